@@ -1,0 +1,28 @@
+"""The game of Scopa: cards, rules, state, view and scoring. No I/O and no clock."""
+
+from arena.scopa.captures import IllegalPlay
+from arena.scopa.cards import DECK, Card, CardSet, Play, Played
+from arena.scopa.match import DealRecord, Layout, Match
+from arena.scopa.rules import PRESETS, Rules
+from arena.scopa.scoring import Points, Stats
+from arena.scopa.state import GameState
+from arena.scopa.view import Outcome, View
+
+__all__ = [
+    "DECK",
+    "PRESETS",
+    "Card",
+    "CardSet",
+    "DealRecord",
+    "GameState",
+    "IllegalPlay",
+    "Layout",
+    "Match",
+    "Outcome",
+    "Play",
+    "Played",
+    "Points",
+    "Rules",
+    "Stats",
+    "View",
+]

@@ -1,0 +1,96 @@
+"""What a pile of cards is worth, and who has won the match."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from arena.scopa.cards import COIN_BITS, NUMBERS
+
+PRIMIERA_VALUES = {7: 21, 6: 18, 1: 16, 5: 15, 4: 14, 3: 13, 2: 12, 8: 10, 9: 10, 10: 10}
+NAPOLEONE = 10
+
+
+def _best_value(suit_bits: int) -> int:
+    return next((value for rank, value in PRIMIERA_VALUES.items() if suit_bits >> 4 * (rank - 1) & 1), 0)
+
+
+def _napula(coins: int) -> int:
+    missing = COIN_BITS & ~coins
+    run = ((missing & -missing).bit_length() - 1) // 4 if missing else NAPOLEONE
+    return run if run >= 3 else 0
+
+
+class _BestValues(dict[int, int]):
+    """The primiera value of each holding in one suit, worked out when first met: there are 1,024."""
+
+    def __missing__(self, suit_bits: int) -> int:
+        self[suit_bits] = value = _best_value(suit_bits)
+        return value
+
+
+_BEST = _BestValues()
+
+
+class Stats(NamedTuple):
+    """A team's running statistics: what its pile holds towards each point."""
+
+    cards: int
+    coins: int
+    settebello: bool
+    primiera: tuple[int, ...]
+    """The best value in denari, coppe, spade and bastoni; 0 for a missing suit."""
+    napula: int
+    """The points of the run of coins from the ace; 0 under rules without the napula."""
+
+    @classmethod
+    def of(cls, pile: int, napula_counts: bool = True) -> Stats:
+        """The statistics of a pile, given as a bitmap."""
+        coins = pile & COIN_BITS
+        return cls(
+            pile.bit_count(),
+            coins.bit_count(),
+            bool(pile >> NUMBERS["7d"] & 1),
+            tuple([_BEST[pile >> suit & COIN_BITS] for suit in range(4)]),
+            _napula(coins) if napula_counts else 0,
+        )
+
+    @property
+    def primiera_total(self) -> int:
+        """0 for a team that lacks a suit, since it cannot win the primiera."""
+        return sum(self.primiera) if all(self.primiera) else 0
+
+
+class Points(NamedTuple):
+    """What a team scored in one deal."""
+
+    scope: int
+    cards: int
+    coins: int
+    settebello: int
+    primiera: int
+    napula: int
+
+    @classmethod
+    def of(cls, scope: int, ours: Stats, theirs: Stats) -> Points:
+        return cls(
+            scope,
+            int(ours.cards > 20),
+            int(ours.coins >= 6),
+            int(ours.settebello),
+            int(ours.primiera_total > theirs.primiera_total),
+            ours.napula,
+        )
+
+    @property
+    def total(self) -> int:
+        return sum(self)
+
+
+def match_result(score: tuple[int, int], points: tuple[Points, Points], target: int) -> tuple[int, str] | None:
+    """The winning team and the reason, given the score after a deal and that deal's points."""
+    for team in (0, 1):
+        if points[team].napula == NAPOLEONE:
+            return team, "napoleone"
+    if max(score) >= target and score[0] != score[1]:
+        return int(score[1] > score[0]), "target"
+    return None

@@ -1,0 +1,79 @@
+"""Trying a bot without the referee: in its author's tests, a notebook or a debugger."""
+
+import random
+
+from arena.scopa import DECK, PRESETS, CardSet, GameState, Match, Rules, View
+from arena.sdk.bot import Player, ask, new_bot
+
+
+def position(
+    *,
+    hand: str,
+    table: str = "",
+    ours: str = "",
+    theirs: str = "",
+    unseen: str | None = None,
+    score: tuple[int, int] = (0, 0),
+    rules: Rules | str = "scopa-dassi",
+) -> View:
+    """Seat 0's view of a position written as text.
+
+    `ours` and `theirs` are cards already captured, and `unseen` the other three hands together. By default the
+    others hold as many cards as seat 0; with fewer, seat 0 plays later in the round, so `unseen=""` with one
+    card in hand is the deal's last play. Cards not named fill the other hands, then the piles, evenly.
+
+    >>> [str(play) for play in position(table="3c 4s", hand="7d 9b").legal]
+    ['7d taking 3c 4s', '9b taking nothing']
+    """
+    variant = _variant(rules)
+    groups = [CardSet(text) for text in (hand, table, ours, theirs, unseen or "")]
+    free = DECK
+    for group in groups:
+        if group - free:
+            raise ValueError(f"{group - free} is in two places")
+        free -= group
+    mine, on_table, our_pile, their_pile, others = groups
+    size = len(mine)
+    if not 1 <= size <= variant.plays_per_deal // 4:
+        raise ValueError(f"a hand holds 1 to {variant.plays_per_deal // 4} cards, not {size}")
+    spare = list(free)
+    random.Random(0).shuffle(spare)
+    if unseen is None:
+        others, spare = CardSet(spare[: 3 * size]), spare[3 * size :]
+    already_played = 3 * size - len(others)
+    if not 0 <= already_played <= 3:
+        raise ValueError(f"the other hands must hold {3 * size - 3} to {3 * size} cards, not {len(others)}")
+    hands = [mine, *(CardSet(list(others)[seat::3]) for seat in range(3))]
+    state = GameState(variant, 3 - already_played, hands, on_table, score)
+    state.pile_bits = [(our_pile | CardSet(spare[::2])).bits, (their_pile | CardSet(spare[1::2])).bits]
+    state.last_capture = next((team for team in (1, 0) if state.pile_bits[team]), None)
+    return state.view()
+
+
+def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | str = "scopa-dassi") -> Match:
+    """Play one match in this process, `first` as team 0. There is no clock, and exceptions reach the caller.
+
+    The same seed gives the same deals, so swapping the players plays the mirrored match.
+    """
+    from arena.scopa.dealing import layouts  # hashlib would slow the start of every bot
+
+    variant = _variant(rules)
+    match = Match(variant, layouts(f"practice {seed}".encode(), variant))
+    seeds = random.Random(seed)
+    bots = [new_bot((first, second)[seat % 2], seat, variant, seeds.getrandbits(32)) for seat in range(4)]
+    while match.winner is None:
+        state = match.state
+        while not state.is_over:
+            state.play(ask(bots[state.seat], state.view()))
+        points = match.end_deal()
+        for bot in bots:
+            bot.deal_end(points, match.score)
+    for bot in bots:
+        bot.match_end(match.winner, match.score, match.reason)
+    return match
+
+
+def _variant(rules: Rules | str) -> Rules:
+    if isinstance(rules, str) and rules not in PRESETS:
+        raise ValueError(f"unknown rules {rules!r}: choose from {', '.join(PRESETS)}")
+    return PRESETS[rules] if isinstance(rules, str) else rules

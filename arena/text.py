@@ -1,0 +1,36 @@
+"""Making names and bots' messages harmless wherever they are shown."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would obey rather than show; line breaks and tabs stay."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() or char in "\n\t" else char.encode("unicode_escape").decode() for char in text
+    )
+
+
+def one_line(text: str, width: int = 200) -> str:
+    """`text` as one printable line, cut to `width` characters."""
+    line = printable(" ".join(text[: 4 * width].split()))
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def slug(text: str) -> str:
+    """A short file name without separators, quotes or a leading dot. Two texts may share one."""
+    return re.sub(r"[^\w.+-]+", "-", text)[:48].strip("-.") or "unnamed"
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The end of an error message: the nearest valid word, or else all of them."""
+    valid = list(choices)
+    nearest = difflib.get_close_matches(word, valid, n=1)
+    return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(valid)}"
