@@ -1,9 +1,11 @@
 """The parts of the build that pyproject.toml cannot state: the compiled modules and where bots/ goes."""
 
+import shutil
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_py import build_py
 
 # A module is compiled when a .pxd beside it declares its C types. The .py runs as it is without a compiler.
 sources = [declarations.with_suffix(".py") for declarations in sorted(Path("arena").rglob("*.pxd"))]
@@ -18,8 +20,20 @@ extensions = cythonize(
 for extension in extensions:
     extension.optional = True  # cythonize() drops the flag if it is set earlier
 
+
+class BuildWithBots(build_py):
+    """Puts the house bots and the starters into the wheel as arena/bots."""
+
+    def run(self):
+        super().run()
+        if not self.editable_mode:
+            ignore = shutil.ignore_patterns("submitted", "__pycache__")
+            shutil.copytree("bots", Path(self.build_lib, "arena", "bots"), ignore=ignore, dirs_exist_ok=True)
+
+
 setup(
-    packages=[*find_packages(include=["arena", "arena.*"]), "arena.bots"],
-    package_dir={"arena": "arena", "arena.bots": "bots"},
+    packages=find_packages(include=["arena", "arena.*"]),
+    package_dir={"": "."},  # makes an editable install a plain path; an import hook slows every bot's start
     ext_modules=extensions,
+    cmdclass={"build_py": BuildWithBots},
 )
