@@ -1,0 +1,1 @@
+"""The `arena` command. Commands parse flags and print; the work is done elsewhere."""

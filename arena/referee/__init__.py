@@ -1,0 +1,1 @@
+"""Running one match between bot processes: the protocol's transport, the clock and the faults."""

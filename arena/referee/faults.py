@@ -1,0 +1,27 @@
+"""How a bot forfeits a match."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FaultKind = Literal["start", "crash", "timeout", "protocol", "illegal", "limit"]
+
+
+class Fault(Struct, frozen=True):
+    """A forfeit and its evidence. All its text is printable."""
+
+    seat: int
+    kind: FaultKind
+    message: str
+    stderr: str
+    """The end of the bot's log."""
+    turn: str | None
+    """The `turn` message that the bot was answering, as sent; None if it failed to start."""
+
+
+class BotError(Exception):
+    """Raised where a bot misbehaves; the match turns it into a `Fault`."""
+
+    def __init__(self, kind: FaultKind, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind

@@ -1,0 +1,19 @@
+"""What each bot process may use."""
+
+from msgspec import Struct
+
+
+class Limits(Struct, frozen=True):
+    """Times are in seconds and sizes in bytes."""
+
+    move_time: float = 1.0
+    time_bank: float = 0.0
+    start_time: float = 10.0
+    build_time: float = 60.0
+    memory: int = 512 << 20
+    threads: int = 32
+    reply_length: int = 64 << 10
+    log_size: int = 16 << 20
+    """The most that a bot may log during one move."""
+    log_kept: int = 64 << 10
+    """How much of a bot's log is saved: half from its start and half from its end."""

@@ -1,0 +1,1 @@
+"""Starting, confining, measuring and ending a process. Knows nothing about cards."""

@@ -1,0 +1,133 @@
+"""Reading a results database, whether its tournament is running, interrupted or finished."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from arena.errors import InputError
+from arena.referee.faults import Fault
+from arena.store.records import BotRecord, Fixture, Settings, StoredMatch, Tie, seating
+
+FILE_NAME = "results.db"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"Scop")
+
+_MATCHES = """
+    SELECT matches.id, number, round, seat0, seat1, seat2, seat3,
+           winner, score0, score1, reason, matches.deals, seat, kind, message, stderr, turn
+    FROM matches CROSS JOIN pairs ON pairs.id = matches.id / 2 CROSS JOIN lineups ON lineups.id = lineup
+    LEFT JOIN faults ON faults.match = matches.id
+"""
+
+
+def check_format(connection: sqlite3.Connection, path: Path) -> bool:
+    """Refuse a file that this version cannot read. Returns whether it holds a tournament yet."""
+    try:
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} cannot be read as a results database: {error}") from None
+    if tables and application != APPLICATION_ID:
+        raise InputError(f"{path} is not a Scopa Arena results database")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} was written by a newer Scopa Arena (format {version}; this one reads up to {FORMAT_VERSION}): "
+            "upgrade to open it"
+        )
+    return bool(tables)
+
+
+class Database:
+    """A tournament's results as they stood when opened."""
+
+    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.connection = connection
+        self.settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
+        self.bots = read_bots(connection)
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str]) -> Self:
+        """Open a results folder, or the database file in it."""
+        path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
+        if not path.is_file():
+            raise InputError(f"{folder} holds no results: there is no {path}")
+        try:
+            connection = sqlite3.connect(f"{path.absolute().as_uri()}?{_read_mode(path)}", uri=True)
+        except sqlite3.Error as error:
+            raise InputError(f"{path} cannot be opened: {error}") from None
+        try:
+            connection.execute("PRAGMA query_only = 1")
+            connection.execute("BEGIN")  # one snapshot for every query
+            if not check_format(connection, path):
+                raise InputError(f"{folder} holds no results yet")
+            return cls(path.parent, connection)
+        except BaseException:
+            connection.close()
+            raise
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
+        """Every stored match in schedule order, or those that any version of `bot` played."""
+        conditions = ["kind IS NOT NULL" if faults_only else "1"]
+        if bot is not None:
+            ids = ",".join(str(record.id) for record in self.bots.values() if record.name == bot)
+            conditions.append(" OR ".join(f"seat{seat} IN ({ids})" for seat in range(4)))
+        query = f"{_MATCHES} WHERE ({') AND ('.join(conditions)}) ORDER BY matches.id"
+        return (stored_match(row, self.bots) for row in self.connection.execute(query))
+
+    def match(self, match: str) -> StoredMatch:
+        """The match with an id such as `17a`."""
+        found = re.fullmatch(r"([0-9]{1,15})([ab])", match.strip().lower())
+        row_id = 2 * int(found[1]) + "ab".index(found[2]) if found else -1
+        row = self.connection.execute(f"{_MATCHES} WHERE matches.id = ?", (row_id,)).fetchone()
+        if row is None:
+            raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+        return stored_match(row, self.bots)
+
+    def think_times(self, bot: int) -> list[tuple[int, int]]:
+        """A bot's histogram of CPU time per move: each bucket's start in nanoseconds, and its moves."""
+        query = "SELECT nanoseconds, moves FROM think_times WHERE bot = ? ORDER BY nanoseconds"
+        return self.connection.execute(query, (bot,)).fetchall()
+
+    def ties(self) -> list[Tie]:
+        return [Tie(*row) for row in self.connection.execute("SELECT * FROM ties ORDER BY round, slot")]
+
+
+def _read_mode(path: Path) -> str:
+    """SQLite reads a WAL database through side files, which a read-only folder cannot hold."""
+    if os.access(path.parent, os.W_OK) and os.access(path, os.W_OK):
+        return "mode=rw"  # lets the last connection remove the side files
+    return "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+
+
+def read_bots(connection: sqlite3.Connection) -> dict[int, BotRecord]:
+    rows = connection.execute("SELECT id, name, version, generation, source, args, active, benched FROM bots")
+    return {
+        bot: BotRecord(bot, name, version, generation, source, tuple(json.loads(args)), bool(active), benched)
+        for bot, name, version, generation, source, args, active, benched in rows
+    }
+
+
+def stored_match(row: tuple[Any, ...], bots: dict[int, BotRecord]) -> StoredMatch:
+    pair, half = divmod(row[0], 2)
+    fixture = Fixture(pair, row[3:7], *row[1:3])
+    winner, score0, score1, reason, deals = row[7:12]
+    fault = None if row[12] is None else Fault(*row[12:])
+    seats = tuple(bots[bot] for bot in seating(fixture.lineup, half))
+    return StoredMatch(winner, (score0, score1), reason, deals, fault, fixture, half, seats)

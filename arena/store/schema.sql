@@ -1,0 +1,84 @@
+-- Format 1 of results.db. A change needs a new user_version and a migration.
+
+CREATE TABLE tournament (
+    settings    TEXT NOT NULL,      -- JSON: see Settings
+    first_pair  INTEGER NOT NULL    -- where the numbering of the present schedule starts
+);
+
+-- One row per version of a bot. Rows are never deleted.
+CREATE TABLE bots (
+    id          INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL,
+    version     TEXT NOT NULL,
+    generation  INTEGER NOT NULL,   -- how many versions of this name came before
+    source      TEXT NOT NULL,      -- a house bot's name or a path
+    args        TEXT NOT NULL,      -- JSON list
+    active      INTEGER NOT NULL,   -- 0 once removed or replaced
+    benched     TEXT,               -- the reason
+    benched_at  INTEGER,            -- the pair that decided it
+    UNIQUE (name, version)
+);
+
+-- The seats in a pair's first match. In the second, everyone moves down one seat.
+CREATE TABLE lineups (
+    id          INTEGER PRIMARY KEY,
+    seat0       INTEGER NOT NULL REFERENCES bots,
+    seat1       INTEGER NOT NULL REFERENCES bots,
+    seat2       INTEGER NOT NULL REFERENCES bots,
+    seat3       INTEGER NOT NULL REFERENCES bots,
+    UNIQUE (seat0, seat1, seat2, seat3)
+);
+
+-- All that ratings need, kept narrow so that they are quick. "Side 0" is the lineup's seats 0 and 2.
+CREATE TABLE pairs (
+    id          INTEGER PRIMARY KEY,        -- the place in the schedule
+    lineup      INTEGER NOT NULL REFERENCES lineups,
+    number      INTEGER NOT NULL,           -- how many pairs of this lineup came before
+    round       INTEGER NOT NULL,
+    won_a       INTEGER NOT NULL,           -- 1 if side 0 won the first match
+    won_b       INTEGER NOT NULL,
+    blame_a     INTEGER REFERENCES bots,    -- who forfeited the first match
+    blame_b     INTEGER REFERENCES bots,
+    lead        INTEGER NOT NULL,           -- side 0's points less side 1's
+    deals       INTEGER NOT NULL,           -- deals played to their end
+    UNIQUE (lineup, number)
+);
+
+CREATE TABLE matches (
+    id          INTEGER PRIMARY KEY,        -- 2 * pair, plus 1 for the second match
+    winner      INTEGER NOT NULL,
+    score0      INTEGER NOT NULL,
+    score1      INTEGER NOT NULL,
+    reason      TEXT NOT NULL,
+    deals       BLOB NOT NULL               -- see packing.py
+);
+
+CREATE TABLE faults (
+    match       INTEGER PRIMARY KEY REFERENCES matches,
+    seat        INTEGER NOT NULL,
+    kind        TEXT NOT NULL,
+    message     TEXT NOT NULL,
+    stderr      TEXT NOT NULL,
+    turn        TEXT
+);
+
+-- A histogram of CPU time per move. A bucket starts at `nanoseconds` and is at most an eighth of that wide.
+CREATE TABLE think_times (
+    bot         INTEGER NOT NULL REFERENCES bots,
+    nanoseconds INTEGER NOT NULL,
+    moves       INTEGER NOT NULL,
+    PRIMARY KEY (bot, nanoseconds)
+) WITHOUT ROWID;
+
+-- The meetings of a Swiss or knockout round: see Tie.
+CREATE TABLE ties (
+    round       INTEGER NOT NULL,
+    slot        INTEGER NOT NULL,
+    first       INTEGER NOT NULL REFERENCES bots,
+    second      INTEGER REFERENCES bots,
+    first_wins  INTEGER NOT NULL,
+    second_wins INTEGER NOT NULL,
+    winner      INTEGER REFERENCES bots,
+    decided_by  TEXT,
+    PRIMARY KEY (round, slot)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""Tournaments: their configuration, their schedules, and playing them on one machine or many."""
