@@ -7,8 +7,11 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
+
+import msgspec
 
 from arena.errors import InputError
 from arena.referee.faults import Fault
@@ -44,6 +47,17 @@ def check_format(connection: sqlite3.Connection, path: Path) -> bool:
     return bool(tables)
 
 
+@contextmanager
+def reporting_damage(folder: Path) -> Iterator[None]:
+    """For code that decodes stored rows, which can fail only if they are not what was written."""
+    try:
+        yield
+    except (sqlite3.DatabaseError, msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"the results database in {folder} is damaged ({error}); `arena verify` names the matches affected"
+        ) from error
+
+
 class Database:
     """A tournament's results as they stood when opened."""
 
@@ -68,7 +82,8 @@ class Database:
             connection.execute("BEGIN")  # one snapshot for every query
             if not check_format(connection, path):
                 raise InputError(f"{folder} holds no results yet")
-            return cls(path.parent, connection)
+            with reporting_damage(path.parent):
+                return cls(path.parent, connection)
         except BaseException:
             connection.close()
             raise
@@ -89,24 +104,41 @@ class Database:
             ids = ",".join(str(record.id) for record in self.bots.values() if record.name == bot)
             conditions.append(" OR ".join(f"seat{seat} IN ({ids})" for seat in range(4)))
         query = f"{_MATCHES} WHERE ({') AND ('.join(conditions)}) ORDER BY matches.id"
-        return (stored_match(row, self.bots) for row in self.connection.execute(query))
+        with reporting_damage(self.folder):
+            for row in self.connection.execute(query):
+                yield stored_match(row, self.bots)
 
     def match(self, match: str) -> StoredMatch:
         """The match with an id such as `17a`."""
         found = re.fullmatch(r"([0-9]{1,15})([ab])", match.strip().lower())
         row_id = 2 * int(found[1]) + "ab".index(found[2]) if found else -1
-        row = self.connection.execute(f"{_MATCHES} WHERE matches.id = ?", (row_id,)).fetchone()
-        if row is None:
-            raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
-        return stored_match(row, self.bots)
+        with reporting_damage(self.folder):
+            if row := self.connection.execute(f"{_MATCHES} WHERE matches.id = ?", (row_id,)).fetchone():
+                return stored_match(row, self.bots)
+        raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+
+    def rows(self, query: str, *parameters: object) -> Iterator[Any]:
+        with reporting_damage(self.folder):
+            yield from self.connection.execute(query, parameters)
+
+    def lineups(self) -> Iterator[tuple[int, int, int, int, int]]:
+        """Each lineup's id and seats."""
+        return self.rows("SELECT id, seat0, seat1, seat2, seat3 FROM lineups")
+
+    def pair_summaries(self) -> Iterator[tuple[int, ...]]:
+        """Each pair's id, lineup, won_a, won_b, blame_a, blame_b (0 for nobody), lead and deals, in schedule order."""
+        return self.rows(
+            """SELECT id, lineup, won_a, won_b, coalesce(blame_a, 0), coalesce(blame_b, 0), lead, deals
+               FROM pairs ORDER BY id"""
+        )
 
     def think_times(self, bot: int) -> list[tuple[int, int]]:
         """A bot's histogram of CPU time per move: each bucket's start in nanoseconds, and its moves."""
         query = "SELECT nanoseconds, moves FROM think_times WHERE bot = ? ORDER BY nanoseconds"
-        return self.connection.execute(query, (bot,)).fetchall()
+        return list(self.rows(query, bot))
 
     def ties(self) -> list[Tie]:
-        return [Tie(*row) for row in self.connection.execute("SELECT * FROM ties ORDER BY round, slot")]
+        return [Tie(*row) for row in self.rows("SELECT * FROM ties ORDER BY round, slot")]
 
 
 def _read_mode(path: Path) -> str:

@@ -1,0 +1,124 @@
+"""The one door to a tournament's results."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_type_hints
+
+from arena.results import conduct, export, points
+from arena.results.ranking import Checkpoint, HeadToHead, Ranking, Standing
+from arena.store.reader import Database
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_DTYPES = {int: "int64", int | None: "Int64", float: "float64", float | None: "float64", bool: "bool"}
+
+
+class Table(NamedTuple):
+    """Plain rows, for the commands, which cannot wait for pandas to load."""
+
+    row_type: type[Any]
+    rows: Iterable[Any]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.row_type._fields)
+
+
+class Results:
+    """A tournament as it stood when opened, whether running, interrupted or finished.
+
+    `anchor` is a bot's name and the Elo to give it. Without one, the mean rating is 1500.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], anchor: tuple[str, float] | None = None) -> None:
+        self.database = Database.open(folder)
+        self.name = self.database.settings.name
+        self.anchor = anchor
+        if anchor is not None:
+            try:
+                self.ranking  # noqa: B018 - refuses a wrong anchor now, whichever tables are asked for
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def standings(self) -> DataFrame:
+        """Each bot's rating, rank and record, best first."""
+        return self._frame("standings")
+
+    def history(self) -> DataFrame:
+        """The ratings at up to 60 points of the schedule; the last is the standings."""
+        return self._frame("history")
+
+    def head_to_head(self) -> DataFrame:
+        """Each bot's record against each opponent that it met."""
+        return self._frame("head_to_head")
+
+    def points(self) -> DataFrame:
+        """Each bot's points per deal by item, and its results as the dealer's and as the leader's team."""
+        return self._frame("points")
+
+    def think_times(self) -> DataFrame:
+        """Percentiles of each bot's CPU time per move."""
+        return self._frame("think_times")
+
+    def faults(self) -> DataFrame:
+        """A row per forfeit."""
+        return self._frame("faults")
+
+    def fault_counts(self) -> DataFrame:
+        """A row per bot and kind of fault that it made, commonest first."""
+        return self._frame("fault_counts")
+
+    def matches(self) -> DataFrame:
+        """A row per stored match. `rated` tells whether it counts."""
+        return self._frame("matches")
+
+    def deals(self) -> DataFrame:
+        """A row per deal and team."""
+        return self._frame("deals")
+
+    def plays(self) -> DataFrame:
+        """A row per card played: about 250 for each match."""
+        return self._frame("plays")
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.database, self.anchor)
+
+    def table(self, name: str) -> Table:
+        """The rows behind the method of that name."""
+        database = self.database
+        sources: dict[str, tuple[type[Any], Callable[[], Iterable[Any]]]] = {
+            "standings": (Standing, lambda: self.ranking.standings),
+            "history": (Checkpoint, lambda: self.ranking.history()),
+            "head_to_head": (HeadToHead, lambda: self.ranking.head_to_head()),
+            "points": (points.PointSources, lambda: points.point_sources(database, self.ranking.bots)),
+            "think_times": (conduct.ThinkTime, lambda: conduct.think_times(database, self.ranking.bots)),
+            "faults": (conduct.Forfeit, lambda: conduct.forfeits(database)),
+            "fault_counts": (conduct.FaultCount, lambda: conduct.fault_counts(database)),
+            "matches": (export.MatchRow, lambda: export.match_rows(database)),
+            "deals": (export.DealRow, lambda: export.deal_rows(database)),
+            "plays": (export.PlayRow, lambda: export.play_rows(database)),
+        }
+        row_type, rows = sources[name]
+        return Table(row_type, rows())
+
+    def _frame(self, name: str) -> DataFrame:
+        import pandas as pd
+
+        table = self.table(name)
+        dtypes = {column: _DTYPES[kind] for column, kind in get_type_hints(table.row_type).items() if kind in _DTYPES}
+        return pd.DataFrame(list(table.rows), columns=list(table.columns)).astype(dtypes)

@@ -1,0 +1,64 @@
+"""How the bots behaved: their think times and their faults."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from itertools import accumulate
+from typing import NamedTuple
+
+from arena.store.reader import Database, reporting_damage
+from arena.store.records import BotRecord
+
+
+class ThinkTime(NamedTuple):
+    bot: str
+    moves: int
+    p50_ms: float
+    p90_ms: float
+    p99_ms: float
+    max_ms: float
+
+
+class Forfeit(NamedTuple):
+    match: str
+    bot: str
+    version: str
+    seat: int
+    kind: str
+    message: str
+
+
+class FaultCount(NamedTuple):
+    bot: str
+    kind: str
+    faults: int
+
+
+def think_times(database: Database, bots: list[BotRecord]) -> list[ThinkTime]:
+    rows = []
+    with reporting_damage(database.folder):
+        for bot in bots:
+            if histogram := database.think_times(bot.id):
+                up_to = list(accumulate(moves for _, moves in histogram))
+                buckets = [bisect_left(up_to, up_to[-1] * percent / 100) for percent in (50, 90, 99, 100)]
+                rows.append(ThinkTime(bot.name, up_to[-1], *(histogram[bucket][0] / 1e6 for bucket in buckets)))
+    return rows
+
+
+def forfeits(database: Database) -> list[Forfeit]:
+    """The faults in the matches that count, and all those of benched bots."""
+    rows = []
+    with reporting_damage(database.folder):
+        for match in database.matches(faults_only=True):
+            assert match.fault
+            culprit = match.seats[match.fault.seat]
+            if all(bot.rated for bot in match.seats) or (culprit.active and not culprit.rated):
+                fault = match.fault
+                rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, fault.message))
+    return rows
+
+
+def fault_counts(database: Database) -> list[FaultCount]:
+    counts = Counter((row.bot, row.kind) for row in forfeits(database))
+    return [FaultCount(*bot_and_kind, faults) for bot_and_kind, faults in counts.most_common()]

@@ -1,0 +1,109 @@
+"""Every pair's summary in arrays: all that ratings and head-to-head records need."""
+
+from __future__ import annotations
+
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from arena.ratings.comparable import Flags
+from arena.ratings.strengths import Ints, Outcomes
+from arena.store.reader import Database, reporting_damage
+
+
+class Record(NamedTuple):
+    """Totals indexed by bot id, or by bot id and opponent's id."""
+
+    matches: Ints
+    wins: Ints
+    lead: Ints
+    deals: Ints
+
+    def margin(self, *index: int) -> float | None:
+        """The mean lead in points per deal."""
+        return float(self.lead[index] / self.deals[index]) if self.deals[index] else None
+
+
+class Ledger(NamedTuple):
+    """A row per pair, in schedule order. Seats 0 and 2 are "side 0"; `won` and `blame` have a column per match."""
+
+    seats: Ints
+    won: Ints
+    blame: Ints
+    """The bot that forfeited, or 0."""
+    lead: Ints
+    deals: Ints
+
+    @classmethod
+    def read(cls, database: Database) -> Self:
+        with reporting_damage(database.folder):
+            lineups = np.fromiter(chain.from_iterable(database.lineups()), np.int64).reshape(-1, 5)
+            pairs = np.fromiter(chain.from_iterable(database.pair_summaries()), np.int64).reshape(-1, 8)
+            lineups = lineups[lineups[:, 0].argsort()]
+            won, blame = pairs[:, 2:4], pairs[:, 4:6]
+            for values, valid in (
+                (pairs[:, 1], lineups[:, 0]),
+                (lineups[:, 1:], list(database.bots)),
+                (blame, [0, *database.bots]),
+                (won, [0, 1]),
+            ):
+                if not np.isin(values, valid).all():
+                    raise ValueError("a pair's summary is impossible")
+            return cls(lineups[lineups[:, 0].searchsorted(pairs[:, 1]), 1:], won, blame, pairs[:, 6], pairs[:, 7])
+
+    def select(self, pairs: Flags | slice) -> Ledger:
+        return Ledger(*(column[pairs] for column in self))
+
+    def among(self, bots: list[int]) -> Ledger:
+        """The pairs that nobody else played in."""
+        return self.select(np.isin(self.seats, bots).all(axis=1).reshape(-1))
+
+    def outcomes(self) -> Outcomes:
+        """What to rate. A bot that forfeits takes its partner's seat too, so that the loss is all its own."""
+        first, second = (np.where(self._excused(half), self.blame[:, [half]], self.seats) for half in (0, 1))
+        whole = (first == second).all(axis=1)
+        return Outcomes(
+            np.concatenate([first, second[~whole]]),
+            np.concatenate([1 + whole, np.ones_like(self.lead[~whole])]),
+            np.concatenate([self.won[:, 0] + whole * self.won[:, 1], self.won[~whole, 1]]),
+        )
+
+    def _excused(self, half: int) -> Flags:
+        """The seats whose partner, another bot, forfeited this match."""
+        guilty = self.seats == self.blame[:, [half]]
+        excused: Flags = guilty[:, [2, 3, 0, 1]] & ~guilty
+        return excused
+
+    def records(self, size: int) -> Record:
+        """Each bot's totals; `size` is above every id."""
+        totals = np.zeros((4, size), np.int64)
+        for seat, shares in enumerate(self._shares()):
+            totals += _sums(self.seats[:, seat], shares, size)
+        return Record(*totals)
+
+    def head_to_head(self, size: int) -> Record:
+        totals = np.zeros((4, size * size), np.int64)
+        for seat, shares in enumerate(self._shares()):
+            left, right = self.seats[:, (seat + 1) % 4], self.seats[:, (seat + 3) % 4]
+            totals += _sums(self.seats[:, seat] * size + left, shares, size * size)
+            totals += _sums(self.seats[:, seat] * size + right, shares * (left != right), size * size)
+        return Record(*totals.reshape(4, size, size))
+
+    def _shares(self) -> list[Ints]:
+        """For each seat, the four rows of a `Record` that each pair adds. A bot in both seats of a side counts once."""
+        counted = [~self._excused(half) for half in (0, 1)]
+        shares = []
+        for seat in range(4):
+            played = [counted[half][:, seat].astype(np.int64) for half in (0, 1)]
+            wins = [played[half] * (self.won[:, half] != seat % 2) for half in (0, 1)]
+            share = np.stack([played[0] + played[1], wins[0] + wins[1], self.lead * (-1) ** seat, self.deals])
+            shares.append(share if seat < 2 else share * (self.seats[:, seat] != self.seats[:, seat - 2]))
+        return shares
+
+    def faults(self, size: int) -> Ints:
+        return np.bincount(self.blame.ravel(), minlength=size)
+
+
+def _sums(index: Ints, rows: Ints, size: int) -> Ints:
+    return np.array([np.bincount(index, row, size) for row in rows], np.int64)

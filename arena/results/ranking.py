@@ -1,0 +1,124 @@
+"""The tables that follow from the pairs' summaries: standings, their history, and head to head."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.ratings.elo import rate
+from arena.results.ledger import Ledger
+from arena.store.reader import Database
+from arena.store.records import BotRecord
+from arena.text import suggestion
+
+CHECKPOINTS = 60
+STATUSES = ("rated", "unplayed", "benched")
+
+
+class Standing(NamedTuple):
+    bot: str
+    version: str
+    status: str
+    group: int | None
+    elo: float | None
+    low: float | None
+    high: float | None
+    margin: float | None
+    matches: int
+    wins: int
+    faults: int
+    rank: int | None
+    rank_low: int | None
+    rank_high: int | None
+    reason: str | None
+
+
+class Checkpoint(NamedTuple):
+    matches: int
+    bot: str
+    group: int
+    elo: float
+    low: float | None
+    high: float | None
+
+
+class HeadToHead(NamedTuple):
+    bot: str
+    opponent: str
+    matches: int
+    wins: int
+    win_rate: float
+    margin: float | None
+
+
+class Ranking:
+    def __init__(self, database: Database, anchor: tuple[str, float] | None) -> None:
+        self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
+        self._size = max(database.bots, default=0) + 1
+        self._stored = Ledger.read(database)
+        self.counted = self._stored.among([bot.id for bot in self._field.values() if bot.rated])
+        self._anchor = None if anchor is None else (self._anchor_id(anchor[0]), anchor[1])
+
+    def _anchor_id(self, name: str) -> int:
+        if name not in self._field:
+            raise InputError(f"the anchor '{name}' is not in this tournament: {suggestion(name, self._field)}")
+        bot = self._field[name]
+        if bot.id not in self.counted.outcomes().seats:
+            why = "it was benched" if bot.benched else "none of its matches counts yet"
+            raise InputError(f"the anchor '{name}' has no rating: {why}")
+        return bot.id
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        ratings = rate(self.counted.outcomes(), self._anchor)
+        benched = [bot.id for bot in self._field.values() if not bot.rated]
+        of_benched = self._stored.select(np.isin(self._stored.seats, benched).any(axis=1).reshape(-1))
+        totals = {
+            rated: (ledger.records(self._size), ledger.faults(self._size))
+            for rated, ledger in ((True, self.counted), (False, of_benched))
+        }
+
+        def standing(bot: BotRecord) -> Standing:
+            record, faults = totals[bot.rated]
+            rating = ratings.get(bot.id)
+            status = "rated" if rating else "unplayed" if bot.rated else "benched"
+            group, elo, low, high, *ranks = rating or (None,) * 7
+            margin = record.margin(bot.id) if rating else None
+            counts = int(record.matches[bot.id]), int(record.wins[bot.id]), int(faults[bot.id])
+            return Standing._make(
+                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, bot.benched)
+            )
+
+        return sorted(
+            map(standing, self._field.values()),
+            key=lambda row: (STATUSES.index(row.status), row.group, row.rank, -(row.margin or 0), row.bot),
+        )
+
+    @property
+    def bots(self) -> list[BotRecord]:
+        """The present field, in the order of the standings."""
+        return [self._field[row.bot] for row in self.standings]
+
+    def history(self) -> list[Checkpoint]:
+        total = len(self.counted.seats)
+        rows = []
+        for pairs in sorted({-(-total * step // CHECKPOINTS) for step in range(1, CHECKPOINTS + 1)}):
+            ratings = rate(self.counted.select(slice(pairs)).outcomes(), self._anchor)
+            if self._anchor is None or self._anchor[0] in ratings:
+                rows += [
+                    Checkpoint(2 * pairs, bot.name, *ratings[bot.id][:4]) for bot in self.bots if bot.id in ratings
+                ]
+        return rows
+
+    def head_to_head(self) -> list[HeadToHead]:
+        record, bots = self.counted.head_to_head(self._size), self.bots
+        rows = []
+        for bot in bots:
+            for opponent in bots:
+                if matches := int(record.matches[bot.id, opponent.id]):
+                    wins, margin = int(record.wins[bot.id, opponent.id]), record.margin(bot.id, opponent.id)
+                    rows.append(HeadToHead(bot.name, opponent.name, matches, wins, wins / matches, margin))
+        return rows
