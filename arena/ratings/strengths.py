@@ -66,7 +66,7 @@ class Meetings:
 
     def spread(self, covariance: Floats) -> Floats:
         """The diagonal of XCX'."""
-        return covariance.ravel()[self._cells] @ self._cell_weights
+        return np.asarray(covariance.ravel()[self._cells] @ self._cell_weights)
 
     def squared_residuals(self, chance: Floats) -> Floats:
         wins_squared, product, matches_squared = self._moments
@@ -87,7 +87,7 @@ def fit(meetings: Meetings) -> Fit:
     undetermined = hidden @ hidden.T
 
     def inverse(weights: Floats) -> Floats:
-        return np.linalg.inv(meetings.gram(weights) + undetermined) - undetermined
+        return np.asarray(np.linalg.inv(meetings.gram(weights) + undetermined) - undetermined)
 
     strengths = np.zeros(meetings.size)
     for _ in range(_MOST_STEPS):

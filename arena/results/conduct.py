@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
+from arena.results.privacy import without_paths
 from arena.store.reader import Database, reporting_damage
 from arena.store.records import BotRecord
 
@@ -54,8 +55,8 @@ def forfeits(database: Database) -> list[Forfeit]:
             assert match.fault
             culprit = match.seats[match.fault.seat]
             if all(bot.rated for bot in match.seats) or (culprit.active and not culprit.rated):
-                fault = match.fault
-                rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, fault.message))
+                fault, message = match.fault, without_paths(match.fault.message, match.seats)
+                rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, message))
     return rows
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from arena.results.privacy import without_paths
 from arena.scopa import CardSet, DealRecord
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
@@ -76,7 +77,6 @@ class PlayRow(NamedTuple):
 
 def match_fields(match: StoredMatch) -> dict[str, Any]:
     """The object that `arena export` prints for a match."""
-    fault = match.fault
     return {
         "schema": SCHEMA,
         "match": match.id,
@@ -88,9 +88,16 @@ def match_fields(match: StoredMatch) -> dict[str, Any]:
         "winner": match.winner,
         "score": list(match.score),
         "reason": match.reason,
-        "fault": fault and {"seat": fault.seat, "kind": fault.kind, "message": fault.message},
+        "fault": _fault_fields(match),
         "deals": [_deal_fields(deal) for deal in match.deals],
     }
+
+
+def _fault_fields(match: StoredMatch) -> dict[str, Any] | None:
+    if match.fault is None:
+        return None
+    message = without_paths(match.fault.message, match.seats)
+    return {"seat": match.fault.seat, "kind": match.fault.kind, "message": message}
 
 
 def _deal_fields(deal: DealRecord) -> dict[str, Any]:
@@ -114,8 +121,8 @@ def match_rows(database: Database) -> Iterator[MatchRow]:
             place = (match.id, str(match.fixture.id), match.fixture.round, _rated(match))
             bots = [bot.name for bot in match.seats] + [bot.version for bot in match.seats]
             result = (match.winner, *match.score, match.reason, len(list(split_deals(match.packed_deals))))
-            fault = (match.fault.seat, match.fault.kind, match.fault.message) if match.fault else (None,) * 3
-            yield MatchRow._make((*place, *bots, *result, *fault))
+            fault = _fault_fields(match)
+            yield MatchRow._make((*place, *bots, *result, *(fault.values() if fault else (None,) * 3)))
 
 
 def deal_rows(database: Database) -> Iterator[DealRow]:

@@ -10,6 +10,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.ratings.elo import rate
 from arena.results.ledger import Ledger
+from arena.results.privacy import without_paths
 from arena.store.reader import Database
 from arena.store.records import BotRecord
 from arena.text import suggestion
@@ -87,9 +88,10 @@ class Ranking:
             status = "rated" if rating else "unplayed" if bot.rated else "benched"
             group, elo, low, high, *ranks = rating or (None,) * 7
             margin = record.margin(bot.id) if rating else None
+            reason = bot.benched and without_paths(bot.benched, [bot])
             counts = int(record.matches[bot.id]), int(record.wins[bot.id]), int(faults[bot.id])
             return Standing._make(
-                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, bot.benched)
+                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, reason)
             )
 
         return sorted(
@@ -101,6 +103,11 @@ class Ranking:
     def bots(self) -> list[BotRecord]:
         """The present field, in the order of the standings."""
         return [self._field[row.bot] for row in self.standings]
+
+    def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
+        """One bot's Elo less another's of its group, and the 95% interval of that."""
+        rating = rate(self.counted.outcomes(), (self._field[other].id, 0.0))[self._field[bot].id]
+        return rating.elo, rating.low, rating.high
 
     def history(self) -> list[Checkpoint]:
         total = len(self.counted.seats)

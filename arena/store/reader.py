@@ -15,7 +15,7 @@ import msgspec
 
 from arena.errors import InputError
 from arena.referee.faults import Fault
-from arena.store.records import BotRecord, Fixture, Settings, StoredMatch, Tie, seating
+from arena.store.records import BotRecord, Fixture, Settings, StoredMatch, Tie, match_id, seating
 
 FILE_NAME = "results.db"
 FORMAT_VERSION = 1
@@ -53,9 +53,7 @@ def reporting_damage(folder: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.DatabaseError, msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"the results database in {folder} is damaged ({error}); `arena verify` names the matches affected"
-        ) from error
+        raise InputError(f"the results database in {folder} is damaged ({type(error).__name__}: {error})") from error
 
 
 class Database:
@@ -131,6 +129,14 @@ class Database:
             """SELECT id, lineup, won_a, won_b, coalesce(blame_a, 0), coalesce(blame_b, 0), lead, deals
                FROM pairs ORDER BY id"""
         )
+
+    def pair_count(self) -> int:
+        return int(next(self.rows("SELECT count(*) FROM pairs"))[0])
+
+    def stray_matches(self) -> list[str]:
+        """The matches that have lost their pair, which no other query returns."""
+        rows = self.rows("SELECT id FROM matches WHERE id / 2 NOT IN (SELECT id FROM pairs)")
+        return [match_id(*divmod(row, 2)) for (row,) in rows]
 
     def think_times(self, bot: int) -> list[tuple[int, int]]:
         """A bot's histogram of CPU time per move: each bucket's start in nanoseconds, and its moves."""

@@ -1,0 +1,43 @@
+"""Tables and sentences on stdout, in which a name is never markup or an escape sequence."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.text import printable
+
+
+class _Stdout(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with status 1, which means that a check failed
+
+
+def say(text: str = "", style: str = "") -> None:
+    """Print a paragraph. In a pipe it stays on one line, for grep."""
+    _Stdout().print(Text(printable(text), style), soft_wrap=not sys.stdout.isatty())
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
+    """The `text` columns fold when space runs short, so that no name is cut; the others are figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for heading in headings:
+        words = heading in text
+        table.add_column(Text(heading), justify="left" if words else "right", no_wrap=not words, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    _Stdout().print(table)
+
+
+def figure(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def ordinal(number: int) -> str:
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
