@@ -22,6 +22,7 @@ class Fault(Struct, frozen=True):
 class BotError(Exception):
     """Raised where a bot misbehaves; the match turns it into a `Fault`."""
 
-    def __init__(self, kind: FaultKind, message: str) -> None:
+    def __init__(self, kind: FaultKind, message: str, log: str = "") -> None:
         super().__init__(message)
         self.kind = kind
+        self.log = log  # for a bot that has no process to read a log from

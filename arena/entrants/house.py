@@ -1,0 +1,47 @@
+"""The bots that come with the arena, and the part of the arena that bots may import."""
+
+import compileall
+import hashlib
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+BOTS_FOLDER = _PACKAGE / "bots" if (_PACKAGE / "bots").is_dir() else _PACKAGE.parent / "bots"
+"""Inside the package in a wheel, and beside it in a checkout."""
+
+HOUSE_BOTS = {
+    "random": BOTS_FOLDER / "random_bot.py",  # a random.py would shadow the standard library's
+    "greedy": BOTS_FOLDER / "greedy.py",
+    "expert": BOTS_FOLDER / "expert.py",
+    "ismcts": BOTS_FOLDER / "ismcts.py",
+    "champion": BOTS_FOLDER / "champion.py",
+}
+QUICK_HOUSE_BOTS = ("random", "greedy", "expert")
+BOT_LIBRARY = ("scopa", "sdk", "search")
+
+
+def library_digest(packages: Iterable[str] = BOT_LIBRARY) -> str:
+    digest = hashlib.sha256()
+    for package in packages:
+        for path in sorted((_PACKAGE / package).iterdir()):
+            if path.suffix in (".py", ".pxd", ".json"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def house_code_digest(script: Path) -> str:
+    """A hash of the library code that a house bot runs."""
+    searches = b"arena.search" in script.read_bytes()
+    return library_digest(package for package in BOT_LIBRARY if searches or package != "search")
+
+
+def copy_library(folder: Path) -> None:
+    """Give bots their own copy of the library, so that they need no access to a checkout and what lies in it."""
+    target = folder / "arena"
+    for package in BOT_LIBRARY:
+        shutil.copytree(_PACKAGE / package, target / package)
+    shutil.copy2(_PACKAGE / "__init__.py", target)
+    for path in (target, *target.rglob("*")):
+        path.chmod(0o700)  # a read-only installation must not leave a folder that cannot be removed
+    compileall.compile_dir(target, quiet=2)  # bots cannot write bytecode, and would compile it at every start

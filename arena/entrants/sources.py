@@ -1,0 +1,90 @@
+"""Finding the bot that a user means."""
+
+import glob
+import os
+import shlex
+import unicodedata
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.entrants.house import HOUSE_BOTS
+from arena.entrants.submitted import own_name, submitted_bots, versions_of
+from arena.errors import InputError
+from arena.text import one_line, suggestion
+
+
+class Source(Struct, frozen=True):
+    """Where a bot's files are, and its arguments."""
+
+    path: Path
+    default_name: str
+    args: tuple[str, ...] = ()
+    name: str | None = None
+    """A name that the user chose."""
+    is_house: bool = False
+    from_pattern: bool = False
+    """One of many that nobody listed by hand: if it is broken it is benched, and the tournament goes on."""
+
+    @property
+    def origin(self) -> str:
+        """What `find_bot` would need to find it again from any folder."""
+        return self.default_name if self.is_house else os.fsencode(self.path).decode(errors="replace")
+
+
+def find_bot(reference: str, base: Path = Path()) -> Source:
+    """A house bot's name, a path from `base`, a submitted bot's NAME or NAME@VERSION; then any arguments."""
+    if source := _find(reference, base):
+        return source
+    try:
+        first, *args = shlex.split(reference)
+    except ValueError:
+        first, args = reference, []
+    if args and args[0].startswith("-") and (source := _find(first, base)):
+        return Source(source.path, source.default_name, tuple(args), is_house=source.is_house)
+    if "/" in first or "." in first:
+        raise InputError(f"there is no bot at {one_line(str(base / reference))}")
+    known = [*HOUSE_BOTS, *submitted_bots()]
+    raise InputError(
+        f"'{one_line(reference)}' is not a file, a house bot or a submitted bot; {suggestion(first, known)}"
+    )
+
+
+def find_bots(reference: str, base: Path = Path()) -> list[Source]:
+    """Like `find_bot`, but a pattern gives every match, or none."""
+    if not glob.has_magic(reference) or _find(reference, base):
+        return [find_bot(reference, base)]
+    matches = sorted(glob.glob(_as_path(reference), root_dir=base, recursive=True))  # noqa: PTH207 - it may be absolute
+    return [path_source(base / match, from_pattern=True) for match in matches if "__MACOSX" not in match]
+
+
+def path_source(path: Path, *, from_pattern: bool = False) -> Source:
+    path = Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps its own name
+    name = own_name(path)
+    if name.lower() in ("bot", "main") and not path.is_dir():
+        name = own_name(path.parent) or name
+    return Source(path, name, from_pattern=from_pattern)
+
+
+def _as_path(reference: str) -> str:
+    return os.path.expanduser(reference.replace("\\", "/"))  # noqa: PTH111 - Path's raises on an unknown ~user
+
+
+def _find(reference: str, base: Path) -> Source | None:
+    if reference in HOUSE_BOTS:
+        return Source(HOUSE_BOTS[reference], reference, is_house=True)
+    # macOS names files with decomposed accents, and keyboards type composed ones.
+    for form in (reference, *(unicodedata.normalize(form, _as_path(reference)) for form in ("NFC", "NFD"))):
+        if form and os.path.exists(base / form):  # noqa: PTH110 - Path's raises on a name that is too long
+            return path_source(base / form)
+    name = unicodedata.normalize("NFC", reference)
+    submitted = submitted_bots()
+    if name in submitted:
+        return Source(submitted[name].absolute(), name)
+    bot, _, number = name.rpartition("@")
+    if bot in submitted and number.isdecimal():
+        versions = versions_of(bot)
+        if int(number) not in versions:
+            raise InputError(f"{bot} has no version {number}; it has {', '.join(map(str, versions)) or 'none kept'}")
+        return Source(versions[int(number)].absolute(), name)
+    return None

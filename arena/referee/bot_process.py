@@ -1,0 +1,260 @@
+"""Talking to one bot process, under its limits."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import os
+import select
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
+from arena.referee.diagnosis import explain_death, explain_timeout, memory_fault
+from arena.referee.faults import BotError
+from arena.referee.limits import Limits
+from arena.referee.logs import CappedLog, as_text
+from arena.sandbox.command import Command
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.process import Ending
+from arena.units import show_duration, show_size
+
+_CHUNK = 1 << 16
+_LAST_WORDS = 4 << 10
+_SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets the benefit of the error
+_BUSY_NS = 1_000_000
+_WARY_MOVES = 32
+_INSPECT_EVERY = 128
+
+
+class Usage:
+    """What the processes of one bot have used and logged."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._log_kept = limits.log_kept
+        self.think_times: defaultdict[int, int] = defaultdict(int)
+        self.log = CappedLog(limits.log_kept)
+
+    def take(self) -> Usage:
+        """A copy, after which this starts again from nothing."""
+        taken = copy.copy(self)
+        self.think_times, self.log = defaultdict(int), CappedLog(self._log_kept)
+        return taken
+
+
+class BotProcess:
+    """Any `BotError` leaves the process unusable, and the caller must `kill` it.
+
+    All the CPU time that a process uses is charged to its next reply, so thinking off turn gains nothing.
+    Freezing it off turn therefore only has to protect others, and is skipped while everyone answers at once.
+    """
+
+    def __init__(self, launcher: Launcher, command: Command, limits: Limits, usage: Usage) -> None:
+        self.usage = usage
+        self.unsent = b""
+        """Messages that need no answer, which go out with the next one that does."""
+        self.bank_ns = 0
+        self.memory = 0
+        self.start_ns = 0
+        self.alive = True
+        self.greeted = False
+        self._limits = limits
+        self._move_ns = round(limits.move_time * 1e9)
+        self._confined = launcher.confined
+        self._folder = command.folder
+        self._process = launcher.start(command)
+        self._stdin, self._stdout = self._process.stdin, self._process.stdout
+        self._cpu_ns = self._process.meter.cpu_ns
+        self._pipes = select.poll()
+        self._pipes.register(self._stdout, select.POLLIN)
+        self._pipes.register(self._process.stderr, select.POLLIN)
+        self._charged_ns = 0
+        self._unread = b""
+        self._log_end = b""
+        self._logged = 0
+        self._moves = 0
+        self._wary_until = 0
+
+    def greet(self, hello: bytes) -> bytes:
+        allowance = round(self._limits.start_time * 1e9)
+        line = self._exchange(hello, allowance, ())
+        self.start_ns = self._charged_ns = self._cpu_ns()
+        if self.start_ns > allowance:
+            raise self._timeout(self.start_ns, 0)
+        self._inspect()
+        self.freeze()
+        self.greeted = True
+        return line
+
+    def ask(self, turn: bytes, table: Sequence[BotProcess]) -> bytes:
+        """Send a turn and return the reply's line. `table` is everyone in the match."""
+        line = self._exchange(turn, self._move_ns + self.bank_ns, table)
+        cpu_ns = self._cpu_ns()
+        used = cpu_ns - self._charged_ns
+        self._charged_ns = cpu_ns
+        self._moves += 1
+        self.usage.think_times[time_bucket(used)] += 1
+        if used > self._move_ns:
+            if used > self._move_ns + self.bank_ns:
+                raise self._timeout(used, 0)
+            self.bank_ns -= used - self._move_ns
+        if used > _BUSY_NS:
+            self._wary_until = self._moves + _WARY_MOVES
+        if self._moves < self._wary_until:
+            self.freeze()
+        if used > _BUSY_NS or self._moves % _INSPECT_EVERY == 1:
+            self._inspect()
+        return line
+
+    def _exchange(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
+        self._send(message)
+        if self._process.frozen:
+            self._process.thaw()
+        if not self._unread:
+            ready = self._pipes.poll(TICK_MS)
+            if len(ready) == 1 and ready[0][0] == self._stdout:
+                chunk = os.read(self._stdout, _CHUNK)
+                if 0 < len(chunk) == chunk.find(b"\n") + 1 <= self._limits.reply_length:
+                    return chunk  # nearly always: one whole line, at once
+                self._unread = chunk
+        return self._wait_for_line(allowance_ns, table)
+
+    def _send(self, message: bytes) -> None:
+        if self.unsent:
+            message, self.unsent = self.unsent + message, b""
+        try:
+            written = os.write(self._stdin, message)
+        except BrokenPipeError:
+            return  # it has died or will time out, which waiting for its reply tells apart
+        except BlockingIOError:
+            written = 0
+        if written < len(message):
+            raise BotError("protocol", "stopped reading its stdin")
+
+    def _wait_for_line(self, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
+        sleep = SleepWatch(self._cpu_ns())
+        self._logged = 0
+        while b"\n" not in self._unread and len(self._unread) <= self._limits.reply_length:
+            if sleep.is_due():
+                for other in table:
+                    if other is not self:
+                        other.freeze()
+                self._look(sleep, allowance_ns)
+            self._read(TICK_MS)
+        line, newline, self._unread = self._unread.partition(b"\n")
+        if len(line + newline) > self._limits.reply_length:
+            limit = show_size(self._limits.reply_length)
+            raise BotError("protocol", f"sent a line longer than the reply_length limit of {limit}")
+        return line + newline
+
+    def _look(self, sleep: SleepWatch, allowance_ns: int) -> None:
+        """Check on a bot that is taking its time."""
+        state, cpu_ns = self._process.meter.state(), self._cpu_ns()
+        if any(pipe == self._stdout for pipe, _ in self._pipes.poll(0)):
+            state = "runnable"  # it has just answered, and rightly sleeps
+        elif state == "exited":
+            raise self._death()  # a child of its own still holds the pipe open
+        sleep.look(state, cpu_ns)
+        self._inspect()
+        used = cpu_ns - self._charged_ns
+        if used + max(0, sleep.slept_ns - _SLEEP_GRACE_NS) > allowance_ns:
+            raise self._timeout(used, sleep.slept_ns)
+
+    def _read(self, timeout_ms: int) -> None:
+        for pipe, _ in self._pipes.poll(timeout_ms):
+            if pipe != self._stdout:
+                self._read_log()
+                if self._logged > self._limits.log_size:
+                    limit = show_size(self._limits.log_size)
+                    raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
+            elif chunk := os.read(pipe, _CHUNK):
+                self._unread += chunk
+            else:
+                raise self._death()
+
+    def _read_log(self) -> None:
+        try:
+            chunk = os.read(self._process.stderr, _CHUNK)
+        except BlockingIOError:
+            return
+        if not chunk:
+            with contextlib.suppress(KeyError):
+                self._pipes.unregister(self._process.stderr)
+        self._logged += len(chunk)
+        chunk = chunk.replace(os.fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
+        self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
+        self.usage.log.add(chunk)
+
+    def _inspect(self) -> None:
+        memory, threads = self._process.meter.footprint()
+        self.memory = max(self.memory, memory)
+        if threads > self._limits.threads:
+            raise BotError("limit", f"ran {threads} threads, past the threads limit of {self._limits.threads}")
+        if memory > self._limits.memory:
+            raise memory_fault(self._limits, f"it held {show_size(memory)}")
+
+    def _timeout(self, cpu_ns: int, slept_ns: int) -> BotError:
+        if not self.greeted:
+            limit = f"the start_time limit of {show_duration(self._limits.start_time)}"
+        else:
+            bank = f" and the {show_duration(self.bank_ns / 1e9)} left in its bank" if self._limits.time_bank else ""
+            limit = f"the move_time limit of {show_duration(self._limits.move_time)}{bank}"
+        return explain_timeout(limit, cpu_ns, slept_ns, self._unread)
+
+    def _death(self) -> BotError:
+        for _ in range(200):  # the pipe closes a moment before the exit status is final
+            if self._process.meter.state() == "exited":
+                break
+            self._read_log()
+            time.sleep(0.001)
+        else:
+            return BotError("crash", "closed its stdout")
+        ending = self._finish()
+        return explain_death(ending, self.last_words(), self._limits, confined=self._confined)
+
+    def last_words(self) -> str:
+        return as_text(self._log_end)
+
+    def freeze(self) -> None:
+        if self.alive:
+            self._process.freeze()
+
+    def kill(self) -> None:
+        if self.alive:
+            self._finish()
+
+    def abandon(self) -> None:
+        self.alive = False
+        self._process.close()
+
+    def _finish(self) -> Ending:
+        self.alive = False
+        try:
+            ending = self._process.end()
+            self._read_log()
+            return ending
+        finally:
+            self._process.close()
+
+    def _hang_up(self) -> None:
+        with contextlib.suppress(BotError):
+            self._send(b"")
+        self._process.close_stdin()
+        self._process.thaw()
+
+    def _linger(self, deadline: float) -> None:
+        while time.monotonic() < deadline and self._process.meter.state() != "exited":
+            self._read_log()
+            time.sleep(0.001)
+
+
+def dismiss(bots: Iterable[BotProcess]) -> None:
+    """Send the last messages, give the bots a moment to read them and exit, then kill what is left."""
+    leaving = [bot for bot in bots if bot.alive]
+    for bot in leaving:
+        bot._hang_up()
+    deadline = time.monotonic() + 0.5 + 0.01 * len(leaving)
+    for bot in leaving:
+        bot._linger(deadline)
+        bot.kill()

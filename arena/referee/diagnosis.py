@@ -1,0 +1,59 @@
+"""Putting into words why a bot died or fell silent."""
+
+import re
+import signal
+
+from arena.referee.faults import BotError
+from arena.referee.limits import Limits
+from arena.sandbox.process import Ending
+from arena.text import one_line
+from arena.units import show_duration, show_size
+
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|allocation failed|insufficient memory"
+    r"|Could not reserve enough space|failed to map segment",
+    re.IGNORECASE,
+)
+_OUT_OF_THREADS = re.compile(r"can't start new thread|unable to create native thread")
+_FORBIDDEN = re.compile(
+    r"Permission denied|not permitted|Function not implemented|AccessDenied|EACCES|EPERM|ENOSYS"
+    r"|No usable temporary directory",
+    re.IGNORECASE,
+)
+_ERROR_LINE = re.compile(r"^(?:Exception in thread .*|[\w.]*(?:Error|Exception)\b.*)$", re.MULTILINE)
+_SANDBOX_RULES = (
+    "The sandbox forbids writing files, reading outside the bot's own folder, opening sockets, "
+    "starting processes and touching other processes"
+)
+
+
+def memory_fault(limits: Limits, evidence: str) -> BotError:
+    return BotError("limit", f"passed the memory limit of {show_size(limits.memory)}: {evidence}")
+
+
+def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -> BotError:
+    last_words = one_line([*log.strip().splitlines(), *_ERROR_LINE.findall(log)][-1]) if log.strip() else ""
+    if _OUT_OF_THREADS.search(log):
+        return BotError(
+            "limit",
+            f"could not start a thread: the limit is {limits.threads} threads, and each one's stack counts towards "
+            f"the memory limit of {show_size(limits.memory)}",
+        )
+    if ending.status and (_OUT_OF_MEMORY.search(log) or ending.peak_memory > 0.9 * limits.memory):
+        return memory_fault(limits, last_words or f"it {ending}")
+    message = f"{ending}: {last_words}" if last_words else str(ending)
+    if ending.status == 0:
+        message += ". A bot must go on reading until its stdin closes"
+    if "ModuleNotFoundError" in last_words:
+        message += ". A bot sees installed packages and its own files: one of several files is entered as a folder"
+    if confined and (_FORBIDDEN.search(log) or ending.status == -signal.SIGSYS):
+        message += f". {_SANDBOX_RULES}"
+    return BotError("crash", message)
+
+
+def explain_timeout(limit: str, cpu_ns: int, slept_ns: int, unfinished: bytes) -> BotError:
+    """`limit` says which allowance ran out."""
+    if cpu_ns >= slept_ns:
+        return BotError("timeout", f"used {show_duration(cpu_ns / 1e9)} of CPU time, past {limit}")
+    hint = "its line has no newline at the end" if unfinished else "if it printed a reply, it must flush stdout"
+    return BotError("timeout", f"was asleep or blocked, with no answer, past {limit}: {hint}")

@@ -1,0 +1,72 @@
+"""Bot processes that go on from one match to the next."""
+
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from arena.referee.bot_process import BotProcess, Usage, dismiss
+from arena.referee.faults import BotError
+from arena.referee.limits import Limits
+from arena.sandbox.command import Command
+from arena.sandbox.launcher import Launcher
+
+CAPACITY = 48
+"""Twelve bots in four seats each, at three open files a process: within the usual limit of 256."""
+
+
+class Unstartable(NamedTuple):
+    """A bot that does not build, or whose files are not a bot."""
+
+    reason: str
+    log: str
+
+
+Program = Command | Unstartable
+
+
+class ProcessPool:
+    """Keeps the most recently used processes, up to a number and to `spare_memory` bytes for the idle ones."""
+
+    def __init__(self, launcher: Launcher, programs: Mapping[int, Program], limits: Limits, spare_memory: int) -> None:
+        self._launcher = launcher
+        self._programs = programs
+        self._limits = limits
+        self._spare_memory = spare_memory
+        self._processes: dict[tuple[int, Hashable], BotProcess] = {}
+        self._usage: dict[int, Usage] = {}
+
+    def process(self, bot: int, role: Hashable) -> BotProcess:
+        """A process of `bot`. Different roles never share one."""
+        process = self._processes.pop((bot, role), None)
+        if process is None or not process.alive:
+            program = self._programs[bot]
+            if isinstance(program, Unstartable):
+                raise BotError("start", *program)
+            process = BotProcess(
+                self._launcher, program, self._limits, self._usage.setdefault(bot, Usage(self._limits))
+            )
+        self._processes[bot, role] = process
+        return process
+
+    def trim(self) -> None:
+        """Between matches, let go of the processes that have waited longest."""
+        keys = [key for key, process in self._processes.items() if process.alive]
+        idle_memory = sum(self._processes[key].memory for key in keys[:-4])
+        leaving = []
+        while len(keys) > CAPACITY or idle_memory > self._spare_memory:
+            leaving.append(self._processes[keys.pop(0)])
+            idle_memory -= leaving[-1].memory
+        self._processes = {key: self._processes[key] for key in keys}
+        dismiss(leaving)
+
+    def take_usage(self) -> dict[int, Usage]:
+        """What each bot has used and logged since the last call."""
+        return {bot: usage.take() for bot, usage in self._usage.items() if usage.think_times or usage.log}
+
+    def empty(self) -> None:
+        processes, self._processes = self._processes, {}
+        dismiss(processes.values())
+
+    def abandon(self) -> None:
+        """Close the pipes without a word to the bots, for when their launcher is about to close."""
+        while self._processes:
+            self._processes.popitem()[1].abandon()

@@ -1,0 +1,79 @@
+"""Running a command to its end, within limits, and keeping what it prints."""
+
+import contextlib
+import os
+import select
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from arena.sandbox.command import BUILD_FILE_SIZE, Command
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.process import Process
+from arena.units import show_duration, show_size
+
+MAX_PROCESSES = 64
+_OUTPUT_KEPT = 16 << 10
+_TICK = 0.05
+
+
+class Captured(NamedTuple):
+    output: str
+    """The start of stdout and stderr together."""
+    failure: str | None
+
+
+def capture(launcher: Launcher, command: Command, time_limit: float) -> Captured:
+    process = launcher.start(command)
+    with contextlib.closing(process):
+        process.close_stdin()
+        output = bytearray()
+        try:
+            excess = _follow(process, command, time_limit, output)
+        finally:
+            ending = process.end()
+    return Captured(output.decode(errors="replace"), excess or (str(ending) if ending.status else None))
+
+
+def _follow(process: Process, command: Command, time_limit: float, output: bytearray) -> str | None:
+    """Read until the process has exited, or return the limit that it passed."""
+    pipes = select.poll()
+    for pipe in (process.stdout, process.stderr):
+        pipes.register(pipe, select.POLLIN)
+    started = checked = time.monotonic()
+    while True:
+        exited = process.meter.state() == "exited"
+        ready = pipes.poll(0 if exited else 5)
+        if exited and not ready:
+            return None
+        for pipe, _ in ready:
+            if chunk := os.read(pipe, 1 << 16):
+                output += chunk[: _OUTPUT_KEPT - len(output)]
+            else:
+                pipes.unregister(pipe)
+        if (now := time.monotonic()) - started > time_limit:
+            return f"took longer than {show_duration(time_limit)}"
+        if command.is_build and now - checked > _TICK:
+            if excess := _build_excess(process.pid, command):
+                return excess
+            checked = time.monotonic()
+
+
+def _build_excess(group: int, command: Command) -> str | None:
+    """A build may fork and write, so its rlimits, which are per process and per file, do not bound it."""
+    sizes = []
+    for pid in psutil.pids():
+        with contextlib.suppress(OSError, psutil.Error):
+            if os.getpgid(pid) == group:
+                sizes.append(psutil.Process(pid).memory_info().rss)
+    if len(sizes) > MAX_PROCESSES:
+        return f"ran more than {MAX_PROCESSES} processes at once"
+    if sum(sizes) > command.memory:
+        return f"used more than {show_size(command.memory)} of memory"
+    written = 0
+    with contextlib.suppress(OSError):  # its files come and go
+        for path in Path(command.folder).rglob("*"):
+            written += max(path.lstat().st_size, 4096)
+    return f"wrote more than {show_size(BUILD_FILE_SIZE)}" if written > BUILD_FILE_SIZE else None

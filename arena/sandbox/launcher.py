@@ -1,0 +1,96 @@
+"""The one place where bots and builds are started."""
+
+from __future__ import annotations
+
+import os
+import resource
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from arena.errors import HostError
+from arena.sandbox import keeper
+from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command
+from arena.sandbox.files import open_ruleset
+from arena.sandbox.process import Ending, Process
+from arena.sandbox.syscalls import OWN_PID, compile_filter
+
+
+class Launcher:
+    """Starts processes through a keeper, which ends them all when this closes or its process dies.
+
+    If the owner is killed, the keeper also removes `scratch`.
+    """
+
+    def __init__(self, *, confined: bool, scratch: Path | None = None) -> None:
+        self.confined = confined
+        self._channel, keepers_end = socket.socketpair()
+        with keepers_end:
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-I", "-S", keeper.__file__, *([str(scratch)] if scratch else [])],
+                stdin=keepers_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,
+                cwd="/",
+            )
+
+    def start(self, command: Command) -> Process:
+        request = {
+            "argv": command.argv,
+            "folder": command.folder,
+            "environment": command.environment,
+            "rlimits": _rlimits(command),
+            "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
+        }
+        with ExitStack() as theirs, ExitStack() as ours:
+            pipes = [os.pipe()[::-1], os.pipe(), os.pipe()]  # our end first
+            for our_end, their_end in pipes:
+                ours.callback(os.close, our_end)
+                theirs.callback(os.close, their_end)
+            descriptors = [their_end for _, their_end in pipes]
+            if self.confined:
+                descriptors.append(open_ruleset(command))
+                theirs.callback(os.close, descriptors[-1])
+            pid = self._ask(request, tuple(descriptors))
+            process = Process(pid, pipes[0][0], pipes[1][0], pipes[2][0], self._end)
+            ours.pop_all()
+        return process
+
+    def _end(self, pid: int) -> Ending:
+        return Ending(*self._ask(pid))
+
+    def _ask(self, request: object, descriptors: tuple[int, ...] = ()) -> Any:
+        try:
+            keeper.send(self._channel, request, descriptors)
+            answer, _ = keeper.receive(self._channel)
+        except (EOFError, OSError):
+            raise HostError("the process that keeps the bots has gone") from None
+        if isinstance(answer, str):
+            raise HostError(f"cannot start a process: {answer}")
+        return answer
+
+    def close(self) -> None:
+        """Returns once every process is dead."""
+        if self._keeper.returncode is None:
+            self._keeper.terminate()  # closing the socket is not enough while a forked worker holds a copy
+            self._channel.close()
+            self._keeper.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _rlimits(command: Command) -> list[tuple[int, int]]:
+    limits = [(resource.RLIMIT_CORE, 0), (resource.RLIMIT_NOFILE, OPEN_FILES)]
+    if sys.platform == "linux":  # elsewhere only the referee's watch holds memory
+        # RLIMIT_AS would break Node and Java, which reserve gigabytes that they never touch.
+        limits += [(resource.RLIMIT_DATA, command.memory), (resource.RLIMIT_STACK, STACK_SIZE)]
+    if command.is_build:
+        limits.append((resource.RLIMIT_FSIZE, BUILD_FILE_SIZE))
+    return limits

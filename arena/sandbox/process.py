@@ -1,0 +1,62 @@
+"""A running process and its three pipes."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable
+from typing import NamedTuple
+
+from arena.sandbox.meter import meter_for
+
+
+class Ending(NamedTuple):
+    status: int
+    """The exit status, or minus the number of the fatal signal."""
+    peak_memory: int
+
+    def __str__(self) -> str:
+        if self.status >= 0:
+            return f"exited with status {self.status}"
+        return f"was ended by signal {-self.status} ({signal.strsignal(-self.status)})"
+
+
+class Process:
+    """Made by `Launcher.start`. Its id stays valid, even if it exits, until `end`."""
+
+    def __init__(self, pid: int, stdin: int, stdout: int, stderr: int, end: Callable[[int], Ending]) -> None:
+        self.pid = pid
+        self.stdin = stdin
+        self.stdout = stdout
+        self.stderr = stderr
+        self.meter = meter_for(pid)
+        self.frozen = False
+        self._end = end
+        self._open = {stdin, stdout, stderr}
+        for pipe in (stdin, stderr):  # neither a full stdin nor an empty log may stall the referee
+            os.set_blocking(pipe, False)
+
+    def freeze(self) -> None:
+        if not self.frozen:
+            self._signal(signal.SIGSTOP)
+            self.frozen = True
+
+    def thaw(self) -> None:
+        if self.frozen:
+            self._signal(signal.SIGCONT)
+            self.frozen = False
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # it has exited; the pipes will tell
+            os.killpg(self.pid, number)
+
+    def close_stdin(self) -> None:
+        self._open.remove(self.stdin)
+        os.close(self.stdin)
+
+    def end(self) -> Ending:
+        """Kill it, with anything it started. What it wrote can be read until `close`."""
+        return self._end(self.pid)
+
+    def close(self) -> None:
+        while self._open:
+            os.close(self._open.pop())

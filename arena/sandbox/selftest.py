@@ -1,0 +1,80 @@
+"""Finding out, by trying, which protections work on this machine."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import HostError
+from arena.sandbox.capture import capture
+from arena.sandbox.command import Command
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.runtime import base_environment, runtime_paths
+from arena.sandbox.syscalls import compile_filter
+from arena.text import one_line
+
+PROTECTIONS = {
+    "read": "cannot read results, other bots or your files",
+    "write": "cannot write files",
+    "socket": "cannot open a socket",
+    "fork": "cannot start a process",
+    "signal": "cannot signal another process",
+    "inspect": "cannot inspect another process",
+    "clock": "cannot read another process's CPU clock",
+    "lock": "cannot signal its partner with file locks",
+    "share": "cannot map shared memory",
+    "memory": "cannot allocate past its memory limit",
+    "environment": "cannot see your environment variables",
+}
+_PROBE = Path(__file__).with_name("probe.py")
+_MEMORY = 128 << 20
+
+
+class SelfTest(NamedTuple):
+    working: frozenset[str]
+    problem: str | None
+    """Why the sandbox cannot be relied on; None if every protection works."""
+
+
+def self_test() -> SelfTest:
+    problem = _missing_support()
+    if problem is None:
+        try:
+            working = probe(confined=True)
+        except (HostError, OSError) as error:
+            problem = f"its self-test could not run: {error}"
+        else:
+            broken = [name for name in PROTECTIONS if name not in working]
+            return SelfTest(working, f"its self-test failed on: {', '.join(broken)}" if broken else None)
+    return SelfTest(probe(confined=False), problem)
+
+
+def _missing_support() -> str | None:
+    if sys.platform != "linux":
+        return f"it needs Linux, and this is {sys.platform}"
+    from landlock import landlock_abi_version
+
+    try:
+        landlock_abi_version()
+    except (OSError, ValueError):  # the library trips on some kernels' version strings while wording its error
+        return "this kernel has no Landlock (Linux 5.13 or newer has, unless it is switched off)"
+    try:
+        compile_filter(is_build=False)
+    except (RuntimeError, OSError) as error:
+        return f"libseccomp is missing or too old ({error}); install the package libseccomp2 or libseccomp"
+    return None
+
+
+def probe(*, confined: bool) -> frozenset[str]:
+    """The protections that stopped a stand-in for a bot."""
+    with tempfile.TemporaryDirectory(prefix="arena-") as scratch, Launcher(confined=confined) as launcher:
+        canary, folder = Path(scratch, "canary"), Path(scratch, "bot")
+        canary.touch()
+        folder.mkdir()
+        argv = (sys.executable, "-I", "-S", str(_PROBE), str(canary), str(os.getpid()), str(_MEMORY))
+        command = Command(argv, str(folder), base_environment(folder), (*runtime_paths(), str(_PROBE)), _MEMORY)
+        output, failure = capture(launcher, command, time_limit=60)
+    if failure:
+        raise HostError(f"Python {failure}: {one_line(output)}")
+    return frozenset(output.split()).intersection(PROTECTIONS)

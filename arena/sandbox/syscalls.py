@@ -1,0 +1,95 @@
+"""The seccomp allowlist: threads but no processes, no sockets, and nothing that names another process."""
+
+import errno
+import os
+import tempfile
+from functools import cache
+
+OWN_PID = 0x7A5C09A1
+"""Stands for the process's own id, which the keeper writes into the filter once it is known."""
+
+_ALWAYS = """
+    read readv pread64 preadv preadv2 write writev lseek close close_range dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents getdents64 getcwd chdir fchdir fadvise64 fsync fdatasync umask
+    brk munmap mremap mprotect madvise msync membarrier
+    futex futex_waitv set_robust_list set_tid_address rseq arch_prctl sched_yield getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack restart_syscall
+    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2 eventfd eventfd2
+    nanosleep pause alarm getitimer setitimer gettimeofday time times getrusage getrandom
+    getpid gettid getppid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups getrlimit
+    uname sysinfo sched_get_priority_max sched_get_priority_min execve exit exit_group wait4 waitid
+"""
+_WRITING = """
+    creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate pwrite64 pwritev fallocate
+    sendfile copy_file_range
+"""
+_FORKING = "fork vfork"
+# Landlock does not govern these. Compilers call them on their output, so in a build they succeed and do nothing.
+_METADATA = "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat flock"
+# Anything not listed answers ENOSYS, so that a C library falls back from a call newer than this list.
+_REFUSED = """
+    socket socketpair ptrace process_vm_readv process_vm_writev pidfd_open link linkat symlink symlinkat mknod mknodat
+    truncate memfd_create shmget semget msgget mq_open keyctl add_key inotify_init inotify_init1 timer_create
+    setsid setpgid setpriority sched_setaffinity sched_setscheduler setxattr unshare mount
+"""
+
+_CLONE_THREAD = 0x10000
+_CLONE_NAMESPACES = 0x7E020000
+_MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN, _MAP_HUGETLB = 0x1, 0x20, 0x100, 0x40000
+_FCNTL = (0, 1, 2, 3, 4, 1030)  # DUPFD, GETFD, SETFD, GETFL, SETFL, DUPFD_CLOEXEC: no locks, leases or owners
+_IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIO(N)CLEX
+_PRCTL = (15, 16)  # set and get the thread's name
+_INT = 0xFFFFFFFF
+
+
+@cache
+def compile_filter(*, is_build: bool) -> bytes:
+    """The filter as BPF instructions."""
+    import pyseccomp as seccomp  # loads libseccomp, which only Linux has
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+    rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
+    refuse = seccomp.ERRNO(errno.EPERM)
+
+    def add(action: int, names: str, *conditions: tuple[int, int, int]) -> None:
+        """Each condition is an argument's index, a mask, and the value that the masked argument must have."""
+        arguments = [seccomp.Arg(index, seccomp.MASKED_EQ, mask, value) for index, mask, value in conditions]
+        for name in names.split():
+            if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) != -1:  # an older libseccomp lacks a few
+                rules.add_rule(action, name, *arguments)
+
+    def allow(names: str, *conditions: tuple[int, int, int]) -> None:
+        add(seccomp.ALLOW, names, *conditions)
+
+    allow(_ALWAYS)
+    add(refuse, _REFUSED)
+    if is_build:
+        allow(_WRITING + _FORKING)
+        allow("clone", (0, _CLONE_NAMESPACES, 0))
+        add(seccomp.ERRNO(0), _METADATA)
+    else:
+        add(refuse, f"{_WRITING} {_FORKING} {_METADATA}")
+        allow("clone", (0, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD))
+        add(refuse, "clone", (0, _CLONE_THREAD, 0))
+
+    for name, flags in (("open", 1), ("openat", 2)):  # before ABI 3, Landlock lets O_RDONLY | O_TRUNC empty a file
+        allow(name, (flags, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, (flags, os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC | mode))
+    for kind in (0, _MAP_SHARED, _MAP_ANONYMOUS):  # the kinds of map that RLIMIT_DATA counts, and read-only files
+        allow("mmap", (3, _MAP_SHARED | _MAP_ANONYMOUS | _MAP_GROWSDOWN | _MAP_HUGETLB, kind))
+    for name, index, values in (("fcntl", 1, _FCNTL), ("ioctl", 1, _IOCTL), ("prctl", 0, _PRCTL)):
+        for value in values:
+            allow(name, (index, _INT, value))
+    allow("kill tgkill", (0, _INT, OWN_PID))
+    for pid in (0, OWN_PID):
+        allow("prlimit64 sched_getaffinity sched_getparam sched_getscheduler", (0, _INT, pid))
+    # A negative clock id names a process, or with bit 2 one of the caller's own threads; -6 is the caller.
+    for mask, value in ((1 << 31, 0), (1 << 31 | 4, 1 << 31 | 4), (_INT, -6 & _INT)):
+        allow("clock_gettime clock_getres clock_nanosleep", (0, mask, value))
+
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()

@@ -1,0 +1,123 @@
+"""Reading the YAML that people write: every value stays as typed, and every error names its line.
+
+`yaml.safe_load` would read `no` as false and `1.10` as 1.1, and drop a repeated key.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+
+from arena.errors import InputError
+from arena.text import one_line, suggestion
+from arena.units import show_size
+
+MAX_SIZE = 256 << 10
+MAX_DEPTH = 10
+MAX_ITEMS = 1000
+
+T = TypeVar("T")
+
+
+class _Composer(yaml.BaseLoader):
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise yaml.MarkedYAMLError(problem=f"nested more than {MAX_DEPTH} deep", problem_mark=self.get_mark())
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+
+class Value:
+    """A value in a file, which knows where it stands."""
+
+    def __init__(self, node: yaml.Node, file: str, key: str = "") -> None:
+        self._node = node
+        self._file = file
+        self._key = key
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self._node, yaml.MappingNode)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self._node, yaml.SequenceNode)
+
+    @property
+    def place(self) -> str:
+        return f"{self._file}, line {self._node.start_mark.line + 1}" + (f", {self._key}" if self._key else "")
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.place}: {problem}")
+
+    def text(self) -> str:
+        if not isinstance(self._node, yaml.ScalarNode):
+            raise self.error(f"expected one value, not a {'list' if self.is_list else 'mapping'}")
+        if not self._node.value.strip():
+            raise self.error("the value is missing")
+        return str(self._node.value).strip()
+
+    def parsed(self, parse: Callable[[str], T]) -> T:
+        try:
+            return parse(self.text())
+        except ValueError as error:
+            raise self.error(one_line(str(error))) from None
+
+    def items(self) -> list[Value]:
+        if not self.is_list:
+            raise self.error("expected a list: one `- item` on each line, or [a, b]")
+        if len(self._node.value) > MAX_ITEMS:
+            raise self.error(f"a list may hold at most {MAX_ITEMS:,} items")
+        return [Value(node, self._file, self._key) for node in self._node.value]
+
+    def fields(self, valid: Collection[str]) -> dict[str, Value]:
+        if not self.is_mapping:
+            raise self.error(f"expected `key: value` pairs, with a space after the colon; keys are {', '.join(valid)}")
+        fields: dict[str, Value] = {}
+        for key_node, node in self._node.value:
+            key = Value(key_node, self._file, self._key)
+            name = key.text()
+            if name not in valid:
+                raise key.error(f"unknown key '{one_line(name, 60)}'; {suggestion(name, valid)}")
+            if name in fields:
+                raise key.error(f"the key '{name}' is repeated")
+            fields[name] = Value(node, self._file, f"{self._key}.{name}" if self._key else name)
+        return fields
+
+
+def read_yaml(path: Path, shown_as: str) -> Value:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {shown_as}: {error.strerror}") from None
+    if len(content) > MAX_SIZE:
+        raise InputError(f"{shown_as} is larger than the limit of {show_size(MAX_SIZE)}")
+    try:
+        node = yaml.compose(content, _Composer)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(f"{shown_as}, {_explain(error)}") from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{shown_as} is not UTF-8 text (at byte {error.position}): save it as UTF-8") from None
+    if node is None:
+        raise InputError(f"{shown_as} is empty")
+    return Value(node, shown_as)
+
+
+def _explain(error: yaml.MarkedYAMLError) -> str:
+    problem = " ".join(filter(None, (error.context, error.problem)))
+    if "'\\t'" in problem:
+        problem = "YAML does not allow a tab here: use spaces"
+    elif "alias" in problem:
+        problem += "; put a pattern that starts with * in quotes"
+    elif "escape" in problem:
+        problem += "; write paths with / or in single quotes"
+    lines = sorted({mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark})
+    return f"line {' to '.join(map(str, lines))}: {one_line(problem)}"
