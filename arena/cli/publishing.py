@@ -1,0 +1,69 @@
+"""The commands that turn a results folder into something to look at."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from arena.cli.reading import Anchor, anchor_option
+from arena.text import count, printable
+from arena.units import show_size
+
+CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="A .png, .svg or .pdf file. By default DIR/ratings.png, or DIR/KIND.png for history, head-to-head and points.",
+)
+@click.option(
+    "--kind",
+    type=click.Choice(CHART_KINDS),
+    default="overview",
+    show_default=True,
+    help="The overview shows the ratings beside their history.",
+)
+@anchor_option
+def plot(folder: Path, out: Path | None, kind: str, anchor: Anchor) -> None:
+    """Draw the ratings, or another chart, as PNG, SVG or PDF."""
+    from arena.report.charts import save_chart
+    from arena.results import Results
+
+    with Results(folder, anchor) as results:
+        out = out or results.database.folder / f"{'ratings' if kind == 'overview' else kind}.png"
+        save_chart(results, out, kind)
+    click.echo(printable(f"Wrote {out}"), err=True)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--out", metavar="FOLDER", type=click.Path(path_type=Path), help="By default DIR/report.")
+@click.option(
+    "--replays",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=600,
+    show_default=True,
+    help="Publish at most this many matches, shared fairly among the bots. Each takes about 20 KB.",
+)
+@click.option(
+    "--include",
+    type=click.Choice(["seed", "paths", "logs"]),
+    multiple=True,
+    help="Also publish the secret seed, this machine's paths, or the bots' logs at their faults. May be repeated.",
+)
+@anchor_option
+def report(folder: Path, out: Path | None, replays: int, include: tuple[str, ...], anchor: Anchor) -> None:
+    """Write a web site with the leaderboard, charts and replays."""
+    from arena.report.web.site import write_report
+    from arena.results import Results
+
+    with Results(folder, anchor) as results:
+        written = write_report(results, out or results.database.folder / "report", replays, include)
+    contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"
+    click.echo(printable(f"Wrote {show_size(written.size)}, with {contents}. Open {written.index}"), err=True)

@@ -1,0 +1,144 @@
+"""What the charts show, worked out apart from how they are drawn."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from arena.results import Results
+from arena.text import count, printable
+
+LABEL_LENGTH = 30
+SETTLING_SHARE = 0.3
+"""The first part of a history swings too widely to set the scale of the rest."""
+
+
+class Estimate(NamedTuple):
+    """A rating and its 95% interval, which lacks a side where the results set no limit."""
+
+    elo: float
+    low: float | None
+    high: float | None
+
+    @property
+    def text(self) -> str:
+        """A rating that is limited on one side is shown as that limit: its value rests on the prior alone."""
+        if self.low is not None and self.high is None:
+            return f"≥ {self.low:.0f}"
+        if self.low is None and self.high is not None:
+            return f"≤ {self.high:.0f}"
+        return f"{self.elo:.0f}"
+
+
+class Scale(NamedTuple):
+    start: float
+    end: float
+
+    @classmethod
+    def around(cls, estimates: Iterable[Estimate]) -> Self:
+        """Holds every estimate, with room to show an open side running off the edge."""
+        estimates = list(estimates)
+        values = [value for estimate in estimates for value in estimate if value is not None]
+        span = max(max(values) - min(values), 40)
+        below = 0.15 if any(estimate.low is None for estimate in estimates) else 0.04
+        above = 0.15 if any(estimate.high is None for estimate in estimates) else 0.04
+        return cls(min(values) - below * span, max(values) + above * span)
+
+    def ends(self, estimate: Estimate) -> tuple[float, float]:
+        """An interval's two ends; an open one is the scale's."""
+        return (
+            self.start if estimate.low is None else estimate.low,
+            self.end if estimate.high is None else estimate.high,
+        )
+
+    def percent(self, value: float) -> float:
+        return round(100 * (value - self.start) / (self.end - self.start), 2)
+
+
+class RatedBot(NamedTuple):
+    name: str
+    label: str
+    group: int
+    rank: int
+    rating: Estimate
+
+
+Course = dict[int, Estimate]
+"""A bot's rating, by the number of matches played in the tournament."""
+
+
+def labels(names: Iterable[str]) -> dict[str, str]:
+    """A short, distinct label for each name. The middle goes first, since versions differ at the end."""
+    seen: Counter[str] = Counter()
+    labelled = {}
+    for name in names:
+        label = printable(" ".join(name.split()))
+        if len(label) > LABEL_LENGTH:
+            label = f"{label[: LABEL_LENGTH - 11]}…{label[-10:]}"
+        seen[label] += 1
+        labelled[name] = label if seen[label] == 1 else f"{label} ({seen[label]})"
+    return labelled
+
+
+def rated_bots(results: Results) -> list[RatedBot]:
+    """The bots whose rating compares with another's, by group and best first."""
+    standings = results.ranking.standings
+    sizes = Counter(row.group for row in standings)
+    label = labels(row.bot for row in standings)
+    return [
+        RatedBot(row.bot, label[row.bot], row.group, row.rank, Estimate(row.elo, row.low, row.high))
+        for row in standings
+        if row.elo is not None and row.group is not None and row.rank is not None and sizes[row.group] > 1
+    ]
+
+
+def by_group(bots: Iterable[RatedBot]) -> list[list[RatedBot]]:
+    groups = defaultdict(list)
+    for bot in bots:
+        groups[bot.group].append(bot)
+    return list(groups.values())
+
+
+def courses(results: Results) -> dict[str, Course]:
+    found: defaultdict[str, Course] = defaultdict(dict)
+    for point in results.ranking.history():
+        found[point.bot][point.matches] = Estimate(point.elo, point.low, point.high)
+    return dict(found)
+
+
+def history_scale(shown: Sequence[Course]) -> Scale:
+    settled = SETTLING_SHARE * max(max(course) for course in shown)
+    return Scale.around(rating for course in shown for matches, rating in course.items() if matches >= settled)
+
+
+def win_rates(results: Results) -> dict[tuple[str, str], float]:
+    """Each bot's share of its matches against each opponent that it met."""
+    return {(row.bot, row.opponent): row.win_rate for row in results.ranking.head_to_head()}
+
+
+def point_items(results: Results) -> list[str]:
+    items = ["scope", "cards", "coins", "settebello", "primiera"]
+    return [*items, "napula"] if results.database.settings.rules.napula else items
+
+
+def points_per_deal(results: Results) -> dict[str, dict[str, float]]:
+    """Each bot's mean from every item that the rules count."""
+    items = point_items(results)
+    return {row.bot: {item: getattr(row, item) for item in items} for row in results.table("points").rows}
+
+
+def counted_matches(results: Results) -> int:
+    return 2 * len(results.ranking.counted.seats)
+
+
+def subtitle(results: Results) -> str:
+    standings = results.ranking.standings
+    benched = sum(row.status == "benched" for row in standings)
+    left_out = {"benched": benched, "not yet ranked": len(standings) - benched - len(rated_bots(results))}
+    facts = [count(len(standings), "bot"), count(counted_matches(results), "match", "matches")]
+    facts += [f"{bots} {why}" for why, bots in left_out.items() if bots]
+    if results.anchor:
+        name, elo = results.anchor
+        facts.append(f"{labels([name])[name]} fixed at {elo:g}")
+    return " · ".join(facts)

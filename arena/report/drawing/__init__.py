@@ -1,0 +1,1 @@
+"""The charts, drawn with matplotlib from `arena.report.chart_data`."""

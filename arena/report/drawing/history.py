@@ -1,0 +1,96 @@
+"""Ratings over the course of a tournament, with their intervals as bands."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+
+from arena.report.chart_data import Course, RatedBot, Scale, by_group, history_scale
+from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, RULE, TOP, Sheet, text_width
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, each with a shape of its own.
+LOOKS = [("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "D"), ("#cc79a7", "^"), ("#e69f00", "v"), ("#4d4d4d", "P")]
+LINE_HEIGHT = 0.17
+OPEN_BAND = "A band that fills its side of the chart has no limit there."
+SEPARATE_GROUPS = "No results link these groups, so ratings compare only within a group."
+
+
+def draw_history(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+    sheet.heading(MARGIN, "Elo as the matches were played, with 95% bands")
+    if len(bots) <= len(LOOKS) and len(by_group(bots)) == 1:
+        draw_together(sheet, MARGIN, 7.2, 3.8, bots, courses)
+    else:
+        _draw_apart(sheet, bots, courses)
+
+
+def draw_together(
+    sheet: Sheet, left: float, width: float, height: float, bots: Sequence[RatedBot], courses: Mapping[str, Course]
+) -> None:
+    """One panel: the first few bots in colour and named at the end of their lines, the others in grey."""
+    shown = [courses[bot.name] for bot in bots]
+    scale, last = history_scale(shown), max(shown[0])
+    axes = sheet.panel(left + 0.45, TOP, width - 0.45, height)
+    axes.set(xlim=(0, last), ylim=scale, xlabel="Matches played")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.grid(axis="y")
+    others = [[(matches, rating.elo) for matches, rating in course.items()] for course in shown[len(LOOKS) :]]
+    axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7), autolim=False)
+    leaders = bots[: len(LOOKS)]
+    ends = [TOP + height * (1 - scale.percent(bot.rating.elo) / 100) for bot in leaders]
+    opacity = 0.06 if others else 0.14  # the leaders of a large field are close, and their bands pile up
+    for bot, (colour, marker), end, top in zip(leaders, LOOKS, ends, _spread(ends, TOP + height), strict=False):
+        _draw_course(sheet, axes, courses[bot.name], scale, colour, opacity)
+        axes.plot(last, bot.rating.elo, marker, color=colour, markersize=5.5, clip_on=False, zorder=4)
+        sheet.line((left + width + 0.08, left + width + 0.26), (end, top), colour)
+        sheet.text(left + width + 0.3, top, bot.label)
+    sheet.reach(left + width + 0.3 + text_width(bot.label for bot in leaders), TOP + height + 0.55)
+
+
+def _spread(tops: Sequence[float], bottom: float) -> list[float]:
+    """Move labels, listed from the top, just far enough apart to be read."""
+    spread: list[float] = []
+    for top in tops:
+        spread.append(max(top, spread[-1] + LINE_HEIGHT) if spread else top)
+    return [min(top, bottom - LINE_HEIGHT * (len(spread) - 1 - place)) for place, top in enumerate(spread)]
+
+
+def _draw_course(sheet: Sheet, axes: Axes, course: Course, scale: Scale, colour: str, opacity: float) -> None:
+    lows, highs = zip(*map(scale.ends, course.values()), strict=True)
+    if len(course) == 1:
+        axes.vlines(list(course), lows, highs, color=colour, alpha=0.25, linewidth=14)
+    axes.fill_between(list(course), lows, highs, color=colour, alpha=opacity, linewidth=0)
+    axes.plot(list(course), [rating.elo for rating in course.values()], color=colour, linewidth=1.5, zorder=3)
+    if None in course[max(course)]:
+        sheet.note(OPEN_BAND)
+
+
+def _draw_apart(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+    """A small panel for each bot, all on the same scales."""
+    scale, last = history_scale([courses[bot.name] for bot in bots]), max(courses[bots[0].name])
+    grouped = len(by_group(bots)) > 1
+    titles = [(f"Group {bot.group}: " if grouped else "") + f"{bot.rank}. {bot.label}" for bot in bots]
+    columns = min(len(bots), 3 if len(bots) <= 12 else 4 if len(bots) <= 24 else 5)
+    width, height = max(1.85, text_width(titles, 8) + 0.5), 0.95
+    levels = [level for level in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*scale) if scale[0] < level < scale[1]]
+    for place, (bot, title) in enumerate(zip(bots, titles, strict=True)):
+        row, column = divmod(place, columns)
+        left, top = MARGIN + 0.4 + column * (width + 0.2), TOP + 0.25 + row * (height + 0.36)
+        axes = sheet.panel(left, top, width, height)
+        axes.set(xlim=(0, last), ylim=scale)
+        axes.set_axis_off()  # sixty sets of ticks would take seconds to draw
+        axes.hlines(levels, 0, last, color=RULE, linewidth=0.8, zorder=0)
+        _draw_course(sheet, axes, courses[bot.name], scale, ACCENT, 0.2)
+        axes.plot(last, bot.rating.elo, "o", color=ACCENT, markersize=3.5, clip_on=False)
+        sheet.text(left, top - 0.1, title, size=8)
+        sheet.text(left + width, top - 0.1, bot.rating.text, size=8, weight="bold", ha="right")
+        for level in levels if column == 0 else ():
+            level_top = top + height * (1 - scale.percent(level) / 100)
+            sheet.text(left - 0.06, level_top, f"{level:.0f}", size=7.5, color=MUTED, ha="right")
+        sheet.reach(left + width, top + height + 0.15)
+    sheet.note(f"Each panel runs from the first match, at its left, to match {last:,}.")
+    if grouped:
+        sheet.note(SEPARATE_GROUPS)

@@ -1,0 +1,76 @@
+"""Each bot's rating as a dot in its interval, alone or beside the ratings' history."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from arena.report.chart_data import Course, Estimate, RatedBot, Scale, by_group
+from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together
+from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, Sheet, row_height, text_width
+
+OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as when a bot has won every match."
+
+
+def draw_ratings(sheet: Sheet, bots: Sequence[RatedBot]) -> None:
+    _draw_rows(sheet, bots, 6.0, 0, [(ACCENT, "o")] * len(bots))
+
+
+def draw_overview(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+    groups = by_group(bots)
+    followed = max(groups, key=len)
+    looks = dict(zip(followed, LOOKS, strict=False))
+    right, height = _draw_rows(sheet, bots, 3.6, 2.8, [looks.get(bot, ("#80857b", "o")) for bot in bots])
+    whose = f"Group {followed[0].group}" if len(groups) > 1 else "Elo"
+    sheet.heading(right + 0.5, f"{whose} over time, with 95% bands")
+    draw_together(sheet, right + 0.5, 4.4, height, followed, courses)
+
+
+def _draw_rows(
+    sheet: Sheet, bots: Sequence[RatedBot], width: float, least_height: float, looks: Sequence[tuple[str, str]]
+) -> tuple[float, float]:
+    """Returns the right edge of what it drew, and its height."""
+    groups = by_group(bots)
+    rows: list[RatedBot | str] = []
+    for group in groups:
+        rows += [f"Group {group[0].group}", *group] if len(groups) > 1 else group
+    height = max(least_height, len(rows) * row_height(len(rows)))
+    left = MARGIN + 0.45 + max(0.4, text_width(bot.label for bot in bots))
+    scale = Scale.around(bot.rating for bot in bots)
+    axes = sheet.panel(left, TOP, width, height)
+    axes.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="Elo")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(axis="x")
+    sheet.heading(MARGIN, "Elo, with 95% intervals")
+    for place, row in enumerate(rows):
+        top = TOP + (place + 0.5) * height / len(rows)
+        if isinstance(row, str):
+            sheet.text(MARGIN, top, row, weight="bold", color=MUTED)
+            axes.axhline(place, color=FAINT, linewidth=0.8, linestyle=":")
+            sheet.note(SEPARATE_GROUPS)
+        else:
+            sheet.text(MARGIN + 0.22, top, str(row.rank), ha="right", color=MUTED)
+            sheet.text(MARGIN + 0.33, top, row.label)
+            sheet.text(left + width + 0.6, top, row.rating.text, ha="right", weight="bold")
+    places = [place for place, row in enumerate(rows) if not isinstance(row, str)]
+    if len(bots) > 12:
+        axes.barh(places[::2], scale.end - scale.start, 1, scale.start, color="#f6f6f2", zorder=0)
+    for look, run in groupby(zip(looks, places, bots, strict=True), key=lambda entry: entry[0]):
+        _draw_intervals(axes, {place: bot.rating for _, place, bot in run}, scale, *look)
+    if any(None in bot.rating for bot in bots):
+        sheet.note(OPEN_INTERVAL)
+    sheet.reach(left + width + 0.6, TOP + height + 0.55)
+    return left + width + 0.6, height
+
+
+def _draw_intervals(axes: Axes, ratings: Mapping[int, Estimate], scale: Scale, colour: str, marker: str) -> None:
+    lows, highs = zip(*map(scale.ends, ratings.values()), strict=True)
+    axes.hlines(list(ratings), lows, highs, color=colour, linewidth=3.5, alpha=0.45)
+    axes.plot([rating.elo for rating in ratings.values()], list(ratings), marker, color=colour, markersize=6.5)
+    for place, rating in ratings.items():
+        for limit, edge, arrow in ((rating.low, scale.start, "<"), (rating.high, scale.end, ">")):
+            if limit is None:
+                axes.plot(edge, place, arrow, color=colour, markerfacecolor="white", markersize=8, clip_on=False)

@@ -1,0 +1,1 @@
+"""The static web report and its replay viewer."""

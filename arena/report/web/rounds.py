@@ -1,0 +1,80 @@
+"""The rounds of a Swiss tournament and the bracket of a knockout."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from arena.report.web.selection import Listing
+from arena.store.reader import Database
+
+
+class Entrant(NamedTuple):
+    name: str
+    wins: int
+    won: bool
+
+
+class Meeting(NamedTuple):
+    entrants: list[Entrant]
+    """One for a bye, and none for a place in the bracket that nobody has reached."""
+    decided_by: str | None
+    replay: str | None
+
+
+class Round(NamedTuple):
+    title: str
+    meetings: list[Meeting]
+
+
+class SwissScore(NamedTuple):
+    name: str
+    won: int
+    drawn: int
+    lost: int
+    byes: int
+
+    @property
+    def points(self) -> float:
+        return self.won + self.byes + self.drawn / 2
+
+
+def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
+    """Each bot's decided meetings, best first."""
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for _, meetings in rounds:
+        for entrants, decided_by, _ in meetings:
+            for name, _, won in entrants if decided_by else ():
+                tallies[name][decided_by if decided_by in ("bye", "draw") else "won" if won else "lost"] += 1
+    scores = [
+        SwissScore(name, *(tally[key] for key in ("won", "draw", "lost", "bye"))) for name, tally in tallies.items()
+    ]
+    return sorted(scores, key=lambda score: (-score.points, score.name))
+
+
+def rounds_of(database: Database, replays: Iterable[Listing]) -> list[Round]:
+    replay_of = {(match.round, frozenset(match.bots)): match.id for match in replays}
+    rounds: list[dict[int, Meeting]] = []
+    for number, ties in groupby(database.ties(), key=lambda tie: tie.round):
+        rounds.append({})
+        for tie in ties:
+            sides = ((tie.first, tie.first_wins), (tie.second, tie.second_wins))
+            entrants = [Entrant(database.bots[bot].name, wins, bot == tie.winner) for bot, wins in sides if bot]
+            replay = replay_of.get((number, frozenset(entrant.name for entrant in entrants)))
+            rounds[-1][tie.slot] = Meeting(entrants, tie.decided_by, replay)
+    if rounds and database.settings.format == "knockout":
+        return _bracket(rounds)
+    return [Round(f"Round {number}", list(slots.values())) for number, slots in enumerate(rounds, 1)]
+
+
+def _bracket(rounds: list[dict[int, Meeting]]) -> list[Round]:
+    """Every round up to the final, played or not."""
+    depth = max(rounds[0]).bit_length()
+    bracket = []
+    for number in range(depth + 1):
+        size, slots = 1 << depth - number, rounds[number] if number < len(rounds) else {}
+        title = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(size, f"Round of {2 * size}")
+        bracket.append(Round(title, [slots.get(slot, Meeting([], None, None)) for slot in range(size)]))
+    return bracket

@@ -1,0 +1,162 @@
+"""The whole report, as files by their paths."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Collection, Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from arena import __version__
+from arena.report import chart_data
+from arena.report.charts import Charts
+from arena.report.terminal import ordinal
+from arena.report.web import wording
+from arena.report.web.folder import write_files
+from arena.report.web.privacy import Privacy
+from arena.report.web.profiles import Profiles, page_path, sketch
+from arena.report.web.replays import replay_fields, replay_script
+from arena.report.web.rounds import rounds_of, swiss_scores
+from arena.report.web.selection import Listing, list_matches, select
+from arena.results import Results
+from arena.store.reader import reporting_damage
+from arena.text import count, printable
+from arena.units import show_duration, show_size
+
+CHARTS = ("ratings", "history", "head-to-head", "points")
+
+
+class Written(NamedTuple):
+    index: Path
+    replays: int
+    matches: int
+    size: int
+
+
+def write_report(
+    results: Results, folder: str | os.PathLike[str], replays: int, include: Collection[str] = ()
+) -> Written:
+    """Write the site with at most `replays` replays. `include` may hold `seed`, `paths` and `logs`."""
+    with reporting_damage(results.database.folder):
+        site = Site(results, replays, Privacy(results.database, include))
+        contents = dict(site.files())
+    write_files(Path(folder), contents)
+    return Written(Path(folder, "index.html"), len(site.replays), site.matches, sum(map(len, contents.values())))
+
+
+class Site:
+    def __init__(self, results: Results, replays: int, privacy: Privacy) -> None:
+        self._results, self._privacy = results, privacy
+        self._settings = results.database.settings
+        self._charts = Charts(results)
+        self._pages = {row.bot: page_path(row.bot) for row in results.ranking.standings}
+        matches = list_matches(results.database)
+        self.matches = len(matches)
+        self.replays = select(matches, list(self._pages), replays, knockout=self._settings.format == "knockout")
+        self._published = {match.id for match in self.replays}
+        self._rounds = rounds_of(results.database, self.replays)
+        self._templates = self._environment()
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        for asset in (files(__package__) / "assets").iterdir():
+            yield f"assets/{asset.name}", asset.read_bytes()
+        yield self._page("assets/fan.svg", "fan.svg")
+        yield from self._main_pages()
+        yield from self._bot_pages()
+        for kind in CHARTS if self._charts.bots else ():
+            yield f"charts/{kind}.svg", self._charts.render(kind, "svg")
+        for listing in self.replays:
+            match = self._results.database.match(listing.id)
+            fields = replay_fields(match, self._settings.rules, self._pages, self._published, self._privacy)
+            yield f"replays/{match.id}.js", replay_script(fields)
+
+    def _main_pages(self) -> Iterator[tuple[str, bytes]]:
+        yield self._page(
+            "index.html",
+            "index.html",
+            counted=chart_data.counted_matches(self._results),
+            anchor=self._results.anchor,
+            featured=self._featured(),
+        )
+        yield self._page("charts.html", "charts.html")
+        yield self._page("replays.html", "replays.html", matches=self.replays, total=self.matches)
+        yield self._page("replay.html", "replay.html")
+        if self._rounds:
+            yield self._page("rounds.html", "rounds.html")
+
+    def _bot_pages(self) -> Iterator[tuple[str, bytes]]:
+        profiles = Profiles(self._results, self.replays, self._privacy)
+        for row, bot in zip(self._results.ranking.standings, self._results.ranking.bots, strict=True):
+            yield self._page(
+                self._pages[bot.name],
+                "bot.html",
+                row=row,
+                source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
+                course=sketch(self._charts.courses.get(bot.name, {})),
+                point_items=chart_data.point_items(self._results),
+                **profiles.of(bot.name),
+            )
+
+    def _featured(self) -> Listing | None:
+        """The match to invite a visitor to: a close one between the best bots, or from a knockout's last round."""
+        places = {name: place for place, name in enumerate(self._pages)}
+        knockout = self._settings.format == "knockout"
+
+        def dullness(match: Listing) -> tuple[int, ...]:
+            standing = -match.round if knockout else max(places[bot] for bot in match.bots)
+            return bool(match.fault), standing, abs(match.score[0] - match.score[1])
+
+        return min(self.replays, key=dullness, default=None)
+
+    def _page(self, path: str, template: str, **values: Any) -> tuple[str, bytes]:
+        page = self._templates.get_template(template).render(values, path=path, root="../" * path.count("/"))
+        return path, page.encode()
+
+    def _environment(self) -> Environment:
+        templates = Environment(
+            loader=PackageLoader(__package__),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        templates.filters |= {
+            "printable": printable,
+            "clean": self._privacy.clean,
+            "counted": count,
+            "thousands": "{:,}".format,
+            "duration": show_duration,
+            "size": show_size,
+            "ordinal": ordinal,
+            "percent": wording.percent,
+            "signed": wording.signed,
+        }
+        groups = chart_data.by_group(self._charts.bots)
+        menu = {"index.html": "Leaderboard", "charts.html": "Charts", "replays.html": "Replays"}
+        if self._rounds:
+            menu["rounds.html"] = "Bracket" if self._settings.format == "knockout" else "Rounds"
+        templates.globals |= {
+            "version": __version__,
+            "tournament": printable(self._results.name),
+            "menu": menu,
+            "pages": self._pages,
+            "published": self._published,
+            "rounds": self._rounds,
+            "swiss": swiss_scores(self._rounds) if self._settings.format == "swiss" else [],
+            "groups": groups,
+            "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
+            "ratings": {bot.name: bot.rating for bot in self._charts.bots},
+            "standings": {row.bot: row for row in self._results.ranking.standings},
+            "settings": self._settings,
+            "seed": self._privacy.seed,
+            "game": wording.describe_rules(self._settings.rules),
+            "format": wording.FORMATS[self._settings.format],
+            "decisions": wording.DECISIONS,
+            "rank_range": wording.rank_range,
+        }
+        return templates
