@@ -13,7 +13,7 @@ from arena.text import printable
 
 # Each command's module, by section of the help. Modules import their heavy work only when their command runs.
 SECTIONS = {
-    "Write a bot": {"new": "authoring", "check": "authoring", "duel": "playing", "play": "watching"},
+    "Write a bot": {"new": "authoring", "check": "authoring", "duel": "duelling", "play": "watching"},
     "Run a tournament": {"submit": "entering", "bots": "entering", "run": "playing", "doctor": "playing"},
     "Read the results": {
         "standings": "reading",
@@ -48,6 +48,9 @@ class Arena(click.Group):
         if sys.platform == "win32":
             _fail("Scopa Arena needs Linux or macOS. On Windows, install WSL2 (`wsl --install`) and run it there", 1)
         try:
+            from arena.cli.messages import show_notes
+
+            show_notes()
             return super().invoke(ctx)
         except InputError as error:
             _fail(str(error), 2)

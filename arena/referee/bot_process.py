@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import os
 import select
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import explain_death, explain_timeout, memory_fault
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
-from arena.referee.logs import CappedLog, as_text
+from arena.referee.logs import as_text
+from arena.referee.usage import Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.process import Ending
@@ -26,21 +25,6 @@ _SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets t
 _BUSY_NS = 1_000_000
 _WARY_MOVES = 32
 _INSPECT_EVERY = 128
-
-
-class Usage:
-    """What the processes of one bot have used and logged."""
-
-    def __init__(self, limits: Limits) -> None:
-        self._log_kept = limits.log_kept
-        self.think_times: defaultdict[int, int] = defaultdict(int)
-        self.log = CappedLog(limits.log_kept)
-
-    def take(self) -> Usage:
-        """A copy, after which this starts again from nothing."""
-        taken = copy.copy(self)
-        self.think_times, self.log = defaultdict(int), CappedLog(self._log_kept)
-        return taken
 
 
 class BotProcess:

@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from arena.referee.bot_process import BotProcess, Usage, dismiss
+from arena.referee.bot_process import BotProcess, dismiss
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
+from arena.referee.usage import Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 
@@ -42,7 +43,7 @@ class ProcessPool:
             if isinstance(program, Unstartable):
                 raise BotError("start", *program)
             process = BotProcess(
-                self._launcher, program, self._limits, self._usage.setdefault(bot, Usage(self._limits))
+                self._launcher, program, self._limits, self._usage.setdefault(bot, Usage(self._limits.log_kept))
             )
         self._processes[bot, role] = process
         return process

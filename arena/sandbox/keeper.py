@@ -124,7 +124,8 @@ def _serve(channel: socket.socket, children: set[int]) -> None:
 def main(scratch_folders: list[str]) -> None:
     children: set[int] = set()
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit(1))
+        signal.signal(number, lambda *_: None)  # whatever ends the referee, this stays to clean up
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())  # bots would inherit the mask
     try:
         with contextlib.suppress(EOFError, OSError):
             _serve(socket.socket(fileno=0), children)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import resource
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
@@ -45,7 +45,7 @@ class Launcher:
             "rlimits": _rlimits(command),
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
         }
-        with ExitStack() as theirs, ExitStack() as ours:
+        with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
             pipes = [os.pipe()[::-1], os.pipe(), os.pipe()]  # our end first
             for our_end, their_end in pipes:
                 ours.callback(os.close, our_end)
@@ -72,12 +72,16 @@ class Launcher:
             raise HostError(f"cannot start a process: {answer}")
         return answer
 
+    def interrupt(self) -> None:
+        """Have every process killed. Safe from another thread, which makes the one that uses them fail."""
+        with contextlib.suppress(OSError):
+            self._channel.shutdown(socket.SHUT_RDWR)  # closing is not enough while a forked worker holds a copy
+
     def close(self) -> None:
         """Returns once every process is dead."""
-        if self._keeper.returncode is None:
-            self._keeper.terminate()  # closing the socket is not enough while a forked worker holds a copy
-            self._channel.close()
-            self._keeper.wait()
+        self.interrupt()
+        self._channel.close()
+        self._keeper.wait()
 
     def __enter__(self) -> Self:
         return self

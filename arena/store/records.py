@@ -43,7 +43,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     limits: Limits = Limits()
     challengers: tuple[str, ...] = ()
     rounds: int | None = None
-    tables: int | None = None
     seeding: tuple[str, ...] = ()
     """The bots in the order listed, for the formats where that matters."""
 

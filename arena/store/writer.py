@@ -152,6 +152,23 @@ class Writer:
             ):
                 db.execute(f"DELETE FROM {rows}", {"at": at, "bot": bot})
 
+    def count_rated(self) -> int:
+        """How many stored pairs count for the ratings."""
+        query = """WITH unrated AS (SELECT id FROM bots WHERE NOT active OR benched IS NOT NULL)
+                   SELECT count(*) FROM lineups CROSS JOIN pairs ON lineup = lineups.id
+                   WHERE NOT (seat0 IN unrated OR seat1 IN unrated OR seat2 IN unrated OR seat3 IN unrated)"""
+        return int(self._connection.execute(query).fetchone()[0])
+
+    def earlier_lineups(self) -> list[Lineup]:
+        """The lineups that had played before the present schedule began, in the order that they did."""
+        query = """SELECT seat0, seat1, seat2, seat3 FROM pairs JOIN lineups ON lineups.id = lineup
+                   WHERE pairs.id < ? GROUP BY lineup ORDER BY min(pairs.id)"""
+        return self._connection.execute(query, (self.first_pair,)).fetchall()
+
+    def ties(self, round_number: int) -> list[Tie]:
+        query = "SELECT * FROM ties WHERE round = ? ORDER BY slot"
+        return [Tie(*row) for row in self._connection.execute(query, (round_number,))]
+
     def save_ties(self, ties: Iterable[Tie]) -> None:
         with self._connection as db:
             db.executemany("INSERT OR REPLACE INTO ties VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, ties))

@@ -1,0 +1,67 @@
+"""Flags that several commands share."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in recent versions of click
+    """A flag read by the same parser as its key in a tournament file, which is imported only when needed."""
+
+    def __init__(self, name: str, key: str) -> None:
+        self.name = name
+        self._key = key
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from arena.tournament.values import SETTINGS
+
+        try:
+            return SETTINGS[self._key](value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def setting(key: str, kind: str, description: str) -> Callable[[Any], Any]:
+    return click.option(f"--{key.replace('_', '-')}", type=Parsed(kind, key), help=description)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+rules_option = setting("rules", "preset", "scopa-dassi (default), asso-pigliatutto, scopone-scientifico or scopone.")
+limit_options = _together(
+    setting("move_time", "time", "CPU time for a move, such as 500ms.  [default: 1s]"),
+    setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),
+    setting("start_time", "time", "Time to start and answer hello.  [default: 10s]"),
+    setting("memory", "size", "Memory for each bot process.  [default: 512MB]"),
+)
+"""Each gives a keyword named like its field of `Limits`, which is None if the flag is left out."""
+trust_option = click.option(
+    "--trust-bots", is_flag=True, help="Run without the sandbox: the bots can do whatever you can."
+)
+seed_option = setting("seed", "text", "Repeat an experiment's deals.  [default: a secret one]")
+jobs_option = setting("jobs", "n", "Matches at once.  [default: one per core]")
+out_option = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Results folder.  [default: results/NAME]"
+)
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"Finished pairs are saved. To resume:\n  {shlex.join(['arena', *sys.argv[1:]])}")
+        raise

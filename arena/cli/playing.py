@@ -1,0 +1,66 @@
+"""Commands that run a tournament, and check the machine for one."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import (
+    cluster_option,
+    jobs_option,
+    limit_options,
+    out_option,
+    resumable,
+    rules_option,
+    seed_option,
+    setting,
+    trust_option,
+)
+
+
+@click.command()
+@click.argument("arguments", nargs=-1, metavar="[TOURNAMENT.yaml | BOT...]")
+@setting("matches", "n", "Matches per pairing.  [default: 20]")
+@rules_option
+@seed_option
+@limit_options
+@jobs_option
+@out_option
+@cluster_option
+@trust_option
+def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust_bots: bool, **flags: Any) -> None:
+    """Play or resume a tournament.
+
+    With no arguments, the quick house bots meet every submitted one. A bot is a house bot, a submitted bot, a file, a
+    folder or a zip archive; its arguments go with it in quotes, as in "champion --think 20ms". Flags override the file.
+    """
+    with resumable():
+        from arena.cli.messages import progress_display, say
+        from arena.tournament.config import config_for, with_flags
+        from arena.tournament.running import run_tournament
+
+        config = with_flags(config_for(arguments), **flags)
+        folder = out or config.folder
+        with progress_display() as progress:
+            run_tournament(config, folder, trust_bots=trust_bots, cluster=cluster, progress=progress)
+
+        from arena.report.charts import save_chart
+        from arena.report.tables import print_standings
+        from arena.results import Results
+
+        with Results(folder) as results:
+            print_standings(results)
+            save_chart(results, folder / "ratings.png")
+        say(f"Results: {folder}\nChart: {folder / 'ratings.png'}")
+
+
+@click.command()
+def doctor() -> None:
+    """Show which protections and toolchains work on this machine."""
+    from arena.report.doctor import print_diagnosis
+    from arena.sandbox.selftest import self_test
+
+    test = self_test()
+    print_diagnosis(test)
+    sys.exit(1 if test.problem else 0)

@@ -1,0 +1,152 @@
+"""A tournament as the user asks for it: the file, the flags and the defaults."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.entrants.house import QUICK_HOUSE_BOTS
+from arena.entrants.recipes import command_words
+from arena.entrants.roster import without_strays
+from arena.entrants.sources import Source, find_bot, find_bots, path_source
+from arena.entrants.submitted import submitted_bots
+from arena.errors import InputError
+from arena.referee.limits import Limits
+from arena.scopa import Rules
+from arena.text import slug
+from arena.tournament import values
+from arena.tournament.formats.catalogue import FORMATS
+from arena.yamlfile import Value, read_yaml
+
+log = logging.getLogger(__name__)
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    bots: tuple[Source, ...]
+    name: str | None = None
+    file: Path | None = None
+    format: str = "round-robin"
+    partners: str = "same"
+    matches: int = 20
+    rules: Rules = msgspec.field(default_factory=Rules)
+    limits: Limits = Limits()
+    seed: str | None = None
+    jobs: int | None = None
+    challengers: tuple[str, ...] = ()
+    rounds: int | None = None
+
+    @property
+    def title(self) -> str:
+        """The tournament's name, else its file's, else one that only these bots and rules have."""
+        if self.name or self.file:
+            return self.name or Path(self.file or "").stem
+        identity = json.dumps([sorted((bot.origin, bot.args) for bot in self.bots), self.rules])
+        names = sorted(slug(bot.default_name)[:12] for bot in self.bots)
+        field = "-".join(names) if len(names) <= 3 else f"{len(names)}-bots"
+        return f"{field}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
+
+    @property
+    def folder(self) -> Path:
+        return Path("results", slug(self.title))
+
+
+def config_for(arguments: Sequence[str]) -> Config:
+    """From `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones."""
+    files = [argument for argument in arguments if argument.lower().endswith((".yaml", ".yml"))]
+    if files and len(arguments) > 1:
+        raise InputError(f"give either one tournament file or bots, not both: list the bots in {files[0]}")
+    if files:
+        return load_config(Path(files[0]))
+    if arguments:
+        return Config(bots=tuple(without_strays([bot for each in arguments for bot in _matching(each, Path())])))
+    submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
+    return Config(bots=(*map(find_bot, QUICK_HOUSE_BOTS), *without_strays(submitted)))
+
+
+def with_flags(config: Config, **flags: Any) -> Config:
+    """Override the fields and limits whose flag was given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    limits = {name: given.pop(name) for name in values.LIMITS if name in given}
+    config = replace(config, **given, limits=replace(config.limits, **limits))
+    if config.matches % 2:
+        log.warning("Matches come in mirrored pairs, so %d is rounded up to %d", config.matches, config.matches + 1)
+    return replace(config, matches=config.matches + config.matches % 2)
+
+
+def load_config(file: Path) -> Config:
+    readers: dict[str, Callable[[Value], Any]] = {
+        **{key: partial(_setting, key) for key in ("name", "matches", "seed", "jobs", "rounds")},
+        "format": partial(_choice, FORMATS),
+        "partners": partial(_choice, ("same", "mixed")),
+        "rules": _rules,
+        "limits": lambda value: Limits(**_options(value.fields(values.LIMITS), values.LIMITS)),
+        "challengers": lambda value: tuple(item.parsed(values.parse_name) for item in value.items()),
+        "bots": partial(_bots, file.parent),
+    }
+    document = read_yaml(file, str(file))
+    fields = document.fields(readers)
+    if "bots" not in fields:
+        raise document.error("the key 'bots' is missing")
+    config = Config(file=file, **{key: readers[key](value) for key, value in fields.items()})
+    for key, only_format in (("rounds", "swiss"), ("challengers", "gauntlet")):
+        if key in fields and config.format != only_format:
+            raise fields[key].error(f"this is for `format: {only_format}` only")
+    if config.partners == "mixed" and config.format != "round-robin":
+        raise fields["partners"].error("mixed partners need `format: round-robin`")
+    return config
+
+
+def _setting(key: str, value: Value) -> Any:
+    return value.parsed(values.SETTINGS[key])
+
+
+def _choice(valid: Collection[str], value: Value) -> str:
+    return value.parsed(partial(values.parse_choice, valid))
+
+
+def _options(fields: dict[str, Value], parsers: dict[str, Callable[[str], Any]]) -> dict[str, Any]:
+    return {key: value.parsed(parsers[key]) for key, value in fields.items()}
+
+
+def _rules(value: Value) -> Rules:
+    if not value.is_mapping:
+        return value.parsed(values.parse_preset)
+    fields = value.fields(["preset", *values.RULE_OPTIONS])
+    preset = fields.pop("preset").parsed(values.parse_preset) if "preset" in fields else Rules()
+    return preset._replace(**_options(fields, values.RULE_OPTIONS))
+
+
+def _bots(base: Path, value: Value) -> tuple[Source, ...]:
+    return tuple(without_strays([bot for item in value.items() for bot in _bot_entry(item, base)]))
+
+
+def _bot_entry(item: Value, base: Path) -> list[Source]:
+    fields = item.fields(("bot", "name", "args")) if item.is_mapping else {"bot": item}
+    if "bot" not in fields:
+        raise item.error("the key 'bot' is missing: a house bot's name, a submitted bot's name or a path")
+    reference = fields["bot"].text()
+    args = command_words(fields["args"]) if "args" in fields else ()
+    name = fields["name"].parsed(values.parse_name) if "name" in fields else None
+    try:
+        bots = _matching(reference, base)
+    except InputError as error:
+        raise fields["bot"].error(str(error)) from None
+    if name and len(bots) > 1:
+        raise fields["name"].error(f"{len(bots)} bots match {reference}, and they cannot share one name")
+    return [replace(bot, args=bot.args + args, name=name) for bot in bots]
+
+
+def _matching(reference: str, base: Path) -> list[Source]:
+    bots = find_bots(reference, base)
+    if not bots:
+        log.warning("Nothing matches %s", base / reference)
+    return bots

@@ -1,0 +1,155 @@
+"""Walking the schedule: handing out batches, storing what comes back, and settling results in schedule order."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from math import ceil
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from arena.errors import HostError
+from arena.store.records import BotRecord, Fixture, PairRecord
+from arena.tournament.batches import Batch, BatchResult, Engine
+from arena.tournament.bench import Strikes
+from arena.tournament.formats.catalogue import format_of
+from arena.tournament.formats.field import Field, Stage
+from arena.tournament.seeds import pair_key
+
+_REFRESH_SECONDS = 0.2
+_MAX_BATCH = 200
+_RETRIES = 5
+
+log = logging.getLogger(__name__)
+
+
+class Observer(Protocol):
+    def progress(self, done: int, total: int) -> None:
+        """Counts of pairs. Called several times a second, even if nothing has changed."""
+
+    def played(self, result: BatchResult) -> None: ...
+
+
+class Director:
+    """`until` is shown every pair that counts, in schedule order, and ends the run by returning True."""
+
+    def __init__(
+        self,
+        field: Field,
+        bots: dict[int, BotRecord],
+        engine: Engine,
+        observer: Observer,
+        until: Callable[[PairRecord], bool] | None = None,
+    ) -> None:
+        self._field = field
+        self._bots = bots
+        self._engine = engine
+        self._observer = observer
+        self._until = until
+        self._store = field.store
+        self._format = format_of(field.settings)
+        self._ids = count(self._store.first_pair)
+        self._benched_at = {bot: at for bot, at in self._store.benched_at().items() if bot in bots}
+        self._strikes = Strikes()
+        self._unsettled: deque[Fixture] = deque()
+        self._arrived: dict[int, PairRecord] = {}
+        self._ready: deque[Fixture] = deque()
+        self._in_flight = 0
+        self._failures = 0
+        self._batch_size = 1
+        self._stopped = False
+        self._reach(self._store.first_pair)
+        self._recount()
+
+    def run(self) -> None:
+        for stage in self._format.stages(self._field):
+            missing = self._missing(stage)
+            while self._dispatch(missing) and not self._stopped:
+                self._observer.progress(self._done, max(self._done, self._total))
+                for result in self._engine.collect(_REFRESH_SECONDS):
+                    self._receive(result)
+                self._settle()
+            if self._stopped:
+                break
+        self._observer.progress(self._done, self._done)
+
+    def _missing(self, stage: Stage) -> Iterator[Fixture]:
+        """The stage's fixtures that are not stored yet."""
+        for pairing in stage:
+            fixture = Fixture(next(self._ids), *pairing)
+            self._unsettled.append(fixture)
+            if stored := self._store.find(fixture.lineup, fixture.number):
+                self._arrived[fixture.id] = stored
+            elif self._is_playable(fixture):
+                yield fixture
+            self._settle()
+            if self._stopped:
+                return
+
+    def _is_playable(self, fixture: Fixture) -> bool:
+        return self._field.benched.isdisjoint(fixture.lineup)
+
+    def _dispatch(self, missing: Iterator[Fixture]) -> bool:
+        """Give the engine all it has room for. Returns whether the stage has anything left."""
+        while True:
+            # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
+            shares = 2 * max(self._engine.slots(), 1)
+            self._ready.extend(islice(missing, max(shares * self._batch_size - len(self._ready), 0)))
+            if not self._ready or self._stopped or not self._engine.has_room():
+                return bool(self._ready or self._in_flight)
+            size = min(self._batch_size, ceil(len(self._ready) / shares))
+            if fixtures := list(filter(self._is_playable, [self._ready.popleft() for _ in range(size)])):
+                seed = self._field.settings.seed
+                keys = [pair_key(seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures]
+                self._engine.submit(Batch(fixtures, keys, 2 * self._engine.batch_seconds))
+                self._in_flight += 1
+
+    def _receive(self, result: BatchResult) -> None:
+        self._in_flight -= 1
+        result = replace(result, pairs=[pair for pair in result.pairs if self._is_playable(pair.fixture)])
+        self._store.add(result.pairs, {bot: usage.think_times for bot, usage in result.usage.items()})
+        self._done += len(result.pairs)
+        self._arrived.update((pair.fixture.id, pair) for pair in result.pairs)
+        if result.unplayed:
+            self._ready = deque(sorted((*result.unplayed, *self._ready), key=lambda fixture: fixture.id))
+        self._observer.played(result)
+        if result.pairs:
+            self._failures = 0
+            fitting = int(self._engine.batch_seconds * len(result.pairs) / result.seconds)
+            self._batch_size = max(1, min(fitting, 4 * self._batch_size, _MAX_BATCH))
+        if result.failure:
+            self._failures += 1
+            if self._failures > _RETRIES + self._engine.slots():
+                raise HostError(f"the workers keep failing: {result.failure}. Finished pairs are safe")
+            log.warning("Replaying the unfinished matches: %s", result.failure)
+
+    def _settle(self) -> None:
+        while self._unsettled and not self._stopped:
+            fixture = self._unsettled[0]
+            playable = self._is_playable(fixture)
+            if playable and fixture.id not in self._arrived:
+                return
+            self._unsettled.popleft()
+            pair = self._arrived.pop(fixture.id, None)
+            if playable and pair:
+                for bot, reason in self._strikes.observe(pair):
+                    self._bench(bot, reason, fixture.id)
+                self._stopped = bool(self._until and self._until(pair))
+            self._reach(fixture.id + 1)
+
+    def _bench(self, bot: int, reason: str, at: int) -> None:
+        if bot not in self._benched_at:
+            self._benched_at[bot] = at
+            self._store.bench(bot, reason, at)
+            log.warning("%s is benched: %s", self._bots[bot].name, reason)
+        self._field.benched.add(bot)
+        self._recount()
+
+    def _reach(self, position: int) -> None:
+        """A bot benched in an earlier run leaves at the same place in the schedule as it did then."""
+        self._field.benched.update(bot for bot, at in self._benched_at.items() if at < position)
+
+    def _recount(self) -> None:
+        self._done = self._store.count_rated()
+        self._total = self._format.size(self._field)

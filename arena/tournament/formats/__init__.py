@@ -1,0 +1,1 @@
+"""One scheduler per format. They know nothing about cards."""
