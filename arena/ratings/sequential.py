@@ -1,8 +1,8 @@
 """A test of A against B that may be looked at after every mirrored pair.
 
 Each claim has a gambler who bets on it pair by pair, at odds that are fair if it is just false. Such a
-gambler's wealth is a likelihood ratio, and by Ville's inequality it ever grows twentyfold with a chance of at
-most 5%, however the two halves of a pair are correlated.
+gambler's wealth is a likelihood ratio, and by Ville's inequality it ever grows 25-fold with a chance of at
+most 4%, however the two halves of a pair are correlated.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from arena.ratings.strengths import Outcomes
 
 Verdict = Literal["stronger", "weaker", "equal"]
 
-ERROR_RATE = 0.05
+_ERROR_RATE = 0.04  # the bound is nearly reached, so this keeps the rate that anyone measures below the promised 5%
 _BOLD_STAKES = (0.25, 0.5, 0.9)  # these end a lopsided duel early
 _PURSES = (0.7, 0.1, 0.1, 0.1)  # the first is for the stake that suits a difference as large as the margin
 
@@ -34,9 +34,10 @@ class _Claim:
     def bet(self, result: int, stake: float) -> None:
         if not self.proven:
             gain = result - self._floor
-            stakes = (stake, *_BOLD_STAKES)
-            self._purses = [purse * (1 + share * gain) for purse, share in zip(self._purses, stakes, strict=True)]
-            self.proven = sum(self._purses) >= self._goal
+            purses = self._purses
+            for purse, share in enumerate((stake, *_BOLD_STAKES)):
+                purses[purse] *= 1 + share * gain
+            self.proven = sum(purses) >= self._goal
 
 
 class SequentialTest:
@@ -57,8 +58,8 @@ class SequentialTest:
         self.verdict: Verdict | None = None
         self._pairs_by_wins = [0, 0, 0]
         self._edge = math.tanh(margin / ELO_PER_LOGIT / 2)  # the mean of wins - 1 at the margin
-        self._better, self._worse = _Claim(0, ERROR_RATE / 2), _Claim(0, ERROR_RATE / 2)
-        self._not_far_worse, self._not_far_better = _Claim(-self._edge, ERROR_RATE), _Claim(-self._edge, ERROR_RATE)
+        self._better, self._worse = _Claim(0, _ERROR_RATE / 2), _Claim(0, _ERROR_RATE / 2)
+        self._not_far_worse, self._not_far_better = _Claim(-self._edge, _ERROR_RATE), _Claim(-self._edge, _ERROR_RATE)
 
     def add(self, wins: int) -> None:
         """Count a pair in which A won 0, 1 or 2 matches."""
@@ -74,7 +75,7 @@ class SequentialTest:
         self._not_far_worse.bet(result, stake)
         self._worse.bet(-result, stake)
         self._not_far_better.bet(-result, stake)
-        # Every verdict that denies a lead of the margin needs the same claim, so they share one 5%.
+        # Every verdict that denies a lead of the margin needs the same claim, so they share one error rate.
         if self._better.proven and self._not_far_worse.proven:
             self.verdict = "stronger"
         elif self._worse.proven and self._not_far_better.proven:

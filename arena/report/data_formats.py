@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
-import sys
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 from arena.results import Results
 from arena.results.export import SCHEMA, match_objects
 from arena.text import printable
+
+_ROWS_PER_WRITE = 500
 
 
 def print_json(results: Results, tables: Mapping[str, str]) -> None:
@@ -24,25 +28,29 @@ def print_json(results: Results, tables: Mapping[str, str]) -> None:
     for key, name in tables.items():
         table = results.table(name)
         document[key] = [dict(zip(table.columns, map(_rounded, row), strict=True)) for row in table.rows]
-    print(json.dumps(document, indent=2, allow_nan=False))
+    print(json.dumps(document, indent=2, allow_nan=False), flush=True)
 
 
 def print_json_lines(results: Results) -> None:
     for match in match_objects(results.database):
-        print(json.dumps(match, separators=(",", ":"), check_circular=False))
+        print(json.dumps(match, separators=(",", ":"), check_circular=False), flush=True)
 
 
 def print_csv(results: Results, name: str) -> None:
     table = results.table(name)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(table.columns)
-    writer.writerows([_inert(cell) if isinstance(cell, str) else _rounded(cell) for cell in row] for row in table.rows)
+    rows = chain([table.columns], table.rows)
+    while chunk := list(islice(rows, _ROWS_PER_WRITE)):
+        text = io.StringIO()
+        cells = ([_inert(cell) if isinstance(cell, str) else _rounded(cell) for cell in row] for row in chunk)
+        csv.writer(text, lineterminator="\n").writerows(cells)
+        print(text.getvalue(), end="", flush=True)
 
 
 def _rounded(value: object) -> object:
     return round(value, 6) if isinstance(value, float) else value
 
 
+@lru_cache(maxsize=1024)
 def _inert(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from taking a cell for a formula."""
     text = printable(text)

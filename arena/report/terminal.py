@@ -12,6 +12,8 @@ from rich.text import Text
 
 from arena.text import printable
 
+_NARROWEST = 80  # below this, wrapped lines are better than figures with their digits cut off
+
 
 class _Stdout(Console):
     def on_broken_pipe(self) -> None:
@@ -31,7 +33,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, tex
         table.add_column(Text(heading), justify="left" if words else "right", no_wrap=not words, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    _Stdout().print(table)
+    _Stdout(width=max(_Stdout().width, _NARROWEST)).print(table, crop=False)
 
 
 def figure(value: float | None, form: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.scopa import DealRecord, IllegalPlay, Match, Play, Rules
+from arena.scopa import DealRecord, IllegalPlay, Match, Play, Points, Rules
 from arena.scopa.dealing import layouts
 from arena.store.packing import split_deals
 from arena.store.reader import Database
@@ -73,9 +73,7 @@ def _replay(stored: StoredMatch, rules: Rules, key: bytes) -> None:
             if not match.state.is_over:
                 raise _Mismatch(f"deal {number} was scored before its last card")
             if (points := match.end_deal()) != deal.points:
-                raise _Mismatch(
-                    f"deal {number} is stored with the points {_items(deal)}, but its plays give {_items(deal._replace(points=points))}"
-                )
+                raise _Mismatch(f"deal {number} is scored {_items(deal.points)}, but its plays give {_items(points)}")
         elif stored.fault is None or stored.fault.seat not in range(4):
             raise _Mismatch(f"deal {number} is cut short, but no seat is blamed")
         else:
@@ -96,8 +94,8 @@ def _play_deal(match: Match, deal: DealRecord, number: int) -> None:
             raise _Mismatch(f"deal {number}, play {place}: seat {match.state.seat} {error}") from None
 
 
-def _items(deal: DealRecord) -> str:
-    return " and ".join("+".join(map(str, team)) for team in deal.points or ())
+def _items(points: tuple[Points, Points]) -> str:
+    return " and ".join("+".join(map(str, team)) for team in points)
 
 
 def _result(match: Match | StoredMatch) -> str:

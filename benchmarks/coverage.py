@@ -1,0 +1,111 @@
+"""How often the 95% intervals of ratings and ranks hold the truth. Prints the tables of docs/ratings.md."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+
+from arena.ratings.elo import ELO_PER_LOGIT, Rating, rate
+from arena.ratings.simulation import play, schedule
+from arena.ratings.strengths import Floats, Ints, Outcomes
+
+COUPLINGS = (-0.8, -0.3, 0.0, 0.5)
+RATINGS_PER_CELL = 8000
+Tournament = Callable[[Floats, float, np.random.Generator], Outcomes]
+
+
+def holds(rating: Rating, truth: float) -> bool:
+    return (rating.low is None or rating.low <= truth) and (rating.high is None or truth <= rating.high)
+
+
+def two_bots(pairs: int, win_rate: float, coupling: float, ratings: dict[tuple[int, int, int], Rating]) -> float:
+    """The exact coverage: every likely count of lost, split and won pairs, weighted by its chance."""
+    lose = 1 - win_rate
+    both = (1 - abs(coupling)) * win_rate**2 + abs(coupling) * (win_rate if coupling > 0 else max(0, win_rate - lose))
+    split = 2 * (win_rate - both)
+    chances = (1 - both - split, split, both)
+    covered = 0.0
+    for lost in range(pairs + 1):
+        for won in range(pairs + 1 - lost):
+            counts = (lost, pairs - lost - won, won)
+            terms = (
+                count * math.log(chance) - math.lgamma(count + 1) for count, chance in zip(counts, chances, strict=True)
+            )
+            if (weight := math.exp(math.lgamma(pairs + 1) + sum(terms))) > 1e-6:
+                if counts not in ratings:
+                    outcomes = Outcomes(schedule([(0, 1)], pairs), np.full(pairs, 2), np.repeat(np.arange(3), counts))
+                    ratings[counts] = rate(outcomes, anchor=(1, 0.0))[0]
+                covered += weight * holds(ratings[counts], ELO_PER_LOGIT * math.log(win_rate / lose))
+    return covered
+
+
+def fixed(seats: Ints) -> Tournament:
+    return lambda elo, coupling, random: play(elo, seats, coupling, random)
+
+
+def round_robin(bots: int, pairs: int) -> Tournament:
+    return fixed(schedule(list(combinations(range(bots), 2)), pairs))
+
+
+def knockout(elo: Floats, coupling: float, random: np.random.Generator) -> Outcomes:
+    alive, played = list(range(len(elo))), []
+    while len(alive) > 1:
+        first, second, *alive = alive
+        played.append(play(elo, schedule([(first, second)], 10), coupling, random))
+        alive.append(first if played[-1].wins.sum() >= 10 else second)
+    return Outcomes(*map(np.concatenate, zip(*played, strict=True)))
+
+
+def mixed(elo: Floats, coupling: float, random: np.random.Generator) -> Outcomes:
+    tables = np.concatenate([random.permutation(len(elo)).reshape(-1, 4) for _ in range(12)])
+    return play(elo, np.tile(tables, (5, 1)), coupling, random)
+
+
+FIELDS: dict[str, tuple[int, float, Tournament]] = {  # the bots, the Elo that they are spread over, and the schedule
+    "Round robin, 8 bots, 1 pair": (8, 380, round_robin(8, 1)),
+    "Round robin, 3 bots, 10 pairs": (3, 380, round_robin(3, 10)),
+    "Round robin, 8 bots, 10 pairs": (8, 380, round_robin(8, 10)),
+    "Round robin, 8 bots, 100 pairs": (8, 380, round_robin(8, 100)),
+    "Round robin, 60 bots, 5 pairs": (60, 380, round_robin(60, 5)),
+    "Round robin, 20 bots over 2,000 Elo, 10 pairs": (20, 2000, round_robin(20, 10)),
+    "Round robin, 20 bots over 20 Elo, 10 pairs": (20, 20, round_robin(20, 10)),
+    "Round robin, 4 bots over 4,000 Elo, 10 pairs": (4, 4000, round_robin(4, 10)),
+    "Ring, 12 bots, 10 pairs": (12, 380, fixed(schedule([(bot, (bot + 1) % 12) for bot in range(12)], 10))),
+    "Gauntlet, 1 against 11, 10 pairs": (12, 380, fixed(schedule([(0, bot) for bot in range(1, 12)], 10))),
+    "Knockout, 16 bots, 10 pairs": (16, 380, knockout),
+    "Mixed partners, 16 bots, 48 tables, 5 pairs": (16, 380, mixed),
+}
+
+
+def field(bots: int, spread: float, tournament: Tournament, coupling: float) -> tuple[float, float]:
+    """The coverage of ratings and of ranks."""
+    random, results = np.random.default_rng(bots), []
+    for _ in range(RATINGS_PER_CELL // bots):
+        elo = random.uniform(0, spread, bots)
+        elo += 1500 - elo.mean()
+        for bot, rating in rate(tournament(elo, coupling, random)).items():
+            results.append((holds(rating, elo[bot]), rating.rank_low <= (elo >= elo[bot]).sum() <= rating.rank_high))
+    ratings, ranks = np.mean(results, axis=0)
+    return ratings, ranks
+
+
+def main() -> None:
+    couplings = " | ".join(f"Coupling {coupling:g}" for coupling in COUPLINGS)
+    print(f"| Two bots | {couplings} |\n|---|---|---|---|---|")
+    for pairs in (1, 5, 10, 25, 50, 200):
+        ratings: dict[tuple[int, int, int], Rating] = {}
+        rates = np.linspace(0.1, 0.9, 41)
+        cells = [[100 * two_bots(pairs, chance, coupling, ratings) for chance in rates] for coupling in COUPLINGS]
+        figures = (f"{np.mean(cell):.1f} ({min(cell):.1f} to {max(cell):.1f})" for cell in cells)
+        print(f"| {2 * pairs} matches | {' | '.join(figures)} |", flush=True)
+    print(f"\n| Field | {couplings} | Ranks, at worst |\n|---|---|---|---|---|---|")
+    for name, setting in FIELDS.items():
+        of_ratings, of_ranks = zip(*(field(*setting, coupling) for coupling in COUPLINGS), strict=True)
+        print(f"| {name} | {' | '.join(f'{100 * share:.1f}' for share in (*of_ratings, min(of_ranks)))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

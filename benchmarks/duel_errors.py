@@ -1,0 +1,62 @@
+"""The verdicts, lengths and interval coverage of simulated duels. Prints the table of docs/ratings.md."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from arena.ratings.sequential import SequentialTest
+from arena.ratings.simulation import pair_wins, win_chance
+
+DUELS = 2000
+CAP = 20_000
+BATCH = 50
+CASES = [(elo, coupling) for elo in (0, 20) for coupling in (-0.95, -0.3, 1.0)]
+CASES += [(10, -0.3), (50, -0.3), (100, -0.3), (400, -0.3)]
+
+
+def in_schedule_order(wins: list[int], random: np.random.Generator) -> Iterator[int]:
+    """Batches from eight workers, where the ones that A wins arrive sooner, each held until its turn."""
+    batches = [wins[start : start + BATCH] for start in range(0, len(wins), BATCH)]
+    arrival = [place // 8 + random.random() + (sum(batch) < BATCH) for place, batch in enumerate(batches)]
+    waiting, turn = {}, 0
+    for place in np.argsort(arrival):
+        waiting[place] = batches[place]
+        while turn in waiting:
+            yield from waiting.pop(turn)
+            turn += 1
+
+
+def duel(wins: Iterator[int]) -> SequentialTest:
+    test = SequentialTest()
+    while test.verdict is None and test.pairs < CAP:
+        test.add(next(wins))
+    return test
+
+
+def main() -> None:
+    print("| A's true lead | Coupling | Stronger | Equal | Weaker | Undecided | Median pairs | 90% within | Covered |")
+    print("|---" * 9 + "|")
+    random, changed = np.random.default_rng(1), 0
+    for elo, coupling in CASES:
+        chance = win_chance(np.full(CAP, float(elo)))
+        tests = []
+        for number in range(DUELS):
+            wins = pair_wins(chance, coupling, random).tolist()
+            tests.append(duel(iter(wins)))
+            if number % 20 == 0:
+                batched = duel(in_schedule_order(wins, random))
+                changed += (batched.verdict, batched.pairs) != (tests[-1].verdict, tests[-1].pairs)
+        verdicts = Counter(test.verdict for test in tests)
+        shares = " | ".join(f"{verdicts[verdict] / DUELS:.1%}" for verdict in ("stronger", "equal", "weaker", None))
+        median, most = np.percentile([test.pairs for test in tests], [50, 90])
+        intervals = (test.estimate()[1:] for test in tests)
+        covered = np.mean([(low is None or low <= elo) and (high is None or elo <= high) for low, high in intervals])
+        print(f"| {elo} | {coupling:g} | {shares} | {median:,.0f} | {most:,.0f} | {covered:.1%} |", flush=True)
+    print(f"\nDuels changed by batches arriving out of order: {changed} of {len(CASES) * DUELS // 20:,}")
+
+
+if __name__ == "__main__":
+    main()

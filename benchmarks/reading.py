@@ -1,0 +1,95 @@
+"""Times the reading commands on large tournaments, and measures how `export`'s memory grows.
+
+The databases hold a 60-bot round robin of made-up results. Each pair reuses the deals of one of a few real
+pairs with the same outcome, so they have the true size and shape but would not pass `arena verify`.
+"""
+
+from __future__ import annotations
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations, count
+from pathlib import Path
+
+from arena.scopa import Match, Rules
+from arena.scopa.dealing import layouts
+from arena.store.packing import pack_deals
+from arena.store.records import Fixture, MatchRecord, PairRecord, Settings
+from arena.store.writer import Entry, open_writer
+
+BOTS = 60
+ELO_STEP = 15
+
+
+def random_match(seed: int) -> tuple[MatchRecord, int]:
+    match, chance = Match(Rules(), layouts(seed.to_bytes(4), Rules())), random.Random(seed)
+    while match.winner is None:
+        while not match.state.is_over:
+            match.state.play(chance.choice(match.state.legal_plays()))
+        match.end_deal()
+    return MatchRecord(match.winner, match.score, match.reason, pack_deals(match.deals), None), len(match.deals)
+
+
+def build(folder: Path, matches: int) -> Path:
+    won_by = defaultdict(list)
+    for record, deals in map(random_match, range(500)):
+        won_by[record.winner].append((record, deals))
+    chance, left = random.Random(0), matches // 2
+    entries = [Entry(f"bot-{number:02}", f"{number:012x}", "random", ()) for number in range(BOTS)]
+    with open_writer(folder) as writer:
+        settings = Settings(name=folder.name, seed="benchmark", protection="sandbox")
+        bots = [bot.id for bot in writer.begin(settings, entries, new_schedule=True)]
+        pairings, ids = list(combinations(bots, 2)), count(1)
+        for number in range(-(-left // len(pairings))):
+            pairs = []
+            for one, other in pairings[: left - number * len(pairings)]:
+                wins = [chance.random() < 1 / (1 + 10 ** (ELO_STEP * (one - other) / 400)) for _ in range(2)]
+                first, second = chance.choice(won_by[not wins[0]]), chance.choice(won_by[wins[1]])
+                fixture = Fixture(next(ids), (one, other, one, other), number, number + 1)
+                pairs.append(PairRecord(fixture, (first[0], second[0]), first[1] + second[1]))
+            writer.add(pairs, {bot: {1000 << chance.randrange(12): 7000} for bot in bots})
+    return folder
+
+
+def measure(*arguments: object) -> tuple[float, float]:
+    """A command's seconds and peak megabytes."""
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-m", "arena", *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"`arena {arguments[0]}` failed")
+    return time.perf_counter() - start, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as builder:
+        # Built elsewhere because a command's peak memory starts at its parent's.
+        sizes = (2000, 20_000, 100_000, 1_000_000)
+        folders = dict(
+            zip(sizes, builder.map(build, [Path(scratch, f"n{size}") for size in sizes], sizes), strict=True)
+        )
+        print("| Command | Matches | Seconds | Target | Peak MB |\n|---|---|---|---|---|")
+        for command, size, target, options in (
+            ("standings", 1_000_000, 3, []),
+            ("stats", 100_000, 30, []),
+            ("plot", 100_000, 30, ["--out", Path(scratch, "chart.png")]),
+            ("report", 100_000, 30, ["--out", Path(scratch, "site")]),
+        ):
+            seconds, peak = measure(command, folders[size], *options)
+            print(f"| `{command}` | {size:,} | {seconds:.1f} | {target} | {peak:.0f} |", flush=True)
+        print("\n| Command | Peak MB, 2,000 matches | 20,000 | Ratio (target 1.2) | Matches a second |")
+        print("|---|---|---|---|---|")
+        for table in ([], ["--table", "deals"], ["--table", "plays"]):
+            (_, small), (seconds, large) = (measure("export", folders[size], *table) for size in sizes[:2])
+            figures = f"{small:.1f} | {large:.1f} | {large / small:.2f} | {sizes[1] / seconds:,.0f}"
+            print(f"| `{' '.join(['export', *table])}` | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from stored import store
+
+from arena.scopa import PRESETS
+from arena.store.packing import pack_deals, unpack_deals
+
+
+@pytest.fixture
+def database(league_copy):
+    with closing(sqlite3.connect(league_copy / "results.db", isolation_level=None)) as connection:
+        yield connection
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_honest_tournaments_pass(arena, tmp_path, rules):
+    store(tmp_path, dict.fromkeys("abcd", 0.5), lineups=["abcd", "ab"], faults={"c": 0.3}, rules=PRESETS[rules])
+    store(tmp_path, {"a": 0, "b": 1}, versions={"a": "new"}, rules=PRESETS[rules])
+    assert arena("verify", tmp_path) == "Verified 30 matches against the rules and the seed.\n"
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        ("UPDATE matches SET winner = 1 - winner WHERE id = 3", "match 1b: is stored as won by team"),
+        ("UPDATE matches SET score0 = score0 + 1 WHERE id = 2", "match 1a: is stored as"),
+        ("UPDATE matches SET reason = 'forfeit' WHERE id = 2", "match 1a: is stored as"),
+        (
+            "UPDATE matches SET deals = (SELECT deals FROM matches WHERE id = 4) WHERE id = 2",
+            "not follow from the seed",
+        ),
+        ("UPDATE matches SET deals = x'04ff' WHERE id = 2", "match 1a: is missing or cannot be read"),
+        ("DELETE FROM matches WHERE id = 3", "match 1b: is missing or cannot be read"),
+        ("DELETE FROM faults WHERE match = 6", "match 3a: deal 1 is cut short, but no seat is blamed"),
+        ("UPDATE faults SET seat = seat - 1 WHERE match = 6", "match 3a: is stored as"),
+        ("INSERT INTO faults VALUES (2, 0, 'crash', '', '', NULL)", "match 1a: has a fault, but was played to its end"),
+        ("UPDATE pairs SET won_b = 1 - won_b WHERE id = 2", "pair 2: its summary"),
+        ("UPDATE pairs SET lead = lead + 1 WHERE id = 2", "pair 2: its summary"),
+        ("UPDATE pairs SET blame_a = NULL WHERE id = 3", "pair 3: its summary"),
+        ("INSERT INTO matches SELECT 998, 0, 0, 0, reason, deals FROM matches WHERE id = 2", "match 499a: belongs"),
+    ],
+)
+def test_a_changed_row_is_named(arena, league_copy, database, change, finding):
+    database.execute(change)
+    found, summary = arena("verify", league_copy, status=1).splitlines()
+    assert finding in found
+    assert summary == "Verification failed: 1 problem."
+
+
+def first_deal(**changes):
+    return lambda deals: [deals[0]._replace(**{key: change(deals[0]) for key, change in changes.items()}), *deals[1:]]
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        (first_deal(moves=lambda deal: [(*move[:2], 0) for move in deal.moves]), "must take"),
+        (first_deal(moves=lambda deal: deal.moves[1:]), "deal 1, play 1: seat 0 played"),
+        (first_deal(moves=lambda deal: deal.moves[:-1]), "deal 1 was scored before its last card"),
+        (first_deal(points=lambda deal: deal.points[::-1]), "deal 1 is scored"),
+        (lambda deals: deals[:-1], "ends before either team has won"),
+        (lambda deals: deals + deals[:1], "after it was over"),
+    ],
+)
+def test_a_changed_deal_is_named(arena, league_copy, database, change, finding):
+    (packed,) = database.execute("SELECT deals FROM matches WHERE id = 2").fetchone()
+    database.execute("UPDATE matches SET deals = ? WHERE id = 2", [pack_deals(change(unpack_deals(packed)))])
+    found, _ = arena("verify", league_copy, status=1).splitlines()
+    assert found.startswith("match 1a: ") and finding in found
+
+
+def test_another_seed_fails_every_match(arena, league_copy, database):
+    database.execute("UPDATE tournament SET settings = json_set(settings, '$.seed', 'other')")
+    assert arena("verify", league_copy, status=1).count("do not follow from the seed") == 96
+
+
+def test_a_damaged_page_is_reported(arena, league_copy):
+    file = league_copy / "results.db"
+    file.write_bytes(file.read_bytes()[:-16384] + b"\xff" * 16384)
+    assert "the file: is damaged" in arena("verify", league_copy, status=1)
+    assert "is damaged" in arena("export", league_copy, status=2)
