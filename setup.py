@@ -8,7 +8,7 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_py import build_py
 
 # A module is compiled when a .pxd beside it declares its C types. The .py runs as it is without a compiler.
-sources = [declarations.with_suffix(".py") for declarations in sorted(Path("arena").rglob("*.pxd"))]
+sources = [path for path in sorted(Path("arena").rglob("*.py")) if path.with_suffix(".pxd").exists()]
 extensions = cythonize(
     [
         Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0"])

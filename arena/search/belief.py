@@ -1,0 +1,83 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+"""Hidden hands drawn in proportion to how well they explain the plays made so far.
+
+A play is evidence and never a constraint: any player is taken to play at random now and then.
+"""
+
+from arena.search import bits
+from arena.search.board import Board
+from arena.search.chance import Chance
+from arena.search.clock import Clock
+from arena.search.policy import Policy
+
+# How loosely a player follows the policy: the loss in points that makes a move e times rarer, and the share of
+# random moves. A partner is most often this same program; the opponents could be anyone.
+PARTNER = (0.12, 0.03)
+OPPONENT = (0.25, 0.12)
+FIRST_STEPS = 60  # of the chain, before its world is worth using
+
+
+class Clue:
+    """One play by another seat, and the board on which it was made."""
+
+    def __init__(self, board: Board, move: int, now: Board) -> None:
+        self.board = board.copy()
+        self.move = move
+        self.played_since = board.hands[board.seat] & ~now.hands[board.seat]
+        self.temperature, self.lapses = OPPONENT if board.seat + now.seat & 1 else PARTNER
+
+
+class Belief:
+    """A Metropolis chain over the hidden hands of `world`."""
+
+    def __init__(self, board: Board, past: list[tuple[Board, int]], policy: Policy, chance: Chance) -> None:
+        self.world = board.copy()
+        self.world.redeal(board.seat, chance)
+        self._policy = policy
+        self._chance = chance
+        self._clues = [[Clue(then, move, board) for then, move in past if then.seat == seat] for seat in range(4)]
+        self._likelihoods = bits.zeros(4)  # 0 at first, so that the first proposal for each seat is accepted
+        self._known: list[dict[int, float]] = [{}, {}, {}, {}]
+
+    def walk(self, steps: int, clock: Clock) -> None:
+        """Each step proposes that two hands swap some cards."""
+        world, chance = self.world, self._chance
+        while steps and not clock.expired:
+            steps -= 1
+            offset = chance.below(3)
+            first, second = world.seat + 1 + offset & 3, world.seat + 1 + (offset + 1) % 3 & 3
+            most = min(bits.count(world.hands[first]), bits.count(world.hands[second]))
+            size = 1 + chance.below(1 + chance.below(most)) if most else 0
+            swapped = chance.cards(world.hands[first], size) | chance.cards(world.hands[second], size)
+            first_fit = self._likelihood(first, world.hands[first] ^ swapped, clock)
+            second_fit = self._likelihood(second, world.hands[second] ^ swapped, clock)
+            if first_fit * second_fit >= chance.fraction() * self._likelihoods[first] * self._likelihoods[second]:
+                world.hands[first] ^= swapped
+                world.hands[second] ^= swapped
+                self._likelihoods[first], self._likelihoods[second] = first_fit, second_fit
+
+    def _likelihood(self, seat: int, hand: int, clock: Clock) -> float:
+        """The chance of this seat's plays, had it kept `hand`."""
+        known = self._known[seat]
+        if hand in known:
+            return known[hand]
+        likelihood = 1.0
+        for clue in self._clues[seat]:
+            if clock.tick():
+                return 0.0
+            likelihood *= self._chance_of(clue, hand)
+        if bits.count(hand) <= 5:  # small hands are few, and come up again and again
+            known[hand] = likelihood
+        return likelihood
+
+    def _chance_of(self, clue: Clue, hand: int) -> float:
+        policy = self._policy
+        clue.board.hands[clue.board.seat] = hand | clue.played_since
+        best = policy.rate(clue.board)
+        total = chosen = 0.0
+        for index in range(policy.moves.size):
+            weight = bits.exp((policy.ratings[index] - policy.ratings[best]) / clue.temperature)
+            total += weight
+            if policy.moves.items[index] == clue.move:
+                chosen = weight
+        return (1 - clue.lapses) * chosen / total + clue.lapses / policy.moves.size

@@ -1,0 +1,42 @@
+cimport cython
+from arena.search cimport c_bits as bits
+from arena.search.c_bits cimport Bits
+from arena.search.chance cimport Chance
+
+@cython.final
+cdef class Moves:
+    cdef Bits items[1024]
+    cdef int size
+
+    cdef void add(self, Bits move) noexcept
+    @cython.locals(card=int, missing=int)
+    cdef void add_sums(self, Bits cards, int total, Bits move) noexcept
+
+@cython.final
+cdef class Board:
+    cdef readonly Bits hands[4]
+    cdef readonly Bits piles[2]
+    cdef readonly Bits table
+    cdef readonly int scope[2]
+    cdef readonly int last_capture, seat, remaining
+    cdef public int shown[4]
+    cdef public int passed[4]
+    cdef readonly bint ace_sweeps, ace_scopa, ace_takes_itself, ace_takes_only_ace, napula
+
+    @cython.locals(twin=Board)
+    cpdef Board copy(self)
+    @cython.locals(seat=int, team=int)
+    cdef void become(self, Board other) noexcept
+    @cython.locals(card=int, laid=Bits, same_rank=Bits, before=int)
+    cdef void list_moves(self, Bits cards, Moves moves) noexcept
+    @cython.locals(index=int)
+    cpdef list legal_moves(self, Moves moves)
+    cdef bint is_scopa(self, Bits move) noexcept
+    @cython.locals(card_bit=Bits, take=Bits, team=int)
+    cdef void apply(self, Bits move) noexcept
+    @cython.locals(rank_bit=int)
+    cpdef void apply_and_note(self, Bits move) noexcept
+    @cython.locals(sums=int)
+    cdef int sums(self, Bits cards) noexcept
+    @cython.locals(first=int, second=int, third=int, unseen=Bits)
+    cpdef void redeal(self, int viewer, Chance chance) noexcept

@@ -1,0 +1,146 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+"""A deal with open cards, as bitmaps: its moves and what they do. Nothing here checks its input."""
+
+from __future__ import annotations
+
+from arena.scopa import GameState
+from arena.search import bits
+from arena.search.chance import Chance
+
+MOST_MOVES = 1024  # as in the .pxd files; `loading` refuses any table that could ever offer more
+
+
+class Moves:
+    """A list of moves that is filled again and again."""
+
+    def __init__(self) -> None:
+        self.items = bits.zeros(MOST_MOVES)
+        self.size = 0
+
+    def add(self, move: int) -> None:
+        self.items[self.size] = move
+        self.size += 1
+
+    def add_sums(self, cards: int, total: int, move: int) -> None:
+        """Add each way to extend `move` with `cards` whose ranks add up to `total`."""
+        cards &= bits.only(4 * total) - 1
+        while cards:
+            card = bits.lowest(cards)
+            cards &= cards - 1
+            missing = total - (card >> 2) - 1
+            if missing:
+                self.add_sums(cards, missing, move | bits.only(card))
+            else:
+                self.add(move | bits.only(card))
+
+
+class Board:
+    """The cards left on the table after the last play stay there; `goal` hands them out."""
+
+    def load(self, state: GameState) -> Board:
+        self.hands = list(state.hand_bits)
+        self.table = state.table_bits
+        self.piles = list(state.pile_bits)
+        self.scope = list(state.scope)
+        self.last_capture = -1 if state.last_capture is None else state.last_capture
+        self.seat = state.seat
+        self.remaining = state.cards_remaining
+        self.ace_sweeps = state.rules.ace_sweeps
+        self.ace_scopa = state.rules.ace_scopa
+        self.ace_takes_itself = state.rules.ace_takes_itself
+        self.ace_takes_only_ace = state.rules.ace_takes_only_ace
+        self.napula = state.rules.napula
+        self.shown = bits.zeros(4)
+        self.passed = bits.zeros(4)
+        return self
+
+    def copy(self) -> Board:
+        twin = Board()
+        twin.hands, twin.shown, twin.passed = bits.zeros(4), bits.zeros(4), bits.zeros(4)
+        twin.piles, twin.scope = bits.zeros(2), bits.zeros(2)
+        twin.become(self)
+        return twin
+
+    def become(self, other: Board) -> None:
+        for seat in range(4):
+            self.hands[seat] = other.hands[seat]
+            self.shown[seat] = other.shown[seat]
+            self.passed[seat] = other.passed[seat]
+        for team in range(2):
+            self.piles[team] = other.piles[team]
+            self.scope[team] = other.scope[team]
+        self.table = other.table
+        self.last_capture = other.last_capture
+        self.seat = other.seat
+        self.remaining = other.remaining
+        self.ace_sweeps = other.ace_sweeps
+        self.ace_scopa = other.ace_scopa
+        self.ace_takes_itself = other.ace_takes_itself
+        self.ace_takes_only_ace = other.ace_takes_only_ace
+        self.napula = other.napula
+
+    def list_moves(self, cards: int, moves: Moves) -> None:
+        """Fill `moves` with every move of `cards`, in the protocol's order."""
+        moves.size = 0
+        while cards:
+            card = bits.lowest(cards)
+            cards &= cards - 1
+            laid = card * bits.only(40)
+            same_rank = self.table & 15 * bits.only(card & ~3)
+            if card < 4 and self.ace_sweeps and not (same_rank and self.ace_takes_only_ace):
+                moves.add(laid | (bits.only(card) if self.ace_takes_itself and not self.table else self.table))
+                continue
+            before = moves.size
+            moves.add_sums(same_rank or self.table, (card >> 2) + 1, laid)
+            if moves.size == before:
+                moves.add(laid)
+
+    def legal_moves(self, moves: Moves) -> list[int]:
+        self.list_moves(self.hands[self.seat], moves)
+        return [moves.items[index] for index in range(moves.size)]
+
+    def is_scopa(self, move: int) -> bool:
+        if not self.table or move & bits.DECK != self.table or self.remaining == 1:
+            return False
+        return move >> 40 >= 4 or not self.ace_sweeps or self.ace_scopa
+
+    def apply(self, move: int) -> None:
+        card_bit = bits.only(move >> 40)
+        take = move & bits.DECK
+        team = self.seat & 1
+        self.hands[self.seat] &= ~card_bit
+        if take:
+            self.scope[team] += self.is_scopa(move)
+            self.piles[team] |= take | card_bit
+            self.table &= ~take
+            self.last_capture = team
+        else:
+            self.table |= card_bit
+        self.seat = self.seat + 1 & 3
+        self.remaining -= 1
+
+    def apply_and_note(self, move: int) -> None:
+        """`apply`, noting what an onlooker learns: the ranks that a seat has `shown`, and those it `passed` up."""
+        rank_bit = 2 << (move >> 42)
+        if not move & bits.DECK:
+            self.shown[self.seat] |= rank_bit
+            self.passed[self.seat] |= self.sums(self.table)
+        self.passed[self.seat] &= ~rank_bit
+        self.apply(move)
+
+    def sums(self, cards: int) -> int:
+        """Bit r is set if some of `cards` add up to the rank r."""
+        sums = 1
+        while cards:
+            sums |= sums << (bits.lowest(cards) >> 2) + 1 & 2047
+            cards &= cards - 1
+        return sums - 1
+
+    def redeal(self, viewer: int, chance: Chance) -> None:
+        """Shuffle the cards that `viewer` cannot see among the other three hands."""
+        first, second, third = viewer + 1 & 3, viewer + 2 & 3, viewer + 3 & 3
+        unseen = self.hands[first] | self.hands[second] | self.hands[third]
+        self.hands[first] = chance.cards(unseen, bits.count(self.hands[first]))
+        unseen ^= self.hands[first]
+        self.hands[second] = chance.cards(unseen, bits.count(self.hands[second]))
+        self.hands[third] = unseen ^ self.hands[second]

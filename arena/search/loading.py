@@ -1,0 +1,93 @@
+"""From the game's objects to boards. The compiled code trusts a board, so every check on users' input is here."""
+
+from arena.scopa import DECK, CardSet, GameState, Play, Played, View
+from arena.scopa.cards import CARDS
+from arena.search.board import Board, Moves
+
+MOST_REPEATS = 3
+"""A card is never laid beside one of its rank, so only the four dealt to the table can repeat a rank."""
+
+
+def move_of(play: Play) -> int:
+    return play.card.number << 40 | play.take.bits
+
+
+def play_of(move: int) -> Play:
+    return Play(CARDS[move >> 40], CardSet.from_bits(move & DECK.bits))
+
+
+def board_of(state: GameState) -> Board:
+    """Raises `ValueError` for a state that no deal could reach."""
+    seen = 0
+    for cards in (*state.hand_bits, state.table_bits, *state.pile_bits):
+        if cards & ~DECK.bits:
+            raise ValueError(f"{cards:#x} is not a set of cards")
+        if cards & seen:
+            raise ValueError(f"{CardSet.from_bits(cards & seen)} is in two places")
+        seen |= cards
+    if seen != DECK.bits:
+        raise ValueError(f"{DECK - CardSet.from_bits(seen)} is in no hand or pile, and not on the table")
+    sizes = [cards.bit_count() for cards in state.hand_bits]
+    expected = [(state.cards_remaining + 3 - (seat - state.seat) % 4) // 4 for seat in range(4)]
+    if state.seat not in range(4) or sizes != expected or sum(sizes) != state.cards_remaining:
+        raise ValueError(f"seat {state.seat} cannot be on turn with hands of {sizes} cards")
+    if state.last_capture not in (None, 0, 1) or [0 <= scope <= 40 for scope in state.scope] != [True, True]:
+        raise ValueError(f"no deal has last_capture {state.last_capture} and scope {state.scope}")
+    table = state.table
+    if len(table) - len({card.rank for card in table}) > MOST_REPEATS:
+        raise ValueError(f"the table {table} repeats more ranks than a deal ever can")
+    return Board().load(state)
+
+
+def state_of(view: View) -> GameState:
+    """The view's deal, with the unseen cards shared out in order among the other hands."""
+    if not isinstance(view, View):
+        raise TypeError(f"expected a View, not {type(view).__name__}")
+    unseen = list(view.unseen)
+    hands = []
+    for seat, size in enumerate(view.hand_sizes):
+        hands.append(view.hand if seat == view.seat else CardSet(unseen[:size]))
+        del unseen[: 0 if seat == view.seat else size]
+    state = GameState(view.rules, view.dealer, hands, view.table, (view.score[0], view.score[1]), view.deal)
+    if state.seat != view.seat or state.is_over:
+        raise ValueError(f"seat {view.seat} is not on turn with hands of {view.hand_sizes} cards")
+    state.pile_bits = [pile.bits for pile in view.captured]
+    state.scope = list(view.scope)
+    state.last_capture = view.last_capture
+    return state
+
+
+def replayed(view: View) -> tuple[Board, list[tuple[Board, int]]]:
+    """The view's board, with what the plays so far have let on, and each of those moves after its own board."""
+    state = state_of(view)
+    now = board_of(state)
+    history = view.history
+    try:
+        board, past = _replay(_rewound(state, history), history)
+    except ValueError as error:
+        raise ValueError(f"the view's history does not lead to its position: {error}") from None
+    now.shown, now.passed = board.shown, board.passed
+    return now, past
+
+
+def _rewound(state: GameState, history: list[Played]) -> Board:
+    for seat, card, take in reversed(history):
+        card_bit = 1 << card.number
+        state.hand_bits[seat] |= card_bit
+        state.table_bits = (state.table_bits | take.bits) & ~card_bit
+        state.pile_bits[seat % 2] &= ~(take.bits | card_bit)
+        state.cards_remaining += 1
+        state.seat = seat
+    state.scope, state.last_capture = [0, 0], None
+    return board_of(state)
+
+
+def _replay(board: Board, history: list[Played]) -> tuple[Board, list[tuple[Board, int]]]:
+    moves, past = Moves(), []
+    for seat, card, take in history:
+        move = move_of(Play(card, take))
+        if seat != board.seat or move not in board.legal_moves(moves):
+            raise ValueError(f"seat {seat} cannot have played {Play(card, take)}")
+        past.append((board.copy(), move))
+        board.apply_and_note(move)
+    return board, past

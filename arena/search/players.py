@@ -1,0 +1,70 @@
+"""The two searches, each from a view to a play."""
+
+import math
+import re
+
+from arena.scopa import Play, View
+from arena.search.belief import Belief
+from arena.search.chance import Chance
+from arena.search.clock import Clock
+from arena.search.goal import MatchGoal
+from arena.search.loading import board_of, play_of, replayed, state_of
+from arena.search.race import Race
+from arena.search.tree import Tree
+from arena.search.weights import trained_policy
+
+_UNLIMITED = 2**62
+
+
+def ismcts(view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0) -> Play:
+    """The play that plain information-set Monte Carlo tree search prefers.
+
+    It stops after `iterations`, after `think` seconds of CPU time, or in good time for the move's limit.
+    """
+    clock, limit = _clock(view, think), _limit(iterations)
+    tree = Tree(board_of(state_of(view)), Chance(seed))
+    if len(view.legal) > 1:
+        tree.grow(limit, clock)
+    return play_of(tree.best_move())
+
+
+def best_play(view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0) -> Play:
+    """The champion's play. It stops as `ismcts` does, an iteration being a playout, or once the choice is clear."""
+    clock, limit = _clock(view, think), _limit(iterations)
+    board, past = replayed(view)
+    policy = trained_policy(bool(view.rules.ace_sweeps))
+    belief = Belief(board, past, policy, Chance(seed))
+    goal = MatchGoal(view.rules, (view.score[0], view.score[1]))
+    return play_of(Race(board, policy, belief, goal, clock).run(limit))
+
+
+def rate_plays(view: View) -> dict[Play, float]:
+    """The policy's opinion, with no search: each legal play and the points it gives away, the best first."""
+    board, _ = replayed(view)
+    return {play_of(move): loss for loss, move in trained_policy(bool(view.rules.ace_sweeps)).ranking(board)}
+
+
+def duration(text: str) -> float:
+    """The seconds in `50ms`, `0.5s` or `2`, for an argparse `type`."""
+    match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|s|)\s*", text)
+    if not match:
+        raise ValueError(f"{text!r} is not a time: write it as 50ms or 0.5s")
+    return float(match[1]) / (1000 if match[2] == "ms" else 1)
+
+
+def _clock(view: View, think: float | None) -> Clock:
+    if not isinstance(view, View):
+        raise TypeError(f"expected a View, not {type(view).__name__}")
+    if think is not None and not think >= 0:
+        raise ValueError(f"think must be a number of seconds, at least 0, not {think}")
+    # The rest is for reading the turn, freeing the search, a garbage collection and a coarse clock at the referee.
+    safe = 0.8 * view.time_ms / 1000 - 0.008
+    return Clock(min(safe, math.inf if think is None else think))
+
+
+def _limit(iterations: int | None) -> int:
+    if iterations is None:
+        return _UNLIMITED
+    if not isinstance(iterations, int) or iterations < 1:
+        raise ValueError(f"iterations must be a whole number, at least 1, not {iterations!r}")
+    return min(iterations, _UNLIMITED)

@@ -1,0 +1,29 @@
+cimport cython
+from arena.search cimport c_bits as bits
+from arena.search.belief cimport Belief
+from arena.search.board cimport Board
+from arena.search.c_bits cimport Bits
+from arena.search.clock cimport Clock
+from arena.search.policy cimport Policy
+from arena.search.solver cimport Solver
+
+@cython.final
+cdef class Race:
+    cdef Policy _policy
+    cdef Belief _belief
+    cdef Clock _clock
+    cdef Solver _solver
+    cdef Board _trial
+    cdef int _sign, _exact_cards
+    cdef list _running, _moves
+    cdef double _totals[8]
+    cdef double _results[8]
+    cdef double _squared_gaps[8 * 8]
+    cdef readonly long long worlds, playouts
+
+    @cython.locals(runner=int, rival=int, gap=double)
+    cdef bint _play_world(self) except -1
+    @cython.locals(leader=int, runner=int)
+    cdef int _leader(self) except -1
+    @cython.locals(worlds=double, behind=double, error=double)
+    cdef bint _is_beaten(self, int runner, int leader) except -1

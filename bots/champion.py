@@ -1,0 +1,33 @@
+"""The top of the ladder.
+
+A policy trained by self-play proposes moves, tells which hidden hands would explain the other seats' plays, and plays
+each move out on those hands. The last cards are solved exactly, and the move most likely to win the match is chosen.
+"""
+
+import argparse
+import random
+
+from arena.sdk import Play, View, run
+from arena.search import best_play, duration
+
+DEFAULT_THINK = 0.05
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="champion", description=__doc__)
+    parser.add_argument("--think", type=duration, metavar="TIME", help="most CPU time for a move (default: 50ms)")
+    parser.add_argument("--iterations", type=int, metavar="N", help="most playouts for a move; repeatable")
+    options = parser.parse_args()
+    if options.iterations is not None and options.iterations < 1:
+        parser.error("--iterations must be at least 1")
+    think = DEFAULT_THINK if options.think is None and options.iterations is None else options.think
+
+    def play(view: View) -> Play:
+        # The SDK seeds `random` at the start of each match. The search stops early if the move limit is near.
+        return best_play(view, think=think, iterations=options.iterations, seed=random.getrandbits(64))
+
+    run(play)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""The two searches: legal, repeatable, sensible, within the clock, and the same without a compiler."""
+
+import itertools
+import math
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from games import any_rules, random_deal
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import arena
+from arena.scopa import Play, Rules, View
+from arena.sdk import position
+from arena.search import COMPILED, best_play, clock, duration, ismcts
+
+searches = pytest.mark.parametrize("search", [ismcts, best_play])
+
+
+def view_with(cards, time_ms=1000):
+    return next(state for state in random_deal(1, Rules()) if state.cards_remaining == cards).view(time_ms)
+
+
+@searches
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), any_rules)
+def test_plays_are_legal_and_repeat_from_the_seed(search, seed, rules):
+    for state in random_deal(seed, rules):
+        if not state.is_over:
+            view = state.view(10**6)
+            play = search(view, iterations=20, seed=seed)
+            assert play in view.legal
+            assert play == search(view, iterations=20, seed=seed)
+
+
+@searches
+def test_it_makes_a_scopa_with_the_settebello(search):
+    view = position(hand="7d 9b 2c", table="3c 4s")
+    assert search(view, iterations=2000) == Play.of("7d", "3c 4s")
+
+
+@searches
+@pytest.mark.parametrize("time_ms", [0, 1])
+def test_with_no_time_at_all_it_still_plays(search, time_ms):
+    view = view_with(30, time_ms)
+    assert search(view) in view.legal
+
+
+@searches
+@pytest.mark.parametrize(("time_ms", "think", "allowed_ms"), [(20, 60, 20), (20, None, 20), (1000, 0.005, 7)])
+def test_it_stops_by_the_earlier_of_think_and_the_move_limit(search, time_ms, think, allowed_ms, monkeypatch):
+    milliseconds = itertools.count()
+    monkeypatch.setattr(clock, "process_time", lambda: next(milliseconds) / 1000)
+    search(view_with(40, time_ms), iterations=10**30, think=think)
+    assert 3 < next(milliseconds) <= allowed_ms
+
+
+@searches
+@pytest.mark.parametrize("limit", [{"iterations": 0}, {"iterations": 2.5}, {"think": -1}, {"think": math.nan}])
+def test_a_bad_limit_is_refused(search, limit):
+    with pytest.raises(ValueError, match=next(iter(limit))):
+        search(view_with(30), **limit)
+
+
+def test_a_history_that_does_not_lead_to_the_view_is_refused():
+    view = view_with(30)
+    history = [played.fields() for played in view.history]
+    for wrong in (history[::-1], history[:-1], history * 2):
+        with pytest.raises(ValueError, match="history"):
+            best_play(View(view.message, view.rules, wrong))
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("50ms", 0.05), ("0.5s", 0.5), ("1.5 s", 1.5), ("2", 2), (".5", 0.5)])
+def test_durations(text, seconds):
+    assert duration(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["", "fast", "-1s", "nan", "5m"])
+def test_bad_durations(text):
+    with pytest.raises(ValueError, match="not a time"):
+        duration(text)
+
+
+SOME_PLAYS = """
+from arena.scopa import PRESETS, GameState
+from arena.scopa.dealing import layouts
+from arena.search import COMPILED, best_play, ismcts
+print(COMPILED)
+for rules in PRESETS["scopa-dassi"], PRESETS["scopone"]:
+    state = GameState(rules, *next(layouts(b"both", rules)))
+    while not state.is_over:
+        view = state.view(10**6)
+        state.play(ismcts(view, iterations=40) if state.seat % 2 else best_play(view, iterations=8))
+    print(state.moves)
+"""
+
+
+def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
+    package = Path(arena.__file__).parent
+    for part in ("scopa", "search"):
+        shutil.copytree(package / part, tmp_path / "arena" / part, ignore=shutil.ignore_patterns("*.so", "*.pxd"))
+    shutil.copy(package / "__init__.py", tmp_path / "arena")
+
+    def output(folder):  # -S hides every installed package, Cython included
+        return subprocess.check_output([sys.executable, "-S", "-c", SOME_PLAYS], cwd=folder, text=True).splitlines()
+
+    plain, installed = output(tmp_path), output(package.parent)
+    assert (plain[0], installed[0]) == ("False", str(COMPILED))
+    assert len(plain) == 3
+    assert plain[1:] == installed[1:]
