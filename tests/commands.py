@@ -1,0 +1,79 @@
+"""Running the real `arena` command, and watching the processes that it starts."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+
+ARENA = [sys.executable, "-P", "-m", "arena"]
+
+
+def arena(*args, cwd, ok=True, env=None, input=None):
+    """Run `arena ARGS`; unless `ok` is false, it must succeed. It never shows a traceback of its own."""
+    done = subprocess.run(
+        [*ARENA, *map(str, args)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        input=input or "",
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert not ok or done.returncode == 0, done.stderr
+    assert f"arena{os.sep}cli{os.sep}main.py" not in done.stderr, done.stderr
+    return done
+
+
+@contextmanager
+def started(*args, cwd, env=None):
+    """`arena ARGS` in the background, in a process group of its own as under a shell."""
+    with subprocess.Popen(
+        [*ARENA, *map(str, args)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def standings(folder):
+    document = json.loads(arena("standings", folder, "--format", "json", cwd=folder).stdout)
+    return {row["bot"]: row for row in document["bots"]}
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition()`. The time only ends a test that would otherwise hang."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def descendants(pid, named=""):
+    """The living processes below `pid` whose command line holds `named`."""
+    found = []
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if named in " ".join(process.cmdline()):
+                found.append(process)
+    return living(found)
+
+
+def living(processes):
+    alive = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                alive.append(process)
+    return alive

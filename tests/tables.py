@@ -1,0 +1,65 @@
+"""Real matches between real bot processes, without the rest of a tournament."""
+
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from arena.entrants.sources import find_bot
+from arena.entrants.workshop import Workshop
+from arena.referee.limits import Limits
+from arena.scopa import Rules
+from arena.store.records import Fixture
+from arena.tournament.batches import Batch, BatchPlayer
+
+MISBEHAVING = Path(__file__).with_name("misbehaving")
+PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"
+ONE_DEAL = Rules(target=1)
+
+
+def misbehaving(name, *args):
+    (path,) = MISBEHAVING.glob(f"{name}.*")
+    return replace(find_bot(str(path)), args=tuple(map(str, args)))
+
+
+class Played(NamedTuple):
+    matches: list
+    log: str
+    """The first bot's."""
+
+    @property
+    def faults(self):
+        return [match.fault for match in self.matches if match.fault]
+
+
+@contextmanager
+def batch_player(*sources, confined=True, rules=ONE_DEAL, **limits):
+    """Its bots have the ids 1, 2 and so on."""
+    with Workshop(confined=confined) as workshop:
+        programs = {bot: workshop.prepare(workshop.enter(each), Limits(**limits)) for bot, each in enumerate(sources, 1)}
+        with closing(BatchPlayer(rules, Limits(**limits), programs, confined=confined, sharing=1)) as player:
+            yield player
+
+
+def batch(*lineups):
+    fixtures = [Fixture(number, lineup, number, 1) for number, lineup in enumerate(lineups, 1)]
+    return Batch(fixtures, [b"%d" % fixture.id for fixture in fixtures], 600)
+
+
+def play(source, opponent=None, *, pairs=1, **options):
+    """Mirrored pairs against a well-behaved bot."""
+    with batch_player(source, opponent or find_bot(str(PLAIN_BOT)), **options) as player:
+        result = player.play(batch(*[(1, 2, 1, 2)] * pairs))
+        assert result.failure is None
+        logs = [usage[1].log for usage in (result.usage, player.finish()) if 1 in usage]
+    return Played([match for pair in result.pairs for match in pair.halves], "".join(map(str, logs)))
+
+
+def fault_of(source, **options):
+    """The fault of a bot that forfeits both matches of a pair in the same way."""
+    played = play(source, **options)
+    assert [(match.winner, match.reason) for match in played.matches] == [(1, "forfeit"), (0, "forfeit")]
+    first, second = played.faults
+    assert (first.seat % 2, second.seat % 2, first.kind) == (0, 1, second.kind)
+    return first
