@@ -57,14 +57,15 @@ def build(folder: Path, matches: int) -> Path:
     return folder
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """A command's seconds and peak megabytes."""
+def measure(*arguments: object) -> tuple[float, float, float]:
+    """A command's seconds, CPU seconds and peak megabytes."""
     start = time.perf_counter()
     with subprocess.Popen([sys.executable, "-m", "arena", *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"`arena {arguments[0]}` failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak
 
 
 def main() -> None:
@@ -74,20 +75,20 @@ def main() -> None:
         folders = dict(
             zip(sizes, builder.map(build, [Path(scratch, f"n{size}") for size in sizes], sizes), strict=True)
         )
-        print("| Command | Matches | Seconds | Target | Peak MB |\n|---|---|---|---|---|")
+        print("| Command | Matches | Seconds | CPU seconds | Target | Peak MB |\n|---|---|---|---|---|---|")
         for command, size, target, options in (
             ("standings", 1_000_000, 3, []),
             ("stats", 100_000, 30, []),
             ("plot", 100_000, 30, ["--out", Path(scratch, "chart.png")]),
             ("report", 100_000, 30, ["--out", Path(scratch, "site")]),
         ):
-            seconds, peak = measure(command, folders[size], *options)
-            print(f"| `{command}` | {size:,} | {seconds:.1f} | {target} | {peak:.0f} |", flush=True)
-        print("\n| Command | Peak MB, 2,000 matches | 20,000 | Ratio (target 1.2) | Matches a second |")
+            seconds, cpu, peak = measure(command, folders[size], *options)
+            print(f"| `{command}` | {size:,} | {seconds:.1f} | {cpu:.1f} | {target} | {peak:.0f} |", flush=True)
+        print("\n| Command | Peak MB, 2,000 matches | 20,000 | Ratio (target 1.2) | Matches a CPU second |")
         print("|---|---|---|---|---|")
         for table in ([], ["--table", "deals"], ["--table", "plays"]):
-            (_, small), (seconds, large) = (measure("export", folders[size], *table) for size in sizes[:2])
-            figures = f"{small:.1f} | {large:.1f} | {large / small:.2f} | {sizes[1] / seconds:,.0f}"
+            (*_, small), (_, cpu, large) = (measure("export", folders[size], *table) for size in sizes[:2])
+            figures = f"{small:.1f} | {large:.1f} | {large / small:.2f} | {sizes[1] / cpu:,.0f}"
             print(f"| `{' '.join(['export', *table])}` | {figures} |", flush=True)
 
 

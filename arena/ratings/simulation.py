@@ -9,7 +9,7 @@ from arena.ratings.strengths import Floats, Ints, Outcomes
 
 
 def win_chance(lead: Floats) -> Floats:
-    return (1 + np.tanh(lead / ELO_PER_LOGIT / 2)) / 2
+    return np.asarray((1 + np.tanh(lead / ELO_PER_LOGIT / 2)) / 2)
 
 
 def pair_wins(chance: Floats, coupling: float, random: np.random.Generator) -> Ints:
@@ -19,7 +19,7 @@ def pair_wins(chance: Floats, coupling: float, random: np.random.Generator) -> I
     """
     first, second, tied = random.random((3, len(chance)))
     second = np.where(tied < abs(coupling), first if coupling > 0 else 1 - first, second)
-    return (first < chance).astype(np.int64) + (second < chance)
+    return np.asarray((np.stack([first, second]) < chance).sum(axis=0), np.int64)
 
 
 def play(elo: Floats, seats: Ints, coupling: float, random: np.random.Generator) -> Outcomes:

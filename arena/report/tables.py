@@ -46,6 +46,8 @@ def _print_ratings(results: Results) -> None:
         say("\nMargin is the mean lead in points per deal.", "dim")
     if any(None in (row.low, row.high) for rows in ranked for row in rows):
         say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
+        if results.anchor is None and any(None not in (row.low, row.high) for row in rated):
+            say("Sweeps blur the mean and so widen every interval. --anchor BOT=ELO avoids that.", "dim")
     if alone := [rows[0].bot for rows in groups if len(rows) == 1]:
         say(f"\nToo few different tables yet to tell these bots from their partners: {', '.join(alone)}")
     if len(rated) == 2 and ranked:
@@ -85,7 +87,8 @@ def _comparison(results: Results, first: Standing, second: Standing) -> str:
         if high is not None:
             size = f"{lead:.0f} Elo (95% interval {_interval(low, high)})"
         return f"{first.bot} is stronger than {second.bot} by {size}: it {record}."
+    interval = f"95% interval {_interval(low, high)}" if high is not None else f"it could be as low as {low:z.0f}"
     return (
         f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}, "
-        f"a lead of {lead:.0f} Elo (95% interval {_interval(low, high)})."
+        f"a lead of {lead:.0f} Elo ({interval})."
     )

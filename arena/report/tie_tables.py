@@ -2,62 +2,45 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from itertools import groupby
-
 from arena.report.terminal import say, show_table
+from arena.report.web.rounds import Meeting, Round, rounds_of, swiss_scores
 from arena.store.reader import Database, reporting_damage
-from arena.store.records import Tie
 
 
 def print_ties(database: Database) -> None:
-    if ties := database.ties():
-        with reporting_damage(database.folder):
-            seated = {bot for tie in ties for bot in (tie.first, tie.second) if bot is not None}
-            names = {bot: database.bots[bot].name for bot in seated}
-        (_print_knockout if database.settings.format == "knockout" else _print_swiss)(ties, names)
+    with reporting_damage(database.folder):
+        rounds = rounds_of(database, replays=())
+    if rounds:
+        (_print_knockout if database.settings.format == "knockout" else _print_swiss)(rounds)
 
 
-def _print_swiss(ties: list[Tie], names: dict[int, str]) -> None:
-    tally: dict[int, Counter[str]] = {bot: Counter() for bot in names}
-    for tie in ties:
-        for bot in (tie.first, tie.second):
-            if bot is not None and tie.decided_by:
-                result = "won" if tie.winner == bot else "lost"
-                tally[bot][tie.decided_by if tie.decided_by in ("bye", "draw") else result] += 1
-    points = {bot: results["won"] + results["bye"] + results["draw"] / 2 for bot, results in tally.items()}
-    state = "after" if all(tie.decided_by for tie in ties) else "during"
-    say(f"\nSwiss points {state} round {len({tie.round for tie in ties})}", "bold")
-    show_table(
-        ["#", "Bot", "Points", "Won", "Drawn", "Lost", "Byes"],
-        [
-            [
-                1 + sum(other > points[bot] for other in points.values()),
-                names[bot],
-                f"{points[bot]:.1f}",
-                *(tally[bot][result] for result in ("won", "draw", "lost", "bye")),
-            ]
-            for bot in sorted(names, key=lambda bot: (-points[bot], names[bot]))
-        ],
-    )
+def _print_swiss(rounds: list[Round]) -> None:
+    decided = [played for played in rounds if all(meeting.decided_by for meeting in played.meetings)]
+    if scores := swiss_scores(decided):
+        say(f"\nSwiss points after round {len(decided)}", "bold")
+        points = [score.points for score in scores]
+        show_table(
+            ["#", "Bot", "Points", "Won", "Drawn", "Lost", "Byes"],
+            [[1 + points.index(s.points), s.name, f"{s.points:.1f}", s.won, s.drawn, s.lost, s.byes] for s in scores],
+        )
 
 
-def _print_knockout(ties: list[Tie], names: dict[int, str]) -> None:
-    rounds = [list(meetings) for _, meetings in groupby(ties, lambda tie: tie.round)]
-    for number, meetings in enumerate(rounds, 1):
-        say("\n" + {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(len(meetings), f"Round {number}"), "bold")
-        for tie in meetings:
-            say(f"  {_tie_sentence(tie, names)}")
-    if len(rounds[-1]) == 1 and (winner := rounds[-1][0].winner) is not None:
-        say(f"\nWinner: {names[winner]}", "bold")
+def _print_knockout(rounds: list[Round]) -> None:
+    for played in rounds:
+        if meetings := [meeting for meeting in played.meetings if meeting.entrants]:
+            say(f"\n{played.title}", "bold")
+            say("\n".join(f"  {_sentence(meeting)}" for meeting in meetings))
+    for finalist in rounds[-1].meetings[0].entrants:
+        if finalist.won:
+            say(f"\nWinner: {finalist.name}", "bold")
 
 
-def _tie_sentence(tie: Tie, names: dict[int, str]) -> str:
-    if tie.second is None:
-        return f"{names[tie.first]} has a bye"
-    sides = [(names[tie.first], tie.first_wins), (names[tie.second], tie.second_wins)]
-    if tie.winner is None:
-        return f"{sides[0][0]} against {sides[1][0]}: not decided"
-    (winner, won), (loser, lost) = sides if tie.winner == tie.first else reversed(sides)
-    how = {"wins": f"{won}-{lost}", "walkover": "by walkover"}.get(tie.decided_by or "")
-    return f"{winner} beat {loser} {how or f'on {tie.decided_by}, after {won}-{lost}'}"
+def _sentence(meeting: Meeting) -> str:
+    if len(meeting.entrants) == 1:
+        return f"{meeting.entrants[0].name} has a bye"
+    first, second = sorted(meeting.entrants, key=lambda entrant: not entrant.won)
+    score = f"{first.wins}-{second.wins}"
+    if meeting.decided_by is None:
+        return f"{first.name} against {second.name}: not decided"
+    how = {"wins": score, "walkover": "by walkover"}.get(meeting.decided_by, f"on {meeting.decided_by}, after {score}")
+    return f"{first.name} beat {second.name} {how}"
