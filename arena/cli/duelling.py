@@ -33,7 +33,7 @@ from arena.cli.options import (
 @click.option(
     "--require",
     type=click.Choice(["stronger", "not-weaker"]),
-    help="Exit with status 1 unless A is shown to be this. For CI.",
+    help="Exit with status 1 unless A is shown to be this, and never forfeits. For CI.",
 )
 @click.option("--format", "output", type=click.Choice(["table", "json"]), default="table", help="[default: table]")
 @rules_option
@@ -61,17 +61,17 @@ def duel(
     """
     with resumable():
         from arena.cli.messages import progress_display, say
-        from arena.report.duel import print_duel
+        from arena.report.duel import print_duel, print_duel_json
         from arena.results.duel import review_duel
         from arena.tournament.duel import Duel, duel_config
 
-        config = duel_config(first, second, **flags)
+        config = duel_config(first, second, trust_bots=trust_bots, **flags)
         folder = out or config.folder
         contest = Duel(margin)
         with progress_display(contest.describe) as progress:
             contest.play(config, folder, trust_bots=trust_bots, cluster=cluster, progress=progress)
         review = review_duel(contest, folder)
-    print_duel(review, as_json=output == "json")
+    (print_duel_json if output == "json" else print_duel)(review)
     say(f"Results: {folder}")
-    if require and review.verdict not in {"stronger": ["stronger"], "not-weaker": ["stronger", "equal"]}[require]:
+    if require and not review.meets(require):
         sys.exit(1)

@@ -1,0 +1,96 @@
+"""A tournament of two bots that stops as soon as the sequential test knows."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.entrants.sources import Source, find_bot
+from arena.ratings.sequential import SequentialTest, Verdict
+from arena.store.records import BotRecord, PairRecord
+from arena.text import one_line, slug
+from arena.tournament.config import Config, with_flags
+from arena.tournament.journal import Progress
+from arena.tournament.running import run_tournament
+
+MOST_MATCHES = 20_000
+_FORFEITS_BORNE = 0.05
+"""The share of matches that a side may forfeit before the rest say too little about its strength."""
+_FORFEITS_TO_GIVE_UP = 10
+
+Outcome = Verdict | Literal["undecided", "forfeits"]
+
+
+def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> Config:
+    """Its folder depends on everything that a stored tournament cannot change, so a duel is never refused."""
+    config = with_flags(Config(bots=_sides(first, second), matches=MOST_MATCHES), **flags)
+    sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
+    identity = msgspec.json.encode([sides, config.rules, config.limits, config.seed, trust_bots])
+    names = "-".join(slug(name)[:16] for name, _, _ in sides)
+    return replace(config, name=f"duel-{names}-{hashlib.sha256(identity).hexdigest()[:6]}")
+
+
+def _sides(first: str, second: str) -> tuple[Source, ...]:
+    """Two bots of one name go by what the user typed."""
+    bots = find_bot(first), find_bot(second)
+    if bots[0].default_name != bots[1].default_name:
+        return bots
+    names = [one_line(first, 70), one_line(second, 70)]
+    if names[0] == names[1]:
+        names = [f"{names[0]} (A)", f"{names[1]} (B)"]
+    return tuple(replace(bot, name=name) for bot, name in zip(bots, names, strict=True))
+
+
+class Duel:
+    """Pairs with a forfeit stay out of the test: they show a bug, not a weakness."""
+
+    def __init__(self, margin: float) -> None:
+        self.test = SequentialTest(margin)
+        self.sides: list[BotRecord] = []
+        self.counted: list[int] = []
+        """The ids of the pairs in the test. Workers may have stored others beyond the verdict."""
+        self.matches = 0
+        self.wins = 0
+        """A's, in the counted pairs."""
+        self.forfeits: Counter[int] = Counter()
+        self.first_forfeit: dict[int, tuple[int, int]] = {}
+        """Each forfeiting bot's first pair and half."""
+
+    def play(self, config: Config, folder: Path, *, trust_bots: bool, cluster: str | None, progress: Progress) -> None:
+        def report(done: int, total: int) -> None:
+            if done < total:
+                progress(self.matches, total)
+
+        self.sides = run_tournament(
+            config, folder, trust_bots=trust_bots, cluster=cluster, progress=report, until=self.add
+        )
+
+    def add(self, sides: Sequence[BotRecord], pair: PairRecord) -> bool:
+        """Count the next pair, and say whether the duel is over."""
+        self.matches += 2
+        culprits = {half: bot for half in (0, 1) if (bot := pair.blamed(half)) is not None}
+        for half, bot in culprits.items():
+            self.forfeits[bot] += 1
+            self.first_forfeit.setdefault(bot, (pair.fixture.id, half))
+        if culprits:
+            return self._forfeits_often() and max(self.forfeits.values()) >= _FORFEITS_TO_GIVE_UP
+        wins = sum(pair.won) if pair.fixture.lineup[0] == sides[0].id else 2 - sum(pair.won)
+        self.test.add(wins)
+        self.wins += wins
+        self.counted.append(pair.fixture.id)
+        return self.test.verdict is not None
+
+    def _forfeits_often(self) -> bool:
+        return max(self.forfeits.values(), default=0) > _FORFEITS_BORNE * self.matches
+
+    @property
+    def outcome(self) -> Outcome:
+        return "forfeits" if self._forfeits_often() else self.test.verdict or "undecided"
+
+    def describe(self) -> str:
+        """What follows the count of matches on the progress line."""
+        return f" at most; A has won {self.wins / 2 / len(self.counted):.1%}" if self.counted else " at most"
