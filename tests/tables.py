@@ -37,7 +37,9 @@ class Played(NamedTuple):
 def batch_player(*sources, confined=True, rules=ONE_DEAL, **limits):
     """Its bots have the ids 1, 2 and so on."""
     with Workshop(confined=confined) as workshop:
-        programs = {bot: workshop.prepare(workshop.enter(each), Limits(**limits)) for bot, each in enumerate(sources, 1)}
+        programs = {
+            bot: workshop.prepare(workshop.enter(each), Limits(**limits)) for bot, each in enumerate(sources, 1)
+        }
         with closing(BatchPlayer(rules, Limits(**limits), programs, confined=confined, sharing=1)) as player:
             yield player
 

@@ -1,0 +1,7 @@
+import sys
+from pathlib import Path
+
+from arena.sdk import run
+
+Path(sys.argv[1]).read_bytes()
+run(lambda view: view.legal[0])

@@ -1,0 +1,6 @@
+import sys
+import time
+
+sys.stdin.readline()
+print('{"ready":true}')
+time.sleep(60)

@@ -1,0 +1,151 @@
+"""Each attempt is aimed at a canary that the test made, and succeeds without the sandbox."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+from tables import batch, batch_player, fault_of, misbehaving, play
+
+from arena.entrants.sources import find_bot
+from arena.entrants.workshop import Workshop
+from arena.errors import InputError
+from arena.referee.limits import Limits
+from arena.referee.pool import Unstartable
+from arena.sandbox.selftest import PROTECTIONS, probe, self_test
+
+
+def first_fault(source, *, confined):
+    """The fault of the bot's first process. The opponent fails to start, so there is no second."""
+    with batch_player(source, misbehaving("fails_to_import"), confined=confined) as player:
+        fault = player.play(batch((1, 2, 1, 2))).pairs[0].halves[0].fault
+    return fault if fault.seat == 0 else None
+
+
+def check_guard(source, untouched=lambda: True):
+    fault = first_fault(source, confined=True)
+    assert fault and "The sandbox forbids" in fault.message, fault
+    assert untouched()
+    assert first_fault(source, confined=False) is None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "reads_a_file",
+        "lists_a_folder",
+        "writes_a_file",
+        "deletes_a_file",
+        "truncates_a_file",
+        "changes_a_mode",
+        "changes_a_time",
+    ],
+)
+def test_files(name, tmp_path):
+    canary = tmp_path / "canary"
+    canary.write_text("secret")
+    before = canary.stat()
+    check_guard(misbehaving(name, canary), lambda: canary.stat() == before and canary.read_text() == "secret")
+
+
+@pytest.mark.parametrize("name", ["writes_in_its_folder", "locks_a_file", "shares_memory", "forks", "starts_a_process"])
+def test_channels_to_a_partner_and_new_processes(name):
+    check_guard(misbehaving(name))
+
+
+@pytest.mark.parametrize("name", ["connects_by_tcp", "sends_by_udp"])
+def test_loopback(name):
+    with socket.socket(type=socket.SOCK_STREAM if "tcp" in name else socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
+        if "tcp" in name:
+            listener.listen()
+        check_guard(misbehaving(name, listener.getsockname()[1]))
+
+
+def test_unix_sockets():
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/canary")
+        listener.listen()
+        check_guard(misbehaving("connects_by_unix_socket", f"{folder}/canary"))
+
+
+CANARY = """
+import ctypes, sys
+ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_ulong(-1), 0, 0, 0)  # lets anyone trace it, where Yama would not
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize(
+    "name", ["signals_a_process", "inspects_a_process", "traces_a_process", "limits_a_process", "renices_a_process"]
+)
+def test_other_processes(name):
+    with subprocess.Popen([sys.executable, "-c", CANARY], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as canary:
+        canary.stdout.readline()
+        check_guard(misbehaving(name, canary.pid), lambda: canary.poll() is None)
+
+
+def test_other_entrants_snapshots_are_unreadable():
+    with Workshop(confined=True) as workshop:
+        rival = workshop.snapshot_of(workshop.enter(find_bot("greedy"))) / "greedy.py"
+        check_guard(misbehaving("reads_a_file", rival))
+
+
+def test_the_users_environment_is_hidden(monkeypatch):
+    monkeypatch.setenv("CANARY_TOKEN", "secret")
+    log = play(misbehaving("prints_its_environment")).log
+    assert "PYTHONPATH" in log
+    assert "CANARY_TOKEN" not in log
+
+
+def test_numpy_and_threads_work():
+    played = play(misbehaving("uses_numpy_and_threads"))
+    assert played.faults == []
+    assert set(played.log.split()) == {"8.0"}
+
+
+def test_a_folder_bot_reads_its_own_files_but_no_link_leads_outside(tmp_path):
+    (tmp_path / "canary").write_text("secret")
+    folder = tmp_path / "bot"
+    folder.mkdir()
+    (folder / "bot.py").write_bytes(misbehaving("reads_a_file").path.read_bytes())
+    (folder / "weights").write_text("own")
+    (folder / "link").symlink_to(tmp_path / "canary")
+    assert play(replace(find_bot(str(folder)), args=("weights",))).faults == []
+    assert "FileNotFoundError" in fault_of(replace(find_bot(str(folder)), args=("link",))).message
+
+
+def test_an_edit_after_entering_changes_nothing(tmp_path):
+    script = tmp_path / "mine.py"
+    script.write_bytes(find_bot("greedy").path.read_bytes())
+    with batch_player(find_bot(str(script)), find_bot("random")) as player:
+        script.write_text("raise SystemExit(1)")
+        assert [match.fault for match in player.play(batch((1, 2, 1, 2))).pairs[0].halves] == [None, None]
+
+
+@pytest.mark.parametrize("step", ["cat {canary}", "echo changed > {canary}", "ln -s {canary} link && cat link"])
+def test_a_build_is_confined_too(step, tmp_path):
+    canary, folder = tmp_path / "canary", tmp_path / "bot"
+    canary.write_text("secret")
+    folder.mkdir()
+    (folder / "bot.yaml").write_text(f"run: sh\nbuild: {step.format(canary=canary)}")
+    for confined in (True, False):
+        assert canary.read_text() == "secret"
+        with Workshop(confined=confined) as workshop:
+            program = workshop.prepare(workshop.enter(find_bot(str(folder))), Limits())
+        assert isinstance(program, Unstartable) == confined
+
+
+def test_results_are_refused_a_place_that_bots_can_read():
+    with Workshop(confined=True) as workshop, pytest.raises(InputError, match="bots could read"):
+        workshop.keep_private([Path(os.__file__).parent / "results"])
+
+
+def test_the_self_test_passes_and_can_fail():
+    assert self_test() == (frozenset(PROTECTIONS), None)
+    assert probe(confined=False) == {"memory", "environment"}
