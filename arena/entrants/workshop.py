@@ -18,7 +18,7 @@ from arena.entrants.house import copy_library, house_code_digest
 from arena.entrants.recipes import recipe_for
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
-from arena.entrants.submitted import SUBMITTED
+from arena.entrants.submitted import SUBMITTED, is_submitted
 from arena.entrants.toolchains import run_command
 from arena.errors import HostError, InputError
 from arena.referee.faults import BotError
@@ -102,6 +102,8 @@ class Workshop:
         content = content_hash(incoming)
         identity = [content, source.args, house_code_digest(source.path) if source.is_house else defect]
         version = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
+        if is_submitted(source.path):  # it keeps the name that it was submitted under
+            declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)
         entrant = Entrant(name, version, content, source.args, defect)
         if self.snapshot_of(entrant).exists():
