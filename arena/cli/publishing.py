@@ -66,4 +66,4 @@ def report(folder: Path, out: Path | None, replays: int, include: tuple[str, ...
     with Results(folder, anchor) as results:
         written = write_report(results, out or results.database.folder / "report", replays, include)
     contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"
-    click.echo(printable(f"Wrote {show_size(written.size)}, with {contents}. Open {written.index}"), err=True)
+    click.echo(printable(f"Wrote {show_size(written.size)}, with {contents}. Open {written.front_page}"), err=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from arena.results import Results
+from arena.results.points import PointSources
 from arena.text import count, printable
 
 LABEL_LENGTH = 30
@@ -122,10 +123,8 @@ def point_items(results: Results) -> list[str]:
     return [*items, "napula"] if results.database.settings.rules.napula else items
 
 
-def points_per_deal(results: Results) -> dict[str, dict[str, float]]:
-    """Each bot's mean from every item that the rules count."""
-    items = point_items(results)
-    return {row.bot: {item: getattr(row, item) for item in items} for row in results.table("points").rows}
+def point_sources(results: Results) -> dict[str, PointSources]:
+    return {row.bot: row for row in results.table("points").rows}
 
 
 def counted_matches(results: Results) -> int:

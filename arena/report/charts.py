@@ -15,6 +15,7 @@ from arena.report import chart_data
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.sheet import STYLE, Sheet
 from arena.results import Results
+from arena.results.points import PointSources
 from arena.text import one_line, suggestion
 
 KINDS = ("overview", "ratings", "history", "head-to-head", "points")
@@ -33,6 +34,10 @@ class Charts:
     @cached_property
     def courses(self) -> dict[str, chart_data.Course]:
         return chart_data.courses(self._results)
+
+    @cached_property
+    def points(self) -> dict[str, PointSources]:
+        return chart_data.point_sources(self._results)
 
     def render(self, kind: str, file_format: str) -> bytes:
         if kind not in KINDS:
@@ -57,7 +62,7 @@ class Charts:
         elif kind == "head-to-head":
             records.draw_head_to_head(sheet, self.bots, chart_data.win_rates(self._results))
         else:
-            records.draw_points(sheet, self.bots, chart_data.points_per_deal(self._results))
+            records.draw_points(sheet, self.bots, self.points, chart_data.point_items(self._results))
 
 
 def save_chart(results: Results, path: str | os.PathLike[str], kind: str = "overview") -> None:

@@ -9,11 +9,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from arena.report.chart_data import Course, RatedBot, Scale, by_group, history_scale
-from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, RULE, TOP, Sheet, text_width
+from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Sheet, text_width
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, each with a shape of its own.
 LOOKS = [("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "D"), ("#cc79a7", "^"), ("#e69f00", "v"), ("#4d4d4d", "P")]
 LINE_HEIGHT = 0.17
+SMALL_HEIGHT = 0.85
 OPEN_BAND = "A band that fills its side of the chart has no limit there."
 SEPARATE_GROUPS = "No results link these groups, so ratings compare only within a group."
 
@@ -69,28 +70,31 @@ def _draw_course(sheet: Sheet, axes: Axes, course: Course, scale: Scale, colour:
 
 
 def _draw_apart(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
-    """A small panel for each bot, all on the same scales."""
-    scale, last = history_scale([courses[bot.name] for bot in bots]), max(courses[bots[0].name])
+    """A small panel for each bot."""
     grouped = len(by_group(bots)) > 1
-    titles = [(f"Group {bot.group}: " if grouped else "") + f"{bot.rank}. {bot.label}" for bot in bots]
-    columns = min(len(bots), 3 if len(bots) <= 12 else 4 if len(bots) <= 24 else 5)
-    width, height = max(1.85, text_width(titles, 8) + 0.5), 0.95
-    levels = [level for level in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*scale) if scale[0] < level < scale[1]]
+    titles = [f"{bot.rank}. {bot.label}" + (f" (group {bot.group})" if grouped else "") for bot in bots]
+    columns = 3 if len(bots) <= 12 else 4 if len(bots) <= 24 else 5
+    width = max(1.7, text_width(titles, 8) + 0.5)
     for place, (bot, title) in enumerate(zip(bots, titles, strict=True)):
         row, column = divmod(place, columns)
-        left, top = MARGIN + 0.4 + column * (width + 0.2), TOP + 0.25 + row * (height + 0.36)
-        axes = sheet.panel(left, top, width, height)
-        axes.set(xlim=(0, last), ylim=scale)
-        axes.set_axis_off()  # sixty sets of ticks would take seconds to draw
-        axes.hlines(levels, 0, last, color=RULE, linewidth=0.8, zorder=0)
-        _draw_course(sheet, axes, courses[bot.name], scale, ACCENT, 0.2)
-        axes.plot(last, bot.rating.elo, "o", color=ACCENT, markersize=3.5, clip_on=False)
+        left, top = MARGIN + 0.35 + column * (width + 0.5), TOP + 0.2 + row * (SMALL_HEIGHT + 0.36)
         sheet.text(left, top - 0.1, title, size=8)
         sheet.text(left + width, top - 0.1, bot.rating.text, size=8, weight="bold", ha="right")
-        for level in levels if column == 0 else ():
-            level_top = top + height * (1 - scale.percent(level) / 100)
-            sheet.text(left - 0.06, level_top, f"{level:.0f}", size=7.5, color=MUTED, ha="right")
-        sheet.reach(left + width, top + height + 0.15)
-    sheet.note(f"Each panel runs from the first match, at its left, to match {last:,}.")
+        _draw_small(sheet, left, top, width, courses[bot.name])
+    sheet.note(
+        f"Each panel has its own Elo scale, and runs from the first match to match {max(courses[bots[0].name]):,}."
+    )
     if grouped:
         sheet.note(SEPARATE_GROUPS)
+
+
+def _draw_small(sheet: Sheet, left: float, top: float, width: float, course: Course) -> None:
+    scale, last = history_scale([course]), max(course)
+    axes = sheet.panel(left, top, width, SMALL_HEIGHT)
+    axes.set(xlim=(0, last), ylim=scale)
+    axes.set_axis_off()  # sixty sets of ticks would take seconds to draw
+    axes.axhspan(*scale, color=WASH, zorder=0)
+    _draw_course(sheet, axes, course, scale, ACCENT, 0.2)
+    for level, level_top in ((scale.end, top + 0.05), (scale.start, top + SMALL_HEIGHT - 0.05)):
+        sheet.text(left - 0.05, level_top, f"{level:.0f}", size=7, color=MUTED, ha="right")
+    sheet.reach(left + width, top + SMALL_HEIGHT + 0.15)

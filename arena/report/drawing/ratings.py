@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from arena.report.chart_data import Course, Estimate, RatedBot, Scale, by_group
 from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together
-from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, Sheet, row_height, text_width
+from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Sheet, row_height, text_width
 
 OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as when a bot has won every match."
 
@@ -44,6 +44,7 @@ def _draw_rows(
     axes.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="Elo")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
+    axes.tick_params(labeltop=len(rows) > 30, pad=1)
     sheet.heading(MARGIN, "Elo, with 95% intervals")
     for place, row in enumerate(rows):
         top = TOP + (place + 0.5) * height / len(rows)
@@ -57,7 +58,7 @@ def _draw_rows(
             sheet.text(left + width + 0.6, top, row.rating.text, ha="right", weight="bold")
     places = [place for place, row in enumerate(rows) if not isinstance(row, str)]
     if len(bots) > 12:
-        axes.barh(places[::2], scale.end - scale.start, 1, scale.start, color="#f6f6f2", zorder=0)
+        axes.barh(places[::2], scale.end - scale.start, 1, scale.start, color=WASH, zorder=0)
     for look, run in groupby(zip(looks, places, bots, strict=True), key=lambda entry: entry[0]):
         _draw_intervals(axes, {place: bot.rating for _, place, bot in run}, scale, *look)
     if any(None in bot.rating for bot in bots):

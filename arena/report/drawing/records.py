@@ -10,6 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from arena.report.chart_data import RatedBot
 from arena.report.drawing.sheet import ACCENT, INK, MARGIN, MUTED, TOP, Sheet, row_height, text_width
+from arena.results.points import PointSources
 
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("wins", ["#a84a00", "#f2b06b", "#f1efe9", "#8dbde0", "#14558f"])
 MOST_BOTS_WITH_NUMBERS = 24
@@ -66,19 +67,21 @@ def _draw_key(sheet: Sheet, left: float, top: float, width: float) -> None:
         sheet.text(left + share * width, top + 0.22, f"{share:.0%}", size=8, color=MUTED, ha=align)
 
 
-def draw_points(sheet: Sheet, bots: Sequence[RatedBot], points: Mapping[str, Mapping[str, float]]) -> None:
+def draw_points(
+    sheet: Sheet, bots: Sequence[RatedBot], points: Mapping[str, PointSources], items: Sequence[str]
+) -> None:
     """A column of bars for each item, all on one scale."""
     rows = {bot.label: points[bot.name] for bot in bots if bot.name in points}
     if not rows:
         sheet.say("No deal has been played to its end yet.")
         return
     pitch, top = row_height(len(rows)), TOP + 0.3
-    longest = {item: max(row[item] for row in rows.values()) for item in next(iter(rows.values()))}
-    inches_per_point = 4.2 / max(sum(longest.values()), 1)
+    columns = {item: [getattr(row, item) for row in rows.values()] for item in items}
+    inches_per_point = 4.2 / max(sum(map(max, columns.values())), 1)
     left = MARGIN + text_width(rows) + 0.2
     sheet.heading(MARGIN, "Points per deal, by where they came from")
-    for item, most in longest.items():
-        values, width = [row[item] for row in rows.values()], max(most * inches_per_point + 0.55, 0.95)
+    for item, values in columns.items():
+        width = max(max(values) * inches_per_point + 0.55, 0.95)
         axes = sheet.panel(left, top, width, pitch * len(rows))
         axes.set(xlim=(0, width / inches_per_point), ylim=(len(rows) - 0.5, -0.5))
         axes.set_axis_off()
@@ -90,5 +93,5 @@ def draw_points(sheet: Sheet, bots: Sequence[RatedBot], points: Mapping[str, Map
     sheet.text(left + 0.4, top - 0.12, "Total", color=MUTED, weight="bold", ha="right")
     for place, (label, row) in enumerate(rows.items()):
         sheet.text(MARGIN, top + (place + 0.5) * pitch, label)
-        sheet.text(left + 0.4, top + (place + 0.5) * pitch, f"{sum(row.values()):.2f}", weight="bold", ha="right")
+        sheet.text(left + 0.4, top + (place + 0.5) * pitch, f"{row.total:.2f}", weight="bold", ha="right")
     sheet.reach(left + 0.4, top + pitch * len(rows) + 0.1)

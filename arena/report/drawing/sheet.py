@@ -16,9 +16,9 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
-INK, MUTED, FAINT, RULE, ACCENT = "#22261f", "#62665c", "#b9bdb4", "#e6e6e0", "#17644a"
+INK, MUTED, FAINT, WASH, ACCENT = "#22261f", "#62665c", "#b9bdb4", "#f6f6f2", "#17644a"
 MARGIN = 0.3
-TOP = 1.3
+TOP = 1.35
 """Where the panels start, below the title and their own headings."""
 
 STYLE: dict[Any, Any] = {
@@ -35,7 +35,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "grid.color": RULE,
+    "grid.color": "#e6e6e0",
     "xtick.color": FAINT,
     "xtick.labelcolor": MUTED,
     "ytick.labelcolor": MUTED,
@@ -71,13 +71,13 @@ class Sheet:
         self.text(MARGIN, 0.66, subtitle, color=MUTED)
 
     def text(self, left: float, top: float, text: str, **style: Any) -> None:
-        self.figure.text(left, top, text, transform=self._inches, **{"va": "center_baseline"} | style)
+        self.figure.text(left, top, text, transform=self._inches, va="center_baseline", **style)
 
     def line(self, lefts: Sequence[float], tops: Sequence[float], colour: str) -> None:
         self.figure.add_artist(Line2D(lefts, tops, color=colour, linewidth=0.7, transform=self._inches))
 
     def heading(self, left: float, text: str) -> None:
-        self.text(left, TOP - 0.22, text, size=10, weight="bold")
+        self.text(left, TOP - 0.27, text, size=10, weight="bold")
         self.reach(left + text_width([text], 10, "bold"), TOP)
 
     def say(self, text: str) -> None:

@@ -10,7 +10,7 @@ from arena.store.reader import Database
 from arena.text import printable
 
 # In quotes a path's folders may hold spaces. A bare one ends at a space, unless the next word carries it on.
-_QUOTED_FOLDERS = r"""(?<=")~?/[^"\n]*/|(?<=')~?/[^'\n]*/(?=[^'\n]*')"""
+_QUOTED_FOLDERS = r"""(?<=")~?/[^"\n]*/|(?<=')~?/(?:[^'\n]|\b'\b)*/(?=[^'\n]*')"""
 _BARE_FOLDERS = r"""(?:\bfile://|(?<![\w/.…<~])~?)/(?:[^\s/"]+(?: [^\s/":]+)?/)+"""
 
 

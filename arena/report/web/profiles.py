@@ -66,14 +66,13 @@ def sketch(course: Course) -> Sketch | None:
 class Profiles:
     def __init__(self, results: Results, replays: Sequence[Listing], privacy: Privacy) -> None:
         self._database, self._replays, self._privacy = results.database, replays, privacy
-        self._points, self._times, self._opponents, self._faults = (
-            _grouped(results.table(name).rows, "bot") for name in ("points", "think_times", "head_to_head", "faults")
+        self._times, self._opponents, self._faults = (
+            _grouped(results.table(name).rows, "bot") for name in ("think_times", "head_to_head", "faults")
         )
 
     def of(self, bot: str) -> dict[str, Any]:
         kinds = map(self._fault_kind, _grouped(self._faults[bot], "kind").values())
         return {
-            "points": next(iter(self._points[bot]), None),
             "times": next(iter(self._times[bot]), None),
             "opponents": self._opponents[bot],
             "faults": sorted(kinds, key=lambda kind: -kind.total),

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Container, Mapping
+from functools import lru_cache
 from typing import Any
 
 from arena.report.web.privacy import Privacy
 from arena.report.web.wording import FAULTS
-from arena.scopa import CardSet, DealRecord, GameState, Play, Rules
+from arena.scopa import CardSet, DealRecord, GameState, Rules
 from arena.scopa.captures import table_after
+from arena.scopa.cards import NAMES
 from arena.store.records import StoredMatch, match_id
 from arena.text import printable
 
@@ -43,14 +45,14 @@ def replay_script(fields: Mapping[str, Any]) -> bytes:
 def _deal_fields(deal: DealRecord, rules: Rules, before: list[int]) -> dict[str, Any]:
     state = GameState(rules, *deal.layout)
     plays: list[dict[str, Any]] = []
-    for seat, card, take in deal.plays:
+    for seat, card, take in deal.moves:
         # The state clears the table after the last card, while the viewer shows what was left on it.
-        table = CardSet.from_bits(table_after(state.table_bits, card.number, take.bits))
-        play: dict[str, Any] = {"seat": seat, "card": str(card), "table": str(table)}
-        if state.play(Play(card, take)):
+        table = table_after(state.table_bits, card, take)
+        play: dict[str, Any] = {"seat": seat, "card": NAMES[card], "table": _names(table)}
+        if state.apply(card, take):
             play["scopa"] = True
         if take:
-            play["take"] = str(take)
+            play["take"] = _names(take)
         if take or state.is_over:
             play["tally"] = _tally(state)
         plays.append(play)
@@ -65,6 +67,11 @@ def _deal_fields(deal: DealRecord, rules: Rules, before: list[int]) -> dict[str,
         "before": before,
         "after": [before[0] + gained[0], before[1] + gained[1]],
     }
+
+
+@lru_cache(maxsize=4096)
+def _names(cards: int) -> str:
+    return str(CardSet.from_bits(cards))
 
 
 def _tally(state: GameState) -> list[list[int]]:

@@ -31,7 +31,7 @@ CHARTS = ("ratings", "history", "head-to-head", "points")
 
 
 class Written(NamedTuple):
-    index: Path
+    front_page: Path
     replays: int
     matches: int
     size: int
@@ -41,9 +41,8 @@ def write_report(
     results: Results, folder: str | os.PathLike[str], replays: int, include: Collection[str] = ()
 ) -> Written:
     """Write the site with at most `replays` replays. `include` may hold `seed`, `paths` and `logs`."""
-    with reporting_damage(results.database.folder):
-        site = Site(results, replays, Privacy(results.database, include))
-        contents = dict(site.files())
+    site = Site(results, replays, Privacy(results.database, include))
+    contents = dict(site.files())
     write_files(Path(folder), contents)
     return Written(Path(folder, "index.html"), len(site.replays), site.matches, sum(map(len, contents.values())))
 
@@ -54,11 +53,12 @@ class Site:
         self._settings = results.database.settings
         self._charts = Charts(results)
         self._pages = {row.bot: page_path(row.bot) for row in results.ranking.standings}
-        matches = list_matches(results.database)
+        with reporting_damage(results.database.folder):
+            matches = list_matches(results.database)
+            self.replays = select(matches, list(self._pages), replays, knockout=self._settings.format == "knockout")
+            self._rounds = rounds_of(results.database, self.replays)
         self.matches = len(matches)
-        self.replays = select(matches, list(self._pages), replays, knockout=self._settings.format == "knockout")
         self._published = {match.id for match in self.replays}
-        self._rounds = rounds_of(results.database, self.replays)
         self._templates = self._environment()
 
     def files(self) -> Iterator[tuple[str, bytes]]:
@@ -70,8 +70,9 @@ class Site:
         for kind in CHARTS if self._charts.bots else ():
             yield f"charts/{kind}.svg", self._charts.render(kind, "svg")
         for listing in self.replays:
-            match = self._results.database.match(listing.id)
-            fields = replay_fields(match, self._settings.rules, self._pages, self._published, self._privacy)
+            with reporting_damage(self._results.database.folder):
+                match = self._results.database.match(listing.id)
+                fields = replay_fields(match, self._settings.rules, self._pages, self._published, self._privacy)
             yield f"replays/{match.id}.js", replay_script(fields)
 
     def _main_pages(self) -> Iterator[tuple[str, bytes]]:
@@ -80,6 +81,7 @@ class Site:
             "index.html",
             counted=chart_data.counted_matches(self._results),
             anchor=self._results.anchor,
+            gap=self._gap(),
             featured=self._featured(),
         )
         yield self._page("charts.html", "charts.html")
@@ -97,9 +99,15 @@ class Site:
                 row=row,
                 source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
                 course=sketch(self._charts.courses.get(bot.name, {})),
+                points=self._charts.points.get(bot.name),
                 point_items=chart_data.point_items(self._results),
                 **profiles.of(bot.name),
             )
+
+    def _gap(self) -> chart_data.Estimate | None:
+        """How far the best bot is ahead of the next."""
+        best = [bot.name for bot in self._charts.bots[:2]]
+        return chart_data.Estimate(*self._results.ranking.difference(*best)) if best else None
 
     def _featured(self) -> Listing | None:
         """The match to invite a visitor to: a close one between the best bots, or from a knockout's last round."""
@@ -137,6 +145,7 @@ class Site:
             "signed": wording.signed,
         }
         groups = chart_data.by_group(self._charts.bots)
+        finished = [played for played in self._rounds if all(meeting.decided_by for meeting in played.meetings)]
         menu = {"index.html": "Leaderboard", "charts.html": "Charts", "replays.html": "Replays"}
         if self._rounds:
             menu["rounds.html"] = "Bracket" if self._settings.format == "knockout" else "Rounds"
@@ -147,7 +156,7 @@ class Site:
             "pages": self._pages,
             "published": self._published,
             "rounds": self._rounds,
-            "swiss": swiss_scores(self._rounds) if self._settings.format == "swiss" else [],
+            "swiss": swiss_scores(finished) if self._settings.format == "swiss" else [],
             "groups": groups,
             "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
             "ratings": {bot.name: bot.rating for bot in self._charts.bots},

@@ -57,9 +57,9 @@ DECISIONS = {
     None: "not finished",
     "bye": "bye",
     "walkover": "walkover",
-    "wins": "matches won",
-    "points": "decided on points",
-    "seeding": "decided by seeding",
+    "wins": "",
+    "points": "won on points",
+    "seeding": "won on seeding",
     "draw": "drawn",
 }
 _GAMES = {"scopa-dassi": "Scopa d'Assi"}

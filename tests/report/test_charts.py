@@ -1,0 +1,142 @@
+import warnings
+from xml.etree import ElementTree
+
+import pytest
+from click.testing import CliRunner
+from commands import arena
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+from stored import store
+
+from arena.cli.main import main
+from arena.cli.publishing import CHART_KINDS
+from arena.report import chart_data
+from arena.report.chart_data import Estimate, RatedBot, Scale
+from arena.report.charts import KINDS, Charts, save_chart
+from arena.report.drawing import history, ratings, records
+from arena.report.drawing.sheet import Sheet
+from arena.results import Results
+from arena.results.points import PointSources
+
+
+def texts(svg):
+    return [node.text for node in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def chart_texts(folder, kind):
+    with Results(folder) as results:
+        return texts(Charts(results).render(kind, "svg"))
+
+
+def test_the_command_offers_every_kind():
+    assert CHART_KINDS == KINDS
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_names_stay_text_and_cause_no_warning(contest, kind):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        shown = texts(Charts(contest.results).render(kind, "svg"))
+    assert not caught
+    assert {"$a_{$ costs $5", "Niccolò 中文", contest.faulty, f"Cup {contest.markup}"} <= set(shown)
+    assert "broken" not in shown
+    assert "7 bots · 60 matches · 1 benched" in shown
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml"), ("new/a.pdf", b"%PDF")])
+def test_the_suffix_chooses_the_format_and_the_file_repeats(contest, tmp_path, name, start):
+    save_chart(contest.results, tmp_path / name, "ratings")
+    first = (tmp_path / name).read_bytes()
+    save_chart(contest.results, tmp_path / name, "ratings")
+    assert first.startswith(start)
+    assert (tmp_path / name).read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a.jpg", ".png, .svg or .pdf"), ("a", ".png, .svg or .pdf"), ("file/a.png", "cannot write the chart")],
+)
+def test_a_bad_file_name_is_refused(contest, tmp_path, name, message):
+    (tmp_path / "file").touch()
+    done = CliRunner().invoke(main, ["plot", str(contest.folder), "--out", str(tmp_path / name)])
+    assert (done.exit_code, message in done.stderr) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_plot_writes_beside_the_results_and_loads_nothing_slow(tmp_path):
+    store(tmp_path, {"a": 1, "中": 0.5}, pairs=1)
+    done = arena("plot", ".", cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines() if line.startswith("import time")}
+    assert "matplotlib.figure" in imported
+    assert not imported & {"matplotlib.pyplot", "scipy", "pandas"}
+    assert "Glyph" not in done.stderr
+    assert (tmp_path / "ratings.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_ratings_and_win_rates_are_those_of_the_results(contest):
+    charts = Charts(contest.results)
+    rated = contest.results.ranking.standings[:-1]
+    assert [(bot.name, *bot.rating) for bot in charts.bots] == [(row.bot, row.elo, row.low, row.high) for row in rated]
+    assert [charts.courses[bot.name][60] for bot in charts.bots] == [bot.rating for bot in charts.bots]
+    cells = [text for text in texts(charts.render("head-to-head", "svg")) if text.endswith("%")]
+    assert cells[:30] == [f"{row.win_rate:.0%}" for row in contest.results.ranking.head_to_head()]
+
+
+def test_a_perfect_score_is_drawn_as_a_bound(tmp_path):
+    store(tmp_path, {"a": 1, "b": 0}, pairs=3, faults={"b": 1})
+    with Results(tmp_path) as results:
+        winner, loser = results.ranking.standings
+    assert {f"≥ {winner.low:.0f}", f"≤ {loser.high:.0f}", ratings.OPEN_INTERVAL} <= set(
+        chart_texts(tmp_path, "overview")
+    )
+    assert "No deal has been played to its end yet." in chart_texts(tmp_path, "points")
+
+
+def test_groups_are_named_and_kept_apart(tmp_path):
+    store(tmp_path, dict.fromkeys("abcd", 0.5), pairs=1, lineups=["ab", "cd"])
+    assert {"Group 0", "Group 1", history.SEPARATE_GROUPS} <= set(chart_texts(tmp_path, "overview"))
+    assert history.SEPARATE_GROUPS in chart_texts(tmp_path, "history")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_empty_tournament_says_so(tmp_path, kind):
+    store(tmp_path, {"a": 1, "b": 0}, pairs=0)
+    assert "No bot is ranked yet, so there is nothing to draw." in chart_texts(tmp_path, kind)
+
+
+def test_labels_are_short_distinct_and_keep_their_ends():
+    names = [f"{'x' * 30}{middle}{'y' * 30}-v2" for middle in "ab"] + ["short", "tab\there\x1b"]
+    first, second, *others = chart_data.labels(names).values()
+    assert first == "x" * 19 + "…yyyyyyy-v2"
+    assert (second, others) == (f"{first} (2)", ["short", "tab here\\x1b"])
+
+
+def test_a_scale_has_width_even_for_equal_ratings():
+    scale = Scale.around([Estimate(1500, 1500, 1500)])
+    assert scale.start < 1500 < scale.end
+    assert scale.ends(Estimate(1500, 1499, None)) == (1499, scale.end)
+
+
+@pytest.mark.parametrize("size", [2, 60])
+@pytest.mark.parametrize("kind", ["overview", "history", "head-to-head", "points"])
+def test_no_text_leaves_the_page_or_covers_another(kind, size):
+    label = chart_data.labels(f"a long name that ends in number {place}" for place in range(size))
+    bots = [RatedBot(name, label[name], 0, n + 1, Estimate(1500 - n / 9, 1400, 1600)) for n, name in enumerate(label)]
+    courses = {bot.name: {2: Estimate(1500, None, None), 17700: bot.rating} for bot in bots}
+    sheet = Sheet("A tournament", "Its subtitle")
+    if kind == "overview":
+        ratings.draw_overview(sheet, bots, courses)
+    elif kind == "history":
+        history.draw_history(sheet, bots, courses)
+    elif kind == "head-to-head":
+        records.draw_head_to_head(sheet, bots, {(a, b): 0.7 for a in label for b in label if a != b})
+    else:
+        points = {name: PointSources(name, 1, 3, 0, 1, 1, 0.5, 1, 6.5, 0, 0, 0, 0, 0) for name in label}
+        records.draw_points(sheet, bots, points, ["scope", "cards", "settebello", "primiera"])
+    figure = sheet.finish()
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    boxes = {text: Text.get_window_extent(text, renderer) for text in figure.texts}
+    assert all(figure.bbox.contains(*corner) for box in boxes.values() for corner in box.corners())
+    level = [box.extents.tolist() for text, box in boxes.items() if not text.get_rotation()]
+    for place, (left, bottom, right, top) in enumerate(level):
+        assert not any(left < x1 and x0 < right and bottom < y1 and y0 < top for x0, y0, x1, y1 in level[:place])
