@@ -1,0 +1,51 @@
+"""Listing a tournament's matches."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from arena.errors import InputError
+from arena.store.reader import Database
+from arena.store.records import StoredMatch
+from arena.text import count, one_line, printable, suggestion
+
+
+def find_matches(database: Database, bot: str | None, *, faults_only: bool, kind: str | None) -> Iterator[StoredMatch]:
+    names = sorted({record.name for record in database.bots.values()})
+    if bot is not None and bot not in names:
+        raise InputError(f"no bot called '{one_line(bot)}' played in {database.folder}; {suggestion(bot, names)}")
+    faults_only = faults_only or kind is not None
+
+    def is_wanted(match: StoredMatch) -> bool:
+        if not faults_only or not match.fault:
+            return not faults_only
+        return kind in (None, match.fault.kind) and bot in (None, match.seats[match.fault.seat].name)
+
+    return filter(is_wanted, database.matches(bot=bot, faults_only=faults_only))
+
+
+def team_name(match: StoredMatch, team: int) -> str:
+    return " + ".join(dict.fromkeys(bot.name for bot in match.seats[team::2]))
+
+
+def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
+    """A line each, as they are read, since there may be a million. Returns a note on what to do next."""
+    id_width = len(str(database.pair_count())) + 1
+    name_width = min(max(len(bot.name) for bot in database.bots.values()), 24)
+    listed, first = 0, None
+    for match in matches:
+        listed, first = listed + 1, first or match
+        print(printable(f"{match.id:>{id_width}}  {_result(match, name_width)}".rstrip()))
+    print(end="", flush=True)
+    if first is None:
+        return "No such matches."
+    command = f"arena replay {shlex.quote(str(database.folder))} {first.id}"
+    return f"{count(listed, 'match', 'matches')}. Step through one: {command}"
+
+
+def _result(match: StoredMatch, width: int) -> str:
+    won, lost = match.winner, 1 - match.winner
+    line = f"{team_name(match, won):{width}}  beat  {team_name(match, lost):{width}}"
+    line += f"  {match.score[won]:>2}-{match.score[lost]:<2}"
+    if fault := match.fault:
+        return f"{line}  {match.seats[fault.seat].name} forfeits ({fault.kind}): {one_line(fault.message, 120)}"
+    return f"{line}  Napoleone" if match.reason == "napoleone" else line

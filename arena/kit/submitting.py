@@ -1,0 +1,120 @@
+"""Submitting bots: each is snapshotted, named, checked and stored, whatever becomes of the others."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from arena.entrants.roster import without_strays
+from arena.entrants.sources import Source, find_bots
+from arena.entrants.submitted import submitted_bots
+from arena.entrants.workshop import Entrant, Workshop, choose_confinement
+from arena.errors import HostError, InputError
+from arena.kit.checking import Checkup, check_program
+from arena.kit.naming import check_name, choose_name, origin_for, shelf_name
+from arena.kit.shelf import locked_shelf, shelve
+from arena.referee.limits import Limits
+from arena.scopa import Rules
+
+_FREELY_NAMED = (".py", ".js", ".mjs", ".c", ".cpp", ".cc")
+
+
+class Receipt(NamedTuple):
+    source: str
+    status: Literal["submitted", "unchanged", "failed", "not checked", "refused"]
+    detail: str
+    checkup: Checkup | None = None
+
+
+class _Entry(NamedTuple):
+    source: Source
+    entrant: Entrant
+
+
+def submit_all(
+    references: Sequence[str], rules: Rules, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
+) -> Iterator[Receipt]:
+    found: dict[Path, Source] = {}
+    for reference in references:
+        try:
+            found |= {source.path: source for source in _find(reference)}
+        except InputError as error:
+            yield Receipt(reference, "refused", str(error))
+    if name and len(found) > 1:
+        raise InputError(f"--name is for one bot, and these are {len(found)}")
+    if not found:
+        return
+    with Workshop(confined=choose_confinement(found.values(), trust_bots=trust_bots)) as workshop:
+        entries = []
+        for source in found.values():
+            try:
+                entrant = workshop.enter(source, found)
+                if entrant.defect:
+                    raise InputError(entrant.defect)
+                entries.append(_Entry(source, entrant))
+            except InputError as error:
+                yield Receipt(origin_for(source.path), "refused", str(error))
+        desk = _Desk(workshop, rules, limits, take_over=take_over)
+        for entry in entries:
+            try:
+                yield desk.submit(entry, name or _default_name(entry, entries))
+            except (InputError, HostError) as error:
+                status: Literal["refused", "not checked"] = (
+                    "refused" if isinstance(error, InputError) else "not checked"
+                )
+                yield Receipt(origin_for(entry.source.path), status, str(error))
+
+
+def _find(reference: str) -> list[Source]:
+    sources = without_strays(find_bots(reference))
+    if not sources:
+        raise InputError("no bot matches this pattern")
+    if sources[0].is_house:
+        raise InputError(f"{sources[0].default_name} is a house bot, which plays without being submitted")
+    if sources[0].args:
+        raise InputError("a submitted bot takes no arguments: put them under `run:` in its bot.yaml")
+    return sources
+
+
+def _default_name(entry: _Entry, entries: list[_Entry]) -> str:
+    wanted = entry.entrant.name
+    rivals = [other for other in entries if other is not entry and other.entrant.name.casefold() == wanted.casefold()]
+    path = entry.source.path
+    return shelf_name(path) or choose_name(wanted, path, [rival.source.path for rival in rivals])
+
+
+class _Desk:
+    def __init__(self, workshop: Workshop, rules: Rules, limits: Limits, *, take_over: bool) -> None:
+        self._workshop = workshop
+        self._rules = rules
+        self._limits = limits
+        self._take_over = take_over
+        self._given: set[str] = set()
+
+    def submit(self, entry: _Entry, name: str) -> Receipt:
+        workshop, label = self._workshop, origin_for(entry.source.path)
+        origin = None if shelf_name(entry.source.path) == name else label
+        if name in self._given:
+            raise InputError(f"another of these bots is called '{name}' too: submit this one alone, with --name")
+        check_name(name, origin, take_over=self._take_over)
+        with tempfile.TemporaryDirectory(dir=workshop.root) as folder:
+            bot = _as_stored(workshop.snapshot_of(entry.entrant), name, Path(folder))
+            program = workshop.prepare(workshop.enter(Source(bot, name, name=name)), self._limits)
+            checkup = check_program(workshop.launcher, name, program, self._rules, self._limits)
+            if fault := checkup.fault:
+                kept = f"the current {name} stays in place; " if name in submitted_bots() else ""
+                return Receipt(label, "failed", f"{kept}{fault.kind} fault: {fault.message}", checkup)
+            with locked_shelf():
+                check_name(name, origin, take_over=self._take_over)
+                number, is_new = shelve(name, bot, origin)
+        self._given.add(name)
+        return Receipt(label, "submitted" if is_new else "unchanged", f"{name}@{number}")
+
+
+def _as_stored(snapshot: Path, name: str, folder: Path) -> Path:
+    """A lone file takes the bot's name, unless it must keep its own or would then be named after its folder."""
+    file, *others = snapshot.iterdir()
+    if others or file.suffix.lower() not in _FREELY_NAMED or name.lower() in ("bot", "main"):
+        return Path(shutil.copytree(snapshot, folder / name))
+    return Path(shutil.copyfile(file, folder / f"{name}{file.suffix.lower()}"))
