@@ -2,6 +2,7 @@
 
 import errno
 import os
+import socket
 import tempfile
 from functools import cache
 
@@ -29,7 +30,7 @@ _FORKING = "fork vfork"
 _METADATA = "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat flock"
 # Anything not listed answers ENOSYS, so that a C library falls back from a call newer than this list.
 _REFUSED = """
-    socket socketpair ptrace process_vm_readv process_vm_writev pidfd_open link linkat symlink symlinkat mknod mknodat
+    socket ptrace process_vm_readv process_vm_writev pidfd_open link linkat symlink symlinkat mknod mknodat
     truncate memfd_create shmget semget msgget mq_open keyctl add_key inotify_init inotify_init1 timer_create
     setsid setpgid setpriority sched_setaffinity sched_setscheduler setxattr unshare mount
 """
@@ -40,6 +41,7 @@ _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN, _MAP_HUGETLB = 0x1, 0x20, 0x100, 0x
 _FCNTL = (0, 1, 2, 3, 4, 1030)  # DUPFD, GETFD, SETFD, GETFL, SETFL, DUPFD_CLOEXEC: no locks, leases or owners
 _IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIO(N)CLEX
 _PRCTL = (15, 16)  # set and get the thread's name
+_SOCKET_TYPE = 0xF
 _INT = 0xFFFFFFFF
 
 
@@ -82,6 +84,8 @@ def compile_filter(*, is_build: bool) -> bytes:
     for name, index, values in (("fcntl", 1, _FCNTL), ("ioctl", 1, _IOCTL), ("prctl", 0, _PRCTL)):
         for value in values:
             allow(name, (index, _INT, value))
+    # Java opens no file without one. With connect and sendmsg refused, a pair of streams is only a pipe to itself.
+    allow("socketpair", (0, _INT, socket.AF_UNIX), (1, _SOCKET_TYPE, socket.SOCK_STREAM))
     allow("kill tgkill", (0, _INT, OWN_PID))
     for pid in (0, OWN_PID):
         allow("prlimit64 sched_getaffinity sched_getparam sched_getscheduler", (0, _INT, pid))
