@@ -43,7 +43,7 @@ def main(messages: Path, stop: str, script: str, *arguments: str) -> None:
     lines = messages.read_bytes().splitlines(keepends=True)
     stdin = _Messages(lines, debugger.set_trace if stop == "last-message" else None)
     sys.stdin = io.TextIOWrapper(io.BufferedReader(stdin))
-    sys.breakpointhook = lambda: debugger.set_trace(sys._getframe(1))
+    sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
     sys.argv = [script, *arguments]
     try:
         runpy.run_path(script, run_name="__main__")

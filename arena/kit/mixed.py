@@ -33,16 +33,7 @@ class MixedMatch:
         self._bot_seats = bot_seats
         self._choose = choose
         self._watch = watch
-
-    @property
-    def seat(self) -> int:
-        """The bot on turn, once the other seats have played up to it."""
-        while (seat := self._wire.seat) >= 0 and seat not in self._bot_seats:
-            if play := self._choose(self.match.state):
-                self._play(reply_line(play))
-            else:
-                self._wire.forfeit(seat)
-        return seat
+        self._play_own_seats()
 
     def hello(self) -> bytes:
         return self._wire.hello()
@@ -54,9 +45,12 @@ class MixedMatch:
     def reply(self, line: bytes) -> None:
         self.last_reply = line
         self._play(line)
+        self._play_own_seats()
 
     def forfeit(self, seat: int) -> None:
-        self._wire.forfeit(seat)
+        if self.match.winner is None:
+            self._wire.forfeit(seat)
+        self.seat = -1
 
     def notices(self, seat: int) -> bytes:
         return self._wire.notices(seat) if seat in self._bot_seats else b""
@@ -66,3 +60,11 @@ class MixedMatch:
         before = Position.of(state)
         self._wire.reply(line)
         self._watch(Step.of(before, state))
+
+    def _play_own_seats(self) -> None:
+        while (seat := self._wire.seat) >= 0 and seat not in self._bot_seats:
+            if play := self._choose(self.match.state):
+                self._play(reply_line(play))
+            else:
+                self._wire.forfeit(seat)
+        self.seat = seat

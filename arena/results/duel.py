@@ -86,9 +86,12 @@ def review_duel(duel: Duel, folder: Path) -> Review:
         losses = heapq.nsmallest(_SWINGS_EACH_WAY, (gap for gap in gaps if gap.points < 0))
         verdict = "forfeits" if a.benched or b.benched else duel.outcome
         counted = 2 * len(duel.counted)
+        elo, low, high = (None, None, None) if verdict == "forfeits" else duel.test.estimate()
         return Review(
             verdict,
-            *((None, None, None) if verdict == "forfeits" else duel.test.estimate()),
+            elo,
+            low,
+            high,
             duel.test.margin,
             duel.matches,
             counted,
