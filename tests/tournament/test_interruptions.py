@@ -1,0 +1,105 @@
+"""Whatever stops a run, no bot survives it and no match is lost or doubled."""
+
+import os
+import random
+import signal
+import time
+
+import pytest
+from commands import arena, descendants, living, started, wait_for
+from tables import MISBEHAVING
+
+from tournaments import TRIVIAL_BOT, exported, stored_pairs
+
+SPINNING = ("run", MISBEHAVING / "spins.py", "random", "--move-time", "50s", "--jobs", "2", "--out", "out")
+QUICK = ("run", TRIVIAL_BOT, TRIVIAL_BOT, "--rules", "scopone", "--seed", "7", "--jobs", "2", "--matches", "1200")
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    (tmp_path / "tmp").mkdir()
+    return tmp_path / "tmp"
+
+
+def wait_until_spinning(run):
+    wait_for(
+        lambda: (
+            sum(bot.cpu_times().user > 0.3 for bot in descendants(run.pid, "spins.py") if bot.ppid() != run.pid) >= 2
+        )
+    )
+    return descendants(run.pid)
+
+
+def workers(run):
+    return [process for process in descendants(run.pid, "-m arena") if process.ppid() == run.pid]
+
+
+@pytest.mark.parametrize("flags", [(), ("--trust-bots",)])
+def test_ctrl_c_in_a_long_think_forfeits_nothing_and_leaves_nothing(tmp_path, scratch, flags):
+    with started(*SPINNING, *flags, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
+        everyone = wait_until_spinning(run)
+        refused = arena(*SPINNING, *flags, cwd=tmp_path, ok=False)
+        os.killpg(run.pid, signal.SIGINT)
+        _, stderr = run.communicate(timeout=30)
+    assert (refused.returncode, "in use by another run" in refused.stderr) == (2, True)
+    assert run.returncode == 130
+    assert "To resume:\n  arena run " in stderr
+    assert "Traceback" not in stderr
+    assert (living(everyone), list(scratch.iterdir()), exported(tmp_path / "out")) == ([], [], [])
+
+
+@pytest.mark.parametrize("flags", [(), ("--trust-bots",)])
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_nothing_survives_a_killed_referee(tmp_path, scratch, kill, flags):
+    with started(*SPINNING, *flags, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
+        everyone = wait_until_spinning(run)
+        kill(run.pid, signal.SIGKILL)
+        wait_for(lambda: not living(everyone), 20)
+    assert list(scratch.iterdir()) == []
+
+
+def test_no_bot_survives_even_if_its_keeper_is_killed_too(tmp_path, scratch):
+    with started(*SPINNING, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
+        everyone = wait_until_spinning(run)
+        keepers = descendants(run.pid, "keeper.py")
+        os.killpg(run.pid, signal.SIGSTOP)
+        for keeper in keepers:
+            keeper.kill()
+        os.killpg(run.pid, signal.SIGKILL)
+        wait_for(lambda: not living(everyone), 20)
+    assert len(keepers) == 3
+
+
+@pytest.fixture(scope="module")
+def clean_run(tmp_path_factory):
+    folder, scratch = tmp_path_factory.mktemp("clean"), tmp_path_factory.mktemp("scratch")
+    arena(*QUICK, "--out", "out", cwd=folder, env={"TMPDIR": str(scratch)})
+    assert list(scratch.iterdir()) == []
+    return exported(folder / "out")
+
+
+def test_the_matches_of_a_killed_worker_or_keeper_are_replayed(tmp_path, clean_run):
+    with started(*QUICK, "--out", "out", cwd=tmp_path) as run:
+        wait_for(lambda: stored_pairs(tmp_path / "out") > 10)
+        first, second = workers(run)
+        orphans = [*descendants(first.pid), *descendants(second.pid)]
+        descendants(second.pid, "keeper.py")[0].kill()
+        first.kill()
+        _, stderr = run.communicate(timeout=200)
+    assert run.returncode == 0
+    assert f"worker {first.pid} died" in stderr
+    assert living(orphans) == []
+    assert exported(tmp_path / "out") == clean_run
+
+
+def test_killed_at_twenty_random_moments_it_ends_with_the_matches_of_a_clean_run(tmp_path, scratch, clean_run):
+    chance, out = random.Random(1), tmp_path / "out"
+    for attempt in range(20):
+        before = stored_pairs(out)
+        with started(*QUICK, "--out", out, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
+            if attempt % 3:
+                wait_for(lambda: stored_pairs(out) > before or run.poll() is not None)  # noqa: B023
+            time.sleep(chance.uniform(0, 0.04 if attempt % 3 else 0.6))
+    assert 0 < stored_pairs(out) < 600
+    arena(*QUICK, "--out", out, cwd=tmp_path)
+    assert exported(out) == clean_run
