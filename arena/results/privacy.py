@@ -6,7 +6,10 @@ from pathlib import PurePath
 
 from arena.store.records import BotRecord
 
-_FOLDERS = re.compile(r"""(?<=['"])/(?:[^/'"\n]+/)+|(?<![\w/.…])/(?:[^\s/'"]+/)+""")  # spaces only inside quotes
+# In quotes a path's folders may hold spaces. A bare one ends at a space, unless the next word carries it on.
+_QUOTED = r"""(?<=")~?/[^"\n]*/|(?<=')~?/(?:[^'\n]|\b'\b)*/(?=[^'\n]*')"""
+_BARE = r"""(?:\bfile://|(?<![\w/.…<~])~?)/(?:[^\s/"]+(?: [^\s/":]+)?/)+"""
+_FOLDERS = re.compile(f"{_QUOTED}|{_BARE}")
 
 
 def without_paths(message: str, bots: Iterable[BotRecord]) -> str:

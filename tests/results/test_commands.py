@@ -154,7 +154,9 @@ def test_names_stay_text(arena, tmp_path):
 def test_no_output_holds_the_seed_or_a_host_path(arena, tmp_path):
     reason = f"cannot run {SOURCES}/b.py"
     store(tmp_path, {"a": 0, "b": 0}, pairs=1, faults={"b": 1}, benched={"b": reason})
-    execute(tmp_path, "UPDATE faults SET message = ?", "No such file: '/srv/Niccolò Rossi/w.bin' in /srv/x/y.py, 1/2")
+    execute(
+        tmp_path, "UPDATE faults SET message = ?", "No such file: '/srv/Niccolò Rossi/w.bin' in file:///srv/x/y.py, 1/2"
+    )
     everything = "".join(arena(command, tmp_path, *options) for command, *options in READERS)
     assert not [secret for secret in (SEED, "organiser", "/srv", "Rossi", str(tmp_path)) if secret in everything]
     assert "cannot run …/b.py" in everything and "No such file: '…/w.bin' in …/y.py, 1/2" in everything
