@@ -82,6 +82,11 @@ def labels(names: Iterable[str]) -> dict[str, str]:
     return labelled
 
 
+def percent(share: float) -> str:
+    """0% and 100% are kept for none and all."""
+    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
+
+
 def rated_bots(results: Results) -> list[RatedBot]:
     """The bots whose rating compares with another's, by group and best first."""
     standings = results.ranking.standings

@@ -104,10 +104,10 @@ def test_a_position_has_an_address(visit, contest, match):
     for key in ("Shift+ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "1"):
         page.keyboard.press(key)
     expect(page).to_have_url(f"{contest.site.as_uri()}/replay.html#match={match.id}&deal=2&play=2&seat=1")
-    before = page.inner_html("#felt")
+    before = cards(page, "#felt ")
     page.reload()
     expect(page.locator(".south")).to_have_attribute("data-seat", "1")
-    assert cards(page, "#felt ") and page.inner_html("#felt").count("data-card") == before.count("data-card")
+    assert cards(page, "#felt ") == before != []
     hand = cards(page, ".south ")
     page.get_by_role("link", name="Same cards").click()
     expect(page.locator(".score small")).not_to_contain_text(f"Match {match.id}")

@@ -9,9 +9,10 @@ from click.testing import CliRunner
 from stored import SEED, SOURCES, store
 
 from arena.cli.main import main
+from arena.report.chart_data import percent
 from arena.report.web.privacy import Privacy
 from arena.report.web.profiles import FAULTS_SHOWN, page_path
-from arena.report.web.wording import describe_rules, percent
+from arena.report.web.wording import describe_rules
 from arena.scopa import PRESETS, Rules
 from arena.store.records import Tie
 from arena.store.writer import open_writer

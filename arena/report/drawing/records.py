@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from arena.report.chart_data import RatedBot
+from arena.report.chart_data import RatedBot, percent
 from arena.report.drawing.sheet import ACCENT, INK, MARGIN, MUTED, TOP, Sheet, row_height, text_width
 from arena.results.points import PointSources
 
@@ -46,9 +46,7 @@ def _write_rates(axes: Axes, rates: np.typing.NDArray[np.float64]) -> None:
     for row, column in np.argwhere(~np.isnan(rates)):
         rate = rates[row, column]
         colour = "white" if abs(rate - 0.5) > 0.39 else INK
-        # 100 and 0 are kept for clean sweeps.
-        percent = round(100 * rate) if rate in (0, 1) else min(max(round(100 * rate), 1), 99)
-        text = f"{percent}%" if len(rates) <= 10 else str(percent)
+        text = percent(rate) if len(rates) <= 10 else percent(rate).removesuffix("%")
         axes.text(column + 0.5, row + 0.5, text, color=colour, ha="center", va="center_baseline")
 
 

@@ -141,7 +141,7 @@ class Site:
             "duration": show_duration,
             "size": show_size,
             "ordinal": ordinal,
-            "percent": wording.percent,
+            "percent": chart_data.percent,
             "signed": wording.signed,
         }
         groups = chart_data.by_group(self._charts.bots)

@@ -79,10 +79,5 @@ def rank_range(best: int, worst: int) -> str:
     return ordinal(best) if best == worst else f"{ordinal(best)} to {ordinal(worst)}"
 
 
-def percent(share: float) -> str:
-    """0% and 100% are kept for none and all."""
-    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
-
-
 def signed(number: float | None) -> str:
     return "\N{EN DASH}" if number is None else f"{number:+z.2f}".replace("-", "\N{MINUS SIGN}")

@@ -20,6 +20,17 @@ const Board = (() => {
     return node;
   }
 
+  // Replaces only the children that differ: drawing all forty cards anew would make each step stutter.
+  function update(parent, wanted) {
+    const spare = [...parent.children];
+    const nodes = wanted.map((node) => {
+      const index = spare.findIndex((old) => old.isEqualNode(node));
+      return index < 0 ? node : spare.splice(index, 1)[0];
+    });
+    for (const node of spare) node.remove();
+    nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index] ?? null));
+  }
+
   function cardName(card) {
     if (card === "7d") return "the settebello";
     const rank = parseInt(card, 10);
@@ -57,7 +68,7 @@ const Board = (() => {
       return element("span", { class: "team" }, teamMark(team), element("span", {}, ...links));
     };
     const goal = element("small", {}, `Match ${match.id} · to ${match.target}`);
-    byId("scoreline").replaceChildren(side(0), element("span", { class: "score" }, element("b", {}, score.join(" – ")), goal), side(1));
+    update(byId("scoreline"), [side(0), element("span", { class: "score" }, element("b", {}, score.join(" – ")), goal), side(1)]);
   }
 
   function drawSeats(match, deal, played, viewpoint, active) {
@@ -72,7 +83,7 @@ const Board = (() => {
       node.classList.toggle("active", seat === active);
       node.setAttribute("aria-label", `Seat ${seat}, ${hand.length} in hand`);
       node.querySelector(".plate").replaceChildren(element("span", {}, teamMark(seat % 2), named(match.seats[seat].name)), role);
-      node.querySelector(".hand").replaceChildren(...hand.map((card) => (isOpen ? face(card) : back())));
+      update(node.querySelector(".hand"), hand.map((card) => (isOpen ? face(card) : back())));
     });
   }
 
@@ -83,7 +94,7 @@ const Board = (() => {
     const cards = found.map((card) => face(card, taken.includes(card) ? "taken" : taken.length ? "left" : ""));
     if (play) cards.push(face(play.card, taken.length ? "played taken" : "played"));
     byId("table").classList.toggle("crowded", cards.length > 8);
-    byId("table").replaceChildren(...cards);
+    update(byId("table"), cards);
   }
 
   function teamTable(match, rows) {
@@ -105,7 +116,7 @@ const Board = (() => {
   function drawTally(match, played) {
     const shown = (item, held) => (!held ? "–" : item === "settebello" ? chip("7d") : String(held));
     const rows = itemsOf(match).map(([item, label]) => [label, holdings(played, item).map((held) => shown(item, held))]);
-    byId("tally").replaceChildren(teamTable(match, rows));
+    update(byId("tally"), [teamTable(match, rows)]);
   }
 
   function scoring(match, deal) {
@@ -158,7 +169,7 @@ const Board = (() => {
       if (play.scopa) parts.push(element("b", {}, "Scopa!"));
       return element("li", {}, element("button", { type: "button", "data-step": index + 1 }, ...parts));
     });
-    byId("log").replaceChildren(...entries.reverse());
+    update(byId("log"), entries.reverse());
   }
 
   function draw(match, at) {
@@ -191,7 +202,7 @@ const Board = (() => {
     const hand = document.querySelector(".seat.active .hand")?.getBoundingClientRect();
     for (const [card, to] of cardPlaces()) {
       const from = before.get(card) ?? hand;
-      if (!from) continue;
+      if (!from || (from.x === to.x && from.y === to.y)) continue;
       const shift = `${from.x + from.width / 2 - to.x - to.width / 2}px ${from.y + from.height / 2 - to.y - to.height / 2}px`;
       document.querySelector(`#felt [data-card="${card}"]`).animate({ translate: [shift, "0 0"] }, { duration: 280, easing: "ease-out" });
     }
