@@ -57,6 +57,6 @@ def versions_of(name: str) -> dict[int, Path]:
 
 
 def origin_of(name: str) -> str | None:
-    """Where the latest version came from; None for a bot that was copied in by hand."""
-    files = [version.with_name(ORIGIN) for version in versions_of(name).values()]
-    return os.fsdecode(files[-1].read_bytes().removesuffix(b"\n")) if files and files[-1].is_file() else None
+    """Where the bot was last submitted from; None if it was copied in by hand."""
+    files = [file for version in versions_of(name).values() if (file := version.with_name(ORIGIN)).is_file()]
+    return os.fsdecode(files[-1].read_bytes().removesuffix(b"\n")) if files else None

@@ -7,15 +7,17 @@ from arena.referee.faults import Fault, FaultKind
 from arena.referee.logs import as_text
 from arena.text import one_line
 
+_LOG_LINES = 25
 _ADVICE: dict[FaultKind, str] = {
-    "start": 'The bot must build, start, read the first line of stdin and print {"ready":true}. '
+    "start": 'The bot must start, read the first line of stdin and print {"ready":true}. '
     "A bot on the Python SDK does that by ending in run(play).",
-    "crash": "Mend the error that the log shows. The bot must answer every turn, and go on until its stdin closes.",
+    "crash": "Start from the error in the log. The bot must answer every turn, and go on until its stdin closes.",
     "timeout": "Answer within the turn's time_ms of CPU time, end the line with a newline, and flush stdout.",
     "protocol": "Answer hello and turn with one line of JSON each, and nothing else. Write the log to stderr.",
     "illegal": 'Choose one of the legal plays, and send it back whole: "card" and "take".',
     "limit": "Use less than the limit, or ask the organiser for a higher one.",
 }
+_BUILD_ADVICE = "Start from the build's first error. A build has no network, and may write only in the bot's folder."
 
 
 def evidence(fault: Fault, reply: bytes | None = None) -> str:
@@ -33,12 +35,14 @@ def evidence(fault: Fault, reply: bytes | None = None) -> str:
     if reply is not None:
         lines.append(f"Reply     {one_line(as_text(reply[:800]))}")
     if fault.stderr.strip():
-        lines += ["Log", textwrap.indent(fault.stderr.strip("\n"), "  ")]
+        log = fault.stderr.strip("\n").splitlines()
+        lines += ["Log", *(f"  {line}" for line in (log[-_LOG_LINES:] if fault.turn else log))]
     return textwrap.indent("\n".join(lines), "  ")
 
 
 def explanation(fault: Fault, reply: bytes | None) -> str:
-    return "\n".join(filter(None, (evidence(fault, reply), f"To mend it: {_ADVICE[fault.kind]}")))
+    advice = _BUILD_ADVICE if fault.message.startswith("its build") else _ADVICE[fault.kind]
+    return "\n".join(filter(None, (evidence(fault, reply), f"To mend it: {advice}")))
 
 
 def _legal_play(play: dict[str, str]) -> str:

@@ -32,8 +32,8 @@ def play_with_bots(
         entrants = [workshop.enter(source) for source in (opponent, partner)]
         programs = {team: workshop.prepare(entrant, limits) for team, entrant in enumerate(entrants)}
         pool = ProcessPool(workshop.launcher, programs, limits, spare_memory=0)
-        show(f"You and {entrants[1].name} against two of {entrants[0].name}: {rules.name}, to {rules.target} points.")
-        show("The suits are denari (coins), coppe (cups), spade (swords) and bastoni (clubs). Play goes to the right.")
+        show(f"You and {entrants[1].name} against two of {entrants[0].name}: {rules.name}, first to {rules.target}.")
+        show("The suits are denari (coins), coppe (cups), spade (swords) and bastoni (clubs).")
         match = Match(rules, layouts(key, rules))
         game = MixedMatch(match, bot_seeds(key, 0), (0, 1, 2), _ask_person, lambda step: _tell(step, rules))
         fault = referee_match(game, lambda seat: pool.process(seat % 2, _PARTNER if seat == _PERSON else seat), limits)
@@ -78,7 +78,7 @@ def _ask_person(state: GameState) -> Play | None:
         action = f"takes {long_names(play.take)}" if play.take else ""
         show(f"{number:4}) {long_names([play.card]):11} {action}{': scopa!' * view.outcome(play).scopa}".rstrip())
     while True:
-        print(f"Your play (1-{len(legal)}, a card such as {legal[0].card}, or q to leave): ", end="", flush=True)
+        print(f"Your play (its number, a card such as {legal[0].card}, or q to leave): ", end="", flush=True)
         line = sys.stdin.buffer.readline().decode(errors="replace")
         typed = line.strip().lower()
         if not line or typed in ("q", "quit", "exit"):

@@ -23,15 +23,17 @@ def shelf_name(path: Path) -> str | None:
 
 def choose_name(wanted: str, path: Path, rivals: Collection[Path]) -> str:
     """`rivals` want the same name in the same command. Each then gets the first folder that tells it from the rest."""
-    folders = [unicodedata.normalize("NFC", part) for part in reversed(path.parent.parts[1:])]
-    for name in (wanted, *(f"{folder}-{wanted}" for folder in folders)):
-        if name in submitted_bots() and origin_of(name) == origin_for(path):
-            return name
-    if rivals:
-        for folder in reversed(path.parent.parts[1:]):
-            if not any(folder in rival.parent.parts for rival in rivals):
-                return f"{unicodedata.normalize('NFC', folder)}-{wanted}"
-    return wanted
+    plain = _tidy(wanted)
+    qualified = {folder: _tidy(f"{folder}-{wanted}") for folder in reversed(path.parent.parts[1:])}
+    submitted = submitted_bots()
+    own = [name for name in (plain, *qualified.values()) if name in submitted and origin_of(name) == origin_for(path)]
+    shared = {folder for rival in rivals for folder in rival.parent.parts}
+    telling = [name for folder, name in qualified.items() if rivals and folder not in shared]
+    return (*own, *telling, plain)[0]
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 def check_name(name: str, origin: str | None, *, take_over: bool) -> None:

@@ -85,7 +85,7 @@ class Replay:
 
     def _ending(self, viewer: int | None) -> str:
         match, fault = self._match, self._match.fault
-        how = {"forfeit": " by forfeit,", "napoleone": " by a Napoleone,"}.get(match.reason, "")
+        how = {"forfeit": " by forfeit, at", "napoleone": " by a Napoleone, at"}.get(match.reason, "")
         result = f"{self._teams[match.winner]} wins{how} {match.score[match.winner]}-{match.score[1 - match.winner]}."
         if not fault:
             return result

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,11 +15,15 @@ from arena.entrants.submitted import ORIGIN, SUBMITTED, VERSIONS, submitted_bots
 
 @contextmanager
 def locked_shelf() -> Iterator[None]:
-    """Wait for any other `arena submit` in this folder to finish storing."""
+    """Wait for any other `arena submit` here to finish storing, and make Ctrl-C wait for this one."""
     VERSIONS.mkdir(parents=True, exist_ok=True)
     with (VERSIONS / ".lock").open("a") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
-        yield
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def shelve(name: str, bot: Path, origin: str | None) -> tuple[int, bool]:

@@ -5,7 +5,7 @@ import click
 from arena.kit.replay import Replay
 from arena.kit.wording import show
 
-_HELP = "→ or space: next   ←: back   ↓ ↑: deal   e: end   0-3: a seat's view   a: all   q: quit"
+_HELP = "→ next   ← back   ↓↑ deal   e end   0-3 one seat's view   a all cards   q quit"
 _ARROWS = {f"\x1b{mode}{letter}": key for mode in "[O" for letter, key in zip("CDBA", "np][", strict=True)}
 
 
