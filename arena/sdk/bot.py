@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 
-from arena.scopa import Play, Points, Rules, View
+from arena.scopa import Card, CardSet, Play, Points, Rules, View
 
 
 class Bot:
@@ -44,4 +44,6 @@ def ask(bot: Bot, view: View) -> Play:
     play = bot.play(view)
     if not isinstance(play, Play):
         raise TypeError(f"the bot returned {play!r}; it must return a Play, one of view.legal")
-    return play
+    if type(play.card) is Card and type(play.take) is CardSet:
+        return play
+    return Play.of(*play)  # it was made by hand, as Play("7d", ["3c", "4s"])

@@ -1,14 +1,16 @@
 """The bot's side of the protocol."""
 
-import json
 import os
 import sys
-from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from arena.scopa import Points, Rules, View
+from arena.scopa import CardSet, Points, Rules
 from arena.sdk.bot import Bot, Player, ask, new_bot
+from arena.sdk.turns import LineView, decode
+
+_BY_HAND = """This bot is waiting for the referee's messages on stdin, one JSON object a line; Ctrl-D ends it.
+To see it play, run: arena check {script}"""
 
 
 @cache
@@ -31,28 +33,32 @@ class Session:
     def __init__(self, player: Player) -> None:
         self._player = player
         self._rules = Rules()
-        self._history: list[dict[str, Any]] = []
+        self._view: LineView | None = None
 
-    def answer(self, message: dict[str, Any]) -> str | None:
-        """The reply to `message`, if it needs one."""
-        kind = message.get("type")
-        if kind == "turn":
-            self._history += message["view"]["recent"]
-            card, take = ask(self._bot, View(message, self._rules, self._history))
-            taken = '"' + '","'.join(take.names()) + '"' if take.bits else ""
-            return f'{{"card":"{card}","take":[{taken}]}}\n'
-        if kind == "hello":
-            self._rules = Rules(**_known(message["rules"], Rules._fields))
-            return '{"ready":true}\n'
-        if kind == "match_start":
-            self._history = []
-            self._bot = new_bot(self._player, message["seat"], self._rules, message["seed"])
-        elif kind == "deal_end":
-            self._history = []
-            first, second = (Points(**_known(team, Points._fields)) for team in message["points"])
-            self._bot.deal_end((first, second), tuple(message["score"]))
-        elif kind == "match_end":
-            self._bot.match_end(message["winner"], tuple(message["score"]), message["reason"])
+    def answer(self, line: str) -> bytes | None:
+        """The reply to a message, if it needs one."""
+        if not line.startswith('{"type":"turn",'):
+            message = decode(line)
+            if message.get("type") != "turn":
+                return self._notice(message)
+        self._view = LineView(line, self._rules, self._view)
+        card, take = ask(self._bot, self._view)
+        return _reply(card, take.bits)
+
+    def _notice(self, message: dict[str, Any]) -> bytes | None:
+        match message.get("type"):
+            case "hello":
+                self._rules = Rules(**_known(message["rules"], Rules._fields))
+                return b'{"ready":true}\n'
+            case "match_start":
+                self._view = None
+                self._bot = new_bot(self._player, message["seat"], self._rules, message["seed"])
+            case "deal_end":
+                self._view = None
+                first, second = (Points(**_known(team, Points._fields)) for team in message["points"])
+                self._bot.deal_end((first, second), tuple(message["score"]))
+            case "match_end":
+                self._bot.match_end(message["winner"], tuple(message["score"]), message["reason"])
         return None
 
 
@@ -60,11 +66,18 @@ def _known(fields: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
     return {name: fields[name] for name in names if name in fields}
 
 
+@lru_cache(maxsize=8192)
+def _reply(card: str, take: int) -> bytes:
+    taken = ",".join([f'"{name}"' for name in CardSet.from_bits(take).names()])
+    return f'{{"card":"{card}","take":[{taken}]}}\n'.encode()
+
+
 def run(player: Player) -> None:
     """Play as `player`, a function from a view to a play or a subclass of `Bot`, until stdin closes."""
+    if sys.stdin.isatty():
+        print(_BY_HAND.format(script=sys.argv[0]), file=sys.stderr)
     replies = _claim_stdout()
     answer = Session(player).answer
-    decode: Callable[[str], Any] = json.JSONDecoder().decode
     for line in sys.stdin:
-        if reply := answer(decode(line)):
-            os.write(replies, reply.encode())
+        if reply := answer(line):
+            os.write(replies, reply)
