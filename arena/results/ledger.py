@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -57,7 +58,8 @@ class Ledger(NamedTuple):
 
     def among(self, bots: list[int]) -> Ledger:
         """The pairs that nobody else played in."""
-        return self.select(np.isin(self.seats, bots).all(axis=1).reshape(-1))
+        kept = np.isin(self.seats, bots)
+        return self if kept.all() else self.select(kept.all(axis=1).reshape(-1))
 
     def outcomes(self) -> Outcomes:
         """What to rate. A bot that forfeits takes its partner's seat too, so that the loss is all its own."""
@@ -78,32 +80,31 @@ class Ledger(NamedTuple):
     def records(self, size: int) -> Record:
         """Each bot's totals; `size` is above every id."""
         totals = np.zeros((4, size), np.int64)
-        for seat, shares in enumerate(self._shares()):
+        for seat, shares in self._shares():
             totals += _sums(self.seats[:, seat], shares, size)
         return Record(*totals)
 
     def head_to_head(self, size: int) -> Record:
         totals = np.zeros((4, size * size), np.int64)
-        for seat, shares in enumerate(self._shares()):
+        for seat, shares in self._shares():
             left, right = self.seats[:, (seat + 1) % 4], self.seats[:, (seat + 3) % 4]
             totals += _sums(self.seats[:, seat] * size + left, shares, size * size)
-            totals += _sums(self.seats[:, seat] * size + right, shares * (left != right), size * size)
+            totals += _sums(self.seats[:, seat] * size + right, [row * (left != right) for row in shares], size * size)
         return Record(*totals.reshape(4, size, size))
 
-    def _shares(self) -> list[Ints]:
-        """For each seat, the four rows of a `Record` that each pair adds. A bot in both seats of a side counts once."""
+    def _shares(self) -> Iterator[tuple[int, list[Ints]]]:
+        """Each seat, and the four rows of a `Record` that its pairs add. A bot in both seats of a side counts once."""
         counted = [~self._excused(half) for half in (0, 1)]
-        shares = []
         for seat in range(4):
-            played = [counted[half][:, seat].astype(np.int64) for half in (0, 1)]
-            wins = [played[half] * (self.won[:, half] != seat % 2) for half in (0, 1)]
-            share = np.stack([played[0] + played[1], wins[0] + wins[1], self.lead * (-1) ** seat, self.deals])
-            shares.append(share if seat < 2 else share * (self.seats[:, seat] != self.seats[:, seat - 2]))
-        return shares
+            own = np.ones(len(self.seats), np.int8) if seat < 2 else self.seats[:, seat] != self.seats[:, seat - 2]
+            if own.any():
+                played = [(own * counted[half][:, seat]).astype(np.int8) for half in (0, 1)]
+                wins = [played[half] * (self.won[:, half] != seat % 2) for half in (0, 1)]
+                yield seat, [played[0] + played[1], wins[0] + wins[1], own * self.lead * (-1) ** seat, own * self.deals]
 
     def faults(self, size: int) -> Ints:
         return np.bincount(self.blame.ravel(), minlength=size)
 
 
-def _sums(index: Ints, rows: Ints, size: int) -> Ints:
+def _sums(index: Ints, rows: list[Ints], size: int) -> Ints:
     return np.array([np.bincount(index, row, size) for row in rows], np.int64)

@@ -8,7 +8,7 @@ from arena.store.records import BotRecord
 
 # In quotes a path's folders may hold spaces. A bare one ends at a space, unless the next word carries it on.
 _QUOTED = r"""(?<=")~?/[^"\n]*/|(?<=')~?/(?:[^'\n]|\b'\b)*/(?=[^'\n]*')"""
-_BARE = r"""(?:\bfile://|(?<![\w/.…<~])~?)/(?:[^\s/"]+(?: [^\s/":]+)?/)+"""
+_BARE = r"""(?:\bfile://|(?<![\w/.…<~])~?)/(?:[^\s/"]+(?:(?<![,;:]) [^\s/":]+)?/)+"""
 _FOLDERS = re.compile(f"{_QUOTED}|{_BARE}")
 
 
