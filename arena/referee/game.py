@@ -8,8 +8,12 @@ class Game(Protocol):
 
     seat: int
     """The seat on turn, or -1 once the match is over."""
-    malformed: type[Exception]
-    illegal: type[Exception]
+
+    @property
+    def malformed(self) -> type[Exception]: ...
+
+    @property
+    def illegal(self) -> type[Exception]: ...
 
     def hello(self) -> bytes: ...
 

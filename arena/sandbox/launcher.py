@@ -33,7 +33,7 @@ class Launcher:
                 [sys.executable, "-I", "-S", keeper.__file__, *([str(scratch)] if scratch else [])],
                 stdin=keepers_end.fileno(),
                 stdout=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,  # not a session: Linux schedules each one apart, and would ignore `nice arena`
                 cwd="/",
             )
 

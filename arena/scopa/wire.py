@@ -11,8 +11,9 @@ from collections.abc import Sequence
 import msgspec
 
 from arena.scopa.captures import IllegalPlay, check_play, takes
-from arena.scopa.cards import CARDS, NAMES, CardSet, Play, numbers_in
+from arena.scopa.cards import CARDS, CardSet, Play
 from arena.scopa.match import Match
+from arena.scopa.pieces import BYTE_NAMES, LAID, NUMBERS, PLAYED, STATS, TAKING
 from arena.scopa.scoring import Stats
 from arena.scopa.state import GameState
 from arena.scopa.view import POSITIONS
@@ -30,20 +31,9 @@ class Reply(msgspec.Struct):
 
 
 _decode_reply = msgspec.json.Decoder(Reply).decode
-_QUOTED = [f'"{name}"'.encode() for name in NAMES]
-# The names in each of a bitmap's five bytes, for all 256 values of the byte.
-_BYTE_NAMES = [
-    b",".join([_QUOTED[8 * place + bit] for bit in range(8) if value >> bit & 1])
-    for place in range(5)
-    for value in range(256)
-]
-_LAID = [b'{"card":%b,"take":[]}' % name for name in _QUOTED]
-_TAKING = [b'{"card":%b,"take":[' % name for name in _QUOTED]
-_PLAYED = [b'{"seat":%d,"card":%b,"take":[' % (seat, name) for seat in range(4) for name in _QUOTED]
-_TURN = (
-    b'%b{"type":"turn","time_ms":%d,"bank_ms":%d,"view":{"seat":%d,"hand":[%b],"hand_sizes":[%d,%d,%d,%d],'
-    b'"table":[%b],"captured":[[%b],[%b%b%d,%d%b%d,"stats":[%b,%b],"last_capture":%b,"recent":[%b]},"legal":[%b]}\n'
-)
+# Bound again so that wire.pxd can give them types.
+_BYTE_NAMES, _NUMBERS = BYTE_NAMES, NUMBERS
+_LAID, _TAKING, _PLAYED = LAID, TAKING, PLAYED
 _KNOWN_REPLIES = 20_000
 _replies: dict[bytes, tuple[int, int]] = {}
 
@@ -52,19 +42,21 @@ def _line(message: dict[str, object]) -> bytes:
     return msgspec.json.encode(message) + b"\n"
 
 
-def _names(bits: int) -> bytes:
-    """The inside of a JSON list of cards."""
-    pieces = []
+def _add_names(pieces: list[bytes], bits: int) -> None:
+    """Add the inside of a JSON list of cards."""
+    comma = 0
     for place in range(5):
-        if value := bits >> 8 * place & 255:
-            pieces.append(_BYTE_NAMES[256 * place + value])
-    return b",".join(pieces)
+        value = bits >> 8 * place & 255
+        if value:
+            pieces.append(_BYTE_NAMES[comma + 256 * place + value])
+            comma = 5 * 256
 
 
-def _stats(pile: int, napula: bool) -> bytes:
-    cards, coins, settebello, primiera, run = Stats.of(pile, napula)
-    template = b'{"cards":%d,"coins":%d,"settebello":%b,"primiera":[%d,%d,%d,%d],"napula":%d}'
-    return template % (cards, coins, b"true" if settebello else b"false", *primiera, run)
+def _play(opening: bytes, take: int) -> bytes:
+    pieces = [opening]
+    _add_names(pieces, take)
+    pieces.append(b"]}")
+    return b"".join(pieces)
 
 
 def _parse(line: bytes) -> tuple[int, int]:
@@ -82,26 +74,38 @@ def _parse(line: bytes) -> tuple[int, int]:
 class WireMatch:
     """The referee's `Game` for Scopa. `seeds` are what each seat is told in `match_start`."""
 
-    malformed: type[Exception] = MalformedReply
-    illegal: type[Exception] = IllegalPlay
+    malformed = MalformedReply
+    illegal = IllegalPlay
 
     def __init__(self, match: Match, seeds: Sequence[int]) -> None:
         self.match = match
         self._notices = [_line({"type": "match_start", "seat": seat, "seed": seeds[seat]}) for seat in range(4)]
+        self._time_ms = self._bank_ms = -1
+        self._plays_per_deal = match.rules.plays_per_deal
         self._begin(match.state)
 
     def _begin(self, state: GameState) -> None:
         self._state = state
         self.seat = state.seat
-        self._played = [_PLAYED[40 * seat + card] + _names(take) + b"]}" for seat, card, take in state.moves]
+        self._played = [_play(_PLAYED[40 * seat + card], take) for seat, card, take in state.moves]
         self._told = [0, 0, 0, 0]
-        self._piles = [_names(pile) for pile in state.pile_bits]
-        self._stats = [_stats(pile, state.rules.napula) for pile in state.pile_bits]
+        self._sizes = [hand.bit_count() for hand in state.hand_bits]
+        self._piles, self._stats = [b"", b""], [b"", b""]
+        for team in (0, 1):
+            self._encode_pile(team)
         self._score = b']],"score":[%d,%d],"scope":[' % state.score
         place = b'],"dealer":%d,"position":"%b","deal":%d,"play":'
         self._places = [
             place % (state.dealer, POSITIONS[(seat - state.dealer - 1) % 4].encode(), state.deal) for seat in range(4)
         ]
+
+    def _encode_pile(self, team: int) -> None:
+        pile = self._state.pile_bits[team]
+        pieces: list[bytes] = []
+        _add_names(pieces, pile)
+        self._piles[team] = b"".join(pieces)
+        cards, coins, settebello, primiera, napula = Stats.of(pile, self._state.rules.napula)
+        self._stats[team] = STATS % (cards, coins, b"true" if settebello else b"false", *primiera, napula)
 
     def hello(self) -> bytes:
         return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": self.match.rules._asdict()})
@@ -112,38 +116,38 @@ class WireMatch:
 
     def turn(self, time_ms: int, bank_ms: int) -> bytes:
         state, seat = self._state, self.seat
-        hands = state.hand_bits
-        return _TURN % (
-            self.notices(seat),
-            time_ms,
-            bank_ms,
-            seat,
-            _names(hands[seat]),
-            *[hand.bit_count() for hand in hands],
-            _names(state.table_bits),
-            *self._piles,
-            self._score,
-            *state.scope,
-            self._places[seat],
-            state.rules.plays_per_deal - state.cards_remaining + 1,
-            *self._stats,
-            b"null" if state.last_capture is None else b"%d" % state.last_capture,
-            self._recent(seat),
-            self._legal(hands[seat]),
-        )
+        hand, sizes = state.hand_bits[seat], self._sizes
+        if time_ms != self._time_ms or bank_ms != self._bank_ms:
+            self._time_ms, self._bank_ms = time_ms, bank_ms
+            self._clock = b'{"type":"turn","time_ms":%d,"bank_ms":%d,"view":{"seat":' % (time_ms, bank_ms)
+        pieces = [self.notices(seat), self._clock, _NUMBERS[seat], b',"hand":[']
+        _add_names(pieces, hand)
+        pieces += (b'],"hand_sizes":[', _NUMBERS[sizes[0]], b",", _NUMBERS[sizes[1]], b",")
+        pieces += (_NUMBERS[sizes[2]], b",", _NUMBERS[sizes[3]], b'],"table":[')
+        _add_names(pieces, state.table_bits)
+        pieces += (b'],"captured":[[', self._piles[0], b"],[", self._piles[1], self._score)
+        pieces += (_NUMBERS[state.scope[0]], b",", _NUMBERS[state.scope[1]], self._places[seat])
+        pieces += (_NUMBERS[self._plays_per_deal - state.cards_remaining + 1], b',"stats":[')
+        pieces += (self._stats[0], b",", self._stats[1], b'],"last_capture":')
+        pieces += (b"null" if state.last_capture is None else _NUMBERS[state.last_capture], b',"recent":[')
+        pieces += (self._recent(seat), b']},"legal":[')
+        self._add_legal(pieces, hand)
+        pieces[-1] = b"]}\n"  # in place of the last comma
+        return b"".join(pieces)
 
     def _recent(self, seat: int) -> bytes:
         recent = self._played[self._told[seat] :]
         self._told[seat] = len(self._played)
         return b",".join(recent)
 
-    def _legal(self, hand: int) -> bytes:
+    def _add_legal(self, pieces: list[bytes], hand: int) -> None:
+        """Add each legal play and a comma."""
         table, rules = self._state.table_bits, self._state.rules
-        plays = []
-        for card in numbers_in(hand):
-            for take in takes(table, card, rules):
-                plays.append(_TAKING[card] + _names(take) + b"]}" if take else _LAID[card])
-        return b",".join(plays)
+        for card in range(40):
+            if hand >> card & 1:
+                for take in takes(table, card, rules):
+                    pieces.append(_play(_TAKING[card], take) if take else _LAID[card])
+                    pieces.append(b",")
 
     def reply(self, line: bytes) -> None:
         state, seat = self._state, self.seat
@@ -156,17 +160,17 @@ class WireMatch:
         allowed = takes(state.table_bits, card, state.rules)
         if take < 0 and len(allowed) == 1:
             take = allowed[0]
-        if take not in allowed or not state.hand_bits[seat] >> card & 1:
+        hand = state.hand_bits[seat]
+        if take not in allowed or not hand >> card & 1:
             self._refuse(card, take, allowed)
         state.apply(card, take)
-        self._played.append(_PLAYED[40 * seat + card] + _names(take) + b"]}")
+        self._played.append(_play(_PLAYED[40 * seat + card], take))
+        self._sizes[seat] -= 1
         self.seat = state.seat
         if state.cards_remaining == 0:
             self._end_deal()
         elif take:
-            pile = state.pile_bits[seat % 2]
-            self._piles[seat % 2] = _names(pile)
-            self._stats[seat % 2] = _stats(pile, state.rules.napula)
+            self._encode_pile(seat % 2)
 
     def _refuse(self, card: int, take: int, allowed: list[int]) -> None:
         state = self._state

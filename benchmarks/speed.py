@@ -1,0 +1,115 @@
+"""The referee's speed, memory and storage, with the sandbox, the clock, validation and the store all on.
+
+Run it on an idle Linux machine. Name some of the parts to run only those.
+"""
+
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from timing import TRIVIAL_BOT, bare_round_trip, show, time_arena
+
+from arena.entrants.house import HOUSE_BOTS
+from arena.entrants.sources import find_bot
+from arena.entrants.workshop import Workshop
+from arena.referee.limits import Limits
+from arena.sandbox.command import Command
+from arena.scopa import Rules
+from arena.store.reader import FILE_NAME, Database
+from arena.store.records import Fixture
+from arena.tournament.batches import Batch, BatchPlayer
+
+
+def run(out: Path, bot: object, matches: int, jobs: int) -> tuple[float, float, int]:
+    """A whole `arena run`'s seconds, peak megabytes and moves."""
+    shutil.rmtree(out, ignore_errors=True)
+    cost = time_arena("run", bot, bot, "--matches", matches, "--jobs", jobs, "--seed", 1, "--out", out)
+    with Database.open(out) as database:
+        assert not any(database.matches(faults_only=True))
+        return *cost, sum(moves for bot in database.bots for _, moves in database.think_times(bot))
+
+
+def moves(scratch: Path) -> None:
+    out = scratch / "out"
+    run(out, TRIVIAL_BOT, 2, 1)  # builds the bot, and matplotlib's list of fonts
+    for label, bot, target in (("trivial C bot", TRIVIAL_BOT, 4), ("the SDK's `random`", "random", 7)):
+        before = bare_round_trip(scratch)
+        seconds, _, count = run(out, bot, 2000, 1)
+        bare = (before + bare_round_trip(scratch)) / 2
+        result = f"{seconds / count * 1e6:.1f} µs, {seconds / count / bare:.2f} times {bare * 1e6:.1f} µs"
+        show(f"A move, {label}, whole run of 2,000 matches, against the bare round trip", result, f"{target} times")
+        together, _, _ = run(out, bot, 2000, 2)
+        show("Two jobs against one, the same run", f"{seconds / together:.2f} times", "1.8 times")
+
+
+def growth(scratch: Path) -> None:
+    out = scratch / "out"
+    small, large = (run(out, TRIVIAL_BOT, matches, 2)[1] for matches in (2000, 20_000))
+    result = f"{small:.0f} MB and {large:.0f} MB, {large / small:.2f} times"
+    show("Peak memory of `run`, 2,000 and 20,000 matches", result, "1.2 times")
+    show("Storage, those 20,000 matches", f"{(out / FILE_NAME).stat().st_size / 20_000:.0f} bytes a match", "1.5 KB")
+
+
+def sixty(scratch: Path) -> None:
+    entries = scratch / "entries"
+    entries.mkdir()
+    for number in range(60):
+        source = HOUSE_BOTS["greedy" if number % 2 else "random"].read_text()
+        (entries / f"bot{number}.py").write_text(f"{source}\n# {number}\n")
+    seconds, _ = time_arena("run", entries / "*", "--matches", 10, "--jobs", 2, "--out", scratch / "sixty")
+    show("60 Python bots (copies of `random` and `greedy`), 17,700 matches, two jobs", f"{seconds:.0f} s", "480 s")
+
+
+def start_up(scratch: Path) -> None:
+    seconds = statistics.median(time_arena("--help").seconds for _ in range(15))
+    show("`arena --help`", f"{seconds * 1000:.0f} ms", "150 ms")
+
+
+def sandbox(scratch: Path) -> None:
+    """Confined against not, turn about, so that a drifting machine affects both alike."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    with ExitStack() as stack:
+        stack.callback(os.sched_setaffinity, 0, cores)
+        sides = []
+        for confined in (True, False):
+            workshop = stack.enter_context(Workshop(confined=confined))
+            program = workshop.prepare(workshop.enter(find_bot(str(TRIVIAL_BOT))), Limits())
+            assert isinstance(program, Command)
+            player = BatchPlayer(Rules(), Limits(), {1: program, 2: program}, confined=confined, sharing=1)
+            sides.append((program, stack.enter_context(closing(player))))
+        starts = [[_start_seconds(*side) for side in sides] for _ in range(100)]
+        steps = [[_move_seconds(player) for _, player in sides] for _ in range(30)]
+    for what, trials, unit, scale, target in (("start", starts, "ms", 1e3, 10), ("move", steps, "µs", 1e6, 15)):
+        added = statistics.median(inside - outside for inside, outside in trials)
+        show(f"What the sandbox adds to a {what}", f"{added * scale:.1f} {unit}", f"{target} {unit}")
+
+
+def _start_seconds(program: Command, player: BatchPlayer) -> float:
+    start = time.perf_counter()
+    with closing(player.launcher.start(program)) as process:
+        os.write(process.stdin, b'{"type":"hello"}\n')
+        os.read(process.stdout, 100)
+        seconds = time.perf_counter() - start
+        process.end()
+    return seconds
+
+
+def _move_seconds(player: BatchPlayer) -> float:
+    fixtures = [Fixture(number, (1, 2, 1, 2), number, 1) for number in range(5)]
+    result = player.play(Batch(fixtures, [os.urandom(16) for _ in fixtures], 60))
+    return result.seconds / (40 * sum(pair.deals for pair in result.pairs))
+
+
+PARTS = {part.__name__: part for part in (moves, sandbox, start_up, growth, sixty)}
+
+if __name__ == "__main__":
+    print("| Measure | Result | Target |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name](Path(folder))
