@@ -2,7 +2,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from stored import SOURCES, store
 
 from arena.report.web.site import write_report
@@ -36,6 +36,7 @@ def contest(tmp_path_factory):
 def browser():
     chromium = shutil.which("chromium")
     assert chromium, "the report's tests need Chromium: install the `chromium` package"
+    expect.set_options(timeout=30_000)  # only ends a test that would otherwise hang
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -65,7 +65,7 @@ def _draw_course(sheet: Sheet, axes: Axes, course: Course, scale: Scale, colour:
         axes.vlines(list(course), lows, highs, color=colour, alpha=0.25, linewidth=14)
     axes.fill_between(list(course), lows, highs, color=colour, alpha=opacity, linewidth=0)
     axes.plot(list(course), [rating.elo for rating in course.values()], color=colour, linewidth=1.5, zorder=3)
-    if None in course[max(course)]:
+    if any(None in rating for rating in course.values()):
         sheet.note(OPEN_BAND)
 
 

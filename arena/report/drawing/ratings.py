@@ -12,7 +12,7 @@ from arena.report.chart_data import Course, Estimate, RatedBot, Scale, by_group
 from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together
 from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Sheet, row_height, text_width
 
-OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as when a bot has won every match."
+OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as when a bot has won or lost every match."
 
 
 def draw_ratings(sheet: Sheet, bots: Sequence[RatedBot]) -> None:

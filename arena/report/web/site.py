@@ -27,6 +27,7 @@ from arena.store.reader import reporting_damage
 from arena.text import count, printable
 from arena.units import show_duration, show_size
 
+ASSETS = ("site.css", "tables.js", "icon.svg", "viewer.css", "viewer.js", "board.js")
 CHARTS = ("ratings", "history", "head-to-head", "points")
 
 
@@ -62,8 +63,8 @@ class Site:
         self._templates = self._environment()
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        for asset in (files(__package__) / "assets").iterdir():
-            yield f"assets/{asset.name}", asset.read_bytes()
+        for asset in ASSETS:
+            yield f"assets/{asset}", (files(__package__) / "assets" / asset).read_bytes()
         yield self._page("assets/fan.svg", "fan.svg")
         yield from self._main_pages()
         yield from self._bot_pages()
