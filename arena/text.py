@@ -4,13 +4,15 @@ import difflib
 import re
 from collections.abc import Iterable
 
+_HARMLESS = "\n\t\u200c\u200d"  # the joiners are part of Persian names and of emoji
+
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal would obey rather than show; line breaks and tabs stay."""
     if text.isprintable():
         return text
     return "".join(
-        char if char.isprintable() or char in "\n\t" else char.encode("unicode_escape").decode() for char in text
+        char if char.isprintable() or char in _HARMLESS else char.encode("unicode_escape").decode() for char in text
     )
 
 

@@ -115,6 +115,8 @@ def _explain(error: yaml.MarkedYAMLError) -> str:
     problem = " ".join(filter(None, (error.context, error.problem)))
     if "'\\t'" in problem:
         problem = "YAML does not allow a tab here: use spaces"
+    elif error.problem_mark and "\xa0" in (error.problem_mark.buffer or ""):
+        problem += "; the file has no-break spaces, as pasted text often does: retype them as plain ones"
     elif "alias" in problem:
         problem += "; put a pattern that starts with * in quotes"
     elif "escape" in problem:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from arena.scopa import PRESETS, Rules
-from arena.text import suggestion
+from arena.text import printable, suggestion
 from arena.units import parse_count, parse_duration, parse_size, show_duration, show_size
 
 Number = TypeVar("Number", int, float)
@@ -36,7 +36,7 @@ def parse_preset(text: str) -> Rules:
 
 def parse_name(text: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(text.split()))
-    if not 0 < len(name) <= 80 or not name.isprintable():
+    if not 0 < len(name) <= 80 or printable(name) != name:
         raise ValueError(f"{text!r} is not a name: use 1 to 80 printable characters")
     return name
 

@@ -72,6 +72,7 @@ def test_files_as_people_save_them(load, saved):
         ("matches: 2", "line 1: the key 'bots' is missing"),
         ("bots: [greedy\nmatches: 2", "t.yaml, line 1 to 2: "),
         ("bots:\n\t- greedy", "line 2: YAML does not allow a tab"),
+        ("name:\xa0pasted\nbots: []", "no-break spaces"),
         ("bots:\n- *.py", "in quotes"),
         ("bots: [greedy]\nmaches: 2", "line 2: unknown key 'maches'; did you mean 'matches'"),
         ("bots: [greedy]\nbots: [random]", "line 2: the key 'bots' is repeated"),
