@@ -70,6 +70,7 @@ def compile_filter(*, is_build: bool) -> bytes:
         allow(_WRITING + _FORKING)
         allow("clone", (0, _CLONE_NAMESPACES, 0))
         add(seccomp.ERRNO(0), _METADATA)
+        add(seccomp.ERRNO(0), "setresuid setresgid")  # make starts each command by setting the ids that it has
     else:
         add(refuse, f"{_WRITING} {_FORKING} {_METADATA}")
         allow("clone", (0, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD))
