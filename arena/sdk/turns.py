@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
-from arena.scopa import Play, Played, Rules, View
+from arena.scopa import CardSet, Play, Played, Rules, View
 
 decode: Callable[[str], Any] = json.JSONDecoder().decode
 
@@ -38,6 +38,23 @@ class LineView(View):
             return list(map(_legal_play, entries.split("},{")))
         except (ValueError, KeyError):  # the line is laid out in another way than the referee's
             return super().legal
+
+    # A bot reads these once for each play that it weighs.
+    @cached_property
+    def hand(self) -> CardSet:
+        return super().hand
+
+    @cached_property
+    def table(self) -> CardSet:
+        return super().table
+
+    @cached_property
+    def unseen(self) -> CardSet:
+        return super().unseen
+
+    @cached_property
+    def cards_remaining(self) -> int:
+        return super().cards_remaining
 
     @property
     def history(self) -> list[Played]:

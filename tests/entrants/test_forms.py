@@ -1,0 +1,137 @@
+"""Every form that a bot may take, built and played inside the sandbox."""
+
+import logging
+import subprocess
+
+import pytest
+from scripts import script, write
+
+from arena.entrants.sources import path_source
+from arena.entrants.workshop import Workshop
+from arena.errors import HostError, InputError
+from arena.kit.checking import check_program
+from arena.kit.starters import STARTERS
+from arena.referee.limits import Limits
+from arena.scopa import Rules
+
+C, JAVASCRIPT, JAVA = (STARTERS[language].read_text() for language in ("c", "javascript", "java"))
+READS_ITS_FILE = 'java.nio.file.Files.readString(java.nio.file.Path.of("data.txt")); BufferedReader input'
+FORMS = {
+    "a script named like a standard module": {"json.py": script()},
+    "a script saved on Windows": {"BOT.PY": "\ufeff" + script().replace("\n", "\r\n")},
+    "a script with no suffix": {"mine": "#!/usr/bin/env python3\r\n" + script()},
+    "a package with data": {
+        "main.py": "import lib.play",
+        "lib/play.py": script('open("data.txt").close()'),
+        "data.txt": "",
+    },
+    "an ES module": {
+        "a.mjs": JAVASCRIPT.replace('const readline = require("node:readline")', 'import readline from "readline"')
+    },
+    "JavaScript in two files": {"bot.js": 'require("./play")', "play.js": JAVASCRIPT},
+    "C in two files": {
+        "main.c": "int play(void); int main(void) { return play(); }",
+        "play.c": C.replace("main", "play"),
+    },
+    "C++": {
+        "-a.cpp": C.replace("#include <stdio.h>", "#include <cstdio>").replace("char *line = NULL", "char *line{}")
+    },
+    "Java in a package, with data": {
+        "Main.java": "package it.mine;\n"
+        + JAVA.replace("public class", "class").replace("BufferedReader input", READS_ITS_FILE),
+        "data.txt": "",
+    },
+    "a manifest with make": {
+        "bot.yaml": "build: make\nrun: out/b",
+        "src/b.c": C,
+        "Makefile": "all:\n\tmkdir out && cc -o out/b src/b.c",
+    },
+    "a manifest with arguments": {
+        "bot.yaml": "run: python3 src/a.py 'x y'",
+        "src/a.py": script('assert sys.argv[1] == "x y"'),
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def workshop():
+    with Workshop(confined=True) as workshop:
+        yield workshop
+
+
+def _folder(root, files):
+    for name, text in files.items():
+        write(root / "mine" / name, text)
+    return root / "mine"
+
+
+def _fault(workshop, path, limits=Limits()):  # noqa: B008 - it is frozen
+    program = workshop.prepare(workshop.enter(path_source(path)), limits)
+    return check_program(workshop.launcher, "mine", program, Rules(target=1), limits).fault
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_form_plays(workshop, tmp_path, form):
+    assert _fault(workshop, _folder(tmp_path, FORMS[form])) is None
+
+
+def test_a_binary_plays_without_its_executable_bit(workshop, tmp_path):
+    subprocess.run(["cc", "-Wall", "-Wextra", "-Werror", "-std=c11", "-o", tmp_path / "b", STARTERS["c"]], check=True)
+    (tmp_path / "b").chmod(0o644)
+    assert _fault(workshop, tmp_path / "b") is None
+
+
+def test_a_compilers_error_is_shown(workshop, tmp_path):
+    fault = _fault(workshop, write(tmp_path / "mine.c", "int main() { return undeclared; }"))
+    assert fault.kind == "start"
+    assert "mine.c:1:21: error" in fault.message
+    assert "return undeclared;" in fault.stderr
+
+
+def test_a_build_runs_once_for_each_content(tmp_path, caplog):
+    caplog.set_level(logging.WARNING)
+    for step, builds in (("echo 1 > made", 1), ("echo 1 > made", 1), ("echo 2 > made", 2)):
+        folder = _folder(tmp_path, {"bot.yaml": f"build: {step}\nrun: python made"})
+        with Workshop(confined=True) as workshop:
+            program = workshop.prepare(workshop.enter(path_source(folder)), Limits())
+            assert (workshop.root / program.folder / "made").read_text() == f"{step[5]}\n"
+        assert caplog.messages.count("Building mine") == builds
+
+
+@pytest.mark.parametrize(
+    ("step", "problem"),
+    [
+        ("echo x > {outside}", "Permission denied"),
+        ("cat {outside}", "Permission denied"),
+        ("python -c 'import socket; socket.socket()'", "not permitted"),
+        ("sleep 60", "took longer than 300 ms"),
+    ],
+)
+def test_a_build_is_confined(workshop, tmp_path, step, problem):
+    outside = write(tmp_path / "outside", "untouched")
+    folder = _folder(
+        tmp_path, {"bot.yaml": f"build: {step.format(outside=outside)}\nrun: python bot.py", "bot.py": script()}
+    )
+    assert problem in _fault(workshop, folder, Limits(build_time=0.3 if "sleep" in step else 60)).message
+    assert outside.read_text() == "untouched"
+
+
+@pytest.mark.parametrize("manifest", ["run: no-such-tool a", "build: no-such-tool a\nrun: ./a"])
+def test_a_missing_toolchain_is_the_hosts_problem(workshop, tmp_path, manifest):
+    with pytest.raises(HostError, match="mine needs `no-such-tool`, which this machine lacks"):
+        _fault(workshop, _folder(tmp_path, {"bot.yaml": manifest}))
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        ({"a.py": "", "b.py": ""}, "several programs"),
+        ({"notes.txt": ""}, "is not a bot"),
+        ({"bot.yaml": "build: make"}, "needs `run:`"),
+        ({"bot.yaml": "rnu: a"}, "line 1: unknown key 'rnu'"),
+        ({"bot.yaml": "run: make && ./a"}, "with no shell"),
+    ],
+)
+def test_what_is_no_bot_is_refused_with_the_reason(workshop, tmp_path, files, problem):
+    with pytest.raises(InputError, match=problem):
+        workshop.enter(path_source(_folder(tmp_path, files)))

@@ -1,0 +1,80 @@
+import stat
+import zipfile
+
+import pytest
+from scripts import write, write_zip
+
+from arena.entrants import snapshots
+from arena.entrants.snapshots import content_hash, take_snapshot
+from arena.errors import InputError
+
+
+def _files(source, target):
+    take_snapshot(source, target)
+    return sorted(str(path.relative_to(target)) for path in target.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        ["bot.py", "lib/a.py"],
+        ["./bot.py", "./lib/", "./lib/a.py"],
+        ["mine/", "mine/bot.py", "mine/lib/a.py", "mine/.DS_Store", "__MACOSX/mine/._bot.py"],
+        ["x\\x\\bot.py", "x\\x\\lib\\a.py", "x\\x\\__pycache__\\bot.pyc", "x\\Thumbs.db"],
+    ],
+)
+def test_archives_are_unpacked_as_people_make_them(tmp_path, members):
+    archive = write_zip(tmp_path / "a.zip", dict.fromkeys(members, ""))
+    assert _files(archive, tmp_path / "out") == ["bot.py", "lib/a.py"]
+
+
+@pytest.mark.parametrize("member", ["../escaped", "a/../../escaped", "..\\escaped", "{root}/escaped", "C:escaped"])
+def test_an_archive_that_escapes_is_refused(tmp_path, member):
+    archive = write_zip(tmp_path / "a.zip", {"bot.py": "", member.format(root=tmp_path): ""})
+    with pytest.raises(InputError, match="escapes its folder"):
+        take_snapshot(archive, tmp_path / "out")
+    assert not list(tmp_path.rglob("*escaped"))
+
+
+def test_the_limits_hold_for_what_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
+    monkeypatch.setattr(snapshots, "MAX_FILES", 3)
+    for number, (members, problem) in enumerate(
+        [
+            ({"a": bytes(1 << 19), "b": bytes(1 + (1 << 19))}, "larger than the limit of 1 MB"),
+            (dict.fromkeys("abcd", ""), "limit of 3 files"),
+            ({"a/" * 30 + "b": ""}, "20 deep"),
+            ({"a": "", "a/b": ""}, "cannot be unpacked"),
+            ({"a" * 300: ""}, "cannot be unpacked"),
+        ]
+    ):
+        with pytest.raises(InputError, match=problem):
+            take_snapshot(write_zip(tmp_path / "a.zip", members), tmp_path / str(number))
+
+
+def test_a_damaged_archive_is_refused(tmp_path):
+    whole = write_zip(tmp_path / "a.zip", {"bot.py": "print(1)" * 100}).read_bytes()
+    for number, damaged in enumerate((b"", whole[:-30], whole[:40] + bytes(8) + whole[48:])):
+        (tmp_path / "a.zip").write_bytes(damaged)
+        with pytest.raises(InputError, match="cannot be unpacked"):
+            take_snapshot(tmp_path / "a.zip", tmp_path / str(number))
+
+
+def test_links_out_of_a_bot_and_what_is_not_its_own_are_left_out(tmp_path):
+    secret = write(tmp_path / "secret")
+    for name in ("bot.py", ".git/config", "results/results.db", "results/log", "env/pyvenv.cfg", "env/lib.py"):
+        write(tmp_path / "mine" / name)
+    for link, target in {"out": secret, "up": tmp_path, "seed": "results/results.db", "alias.py": "bot.py"}.items():
+        (tmp_path / "mine" / link).symlink_to(target)
+    assert _files(tmp_path / "mine", tmp_path / "folder") == ["alias.py", "bot.py"]
+
+    link = zipfile.ZipInfo("link")
+    link.external_attr = stat.S_IFLNK << 16
+    assert _files(write_zip(tmp_path / "a.zip", {"bot.py": "", link: str(secret)}), tmp_path / "zip") == ["bot.py"]
+
+
+def test_the_hash_follows_names_and_contents_alone(tmp_path):
+    bots = {"a/x": "1", "same/x": "1", "renamed/y": "1", "edited/x": "2"}
+    first, same, *others = (content_hash(write(tmp_path / name, text).parent) for name, text in bots.items())
+    assert first == same
+    assert len({first, *others}) == 3

@@ -1,0 +1,88 @@
+import json
+from pathlib import Path
+
+import pytest
+from scripts import script, write
+
+from arena.referee.faults import Fault
+from arena.scopa import Play
+from arena.store.reader import Database
+from arena.store.records import BotRecord, Fixture, MatchRecord, PairRecord
+from arena.tournament.config import config_for
+from arena.tournament.duel import Duel, duel_config
+
+QUICK = ("--rules", "scopone-scientifico", "--seed", 1)
+
+
+def _review(command, *args, status=0):
+    return json.loads(command("duel", *args, *QUICK, "--format", "json", status=status).stdout)
+
+
+def test_the_review_agrees_with_the_stored_matches_up_to_the_verdict(command):
+    review = _review(command, "random", "greedy", "--jobs", 2, "--require", "not-weaker", status=1)
+    assert (review["verdict"], review["a"]["bot"]) == ("weaker", "random")
+    assert review["high"] < 0
+    with Database.open(review["folder"]) as database:
+        matches = {match.id: match for match in database.matches() if match.fixture.id <= review["matches"] // 2}
+    team = {name: [bot.name for bot in match.seats].index("random") for name, match in matches.items()}
+    points = [deal.points[team[name]] for name, match in matches.items() for deal in match.deals]
+    assert review["a"]["wins"] == sum(match.winner == team[name] for name, match in matches.items())
+    assert review["a"]["points"]["scope"] == pytest.approx(sum(each.scope for each in points) / len(points), abs=1e-4)
+    assert min(swing["points"] for swing in review["swings"]) < 0
+    for swing in review["swings"]:
+        before, lead = [], 0
+        for side, bot in (("a", "random"), ("b", "greedy")):
+            match = matches[swing[side]["match"]]
+            deal = match.deals[swing["deal"] - 1]
+            seat, *play = deal.plays[swing["play"] - 1]
+            assert (match.seats[seat].name, Play(*play)) == (bot, Play.of(swing[side]["card"], swing[side]["take"]))
+            before.append(deal.plays[: swing["play"] - 1])
+            lead += deal.points[team[match.id]].total - deal.points[1 - team[match.id]].total
+        assert (before[0], swing["points"]) == (before[1], lead)
+        assert swing["a"] | {"match": ""} != swing["b"] | {"match": ""}
+
+    assert _review(command, "random", "greedy", "--jobs", 1) == review
+    swapped = _review(command, "greedy", "random", "--require", "stronger")
+    assert (swapped["verdict"], swapped["folder"], swapped["a"]) == ("stronger", review["folder"], review["b"])
+
+
+def test_an_undecided_duel_goes_on_and_twins_get_distinct_names(command):
+    twins = ("duel", "greedy", "greedy", *QUICK, "--margin", 150, "--jobs", 1)
+    assert command(*twins, "--matches", 4, "--require", "not-weaker", status=1).stdout.startswith("Undecided after 4 ")
+    again = command(*twins, "--require", "not-weaker")
+    assert again.stdout.startswith("There is no difference beyond 150 Elo between greedy (A) and greedy (B)")
+    assert "with 4 matches that count" in again.stderr
+
+
+def test_a_broken_bot_gets_no_verdict_and_mending_it_just_works(command):
+    for text, problem in (("import nothing_such", "was benched"), (script("1 / 0"), "forfeits too often")):
+        shown = command("duel", "greedy", write("mine.py", text), *QUICK, "--require", "stronger", status=1).stdout
+        assert shown.startswith(f"No verdict: mine {problem}")
+        assert "Elo" not in shown
+        assert "The fault is reproduced" in command(*shown.split("Reproduce it: arena ")[1].split(), status=1).stdout
+    write("mine.py", script('reply = min(legal, key=lambda play: len(play["take"]))'))
+    assert _review(command, "greedy", "mine.py")["verdict"] == "stronger"
+    assert len(list(Path("results").iterdir())) == 1
+
+
+def test_a_rare_forfeit_stays_out_of_the_test():
+    sides = [BotRecord(bot, name, "", 0, "", (), True, None) for bot, name in ((1, "a"), (2, "b"))]
+    duel = Duel(20)
+
+    def add(number, fault=None):
+        halves = (MatchRecord(1 if fault else 0, (0, 0), "", b"", fault), MatchRecord(1, (0, 0), "", b"", None))
+        return duel.add(sides, PairRecord(Fixture(number, (1, 2, 1, 2), number, 1), halves, 0))
+
+    assert not add(1, Fault(0, "crash", "", "", "{}"))
+    assert duel.outcome == "forfeits"
+    last = next(number for number in range(2, 100) if add(number))
+    assert (duel.outcome, duel.counted, duel.forfeits) == ("stronger", list(range(2, last + 1)), {1: 1})
+
+
+def test_the_folder_is_the_duels_own_and_follows_the_settings():
+    def folder(trust_bots=False, **flags):
+        return duel_config("greedy", "random", trust_bots=trust_bots, **flags).folder
+
+    folders = [config_for(["greedy", "random"]).folder, folder(), folder(True), folder(seed="1"), folder(move_time=2.0)]
+    assert len(set(folders)) == len(folders)
+    assert folder(matches=10, jobs=1) == folder()

@@ -1,0 +1,37 @@
+"""Small bots, written where a test wants them."""
+
+import textwrap
+import zipfile
+from pathlib import Path
+
+_RAW = """\
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print('{{"ready":true}}')
+    if message["type"] == "turn":
+        view, legal = message["view"], message["legal"]
+        reply = legal[0]
+{}
+        print(json.dumps(reply))
+"""
+
+
+def script(on_turn="pass"):
+    """A standard-library bot. `on_turn` may read `view` and `legal`, and set `reply`."""
+    return _RAW.format(textwrap.indent(on_turn, 8 * " "))
+
+
+def write(path, text=None):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(script() if text is None else text, encoding="utf-8")
+    return path
+
+
+def write_zip(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return Path(path)
