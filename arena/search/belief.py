@@ -12,8 +12,8 @@ from arena.search.policy import Policy
 
 # How loosely a player follows the policy: the loss in points that makes a move e times rarer, and the share of
 # random moves. A partner is most often this same program; the opponents could be anyone.
-PARTNER = (0.12, 0.03)
-OPPONENT = (0.25, 0.12)
+PARTNER = (0.25, 0.02)
+OPPONENT = (0.38, 0.06)
 FIRST_STEPS = 60  # of the chain, before its world is worth using
 
 

@@ -24,6 +24,11 @@ def lowest(cards: int) -> int:
     return (cards & -cards).bit_length() - 1
 
 
+def rank_counts(cards: int) -> int:
+    """Each rank's four bits replaced by the number of its cards."""
+    return (cards & COINS) + (cards >> 1 & COINS) + (cards >> 2 & COINS) + (cards >> 3 & COINS)
+
+
 def zeros(size: int) -> list[Any]:
     """What a C array starts from: Cython copies any list into one, but refuses `[0] * size` written in place."""
     return [0] * size

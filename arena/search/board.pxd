@@ -27,7 +27,7 @@ cdef class Board:
     cpdef Board copy(self)
     @cython.locals(seat=int, team=int)
     cdef void become(self, Board other) noexcept
-    @cython.locals(card=int, laid=Bits, same_rank=Bits, before=int)
+    @cython.locals(card=int, laid=Bits, same_rank=Bits, sums=int)
     cdef void list_moves(self, Bits cards, Moves moves) noexcept
     @cython.locals(index=int)
     cpdef list legal_moves(self, Moves moves)

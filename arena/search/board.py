@@ -82,6 +82,7 @@ class Board:
     def list_moves(self, cards: int, moves: Moves) -> None:
         """Fill `moves` with every move of `cards`, in the protocol's order."""
         moves.size = 0
+        sums = self.sums(self.table)
         while cards:
             card = bits.lowest(cards)
             cards &= cards - 1
@@ -90,9 +91,9 @@ class Board:
             if card < 4 and self.ace_sweeps and not (same_rank and self.ace_takes_only_ace):
                 moves.add(laid | (bits.only(card) if self.ace_takes_itself and not self.table else self.table))
                 continue
-            before = moves.size
-            moves.add_sums(same_rank or self.table, (card >> 2) + 1, laid)
-            if moves.size == before:
+            if sums >> (card >> 2) + 1 & 1:
+                moves.add_sums(same_rank or self.table, (card >> 2) + 1, laid)
+            else:
                 moves.add(laid)
 
     def legal_moves(self, moves: Moves) -> list[int]:

@@ -23,6 +23,5 @@ cdef class Features:
     cdef inline void _add(self, int value) noexcept
     cdef inline void _one_of(self, int value, int values) noexcept
 
-cdef Bits _rank_counts(Bits cards) noexcept
 @cython.locals(no_seven=Bits, no_six=Bits, no_ace=Bits, wanted=Bits)
 cdef Bits _wanted(Bits pile, Bits rival_pile, bint napula) noexcept

@@ -22,7 +22,7 @@ class Features:
         team = board.seat & 1
         hand, ours, theirs = board.hands[board.seat], board.piles[team], board.piles[1 - team]
         unseen = bits.DECK & ~(hand | ours | theirs | board.table)
-        self._held, self._unseen = _rank_counts(hand), _rank_counts(unseen)
+        self._held, self._unseen = bits.rank_counts(hand), bits.rank_counts(unseen)
         self._we_want, self._they_want = _wanted(ours, theirs, board.napula), _wanted(theirs, ours, board.napula)
         self._round = board.remaining - 1 >> 2
         self.size = self._base = 0
@@ -84,7 +84,7 @@ class Features:
         self._base += 160 + 50
         self._one_of(min(total, 31), 32)
         self._one_of(10 * min(bits.count(table), 4) + 2 * (self._unseen & 7) + (held & 7 != 0), 50)
-        unpaired = bits.count((held + self._unseen + _rank_counts(table)) & bits.COINS)
+        unpaired = bits.count((held + self._unseen + bits.rank_counts(table)) & bits.COINS)
         self._one_of(4 * min(unpaired, 7) + (board.remaining & 3), 32)
 
     def _kind(self, card: int) -> int:
@@ -109,11 +109,6 @@ class Features:
     def _one_of(self, value: int, values: int) -> None:
         self._add(value)
         self._base += values
-
-
-def _rank_counts(cards: int) -> int:
-    """Each rank's four bits replaced by the number of its cards."""
-    return (cards & bits.COINS) + (cards >> 1 & bits.COINS) + (cards >> 2 & bits.COINS) + (cards >> 3 & bits.COINS)
 
 
 def _wanted(pile: int, rival_pile: int, napula: bool) -> int:

@@ -49,7 +49,7 @@ class MatchGoal(Goal):
         self._target = rules.target
         self._first, self._second = score
         # A team's usual points in a deal, and the standard deviation of a deal's margin, between equals.
-        self._pace, self._spread = (4.0, 4.2) if rules.napula else (3.0, 3.2)
+        self._pace, self._spread = (3.4, 5.0) if rules.napula else (3.0, 3.5)
         chance = self._chance(self._first, self._second, 0.0)
         slope = self._chance(self._first + 0.5, self._second - 0.5, 0.0) - chance
         self._scale = 1 / max(slope, 0.02) if max(score) < rules.target else 8.0

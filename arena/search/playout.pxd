@@ -17,9 +17,6 @@ cdef class Playout:
     cpdef void finish(self, Board board) noexcept
     @cython.locals(
         moves=Moves, others=Bits, total=int, best=Bits, highest=int, index=int, move=Bits, card=int, take=Bits,
-        gain=int, left=int,
+        gain=int, left=int, unseen=Bits, cards=Bits, luck=int, taken=int, risky_total=int,
     )
     cdef Bits _greedy_move(self, Board board) noexcept
-
-@cython.locals(total=int)
-cdef int _rank_sum(Bits cards) noexcept

@@ -36,33 +36,30 @@ class Playout:
         moves = self._moves
         board.list_moves(board.hands[board.seat], moves)
         others = board.hands[board.seat + 1 & 3] | board.hands[board.seat + 2 & 3] | board.hands[board.seat + 3 & 3]
-        total = _rank_sum(board.table)
+        unseen = bits.rank_counts(others)
+        total, cards = 0, board.table
+        while cards:
+            total += (bits.lowest(cards) >> 2) + 1
+            cards &= cards - 1
+        luck = self._chance.below(1 << 30)
         best, highest = 0, -1000000
         for index in range(moves.size):
             move = moves.items[index]
             card, take = move >> 40, move & bits.DECK
+            gain, left = -self._worth[card], total + (card >> 2) + 1
             if take:
-                gain = self._worth[card] + _SCOPA * board.is_scopa(move)
-                if card < 4 and board.ace_sweeps:
-                    gain -= _SWEEPING_ACE + self._worth[card]
-                left = total - _rank_sum(take)
+                gain = -_SWEEPING_ACE if card < 4 and board.ace_sweeps else self._worth[card]
+                if take == board.table:
+                    gain += _SCOPA * board.is_scopa(move)
+                left = total
                 while take:
-                    gain += self._worth[bits.lowest(take)]
+                    taken = bits.lowest(take)
                     take &= take - 1
-            else:
-                gain = -self._worth[card]
-                left = total + (card >> 2) + 1
-            if 0 < left <= 10:
-                gain -= _SCOPA_RISK * bits.count(others >> 4 * left - 4 & 15)
-            gain = 16 * gain + self._chance.below(16)  # ties fall at random
-            if gain > highest:
-                best, highest = move, gain
+                    gain += self._worth[taken]
+                    left -= (taken >> 2) + 1
+            risky_total = left * (left > 0) * (left <= 10)  # arithmetic, since such branches cannot be predicted
+            gain -= _SCOPA_RISK * (unseen << 4 >> 4 * risky_total & 7)
+            gain = 8 * gain + (luck >> 3 * (index % 10) & 7)  # ties fall at random
+            best = move if gain > highest else best
+            highest = max(gain, highest)
         return best
-
-
-def _rank_sum(cards: int) -> int:
-    total = 0
-    while cards:
-        total += (bits.lowest(cards) >> 2) + 1
-        cards &= cards - 1
-    return total

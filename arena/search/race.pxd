@@ -19,10 +19,14 @@ cdef class Race:
     cdef double _totals[8]
     cdef double _results[8]
     cdef double _squared_gaps[8 * 8]
-    cdef readonly long long worlds, playouts
+    cdef double _totals_a_lap_ago[8]
+    cdef double _rating_worlds
+    cdef long long _worlds
 
-    @cython.locals(runner=int, rival=int, gap=double)
+    @cython.locals(runner=int)
     cdef bint _play_world(self) except -1
+    @cython.locals(runner=int, rival=int, gap=double, leader=int)
+    cdef _end_lap(self)
     @cython.locals(leader=int, runner=int)
     cdef int _leader(self) except -1
     @cython.locals(worlds=double, behind=double, error=double)

@@ -10,13 +10,11 @@ from arena.search.policy import Policy
 from arena.search.solver import Solver
 
 MOST_RUNNERS = 8  # as in the .pxd
-EXACT_CARDS = 8  # a playout's last cards are solved
-RATING_WORLDS = 40  # the policy's rating of a move counts as much as this many playouts
-USUAL_VARIANCE = 8.0  # of the difference between two moves' playouts
-DROP_AT = 2.6  # standard errors behind the leader
-NEGLIGIBLE = 0.02  # points
+STEPS_PER_WORLD = 8
 WORLDS_PER_LAP = 16
-STEPS_PER_WORLD = 3
+USUAL_VARIANCE = 15.0  # of the difference between two moves' playouts on one world
+DROP_AT = 2.5  # standard errors behind the leader
+NEGLIGIBLE = 0.02  # points
 
 
 class Race:
@@ -26,31 +24,33 @@ class Race:
         self._policy = policy
         self._belief = belief
         self._clock = clock
-        self._exact_cards = EXACT_CARDS
-        self._solver = Solver(board, goal, clock, EXACT_CARDS)
+        # A playout's last cards are solved. Early in the deal, more playouts are worth more than a longer ending.
+        self._exact_cards = 12 if board.remaining <= 28 else 8
+        self._solver = Solver(board, goal, clock, self._exact_cards)
         self._trial = board.copy()
         self._sign = 1 - 2 * (board.seat & 1)
         entries = _distinct(policy.ranking(board), board)[:MOST_RUNNERS]
         self._running = list(range(len(entries)))
         self._moves = [move for _, move in entries]
-        self._totals = bits.zeros(MOST_RUNNERS)
         self._results = bits.zeros(MOST_RUNNERS)
+        self._totals = bits.zeros(MOST_RUNNERS)
+        self._totals_a_lap_ago = bits.zeros(MOST_RUNNERS)
         self._squared_gaps = bits.zeros(MOST_RUNNERS * MOST_RUNNERS)
+        # The policy's rating counts as this many worlds. It is worth less as the deal turns to tactics.
+        self._rating_worlds = board.remaining * board.remaining / 7.0
         for runner, (loss, _) in enumerate(entries):
-            self._totals[runner] = -loss * RATING_WORLDS
-        self.worlds = self.playouts = 0
+            self._totals[runner] = self._totals_a_lap_ago[runner] = -loss * self._rating_worlds
+        self._worlds = 0
 
     def run(self, playouts: int) -> int:
         """The best move after about this many playouts, or fewer if the race is decided or time is up."""
-        steps = FIRST_STEPS
-        while len(self._running) > 1 and self.playouts < playouts:
-            self._belief.walk(steps, self._clock)
-            steps = STEPS_PER_WORLD
+        while len(self._running) > 1 and playouts > 0:
+            self._belief.walk(STEPS_PER_WORLD if self._worlds else FIRST_STEPS, self._clock)
             if not self._play_world():
                 break
-            if self.worlds % WORLDS_PER_LAP == 0:
-                leader = self._leader()
-                self._running = [runner for runner in self._running if not self._is_beaten(runner, leader)]
+            playouts -= len(self._running)
+            if self._worlds % WORLDS_PER_LAP == 0:
+                self._end_lap()
         return self._moves[self._leader()]
 
     def _play_world(self) -> bool:
@@ -66,12 +66,20 @@ class Race:
             return False
         for runner in self._running:
             self._totals[runner] += self._results[runner]
+        self._worlds += 1
+        return True
+
+    def _end_lap(self) -> None:
+        """Noise is measured between laps, because one world is much like the one before it."""
+        for runner in self._running:
+            self._results[runner] = self._totals[runner] - self._totals_a_lap_ago[runner]
+            self._totals_a_lap_ago[runner] = self._totals[runner]
+        for runner in self._running:
             for rival in self._running:
                 gap = self._results[runner] - self._results[rival]
                 self._squared_gaps[8 * runner + rival] += gap * gap
-        self.worlds += 1
-        self.playouts += len(self._running)
-        return True
+        leader = self._leader()
+        self._running = [runner for runner in self._running if not self._is_beaten(runner, leader)]
 
     def _leader(self) -> int:
         leader = self._running[0]
@@ -82,9 +90,9 @@ class Race:
 
     def _is_beaten(self, runner: int, leader: int) -> bool:
         """Whether the runner can no longer be better than the leader by anything that matters."""
-        worlds = self.worlds + RATING_WORLDS
+        worlds = self._worlds + self._rating_worlds
         behind = (self._totals[leader] - self._totals[runner]) / worlds
-        error = bits.sqrt(self._squared_gaps[8 * runner + leader] + USUAL_VARIANCE * WORLDS_PER_LAP) / worlds
+        error = bits.sqrt(self._squared_gaps[8 * runner + leader] + USUAL_VARIANCE * self._rating_worlds) / worlds
         return runner != leader and behind + NEGLIGIBLE > DROP_AT * error
 
 

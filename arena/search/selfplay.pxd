@@ -7,6 +7,7 @@ from arena.search.clock cimport Clock
 from arena.search.features cimport Features
 from arena.search.goal cimport Goal
 from arena.search.policy cimport Policy
+from arena.search.solver cimport Solver
 
 @cython.final
 cdef class Examples:
@@ -15,15 +16,15 @@ cdef class Examples:
     cdef Policy _policy
     cdef Chance _chance
     cdef Features _reader
-    cdef Goal _goal
     cdef Clock _clock
     cdef Bits _tried[1024]
 
     @cython.locals(
-        policy=Policy, trial=Board, best=int, chosen=Bits, highest=double, tried=int, index=int, loss=double, noisy=double
+        policy=Policy, trial=Board, solver=Solver, best=int, chosen=Bits, highest=double, tried=int, index=int,
+        loss=double, noisy=double,
     )
     cpdef play_deal(self, Board board)
     @cython.locals(index=int)
-    cdef _record(self, Board board, Board trial, int tried)
+    cdef _record(self, Board board, Board trial, Solver solver, int tried)
     @cython.locals(index=int)
     cdef _keep_features(self)

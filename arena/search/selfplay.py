@@ -10,6 +10,7 @@ from arena.search.clock import Clock
 from arena.search.features import Features
 from arena.search.goal import Goal
 from arena.search.policy import Policy
+from arena.search.solver import Solver
 
 
 class Examples:
@@ -24,12 +25,12 @@ class Examples:
         self._policy = policy
         self._chance = Chance(seed)
         self._reader = Features()
-        self._goal = Goal()
         self._clock = Clock(float("inf"))
         self._tried = bits.zeros(MOST_MOVES)
 
     def play_deal(self, board: Board) -> None:
         policy, trial = self._policy, board.copy()
+        solver = Solver(board, Goal(), self._clock, 8)
         while board.remaining:
             best = policy.rate(board)
             chosen, highest = 0, -1e9
@@ -45,10 +46,10 @@ class Examples:
             if self._chance.below(50) == 0:  # other players blunder, and the policy must know what to do then
                 chosen = policy.moves.items[self._chance.below(policy.moves.size)]
             if tried > 1:
-                self._record(board, trial, tried)
+                self._record(board, trial, solver, tried)
             board.apply_and_note(chosen)
 
-    def _record(self, board: Board, trial: Board, tried: int) -> None:
+    def _record(self, board: Board, trial: Board, solver: Solver, tried: int) -> None:
         self.move_counts.append(tried)
         self._reader.read_position(board)
         self._keep_features()
@@ -57,8 +58,8 @@ class Examples:
             self._keep_features()
             trial.become(board)
             trial.apply_and_note(self._tried[index])
-            self._policy.play_until(trial, 0, self._clock)
-            self.margins.append((1 - 2 * (board.seat & 1)) * self._goal.value(trial))
+            self._policy.play_until(trial, 8, self._clock)
+            self.margins.append((1 - 2 * (board.seat & 1)) * solver.value(trial, -1e9, 1e9))
 
     def _keep_features(self) -> None:
         self.feature_counts.append(self._reader.size)

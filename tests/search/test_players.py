@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 import arena
 from arena.scopa import Play, Rules, View
 from arena.sdk import position
-from arena.search import COMPILED, best_play, clock, duration, ismcts
+from arena.search import COMPILED, best_play, clock, duration, ismcts, rate_plays
 
 searches = pytest.mark.parametrize("search", [ismcts, best_play])
 
@@ -111,3 +112,19 @@ def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
     assert (plain[0], installed[0]) == ("False", str(COMPILED))
     assert len(plain) == 3
     assert plain[1:] == installed[1:]
+
+
+def test_the_policy_rates_every_legal_play_and_puts_a_scopa_first():
+    view = position(hand="7d 9b 2c", table="3c 4s")
+    ratings = rate_plays(view)
+    assert sorted(ratings, key=view.legal.index) == view.legal
+    assert next(iter(ratings.items())) == (Play.of("7d", "3c 4s"), 0)
+    assert list(ratings.values()) == sorted(ratings.values())
+
+
+def test_the_manuals_bot_makes_a_scopa():
+    manual = (Path(__file__).parents[2] / "docs" / "search.md").read_text()
+    bot = {"__name__": "manual"}
+    exec(manual.split("```python")[1].split("```")[0], bot)
+    random.seed(0)
+    assert bot["play"](position(hand="7d 9b 2c", table="3c 4s")) == Play.of("7d", "3c 4s")

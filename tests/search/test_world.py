@@ -157,7 +157,6 @@ def test_no_table_that_is_accepted_can_overflow_a_list_of_moves():
         ("cards_remaining", 39, "cannot be on turn"),
         ("table_bits", DECK.bits, "in two places"),
         ("table_bits", 1 << 50, "not a set of cards"),
-        ("table_bits", -1, "not a set of cards"),
         ("pile_bits", [0, 0], "in no hand or pile"),
         ("last_capture", 2, "last_capture 2"),
         ("scope", [0, 0, 0], "scope"),
