@@ -1,4 +1,4 @@
-"""Making names and bots' messages harmless wherever they are shown."""
+"""Wording that every output shares, and making names and bots' messages harmless in it."""
 
 import difflib
 import re
@@ -29,6 +29,15 @@ def slug(text: str) -> str:
 
 def count(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def ordinal(number: int) -> str:
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
+
+
+def rank_range(best: int, worst: int) -> str:
+    return ordinal(best) if best == worst else f"{ordinal(best)} to {ordinal(worst)}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arena.report.terminal import figure, ordinal, say, show_table
+from arena.report.terminal import figure, say, show_table
 from arena.report.tie_tables import print_ties
 from arena.results import Results
 from arena.results.ranking import Standing
-from arena.text import count
+from arena.text import count, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
 
@@ -63,7 +63,7 @@ def _print_group(rows: Sequence[Standing], anchor: str | None) -> None:
             row.bot,
             figure(row.elo, ".0f"),
             "anchor" if row.bot == anchor else _interval(row.low, row.high),
-            " to ".join(ordinal(rank) for rank in dict.fromkeys((row.rank_low, row.rank_high)) if rank),
+            rank_range(row.rank_low or 0, row.rank_high or 0),
             f"{row.wins}/{row.matches}",
             figure(row.margin, "+z.2f"),
             row.faults or "",

@@ -38,8 +38,3 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, tex
 
 def figure(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
-
-
-def ordinal(number: int) -> str:
-    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{suffix}"

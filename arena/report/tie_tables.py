@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from arena.report.terminal import say, show_table
-from arena.report.web.rounds import Meeting, Round, rounds_of, swiss_scores
+from arena.results.rounds import Meeting, Round, rounds_of, swiss_scores
 from arena.store.reader import Database, reporting_damage
 
 
 def print_ties(database: Database) -> None:
     with reporting_damage(database.folder):
-        rounds = rounds_of(database, replays=())
+        rounds = rounds_of(database, replay_of={})
     if rounds:
         (_print_knockout if database.settings.format == "knockout" else _print_swiss)(rounds)
 

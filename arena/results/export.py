@@ -76,13 +76,12 @@ class PlayRow(NamedTuple):
 
 
 def match_fields(match: StoredMatch) -> dict[str, Any]:
-    """The object that `arena export` prints for a match."""
+    """The object that `arena export` prints for a match. Nothing that happens later changes it."""
     return {
         "schema": SCHEMA,
         "match": match.id,
         "pair": str(match.fixture.id),
         "round": match.fixture.round,
-        "rated": _rated(match),
         "seats": [bot.name for bot in match.seats],
         "versions": [bot.version for bot in match.seats],
         "winner": match.winner,

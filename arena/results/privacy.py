@@ -9,13 +9,22 @@ from arena.store.records import BotRecord
 # In quotes a path's folders may hold spaces. A bare one ends at a space, unless the next word carries it on.
 _QUOTED = r"""(?<=")~?/[^"\n]*/|(?<=')~?/(?:[^'\n]|\b'\b)*/(?=[^'\n]*')"""
 _BARE = r"""(?:\bfile://|(?<![\w/.…<~])~?)/(?:[^\s/"]+(?:(?<![,;:]) [^\s/":]+)?/)+"""
-_FOLDERS = re.compile(f"{_QUOTED}|{_BARE}")
+
+
+class PathHider:
+    """Cuts each absolute path in a text to its last part."""
+
+    def __init__(self, bots: Iterable[BotRecord], *folders: PurePath) -> None:
+        known = {*folders, *(PurePath(bot.source).parent for bot in bots)}
+        # The folders that we know of may hold anything, so they are matched letter for letter, longest first.
+        literal = sorted((str(path) for path in known if path.is_absolute() and path.name), key=len, reverse=True)
+        patterns = [rf"""(?<![\w.]){re.escape(path)}(?![\w-])(?:/(?:[^\s/"]+/)*)?""" for path in literal]
+        self._folders = re.compile("|".join([_QUOTED, *patterns, _BARE]))
+
+    def hide(self, text: str) -> str:
+        return self._folders.sub("…/", text)
 
 
 def without_paths(message: str, bots: Iterable[BotRecord]) -> str:
-    """A fault's message, which may quote an exception, with each absolute path cut to its last part."""
-    folders = {PurePath(bot.source).parent for bot in bots}
-    for folder in sorted(folders, key=str, reverse=True):
-        if folder.is_absolute() and folder.name:
-            message = message.replace(f"{folder}/", "…/")
-    return _FOLDERS.sub("…/", message)
+    """A fault's message, which may quote an exception, as exports and tables show it."""
+    return PathHider(bots).hide(message) if "/" in message else message

@@ -10,7 +10,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text()
 
 def test_the_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    store(Path("results/demo"), {"expert": 1, "greedy": 0.5, "random": 0}, pairs=1)
+    store(Path("results/three"), {"expert": 1, "greedy": 0.5, "random": 0}, pairs=1)
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
     assert "Name: gave_scopa" in capsys.readouterr().out
 

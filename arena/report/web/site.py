@@ -14,17 +14,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from arena import __version__
 from arena.report import chart_data
 from arena.report.charts import Charts
-from arena.report.terminal import ordinal
 from arena.report.web import wording
 from arena.report.web.folder import write_files
 from arena.report.web.privacy import Privacy
 from arena.report.web.profiles import Profiles, page_path, sketch
 from arena.report.web.replays import replay_fields, replay_script
-from arena.report.web.rounds import rounds_of, swiss_scores
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
+from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.reader import reporting_damage
-from arena.text import count, printable
+from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
 ASSETS = ("site.css", "tables.js", "icon.svg", "viewer.css", "viewer.js", "board.js")
@@ -57,7 +56,8 @@ class Site:
         with reporting_damage(results.database.folder):
             matches = list_matches(results.database)
             self.replays = select(matches, list(self._pages), replays, knockout=self._settings.format == "knockout")
-            self._rounds = rounds_of(results.database, self.replays)
+            replay_of = {(match.round, frozenset(match.bots)): match.id for match in self.replays}
+            self._rounds = rounds_of(results.database, replay_of)
         self.matches = len(matches)
         self._published = {match.id for match in self.replays}
         self._templates = self._environment()
@@ -167,6 +167,6 @@ class Site:
             "game": wording.describe_rules(self._settings.rules),
             "format": wording.FORMATS[self._settings.format],
             "decisions": wording.DECISIONS,
-            "rank_range": wording.rank_range,
+            "rank_range": rank_range,
         }
         return templates

@@ -1,8 +1,7 @@
-"""The report's plain words for faults, rules, formats and ranks."""
+"""The report's plain words for faults, rules and formats."""
 
 from typing import NamedTuple
 
-from arena.report.terminal import ordinal
 from arena.scopa import PRESETS, Rules
 
 
@@ -73,10 +72,6 @@ def describe_rules(rules: Rules) -> str:
     ]
     game = _GAMES.get(rules.name, rules.name.replace("-", " ").capitalize())
     return f"{game} to {rules.target}" + (f" ({', '.join(changes)})" if changes else "")
-
-
-def rank_range(best: int, worst: int) -> str:
-    return ordinal(best) if best == worst else f"{ordinal(best)} to {ordinal(worst)}"
 
 
 def signed(number: float | None) -> str:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from arena.report.web.selection import Listing
 from arena.store.reader import Database
 
 
@@ -54,8 +53,8 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
     return sorted(scores, key=lambda score: (-score.points, score.name))
 
 
-def rounds_of(database: Database, replays: Iterable[Listing]) -> list[Round]:
-    replay_of = {(match.round, frozenset(match.bots)): match.id for match in replays}
+def rounds_of(database: Database, replay_of: Mapping[tuple[int, frozenset[str]], str]) -> list[Round]:
+    """`replay_of` gives a match to link to, by round and the two bots' names."""
     rounds: list[dict[int, Meeting]] = []
     for number, ties in groupby(database.ties(), key=lambda tie: tie.round):
         rounds.append({})
