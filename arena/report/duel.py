@@ -21,7 +21,9 @@ def print_duel(review: Review) -> None:
     for side in (review.a, review.b):
         if side.forfeits:
             _print_forfeits(review, side)
-    if review.verdict != "forfeits":
+    if review.verdict == "forfeits":
+        say(f"Mend the bot and duel again. If the cause lay outside its files, first delete {review.folder}.")
+    else:
         say(f"{review.a.bot} won {review.a.wins:,} of {count(review.counted, 'match', 'matches')}.\n")
         _print_points(review.a, review.b)
         _print_swings(review)
@@ -38,7 +40,7 @@ def verdict_sentence(review: Review) -> str:
             return f"There is no difference beyond {review.margin:g} Elo between {a} and {b}: {_difference(review)}."
         case "undecided":
             played = count(review.matches, "match", "matches")
-            return f"Undecided after {played}: {a} against {b} is {_difference(review)}. Raise --matches to go on."
+            return f"Undecided after {played} of {a} against {b}: {_difference(review)}. Raise --matches to go on."
     culprit = max(review.a, review.b, key=lambda side: (side.benched is not None, side.forfeits))
     what = "was benched" if culprit.benched else "forfeits too often"
     return f"No verdict: {culprit.bot} {what}, so these matches do not measure its strength."
@@ -47,7 +49,7 @@ def verdict_sentence(review: Review) -> str:
 def _difference(review: Review) -> str:
     elo, low, high = review.elo, review.low, review.high
     if low is None:
-        return "too close to measure" if high is None else f"at most {high:+z.0f} Elo (95% confidence)"
+        return "no estimate yet" if high is None else f"at most {high:+z.0f} Elo (95% confidence)"
     if high is None:
         return f"at least {low:+z.0f} Elo (95% confidence)"
     return f"{elo:+z.0f} Elo (95% interval {low:+z.0f} to {high:+z.0f})"

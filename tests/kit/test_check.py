@@ -3,7 +3,16 @@ import re
 import pytest
 from scripts import script, write
 
-from arena.kit.awkward import ACE_ON_EMPTY, ACE_ON_FULL, AWKWARD, NO_CAPTURE, SEVERAL, SINGLE_OR_SUM, awkwardness
+from arena.kit.awkward import (
+    ACE_ON_EMPTY,
+    ACE_ON_FULL,
+    AWKWARD,
+    LAST_CARD,
+    NO_CAPTURE,
+    SEVERAL,
+    SINGLE_OR_SUM,
+    awkwardness,
+)
 from arena.scopa import PRESETS, CardSet, Rules
 
 
@@ -66,7 +75,9 @@ def test_a_bot_that_does_not_repeat_itself_passes_with_a_note(command, on_turn):
 
 def test_a_slow_bot_gets_only_the_short_matches(command):
     thinks = "import time; end = time.process_time() + 0.025\nwhile time.process_time() < end: pass"
-    assert "15 moves in 2 matches" in command("check", write("mine.py", script(thinks))).stdout
+    shown = command("check", write("mine.py", script(thinks))).stdout
+    assert "15 moves in 2 matches" in shown
+    assert all(re.search(rf"{case} +[1-9]", shown) for case in (ACE_ON_EMPTY, SEVERAL, LAST_CARD))
 
 
 def test_a_bot_is_checked_in_the_sandbox_unless_trusted(command, tmp_path):

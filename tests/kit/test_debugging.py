@@ -1,13 +1,16 @@
 import json
 import re
+from typing import get_args
 
 import pytest
 from commands import arena
 from scripts import script, write
 
+from arena.cli.watching import FAULT_KINDS
 from arena.entrants.sources import find_bot
 from arena.kit.replay import Replay
 from arena.kit.stepping import step_through
+from arena.referee.faults import FaultKind
 from arena.scopa import Rules
 from arena.store.reader import Database
 from arena.tournament.config import Config
@@ -54,6 +57,10 @@ def test_matches_are_listed_by_bot_and_by_fault(command, played):
         in command("matches", played / "crashes").stdout
     )
     assert "did you mean 'random'" in command("matches", played / "greedy", "--bot", "randm", status=2).stderr
+
+
+def test_every_kind_of_fault_can_be_listed():
+    assert get_args(FaultKind) == FAULT_KINDS
 
 
 @pytest.mark.parametrize("match", ["1a", "1b"])

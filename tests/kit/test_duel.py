@@ -56,13 +56,25 @@ def test_an_undecided_duel_goes_on_and_twins_get_distinct_names(command):
 
 def test_a_broken_bot_gets_no_verdict_and_mending_it_just_works(command):
     for text, problem in (("import nothing_such", "was benched"), (script("1 / 0"), "forfeits too often")):
-        shown = command("duel", "greedy", write("mine.py", text), *QUICK, "--require", "stronger", status=1).stdout
+        shown = command("duel", "greedy", write("mine.py", text), *QUICK, "--jobs", 1).stdout
         assert shown.startswith(f"No verdict: mine {problem}")
         assert "Elo" not in shown
-        assert "The fault is reproduced" in command(*shown.split("Reproduce it: arena ")[1].split(), status=1).stdout
+        assert (
+            "The fault is reproduced" in command(*shown.split("Reproduce it: arena ")[1].split()[:3], status=1).stdout
+        )
     write("mine.py", script('reply = min(legal, key=lambda play: len(play["take"]))'))
-    assert _review(command, "greedy", "mine.py")["verdict"] == "stronger"
+    assert _review(command, "greedy", "mine.py", "--jobs", 1)["verdict"] == "stronger"
     assert len(list(Path("results").iterdir())) == 1
+
+
+def test_a_forfeit_by_a_fails_a_requirement_whatever_the_verdict(command):
+    rarely_crashes = script("""
+if view["deal"] == 1 and view["play"] < 5 and view["hand"][:2] == ["1d", "1c"]: 1 / 0
+reply = max(legal, key=lambda play: len(play["take"]))""")
+    review = _review(
+        command, write("mine.py", rarely_crashes), "random", "--jobs", 1, "--require", "stronger", status=1
+    )
+    assert (review["verdict"], review["a"]["forfeits"], review["matches"] - review["counted"]) == ("stronger", 1, 2)
 
 
 def test_a_rare_forfeit_stays_out_of_the_test():

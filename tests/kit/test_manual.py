@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from arena.entrants.recipes import Recipe, recipe_for
+from arena.entrants.submitted import versions_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -29,7 +30,7 @@ def test_the_tutorial_goes_from_a_new_bot_to_a_proven_improvement(command):
             else:
                 shown = subprocess.check_output([sys.executable, *arguments], text=True)
             assert promised.removesuffix("…") in shown
-    assert "mybot " in shown
+    assert list(versions_of("mybot")) == [1, 2]
 
 
 def test_the_examples_on_writing_a_bot_work(tmp_path, capsys):

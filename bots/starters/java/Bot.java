@@ -42,7 +42,9 @@ public class Bot {
             Json message = new Json(line);
             String type = message.get("type").text();
             if (type.equals("hello")) System.out.println("{\"ready\":true}");
-            if (type.equals("turn")) System.out.println(choose(message.get("view"), message.get("legal").items()).source);
+            if (type.equals("turn")) {
+                System.out.println(choose(message.get("view"), message.get("legal").items()).source);
+            }
             // Other messages need no answer.
         }
     }
@@ -80,7 +82,9 @@ public class Bot {
 
         Json get(String name) {
             List<Json> items = items();
-            for (int key = 0; key < items.size(); key += 2) if (items.get(key).text().equals(name)) return items.get(key + 1);
+            for (int key = 0; key < items.size(); key += 2) {
+                if (items.get(key).text().equals(name)) return items.get(key + 1);
+            }
             throw new IllegalArgumentException("no field " + name + " in " + source);
         }
     }
