@@ -1,13 +1,14 @@
 """The bot's side of the protocol."""
 
+import json
 import os
 import sys
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
-from arena.scopa import CardSet, Points, Rules
+from arena.scopa import Points, Rules
 from arena.sdk.bot import Bot, Player, ask, new_bot
-from arena.sdk.turns import LineView, decode
+from arena.sdk.turns import LineView, reply_for
 
 _BY_HAND = """This bot is waiting for the referee's messages on stdin, one JSON object a line; Ctrl-D ends it.
 To see it play, run: arena check {script}"""
@@ -35,15 +36,14 @@ class Session:
         self._rules = Rules()
         self._view: LineView | None = None
 
-    def answer(self, line: str) -> bytes | None:
+    def answer(self, line: bytes) -> bytes | None:
         """The reply to a message, if it needs one."""
-        if not line.startswith('{"type":"turn",'):
-            message = decode(line)
+        if not line.startswith(b'{"type":"turn",'):
+            message = json.loads(line)
             if message.get("type") != "turn":
                 return self._notice(message)
         self._view = LineView(line, self._rules, self._view)
-        card, take = ask(self._bot, self._view)
-        return _reply(card, take.bits)
+        return reply_for(ask(self._bot, self._view))
 
     def _notice(self, message: dict[str, Any]) -> bytes | None:
         match message.get("type"):
@@ -66,18 +66,12 @@ def _known(fields: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
     return {name: fields[name] for name in names if name in fields}
 
 
-@lru_cache(maxsize=8192)
-def _reply(card: str, take: int) -> bytes:
-    taken = ",".join([f'"{name}"' for name in CardSet.from_bits(take).names()])
-    return f'{{"card":"{card}","take":[{taken}]}}\n'.encode()
-
-
 def run(player: Player) -> None:
     """Play as `player`, a function from a view to a play or a subclass of `Bot`, until stdin closes."""
     if sys.stdin.isatty():
         print(_BY_HAND.format(script=sys.argv[0]), file=sys.stderr)
     replies = _claim_stdout()
     answer = Session(player).answer
-    for line in sys.stdin:
+    for line in sys.stdin.buffer:
         if reply := answer(line):
             os.write(replies, reply)

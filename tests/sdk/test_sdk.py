@@ -28,13 +28,13 @@ def _serve(player, rules, seed=0, respell=lambda line: line):
     """Play a match with a session in each seat. Yields the state before each turn."""
     wire = WireMatch(Match(rules, layouts(b"%d" % seed, rules)), [seed + seat for seat in range(4)])
     sessions = [Session(player) for _ in range(4)]
-    assert [session.answer(wire.hello().decode()) for session in sessions] == [b'{"ready":true}\n'] * 4
+    assert [session.answer(wire.hello()) for session in sessions] == [b'{"ready":true}\n'] * 4
     while (seat := wire.seat) >= 0:
         yield wire.match.state
         lines = wire.turn(1000, 0).decode().splitlines(keepends=True)
-        wire.reply([sessions[seat].answer(respell(line)) for line in lines][-1])
+        wire.reply([sessions[seat].answer(respell(line).encode()) for line in lines][-1])
     for seat, session in enumerate(sessions):
-        assert not any(session.answer(line) for line in wire.notices(seat).decode().splitlines())
+        assert not any(session.answer(line) for line in wire.notices(seat).splitlines())
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,11 @@ def test_a_bots_view_is_the_games_view(respell, rules, seed):
     expected = [state.view() for state in _serve(play, rules._replace(target=11), seed, respell)]
     for view, truth in zip(views, expected, strict=True):
         assert [getattr(view, field) for field in FIELDS.split()] == [getattr(truth, field) for field in FIELDS.split()]
+
+
+def test_replies_stay_legal_once_no_more_plays_are_kept(monkeypatch):
+    monkeypatch.setattr("arena.sdk.turns._PLAYS_KEPT", 0)
+    assert len(list(_serve(lambda view: random.choice(view.legal), Rules(), seed=77))) >= 40
 
 
 def test_a_class_is_made_anew_seeded_and_told_the_results():
@@ -97,7 +102,7 @@ def play(view):
 run(play)
 """
     done = _run(code, input=START + '{"type":"news"}\n' + TURN, env=os.environ | {"SCOPA_ARENA_BOT": "1"})
-    assert done.stdout == '{"ready":true}\n{"card":"7d","take":["3c","4s"]}\n'
+    assert list(map(json.loads, done.stdout.splitlines())) == [{"ready": True}, {"card": "7d", "take": ["3c", "4s"]}]
     assert all(text in done.stderr for text in ("loading", "thinking", "from C"))
 
 
@@ -118,10 +123,10 @@ def test_the_sdk_imports_only_the_standard_library():
 
 def test_mistakes_are_named():
     session = Session(lambda view: view.legal[0].card)
-    for line in START.splitlines():
+    for line in START.encode().splitlines():
         session.answer(line)
     with pytest.raises(TypeError, match="returned 7d; it must return a Play"):
-        session.answer(TURN)
+        session.answer(TURN.encode())
     with pytest.raises(AttributeError, match="a view has no attribute 'tabel'"):
         list(_serve(lambda view: view.tabel, Rules()))
     with pytest.raises(TypeError, match="must be a subclass"):
