@@ -50,8 +50,8 @@ class Board:
         self.ace_takes_itself = state.rules.ace_takes_itself
         self.ace_takes_only_ace = state.rules.ace_takes_only_ace
         self.napula = state.rules.napula
-        self.shown = bits.zeros(4)
-        self.passed = bits.zeros(4)
+        self.shown: list[int] = bits.zeros(4)
+        self.passed: list[int] = bits.zeros(4)
         return self
 
     def copy(self) -> Board:

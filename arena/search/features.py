@@ -23,7 +23,8 @@ class Features:
         hand, ours, theirs = board.hands[board.seat], board.piles[team], board.piles[1 - team]
         unseen = bits.DECK & ~(hand | ours | theirs | board.table)
         self._held, self._unseen = bits.rank_counts(hand), bits.rank_counts(unseen)
-        self._we_want, self._they_want = _wanted(ours, theirs, board.napula), _wanted(theirs, ours, board.napula)
+        self._we_want = _wanted(ours, theirs, board.napula)
+        self._they_want = _wanted(theirs, ours, board.napula)
         self._round = board.remaining - 1 >> 2
         self.size = self._base = 0
         self._one_of(board.remaining - 1, 40)
@@ -94,7 +95,7 @@ class Features:
     def _hints(self, board: Board, rank: int) -> int:
         """0 to 15: what the next player and the partner have let on about this rank."""
         following, partner = board.seat + 1 & 3, board.seat + 2 & 3
-        shown: int = (board.shown[following] >> rank & 1) + 2 * (board.shown[partner] >> rank & 1)
+        shown = (board.shown[following] >> rank & 1) + 2 * (board.shown[partner] >> rank & 1)
         return shown + 4 * (board.passed[following] >> rank & 1) + 8 * (board.passed[partner] >> rank & 1)
 
     def _takers(self, board: Board, rank: int, held: int) -> int:

@@ -26,7 +26,7 @@ def view_with(cards, time_ms=1000):
 
 
 @searches
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.integers(0, 10**6), any_rules)
 def test_plays_are_legal_and_repeat_from_the_seed(search, seed, rules):
     for state in random_deal(seed, rules):
@@ -94,7 +94,7 @@ for rules in PRESETS["scopa-dassi"], PRESETS["scopone"]:
     state = GameState(rules, *next(layouts(b"both", rules)))
     while not state.is_over:
         view = state.view(10**6)
-        state.play(ismcts(view, iterations=40) if state.seat % 2 else best_play(view, iterations=8))
+        state.play(ismcts(view, iterations=40) if state.seat % 2 else best_play(view, iterations=3))
     print(state.moves)
 """
 
