@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
+from tools import need_tools_for
 
 from arena.entrants.sources import find_bot
 from arena.entrants.workshop import Workshop
@@ -20,6 +21,7 @@ ONE_DEAL = Rules(target=1)
 
 def misbehaving(name, *args):
     (path,) = MISBEHAVING.glob(f"{name}.*")
+    need_tools_for(path)
     return replace(find_bot(str(path)), args=tuple(map(str, args)))
 
 

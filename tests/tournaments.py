@@ -1,9 +1,10 @@
 """Small real tournaments, played in this process's own workers."""
 
+import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
-from tables import ONE_DEAL
+from tables import MISBEHAVING, ONE_DEAL
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
@@ -12,11 +13,12 @@ from arena.store.reader import Database
 from arena.tournament.config import Config
 from arena.tournament.running import run_tournament
 
-TRIVIAL_BOT = Path(__file__).parent.parent / "benchmarks" / "trivial.c"
+# Both make the first legal play. The one in C starts in a millisecond.
+_IN_C = Path(__file__).parent.parent / "benchmarks" / "trivial.c"
+TRIVIAL_BOT = _IN_C if shutil.which("cc") else MISBEHAVING / "never_flushes.py"
 
 
 def named(name, reference=TRIVIAL_BOT, *args):
-    """By default the C bot, which starts in a millisecond."""
     return replace(find_bot(str(reference)), name=name, args=args)
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import select
 import time
 from collections.abc import Iterable, Sequence
+from os import fsencode, read, write
 
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import explain_death, explain_timeout, memory_fault
@@ -53,6 +53,8 @@ class BotProcess:
         self._pipes = select.poll()
         self._pipes.register(self._stdout, select.POLLIN)
         self._pipes.register(self._process.stderr, select.POLLIN)
+        self._poll = self._pipes.poll
+        self._reply_length = limits.reply_length
         self._charged_ns = 0
         self._unread = b""
         self._log_end = b""
@@ -96,10 +98,10 @@ class BotProcess:
         if self._process.frozen:
             self._process.thaw()
         if not self._unread:
-            ready = self._pipes.poll(TICK_MS)
+            ready = self._poll(TICK_MS)
             if len(ready) == 1 and ready[0][0] == self._stdout:
-                chunk = os.read(self._stdout, _CHUNK)
-                if 0 < len(chunk) == chunk.find(b"\n") + 1 <= self._limits.reply_length:
+                chunk = read(self._stdout, _CHUNK)
+                if 0 < len(chunk) == chunk.find(b"\n") + 1 <= self._reply_length:
                     return chunk  # nearly always: one whole line, at once
                 self._unread = chunk
         return self._wait_for_line(allowance_ns, table)
@@ -108,7 +110,7 @@ class BotProcess:
         if self.unsent:
             message, self.unsent = self.unsent + message, b""
         try:
-            written = os.write(self._stdin, message)
+            written = write(self._stdin, message)
         except BrokenPipeError:
             return  # it has died or will time out, which waiting for its reply tells apart
         except BlockingIOError:
@@ -119,7 +121,7 @@ class BotProcess:
     def _wait_for_line(self, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         sleep = SleepWatch(self._cpu_ns())
         self._logged = 0
-        while b"\n" not in self._unread and len(self._unread) <= self._limits.reply_length:
+        while b"\n" not in self._unread and len(self._unread) <= self._reply_length:
             if sleep.is_due():
                 for other in table:
                     if other is not self:
@@ -127,8 +129,8 @@ class BotProcess:
                 self._look(sleep, allowance_ns)
             self._read(TICK_MS)
         line, newline, self._unread = self._unread.partition(b"\n")
-        if len(line + newline) > self._limits.reply_length:
-            limit = show_size(self._limits.reply_length)
+        if len(line + newline) > self._reply_length:
+            limit = show_size(self._reply_length)
             raise BotError("protocol", f"sent a line longer than the reply_length limit of {limit}")
         return line + newline
 
@@ -152,21 +154,21 @@ class BotProcess:
                 if self._logged > self._limits.log_size:
                     limit = show_size(self._limits.log_size)
                     raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
-            elif chunk := os.read(pipe, _CHUNK):
+            elif chunk := read(pipe, _CHUNK):
                 self._unread += chunk
             else:
                 raise self._death()
 
     def _read_log(self) -> None:
         try:
-            chunk = os.read(self._process.stderr, _CHUNK)
+            chunk = read(self._process.stderr, _CHUNK)
         except BlockingIOError:
             return
         if not chunk:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._process.stderr)
         self._logged += len(chunk)
-        chunk = chunk.replace(os.fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
+        chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
         self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
         self.usage.log.add(chunk)
 

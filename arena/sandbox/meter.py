@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -59,12 +60,9 @@ class LinuxMeter:
     _THREADS = re.compile(rb"\nThreads:\s*(\d+)")
 
     def __init__(self, pid: int) -> None:
-        self._clock = ~pid << 3 | 2  # what clock_getcpuclockid() returns
+        self.cpu_ns = partial(time.clock_gettime_ns, ~pid << 3 | 2)  # the id that clock_getcpuclockid() returns
         self._status = Path(f"/proc/{pid}/status")
         self._tasks = Path(f"/proc/{pid}/task")
-
-    def cpu_ns(self) -> int:
-        return time.clock_gettime_ns(self._clock)
 
     def state(self) -> State:
         letters = {_thread_state(task) for task in self._tasks.iterdir()}

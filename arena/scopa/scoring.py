@@ -8,27 +8,32 @@ from arena.scopa.cards import COIN_BITS, NUMBERS
 
 PRIMIERA_VALUES = {7: 21, 6: 18, 1: 16, 5: 15, 4: 14, 3: 13, 2: 12, 8: 10, 9: 10, 10: 10}
 NAPOLEONE = 10
+_COINS = COIN_BITS
+_SETTEBELLO = NUMBERS["7d"]
+_BY_VALUE = tuple(PRIMIERA_VALUES.items())
 
 
 def _best_value(suit_bits: int) -> int:
-    return next((value for rank, value in PRIMIERA_VALUES.items() if suit_bits >> 4 * (rank - 1) & 1), 0)
+    """The primiera value of the suit whose cards stand where the coins do."""
+    for rank, value in _BY_VALUE:
+        shift = 4 * (rank - 1)
+        if suit_bits >> shift & 1:
+            return value
+    return 0
 
 
-def _napula(coins: int) -> int:
-    missing = COIN_BITS & ~coins
-    run = ((missing & -missing).bit_length() - 1) // 4 if missing else NAPOLEONE
+def _napula(pile: int) -> int:
+    run = 0
+    while pile >> 4 * run & 1:
+        run += 1
     return run if run >= 3 else 0
 
 
-class _BestValues(dict[int, int]):
-    """The primiera value of each holding in one suit, worked out when first met: there are 1,024."""
-
-    def __missing__(self, suit_bits: int) -> int:
-        self[suit_bits] = value = _best_value(suit_bits)
-        return value
-
-
-_BEST = _BestValues()
+def pile_stats(pile: int, napula_counts: bool) -> tuple[int, int, bool, tuple[int, ...], int]:
+    """The fields of `Stats`, for the referee, which has no time for the class."""
+    primiera = _best_value(pile), _best_value(pile >> 1), _best_value(pile >> 2), _best_value(pile >> 3)
+    napula = _napula(pile) if napula_counts else 0
+    return int.bit_count(pile), int.bit_count(pile & _COINS), bool(pile >> _SETTEBELLO & 1), primiera, napula
 
 
 class Stats(NamedTuple):
@@ -45,14 +50,7 @@ class Stats(NamedTuple):
     @classmethod
     def of(cls, pile: int, napula_counts: bool = True) -> Stats:
         """The statistics of a pile, given as a bitmap."""
-        coins = pile & COIN_BITS
-        return cls(
-            pile.bit_count(),
-            coins.bit_count(),
-            bool(pile >> NUMBERS["7d"] & 1),
-            tuple([_BEST[pile >> suit & COIN_BITS] for suit in range(4)]),
-            _napula(coins) if napula_counts else 0,
-        )
+        return cls(*pile_stats(pile, napula_counts))
 
     @property
     def primiera_total(self) -> int:

@@ -1,5 +1,6 @@
 cimport cython
 from arena.scopa.captures cimport Bits, takes
+from arena.scopa.scoring cimport pile_stats
 from arena.scopa.state cimport GameState
 
 cdef list _BYTE_NAMES, _LAID, _TAKING, _PLAYED, _NUMBERS

@@ -14,7 +14,7 @@ from arena.scopa.captures import IllegalPlay, check_play, takes
 from arena.scopa.cards import CARDS, CardSet, Play
 from arena.scopa.match import Match
 from arena.scopa.pieces import BYTE_NAMES, LAID, NUMBERS, PLAYED, STATS, TAKING
-from arena.scopa.scoring import Stats
+from arena.scopa.scoring import pile_stats
 from arena.scopa.state import GameState
 from arena.scopa.view import POSITIONS
 
@@ -104,7 +104,7 @@ class WireMatch:
         pieces: list[bytes] = []
         _add_names(pieces, pile)
         self._piles[team] = b"".join(pieces)
-        cards, coins, settebello, primiera, napula = Stats.of(pile, self._state.rules.napula)
+        cards, coins, settebello, primiera, napula = pile_stats(pile, self._state.rules.napula)
         self._stats[team] = STATS % (cards, coins, b"true" if settebello else b"false", *primiera, napula)
 
     def hello(self) -> bytes:

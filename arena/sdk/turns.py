@@ -4,33 +4,52 @@ import json
 from functools import cached_property
 from typing import Any
 
-from arena.scopa import CardSet, Play, Played, Rules, View
+from arena.scopa import Card, CardSet, Play, Played, Rules, View
 from arena.scopa.cards import CARDS
 
-_CARDS = {card.encode(): card for card in CARDS}
-_BITS = {f'"{card}"'.encode(): 1 << card.number for card in CARDS} | {b"": 0}
-_PLAYS_KEPT = 8192
+_LEGAL = b'"legal":[{'
+_SHORT_ENTRY = len(b'"card":"10d","take":["10c","9s"]')
+_cards: dict[bytes, Card] = {}
+_bits = {b"": 0}
+for _card in CARDS:  # not a comprehension: see arena.scopa.pieces
+    _cards[b'"card":"%b' % _card.encode()] = _card
+    _bits[b'"%b"' % _card.encode()] = 1 << _card.number
+_plays: dict[bytes, Play] = {}
+"""By the inside of an entry of "legal". Only those that take two cards at most are kept, which bounds it."""
 _replies: dict[int, bytes] = {}
 """By the id of a play that `_plays` keeps alive, since hashing a play is slow."""
 
 
-class _Plays(dict[bytes, Play]):
-    """By the inside of an entry of "legal". An entry that is laid out in another way raises `KeyError`."""
+def _play(entry: bytes) -> Play:
+    """Raises `KeyError` for an entry that is laid out in another way."""
+    card, _, take = entry[:-1].partition(b'","take":[')
+    bits = 0
+    for name in take.split(b","):
+        bits |= _bits[name]
+    cards = CardSet.__new__(CardSet)
+    cards.bits = bits
+    play = tuple.__new__(Play, (_cards[card], cards))
+    if len(entry) <= _SHORT_ENTRY:
+        _plays[entry] = play
+        _replies[id(play)] = b"{%b}\n" % entry
+    return play
 
-    def __missing__(self, entry: bytes) -> Play:
-        card, _, take = entry.removeprefix(b'"card":"').removesuffix(b"]").partition(b'","take":[')
-        play = Play(_CARDS[card], CardSet.from_bits(sum(map(_BITS.__getitem__, take.split(b",")))))
-        if len(self) < _PLAYS_KEPT:
-            self[entry] = play
-            _replies[id(play)] = b"{%b}\n" % entry
-        return play
 
-
-_plays = _Plays()
+def _legal(line: bytes) -> list[Play]:
+    start = line.rfind(_LEGAL) + len(_LEGAL)
+    plays = []
+    for entry in line[start : -len(b"}]}\n")].split(b"},{"):
+        play = _plays.get(entry)
+        plays.append(_play(entry) if play is None else play)
+    return plays
 
 
 def reply_for(play: Play) -> bytes:
-    return _replies.get(id(play)) or json.dumps({"card": play.card, "take": play.take.names()}).encode() + b"\n"
+    reply = _replies.get(id(play))
+    if reply is None:
+        take = ",".join([f'"{name}"' for name in play.take.names()])
+        return f'{{"card":"{play.card}","take":[{take}]}}\n'.encode()
+    return reply
 
 
 class LineView(View):
@@ -50,9 +69,8 @@ class LineView(View):
 
     @property
     def legal(self) -> list[Play]:
-        entries = self._line.rpartition(b'"legal":[{')[2].removesuffix(b"}]}\n").split(b"},{")
         try:
-            return list(map(_plays.__getitem__, entries))
+            return _legal(self._line)
         except KeyError:
             return super().legal
 

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-
 from commands import arena, standings
 from tables import MISBEHAVING, PLAIN_BOT
 

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from scripts import script, write
+from tools import need, need_tools_for
 
 from arena.entrants.sources import path_source
 from arena.entrants.workshop import Workshop
@@ -72,16 +73,19 @@ def _fault(workshop, path, limits=Limits()):  # noqa: B008 - it is frozen
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_form_plays(workshop, tmp_path, form):
+    need_tools_for(*FORMS[form])
     assert _fault(workshop, _folder(tmp_path, FORMS[form])) is None
 
 
 def test_a_binary_plays_without_its_executable_bit(workshop, tmp_path):
+    need("cc")
     subprocess.run(["cc", "-Wall", "-Wextra", "-Werror", "-std=c11", "-o", tmp_path / "b", STARTERS["c"]], check=True)
     (tmp_path / "b").chmod(0o644)
     assert _fault(workshop, tmp_path / "b") is None
 
 
 def test_a_compilers_error_is_shown(workshop, tmp_path):
+    need("cc")
     fault = _fault(workshop, write(tmp_path / "mine.c", "int main() { return undeclared; }"))
     assert fault.kind == "start"
     assert "mine.c:1:21: error" in fault.message

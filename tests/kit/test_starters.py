@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 from scripts import write
+from tools import need_tools_for
 
 from arena.entrants.sources import find_bot
 from arena.entrants.workshop import Workshop
+from arena.kit.starters import STARTERS
 from arena.referee.limits import Limits
 from arena.sdk import position
 
@@ -21,6 +23,7 @@ def _with_news(value):
 
 @pytest.mark.parametrize(("language", "bot"), [("python", "b.py"), ("javascript", "b.js"), ("c", "b.c"), ("java", "b")])
 def test_a_starter_passes_the_check_beats_random_and_ignores_what_it_does_not_know(command, language, bot):
+    need_tools_for(STARTERS[language])
     assert f"arena check {bot} " in command("new", "b", "--lang", language).stderr
     assert "It repeats itself" in command("check", bot).stdout
     duel = command("duel", bot, "random", "--jobs", 1, "--seed", 1, "--rules", "scopone-scientifico")

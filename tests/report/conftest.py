@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from stored import SOURCES, store
+from tools import need
 
 from arena.report.web.site import write_report
 from arena.results import Results
@@ -34,11 +35,10 @@ def contest(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "the report's tests need Chromium: install the `chromium` package"
+    need("chromium")
     expect.set_options(timeout=30_000)  # only ends a test that would otherwise hang
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

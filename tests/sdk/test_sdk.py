@@ -56,9 +56,12 @@ def test_a_bots_view_is_the_games_view(respell, rules, seed):
         assert [getattr(view, field) for field in FIELDS.split()] == [getattr(truth, field) for field in FIELDS.split()]
 
 
-def test_replies_stay_legal_once_no_more_plays_are_kept(monkeypatch):
-    monkeypatch.setattr("arena.sdk.turns._PLAYS_KEPT", 0)
-    assert len(list(_serve(lambda view: random.choice(view.legal), Rules(), seed=77))) >= 40
+def test_plays_too_long_to_be_kept_are_answered_too():
+    message = position(table="2c 3s 9b 10d", hand="1d").message
+    session = Session(lambda view: view.legal[0])
+    session.answer(b'{"type":"match_start","seat":0,"seed":1}\n')
+    reply = session.answer(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+    assert json.loads(reply) == {"card": "1d", "take": ["2c", "3s", "9b", "10d"]}
 
 
 def test_a_class_is_made_anew_seeded_and_told_the_results():

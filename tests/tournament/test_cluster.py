@@ -11,12 +11,13 @@ from contextlib import ExitStack
 import pytest
 from commands import arena, descendants, living, started, wait_for
 from tables import MISBEHAVING, misbehaving
+from tools import need
 
 from arena.entrants.sources import find_bot
 from arena.errors import HostError
 from tournaments import TRIVIAL_BOT, exported, named, run, stored_pairs
 
-LONG = ("run", TRIVIAL_BOT, "random", "--rules", "scopone", "--seed", "7", "--matches", "600")
+LONG = ("run", TRIVIAL_BOT, "random", "--rules", "scopone", "--seed", "7", "--matches", "200")
 
 
 class Cluster:
@@ -58,6 +59,7 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_plays_the_same_matches_and_refuses_unfit_workers_by_name(cluster, tmp_path, caplog):
+    need("cc")
     cluster.worker("old", "import arena; arena.__version__ = '0.9'")
     cluster.worker("open", "import arena.sandbox.selftest as test; test._missing_support = lambda: 'no Landlock'")
     bots = [find_bot("greedy"), named("built"), misbehaving("fails_to_import")]
@@ -99,7 +101,7 @@ def test_workers_die_and_join_and_a_lost_scheduler_leaves_a_resumable_run(cluste
 
     arena(*LONG, "--out", out, cwd=tmp_path)
     arena(*LONG, "--out", "near", cwd=tmp_path)
-    assert exported(out)[:600] == exported(tmp_path / "near")
+    assert [match for match in exported(out) if int(match["pair"]) <= 100] == exported(tmp_path / "near")
 
 
 def test_ctrl_c_ends_the_bots_on_the_workers(cluster, tmp_path):

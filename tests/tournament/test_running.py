@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 from tables import ONE_DEAL, PLAIN_BOT, misbehaving
+from tools import need
 
 from arena.entrants.sources import find_bot, find_bots
 from arena.errors import HostError, InputError
@@ -127,6 +128,7 @@ def test_crashes_forfeit_without_benching_and_print_how_to_reproduce_them(tmp_pa
 
 
 def test_what_a_pattern_catches_does_not_stop_the_tournament(tmp_path):
+    need("cc")
     entries = tmp_path / "entries"
     (entries / "empty").mkdir(parents=True)
     (entries / "damaged.zip").write_bytes(b"PK\x03\x04")

@@ -1,0 +1,90 @@
+"""What users stored with a released version. The files in format_1/ are never edited or made again."""
+
+import gzip
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from commands import arena, standings
+from tables import PLAIN_BOT, play
+
+from arena.entrants.sources import find_bot
+from arena.results.export import match_objects
+from arena.scopa import PRESETS
+from arena.store.reader import FORMAT_VERSION, Database
+from arena.tournament.config import load_config, with_flags
+from arena.tournament.running import run_tournament
+
+FORMAT_1 = Path(__file__).with_name("format_1")
+
+
+def unpacked(name, folder):
+    folder.mkdir()
+    (folder / "results.db").write_bytes(gzip.decompress((FORMAT_1 / f"{name}.db.gz").read_bytes()))
+    return folder
+
+
+def exported(folder, like):
+    """The export, without the fields that were added since."""
+    with Database.open(folder) as database:
+        return [{key: match[key] for key in like[0]} for match in match_objects(database)]
+
+
+def released_export(name):
+    return list(map(json.loads, gzip.decompress((FORMAT_1 / f"{name}.jsonl.gz").read_bytes()).splitlines()))
+
+
+@pytest.mark.parametrize("name", ["round-robin", "knockout", "mixed"])
+def test_a_format_1_database_opens_whole_and_verifies(name, tmp_path):
+    folder, matches = unpacked(name, tmp_path / "out"), released_export(name)
+    assert exported(folder, matches) == matches
+    assert f"Verified {len(matches)} matches" in arena("verify", folder, cwd=tmp_path).stdout
+    now = standings(folder)
+    for row in json.loads((FORMAT_1 / f"{name}.json").read_text())["bots"]:
+        assert {key: now[row["bot"]][key] for key in row} == pytest.approx(row, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["round-robin", "knockout", "mixed"])
+def test_a_format_1_tournament_resumes_with_the_same_versions_and_schedule(name, tmp_path):
+    folder, matches = unpacked(name, tmp_path / "out"), released_export(name)
+    with closing(sqlite3.connect(folder / "results.db")) as database, database:
+        last = int(matches[-1]["pair"])
+        database.executescript(
+            f"DELETE FROM faults WHERE match >= {2 * last}; DELETE FROM matches WHERE id >= {2 * last};"
+            f"DELETE FROM pairs WHERE id = {last}"
+        )
+    assert len(exported(folder, matches)) == len(matches) - 2
+    run_tournament(with_flags(load_config(FORMAT_1 / f"{name}.yaml")), folder)
+    assert exported(folder, matches) == matches
+
+
+def test_submitted_bots_keep_their_versions(tmp_path):
+    shutil.copytree(FORMAT_1 / "bots", tmp_path / "bots")
+    listed = json.loads(arena("bots", "--format", "json", cwd=tmp_path).stdout)["bots"][-1]
+    assert [listed[key] for key in ("bot", "version", "versions", "origin")] == [
+        "mine",
+        "56aaa0e07418",
+        [1, 2],
+        "mine.py",
+    ]
+    assert "mine@3" in arena("submit", "mine@1", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_version_1_bot_plays(preset):
+    played = play(find_bot(str(PLAIN_BOT)), find_bot("greedy"), rules=PRESETS[preset])
+    assert (len(played.matches), played.faults) == (2, [])
+
+
+@pytest.mark.parametrize("command", [["standings"], ["export"], ["run", "greedy", "random", "--out"]])
+def test_a_database_from_a_newer_version_is_refused_and_left_untouched(command, tmp_path):
+    file = unpacked("knockout", tmp_path / "out") / "results.db"
+    with closing(sqlite3.connect(file)) as database:
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    before = file.read_bytes()
+    done = arena(*command, file.parent, cwd=tmp_path, ok=False)
+    assert (done.returncode, "written by a newer Scopa Arena" in done.stderr) == (2, True)
+    assert file.read_bytes() == before

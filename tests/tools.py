@@ -1,0 +1,20 @@
+"""Tests that need a program which a fresh machine may lack."""
+
+import os
+import shutil
+
+import pytest
+
+_TOOLS_FOR = {".c": ["cc"], ".cpp": ["c++"], ".js": ["node"], ".mjs": ["node"], ".java": ["javac", "java"]}
+
+
+def need(*tools):
+    """Skip the test if a tool is missing, except in CI, where that is a failure."""
+    for tool in tools:
+        if not shutil.which(tool):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs `{tool}`, which is not installed")
+
+
+def need_tools_for(*files):
+    for file in files:
+        need(*_TOOLS_FOR.get(os.path.splitext(file)[1], ()))  # noqa: PTH122 - they are names as often as paths
