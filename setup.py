@@ -1,5 +1,6 @@
 """The parts of the build that pyproject.toml cannot state: the compiled modules and where bots/ goes."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -35,5 +36,6 @@ setup(
     packages=find_packages(include=["arena", "arena.*"]),
     package_dir={"": "."},  # makes an editable install a plain path; an import hook slows every bot's start
     ext_modules=extensions,
+    options={"build_ext": {"parallel": os.cpu_count()}},
     cmdclass={"build_py": BuildWithBots},
 )

@@ -6,17 +6,7 @@ from typing import Any
 
 import click
 
-from arena.cli.options import (
-    cluster_option,
-    jobs_option,
-    limit_options,
-    out_option,
-    resumable,
-    rules_option,
-    seed_option,
-    setting,
-    trust_option,
-)
+from arena.cli.options import format_option, resumable, setting, tournament_options
 
 
 @click.command()
@@ -35,20 +25,14 @@ from arena.cli.options import (
     type=click.Choice(["stronger", "not-weaker"]),
     help="Exit with status 1 unless A is shown to be this, and never forfeits. For CI.",
 )
-@click.option("--format", "output", type=click.Choice(["table", "json"]), default="table", help="[default: table]")
-@rules_option
-@seed_option
-@limit_options
-@jobs_option
-@out_option
-@cluster_option
-@trust_option
+@format_option
+@tournament_options
 def duel(
     first: str,
     second: str,
     margin: float,
     require: str | None,
-    output: str,
+    form: str,
     out: Path | None,
     cluster: str | None,
     trust_bots: bool,
@@ -71,7 +55,7 @@ def duel(
         with progress_display(contest.describe) as progress:
             contest.play(config, folder, trust_bots=trust_bots, cluster=cluster, progress=progress)
         review = review_duel(contest, folder)
-    (print_duel_json if output == "json" else print_duel)(review)
+    (print_duel_json if form == "json" else print_duel)(review)
     say(f"Results: {folder}")
     if require and not review.meets(require):
         sys.exit(1)

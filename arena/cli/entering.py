@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rules_option, setting, trust_option
+from arena.cli.options import format_option, limit_options, rules_option, setting, trust_option
 
 
 @click.command()
@@ -31,7 +31,7 @@ def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_b
 
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@format_option
 def bots(form: str) -> None:
     """List the house bots and the submitted ones."""
     from arena.kit.listing import list_bots, print_bots, print_bots_json

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import click
+
+Anchor = tuple[str, float] | None
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]  # generic only in recent versions of click
@@ -51,11 +54,38 @@ trust_option = click.option(
     "--trust-bots", is_flag=True, help="Run without the sandbox: the bots can do whatever you can."
 )
 seed_option = setting("seed", "text", "Repeat an experiment's deals.  [default: a secret one]")
-jobs_option = setting("jobs", "n", "Matches at once.  [default: one per core]")
-out_option = click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Results folder.  [default: results/NAME]"
+tournament_options = _together(
+    rules_option,
+    seed_option,
+    limit_options,
+    setting("jobs", "n", "Matches at once.  [default: one per core]"),
+    click.option(
+        "--out", type=click.Path(file_okay=False, path_type=Path), help="Results folder.  [default: results/NAME]"
+    ),
+    click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."),
+    trust_option,
 )
-cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+format_option = click.option(
+    "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
+)
+
+
+def _parse_anchor(_context: click.Context, _option: click.Parameter, text: str | None) -> Anchor:
+    if text is None:
+        return None
+    bot, _, elo = text.rpartition("=")
+    if not bot.strip() or not re.fullmatch(r"[+-]?[0-9]{1,6}(\.[0-9]*)?", elo.strip()):
+        raise click.BadParameter(f"{text!r} is not a bot and its rating, as in greedy=1500")
+    return bot.strip(), float(elo)
+
+
+anchor_option = click.option(
+    "--anchor",
+    metavar="BOT=ELO",
+    callback=_parse_anchor,
+    help="Give this bot this rating, and measure the others from it. By default the mean is 1500.",
+)
 
 
 @contextmanager

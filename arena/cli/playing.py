@@ -6,29 +6,13 @@ from typing import Any
 
 import click
 
-from arena.cli.options import (
-    cluster_option,
-    jobs_option,
-    limit_options,
-    out_option,
-    resumable,
-    rules_option,
-    seed_option,
-    setting,
-    trust_option,
-)
+from arena.cli.options import resumable, setting, tournament_options
 
 
 @click.command()
 @click.argument("arguments", nargs=-1, metavar="[TOURNAMENT.yaml | BOT...]")
 @setting("matches", "n", "Matches per pairing.  [default: 20]")
-@rules_option
-@seed_option
-@limit_options
-@jobs_option
-@out_option
-@cluster_option
-@trust_option
+@tournament_options
 def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust_bots: bool, **flags: Any) -> None:
     """Play or resume a tournament.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.reading import Anchor, anchor_option
+from arena.cli.options import Anchor, anchor_option, folder_argument
 from arena.text import count, printable
 from arena.units import show_size
 
@@ -14,7 +14,7 @@ CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@folder_argument
 @click.option(
     "--out",
     metavar="FILE",
@@ -41,7 +41,7 @@ def plot(folder: Path, out: Path | None, kind: str, anchor: Anchor) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@folder_argument
 @click.option("--out", metavar="FOLDER", type=click.Path(path_type=Path), help="By default DIR/report.")
 @click.option(
     "--replays",

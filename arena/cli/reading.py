@@ -2,38 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 import click
 
-Anchor = tuple[str, float] | None
+from arena.cli.options import Anchor, anchor_option, folder_argument
+
 STATS_TABLES = ("standings", "points", "head-to-head", "think-times", "fault-counts", "faults", "history")
 
 
-def _parse_anchor(_context: click.Context, _option: click.Parameter, text: str | None) -> Anchor:
-    if text is None:
-        return None
-    bot, _, elo = text.rpartition("=")
-    if not bot.strip() or not re.fullmatch(r"[+-]?[0-9]{1,6}(\.[0-9]*)?", elo.strip()):
-        raise click.BadParameter(f"{text!r} is not a bot and its rating, as in greedy=1500")
-    return bot.strip(), float(elo)
-
-
-anchor_option = click.option(
-    "--anchor",
-    metavar="BOT=ELO",
-    callback=_parse_anchor,
-    help="Give this bot this rating, and measure the others from it. By default the mean is 1500.",
-)
-_folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 _format_option = click.option(
     "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
 )
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 @_format_option
 @anchor_option
 def standings(folder: Path, form: str, anchor: Anchor) -> None:
@@ -52,7 +36,7 @@ def standings(folder: Path, form: str, anchor: Anchor) -> None:
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 @_format_option
 @click.option("--table", type=click.Choice(STATS_TABLES), help="Show only this table. For CSV the default is points.")
 @anchor_option
@@ -73,7 +57,7 @@ def stats(folder: Path, form: str, table: str | None, anchor: Anchor) -> None:
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 @click.option("--format", "form", type=click.Choice(["json", "csv"]), help="JSON lines (the default), or a tidy table.")
 @click.option(
     "--table",
@@ -95,7 +79,7 @@ def export(folder: Path, form: str | None, table: str | None) -> None:
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 def verify(folder: Path) -> None:
     """Replay every stored match against the rules and its seed.
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rules_option, seed_option, trust_option
+from arena.cli.options import folder_argument, limit_options, rules_option, seed_option, trust_option
 
-_folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 FAULT_KINDS = ("start", "crash", "timeout", "protocol", "illegal", "limit")
 
 
@@ -32,7 +31,7 @@ def play(partner: str, against: str, target: int | None, trust_bots: bool, **fla
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 @click.option("--bot", metavar="NAME", help="Only this bot's matches; with --faults, only its own forfeits.")
 @click.option("--faults", is_flag=True, help="Only forfeited matches.")
 @click.option("--kind", type=click.Choice(FAULT_KINDS), help="Only forfeits of this kind.")
@@ -47,7 +46,7 @@ def matches(folder: Path, bot: str | None, faults: bool, kind: str | None) -> No
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 @click.argument("match")
 @click.option("--seat", type=click.IntRange(0, 3), metavar="0-3", help="Show only the cards that this seat saw.")
 @click.option("--deal", type=click.IntRange(min=1), metavar="N", default=1, help="Start at this deal.")
@@ -67,7 +66,7 @@ def replay(folder: Path, match: str, seat: int | None, deal: int, number: int) -
 
 
 @click.command()
-@_folder_argument
+@folder_argument
 @click.argument("match")
 @click.option("--seat", type=click.IntRange(0, 3), metavar="0-3", help="[default: the seat that forfeited]")
 @click.option("--bot", metavar="BOT", help="Feed this bot instead, such as a mended copy.")

@@ -25,7 +25,7 @@ def library_digest(packages: Iterable[str] = BOT_LIBRARY) -> str:
     digest = hashlib.sha256()
     for package in packages:
         for path in sorted((_PACKAGE / package).iterdir()):
-            if path.suffix in (".py", ".pxd", ".json"):
+            if path.suffix in (".py", ".json"):
                 digest.update(path.read_bytes())
     return digest.hexdigest()
 

@@ -29,6 +29,7 @@ def runtime_paths() -> tuple[str, ...]:
         str(Path(sys.prefix, "pyvenv.cfg")),
         str(Path(sys.base_prefix, "lib")),
         sysconfig.get_path("stdlib"),
+        str(Path(sysconfig.get_path("stdlib"), "sitecustomize.py")),  # on Debian, a link into /etc
         *site.getsitepackages(),
         *user_packages(),
     )
