@@ -42,9 +42,12 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
-rules_option = setting("rules", "preset", "scopa-dassi (default), asso-pigliatutto, scopone-scientifico or scopone.")
+rules_option = _together(
+    setting("rules", "preset", "scopa-dassi (default), asso-pigliatutto, scopone-scientifico or scopone."),
+    setting("target", "n", "Points that win a match.  [default: the preset's]"),
+)
 limit_options = _together(
-    setting("move_time", "time", "CPU time for a move, such as 500ms.  [default: 1s]"),
+    setting("move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: 1s]"),
     setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),
     setting("start_time", "time", "Time to start and answer hello.  [default: 10s]"),
     setting("memory", "size", "Memory for each bot process.  [default: 512MB]"),
@@ -60,7 +63,10 @@ tournament_options = _together(
     limit_options,
     setting("jobs", "n", "Matches at once.  [default: one per core]"),
     click.option(
-        "--out", type=click.Path(file_okay=False, path_type=Path), help="Results folder.  [default: results/NAME]"
+        "--out",
+        metavar="DIR",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Results folder.  [default: results/NAME]",
     ),
     click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."),
     trust_option,

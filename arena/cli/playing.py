@@ -18,6 +18,7 @@ def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust
 
     With no arguments, the quick house bots meet every submitted one. A bot is a house bot, a submitted bot, a file, a
     folder or a zip archive; its arguments go with it in quotes, as in "champion --think 20ms". Flags override the file.
+    Other formats, mixed partners and more limits are set in the file.
     """
     with resumable():
         from arena.cli.messages import progress_display, say

@@ -14,20 +14,20 @@ FAULT_KINDS = ("start", "crash", "timeout", "protocol", "illegal", "limit")
 @click.command()
 @click.option("--partner", metavar="BOT", default="expert", show_default=True)
 @click.option("--against", metavar="BOT", default="expert", show_default=True)
-@click.option("--target", type=click.IntRange(1, 1000), metavar="N", help="Points that win.  [default: the rules']")
 @rules_option
 @seed_option
 @limit_options
 @trust_option
-def play(partner: str, against: str, target: int | None, trust_bots: bool, **flags: Any) -> None:
+def play(partner: str, against: str, trust_bots: bool, **flags: Any) -> None:
     """Take a seat yourself, with a bot partner against two bots."""
     from arena.entrants.sources import find_bot
     from arena.kit.human import play_with_bots
     from arena.tournament.config import Config, with_flags
 
     config = with_flags(Config(bots=()), **flags)
-    rules = config.rules._replace(target=target or config.rules.target)
-    play_with_bots(find_bot(partner), find_bot(against), rules, config.limits, config.seed, trust_bots=trust_bots)
+    play_with_bots(
+        find_bot(partner), find_bot(against), config.rules, config.limits, config.seed, trust_bots=trust_bots
+    )
 
 
 @click.command()

@@ -28,9 +28,10 @@ def recipe_for(folder: Path, label: str) -> Recipe:
     if (folder / MANIFEST).is_file():
         return _from_manifest(read_yaml(folder / MANIFEST, f"{label}/{MANIFEST}"))
     main = _main_file(folder, label)
-    script = f"./{main.name}" if main.name.startswith(("-", "@")) else main.name
+    script = str(main.relative_to(folder))
+    script = f"./{script}" if script.startswith(("-", "@")) else script
     match main.suffix.lower():
-        case ".py" if len(list(folder.iterdir())) == 1:
+        case ".py" if list(folder.iterdir()) == [main]:
             return Recipe(("python", "-P", script))  # -P: a lone random.py or json.py must not import itself
         case ".py":
             return Recipe(("python", script))
@@ -65,6 +66,14 @@ def _main_file(folder: Path, label: str) -> Path:
         names = ", ".join(program.name for program in programs[:4])
         raise InputError(
             f"{label} holds several programs ({names}) and no bot.py, main.py or {MANIFEST} to say which to run"
+        )
+    deeper = [path for path in folder.rglob("*") if path.name.lower() in ("bot.py", "main.py") and path.is_file()]
+    if len(deeper) == 1:
+        return deeper[0]
+    if sources := [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SOURCE_SUFFIXES]:
+        raise InputError(
+            f"{label} has no program at its top, only in subfolders ({sources[0].relative_to(folder)}): "
+            f"move it up, or add a {MANIFEST} that says what to run"
         )
     raise InputError(
         f"{label} is not a bot: expected a .py, .js, .c, .cpp or .java file, an executable, "

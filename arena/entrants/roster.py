@@ -7,11 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.recipes import is_program
+from arena.entrants.recipes import SOURCE_SUFFIXES, is_program
 from arena.entrants.sources import Source
 from arena.entrants.workshop import Entrant, Workshop
 from arena.errors import InputError
 from arena.text import one_line
+
+_PAPERWORK = {".md", ".txt", ".csv", ".xlsx", ".pdf", ".html", ".png", ".yaml", ".yml", ".json", ".log", ".ini", ".db"}
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +35,12 @@ def without_strays(sources: Sequence[Source]) -> list[Source]:
 
 
 def _may_be_a_bot(path: Path) -> bool:
+    """An entry in the wrong form, such as a notebook or a .rar, is still someone's: it is benched with the reason."""
+    suffixes = [suffix.lower() for suffix in path.suffixes]
+    if not path.is_file() or set(suffixes) & set(SOURCE_SUFFIXES) or (suffixes and suffixes[-1] not in _PAPERWORK):
+        return True
     try:
-        return not path.is_file() or path.suffix.lower() == ".zip" or is_program(path)
+        return is_program(path)
     except PermissionError:
         return True  # entering it says why it cannot play
 
@@ -63,6 +69,7 @@ def _distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origin
             raise InputError(f"two bots are named '{name}'")
         if len(group) == 1:
             continue
+        _warn_of_twins({sources[index].path for index in group})
         claims = [_claim(sources[index], earlier_origins.get(name)) for index in group]
         keeper = group[claims.index(max(claims))] if any(max(claims)) else None
         for index in group:
@@ -77,6 +84,13 @@ def _distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origin
             names[index] = f"{stem}-{copy}"
         taken.add(names[index])
     return names
+
+
+def _warn_of_twins(paths: set[Path]) -> None:
+    """ada.zip beside ada/ is more likely a correction than a second bot."""
+    if len(paths) > len({path.parent for path in paths}):
+        files = " and ".join(sorted(path.name for path in paths))
+        log.warning("%s play as separate bots; if one replaces another, remove the old one", files)
 
 
 def _claim(source: Source, earlier_origin: str | None) -> tuple[bool, ...]:

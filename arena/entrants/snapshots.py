@@ -5,10 +5,12 @@ import hashlib
 import logging
 import lzma
 import os
+import re
 import stat
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -29,20 +31,20 @@ def take_snapshot(source: Path, target: Path, private: Collection[Path] = ()) ->
     """Fill the new folder `target`. Nothing in `private`, given as resolved paths, is copied."""
     snapshot = _Snapshot(target, source.name)
     try:
-        if source.is_dir():
-            for path in _own_files(source.resolve(), private):
-                with path.open("rb") as file:
-                    snapshot.add(path.relative_to(source.resolve()).parts, file)
-        elif not source.is_file():
+        if not source.is_dir() and not source.is_file():
             raise InputError(f"{source.name} is not a file or a folder")
-        elif source.suffix.lower() == ".zip":
-            _unzip(source, snapshot)
+        root = source.resolve() if source.is_dir() else source.parent
+        files = list(islice(_own_files(root, private), MAX_FILES + 1)) if source.is_dir() else [source]
+        if len(files) == 1 and files[0].suffix.lower() == ".zip":  # course sites put each upload in a folder
+            _unzip(files[0], snapshot)
         else:
-            with source.open("rb") as file:
-                snapshot.add((source.name,), file)
+            for path in files:
+                with path.open("rb") as file:
+                    snapshot.add(path.relative_to(root).parts, file)
     except (PermissionError, FileNotFoundError) as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
     _unwrap(target)
+    _name_java_file(target)
 
 
 def content_hash(folder: Path) -> str:
@@ -133,3 +135,12 @@ def _unwrap(folder: Path) -> None:
     while len(entries := list(folder.iterdir())) == 1 and entries[0].is_dir():
         wrapper = entries[0].rename(folder.with_name(f"{folder.name}.wrapper"))
         wrapper.replace(folder)
+
+
+def _name_java_file(folder: Path) -> None:
+    """People rename a lone file to name the bot, but javac wants it named after its public class."""
+    files = list(folder.iterdir())
+    if len(files) == 1 and files[0].suffix.lower() == ".java":
+        public = re.search(rb"^public +(?:final +)?class +(\w{1,200})\b", files[0].read_bytes(), re.MULTILINE)
+        if public:
+            files[0].rename(folder / f"{public[1].decode()}.java")

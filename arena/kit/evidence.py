@@ -41,7 +41,11 @@ def evidence(fault: Fault, reply: bytes | None = None) -> str:
 
 
 def explanation(fault: Fault, reply: bytes | None) -> str:
-    advice = _BUILD_ADVICE if fault.message.startswith("its build") else _ADVICE[fault.kind]
+    advice = _ADVICE[fault.kind]
+    if fault.message.startswith("its build"):
+        advice = _BUILD_ADVICE
+    elif fault.kind == "start" and "exited with status 0" not in fault.message and "start_time" not in fault.message:
+        advice = "Start from the error above: the bot never got as far as reading its first message."
     return "\n".join(filter(None, (evidence(fault, reply), f"To mend it: {advice}")))
 
 

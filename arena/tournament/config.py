@@ -76,7 +76,9 @@ def with_flags(config: Config, **flags: Any) -> Config:
     """Override the fields and limits whose flag was given."""
     given = {name: value for name, value in flags.items() if value is not None}
     limits = {name: given.pop(name) for name in values.LIMITS if name in given}
-    config = replace(config, **given, limits=replace(config.limits, **limits))
+    rules = given.pop("rules", config.rules)
+    rules = rules._replace(target=given.pop("target", rules.target))
+    config = replace(config, **given, rules=rules, limits=replace(config.limits, **limits))
     if config.matches % 2:
         log.warning("Matches come in mirrored pairs, so %d is rounded up to %d", config.matches, config.matches + 1)
     return replace(config, matches=config.matches + config.matches % 2)

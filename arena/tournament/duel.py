@@ -71,6 +71,7 @@ class Duel:
 
     def add(self, sides: Sequence[BotRecord], pair: PairRecord) -> bool:
         """Count the next pair, and say whether the duel is over."""
+        self.sides = list(sides)
         self.matches += 2
         culprits = {half: bot for half in (0, 1) if (bot := pair.blamed(half)) is not None}
         for half, bot in culprits.items():
@@ -93,4 +94,6 @@ class Duel:
 
     def describe(self) -> str:
         """What follows the count of matches on the progress line."""
-        return f" at most; A has won {self.wins / 2 / len(self.counted):.1%}" if self.counted else " at most"
+        if not self.counted:
+            return " at most"
+        return f" at most; {one_line(self.sides[0].name, 20)} has won {self.wins / 2 / len(self.counted):.1%}"

@@ -1,4 +1,4 @@
-"""What a run tells as it goes: its log file, the bots' logs, and the first faults of each bot."""
+"""What a run tells as it goes: its log file, the bots' logs, and each bot's first fault of each kind."""
 
 import hashlib
 import logging
@@ -16,8 +16,6 @@ from arena.tournament.batches import BatchResult
 
 Progress = Callable[[int, int], None]
 """Takes the matches done and the matches in all."""
-
-_FAULTS_TOLD = 2
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +42,7 @@ class Journal:
         self._bots = bots
         self._progress = progress
         self._logs: dict[int, CappedLog] = {}
-        self._faults: Counter[int] = Counter()
+        self._faults: Counter[tuple[int, str]] = Counter()
 
     def progress(self, done: int, total: int) -> None:
         self._progress(2 * done, 2 * total)
@@ -54,8 +52,8 @@ class Journal:
         for pair in result.pairs:
             for half, match in enumerate(pair.halves):
                 if match.fault and (bot := pair.blamed(half)):
-                    self._faults[bot] += 1
-                    if self._faults[bot] <= _FAULTS_TOLD:
+                    self._faults[bot, match.fault.kind] += 1
+                    if self._faults[bot, match.fault.kind] == 1:
                         name, where = self._bots[bot].name, match_id(pair.fixture.id, half)
                         log.warning("%s forfeits match %s (%s): %s", name, where, match.fault.kind, match.fault.message)
                         log.warning("  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where)
@@ -72,9 +70,9 @@ class Journal:
             path = self._folder / "logs" / self._log_name(self._bots[bot].name)
             path.parent.mkdir(exist_ok=True)
             path.write_text(str(text), encoding="utf-8")
-        if max(self._faults.values(), default=0) > _FAULTS_TOLD:
+        if self._faults.total() > len(self._faults):
             total, folder = count(self._faults.total(), "fault"), shlex.quote(str(self._folder))
-            log.warning("%s in all. List them: arena matches %s --faults", total, folder)
+            log.warning("%s in this run. To list every fault: arena matches %s --faults", total, folder)
 
     def _log_name(self, name: str) -> str:
         shared = sum(slug(bot.name).casefold() == slug(name).casefold() for bot in self._bots.values()) > 1

@@ -74,5 +74,6 @@ SETTINGS: dict[str, Callable[[str], Any]] = {
     "matches": _within(parse_count, 1, 10_000_000),
     "jobs": _within(parse_count, 1, 1024),
     "rounds": _within(parse_count, 1, 1000),
+    "target": RULE_OPTIONS["target"],
     **LIMITS,
 }

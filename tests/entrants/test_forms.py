@@ -4,7 +4,7 @@ import logging
 import subprocess
 
 import pytest
-from scripts import script, write
+from scripts import script, write, write_zip
 from tools import need, need_tools_for
 
 from arena.entrants.sources import path_source
@@ -42,6 +42,8 @@ FORMS = {
         + JAVA.replace("public class", "class").replace("BufferedReader input", READS_ITS_FILE),
         "data.txt": "",
     },
+    "a renamed Java file": {"Jávier Java.java": JAVA},
+    "a project with its code in src": {"README.md": "", "src/bot.py": "import play", "src/play.py": script()},
     "a manifest with make": {
         "bot.yaml": "build: make\nrun: out/b",
         "src/b.c": C,
@@ -75,6 +77,12 @@ def _fault(workshop, path, limits=Limits()):  # noqa: B008 - it is frozen
 def test_the_form_plays(workshop, tmp_path, form):
     need_tools_for(*FORMS[form])
     assert _fault(workshop, _folder(tmp_path, FORMS[form])) is None
+
+
+def test_a_folder_that_holds_only_an_archive_is_that_archive(workshop, tmp_path):
+    (tmp_path / "Ida Neri_88_file").mkdir()
+    write_zip(tmp_path / "Ida Neri_88_file" / "bot.zip", {"mine/bot.py": script()})
+    assert _fault(workshop, tmp_path / "Ida Neri_88_file") is None
 
 
 def test_a_binary_plays_without_its_executable_bit(workshop, tmp_path):
@@ -131,6 +139,7 @@ def test_a_missing_toolchain_is_the_hosts_problem(workshop, tmp_path, manifest):
     [
         ({"a.py": "", "b.py": ""}, "several programs"),
         ({"notes.txt": ""}, "is not a bot"),
+        ({"notes.txt": "", "src/a.js": ""}, "only in subfolders"),
         ({"bot.yaml": "build: make"}, "needs `run:`"),
         ({"bot.yaml": "rnu: a"}, "line 1: unknown key 'rnu'"),
         ({"bot.yaml": "run: make && ./a"}, "with no shell"),

@@ -114,7 +114,8 @@ def test_sizes(text, size):
 
 
 def test_flags_override_the_file_and_odd_matches_are_rounded_up(load, caplog):
-    config = with_flags(load(CLEAN), matches=5, move_time=2.0, seed=None)
+    config = with_flags(load(CLEAN), matches=5, move_time=2.0, seed=None, target=5)
+    assert config.rules == PRESETS["scopone"]._replace(target=5, napula=True)
     assert (config.matches, config.limits) == (6, Limits(move_time=2.0, memory=1 << 30))
     assert "5 is rounded up to 6" in caplog.text
 
@@ -131,6 +132,11 @@ def test_names_are_distinct_and_stable(load, tmp_path):
     assert names(config, earlier)[:3] == ["Carla/greedy", "Carla/my bot", "my bot"]
     with pytest.raises(InputError, match="two bots are named 'x'"):
         names(load("bots: [{name: x, bot: greedy}, {name: x, bot: random}]"))
+
+
+def test_a_correction_in_another_wrapping_earns_a_warning(load, caplog):
+    assert names(load("bots: [entries/*]", "entries/one/bot.py")) == ["one", "one.py"]
+    assert "one and one.py play as separate bots" in caplog.text
 
 
 def test_unrelated_runs_get_different_folders():

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tables import ONE_DEAL, PLAIN_BOT, misbehaving
 from tools import need
 
+from arena.entrants.roster import without_strays
 from arena.entrants.sources import find_bot, find_bots
 from arena.errors import HostError, InputError
 from arena.referee.limits import Limits
@@ -132,10 +133,13 @@ def test_what_a_pattern_catches_does_not_stop_the_tournament(tmp_path):
     entries = tmp_path / "entries"
     (entries / "empty").mkdir(parents=True)
     (entries / "damaged.zip").write_bytes(b"PK\x03\x04")
+    for name in ("rita.rar", "ugo.py.txt", "README.md", "LICENSE"):
+        (entries / name).write_text("text")
     (entries / "typo.c").write_text("int main( {")
-    run(tmp_path / "out", [*field(2), *find_bots("entries/*", tmp_path)], matches=6)
+    run(tmp_path / "out", [*field(2), *without_strays(find_bots("entries/*", tmp_path))], matches=6)
     reasons = table(tmp_path / "out").reason
-    assert "is not a bot" in reasons["empty"]
+    assert len(reasons) == 7
+    assert all("is not a bot" in reasons[name] for name in ("empty", "rita.rar", "ugo.py.txt"))
     assert "cannot be unpacked" in reasons["damaged"]
     assert "typo.c:1" in reasons["typo"]
 
