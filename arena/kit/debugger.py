@@ -39,6 +39,7 @@ class _Messages(io.FileIO):
 def main(messages: Path, stop: str, script: str, *arguments: str) -> None:
     keyboard, screen = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     debugger = pdb.Pdb(stdin=keyboard, stdout=screen, skip=[*_library_modules(), "arena.*"])
+    vars(debugger)["set_stepinstr"] = debugger.set_step  # since 3.13 it would stop before the line read is stored
     os.dup2(os.open(messages, os.O_RDONLY), 0)
     lines = messages.read_bytes().splitlines(keepends=True)
     stdin = _Messages(lines, debugger.set_trace if stop == "last-message" else None)

@@ -13,7 +13,7 @@ import os, sys, time, psutil, multiprocessing, matplotlib.figure, rich.progress,
 sysconfig.get_config_vars()
 sys.platform = PLATFORM
 sys.modules["landlock"] = sys.modules["pyseccomp"] = None
-del os.sched_getaffinity, os.sched_setaffinity, os.pidfd_open, time.clock_gettime_ns, psutil.Process.cpu_num
+del os.sched_getaffinity, os.sched_setaffinity, time.clock_gettime_ns, psutil.Process.cpu_num
 from arena.cli.main import main
 main()
 """

@@ -1,6 +1,6 @@
-import os
+import mmap
 
 from arena.sdk import run
 
-os.memfd_create("for-my-partner")
+mmap.mmap(-1, 4096, mmap.MAP_SHARED)
 run(lambda view: view.legal[0])
