@@ -1,10 +1,10 @@
-# The ladder of house bots, with the search bots cut short so that it takes seconds: `make demo`.
+# The ladder of house bots in a few seconds, for `make demo`: short matches, and searches cut short.
 name: demo
-matches: 10
-limits: {move_time: 1s}
+rules: {preset: scopa-dassi, target: 11}
+matches: 12
 bots:
   - random
   - greedy
   - expert
-  - {bot: ismcts, args: [--iterations, 1000]}
-  - {bot: champion, args: [--think, 3ms]}
+  - {bot: ismcts, args: [--think, 10ms]}
+  - {bot: champion, args: [--think, 5ms]}

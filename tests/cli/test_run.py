@@ -9,7 +9,7 @@ from tables import MISBEHAVING, PLAIN_BOT
 
 # The libraries are loaded first, since this is still Linux to them.
 ON_A_MAC = """
-import os, sys, time, psutil, multiprocessing, matplotlib.figure, rich.progress, sysconfig, click, uuid
+import os, sys, time, psutil, multiprocessing, matplotlib.figure, rich.progress, sysconfig, click, uuid, urllib.request
 sysconfig.get_config_vars()
 sys.platform = PLATFORM
 sys.modules["landlock"] = sys.modules["pyseccomp"] = None
