@@ -39,6 +39,9 @@ class Session:
     def answer(self, line: bytes) -> bytes | None:
         """The reply to a message, if it needs one."""
         if not line.startswith(b'{"type":"turn",'):
+            if line.startswith(b'{"type":"deal_end",') and type(self._bot).deal_end is Bot.deal_end:
+                self._view = None  # parsing it for nobody would add a tenth to a quick bot's time
+                return None
             message = json.loads(line)
             if message.get("type") != "turn":
                 return self._notice(message)
