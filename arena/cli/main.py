@@ -1,5 +1,7 @@
 """The entry point: finds the command, and turns errors into messages and exit statuses."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -73,3 +75,4 @@ def _fail(message: str, status: int) -> None:
 @click.version_option(__version__, prog_name="Scopa Arena")
 def main() -> None:
     """Sandboxed bot tournaments and Elo ratings for Scopa d'Assi."""
+    atexit.register(gc.freeze)  # collecting matplotlib's objects on the way out would take 0.2 s

@@ -1,4 +1,5 @@
 cimport cython
+from arena.referee.clock cimport time_bucket
 
 cdef long long _BUSY_NS, _WARY_MOVES, _INSPECT_EVERY
 

@@ -20,6 +20,7 @@ from arena.sandbox.process import Ending
 from arena.units import show_duration, show_size
 
 _CHUNK = 1 << 16
+_USUAL_REPLY = 256  # Python allocates a buffer this small much faster
 _LAST_WORDS = 4 << 10
 _SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets the benefit of the error
 _BUSY_NS = 1_000_000
@@ -100,7 +101,7 @@ class BotProcess:
         if not self._unread:
             ready = self._poll(TICK_MS)
             if len(ready) == 1 and ready[0][0] == self._stdout:
-                chunk = read(self._stdout, _CHUNK)
+                chunk = read(self._stdout, _USUAL_REPLY)
                 if 0 < len(chunk) == chunk.find(b"\n") + 1 <= self._reply_length:
                     return chunk  # nearly always: one whole line, at once
                 self._unread = chunk

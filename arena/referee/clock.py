@@ -38,5 +38,7 @@ class SleepWatch:
 
 def time_bucket(nanoseconds: int) -> int:
     """The start of the histogram's bucket: the time with all but its top four bits cleared."""
-    shift = max(nanoseconds.bit_length() - 4, 0)
+    shift = 0
+    while nanoseconds >> shift >= 16:
+        shift += 1
     return nanoseconds >> shift << shift

@@ -40,8 +40,8 @@ def new_bot(player: Player, seat: int, rules: Rules, seed: int) -> Bot:
     return bot
 
 
-def ask(bot: Bot, view: View) -> Play:
-    play = bot.play(view)
+def as_play(play: object) -> Play:
+    """What a bot returned, checked."""
     if not isinstance(play, Play):
         raise TypeError(f"the bot returned {play!r}; it must return a Play, one of view.legal")
     if type(play.card) is Card and type(play.take) is CardSet:

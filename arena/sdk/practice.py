@@ -3,7 +3,7 @@
 import random
 
 from arena.scopa import DECK, PRESETS, CardSet, GameState, Match, Rules, View
-from arena.sdk.bot import Player, ask, new_bot
+from arena.sdk.bot import Player, as_play, new_bot
 
 
 def position(
@@ -64,7 +64,7 @@ def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | s
     while match.winner is None:
         state = match.state
         while not state.is_over:
-            state.play(ask(bots[state.seat], state.view()))
+            state.play(as_play(bots[state.seat].play(state.view())))
         points = match.end_deal()
         for bot in bots:
             bot.deal_end(points, match.score)

@@ -4,61 +4,84 @@ import json
 from functools import cached_property
 from typing import Any
 
-from arena.scopa import Card, CardSet, Play, Played, Rules, View
-from arena.scopa.cards import CARDS
+from arena.scopa import CardSet, Play, Played, Rules, View
+from arena.scopa.cards import CARDS, NAMES
 
-_LEGAL = b'"legal":[{'
-_SHORT_ENTRY = len(b'"card":"10d","take":["10c","9s"]')
-_cards: dict[bytes, Card] = {}
-_bits = {b"": 0}
-for _card in CARDS:  # not a comprehension: see arena.scopa.pieces
-    _cards[b'"card":"%b' % _card.encode()] = _card
-    _bits[b'"%b"' % _card.encode()] = 1 << _card.number
-_plays: dict[bytes, Play] = {}
-"""By the inside of an entry of "legal". Only those that take two cards at most are kept, which bounds it."""
+_LEGAL = b'"legal":[{"card":"'
+_ONE = 1  # 64 bits wide when compiled, which a literal is not
+_ZERO, _NINE, _COMMA, _END_OF_ENTRY = b"09,}"
+_KEPT = 5000
+_plays: dict[int, Play] = {}
+"""By card and bitmap taken."""
 _replies: dict[int, bytes] = {}
 """By the id of a play that `_plays` keeps alive, since hashing a play is slow."""
+_new = object.__new__
 
 
-def _play(entry: bytes) -> Play:
-    """Raises `KeyError` for an entry that is laid out in another way."""
-    card, _, take = entry[:-1].partition(b'","take":[')
-    bits = 0
-    for name in take.split(b","):
-        bits |= _bits[name]
-    cards = CardSet.__new__(CardSet)
-    cards.bits = bits
-    play = tuple.__new__(Play, (_cards[card], cards))
-    if len(entry) <= _SHORT_ENTRY:
-        _plays[entry] = play
-        _replies[id(play)] = b"{%b}\n" % entry
-    return play
-
-
-def _legal(line: bytes) -> list[Play]:
-    start = line.rfind(_LEGAL) + len(_LEGAL)
+def _legal(line: bytes, start: int) -> list[Play]:
+    """Each entry names its card and then those that it takes, and has no other digits."""
     plays = []
-    for entry in line[start : -len(b"}]}\n")].split(b"},{"):
-        play = _plays.get(entry)
-        plays.append(_play(entry) if play is None else play)
+    text, card, take, rank = line, -1, 0, 0
+    for at in range(start, len(line) - 1):
+        letter = text[at]
+        if _ZERO <= letter <= _NINE:
+            rank = 10 * rank + letter - _ZERO
+        elif rank:
+            number = 4 * (rank - 1) + _suit(letter)
+            if card < 0:
+                card = number
+            else:
+                take |= _ONE << number
+            rank = 0
+        elif letter == _END_OF_ENTRY:
+            plays.append(_play(card, take))
+            card, take = -1, 0
+            if text[at + 1] != _COMMA:
+                break
     return plays
 
 
+def _suit(letter: int) -> int:
+    return 0 if letter == ord("d") else 1 if letter == ord("c") else 2 if letter == ord("s") else 3
+
+
+def _play(card: int, take: int) -> Play:
+    key = 64 * take + card
+    play = _plays.get(key)
+    if play is None:
+        cards = _new(CardSet)
+        cards.bits = take
+        play = tuple.__new__(Play, (CARDS[card], cards))
+        if len(_plays) < _KEPT:
+            _plays[key] = play
+            _replies[id(play)] = reply_for(play)
+    return play
+
+
+def known_reply(play: object) -> bytes | None:
+    """The reply for a play that came from `legal`, unless it is one of the rare ones that are not kept."""
+    return _replies.get(id(play))
+
+
 def reply_for(play: Play) -> bytes:
-    reply = _replies.get(id(play))
-    if reply is None:
-        take = ",".join([f'"{name}"' for name in play.take.names()])
-        return f'{{"card":"{play.card}","take":[{take}]}}\n'.encode()
-    return reply
+    bits, take = play.take.bits, []
+    for number in range(40):  # compiled, this is many times quicker than `names()`
+        if bits >> number & 1:
+            take.append(f'"{NAMES[number]}"')
+    return f'{{"card":"{play.card}","take":[{",".join(take)}]}}\n'.encode()
+
+
+def read_view(line: bytes, rules: Rules, earlier: "LineView | None") -> "LineView":
+    """`earlier` is this seat's previous view of the same deal."""
+    view = _new(LineView)
+    view._line, view.rules, view._earlier = line, rules, earlier
+    return view
 
 
 class LineView(View):
-    """`earlier` is this seat's previous view of the same deal."""
-
-    def __init__(self, line: bytes, rules: Rules, earlier: "LineView | None") -> None:
-        self._line = line
-        self.rules = rules
-        self._earlier = earlier
+    __slots__ = ("__dict__", "_earlier", "_line")
+    _earlier: "LineView | None"
+    _line: bytes
 
     def __getattr__(self, name: str) -> Any:
         """Called only for what is not set yet, so the line is parsed at most once."""
@@ -69,10 +92,9 @@ class LineView(View):
 
     @property
     def legal(self) -> list[Play]:
-        try:
-            return _legal(self._line)
-        except KeyError:
-            return super().legal
+        line = self._line
+        start = line.rfind(_LEGAL)
+        return _legal(line, start) if start >= 0 else super().legal
 
     # A bot reads these once for each play that it weighs.
     @cached_property

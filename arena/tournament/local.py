@@ -109,6 +109,9 @@ class LocalEngine:
             worker.process.terminate()
         for worker in self._workers.values():
             worker.reap()
+        # A last record wakes the receiving thread, which would otherwise keep every run waiting for 0.2 s.
+        self._log_handler.queue.cancel_join_thread()  # a killed worker may have left the queue locked
+        self._log_handler.emit(log.makeRecord(log.name, logging.INFO, "", 0, "the workers have stopped", (), None))
         self._log_handler.close()
 
 

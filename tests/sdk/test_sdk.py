@@ -4,6 +4,7 @@ import pty
 import random
 import subprocess
 import sys
+from itertools import combinations
 
 import pytest
 from games import any_rules
@@ -13,8 +14,8 @@ from hypothesis import strategies as st
 from arena.scopa import Match
 from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
-from arena.sdk import Bot, CardSet, Play, Rules, play_match, position
-from arena.sdk.loop import Session
+from arena.sdk import DECK, Bot, CardSet, Play, Rules, play_match, position
+from arena.sdk.session import Session
 
 FIELDS = (
     "seat hand_sizes score scope dealer position deal play last_capture time_ms bank_ms team legal hand table captured "
@@ -56,12 +57,13 @@ def test_a_bots_view_is_the_games_view(respell, rules, seed):
         assert [getattr(view, field) for field in FIELDS.split()] == [getattr(truth, field) for field in FIELDS.split()]
 
 
-def test_plays_too_long_to_be_kept_are_answered_too():
-    message = position(table="2c 3s 9b 10d", hand="1d").message
+def test_more_plays_than_are_kept_are_answered_too():
     session = Session(lambda view: view.legal[0])
     session.answer(b'{"type":"match_start","seat":0,"seed":1}\n')
-    reply = session.answer(json.dumps(message, separators=(",", ":")).encode() + b"\n")
-    assert json.loads(reply) == {"card": "1d", "take": ["2c", "3s", "9b", "10d"]}
+    for table in combinations(list(DECK)[4:], 3):
+        play = {"card": "1d", "take": list(table)}
+        line = json.dumps({"type": "turn", "legal": [play]}, separators=(",", ":")).encode() + b"\n"
+        assert json.loads(session.answer(line)) == play
 
 
 def test_a_class_is_made_anew_seeded_and_told_the_results():

@@ -1,0 +1,5 @@
+cimport cython
+from arena.referee.bot_process cimport BotProcess
+
+@cython.locals(bot=BotProcess, seat=int, turn=bytes, line=bytes)
+cdef _play(game, list table, limits)

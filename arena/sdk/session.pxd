@@ -1,0 +1,7 @@
+from arena.sdk.turns cimport known_reply, read_view, reply_for
+
+cdef class Session:
+    cdef object _player, _rules, _bot, _view
+
+    cpdef bytes answer(self, bytes line)
+    cdef bint _is_ignored(self, bytes line)
