@@ -9,6 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -24,6 +25,9 @@ from arena.store.reader import FILE_NAME, Database
 from arena.store.records import Fixture
 from arena.tournament.batches import Batch, BatchPlayer
 
+TRIALS = 5
+"""A virtual machine's speed drifts by a third within minutes."""
+
 
 def run(out: Path, bot: object, matches: int, jobs: int) -> tuple[float, float, int]:
     """A whole `arena run`'s seconds, peak megabytes and moves."""
@@ -35,16 +39,25 @@ def run(out: Path, bot: object, matches: int, jobs: int) -> tuple[float, float, 
 
 
 def moves(scratch: Path) -> None:
-    out = scratch / "out"
-    run(out, TRIVIAL_BOT, 2, 1)  # builds the bot, and matplotlib's list of fonts
+    run(scratch / "out", TRIVIAL_BOT, 2, 1)  # builds the bot, and matplotlib's list of fonts
     for label, bot, target in (("trivial C bot", TRIVIAL_BOT, 4), ("the SDK's `random`", "random", 7)):
-        before = bare_round_trip(scratch)
-        seconds, _, count = run(out, bot, 2000, 1)
-        bare = (before + bare_round_trip(scratch)) / 2
-        result = f"{seconds / count * 1e6:.1f} µs, {seconds / count / bare:.2f} times {bare * 1e6:.1f} µs"
-        show(f"A move, {label}, whole run of 2,000 matches, against the bare round trip", result, f"{target} times")
-        together, _, _ = run(out, bot, 2000, 2)
-        show("Two jobs against one, the same run", f"{seconds / together:.2f} times", "1.8 times")
+        costs, bares, ratios, gains = zip(*(_move_trial(scratch, bot) for _ in range(TRIALS)), strict=True)
+        cost, bare = (f"{statistics.median(seconds) * 1e6:.1f} µs" for seconds in (costs, bares))
+        show(f"A move, {label}, against the round trip", f"{_spread(ratios)}: {cost} and {bare}", f"{target} times")
+        show(f"Two jobs against one, {label}", _spread(gains), "1.8 times")
+
+
+def _move_trial(scratch: Path, bot: object) -> tuple[float, float, float, float]:
+    """Seconds a move, seconds a bare round trip, their ratio, and what a second job gains."""
+    before = bare_round_trip(scratch)
+    alone, _, count = run(scratch / "out", bot, 2000, 1)
+    bare = (before + bare_round_trip(scratch)) / 2
+    together, _, _ = run(scratch / "out", bot, 2000, 2)
+    return alone / count, bare, alone / count / bare, alone / together
+
+
+def _spread(ratios: Sequence[float]) -> str:
+    return f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def growth(scratch: Path) -> None:
