@@ -18,4 +18,3 @@ LAID = [b'{"card":%b,"take":[]}' % name for name in _QUOTED]
 TAKING = [b'{"card":%b,"take":[' % name for name in _QUOTED]
 PLAYED = [b'{"seat":%d,"card":%b,"take":[' % (seat, name) for seat in range(4) for name in _QUOTED]
 NUMBERS = [b"%d" % number for number in range(41)]
-STATS = b'{"cards":%d,"coins":%d,"settebello":%b,"primiera":[%d,%d,%d,%d],"napula":%d}'

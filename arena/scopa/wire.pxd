@@ -29,5 +29,5 @@ cdef class WireMatch:
     cdef _add_legal(self, list pieces, Bits hand)
     @cython.locals(state=GameState, seat=int, card=int, take=cython.longlong, hand=Bits, allowed=list, play=tuple)
     cpdef reply(self, bytes line)
-    @cython.locals(pile=Bits, pieces=list)
+    @cython.locals(pile=Bits, pieces=list, primiera=tuple)
     cdef _encode_pile(self, int team)

@@ -13,7 +13,7 @@ import msgspec
 from arena.scopa.captures import IllegalPlay, check_play, takes
 from arena.scopa.cards import CARDS, CardSet, Play
 from arena.scopa.match import Match
-from arena.scopa.pieces import BYTE_NAMES, LAID, NUMBERS, PLAYED, STATS, TAKING
+from arena.scopa.pieces import BYTE_NAMES, LAID, NUMBERS, PLAYED, TAKING
 from arena.scopa.scoring import pile_stats
 from arena.scopa.state import GameState
 from arena.scopa.view import POSITIONS
@@ -105,7 +105,11 @@ class WireMatch:
         _add_names(pieces, pile)
         self._piles[team] = b"".join(pieces)
         cards, coins, settebello, primiera, napula = pile_stats(pile, self._state.rules.napula)
-        self._stats[team] = STATS % (cards, coins, b"true" if settebello else b"false", *primiera, napula)
+        pieces = [b'{"cards":', _NUMBERS[cards], b',"coins":', _NUMBERS[coins], b',"settebello":']
+        pieces += (b"true" if settebello else b"false", b',"primiera":[', _NUMBERS[primiera[0]], b",")
+        pieces += (_NUMBERS[primiera[1]], b",", _NUMBERS[primiera[2]], b",", _NUMBERS[primiera[3]])
+        pieces += (b'],"napula":', _NUMBERS[napula], b"}")
+        self._stats[team] = b"".join(pieces)
 
     def hello(self) -> bytes:
         return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": self.match.rules._asdict()})

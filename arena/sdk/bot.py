@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 
-from arena.scopa import Card, CardSet, Play, Points, Rules, View
+from arena.scopa import Play, Points, Rules, View
 
 
 class Bot:
@@ -44,6 +44,4 @@ def as_play(play: object) -> Play:
     """What a bot returned, checked."""
     if not isinstance(play, Play):
         raise TypeError(f"the bot returned {play!r}; it must return a Play, one of view.legal")
-    if type(play.card) is Card and type(play.take) is CardSet:
-        return play
-    return Play.of(*play)  # it was made by hand, as Play("7d", ["3c", "4s"])
+    return Play.of(*play)  # it may have been made by hand, as Play("7d", ["3c", "4s"])

@@ -1,4 +1,4 @@
-from arena.sdk.turns cimport known_reply, read_view, reply_for
+from arena.sdk.turns cimport read_view, reply_for
 
 cdef class Session:
     cdef object _player, _rules, _bot, _view

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from arena.scopa import Points, Rules
-from arena.sdk.bot import Bot, Player, as_play, new_bot
-from arena.sdk.turns import known_reply, read_view, reply_for
+from arena.sdk.bot import Bot, Player, new_bot
+from arena.sdk.turns import read_view, reply_for
 
 
 class Session:
@@ -27,8 +27,7 @@ class Session:
             if message.get("type") != "turn":
                 return self._notice(message)
         self._view = read_view(line, self._rules, self._view)
-        play = self._bot.play(self._view)
-        return known_reply(play) or reply_for(as_play(play))
+        return reply_for(self._bot.play(self._view))
 
     def _is_ignored(self, line: bytes) -> bool:
         """Parsing these for a bot that does not listen would add a tenth to a quick one's time."""

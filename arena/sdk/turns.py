@@ -4,18 +4,20 @@ import json
 from functools import cached_property
 from typing import Any
 
-from arena.scopa import CardSet, Play, Played, Rules, View
-from arena.scopa.cards import CARDS, NAMES
+from arena.scopa import Card, CardSet, Play, Played, Rules, View
+from arena.scopa.cards import CARDS
+from arena.sdk.bot import as_play
 
 _LEGAL = b'"legal":[{"card":"'
 _ONE = 1  # 64 bits wide when compiled, which a literal is not
 _ZERO, _NINE, _COMMA, _END_OF_ENTRY = b"09,}"
-_KEPT = 5000
-_plays: dict[int, Play] = {}
-"""By card and bitmap taken."""
-_replies: dict[int, bytes] = {}
-"""By the id of a play that `_plays` keeps alive, since hashing a play is slow."""
-_new = object.__new__
+_LAID: list[Play] = []
+_QUOTED: list[bytes] = []
+for _card in CARDS:  # not a comprehension: see arena.scopa.pieces
+    _LAID.append(Play(_card))
+    _QUOTED.append(b'"%b"' % _card.encode())
+# The classes' own constructors are written in Python, and would take longer than all the rest.
+_new, _new_tuple = object.__new__, tuple.__new__
 
 
 def _legal(line: bytes, start: int) -> list[Play]:
@@ -46,29 +48,25 @@ def _suit(letter: int) -> int:
 
 
 def _play(card: int, take: int) -> Play:
-    key = 64 * take + card
-    play = _plays.get(key)
-    if play is None:
-        cards = _new(CardSet)
-        cards.bits = take
-        play = tuple.__new__(Play, (CARDS[card], cards))
-        if len(_plays) < _KEPT:
-            _plays[key] = play
-            _replies[id(play)] = reply_for(play)
-    return play
+    if not take:
+        return _LAID[card]
+    cards = _new(CardSet)
+    cards.bits = take
+    return _new_tuple(Play, (CARDS[card], cards))
 
 
-def known_reply(play: object) -> bytes | None:
-    """The reply for a play that came from `legal`, unless it is one of the rare ones that are not kept."""
-    return _replies.get(id(play))
-
-
-def reply_for(play: Play) -> bytes:
-    bits, take = play.take.bits, []
-    for number in range(40):  # compiled, this is many times quicker than `names()`
-        if bits >> number & 1:
-            take.append(f'"{NAMES[number]}"')
-    return f'{{"card":"{play.card}","take":[{",".join(take)}]}}\n'.encode()
+def reply_for(play: Any) -> bytes:
+    """The line for what a bot returned."""
+    if type(play) is not Play or type(play.card) is not Card or type(play.take) is not CardSet:
+        play = as_play(play)
+    take, pieces = play.take.bits, [b'{"card":', _QUOTED[play.card.number], b',"take":[']
+    for number in range(40):
+        if take >> number & 1:
+            pieces += (_QUOTED[number], b",")
+    if take:
+        pieces.pop()
+    pieces.append(b"]}\n")
+    return b"".join(pieces)
 
 
 def read_view(line: bytes, rules: Rules, earlier: "LineView | None") -> "LineView":

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import tee
 from typing import Protocol
 
 import psutil
@@ -14,7 +15,7 @@ from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
 from arena.referee.usage import Usage
 from arena.sandbox.launcher import Launcher
-from arena.scopa import Match, Rules
+from arena.scopa import Layout, Match, Rules
 from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
 from arena.store.packing import pack_deals
@@ -101,14 +102,15 @@ class BatchPlayer:
         return BatchResult(pairs, batch.fixtures[len(pairs) :], usage, time.monotonic() - started, failure)
 
     def _play_pair(self, fixture: Fixture, key: bytes) -> PairRecord:
-        (first, first_deals), (second, second_deals) = (self._play_match(fixture, key, half) for half in (0, 1))
+        halves = enumerate(tee(layouts(key, self._rules)))
+        (first, first_deals), (second, second_deals) = (self._play_match(fixture, key, *half) for half in halves)
         self._pool.trim()
         return PairRecord(fixture, (first, second), first_deals + second_deals)
 
-    def _play_match(self, fixture: Fixture, key: bytes, half: int) -> tuple[MatchRecord, int]:
+    def _play_match(self, fixture: Fixture, key: bytes, half: int, deals: Iterator[Layout]) -> tuple[MatchRecord, int]:
         """The match, and how many deals it finished."""
         bots = seating(fixture.lineup, half)
-        match = Match(self._rules, layouts(key, self._rules))
+        match = Match(self._rules, deals)
         # Partners never share a process, and neither do the two halves, which have the same cards.
         fault = referee_match(
             WireMatch(match, bot_seeds(key, half)),

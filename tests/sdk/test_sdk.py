@@ -57,11 +57,11 @@ def test_a_bots_view_is_the_games_view(respell, rules, seed):
         assert [getattr(view, field) for field in FIELDS.split()] == [getattr(truth, field) for field in FIELDS.split()]
 
 
-def test_more_plays_than_are_kept_are_answered_too():
+def test_every_card_is_read_and_written_back():
     session = Session(lambda view: view.legal[0])
     session.answer(b'{"type":"match_start","seat":0,"seed":1}\n')
-    for table in combinations(list(DECK)[4:], 3):
-        play = {"card": "1d", "take": list(table)}
+    for card, *take in [*combinations(DECK, 1), *combinations(DECK, 2), list(DECK)]:
+        play = {"card": card, "take": take}
         line = json.dumps({"type": "turn", "legal": [play]}, separators=(",", ":")).encode() + b"\n"
         assert json.loads(session.answer(line)) == play
 
