@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import tee
 from typing import Protocol
 
@@ -39,6 +39,16 @@ class BatchResult(Struct, frozen=True):
     seconds: float
     failure: str | None = None
     """What went wrong with the host. The pair that it interrupted is among the unplayed."""
+
+
+def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
+    """About `wanted`, but cut between pairs that share no bot, since a second worker would have to start it again."""
+    cuts = (
+        size
+        for size in range(1, min(2 * wanted, len(waiting)))
+        if set(waiting[size - 1].lineup).isdisjoint(waiting[size].lineup)
+    )
+    return min(cuts, key=lambda size: abs(size - wanted), default=wanted)
 
 
 def lost(batch: Batch, failure: str) -> BatchResult:

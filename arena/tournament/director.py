@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.errors import HostError
 from arena.store.records import BotRecord, Fixture, PairRecord
-from arena.tournament.batches import Batch, BatchResult, Engine
+from arena.tournament.batches import Batch, BatchResult, Engine, natural_size
 from arena.tournament.bench import Strikes
 from arena.tournament.formats.catalogue import format_of
 from arena.tournament.formats.field import Field, Stage
@@ -98,7 +98,7 @@ class Director:
             self._ready.extend(islice(missing, max(shares * self._batch_size - len(self._ready), 0)))
             if not self._ready or self._stopped or not self._engine.has_room():
                 return bool(self._ready or self._in_flight)
-            size = min(self._batch_size, ceil(len(self._ready) / shares))
+            size = natural_size(self._ready, min(self._batch_size, ceil(len(self._ready) / shares)))
             if fixtures := list(filter(self._is_playable, [self._ready.popleft() for _ in range(size)])):
                 seed = self._field.settings.seed
                 keys = [pair_key(seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures]
