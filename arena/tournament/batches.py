@@ -43,6 +43,8 @@ class BatchResult(Struct, frozen=True):
 
 def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
     """About `wanted`, but cut between pairs that share no bot, since a second worker would have to start it again."""
+    if wanted == len(waiting):
+        return wanted
     cuts = (
         size
         for size in range(1, min(2 * wanted, len(waiting)))
