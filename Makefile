@@ -25,6 +25,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/cluster.py
 
 $(BIN)/python:
+	@echo "Installing into $(VENV) and compiling. This takes a minute or two, the first time only."
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: $(BUILD_INPUTS) | $(BIN)/python

@@ -132,15 +132,11 @@ def point_sources(results: Results) -> dict[str, PointSources]:
     return {row.bot: row for row in results.table("points").rows}
 
 
-def counted_matches(results: Results) -> int:
-    return 2 * len(results.ranking.counted.seats)
-
-
 def subtitle(results: Results) -> str:
     standings = results.ranking.standings
     benched = sum(row.status == "benched" for row in standings)
     left_out = {"benched": benched, "not yet ranked": len(standings) - benched - len(rated_bots(results))}
-    facts = [count(len(standings), "bot"), count(counted_matches(results), "match", "matches")]
+    facts = [count(len(standings), "bot"), count(results.ranking.matches, "match", "matches")]
     facts += [f"{bots} {why}" for why, bots in left_out.items() if bots]
     if results.anchor:
         name, elo = results.anchor

@@ -15,7 +15,7 @@ UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have 
 
 def print_standings(results: Results) -> None:
     settings, standings = results.database.settings, results.ranking.standings
-    counted = 2 * len(results.ranking.counted.seats)
+    counted = results.ranking.matches
     left_out = 2 * results.database.pair_count() - counted
     form = settings.format + (", mixed partners" if settings.partners == "mixed" else "")
     say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {settings.rules.name})", "bold")

@@ -27,18 +27,18 @@ def _print_swiss(rounds: list[Round]) -> None:
 
 def _print_knockout(rounds: list[Round]) -> None:
     for played in rounds:
-        if meetings := [meeting for meeting in played.meetings if meeting.entrants]:
+        if meetings := [meeting for meeting in played.meetings if meeting.contenders]:
             say(f"\n{played.title}", "bold")
             say("\n".join(f"  {_sentence(meeting)}" for meeting in meetings))
-    for finalist in rounds[-1].meetings[0].entrants:
+    for finalist in rounds[-1].meetings[0].contenders:
         if finalist.won:
             say(f"\nWinner: {finalist.name}", "bold")
 
 
 def _sentence(meeting: Meeting) -> str:
-    if len(meeting.entrants) == 1:
-        return f"{meeting.entrants[0].name} has a bye"
-    first, second = sorted(meeting.entrants, key=lambda entrant: not entrant.won)
+    if len(meeting.contenders) == 1:
+        return f"{meeting.contenders[0].name} has a bye"
+    first, second = sorted(meeting.contenders, key=lambda contender: not contender.won)
     score = f"{first.wins}-{second.wins}"
     if meeting.decided_by is None:
         return f"{first.name} against {second.name}: not decided"

@@ -61,6 +61,7 @@ class Ranking:
         self._size = max(database.bots, default=0) + 1
         self._stored = Ledger.read(database)
         self.counted = self._stored.among([bot.id for bot in self._field.values() if bot.rated])
+        self.matches = 2 * len(self.counted.seats)
         self._anchor = None if anchor is None else (self._anchor_id(anchor[0]), anchor[1])
 
     def _anchor_id(self, name: str) -> int:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from arena.store.reader import Database
 
 
-class Entrant(NamedTuple):
+class Contender(NamedTuple):
     name: str
     wins: int
     won: bool
 
 
 class Meeting(NamedTuple):
-    entrants: list[Entrant]
+    contenders: list[Contender]
     """One for a bye, and none for a place in the bracket that nobody has reached."""
     decided_by: str | None
     replay: str | None
@@ -44,8 +44,8 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
     """Each bot's decided meetings, best first."""
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for _, meetings in rounds:
-        for entrants, decided_by, _ in meetings:
-            for name, _, won in entrants if decided_by else ():
+        for contenders, decided_by, _ in meetings:
+            for name, _, won in contenders if decided_by else ():
                 tallies[name][decided_by if decided_by in ("bye", "draw") else "won" if won else "lost"] += 1
     scores = [
         SwissScore(name, *(tally[key] for key in ("won", "draw", "lost", "bye"))) for name, tally in tallies.items()
@@ -60,9 +60,9 @@ def rounds_of(database: Database, replay_of: Mapping[tuple[int, frozenset[str]],
         rounds.append({})
         for tie in ties:
             sides = ((tie.first, tie.first_wins), (tie.second, tie.second_wins))
-            entrants = [Entrant(database.bots[bot].name, wins, bot == tie.winner) for bot, wins in sides if bot]
-            replay = replay_of.get((number, frozenset(entrant.name for entrant in entrants)))
-            rounds[-1][tie.slot] = Meeting(entrants, tie.decided_by, replay)
+            contenders = [Contender(database.bots[bot].name, wins, bot == tie.winner) for bot, wins in sides if bot]
+            replay = replay_of.get((number, frozenset(contender.name for contender in contenders)))
+            rounds[-1][tie.slot] = Meeting(contenders, tie.decided_by, replay)
     if rounds and database.settings.format == "knockout":
         return _bracket(rounds)
     return [Round(f"Round {number}", list(slots.values())) for number, slots in enumerate(rounds, 1)]

@@ -27,7 +27,7 @@ class FaultExample(NamedTuple):
     log: str
 
 
-class FaultKind(NamedTuple):
+class FaultGroup(NamedTuple):
     words: FaultWords
     total: int
     examples: list[FaultExample]
@@ -71,7 +71,7 @@ class Profiles:
         )
 
     def of(self, bot: str) -> dict[str, Any]:
-        kinds = map(self._fault_kind, _grouped(self._faults[bot], "kind").values())
+        kinds = map(self._fault_group, _grouped(self._faults[bot], "kind").values())
         return {
             "times": next(iter(self._times[bot]), None),
             "opponents": self._opponents[bot],
@@ -79,13 +79,13 @@ class Profiles:
             "matches": [match for match in self._replays if bot in match.bots],
         }
 
-    def _fault_kind(self, forfeits: list[Forfeit]) -> FaultKind:
+    def _fault_group(self, forfeits: list[Forfeit]) -> FaultGroup:
         examples = []
         for message, alike in list(_grouped(forfeits, "message").items())[:FAULTS_SHOWN]:
             fault = self._database.match(alike[0].match).fault
             log = self._privacy.clean(fault.stderr) if fault and self._privacy.shows_logs else ""
             examples.append(FaultExample(self._privacy.clean(message), len(alike), alike[0].match, log))
-        return FaultKind(FAULTS[forfeits[0].kind], len(forfeits), examples)
+        return FaultGroup(FAULTS[forfeits[0].kind], len(forfeits), examples)
 
 
 def _grouped(rows: Iterable[Any], column: str) -> defaultdict[str, list[Any]]:

@@ -80,7 +80,7 @@ class Site:
         yield self._page(
             "index.html",
             "index.html",
-            counted=chart_data.counted_matches(self._results),
+            counted=self._results.ranking.matches,
             anchor=self._results.anchor,
             gap=self._gap(),
             featured=self._featured(),
