@@ -19,7 +19,6 @@ from arena.referee.usage import Usage
 from arena.tournament.batches import Batch, BatchPlayer, BatchResult, lost
 from arena.tournament.cores import allowed_cores, pin_to
 
-_FORK = multiprocessing.get_context("fork")  # multiprocessing-logging works with no other start method
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 log = logging.getLogger(__name__)
@@ -28,8 +27,8 @@ log = logging.getLogger(__name__)
 class _Worker:
     def __init__(self, new_player: Callable[[], BatchPlayer], core: int, log_handler: logging.Handler) -> None:
         self.batch: Batch | None = None
-        self.pipe, theirs = _FORK.Pipe()
-        self.process = _FORK.Process(target=_work, args=(theirs, new_player, core, log_handler), daemon=True)
+        self.pipe, theirs = multiprocessing.Pipe()
+        self.process = multiprocessing.Process(target=_work, args=(theirs, new_player, core, log_handler), daemon=True)
         with theirs, warnings.catch_warnings():
             # The only other thread receives the logs, and holds no lock that a worker takes.
             warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
@@ -56,6 +55,8 @@ class LocalEngine:
         self._jobs = jobs
         self._cores = allowed_cores()
         self._workers: dict[int, _Worker] = {}
+        # multiprocessing-logging works with no other start method, and makes its queue with the default one.
+        multiprocessing.set_start_method("fork", force=True)
         self._log_handler = MultiProcessingHandler("worker-logs", log_file)
         # The library waits on qsize(), which macOS lacks, and which stays above 0 after a worker is killed.
         self._log_handler.queue.qsize = lambda: int(not self._log_handler.queue.empty())

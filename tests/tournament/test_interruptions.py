@@ -3,6 +3,8 @@
 import os
 import random
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -103,3 +105,15 @@ def test_killed_at_twenty_random_moments_it_ends_with_the_matches_of_a_clean_run
     assert 0 < stored_pairs(out) < 600
     arena(*QUICK, "--out", out, cwd=tmp_path)
     assert exported(out) == clean_run
+
+
+def test_no_helper_process_is_left_where_python_does_not_fork_by_default(tmp_path):
+    script = """
+import multiprocessing, psutil
+from arena.cli.main import main
+multiprocessing.set_start_method("forkserver")
+main(["run", "random", "greedy", "--matches", "2"], standalone_mode=False)
+print([child.cmdline() for child in psutil.Process().children()])
+"""
+    run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines()[-1] == "[]"
