@@ -42,21 +42,30 @@ def _line(message: dict[str, object]) -> bytes:
     return msgspec.json.encode(message) + b"\n"
 
 
-def _add_names(pieces: list[bytes], bits: int) -> None:
+def _add_names(text: bytearray, bits: int) -> None:
     """Add the inside of a JSON list of cards."""
     comma = 0
     for place in range(5):
         value = bits >> 8 * place & 255
         if value:
-            pieces.append(_BYTE_NAMES[comma + 256 * place + value])
+            text.extend(_BYTE_NAMES[comma + 256 * place + value])
             comma = 5 * 256
 
 
-def _play(opening: bytes, take: int) -> bytes:
-    pieces = [opening]
-    _add_names(pieces, take)
-    pieces.append(b"]}")
-    return b"".join(pieces)
+def _add_play(text: bytearray, opening: bytes, take: int) -> None:
+    """Add a play and a comma."""
+    text.extend(opening)
+    _add_names(text, take)
+    text.extend(b"]},")
+
+
+def _add_field(text: bytearray, before: bytes, number: int) -> None:
+    text.extend(before)
+    text.extend(_NUMBERS[number])
+
+
+def _cut(text: bytearray, start: int, end: int) -> bytes:
+    return bytes(text[start:end])
 
 
 def _parse(line: bytes) -> tuple[int, int]:
@@ -87,7 +96,11 @@ class WireMatch:
     def _begin(self, state: GameState) -> None:
         self._state = state
         self.seat = state.seat
-        self._played = [_play(_PLAYED[40 * seat + card], take) for seat, card, take in state.moves]
+        # One buffer holds all of a deal's pieces and turns, since growing a new one for each costs more than filling it.
+        self._text = bytearray()
+        self._played = bytearray()
+        for seat, card, take in state.moves:
+            _add_play(self._played, _PLAYED[40 * seat + card], take)
         self._told = [0, 0, 0, 0]
         self._sizes = [hand.bit_count() for hand in state.hand_bits]
         self._piles, self._stats = [b"", b""], [b"", b""]
@@ -100,16 +113,20 @@ class WireMatch:
         ]
 
     def _encode_pile(self, team: int) -> None:
-        pile = self._state.pile_bits[team]
-        pieces: list[bytes] = []
-        _add_names(pieces, pile)
-        self._piles[team] = b"".join(pieces)
+        pile, text = self._state.pile_bits[team], self._text
+        start = len(text)
+        _add_names(text, pile)
+        self._piles[team] = _cut(text, start, len(text))
         cards, coins, settebello, primiera, napula = pile_stats(pile, self._state.rules.napula)
-        pieces = [b'{"cards":', _NUMBERS[cards], b',"coins":', _NUMBERS[coins], b',"settebello":']
-        pieces += (b"true" if settebello else b"false", b',"primiera":[', _NUMBERS[primiera[0]], b",")
-        pieces += (_NUMBERS[primiera[1]], b",", _NUMBERS[primiera[2]], b",", _NUMBERS[primiera[3]])
-        pieces += (b'],"napula":', _NUMBERS[napula], b"}")
-        self._stats[team] = b"".join(pieces)
+        start = len(text)
+        _add_field(text, b'{"cards":', cards)
+        _add_field(text, b',"coins":', coins)
+        text.extend(b',"settebello":true' if settebello else b',"settebello":false')
+        for suit in range(4):
+            _add_field(text, b"," if suit else b',"primiera":[', primiera[suit])
+        _add_field(text, b'],"napula":', napula)
+        text.extend(b"}")
+        self._stats[team] = _cut(text, start, len(text))
 
     def hello(self) -> bytes:
         return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": self.match.rules._asdict()})
@@ -124,34 +141,49 @@ class WireMatch:
         if time_ms != self._time_ms or bank_ms != self._bank_ms:
             self._time_ms, self._bank_ms = time_ms, bank_ms
             self._clock = b'{"type":"turn","time_ms":%d,"bank_ms":%d,"view":{"seat":' % (time_ms, bank_ms)
-        pieces = [self.notices(seat), self._clock, _NUMBERS[seat], b',"hand":[']
-        _add_names(pieces, hand)
-        pieces += (b'],"hand_sizes":[', _NUMBERS[sizes[0]], b",", _NUMBERS[sizes[1]], b",")
-        pieces += (_NUMBERS[sizes[2]], b",", _NUMBERS[sizes[3]], b'],"table":[')
-        _add_names(pieces, state.table_bits)
-        pieces += (b'],"captured":[[', self._piles[0], b"],[", self._piles[1], self._score)
-        pieces += (_NUMBERS[state.scope[0]], b",", _NUMBERS[state.scope[1]], self._places[seat])
-        pieces += (_NUMBERS[self._plays_per_deal - state.cards_remaining + 1], b',"stats":[')
-        pieces += (self._stats[0], b",", self._stats[1], b'],"last_capture":')
-        pieces += (b"null" if state.last_capture is None else _NUMBERS[state.last_capture], b',"recent":[')
-        pieces += (self._recent(seat), b']},"legal":[')
-        self._add_legal(pieces, hand)
-        pieces[-1] = b"]}\n"  # in place of the last comma
-        return b"".join(pieces)
+        text = self._text
+        start = len(text)
+        text.extend(self.notices(seat))
+        _add_field(text, self._clock, seat)
+        text.extend(b',"hand":[')
+        _add_names(text, hand)
+        for other in range(4):
+            _add_field(text, b"," if other else b'],"hand_sizes":[', sizes[other])
+        text.extend(b'],"table":[')
+        _add_names(text, state.table_bits)
+        for team in range(2):
+            text.extend(b"],[" if team else b'],"captured":[[')
+            text.extend(self._piles[team])
+        _add_field(text, self._score, state.scope[0])
+        _add_field(text, b",", state.scope[1])
+        _add_field(text, self._places[seat], self._plays_per_deal - state.cards_remaining + 1)
+        for team in range(2):
+            text.extend(b"," if team else b',"stats":[')
+            text.extend(self._stats[team])
+        text.extend(b'],"last_capture":')
+        text.extend(b"null" if state.last_capture is None else _NUMBERS[state.last_capture])
+        text.extend(b',"recent":[')
+        text.extend(self._recent(seat))
+        text.extend(b']},"legal":[')
+        self._add_legal(text, hand)
+        text[-1] = ord("]")  # in place of the last comma
+        text.extend(b"}\n")
+        return _cut(text, start, len(text))
 
     def _recent(self, seat: int) -> bytes:
-        recent = self._played[self._told[seat] :]
-        self._told[seat] = len(self._played)
-        return b",".join(recent)
+        start, end = self._told[seat], len(self._played)
+        self._told[seat] = end
+        return _cut(self._played, start, end - 1) if end > start else b""
 
-    def _add_legal(self, pieces: list[bytes], hand: int) -> None:
-        """Add each legal play and a comma."""
+    def _add_legal(self, text: bytearray, hand: int) -> None:
         table, rules = self._state.table_bits, self._state.rules
         for card in range(40):
             if hand >> card & 1:
                 for take in takes(table, card, rules):
-                    pieces.append(_play(_TAKING[card], take) if take else _LAID[card])
-                    pieces.append(b",")
+                    if take:
+                        _add_play(text, _TAKING[card], take)
+                    else:
+                        text.extend(_LAID[card])
 
     def reply(self, line: bytes) -> None:
         state, seat = self._state, self.seat
@@ -168,7 +200,7 @@ class WireMatch:
         if take not in allowed or not hand >> card & 1:
             self._refuse(card, take, allowed)
         state.apply(card, take)
-        self._played.append(_play(_PLAYED[40 * seat + card], take))
+        _add_play(self._played, _PLAYED[40 * seat + card], take)
         self._sizes[seat] -= 1
         self.seat = state.seat
         if state.cards_remaining == 0:
