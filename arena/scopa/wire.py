@@ -96,7 +96,7 @@ class WireMatch:
     def _begin(self, state: GameState) -> None:
         self._state = state
         self.seat = state.seat
-        # One buffer holds all of a deal's pieces and turns, since growing a new one for each costs more than filling it.
+        # One buffer for the whole deal: growing a new one for each turn would cost more than filling it.
         self._text = bytearray()
         self._played = bytearray()
         for seat, card, take in state.moves:
