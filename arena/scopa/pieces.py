@@ -14,7 +14,6 @@ BYTE_NAMES = [
     for place in range(5)
     for value in range(256)
 ]
-LAID = [b'{"card":%b,"take":[]},' % name for name in _QUOTED]
 TAKING = [b'{"card":%b,"take":[' % name for name in _QUOTED]
 PLAYED = [b'{"seat":%d,"card":%b,"take":[' % (seat, name) for seat in range(4) for name in _QUOTED]
 NUMBERS = [b"%d" % number for number in range(41)]

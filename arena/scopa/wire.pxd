@@ -3,7 +3,7 @@ from arena.scopa.captures cimport Bits, takes
 from arena.scopa.scoring cimport pile_stats
 from arena.scopa.state cimport GameState
 
-cdef list _BYTE_NAMES, _LAID, _TAKING, _PLAYED, _NUMBERS
+cdef list _BYTE_NAMES, _TAKING, _PLAYED, _NUMBERS
 cdef dict _replies
 
 @cython.locals(place=int, value=int, comma=int)

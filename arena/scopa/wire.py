@@ -13,7 +13,7 @@ import msgspec
 from arena.scopa.captures import IllegalPlay, check_play, takes
 from arena.scopa.cards import CARDS, CardSet, Play
 from arena.scopa.match import Match
-from arena.scopa.pieces import BYTE_NAMES, LAID, NUMBERS, PLAYED, TAKING
+from arena.scopa.pieces import BYTE_NAMES, NUMBERS, PLAYED, TAKING
 from arena.scopa.scoring import pile_stats
 from arena.scopa.state import GameState
 from arena.scopa.view import POSITIONS
@@ -33,7 +33,7 @@ class Reply(msgspec.Struct):
 _decode_reply = msgspec.json.Decoder(Reply).decode
 # Bound again so that wire.pxd can give them types.
 _BYTE_NAMES, _NUMBERS = BYTE_NAMES, NUMBERS
-_LAID, _TAKING, _PLAYED = LAID, TAKING, PLAYED
+_TAKING, _PLAYED = TAKING, PLAYED
 _KNOWN_REPLIES = 20_000
 _replies: dict[bytes, tuple[int, int]] = {}
 
@@ -180,10 +180,7 @@ class WireMatch:
         for card in range(40):
             if hand >> card & 1:
                 for take in takes(table, card, rules):
-                    if take:
-                        _add_play(text, _TAKING[card], take)
-                    else:
-                        text.extend(_LAID[card])
+                    _add_play(text, _TAKING[card], take)
 
     def reply(self, line: bytes) -> None:
         state, seat = self._state, self.seat
