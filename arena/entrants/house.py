@@ -3,7 +3,6 @@
 import compileall
 import hashlib
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
@@ -21,19 +20,13 @@ QUICK_HOUSE_BOTS = ("random", "greedy", "expert")
 BOT_LIBRARY = ("scopa", "sdk", "search")
 
 
-def library_digest(packages: Iterable[str] = BOT_LIBRARY) -> str:
+def library_digest() -> str:
     digest = hashlib.sha256()
-    for package in packages:
+    for package in BOT_LIBRARY:
         for path in sorted((_PACKAGE / package).iterdir()):
             if path.suffix in (".py", ".json"):
                 digest.update(path.read_bytes())
     return digest.hexdigest()
-
-
-def house_code_digest(script: Path) -> str:
-    """A hash of the library code that a house bot runs."""
-    searches = b"arena.search" in script.read_bytes()
-    return library_digest(package for package in BOT_LIBRARY if searches or package != "search")
 
 
 def copy_library(folder: Path) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import logging
 import shutil
 import tempfile
@@ -14,12 +12,14 @@ from typing import Self
 from msgspec import Struct
 
 from arena.entrants.building import build
-from arena.entrants.house import copy_library, house_code_digest
+from arena.entrants.first_release import possible_refusals
+from arena.entrants.house import copy_library
 from arena.entrants.recipes import recipe_for
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
 from arena.entrants.submitted import SUBMITTED, is_submitted
 from arena.entrants.toolchains import run_command
+from arena.entrants.versions import house_version, refused_version, version_of
 from arena.errors import HostError, InputError
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
@@ -42,6 +42,8 @@ class Entrant(Struct, frozen=True):
     args: tuple[str, ...]
     defect: str | None = None
     """Why its files are not a bot."""
+    refused_versions: frozenset[str] = frozenset()
+    """The versions under which this release or an earlier one would have stored it, had it been refused."""
 
 
 def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
@@ -90,22 +92,29 @@ class Workshop:
         """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
         incoming = self.root / "incoming"
         declared_name = defect = None
+        refusals = []
         try:
             take_snapshot(source.path, incoming, [path.resolve() for path in (*private, SUBMITTED)])
+            refusals += possible_refusals(incoming, source.path.name)
             declared_name = recipe_for(incoming, source.path.name).name
         except InputError as error:
             defect = one_line(str(error), 300)
+            refusals.append(str(error))
             shutil.rmtree(incoming)
             if not source.from_pattern:
                 raise
             incoming.mkdir()
         content = content_hash(incoming)
-        identity = [content, source.args, house_code_digest(source.path) if source.is_house else defect]
-        version = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
+        version = refused_version(source.args) if defect else version_of(content, source.args)
+        if source.is_house:
+            version = house_version(source.default_name, source.args)
+        if_refused = {refused_version(source.args, one_line(reason, 300)) for reason in refusals}
         if is_submitted(source.path):  # it keeps the name that it was submitted under
             declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)
-        entrant = Entrant(name, version, content, source.args, defect)
+        entrant = Entrant(
+            name, version, content, source.args, defect, frozenset({refused_version(source.args), *if_refused})
+        )
         if self.snapshot_of(entrant).exists():
             shutil.rmtree(incoming)
         else:

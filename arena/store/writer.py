@@ -152,6 +152,15 @@ class Writer:
             ):
                 db.execute(f"DELETE FROM {rows}", {"at": at, "bot": bot})
 
+    def bench_from_now(self, bot: int, reason: str) -> None:
+        """Bench a bot after the last stored pair. One that is benched already only gets the new reason."""
+        with self._connection as db:
+            db.execute(
+                """UPDATE bots SET benched = ?, benched_at = coalesce(benched_at, (SELECT max(id) FROM pairs), 0)
+                   WHERE id = ?""",
+                (reason, bot),
+            )
+
     def count_rated(self) -> int:
         """How many stored pairs count for the ratings."""
         query = """WITH unrated AS (SELECT id FROM bots WHERE NOT active OR benched IS NOT NULL)

@@ -1,15 +1,55 @@
 """Which changes a stored tournament can take."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from arena.entrants.sources import Source
+from arena.entrants.workshop import Entrant
 from arena.errors import InputError
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry
 from arena.tournament.formats.catalogue import FORMATS
 from arena.units import show_duration, show_size
+
+_TOO_LATE = "it was refused when this tournament began, and the pairings cannot take it in now"
+
+
+def as_stored(
+    entrants: Sequence[Entrant], sources: Sequence[Source], bots: Sequence[BotRecord], *, is_adaptive: bool
+) -> list[Entrant]:
+    """Keep the stored name and version of each entry that has not changed, though this release reads it otherwise.
+
+    An entry that was refused and is now accepted joins in as a new bot, unless the format allows no new ones.
+    """
+    by_version = defaultdict(list)
+    for bot in bots:
+        if bot.active:
+            by_version[bot.version].append(bot)
+    names = {entrant.name for entrant in entrants}
+    kept = []
+    for entrant, source in zip(entrants, sources, strict=True):
+        refused = [bot for version in entrant.refused_versions for bot in by_version[version]]
+        # Failing its name, an entry is known by its file: a release may have read the name from it otherwise.
+        stored = next((bot for bot in refused if bot.name == entrant.name), None) or next(
+            (bot for bot in refused if bot.name not in names and _is_same_file(bot, source)), None
+        )
+        if stored and (entrant.defect or is_adaptive):
+            names.add(stored.name)
+            defect = entrant.defect or _TOO_LATE
+            entrant = replace(entrant, name=stored.name, version=stored.version, defect=defect)
+        elif not source.name and source.default_name in {bot.name for bot in by_version[entrant.version]} - names:
+            names.add(source.default_name)
+            entrant = replace(entrant, name=source.default_name)
+        kept.append(entrant)
+    return kept
+
+
+def _is_same_file(bot: BotRecord, source: Source) -> bool:
+    """The whole contest may have been moved, so only the path's last part has to agree."""
+    return Path(bot.source).name == Path(source.origin).name
 
 
 def check_resumable(

@@ -19,7 +19,7 @@ from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
 from arena.tournament.batches import BatchPlayer, Engine
 from arena.tournament.config import Config
-from arena.tournament.continuity import check_resumable, field_changes, needs_new_schedule
+from arena.tournament.continuity import as_stored, check_resumable, field_changes, needs_new_schedule
 from arena.tournament.cores import default_jobs
 from arena.tournament.director import Director
 from arena.tournament.formats.catalogue import FORMATS
@@ -53,8 +53,9 @@ def run_tournament(
         workshop = stack.enter_context(Workshop(confined=confined and not cluster))
         store = stack.enter_context(open_writer(folder)) if (folder / FILE_NAME).exists() else None
         private = [folder, *([config.file] if config.file else [])]
-        origins = {bot.name: bot.source for bot in store.bots() if bot.active} if store else {}
-        entrants = enter_all(workshop, config.bots, private, origins)
+        earlier = store.bots() if store else []
+        entrants = enter_all(workshop, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
+        entrants = as_stored(entrants, config.bots, earlier, is_adaptive=FORMATS[config.format].is_adaptive)
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
         if cluster:
             from arena.tournament.cluster import ClusterEngine, connect  # Dask is an optional extra
@@ -129,6 +130,10 @@ def _begin(
     listed = store.begin(
         settings, entries, new_schedule=not stored or needs_new_schedule(stored, bots, settings, entries)
     )
+    for bot, entrant in zip(listed, entrants, strict=True):
+        if entrant.defect and entrant.defect != bot.benched:
+            store.bench_from_now(bot.id, entrant.defect)
+            log.warning("%s is benched: %s", bot.name, entrant.defect)
     if stored:
         changes = "".join(f"; {change}" for change in field_changes(bots, entries))
         log.warning(

@@ -15,9 +15,12 @@ def play_round(
     """Yield the round's stage, then return its ties decided."""
     met = Counter(frozenset((tie.first, tie.second)) for tie in earlier)
     pairings = {tie: _pairings(field, tie, met[frozenset((tie.first, tie.second))]) for tie in ties}
-    if not field.store.ties(ties[0].round):
+    stored = field.store.ties(ties[0].round)
+    if not stored:
         field.store.save_ties(ties)
     yield (pairs[number] for number in range(field.pairs) for pairs in pairings.values() if pairs)
+    if stored and all(tie.decided_by for tie in stored):
+        return stored  # later rounds were drawn from it, so it stands even if this release would decide otherwise
     decided = [_decide(field, tie, pairings[tie], must_have_winner=must_have_winner) for tie in ties]
     field.store.save_ties(decided)
     return decided

@@ -1,0 +1,14 @@
+import json
+import sys
+
+
+def main():
+    for line in sys.stdin:
+        message = json.loads(line)
+        if message["type"] == "hello":
+            print('{"ready":true}', flush=True)
+        elif message["type"] == "turn":
+            print(json.dumps(message["legal"][0]), flush=True)
+
+
+main()

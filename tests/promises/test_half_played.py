@@ -1,0 +1,95 @@
+"""Tournaments that release 1.0 itself left half played: by Ctrl-C, and the knockout by kill -9."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from commands import arena, standings
+
+from arena.entrants.sources import path_source
+from arena.entrants.workshop import Workshop
+from arena.results import Results
+from arena.store.reader import Database
+from tournaments import exported
+
+HALF_PLAYED = Path(__file__).with_name("format_1") / "half_played"
+DUEL = "duel-greedy-random-7eb056"
+REFUSED = ["ada.tar.gz", "bea", "cid.ipynb", "dan.rar", "eva"]
+
+
+def released(name, file):
+    return gzip.decompress((HALF_PLAYED / "stored" / name / f"{file}.gz").read_bytes())
+
+
+def resume(tmp_path, name, *command):
+    """Play on, and require that what was stored is unchanged and that every bot kept its version."""
+    contest = shutil.copytree(HALF_PLAYED, tmp_path / "contest")
+    folder = contest / "results" / name
+    folder.mkdir(parents=True)
+    for file in (HALF_PLAYED / "stored" / name).glob("results.db*"):
+        (folder / file.stem).write_bytes(released(name, file.stem))
+    done = arena(*(command or ("run", f"{name}.yaml")), cwd=contest)
+
+    before = list(map(json.loads, released(name, "export.jsonl").splitlines()))
+    after = {match["match"]: {key: match[key] for key in before[0]} for match in exported(folder)}
+    assert [after[match["match"]] for match in before] == before
+    assert len(after) > len(before)
+    now, then = standings(folder), json.loads(released(name, "standings.json"))["bots"]
+    for row in then:
+        if row["bot"] not in REFUSED or name != "round-robin":
+            assert now[row["bot"]]["version"] == row["version"]
+    with Results(folder) as results:
+        counts = results.matches().set_index("match").rated
+    broken = {*REFUSED, "fay"}
+    assert all(counts[match["match"]] for match in before if broken.isdisjoint(match["seats"]))
+    arena("verify", folder, cwd=contest)
+    return folder, now, done
+
+
+def test_a_round_robin_resumes(tmp_path):
+    _, now, _ = resume(tmp_path, "round-robin")
+    rated = [row for row in now.values() if row["status"] == "rated"]
+    assert {row["matches"] for row in rated} == {8 * (len(rated) - 1)}
+    assert (now["dan.rar"]["status"], now["gus"]["status"]) == ("benched", "rated")
+
+
+@pytest.mark.parametrize("name", ["swiss", "knockout"])
+def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(tmp_path, name):
+    folder, now, _ = resume(tmp_path, name)
+    assert {now[bot]["status"] for bot in REFUSED} == {"benched"}
+    with Database.open(folder) as database:
+        ties = database.ties()
+    assert (ties[-1].round, all(tie.decided_by for tie in ties)) == (4, True)
+    before = exported(folder)
+    arena("run", f"{name}.yaml", cwd=tmp_path / "contest")
+    assert (exported(folder), standings(folder)) == (before, now)
+
+
+def test_mixed_partners_resume(tmp_path):
+    _, now, _ = resume(tmp_path, "mixed")
+    assert {row["matches"] for row in now.values()} == {24}
+
+
+def test_a_duel_resumes(tmp_path):
+    folder, _, done = resume(tmp_path, DUEL, "duel", "greedy", "random", "--target", 5, "--format", "json")
+    assert (json.loads(done.stdout)["verdict"], list(folder.parent.iterdir())) == ("stronger", [folder])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "version"),
+    [
+        ("a.zip", "PK", "260a5073bffe"),
+        ("a/bot.yaml", "build: make", "f5936344d52d"),
+        ("a/bot.yaml", "rnu: a", "5974d549fead"),
+        ("a/bot.yaml", "run: make && ./a", "32c750958091"),
+        ("a/bot.yaml", "run: [a", "52a486196209"),
+    ],
+)
+def test_other_refusals_are_known_by_the_version_that_was_stored(tmp_path, name, content, version):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(content)
+    with Workshop(confined=False) as workshop:
+        entrant = workshop.enter(path_source(tmp_path / Path(name).parts[0], from_pattern=True))
+    assert version in entrant.refused_versions

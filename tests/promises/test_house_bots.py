@@ -1,0 +1,85 @@
+"""A house bot's version changes when its play does, and only then.
+
+When a bot is meant to play otherwise, declare a new version in arena/entrants/versions.py and add its line here.
+"""
+
+import hashlib
+import json
+import runpy
+import subprocess
+import sys
+
+import pytest
+from games import random_deal
+
+from arena.entrants.house import HOUSE_BOTS
+from arena.entrants.sources import find_bot
+from arena.entrants.workshop import Workshop
+from arena.scopa import PRESETS
+
+PLAY_OF_VERSION = {
+    "65b106c7f0c8": "2c54fff15e10f57d",
+    "964b2226820b": "15f7324862206eca",
+    "7a7d0e699139": "d0e91ee27fe261f6",
+    "78cd55b10f9e": "2701ee1433c445a6",
+    "09c9d86fd3d7": "d0e5a7ccdb7ecd46",
+}
+# A search by the clock never repeats itself, so its play is pinned at a number of iterations.
+ARGUMENTS = {"ismcts": ["--iterations", "60"], "champion": ["--iterations", "24"]}
+
+
+def version(reference):
+    with Workshop(confined=False) as workshop:
+        return workshop.enter(find_bot(reference)).version
+
+
+def messages(name):
+    """Every turn of some random deals under each preset, a seat at a time."""
+    for number, rules in enumerate(PRESETS.values()):
+        yield {"type": "hello", "protocol": 1, "game": "scopa", "rules": rules._asdict()}
+        for seed in range(number, 4 if name in ARGUMENTS else 40, 4):
+            turns = [state.view(10**7).message for state in random_deal(seed, rules) if not state.is_over]
+            for seat in [number] if name in ARGUMENTS else range(4):
+                yield {"type": "match_start", "seat": seat, "seed": seed}
+                yield from (turn for turn in turns if turn["view"]["seat"] == seat)
+
+
+def play_of(name):
+    lines = "".join(json.dumps(message) + "\n" for message in messages(name))
+    command = [sys.executable, HOUSE_BOTS[name], *ARGUMENTS.get(name, [])]
+    replies = subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
+    return hashlib.sha256(str(list(map(json.loads, replies.splitlines()))).encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("name", HOUSE_BOTS)
+def test_a_version_stands_for_one_way_of_playing(name):
+    assert PLAY_OF_VERSION[version(name)] == play_of(name)
+
+
+def test_no_two_versions_play_alike():
+    assert len(set(PLAY_OF_VERSION.values())) == len(PLAY_OF_VERSION)
+
+
+@pytest.mark.parametrize(
+    ("name", "search", "effort"), [("ismcts", "ismcts", (4000, None)), ("champion", "best_play", (None, 0.05))]
+)
+def test_a_search_bots_default_effort_is_part_of_its_play(name, search, effort, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        f"arena.search.{search}", lambda view, iterations, think, seed: asked.append((iterations, think))
+    )
+    monkeypatch.setattr("arena.sdk.run", lambda play: play(None))
+    monkeypatch.setattr(sys, "argv", [name])
+    runpy.run_path(HOUSE_BOTS[name], run_name="__main__")
+    assert asked == [effort]
+
+
+def test_arguments_give_the_versions_that_they_gave():
+    assert (version("ismcts --iterations 50"), version("champion --think 20ms")) == ("30884f715a94", "dcb56b628ac0")
+
+
+def test_a_comment_makes_no_new_version(tmp_path, monkeypatch):
+    before = version("greedy")
+    (tmp_path / "greedy.py").write_text(HOUSE_BOTS["greedy"].read_text() + "# a comment\n")
+    monkeypatch.setitem(HOUSE_BOTS, "greedy", tmp_path / "greedy.py")
+    assert version("greedy") == before
