@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 DECLARATIONS := $(wildcard arena/*/*.pxd)
 BUILD_INPUTS := pyproject.toml setup.py $(DECLARATIONS) $(wildcard $(DECLARATIONS:.pxd=.py))
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/.installed
 	rm -rf results/demo
@@ -13,6 +13,9 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto --dist worksteal -m slow $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ from arena.entrants.workshop import Workshop
 from arena.referee.limits import Limits
 from arena.sandbox.command import Command
 from arena.scopa import Rules
+from arena.scopa.wire import hello_line
 from arena.store.reader import FILE_NAME, Database
 from arena.store.records import Fixture
 from arena.tournament.batches import Batch, BatchPlayer
@@ -92,7 +93,7 @@ def sandbox(scratch: Path) -> None:
         sides = []
         for confined in (True, False):
             workshop = stack.enter_context(Workshop(confined=confined))
-            program = workshop.prepare(workshop.enter(find_bot(str(TRIVIAL_BOT))), Limits())
+            program = workshop.prepare(workshop.enter(find_bot(str(TRIVIAL_BOT))), Limits(), hello_line(Rules()))
             assert isinstance(program, Command)
             player = BatchPlayer(Rules(), Limits(), {1: program, 2: program}, confined=confined, sharing=1)
             sides.append((program, stack.enter_context(closing(player))))

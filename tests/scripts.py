@@ -1,5 +1,8 @@
 """Small bots, written where a test wants them."""
 
+import io
+import json
+import tarfile
 import textwrap
 import zipfile
 from pathlib import Path
@@ -35,3 +38,25 @@ def write_zip(path, members):
         for name, content in members.items():
             archive.writestr(name, content)
     return Path(path)
+
+
+def write_tar(path, members):
+    with tarfile.open(path, "w:xz" if str(path).endswith("xz") else "w:gz") as archive:
+        for name, text in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return Path(path)
+
+
+def write_folder(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def notebook(*cells):
+    """A cell that starts with # is text."""
+    kinds = [{"cell_type": "markdown" if cell.startswith("#") else "code", "source": cell} for cell in cells]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": kinds})

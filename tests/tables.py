@@ -11,12 +11,14 @@ from arena.entrants.sources import find_bot
 from arena.entrants.workshop import Workshop
 from arena.referee.limits import Limits
 from arena.scopa import Rules
+from arena.scopa.wire import hello_line
 from arena.store.records import Fixture
 from arena.tournament.batches import Batch, BatchPlayer
 
 MISBEHAVING = Path(__file__).with_name("misbehaving")
 PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"
 ONE_DEAL = Rules(target=1)
+HELLO = hello_line(ONE_DEAL)
 
 
 def misbehaving(name, *args):
@@ -40,7 +42,7 @@ def batch_player(*sources, confined=True, rules=ONE_DEAL, **limits):
     """Its bots have the ids 1, 2 and so on."""
     with Workshop(confined=confined) as workshop:
         programs = {
-            bot: workshop.prepare(workshop.enter(each), Limits(**limits)) for bot, each in enumerate(sources, 1)
+            bot: workshop.prepare(workshop.enter(each), Limits(**limits), HELLO) for bot, each in enumerate(sources, 1)
         }
         with closing(BatchPlayer(rules, Limits(**limits), programs, confined=confined, sharing=1)) as player:
             yield player

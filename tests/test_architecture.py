@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parent.parent / "arena"
-BASICS = {"errors", "text", "units", "yamlfile", "__version__"}
+BASICS = {"errors", "text", "units", "yamlfile", "drives", "__version__"}
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),
@@ -22,8 +22,9 @@ MAY_IMPORT = {
     "store": BASICS | {"scopa", "referee"},
     "tournament": BASICS | {"scopa", "sandbox", "ratings", "referee", "entrants", "store"},
     "results": BASICS | {"scopa", "ratings", "referee", "store", "tournament"},
-    "report": BASICS | {"scopa", "search", "sandbox", "referee", "store", "results"},
-    "kit": BASICS | {"scopa", "sdk", "sandbox", "referee", "entrants", "store", "tournament", "results", "report"},
+    "report": BASICS | {"scopa", "referee", "store", "results"},
+    "kit": BASICS
+    | {"scopa", "sdk", "search", "sandbox", "referee", "entrants", "store", "tournament", "results", "report"},
 }
 
 

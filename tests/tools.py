@@ -5,7 +5,17 @@ import shutil
 
 import pytest
 
-_TOOLS_FOR = {".c": ["cc"], ".cpp": ["c++"], ".js": ["node"], ".mjs": ["node"], ".java": ["javac", "java"]}
+_TOOLS_FOR = {
+    ".rs": ["rustc", "cc"],
+    ".go": ["go"],
+    ".toml": ["cargo"],
+    ".jar": ["java"],
+    ".c": ["cc"],
+    ".cpp": ["c++"],
+    ".js": ["node"],
+    ".mjs": ["node"],
+    ".java": ["javac", "java"],
+}
 
 
 def need(*tools):

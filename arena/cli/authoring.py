@@ -12,12 +12,14 @@ from arena.cli.options import limit_options, rules_option, trust_option
 @click.command()
 @click.argument("name", type=click.Path(path_type=Path))
 @click.option(
-    "--lang", type=click.Choice(["python", "javascript", "c", "java"], case_sensitive=False), help="[default: python]"
+    "--lang",
+    type=click.Choice(["python", "javascript", "c", "java", "rust", "go"], case_sensitive=False),
+    help="[default: python]",
 )
 def new(name: Path, lang: str | None) -> None:
     """Write a starter bot to build on.
 
-    It is NAME.py, NAME.js, NAME.c or NAME/Bot.java, and never replaces a file.
+    It is NAME.py, NAME.js, NAME.c, NAME.rs, NAME.go or NAME/Bot.java, and never replaces a file.
     """
     from arena.cli.messages import say
     from arena.kit.starters import next_steps, write_starter

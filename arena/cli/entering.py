@@ -18,7 +18,7 @@ from arena.cli.options import format_option, limit_options, rules_option, settin
 def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_bots: bool, **flags: Any) -> None:
     """Check bots and copy them into bots/submitted/.
 
-    A bot is a file, a folder or a zip archive. Submitting it again makes a new version and keeps the earlier ones,
+    A bot is a file, a folder or an archive. Submitting it again makes a new version and keeps the earlier ones,
     as NAME@1 and so on. The exit status is 1 if a bot fails its check, or else 2 if one is refused.
     """
     from arena.kit.submit_report import exit_status, print_receipts

@@ -17,7 +17,7 @@ def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust
     """Play or resume a tournament.
 
     With no arguments, the quick house bots meet every submitted one. A bot is a house bot, a submitted bot, a file, a
-    folder or a zip archive; its arguments go with it in quotes, as in "champion --think 20ms". Flags override the file.
+    folder or an archive; its arguments go with it in quotes, as in "champion --think 20ms". Flags override the file.
     Other formats, mixed partners and more limits are set in the file.
     """
     with resumable():
@@ -43,7 +43,7 @@ def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust
 @click.command()
 def doctor() -> None:
     """Show which protections and toolchains work on this machine."""
-    from arena.report.doctor import print_diagnosis
+    from arena.kit.doctor import print_diagnosis
     from arena.sandbox.selftest import self_test
 
     test = self_test()

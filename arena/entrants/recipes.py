@@ -1,127 +1,179 @@
-"""How to build and run the files of a snapshot."""
+"""How to build and run one of a snapshot's files, by its language."""
 
 import re
 import shlex
+import tomllib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from arena.entrants.manifest import Recipe
+from arena.entrants.programs import SourceFile, read_source, without_comments
 
-from arena.errors import InputError
-from arena.yamlfile import Value, read_yaml
-
-SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".c", ".cpp", ".cc", ".java")
-MANIFEST = "bot.yaml"
-_EXECUTABLE_MAGIC = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+NOTEBOOK_RUNNER = "arena_notebook"
 _BINARY = "bot.out"
+_CPP = (".cpp", ".cc", ".cxx")
+_HEADERS = (".h", ".hpp", ".hh", ".hxx")
+_COMPILE_C = ("cc", "-O2", "-pthread", "-o", _BINARY)
+_COMPILE_CPP = ("c++", "-O2", "-std=c++20", "-pthread", "-o", _BINARY)
+_COMPILE_JAVA = ("javac", "-encoding", "UTF-8", "-d", ".")
 
 
-class Recipe(Struct, frozen=True):
-    """Commands as an author would type them in the bot's folder."""
+def plain_recipe(folder: Path, main: Path) -> Recipe:
+    """Runs `main`, built with every source of its kind at the top of the folder, and with nothing else."""
+    script = _argument(main)
 
-    run: tuple[str, ...]
-    build: tuple[str, ...] = ()
-    name: str | None = None
+    def at_top(*suffixes: str) -> list[str]:
+        return [f"./{path.name}" for path in sorted(folder.iterdir()) if path.suffix.lower() in suffixes]
 
-
-def recipe_for(folder: Path, label: str) -> Recipe:
-    """Raises `InputError`, naming `label`, if the files are not a bot."""
-    if (folder / MANIFEST).is_file():
-        return _from_manifest(read_yaml(folder / MANIFEST, f"{label}/{MANIFEST}"))
-    main = _main_file(folder, label)
-    script = str(main.relative_to(folder))
-    script = f"./{script}" if script.startswith(("-", "@")) else script
     match main.suffix.lower():
-        case ".py" if list(folder.iterdir()) == [main]:
+        case ".py" if list(folder.iterdir()) == [folder / main]:
             return Recipe(("python", "-P", script))  # -P: a lone random.py or json.py must not import itself
         case ".py":
             return Recipe(("python", script))
-        case ".js" | ".mjs":
+        case ".ipynb":
+            return Recipe(("python", "-P", "-m", NOTEBOOK_RUNNER, script))
+        case ".js" | ".mjs" | ".cjs":
             return Recipe(("node", script))
+        case ".jar":
+            return Recipe(("java", "-jar", script))
         case ".c":
-            return Recipe((f"./{_BINARY}",), ("cc", "-O2", "-pthread", "-o", _BINARY, *_all(folder, ".c"), "-lm"))
+            return Recipe((f"./{_BINARY}",), (*_COMPILE_C, *at_top(".c"), "-lm"))
         case ".cpp" | ".cc":
-            sources = _all(folder, ".cpp", ".cc")
-            return Recipe((f"./{_BINARY}",), ("c++", "-O2", "-std=c++20", "-pthread", "-o", _BINARY, *sources))
+            return Recipe((f"./{_BINARY}",), (*_COMPILE_CPP, *at_top(".cpp", ".cc")))
         case ".java":
-            build = ("javac", "-encoding", "UTF-8", "-d", ".", *_all(folder, ".java"))
-            return Recipe(("java", "-cp", ".", _java_class(main)), build)
-    return Recipe((*_interpreter(main), f"./{main.name}"))
+            return Recipe(("java", "-cp", ".", _java_class(folder / main)), (*_COMPILE_JAVA, *at_top(".java")))
+    return Recipe((*interpreter_of(folder / main), f"./{main}"))
 
 
-def is_program(file: Path) -> bool:
-    """Whether a file could be a bot by itself."""
-    with file.open("rb") as start:
-        return file.suffix.lower() in SOURCE_SUFFIXES or start.read(4).startswith(_EXECUTABLE_MAGIC)
+def project_recipe(folder: Path, main: SourceFile, files: Sequence[SourceFile]) -> Recipe:
+    """Runs `main`, built with the sources that it may need wherever they lie, but no test and no other program."""
+    if main.language == "java":
+        return _java(folder, main, [file for file in files if file.language == "java"])
+    sources = [file for file in files if file.language == main.language and (file is main or not file.has_main)]
+    match main.language:
+        case "c":
+            return _c(folder, main, sources)
+        case "rust":
+            return _rust(folder, main.path)
+        case "go":
+            return _go(folder, main.path, [file.path for file in sources])
+        case "python" if main.path.suffix.lower() == ".py" and (module := _module_name(main)):
+            return Recipe(("python", "-m", module))
+    return plain_recipe(folder, main.path)
 
 
-def _main_file(folder: Path, label: str) -> Path:
-    programs = sorted(path for path in folder.iterdir() if path.is_file() and is_program(path))
-    for name in (f"{stem}{suffix}" for suffix in SOURCE_SUFFIXES for stem in ("bot", "main")):
-        for program in programs:
-            if program.name.lower() == name:
-                return program
-    if len(programs) == 1:
-        return programs[0]
-    if programs:
-        names = ", ".join(program.name for program in programs[:4])
-        raise InputError(
-            f"{label} holds several programs ({names}) and no bot.py, main.py or {MANIFEST} to say which to run"
-        )
-    deeper = [path for path in folder.rglob("*") if path.name.lower() in ("bot.py", "main.py") and path.is_file()]
-    if len(deeper) == 1:
-        return deeper[0]
-    if sources := [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SOURCE_SUFFIXES]:
-        raise InputError(
-            f"{label} has no program at its top, only in subfolders ({sources[0].relative_to(folder)}): "
-            f"move it up, or add a {MANIFEST} that says what to run"
-        )
-    raise InputError(
-        f"{label} is not a bot: expected a .py, .js, .c, .cpp or .java file, an executable, "
-        f"or a folder or zip archive with a bot.py, main.py or {MANIFEST}"
-    )
-
-
-def _all(folder: Path, *suffixes: str) -> list[str]:
-    return [f"./{path.name}" for path in sorted(folder.iterdir()) if path.suffix.lower() in suffixes]
-
-
-def _java_class(source: Path) -> str:
-    """The class named like the file or, since only a public one has to be, the last one opened before `main`."""
-    text = source.read_text(errors="replace")
-    classes = re.findall(r"^(?:\w+ +)*class +(\w+)", text.partition("void main")[0], re.MULTILINE)
-    name = source.stem if source.stem in classes or not classes else classes[-1]
-    package = re.search(r"^package +([\w.]+)", text, re.MULTILINE)
-    return f"{package[1]}.{name}" if package else name
-
-
-def _interpreter(script: Path) -> list[str]:
-    """The command on a script's #! line. Reading it here finds a missing one, and forgives a Windows line end."""
+def interpreter_of(script: Path) -> list[str]:
+    """The command on a script's #! line. Reading it here finds a missing one."""
     with script.open("rb") as file:
         first_line = file.readline(256)
     words = first_line[2:].decode(errors="replace").split() if first_line.startswith(b"#!") else []
     if words and Path(words[0]).name == "env":
         words = [word for word in words[1:] if word != "-S"]
-    return [Path(words[0]).name, *words[1:]] if words else []
+    return [Path(words[0]).name, *words[1:]] if words else ["sh"] * (script.suffix.lower() == ".sh")
 
 
-def _from_manifest(manifest: Value) -> Recipe:
-    fields = manifest.fields(("run", "build", "name"))
-    if "run" not in fields:
-        raise manifest.error("it needs `run:`, the command that starts the bot")
-    run = command_words(fields["run"])
-    if not run:
-        raise fields["run"].error("the command is missing")
-    if {"&&", "||", "|", ";", ">", "<"}.intersection(run):
-        raise fields["run"].error("this is one program and its arguments, with no shell; other steps go in `build:`")
-    build: tuple[str, ...] = ()
-    if step := fields.get("build"):
-        build = command_words(step) if step.is_list else ("sh", "-c", step.text())
-    return Recipe(run, build, fields["name"].text() if "name" in fields else None)
+def without_forking(folder: Path, recipe: Recipe) -> Recipe | None:
+    """A launcher script as a shell can run it in the sandbox, where it must become the bot instead of starting it."""
+    place = 1 if recipe.run[0] in ("sh", "bash") and len(recipe.run) > 1 else 0
+    name = recipe.run[place]
+    script = folder / name
+    if name.startswith("/") or ".." in script.parts or len(name) > 200 or not script.is_file():
+        return None
+    shell = recipe.run[0] if place else [*interpreter_of(script), ""][0]
+    lines = [line for line in read_source(script).splitlines() if line.strip() and not line.lstrip().startswith("#")]
+    if shell not in ("sh", "bash") or not lines or sum(map(len, lines)) > 10_000:
+        return None
+    if not lines[-1].lstrip().startswith("exec "):
+        lines[-1] = re.sub(r"^((?:.*(?:&&|;))?\s*(?:\w+=\S*\s+)*)", r"\1exec ", lines[-1])
+    # A subshell is a process too, and nearly every script uses one to find its own folder.
+    own_folder = r'\$\((?:cd "?)?(?:\$\()?dirname (?:-- )?"?\$(?:0|\{BASH_SOURCE\[0\]\})"?(?:\)"? && pwd)?\)'
+    text = re.sub(own_folder, lambda _: f"$HOME/{Path(name).parent}", "\n".join(lines))
+    return Recipe((shell, "-c", text, *recipe.run[place:]), recipe.build, recipe.name)
 
 
-def command_words(value: Value) -> tuple[str, ...]:
-    """A list of words, or one text that is split as a shell would."""
-    words = tuple([item.text() for item in value.items()] if value.is_list else value.parsed(shlex.split))
-    if sum(map(len, words)) > 10_000 or any("\0" in word for word in words):
-        raise value.error("a command holds at most 10,000 characters, and no NUL")
-    return words
+def _argument(path: Path) -> str:
+    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
+
+
+def _module_name(main: SourceFile) -> str | None:
+    """A file that imports from its own package cannot be run by its path."""
+    parts = main.path.with_suffix("").parts
+    if len(parts) > 1 and re.search(rf"^(?:from \.|(?:from|import) {re.escape(parts[0])}\b)", main.text, re.MULTILINE):
+        return ".".join(parts)
+    return None
+
+
+def _nearest(main: Path, paths: Iterable[Path]) -> list[Path]:
+    """Of files with one name, such as a backup in old/, only the one that lies nearest to `main`."""
+    by_distance = sorted(paths, key=lambda path: -len({*path.parents} ^ {*main.parents}))
+    return sorted({path.name: path for path in by_distance}.values())
+
+
+def _c(folder: Path, main: SourceFile, sources: list[SourceFile]) -> Recipe:
+    included = {name for file in sources for name in re.findall(r'#\s*include\s*"(?:[^"\n]*/)?([^"/\n]+)"', file.text)}
+    paths = _nearest(main.path, (file.path for file in sources if file is main or file.path.name not in included))
+    headers = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.suffix.lower() in _HEADERS]
+    folders = {parent for header in headers for parent in header.parents}
+    flags = [f"-idirafter./{each}" for each in sorted(folders)] if folders | {main.path.parent} != {Path()} else []
+    in_c = [f"./{path}" for path in paths if path.suffix.lower() == ".c"]
+    in_cpp = [f"./{path}" for path in paths if path.suffix.lower() in _CPP]
+    if not in_cpp:
+        return Recipe((f"./{_BINARY}",), (*_COMPILE_C, *flags, *in_c, "-lm"))
+    texts = [*(file.text for file in sources), *(read_source(folder / header) for header in headers)]
+    if not in_c or not any('extern "C"' in text for text in texts):  # then the names link only if all of it is C++
+        return Recipe((f"./{_BINARY}",), (*_COMPILE_CPP, *flags, *in_cpp, *(["-x", "c++", *in_c] if in_c else [])))
+    steps = [["cc", "-O2", "-pthread", *flags, "-x", "c", "-c", path, "-o", f"{path}.o"] for path in in_c]
+    steps.append([*_COMPILE_CPP, *flags, *in_cpp, *(f"{path}.o" for path in in_c)])
+    return Recipe((f"./{_BINARY}",), ("sh", "-c", " && ".join(map(shlex.join, steps))))
+
+
+def _java(folder: Path, main: SourceFile, files: list[SourceFile]) -> Recipe:
+    by_package: dict[str, list[Path]] = {}
+    for file in files:
+        if file.path.name != "module-info.java":
+            by_package.setdefault(_java_package(file.text), []).append(file.path)
+    paths = sorted(path for package in by_package.values() for path in _nearest(main.path, package))
+    jars = [f"./{path.relative_to(folder)}" for path in sorted(folder.glob("lib*/*.jar"))]
+    resources = [f"./{path.relative_to(folder)}" for path in sorted(folder.glob("**/src/main/resources"))]
+    build = (*_COMPILE_JAVA, *(("-cp", ":".join(jars)) if jars else ()), *(f"./{path}" for path in paths))
+    return Recipe(("java", "-cp", ":".join((".", *resources, *jars)), _java_class(folder / main.path)), build)
+
+
+def _java_package(text: str) -> str:
+    package = re.search(r"^package +([\w.]+)", text, re.MULTILINE)
+    return f"{package[1]}." if package else ""
+
+
+def _java_class(source: Path) -> str:
+    """The class named like the file or, since only a public one has to be, the last one opened before `main`."""
+    text = read_source(source)
+    before_main = text.partition("void main")[0]
+    classes = re.findall(r"^(?:\w+ +){0,5}class +(\w+)", before_main, re.MULTILINE)
+    code = without_comments(re.sub(r""""(?:[^"\\\n]|\\.)*+"|'\\?.'""", "", before_main))
+    is_classless = code.count("{") == code.count("}")  # Java 25 names such a file's class after the file
+    return _java_package(text) + (source.stem if source.stem in classes or not classes or is_classless else classes[-1])
+
+
+def _rust(folder: Path, main: Path) -> Recipe:
+    root = next((parent for parent in main.parents if (folder / parent / "Cargo.toml").is_file()), None)
+    if root is None:
+        build = ("rustc", "-O", "--edition", "2021", "--crate-name", "bot", "-o", _BINARY, f"./{main}")
+        return Recipe((f"./{_BINARY}",), build)
+    try:
+        cargo = tomllib.loads(read_source(folder / root / "Cargo.toml"))
+        names = {root / each.get("path", "src/main.rs"): each["name"] for each in cargo.get("bin", ())}
+        name = str(names.get(main, cargo["package"]["name"] if main.parent.name != "bin" else main.stem))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        name = main.stem  # cargo will say what is wrong with the file
+    options = [f"--manifest-path=./{root / 'Cargo.toml'}", "--target-dir=target", f"--bin={name}"]
+    if (folder / root / "vendor").is_dir():  # the .cargo/ that says so is hidden, and was left out
+        settings = ('source.crates-io.replace-with="own"', f'source.own.directory="{root / "vendor"}"')
+        options += [f"--config={setting}" for setting in settings]
+    return Recipe((f"./target/release/{name}",), ("cargo", "build", "--release", "--offline", *options))
+
+
+def _go(folder: Path, main: Path, paths: list[Path]) -> Recipe:
+    root = next((parent for parent in main.parents if (folder / parent / "go.mod").is_file()), Path())
+    beside = [f"./{path.relative_to(root)}" for path in paths if path.parent == main.parent]
+    change = ("-C", f"./{root}") if root.parts else ()
+    return Recipe((f"./{root / _BINARY}",), ("go", "build", *change, "-o", _BINARY, *beside))

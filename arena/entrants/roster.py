@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.recipes import SOURCE_SUFFIXES, is_program
+from arena.entrants.first_release import is_program
+from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.sources import Source
 from arena.entrants.workshop import Entrant, Workshop
 from arena.errors import InputError
@@ -35,7 +36,7 @@ def without_strays(sources: Sequence[Source]) -> list[Source]:
 
 
 def _may_be_a_bot(path: Path) -> bool:
-    """An entry in the wrong form, such as a notebook or a .rar, is still someone's: it is benched with the reason."""
+    """An entry in the wrong form, such as a .rar, is still someone's: it is benched with the reason."""
     suffixes = [suffix.lower() for suffix in path.suffixes]
     if not path.is_file() or set(suffixes) & set(SOURCE_SUFFIXES) or (suffixes and suffixes[-1] not in _PAPERWORK):
         return True

@@ -1,27 +1,29 @@
-"""Copying a bot's files, and nothing else, out of a file, a folder or a zip archive."""
+"""Copying a bot's files, and nothing else, out of a file, a folder or an archive."""
 
-import errno
 import hashlib
 import logging
-import lzma
 import os
 import re
-import stat
-import zipfile
-import zlib
+import shutil
+import tempfile
 from collections.abc import Collection, Iterator
-from itertools import islice
-from pathlib import Path, PurePosixPath
+from itertools import count, islice
+from pathlib import Path
 from typing import IO
 
+from arena.entrants.archives import is_archive, unpack
+from arena.entrants.first_release import is_program
+from arena.entrants.manifest import is_manifest
 from arena.errors import InputError
 from arena.units import show_size
 
 MAX_SIZE = 100 << 20
 MAX_FILES = 5000
 MAX_DEPTH = 20
+MAX_NESTING = 3
 
 _CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
+_ALSO_CODE = (".rs", ".go")
 _NOT_THE_BOTS = ("results.db", "pyvenv.cfg")  # mark a tournament's results, with its seed, and a virtual environment
 
 log = logging.getLogger(__name__)
@@ -35,8 +37,8 @@ def take_snapshot(source: Path, target: Path, private: Collection[Path] = ()) ->
             raise InputError(f"{source.name} is not a file or a folder")
         root = source.resolve() if source.is_dir() else source.parent
         files = list(islice(_own_files(root, private), MAX_FILES + 1)) if source.is_dir() else [source]
-        if len(files) == 1 and files[0].suffix.lower() == ".zip":  # course sites put each upload in a folder
-            _unzip(files[0], snapshot)
+        if len(files) == 1 and is_archive(files[0]):  # course sites put each upload in a folder
+            unpack(files[0], _is_wanted, snapshot.add)
         else:
             for path in files:
                 with path.open("rb") as file:
@@ -44,7 +46,24 @@ def take_snapshot(source: Path, target: Path, private: Collection[Path] = ()) ->
     except (PermissionError, FileNotFoundError) as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
     _unwrap(target)
+    _unpack_inner_archives(target, snapshot, source.name)
     _name_java_file(target)
+
+
+def copy_own_files(source: Path, target: Path) -> None:
+    """Copy a file or a folder just as it is, but within the limits and without what a snapshot leaves out."""
+    if source.is_file():
+        shutil.copyfile(source, target)
+        return
+    snapshot = _Snapshot(target, source.name)
+    for path in _own_files(source, ()):
+        with path.open("rb") as file:
+            snapshot.add(path.relative_to(source).parts, file)
+
+
+def check_unpacked_size(jar: Path) -> None:
+    """Hold an archive that stays packed to the same limits as one that does not."""
+    unpack(jar, _is_wanted, _Snapshot(None, jar.name).add)
 
 
 def content_hash(folder: Path) -> str:
@@ -56,9 +75,12 @@ def content_hash(folder: Path) -> str:
 
 
 class _Snapshot:
-    def __init__(self, folder: Path, label: str) -> None:
-        folder.mkdir(parents=True)
-        self._folder = folder
+    """Counts what is added against the limits, and writes it into `folder`, if there is one."""
+
+    def __init__(self, folder: Path | None, label: str) -> None:
+        if folder:
+            folder.mkdir(parents=True)
+        self.folder = folder
         self._label = label
         self._files = 0
         self._size = 0
@@ -67,15 +89,30 @@ class _Snapshot:
         self._files += 1
         if self._files > MAX_FILES or len(parts) > MAX_DEPTH:
             raise InputError(f"{self._label} passes the limit of {MAX_FILES:,} files in folders {MAX_DEPTH} deep")
-        path = self._folder.joinpath(*parts)
+        if self.folder is None:
+            for _ in self._chunks(file):
+                pass
+            return
+        path = self.folder.joinpath(*parts)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as copy:
-            while chunk := file.read(1 << 20):
-                self._size += len(chunk)
-                if self._size > MAX_SIZE:
-                    raise InputError(f"{self._label} is larger than the limit of {show_size(MAX_SIZE)}")
-                copy.write(chunk)
+            copy.writelines(self._chunks(file))
         path.chmod(0o755)  # archives and Windows lose the executable bit
+
+    def _chunks(self, file: IO[bytes]) -> Iterator[bytes]:
+        while chunk := file.read(1 << 20):
+            self._size += len(chunk)
+            if self._size > MAX_SIZE:
+                raise InputError(f"{self._label} is larger than the limit of {show_size(MAX_SIZE)}")
+            yield chunk
+
+    def forget(self, file: Path) -> None:
+        self._files -= 1
+        self._size -= file.stat().st_size
+
+
+def _is_wanted(parts: tuple[str, ...]) -> bool:
+    return not any(map(_is_clutter, parts))
 
 
 def _is_clutter(name: str) -> bool:
@@ -111,23 +148,29 @@ def _is_marked(folder: Path) -> bool:
     return any((folder / marker).exists() for marker in _NOT_THE_BOTS)
 
 
-def _unzip(source: Path, snapshot: _Snapshot) -> None:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            for member in archive.infolist():
-                path = PurePosixPath(member.filename.replace("\\", "/"))
-                if path.is_absolute() or ".." in path.parts or ":" in member.filename[:2]:
-                    raise InputError(f"{source.name} holds {member.filename!r}, which escapes its folder")
-                if stat.S_ISLNK(member.external_attr >> 16):
-                    log.warning("%s in %s is a link, so it is left out", member.filename, source.name)
-                elif not member.filename.endswith(("/", "\\")) and not any(map(_is_clutter, path.parts)):
-                    with archive.open(member) as file:
-                        snapshot.add(path.parts, file)
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError) as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{source.name} cannot be unpacked as a zip archive: {reason}") from None
+def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> None:
+    """An archive with no program beside it, only such as a report, is the bot. The other files stay with it."""
+    for nesting in count():
+        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        archives = list(filter(is_archive, files))
+        if not archives or any(is_program(path) or is_manifest(path) or path.suffix in _ALSO_CODE for path in files):
+            return
+        if nesting == MAX_NESTING:
+            raise InputError(f"{label} passes the limit of {MAX_NESTING} archives within archives")
+        if len(archives) > 1:
+            names = ", ".join(str(path.relative_to(folder)) for path in archives[:4])
+            raise InputError(f"{label} holds several archives ({names}): leave only the one with the bot")
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            archive = archives[0].rename(Path(scratch, archives[0].name))
+            snapshot.forget(archive)
+            snapshot.folder = Path(scratch, "unpacked")
+            snapshot.folder.mkdir()
+            unpack(archive, _is_wanted, snapshot.add)
+            _unwrap(snapshot.folder)
+            try:
+                shutil.copytree(snapshot.folder, folder, dirs_exist_ok=True)
+            except shutil.Error:
+                raise InputError(f"{archive.name} holds a folder with the name of a file beside it") from None
 
 
 def _unwrap(folder: Path) -> None:

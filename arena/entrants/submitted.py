@@ -10,7 +10,8 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
-from arena.entrants.recipes import SOURCE_SUFFIXES
+from arena.entrants.archives import ARCHIVE_SUFFIXES
+from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.text import one_line
 
 SUBMITTED = Path("bots", "submitted")
@@ -21,8 +22,9 @@ _UNSAFE = re.compile(r'[/\\:*?"<>|]|^[.\- ]|[. ]$|@\d+$|^__(?:pycache__|MACOSX)$
 
 def own_name(path: Path) -> str:
     """A file's or folder's name without the suffix that says what it is."""
-    has_suffix = path.suffix.lower() in (*SOURCE_SUFFIXES, ".zip") and not path.is_dir()
-    return unicodedata.normalize("NFC", path.stem if has_suffix else path.name)
+    suffixes = () if path.is_dir() else (*SOURCE_SUFFIXES, *ARCHIVE_SUFFIXES, ".jar")
+    suffix = next((suffix for suffix in suffixes if path.name[1:].lower().endswith(suffix)), "")
+    return unicodedata.normalize("NFC", path.name[: len(path.name) - len(suffix)])
 
 
 def name_problem(name: str, house_bots: Collection[str]) -> str | None:

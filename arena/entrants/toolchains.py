@@ -1,92 +1,111 @@
-"""Turning a recipe's words into a command: which program that is on this host, and what it needs to read."""
+"""Finding the compilers and interpreters of this host."""
 
+import os
 import re
 import shutil
-import sys
-from collections.abc import Sequence
+import subprocess
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from arena.errors import HostError
-from arena.sandbox.command import Command
-from arena.sandbox.runtime import SYSTEM_PATH, base_environment, runtime_paths, user_packages
+from arena.referee.faults import BotError
+from arena.sandbox.runtime import SYSTEM_PATH
+from arena.text import one_line
 
-BUILD_MEMORY = 2 << 30
-
-_PROVIDED_BY = {"node": "Node.js", "java": "Java", "javac": "a Java JDK", "cc": "a C compiler", "c++": "a C++ compiler"}
-_SHELL_WORDS = {"cd", "export", "set", "if", "for", "while", "exec", "exit", "unset", "trap"}
-_ENVIRONMENT = {
-    "SCOPA_ARENA_BOT": "1",
-    "PYTHONUNBUFFERED": "1",
-    "PYTHONUTF8": "1",
-    "PYTHONHASHSEED": "0",  # so that a bot that iterates over a set of strings repeats itself
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "OMP_NUM_THREADS": "1",  # the clock counts every thread, so idle pools only cost
-    "OPENBLAS_NUM_THREADS": "1",
-    "OPENSSL_CONF": "/dev/null",  # Node stops if it may not read the system's
+PROVIDED_BY = {
+    "node": "Node.js",
+    "java": "Java",
+    "javac": "a Java JDK",
+    "cc": "a C compiler",
+    "c++": "a C++ compiler",
+    "rustc": "Rust",
+    "cargo": "Rust",
+    "go": "Go",
+    "cmake": "CMake",
+    "make": "make",
 }
+"""The toolchains that the arena knows how to use."""
+_OTHER_TOOLCHAINS = """
+    bash bun cabal clang clang++ clisp clojure crystal dart deno dmd dotnet elixir erl escript fpc g++ gcc gfortran ghc
+    gradle groovy guile julia kotlin kotlinc lua luajit mcs meson mono mvn nim ninja nodejs npm npx ocaml ocamlopt
+    octave perl php pypy python racket Rscript ruby runghc runhaskell sbcl scala scalac sh stack swift swiftc swipl
+    tclsh tsc tsx uv yarn zig zsh
+"""
+_KNOWN = {*PROVIDED_BY, *_OTHER_TOOLCHAINS.split()}
+# A version manager's shim needs the user's settings and starts another process, and the sandbox allows neither.
+# So these are run once outside it, to say where the real program is.
+_SAYS_WHERE = {
+    "node": (("node", "-p", "process.execPath"), "{}"),
+    "java": (("java", "-XshowSettings:properties", "-version"), "{}/bin/java"),
+    "javac": (("javac", "-J-XshowSettings:properties", "-version"), "{}/bin/javac"),
+    "rustc": (("rustc", "--print", "sysroot"), "{}/bin/rustc"),
+    "cargo": (("rustc", "--print", "sysroot"), "{}/bin/cargo"),
+    "go": (("go", "env", "GOROOT"), "{}/bin/go"),
+}
+_MANAGERS = ("asdf", "mise", "volta", "rbenv", "pyenv", "plenv", "nodenv")
 
 
-def run_command(words: Sequence[str], folder: Path, library: Path, memory: int, bot: str) -> Command:
-    argv, readable = _resolve(words, memory, bot)
-    python_path = ":".join((str(library), *user_packages()))
-    environment = base_environment(folder) | _ENVIRONMENT | {"PYTHONPATH": python_path}
-    return Command(argv, str(folder), environment, (*runtime_paths(), str(library), *readable), memory)
+class Toolchains:
+    """Remembers what it has found."""
 
+    def __init__(self) -> None:
+        self._found: dict[str, Path | None] = {}
 
-def build_command(words: Sequence[str], folder: Path, temporary: Path, bot: str) -> Command:
-    argv, readable = _resolve(words, BUILD_MEMORY, bot)
-    tools = [Path(argv[0])]
-    if tuple(words[:2]) == ("sh", "-c") and len(words) > 2:
-        first = words[2].split()[0]
-        if re.fullmatch(r"[\w+-]+", first) and first not in _SHELL_WORDS:
-            tools.append(_find_tool(first, bot))
-            readable += _installation(tools[-1])
-    environment = base_environment(folder) | {"TMPDIR": str(temporary), "OPENSSL_CONF": "/dev/null"}
-    environment["PATH"] = ":".join((str(tools[-1].parent), environment["PATH"]))
-    return Command(argv, str(folder), environment, (*runtime_paths(), *readable), BUILD_MEMORY, is_build=True)
+    def find(self, name: str) -> Path | None:
+        """The real program behind a command's name."""
+        if name not in self._found:
+            self._found[name] = next(filter(None, _locations(name)), None)
+        return self._found[name]
 
-
-def _resolve(words: Sequence[str], memory: int, bot: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The argv, and what its program reads. A path earns no access: a bot could name any file."""
-    program, *arguments = words
-    if "/" in program:
-        return tuple(words), ()
-    if re.fullmatch(r"py|python(3(\.\d+)?)?", program):
-        return (sys.executable, *arguments), ()
-    tool = _find_tool(program, bot)
-    if program in ("java", "javac"):
-        prefix = "-J" if program == "javac" else ""
-        arguments[:0] = [prefix + flag for flag in _jvm_flags(memory)]
-    return (str(tool), *arguments), _installation(tool)
-
-
-def _jvm_flags(memory: int) -> list[str]:
-    return [
-        f"-Xmx{memory >> 21}m",  # half the limit; the JVM needs the rest
-        "-Xms8m",
-        "-XX:+UseSerialGC",
-        "-XX:ActiveProcessorCount=1",
-        "-XX:-UsePerfData",
-        "-XX:+DisplayVMOutputToStderr",
-        "-Xlog:disable",  # its warnings go to stdout
-    ]
-
-
-def _find_tool(name: str, bot: str) -> Path:
-    found = [Path(path) for path in (shutil.which(name), shutil.which(name, path=":".join(SYSTEM_PATH))) if path]
-    if not found:
-        raise HostError(
-            f"{bot} needs `{name}`, which this machine lacks: install {_PROVIDED_BY.get(name, 'it')}, "
-            "or leave the bot out"
+    def need(self, name: str, bot: str) -> Path:
+        """A toolchain that the host lacks is its problem. A name that is no toolchain's is the bot's."""
+        if found := self.find(name):
+            return found
+        if is_toolchain(name):
+            raise HostError(
+                f"{bot} needs `{name}`, which this machine lacks: install {PROVIDED_BY.get(name, 'it')}, "
+                "or leave the bot out"
+            )
+        nearest = get_close_matches(name.lower(), _KNOWN, n=1)
+        hint = f"; did you mean `{nearest[0]}`?" if nearest else ""
+        raise BotError(
+            "start", f"`{one_line(name, 60)}` is neither one of its files nor a program on this machine{hint}"
         )
-    # A version manager's shim starts the real program as another process, which the sandbox forbids.
-    return next((path for path in found if path.parent.name != "shims"), found[0]).absolute()
 
 
-def _installation(tool: Path) -> tuple[str, ...]:
-    real = tool.resolve()
-    home = real.parent.parent
-    paths = [real, *(home / part for part in ("lib", "libexec", "include"))]
-    if (home / "lib" / "jvm.cfg").exists():  # Debian and Fedora link a JDK's settings into /etc
-        paths += [home, *Path("/etc").glob("java*"), Path("/etc/crypto-policies")]
-    return tuple(map(str, paths))
+def is_toolchain(name: str) -> bool:
+    """With or without a version, as in gcc-13."""
+    return re.sub(r"-?[\d.]+$", "", name[:40]) in _KNOWN
+
+
+def _locations(name: str) -> Iterator[Path | None]:
+    for path in (None, ":".join(SYSTEM_PATH)):
+        if found := shutil.which(name, path=path):
+            yield _behind_shim(name, Path(found).absolute())
+
+
+def _behind_shim(name: str, found: Path) -> Path | None:
+    real = found.resolve()
+    is_shim = found.parent.name == "shims" or real.name in ("rustup", "volta-shim", "mise")
+    with real.open("rb") as file:
+        is_plain = not is_shim and file.read(2) != b"#!"
+    if name in _SAYS_WHERE and not (is_plain and name not in ("rustc", "cargo")):  # rustup's may be hard links
+        (program, *arguments), pattern = _SAYS_WHERE[name]
+        if where := _ask(found.with_name(program), arguments, pattern):
+            return where
+    if not is_shim:
+        return found
+    managers = (manager for manager in _MANAGERS if manager in f"{found} {real}".lower())
+    return next(filter(None, (_ask(Path(manager), ["which", name], "{}") for manager in managers)), None)
+
+
+def _ask(program: Path, arguments: list[str], pattern: str) -> Path | None:
+    try:
+        # Not in the present folder, which may be a stranger's, with a file that tells the manager what to run.
+        done = subprocess.run([program, *arguments], cwd="/", input=b"", capture_output=True, timeout=60, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    answer = re.search(r"^(?:\s*java\.home = )?(/.*)$", os.fsdecode(done.stdout + done.stderr), re.MULTILINE)
+    where = Path(pattern.format(answer[1])) if answer and done.returncode == 0 else None
+    return where if where and where.is_file() else None

@@ -14,6 +14,7 @@ _HOUSE_VERSIONS = {
     "ismcts": ("beb25af5107cbd18c52b2037a5eb470e", _SEARCHING),
     "champion": ("c3c9f7cb45ad8548da1e6a7fdc011dbb", _SEARCHING),
 }
+REFUSED = "refused"
 _NO_FILES = hashlib.sha256().hexdigest()[:32]
 
 
@@ -27,6 +28,6 @@ def house_version(name: str, args: Sequence[str]) -> str:
     return version_of(content, args, detail)
 
 
-def refused_version(args: Sequence[str], reason: str = "refused") -> str:
+def refused_version(args: Sequence[str], reason: str = REFUSED) -> str:
     """The version of an entry that is no bot. Only release 1.0 gave the reason, which tied it to its wording."""
     return version_of(_NO_FILES, args, reason)

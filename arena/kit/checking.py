@@ -22,6 +22,7 @@ from arena.referee.pool import ProcessPool, Program
 from arena.sandbox.launcher import Launcher
 from arena.scopa import GameState, Layout, Match, Play, Rules
 from arena.scopa.dealing import layouts
+from arena.scopa.wire import hello_line
 
 _THINKING_BUDGET_NS = 1_500_000_000
 
@@ -60,7 +61,7 @@ class Checkup:
 def check_source(source: Source, rules: Rules, limits: Limits, *, trust_bots: bool) -> Checkup:
     with Workshop(confined=choose_confinement([source], trust_bots=trust_bots)) as workshop:
         entrant = workshop.enter(source)
-        program = workshop.prepare(entrant, limits)
+        program = workshop.prepare(entrant, limits, hello_line(rules))
         checkup = check_program(workshop.launcher, entrant.name, program, rules, limits)
         if not checkup.fault:
             _check_repeats(workshop.launcher, program, rules, checkup)

@@ -15,6 +15,7 @@ from arena.referee.pool import ProcessPool
 from arena.scopa import GameState, Match, Play, Rules
 from arena.scopa.cards import SUIT_NAMES
 from arena.scopa.dealing import layouts
+from arena.scopa.wire import hello_line
 from arena.text import count, one_line
 from arena.tournament.seeds import bot_seeds
 
@@ -30,7 +31,7 @@ def play_with_bots(
     key = seed.encode() if seed else secrets.token_bytes(16)
     with Workshop(confined=choose_confinement([partner, opponent], trust_bots=trust_bots)) as workshop:
         entrants = [workshop.enter(source) for source in (opponent, partner)]
-        programs = {team: workshop.prepare(entrant, limits) for team, entrant in enumerate(entrants)}
+        programs = {team: workshop.prepare(entrant, limits, hello_line(rules)) for team, entrant in enumerate(entrants)}
         pool = ProcessPool(workshop.launcher, programs, limits, spare_memory=0)
         show(f"You and {entrants[1].name} against two of {entrants[0].name}: {rules.name}, first to {rules.target}.")
         show("The suits are denari (coins), coppe (cups), spade (swords) and bastoni (clubs).")

@@ -91,7 +91,7 @@ def _prepare(workshop: Workshop, source: Source, recording: Recording, *, is_sto
             "%s has changed since this match (version %s then, %s now); running it as it is now",
             *(recording.bot.name, recording.bot.version, entrant.version),
         )
-    return workshop.prepare(entrant, recording.limits)
+    return workshop.prepare(entrant, recording.limits, recording.hello)
 
 
 class _Playback:

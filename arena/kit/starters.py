@@ -13,6 +13,8 @@ STARTERS = {
     "javascript": BOTS_FOLDER / "starters" / "javascript" / "bot.js",
     "c": BOTS_FOLDER / "starters" / "c" / "bot.c",
     "java": BOTS_FOLDER / "starters" / "java" / "Bot.java",
+    "rust": BOTS_FOLDER / "starters" / "rust" / "bot.rs",
+    "go": BOTS_FOLDER / "starters" / "go" / "bot.go",
 }
 
 

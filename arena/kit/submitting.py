@@ -16,8 +16,9 @@ from arena.kit.naming import check_name, choose_name, origin_for, shelf_name
 from arena.kit.shelf import locked_shelf, shelve
 from arena.referee.limits import Limits
 from arena.scopa import Rules
+from arena.scopa.wire import hello_line
 
-_FREELY_NAMED = (".py", ".js", ".mjs", ".c", ".cpp", ".cc")
+_FREELY_NAMED = (".py", ".js", ".mjs", ".c", ".cpp", ".cc", ".rs", ".ipynb", ".jar")
 
 
 class Receipt(NamedTuple):
@@ -100,7 +101,8 @@ class _Desk:
         check_name(name, origin, take_over=self._take_over)
         with tempfile.TemporaryDirectory(dir=workshop.root) as folder:
             bot = _as_stored(workshop.snapshot_of(entry.entrant), name, Path(folder))
-            program = workshop.prepare(workshop.enter(Source(bot, name, name=name)), self._limits)
+            stored = workshop.enter(Source(bot, name, name=name))
+            program = workshop.prepare(stored, self._limits, hello_line(self._rules))
             checkup = check_program(workshop.launcher, name, program, self._rules, self._limits)
             if fault := checkup.fault:
                 kept = f"the current {name} stays in place; " if name in submitted_bots() else ""

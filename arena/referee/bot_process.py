@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from os import fsencode, read, write
 
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
-from arena.referee.diagnosis import explain_death, explain_timeout, memory_fault
+from arena.referee.diagnosis import STACK_ADVICE, explain_death, explain_timeout, memory_fault
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
 from arena.referee.logs import as_text
@@ -174,12 +174,12 @@ class BotProcess:
         self.usage.log.add(chunk)
 
     def _inspect(self) -> None:
-        memory, threads = self._process.meter.footprint()
+        memory, threads, stack = self._process.meter.footprint()
         self.memory = max(self.memory, memory)
         if threads > self._limits.threads:
             raise BotError("limit", f"ran {threads} threads, past the threads limit of {self._limits.threads}")
         if memory > self._limits.memory:
-            raise memory_fault(self._limits, f"it held {show_size(memory)}")
+            raise memory_fault(self._limits, STACK_ADVICE if 2 * stack > memory else f"it held {show_size(memory)}")
 
     def _timeout(self, cpu_ns: int, slept_ns: int) -> BotError:
         if not self.greeted:

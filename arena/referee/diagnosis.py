@@ -11,7 +11,7 @@ from arena.units import show_duration, show_size
 
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|allocation failed|insufficient memory"
-    r"|Could not reserve enough space|failed to map segment",
+    r"|Could not reserve enough space|failed to map segment|failed to allocate memory|memory allocation of",
     re.IGNORECASE,
 )
 _OUT_OF_THREADS = re.compile(r"can't start new thread|unable to create native thread")
@@ -21,6 +21,8 @@ _FORBIDDEN = re.compile(
     re.IGNORECASE,
 )
 _ERROR_LINE = re.compile(r"^(?:Exception in thread .*|[\w.]*(?:Error|Exception)\b.*)$", re.MULTILINE)
+_STACK_OVERFLOW = "StackOverflowError: the stack outgrew"  # as stack.c prints it
+STACK_ADVICE = "its stack overflowed. Look for recursion that never ends, or a very large local array"
 _SANDBOX_RULES = (
     "The sandbox forbids writing files, reading outside the bot's own folder, opening sockets, "
     "starting processes and touching other processes"
@@ -39,11 +41,15 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
             f"could not start a thread: the limit is {limits.threads} threads, and each one's stack counts towards "
             f"the memory limit of {show_size(limits.memory)}",
         )
+    if ending.status == -signal.SIGSEGV and _STACK_OVERFLOW in log:
+        return memory_fault(limits, STACK_ADVICE)
     if ending.status and (_OUT_OF_MEMORY.search(log) or ending.peak_memory > 0.9 * limits.memory):
         return memory_fault(limits, last_words or f"it {ending}")
     message = f"{ending}: {last_words}" if last_words else str(ending)
     if ending.status == 0:
         message += ". A bot must go on reading until its stdin closes"
+    if ending.status == -signal.SIGSEGV:
+        message += ". Look for a bad pointer or index, or an overflow of a thread's 8 MB stack"
     if "ModuleNotFoundError" in last_words:
         message += ". A bot sees installed packages and its own files: one of several files is entered as a folder"
     if confined and (_FORBIDDEN.search(log) or ending.status == -signal.SIGSYS):

@@ -9,6 +9,9 @@ from arena.referee.faults import BotError, Fault
 from arena.referee.game import Game
 from arena.referee.limits import Limits
 from arena.referee.logs import as_text
+from arena.referee.pool import Program, Unstartable
+from arena.referee.usage import Usage
+from arena.sandbox.launcher import Launcher
 from arena.text import one_line
 
 
@@ -28,6 +31,21 @@ def referee_match(game: Game, seat_bot: Callable[[int], BotProcess], limits: Lim
     return fault
 
 
+def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello: bytes) -> Unstartable | None:
+    """Start a program just to see whether it answers `hello`."""
+    if isinstance(program, Unstartable):
+        return program
+    bot = BotProcess(launcher, program, limits, Usage(limits.log_kept))
+    try:
+        _greet(bot, hello)
+    except BotError as error:
+        bot.kill()
+        return Unstartable(str(error), bot.last_words())
+    finally:
+        bot.kill()
+    return None
+
+
 def _take_seats(
     game: Game, seat_bot: Callable[[int], BotProcess], limits: Limits, table: list[BotProcess]
 ) -> Fault | None:
@@ -36,17 +54,21 @@ def _take_seats(
         try:
             bot = seat_bot(seat)
             if not bot.greeted:
-                _check_ready(bot.greet(game.hello()))
+                _greet(bot, game.hello())
         except BotError as error:
-            if error.kind in ("crash", "timeout"):
-                error = BotError("start", f"before answering hello, {error}")
             return _fault(seat, error, bot, None)
         bot.bank_ns = round(limits.time_bank * 1e9)
         table.append(bot)
     return None
 
 
-def _check_ready(line: bytes) -> None:
+def _greet(bot: BotProcess, hello: bytes) -> None:
+    try:
+        line = bot.greet(hello)
+    except BotError as error:
+        if error.kind in ("crash", "timeout"):
+            raise BotError("start", f"before answering hello, {error}") from None
+        raise
     try:
         if msgspec.json.decode(line, type=_Ready).ready:
             return

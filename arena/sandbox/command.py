@@ -4,6 +4,7 @@ from msgspec import Struct
 
 OPEN_FILES = 256
 STACK_SIZE = 8 << 20
+"""Each thread's. stack.c lets the main thread's grow further."""
 BUILD_FILE_SIZE = 256 << 20
 
 
@@ -18,3 +19,5 @@ class Command(Struct, frozen=True):
     memory: int
     is_build: bool = False
     """A build may also write in its folder and start processes."""
+    reserved: int = 0
+    """What its runtime maps and leaves untouched. The rlimit allows for it; the referee's watch on memory does not."""

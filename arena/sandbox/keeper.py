@@ -62,10 +62,10 @@ def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoR
             os.dup2(descriptor, target)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would keep it so
             signal.signal(number, signal.SIG_DFL)
-        for kind, wanted in request["rlimits"]:
+        for kind, *wanted in request["rlimits"]:
             ceiling = resource.getrlimit(kind)[1]
-            value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-            resource.setrlimit(kind, (value, value))
+            soft, hard = (value if ceiling == resource.RLIM_INFINITY else min(value, ceiling) for value in wanted)
+            resource.setrlimit(kind, (soft, hard))
         if request["filter"]:
             _confine(descriptors[3], *request["filter"])
         try:

@@ -90,11 +90,14 @@ class Launcher:
         self.close()
 
 
-def _rlimits(command: Command) -> list[tuple[int, int]]:
-    limits = [(resource.RLIMIT_CORE, 0), (resource.RLIMIT_NOFILE, OPEN_FILES)]
-    if sys.platform == "linux":  # elsewhere only the referee's watch holds memory
-        # RLIMIT_AS would break Node and Java, which reserve gigabytes that they never touch.
-        limits += [(resource.RLIMIT_DATA, command.memory), (resource.RLIMIT_STACK, STACK_SIZE)]
+def _rlimits(command: Command) -> list[tuple[int, int, int]]:
+    """Each one's kind, soft limit and hard limit."""
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: OPEN_FILES}
     if command.is_build:
-        limits.append((resource.RLIMIT_FSIZE, BUILD_FILE_SIZE))
-    return limits
+        limits[resource.RLIMIT_FSIZE] = BUILD_FILE_SIZE
+    if sys.platform != "linux":  # there only the referee's watch holds memory
+        return [(kind, limit, limit) for kind, limit in limits.items()]
+    # RLIMIT_AS would break Node and Java, which reserve gigabytes that they never touch.
+    limits[resource.RLIMIT_DATA] = command.memory + command.reserved
+    stack = (resource.RLIMIT_STACK, STACK_SIZE, max(command.memory, STACK_SIZE))
+    return [*((kind, limit, limit) for kind, limit in limits.items()), stack]

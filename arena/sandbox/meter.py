@@ -17,6 +17,7 @@ State = Literal["runnable", "asleep", "exited"]
 class Footprint(NamedTuple):
     memory: int
     threads: int
+    stack: int = 0
 
 
 class PortableMeter:
@@ -57,6 +58,7 @@ class LinuxMeter:
 
     # Page tables count too: reading a huge untouched map fills them without adding resident pages.
     _MEMORY = re.compile(rb"\n(?:RssAnon|RssShmem|VmPTE|VmSwap):\s*(\d+)")
+    _STACK = re.compile(rb"\nVmStk:\s*(\d+)")
     _THREADS = re.compile(rb"\nThreads:\s*(\d+)")
 
     def __init__(self, pid: int) -> None:
@@ -77,7 +79,8 @@ class LinuxMeter:
             raise HostError(f"{self._status} has no thread count")
         if b"\nRssAnon:" not in status:  # the main thread has left; any other shows the same memory
             status = max((_read(task / "status") for task in self._tasks.iterdir()), key=len)
-        return Footprint(1024 * sum(map(int, self._MEMORY.findall(status))), int(threads[1]))
+        memory, stack = (1024 * sum(map(int, field.findall(status))) for field in (self._MEMORY, self._STACK))
+        return Footprint(memory, int(threads[1]), stack)
 
 
 def _read(path: Path) -> bytes:

@@ -6,6 +6,8 @@ import sysconfig
 from functools import cache
 from pathlib import Path
 
+from arena.sandbox.installations import dependencies
+
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 # Not all of /usr: projects live in /usr/src and /usr/local/src, and a rule covers everything below it.
 _SYSTEM = (
@@ -32,6 +34,7 @@ def runtime_paths() -> tuple[str, ...]:
         str(Path(sysconfig.get_path("stdlib"), "sitecustomize.py")),  # on Debian, a link into /etc
         *site.getsitepackages(),
         *user_packages(),
+        *map(str, dependencies(Path(sys.executable).resolve())),
     )
     return tuple(path for path in dict.fromkeys((*_SYSTEM, *python)) if Path(path).exists())
 

@@ -43,6 +43,7 @@ _IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ,
 _PRCTL = (15, 16)  # set and get the thread's name
 _SOCKET_TYPE = 0xF
 _INT = 0xFFFFFFFF
+_POINTER = 0xFFFFFFFFFFFFFFFF
 
 
 @cache
@@ -87,6 +88,10 @@ def compile_filter(*, is_build: bool) -> bytes:
             allow(name, (index, _INT, value))
     # Java opens no file without one. With connect and sendmsg refused, a pair of streams is only a pipe to itself.
     allow("socketpair", (0, _INT, socket.AF_UNIX), (1, _SOCKET_TYPE, socket.SOCK_STREAM))
+    allow("recvfrom getsockname getpeername shutdown")
+    allow("sendto", (4, _POINTER, 0))  # with no address; asyncio wakes its loop this way
+    if is_build:  # Rust learns through such a pair whether a process started
+        allow("socketpair", (0, _INT, socket.AF_UNIX), (1, _SOCKET_TYPE, socket.SOCK_SEQPACKET))
     allow("kill tgkill", (0, _INT, OWN_PID))
     for pid in (0, OWN_PID):
         allow("prlimit64 sched_getaffinity sched_getparam sched_getscheduler", (0, _INT, pid))

@@ -14,6 +14,7 @@ from arena.scopa.captures import IllegalPlay, check_play, takes
 from arena.scopa.cards import CARDS, CardSet, Play
 from arena.scopa.match import Match
 from arena.scopa.pieces import BYTE_NAMES, NUMBERS, PLAYED, TAKING
+from arena.scopa.rules import Rules
 from arena.scopa.scoring import pile_stats
 from arena.scopa.state import GameState
 from arena.scopa.view import POSITIONS
@@ -40,6 +41,10 @@ _replies: dict[bytes, tuple[int, int]] = {}
 
 def _line(message: dict[str, object]) -> bytes:
     return msgspec.json.encode(message) + b"\n"
+
+
+def hello_line(rules: Rules) -> bytes:
+    return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": rules._asdict()})
 
 
 def _add_names(text: bytearray, bits: int) -> None:
@@ -129,7 +134,7 @@ class WireMatch:
         self._stats[team] = _cut(text, start, len(text))
 
     def hello(self) -> bytes:
-        return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": self.match.rules._asdict()})
+        return hello_line(self.match.rules)
 
     def notices(self, seat: int) -> bytes:
         notices, self._notices[seat] = self._notices[seat], b""

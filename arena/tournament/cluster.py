@@ -100,7 +100,8 @@ class ClusterEngine:
             each.content: self._archive(each) for each in entrants.values() if each.content not in slot.snapshots
         }
         rules, limits = self._settings.rules, self._settings.limits
-        slot.task = remote.Task(slot.session, rules, limits, self._confined, entrants, archives, batch)
+        private = tuple(map(str, self._workshop.private))
+        slot.task = remote.Task(slot.session, rules, limits, self._confined, entrants, archives, batch, private)
         with self._talking():
             key = f"arena-{secrets.token_hex(8)}"
             slot.future = self._client.submit(remote.play, slot.task, key=key, workers=[slot.worker])

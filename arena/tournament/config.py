@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.entrants.house import QUICK_HOUSE_BOTS
-from arena.entrants.recipes import command_words
+from arena.entrants.manifest import command_words
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bot, find_bots, path_source
 from arena.entrants.submitted import submitted_bots

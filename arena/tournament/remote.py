@@ -7,6 +7,7 @@ import os
 import threading
 import zipfile
 from contextlib import closing, suppress
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from arena.referee.pool import Program
 from arena.referee.usage import Usage
 from arena.sandbox.selftest import self_test
 from arena.scopa import Rules
+from arena.scopa.wire import hello_line
 from arena.tournament.batches import Batch, BatchPlayer, BatchResult, lost
 
 IDLE_SECONDS = 60.0
@@ -37,6 +39,8 @@ class Task(Struct, frozen=True):
     archives: dict[str, bytes]
     """The snapshots that the session is not known to have, by content hash."""
     batch: Batch
+    private: tuple[str, ...]
+    """The results and the entries on the coordinator's machine, which may be this one."""
 
 
 def fingerprint() -> str:
@@ -57,6 +61,7 @@ class _Session:
 
     def __init__(self, task: Task) -> None:
         self._workshop = Workshop(confined=task.confined)
+        self._workshop.keep_private(map(Path, task.private))
         self._programs: dict[int, Program] = {}
         sharing = os.cpu_count() or 1
         self.player = BatchPlayer(task.rules, task.limits, self._programs, confined=task.confined, sharing=sharing)
@@ -76,7 +81,7 @@ class _Session:
                 if content_hash(snapshot) != entrant.content:
                     raise HostError(f"its copy of {entrant.name} differs from the original")
             if bot not in self._programs:
-                self._programs[bot] = self._workshop.prepare(entrant, task.limits)
+                self._programs[bot] = self._workshop.prepare(entrant, task.limits, hello_line(task.rules))
         return self.player.play(task.batch)
 
     def close(self) -> dict[int, Usage]:

@@ -13,6 +13,7 @@ from arena.entrants.roster import enter_all
 from arena.entrants.workshop import Entrant, Workshop, choose_confinement
 from arena.errors import InputError
 from arena.referee.pool import Program
+from arena.scopa.wire import hello_line
 from arena.store.reader import FILE_NAME
 from arena.store.records import BotRecord, PairRecord, Settings
 from arena.store.writer import Entry, Writer, open_writer
@@ -57,13 +58,13 @@ def run_tournament(
         entrants = enter_all(workshop, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
         entrants = as_stored(entrants, config.bots, earlier, is_adaptive=FORMATS[config.format].is_adaptive)
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
+        workshop.keep_private([*private, *(bot.path for bot in config.bots if not bot.is_house)])
         if cluster:
             from arena.tournament.cluster import ClusterEngine, connect  # Dask is an optional extra
 
             client = stack.enter_context(connect(cluster))
         else:
-            programs = [workshop.prepare(entrant, config.limits) for entrant in entrants]
-            workshop.keep_private([*private, *(bot.path for bot in config.bots if not bot.is_house)], programs)
+            programs = [workshop.prepare(entrant, config.limits, hello_line(config.rules)) for entrant in entrants]
 
         store = store or stack.enter_context(open_writer(folder))
         log_handler = stack.enter_context(log_file(folder))

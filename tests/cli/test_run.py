@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from commands import arena, standings
+from scripts import write
 from tables import MISBEHAVING, PLAIN_BOT
 
 # The libraries are loaded first, since this is still Linux to them.
@@ -59,8 +60,11 @@ def test_bad_input_is_one_message_and_writes_nothing(tmp_path, args, message):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_the_doctor_tries_each_protection(tmp_path):
-    report = arena("doctor", cwd=tmp_path).stdout
+def test_the_doctor_tries_each_protection_and_toolchain(tmp_path):
+    write(tmp_path / "bin" / "javac", "#!/bin/sh\nexit 3").chmod(0o755)
+    report = arena("doctor", cwd=tmp_path, env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}).stdout
+    states = {line[15:].split()[0]: line.split()[0] for line in report.splitlines() if line.startswith("  ")}
+    assert (states["Python"], states["Java"] in ("FAILS", "missing")) == ("plays", True)
     assert (report.count("  working  "), report.count("NOT WORKING")) == (11, 0)
     sick = elsewhere("doctor", cwd=tmp_path)
     assert (sick.returncode, sick.stdout.count("NOT WORKING")) == (1, 10)

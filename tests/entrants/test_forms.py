@@ -4,16 +4,16 @@ import logging
 import subprocess
 
 import pytest
-from scripts import script, write, write_zip
+from entries import fault_in_check
+from scripts import script, write, write_folder, write_zip
+from tables import HELLO
 from tools import need, need_tools_for
 
 from arena.entrants.sources import path_source
 from arena.entrants.workshop import Workshop
 from arena.errors import HostError, InputError
-from arena.kit.checking import check_program
 from arena.kit.starters import STARTERS
 from arena.referee.limits import Limits
-from arena.scopa import Rules
 
 C, JAVASCRIPT, JAVA = (STARTERS[language].read_text() for language in ("c", "javascript", "java"))
 READS_ITS_FILE = 'java.nio.file.Files.readString(java.nio.file.Path.of("data.txt")); BufferedReader input'
@@ -56,45 +56,32 @@ FORMS = {
 }
 
 
-@pytest.fixture(scope="module")
-def workshop():
-    with Workshop(confined=True) as workshop:
-        yield workshop
-
-
 def _folder(root, files):
-    for name, text in files.items():
-        write(root / "mine" / name, text)
-    return root / "mine"
-
-
-def _fault(workshop, path, limits=Limits()):  # noqa: B008 - it is frozen
-    program = workshop.prepare(workshop.enter(path_source(path)), limits)
-    return check_program(workshop.launcher, "mine", program, Rules(target=1), limits).fault
+    return write_folder(root / "mine", files)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_form_plays(workshop, tmp_path, form):
     need_tools_for(*FORMS[form])
-    assert _fault(workshop, _folder(tmp_path, FORMS[form])) is None
+    assert fault_in_check(workshop, _folder(tmp_path, FORMS[form])) is None
 
 
 def test_a_folder_that_holds_only_an_archive_is_that_archive(workshop, tmp_path):
     (tmp_path / "Ida Neri_88_file").mkdir()
     write_zip(tmp_path / "Ida Neri_88_file" / "bot.zip", {"mine/bot.py": script()})
-    assert _fault(workshop, tmp_path / "Ida Neri_88_file") is None
+    assert fault_in_check(workshop, tmp_path / "Ida Neri_88_file") is None
 
 
 def test_a_binary_plays_without_its_executable_bit(workshop, tmp_path):
     need("cc")
     subprocess.run(["cc", "-Wall", "-Wextra", "-Werror", "-std=c11", "-o", tmp_path / "b", STARTERS["c"]], check=True)
     (tmp_path / "b").chmod(0o644)
-    assert _fault(workshop, tmp_path / "b") is None
+    assert fault_in_check(workshop, tmp_path / "b") is None
 
 
 def test_a_compilers_error_is_shown(workshop, tmp_path):
     need("cc")
-    fault = _fault(workshop, write(tmp_path / "mine.c", "int main() { return undeclared; }"))
+    fault = fault_in_check(workshop, write(tmp_path / "mine.c", "int main() { return undeclared; }"))
     assert fault.kind == "start"
     assert "mine.c:1:21: error" in fault.message
     assert "return undeclared;" in fault.stderr
@@ -105,7 +92,7 @@ def test_a_build_runs_once_for_each_content(tmp_path, caplog):
     for step, builds in (("echo 1 > made", 1), ("echo 1 > made", 1), ("echo 2 > made", 2)):
         folder = _folder(tmp_path, {"bot.yaml": f"build: {step}\nrun: python made"})
         with Workshop(confined=True) as workshop:
-            program = workshop.prepare(workshop.enter(path_source(folder)), Limits())
+            program = workshop.prepare(workshop.enter(path_source(folder)), Limits(), HELLO)
             assert (workshop.root / program.folder / "made").read_text() == f"{step[5]}\n"
         assert caplog.messages.count("Building mine") == builds
 
@@ -124,14 +111,32 @@ def test_a_build_is_confined(workshop, tmp_path, step, problem):
     folder = _folder(
         tmp_path, {"bot.yaml": f"build: {step.format(outside=outside)}\nrun: python bot.py", "bot.py": script()}
     )
-    assert problem in _fault(workshop, folder, Limits(build_time=0.3 if "sleep" in step else 60)).message
+    assert problem in fault_in_check(workshop, folder, Limits(build_time=0.3 if "sleep" in step else 60)).message
     assert outside.read_text() == "untouched"
 
 
-@pytest.mark.parametrize("manifest", ["run: no-such-tool a", "build: no-such-tool a\nrun: ./a"])
-def test_a_missing_toolchain_is_the_hosts_problem(workshop, tmp_path, manifest):
-    with pytest.raises(HostError, match="mine needs `no-such-tool`, which this machine lacks"):
-        _fault(workshop, _folder(tmp_path, {"bot.yaml": manifest}))
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bot.yaml": "run: ghc-0.1 a"},
+        {"bot.yaml": "build: ghc-0.1 a\nrun: ./a"},
+        {"bot.yaml": "build: cd . && ghc-0.1 a\nrun: ./a"},
+        {"bot.yaml": "build: make\nrun: ./a", "Makefile": "all:\n\tghc-0.1 a"},
+        {"mine": "#!/usr/bin/env ghc-0.1"},
+    ],
+)
+def test_a_missing_toolchain_is_the_hosts_problem(workshop, tmp_path, files):
+    with pytest.raises(HostError, match=r"mine needs `ghc-0\.1`, which this machine lacks"):
+        fault_in_check(workshop, _folder(tmp_path, files))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"bot.yaml": "run: pyhton bot.py"}, {"bot.yaml": "build: pyhton a\nrun: ./a"}, {"mine": "#!/usr/bin/pyhton"}],
+)
+def test_a_misspelt_program_is_the_entrys_fault(workshop, tmp_path, files):
+    fault = fault_in_check(workshop, _folder(tmp_path, files))
+    assert (fault.kind, "pyhton" in fault.message) == ("start", True)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +144,7 @@ def test_a_missing_toolchain_is_the_hosts_problem(workshop, tmp_path, manifest):
     [
         ({"a.py": "", "b.py": ""}, "several programs"),
         ({"notes.txt": ""}, "is not a bot"),
-        ({"notes.txt": "", "src/a.js": ""}, "only in subfolders"),
+        ({"notes.txt": "", "src/a.c": "", "src/b.c": ""}, "no main function in src/a.c, src/b.c"),
         ({"bot.yaml": "build: make"}, "needs `run:`"),
         ({"bot.yaml": "rnu: a"}, "line 1: unknown key 'rnu'"),
         ({"bot.yaml": "run: make && ./a"}, "with no shell"),

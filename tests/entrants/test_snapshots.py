@@ -1,10 +1,14 @@
 import stat
+import subprocess
+import sys
+import tarfile
 import zipfile
 
 import pytest
-from scripts import write, write_zip
+from commands import standings
+from scripts import script, write, write_tar, write_zip
 
-from arena.entrants import snapshots
+from arena.entrants import archives, snapshots
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.errors import InputError
 
@@ -78,3 +82,64 @@ def test_the_hash_follows_names_and_contents_alone(tmp_path):
     first, same, *others = (content_hash(write(tmp_path / name, text).parent) for name, text in bots.items())
     assert first == same
     assert len({first, *others}) == 3
+
+
+def test_a_tar_archive_is_held_to_the_same_rules(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
+    monkeypatch.setattr(archives, "_MOST_TAR_BYTES", 4 << 20)
+    for number, (members, problem) in enumerate(
+        [
+            ({"../escaped": ""}, "escapes its folder"),
+            ({f"{tmp_path}/escaped": ""}, "escapes its folder"),
+            ({"a": "x" * (1 + (1 << 20))}, "larger than the limit of 1 MB"),
+            ({".git/a": "x" * (5 << 20)}, "hidden ones included"),
+            ({"a" * (1 << 17): ""}, "cannot be unpacked"),
+        ]
+    ):
+        with pytest.raises(InputError, match=problem):
+            take_snapshot(write_tar(tmp_path / "a.tgz", members), tmp_path / str(number))
+    assert not list(tmp_path.rglob("*escaped"))
+
+    whole = write_tar(tmp_path / "a.tgz", {"bot.py": str(list(range(9999)))}).read_bytes()
+    (tmp_path / "a.tgz").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        take_snapshot(tmp_path / "a.tgz", tmp_path / "cut")
+
+    with tarfile.open(tmp_path / "a.tar", "w") as archive:
+        for kind in (tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE, tarfile.REGTYPE):
+            member = tarfile.TarInfo(f"kind{kind.decode()}")
+            member.type, member.linkname = kind, str(write(tmp_path / "secret"))
+            archive.addfile(member)
+    assert _files(tmp_path / "a.tar", tmp_path / "links") == ["kind0"]
+
+
+def test_archives_within_archives_share_the_limits(tmp_path, monkeypatch):
+    def nested(depth, **members):
+        archive = write_zip(tmp_path / "a.zip", {"bot.py": "", **members})
+        for level in range(depth):
+            write_zip(archive, {f"{level}.zip": archive.read_bytes(), f"{level}.pdf": bytes(1 << 18)})
+        return archive
+
+    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 21)
+    assert _files(nested(2), tmp_path / "fine") == ["0.pdf", "1.pdf", "bot.py"]
+    with pytest.raises(InputError, match="archives within archives"):
+        take_snapshot(nested(4), tmp_path / "deep")
+    with pytest.raises(InputError, match="larger than the limit"):
+        take_snapshot(nested(2, w=bytes(7 << 18)), tmp_path / "large")
+
+
+def test_a_python_without_lzma_enters_bots(tmp_path):
+    code = """
+import sys
+sys.modules["_lzma"] = None
+from arena.cli.main import main
+main(["run", "random", "a*", "--target", "1", "--matches", "2", "--out", "out"])
+"""
+    write_zip(tmp_path / "a.zip", {"bot.py": script()})
+    write_tar(tmp_path / "a2.tar.xz", {"bot.py": script()})
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert {name: row["status"] for name, row in standings(tmp_path / "out").items()} == {
+        "random": "rated",
+        "a": "rated",
+        "a2": "benched",
+    }

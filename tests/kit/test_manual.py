@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from arena.entrants.recipes import Recipe, recipe_for
+from arena.entrants.manifest import Recipe, read_manifest
 from arena.entrants.submitted import versions_of
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -38,4 +38,4 @@ def test_the_examples_on_writing_a_bot_work(tmp_path, capsys):
     exec("\n".join(text for language, text in blocks if language == "python"), {"__name__": "example"})
     assert "Played(seat=" in capsys.readouterr().out
     (tmp_path / "bot.yaml").write_text(dict(blocks)["yaml"])
-    assert recipe_for(tmp_path, "deep") == Recipe(("out/deep", "--fast"), ("sh", "-c", "make"), "deep")
+    assert read_manifest(tmp_path / "bot.yaml", "deep") == Recipe(("out/deep", "--fast"), ("sh", "-c", "make"), "deep")

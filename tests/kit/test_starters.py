@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from scripts import write
+from tables import HELLO
 from tools import need_tools_for
 
 from arena.entrants.sources import find_bot
@@ -21,7 +22,17 @@ def _with_news(value):
     return [_with_news(item) for item in value] if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize(("language", "bot"), [("python", "b.py"), ("javascript", "b.js"), ("c", "b.c"), ("java", "b")])
+@pytest.mark.parametrize(
+    ("language", "bot"),
+    [
+        ("python", "b.py"),
+        ("javascript", "b.js"),
+        ("c", "b.c"),
+        ("java", "b"),
+        ("rust", "b.rs"),
+        pytest.param("go", "b.go", marks=pytest.mark.slow),
+    ],
+)
 def test_a_starter_passes_the_check_beats_random_and_ignores_what_it_does_not_know(command, language, bot):
     need_tools_for(STARTERS[language])
     assert f"arena check {bot} " in command("new", "b", "--lang", language).stderr
@@ -37,7 +48,7 @@ def test_a_starter_passes_the_check_beats_random_and_ignores_what_it_does_not_kn
     ]
     lines = "".join(json.dumps(_with_news(message), separators=(",", ":")) + "\n" for message in messages)
     with Workshop(confined=True) as workshop:
-        program = workshop.prepare(workshop.enter(find_bot(bot)), Limits())
+        program = workshop.prepare(workshop.enter(find_bot(bot)), Limits(), HELLO)
         done = subprocess.run(
             program.argv, cwd=program.folder, env=program.environment, input=lines, capture_output=True, text=True
         )

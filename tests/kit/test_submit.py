@@ -92,8 +92,8 @@ def test_bad_input_alone_exits_2_and_writes_nothing(command):
 
 
 def test_a_missing_toolchain_stops_only_its_own_bot(command):
-    write("exotic/bot.yaml", "run: no-such-language bot.xyz")
-    assert "needs `no-such-language`" in command("submit", "exotic", write("mine.py"), status=1).stdout
+    write("exotic/bot.yaml", "run: ghc-0.1 bot.xyz")
+    assert "needs `ghc-0.1`" in command("submit", "exotic", write("mine.py"), status=1).stdout
     assert list(submitted_bots()) == ["mine"]
 
 

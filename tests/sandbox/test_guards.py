@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from tables import batch, batch_player, fault_of, misbehaving, play
+from scripts import write_folder
+from tables import HELLO, batch, batch_player, fault_of, misbehaving, play
 
 from arena.entrants.sources import find_bot
 from arena.entrants.workshop import Workshop
@@ -71,6 +72,24 @@ def test_unix_sockets():
         listener.bind(f"{folder}/canary")
         listener.listen()
         check_guard(misbehaving("connects_by_unix_socket", f"{folder}/canary"))
+
+
+@pytest.mark.parametrize("attempt", ["own.sendto(b'x', path)", "own.connect(path)", "own.sendmsg([b'x'], [], 0, path)"])
+@pytest.mark.parametrize("step", ["run", "build"])
+def test_a_pair_of_sockets_reaches_nothing_else(step, attempt, tmp_path):
+    kind = socket.SOCK_SEQPACKET if step == "build" else socket.SOCK_STREAM
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, kind) as listener:
+        listener.bind(f"{folder}/canary")
+        listener.listen()
+        code = f"""import errno, socket
+own, other, path = *socket.socketpair(type={int(kind)}), "{folder}/canary"
+own.send(b"x"), other.recv(1)
+try: {attempt}
+except OSError as error: raise SystemExit(errno.errorcode[error.errno])"""
+        manifest = "run: python a.py" if step == "run" else "build: python a.py\nrun: sh"
+        entry = write_folder(tmp_path / "bot", {"a.py": code, "bot.yaml": manifest})
+        assert "ENOSYS" in first_fault(find_bot(str(entry)), confined=True).message
+        assert "ENOSYS" not in first_fault(find_bot(str(entry)), confined=False).message
 
 
 CANARY = """
@@ -137,7 +156,7 @@ def test_a_build_is_confined_too(step, tmp_path):
     for confined in (True, False):
         assert canary.read_text() == "secret"
         with Workshop(confined=confined) as workshop:
-            program = workshop.prepare(workshop.enter(find_bot(str(folder))), Limits())
+            program = workshop.prepare(workshop.enter(find_bot(str(folder))), Limits(), HELLO)
         assert isinstance(program, Unstartable) == confined
 
 

@@ -1,0 +1,172 @@
+"""The ways in which a snapshot might be run, and the choice between them.
+
+Most entries have one. Otherwise each is started in turn, and the one that answers `hello` is the bot.
+"""
+
+import logging
+import shlex
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.entrants.first_release import conventional_file
+from arena.entrants.manifest import MANIFEST, Recipe, is_manifest, read_manifest
+from arena.entrants.programs import SOURCE_SUFFIXES, Program, ranked_programs, read_source, survey
+from arena.entrants.recipes import plain_recipe, project_recipe, without_forking
+from arena.entrants.snapshots import check_unpacked_size
+from arena.errors import InputError
+from arena.referee.pool import Unstartable
+
+MOST_TRIED = 6
+
+log = logging.getLogger(__name__)
+
+
+class Candidate(NamedTuple):
+    file: Path
+    recipe: Recipe
+    says_ready: bool = False
+    uses: frozenset[Path] = frozenset()
+
+
+Ranks = list[list[Candidate]]
+"""Likeliest first. Those in one list look equally likely."""
+
+
+def candidates_in(folder: Path, label: str) -> Ranks:
+    """Raises `InputError`, naming `label`, if the files are not a bot or hold several."""
+    if (folder / MANIFEST).is_file():
+        return _declared(folder, Path(MANIFEST), read_manifest(folder / MANIFEST, label))
+    conventional = conventional_file(folder)
+    first = [[Candidate(path := conventional.relative_to(folder), plain_recipe(folder, path))]] if conventional else []
+    for file in sorted(path for path in folder.iterdir() if is_manifest(path) and path.is_file()):
+        try:
+            recipe = read_manifest(file, label)
+        except InputError as error:
+            if not conventional and "run:" in read_source(file):
+                raise
+            log.warning("%s is not used: %s", file.name, error)  # it may be the bot's own settings
+        else:
+            if conventional and conventional.name in read_source(file):
+                first = []
+            return first + _declared(folder, Path(file.name), recipe)
+    ranks = _found(folder, label, is_settled=bool(first))
+    if not first:
+        return ranks
+    # The conventional file goes first, built as release 1.0 built it, so that what played then plays the same now.
+    found = [each for rank in ranks for each in rank]
+    own = next((each._replace(recipe=first[0][0].recipe) for each in found if each.file == path), first[0][0])
+    if own.says_ready:
+        ranks = [[each for each in rank if _runs(each, own)] for rank in ranks]
+    others = ([each for each in rank if each.recipe != own.recipe or each.file != own.file] for rank in ranks)
+    return [*_launched(folder, own.file, own.recipe, own), *filter(None, others)]
+
+
+def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], label: str) -> Recipe | Unstartable:
+    """`failure_of` builds and starts a recipe, and says why it did not answer `hello`."""
+    failures: list[tuple[Candidate, Unstartable]] = []
+    for rank in ranks:
+        # A file that is plainly the bot but broken must show its error, and not give way to an old copy beside it.
+        broken = [each for each, _ in failures if each.says_ready]
+        working = []
+        for candidate in [each for each in rank if all(_runs(each, bot) for bot in broken)]:
+            if len(failures) >= MOST_TRIED:
+                break
+            if failure := failure_of(candidate.recipe):
+                failures.append((candidate, failure))
+            else:
+                working.append(candidate)
+        rivals = working + [each for each, _ in failures if each.says_ready and each in rank and working]
+        if len(rivals := _outermost(rivals)) > 1:
+            return Unstartable(_doubt(label, rivals), "")
+        if working:
+            if is_manifest(unused := ranks[-1][0].file) and unused != working[0].file:
+                log.warning("%s runs %s. To use its %s instead, name it %s", label, working[0].file, unused, MANIFEST)
+            return working[0].recipe
+    # Of several builds of one file the last is the most thorough, so its error says most.
+    likeliest = next((each for each, _ in failures if each.says_ready), failures[-1][0])
+    reason, text = [failure for each, failure in failures if each.file == likeliest.file][-1]
+    others = [each for rank in ranks for each in rank if each.file != likeliest.file]
+    if others and not is_manifest(likeliest.file):
+        reason = f"{reason}. That was {likeliest.file}; if {others[0].file} is the bot, add {_settling(others[0])}"
+    return Unstartable(reason, text)
+
+
+def _found(folder: Path, label: str, *, is_settled: bool) -> Ranks:
+    files = survey(folder)
+
+    def candidate(program: Program) -> Candidate:
+        file = program.file
+        return Candidate(file.path, project_recipe(folder, file, files), file.says_ready, program.uses)
+
+    ranked = [[each for each in rank if _is_runnable(folder / each.file.path)] for rank in ranked_programs(files)]
+    ranks = [list(map(candidate, rank[:MOST_TRIED])) for rank in list(filter(None, ranked))[:MOST_TRIED]]
+    if is_settled:
+        return ranks
+    if not ranks:
+        raise InputError(_no_program(label, [file.path for file in files]))
+    if ranks[0][0].file.suffix.lower() == ".jar":
+        check_unpacked_size(folder / ranks[0][0].file)
+    best = _outermost(ranks[0])
+    # Programs that take their answer from one helper, such as a bot and its training script, are told apart by trying.
+    if len(best) > 1 and (best[0].says_ready or not any(file.says_ready for file in files)):
+        raise InputError(_doubt(label, best))
+    return ranks
+
+
+def _is_runnable(file: Path) -> bool:
+    """A jar without a main class is a library."""
+    if file.suffix.lower() != ".jar":
+        return True
+    try:
+        with zipfile.ZipFile(file) as jar, jar.open("META-INF/MANIFEST.MF") as manifest:
+            return b"main-class:" in manifest.read(1 << 20).lower()
+    except Exception:  # no manifest, or any kind of damage
+        return False
+
+
+def _declared(folder: Path, manifest: Path, recipe: Recipe) -> Ranks:
+    """`run:` may name a source file alone, which is then built and run as if it had been the only program."""
+    files = survey(folder) if Path(recipe.run[0]).suffix.lower() in SOURCE_SUFFIXES and not recipe.build else []
+    main = next((file for file in files if file.path == Path(recipe.run[0])), None)
+    if main is None or main.text.startswith("#!"):
+        return _launched(folder, manifest, recipe)
+    found = project_recipe(folder, main, files)
+    return [[Candidate(manifest, Recipe(found.run + recipe.run[1:], found.build, recipe.name))]]
+
+
+def _launched(folder: Path, file: Path, recipe: Recipe, candidate: Candidate | None = None) -> Ranks:
+    rewritten = without_forking(folder, recipe)
+    return [[candidate or Candidate(file, recipe)], *([[Candidate(file, rewritten)]] if rewritten else [])]
+
+
+def _runs(candidate: Candidate, bot: Candidate) -> bool:
+    return candidate.file == bot.file or bot.file in candidate.uses
+
+
+def _outermost(candidates: list[Candidate]) -> list[Candidate]:
+    """Without those that another of them imports."""
+    return [each for each in candidates if not any(each.file in other.uses for other in candidates)] or candidates
+
+
+def _doubt(label: str, candidates: list[Candidate]) -> str:
+    names = ", ".join(str(each.file) for each in candidates[:4])
+    return f"{label} holds several programs ({names}). To choose one, add {_settling(candidates[0])}"
+
+
+def _settling(candidate: Candidate) -> str:
+    is_plain = not candidate.recipe.build and candidate.file.suffix.lower() != ".ipynb"
+    words = candidate.recipe.run if is_plain else [str(candidate.file)]
+    return f"a {MANIFEST} with the line `run: {shlex.join(words)}`"
+
+
+def _no_program(label: str, files: list[Path]) -> str:
+    if jars := [file for file in files if file.suffix.lower() == ".jar"]:
+        return f"{jars[0]} names no main class: add a {MANIFEST} with the line `run: java -cp {jars[0]} YourClass`"
+    if files:
+        return f"{label} has no main function in {', '.join(map(str, files[:4]))}"
+    return (
+        f"{label} is not a bot: expected a Python, JavaScript, C, C++, Java, Rust or Go file, a notebook, a jar or an "
+        "executable, or a folder or a zip or tar archive that holds one"
+    )

@@ -1,0 +1,72 @@
+"""Undoing, in a snapshot, what another system did to a bot's files. The version is taken before this."""
+
+import codecs
+import contextlib
+import re
+import unicodedata
+from pathlib import Path
+
+from arena.entrants.programs import SOURCE_SUFFIXES, read_source
+
+
+def repair(folder: Path) -> bool:
+    """Returns whether anything changed."""
+    changed = _repair_names(folder)
+    for file in [path for path in folder.rglob("*") if path.is_file()]:
+        with file.open("rb") as opened:
+            first_line = opened.readline(256)
+        is_script = first_line.removeprefix(codecs.BOM_UTF8).startswith(b"#!") or file.suffix.lower() == ".sh"
+        if is_script or file.suffix.lower() == ".java":
+            content = file.read_bytes()
+            repaired = content.removeprefix(codecs.BOM_UTF8)  # javac and the kernel both trip on it
+            if is_script and first_line.endswith(b"\r\n") and b"\0" not in content:  # a zipapp starts with #! too
+                repaired = repaired.replace(b"\r\n", b"\n")
+            if repaired != content:
+                file.write_bytes(repaired)
+                changed = True
+    return _name_lone_java_file(folder) or changed
+
+
+def encoding_advice(folder: Path) -> str | None:
+    """What to say if the bot then fails. Many such files work as they are, so this refuses nothing."""
+    for file in sorted(folder.rglob("*")):
+        if file.suffix.lower() in (*SOURCE_SUFFIXES, ".h", ".hpp", ".sh") and file.is_file():
+            content = file.read_bytes()
+            if b"\0" in content or content.decode(errors="replace").encode() != content:
+                return f"{file.relative_to(folder)} is not UTF-8 text: save it as UTF-8"
+    return None
+
+
+def _name_lone_java_file(folder: Path) -> bool:
+    """javac names a class after its file if the file declares none, and a byte order mark hid a public one."""
+    file, *others = [*folder.iterdir()] or [folder]
+    if others or file.suffix.lower() != ".java":
+        return False
+    public = re.search(r"^public +(?:final +)?class +(\w{1,200})\b", read_source(file), re.MULTILINE)
+    name = public[1] if public else file.stem if file.stem.isidentifier() else "Main"
+    return file.rename(folder / f"{name}.java") != file
+
+
+def _repair_names(folder: Path) -> bool:
+    """macOS leaves its zips' names unmarked as UTF-8, and stores an accent apart from its letter."""
+    paths = sorted((path for path in folder.rglob("*") if not path.name.isascii()), reverse=True)
+    if not paths:
+        return False
+    code = (read_source(path) for path in folder.rglob("*") if path.suffix.lower() in SOURCE_SUFFIXES)
+    spelled = {word for text in code for word in re.findall(r"[^\x00-\x7f]+", text)}
+
+    def is_spelled_out(name: str) -> bool:
+        return spelled.issuperset(re.findall(r"[^\x00-\x7f]+", name))
+
+    changed = False
+    for path in paths:  # the deepest first
+        name = path.name
+        if not is_spelled_out(name):
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        if not is_spelled_out(name):
+            name = unicodedata.normalize("NFC", name)
+        if not path.with_name(name).exists():
+            path.rename(path.with_name(name))
+            changed = True
+    return changed
