@@ -22,7 +22,8 @@ from arena.referee.limits import Limits
 from arena.sandbox.command import Command
 from arena.scopa import Rules
 from arena.scopa.wire import hello_line
-from arena.store.reader import FILE_NAME, Database
+from arena.store.opening import FILE_NAME
+from arena.store.reader import Database
 from arena.store.records import Fixture
 from arena.tournament.batches import Batch, BatchPlayer
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import sys
 from typing import Any
@@ -49,6 +50,8 @@ class Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if sys.platform == "win32":
             _fail("Scopa Arena needs Linux or macOS. On Windows, install WSL2 (`wsl --install`) and run it there", 1)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does with what its encoding lacks
         try:
             from arena.cli.messages import show_notes
 

@@ -69,6 +69,7 @@ tournament_options = _together(
         help="Results folder.  [default: results/NAME]",
     ),
     click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."),
+    click.option("--retry-benched", is_flag=True, help="Give benched bots another try, as after mending this machine."),
     trust_option,
 )
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))

@@ -88,6 +88,6 @@ def verify(folder: Path) -> None:
     from arena.report.verification import print_verification
     from arena.store.reader import Database
 
-    with Database.open(folder) as database:
+    with Database.open(folder, allow_damage=True) as database:
         if not print_verification(database):
             raise click.exceptions.Exit(1)

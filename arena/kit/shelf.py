@@ -18,7 +18,7 @@ def locked_shelf() -> Iterator[None]:
     """Wait for any other `arena submit` here to finish storing, and make Ctrl-C wait for this one."""
     VERSIONS.mkdir(parents=True, exist_ok=True)
     with (VERSIONS / ".lock").open("a") as lock:
-        fcntl.lockf(lock, fcntl.LOCK_EX)
+        fcntl.flock(lock, fcntl.LOCK_EX)
         before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
         try:
             yield

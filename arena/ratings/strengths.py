@@ -18,7 +18,7 @@ _PRIOR_INFORMATION = 2.5  # what five even pairs hold: the weight of the assumed
 
 
 class Outcomes(NamedTuple):
-    """Independent observations, one per row: a mirrored pair, or else a single match."""
+    """Independent observations, one per row: a mirrored pair."""
 
     seats: Ints
     """Four bot numbers. Columns 0 and 2 are one side, and 1 and 3 the other."""

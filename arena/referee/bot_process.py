@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import select
+import signal
 import time
 from collections.abc import Iterable, Sequence
 from os import fsencode, read, write
 
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import STACK_ADVICE, explain_death, explain_timeout, memory_fault
-from arena.referee.faults import BotError
+from arena.referee.faults import BotError, BotKilled
 from arena.referee.limits import Limits
 from arena.referee.logs import as_text
 from arena.referee.usage import Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
+from arena.sandbox.meter import out_of_memory_kills
 from arena.sandbox.process import Ending
 from arena.units import show_duration, show_size
 
@@ -47,6 +49,7 @@ class BotProcess:
         self._limits = limits
         self._move_ns = round(limits.move_time * 1e9)
         self._confined = launcher.confined
+        self._kills_before = 0 if launcher.confined else out_of_memory_kills()
         self._folder = command.folder
         self._process = launcher.start(command)
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
@@ -57,6 +60,7 @@ class BotProcess:
         self._poll = self._pipes.poll
         self._reply_length = limits.reply_length
         self._charged_ns = 0
+        self._slept_ns = 0
         self._unread = b""
         self._log_end = b""
         self._logged = 0
@@ -76,16 +80,18 @@ class BotProcess:
 
     def ask(self, turn: bytes, table: Sequence[BotProcess]) -> bytes:
         """Send a turn and return the reply's line. `table` is everyone in the match."""
+        self._slept_ns = 0
         line = self._exchange(turn, self._move_ns + self.bank_ns, table)
         cpu_ns = self._cpu_ns()
         used = cpu_ns - self._charged_ns
         self._charged_ns = cpu_ns
         self._moves += 1
         self.usage.think_times[time_bucket(used)] += 1
-        if used > self._move_ns:
-            if used > self._move_ns + self.bank_ns:
-                raise self._timeout(used, 0)
-            self.bank_ns -= used - self._move_ns
+        overrun = used + self._slept_ns - self._move_ns
+        if overrun > 0:
+            if overrun > self.bank_ns:
+                raise self._timeout(used, self._slept_ns)
+            self.bank_ns -= overrun
         if used > _BUSY_NS:
             self._wary_until = self._moves + _WARY_MOVES
         if self._moves < self._wary_until:
@@ -145,8 +151,9 @@ class BotProcess:
         sleep.look(state, cpu_ns)
         self._inspect()
         used = cpu_ns - self._charged_ns
-        if used + max(0, sleep.slept_ns - _SLEEP_GRACE_NS) > allowance_ns:
-            raise self._timeout(used, sleep.slept_ns)
+        self._slept_ns = max(0, sleep.slept_ns - _SLEEP_GRACE_NS)
+        if used + self._slept_ns > allowance_ns:
+            raise self._timeout(used, sleep.slept_ns, has_answered=False)
 
     def _read(self, timeout_ms: int) -> None:
         for pipe, _ in self._pipes.poll(timeout_ms):
@@ -181,13 +188,13 @@ class BotProcess:
         if memory > self._limits.memory:
             raise memory_fault(self._limits, STACK_ADVICE if 2 * stack > memory else f"it held {show_size(memory)}")
 
-    def _timeout(self, cpu_ns: int, slept_ns: int) -> BotError:
+    def _timeout(self, cpu_ns: int, slept_ns: int, *, has_answered: bool = True) -> BotError:
         if not self.greeted:
             limit = f"the start_time limit of {show_duration(self._limits.start_time)}"
         else:
             bank = f" and the {show_duration(self.bank_ns / 1e9)} left in its bank" if self._limits.time_bank else ""
             limit = f"the move_time limit of {show_duration(self._limits.move_time)}{bank}"
-        return explain_timeout(limit, cpu_ns, slept_ns, self._unread)
+        return explain_timeout(limit, cpu_ns, slept_ns, self._unread, has_answered=has_answered)
 
     def _death(self) -> BotError:
         for _ in range(200):  # the pipe closes a moment before the exit status is final
@@ -198,6 +205,10 @@ class BotProcess:
         else:
             return BotError("crash", "closed its stdout")
         ending = self._finish()
+        # A confined bot cannot send itself this signal. Any other could, to be given a lost match again.
+        was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self._limits.memory
+        if was_killed and (self._confined or out_of_memory_kills() > self._kills_before):
+            raise BotKilled("the host killed a bot that was within its memory limit, probably for lack of memory")
         return explain_death(ending, self.last_words(), self._limits, confined=self._confined)
 
     def last_words(self) -> str:

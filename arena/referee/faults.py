@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arena.errors import HostError
+
 FaultKind = Literal["start", "crash", "timeout", "protocol", "illegal", "limit"]
 
 
@@ -26,3 +28,7 @@ class BotError(Exception):
         super().__init__(message)
         self.kind = kind
         self.log = log  # for a bot that has no process to read a log from
+
+
+class BotKilled(HostError):
+    """The host killed a bot that was within its limits."""

@@ -25,9 +25,17 @@ Program = Command | Unstartable
 
 
 class ProcessPool:
-    """Keeps the most recently used processes, up to a number and to `spare_memory` bytes for the idle ones."""
+    """Keeps the most recently used processes, up to `capacity` and to `spare_memory` bytes for the idle ones."""
 
-    def __init__(self, launcher: Launcher, programs: Mapping[int, Program], limits: Limits, spare_memory: int) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        programs: Mapping[int, Program],
+        limits: Limits,
+        spare_memory: int,
+        capacity: int | None = None,
+    ) -> None:
+        self._capacity = CAPACITY if capacity is None else min(capacity, CAPACITY)
         self._launcher = launcher
         self._programs = programs
         self._limits = limits
@@ -53,7 +61,7 @@ class ProcessPool:
         keys = [key for key, process in self._processes.items() if process.alive]
         idle_memory = sum(self._processes[key].memory for key in keys[:-4])
         leaving = []
-        while len(keys) > CAPACITY or idle_memory > self._spare_memory:
+        while len(keys) > self._capacity or idle_memory > self._spare_memory:
             leaving.append(self._processes[keys.pop(0)])
             idle_memory -= leaving[-1].memory
         self._processes = {key: self._processes[key] for key in keys}

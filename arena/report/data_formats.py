@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import sys
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain, islice
@@ -43,7 +44,8 @@ def print_csv(results: Results, name: str) -> None:
         text = io.StringIO()
         cells = ([_inert(cell) if isinstance(cell, str) else _rounded(cell) for cell in row] for row in chunk)
         csv.writer(text, lineterminator="\n").writerows(cells)
-        print(text.getvalue(), end="", flush=True)
+        sys.stdout.buffer.write(text.getvalue().encode())  # a file's encoding must not depend on the terminal's
+        sys.stdout.buffer.flush()
 
 
 def _rounded(value: object) -> object:

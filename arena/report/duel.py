@@ -22,7 +22,8 @@ def print_duel(review: Review) -> None:
         if side.forfeits:
             _print_forfeits(review, side)
     if review.verdict == "forfeits":
-        say(f"Mend the bot and duel again. If the cause lay outside its files, first delete {review.folder}.")
+        remedy = "add --retry-benched" if review.a.benched or review.b.benched else f"first delete {review.folder}"
+        say(f"Mend the bot and duel again. If the cause lay outside its files, {remedy}.")
     else:
         say(f"{review.a.bot} won {review.a.wins:,} of {count(review.counted, 'match', 'matches')}.\n")
         _print_points(review.a, review.b)
@@ -56,8 +57,8 @@ def _difference(review: Review) -> str:
 
 
 def _print_forfeits(review: Review, side: Side) -> None:
-    left_out = "" if review.verdict == "forfeits" else " Their pairs are left out of the figures."
-    say(f"{side.bot} forfeited {side.forfeits:,} of {count(review.matches, 'match', 'matches')}.{left_out}", "yellow")
+    losses = "" if review.verdict == "forfeits" else " They count as losses."
+    say(f"{side.bot} forfeited {side.forfeits:,} of {count(review.matches, 'match', 'matches')}.{losses}", "yellow")
     say(f"  The first, {side.fault}")
     say(f"  Reproduce it: arena rerun {shlex.quote(review.folder)} {side.first_forfeit}")
 

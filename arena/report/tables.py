@@ -8,6 +8,7 @@ from arena.report.terminal import figure, say, show_table
 from arena.report.tie_tables import print_ties
 from arena.results import Results
 from arena.results.ranking import Standing
+from arena.store.reader import Database
 from arena.text import count, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
@@ -16,7 +17,6 @@ UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have 
 def print_standings(results: Results) -> None:
     settings, standings = results.database.settings, results.ranking.standings
     counted = results.ranking.matches
-    left_out = 2 * results.database.pair_count() - counted
     form = settings.format + (", mixed partners" if settings.partners == "mixed" else "")
     say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {settings.rules.name})", "bold")
     print_ties(results.database)
@@ -25,12 +25,23 @@ def print_standings(results: Results) -> None:
     notes = [f"Benched: {row.bot}: {row.reason}" for row in standings if row.status == "benched"]
     if unplayed:
         notes.append(f"No rated matches yet: {', '.join(unplayed)}")
-    if left_out:
-        notes.append(f"Not counted: {count(left_out, 'match', 'matches')} of benched, removed or replaced bots.")
+    if split := stored_and_counted(results.database):
+        notes.append(split)
     if notes:
         say("\n" + "\n".join(notes))
     if settings.protection == "none":
         say(f"\n{UNPROTECTED}", "yellow")
+
+
+def stored_and_counted(database: Database) -> str | None:
+    """Why the ratings rest on fewer matches than are stored, if they do."""
+    stored, counted = 2 * database.pair_count(), 2 * database.counted_pairs()
+    if stored == counted:
+        return None
+    return (
+        f"{counted:,} of the {stored:,} stored matches count for the ratings. "
+        f"Not counted: {count(stored - counted, 'match', 'matches')} of benched, removed or replaced bots."
+    )
 
 
 def _print_ratings(results: Results) -> None:
@@ -44,6 +55,8 @@ def _print_ratings(results: Results) -> None:
         _print_group(rows, results.anchor[0] if results.anchor else None)
     if ranked:
         say("\nMargin is the mean lead in points per deal.", "dim")
+        if any(row.faults for row in rated):
+            say("It scores a forfeit as the worst finish that the match could have had.", "dim")
     if any(None in (row.low, row.high) for rows in ranked for row in rows):
         say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
         if results.anchor is None and any(None not in (row.low, row.high) for row in rated):

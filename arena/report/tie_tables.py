@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from arena.report.terminal import say, show_table
 from arena.results.rounds import Meeting, Round, rounds_of, swiss_scores
-from arena.store.reader import Database, reporting_damage
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
 
 
 def print_ties(database: Database) -> None:

@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.progress import Progress
 
+from arena.report.tables import stored_and_counted
 from arena.report.terminal import say
 from arena.results.verify import problems
 from arena.store.reader import Database
@@ -21,4 +22,6 @@ def print_verification(database: Database) -> bool:
         say(f"Verification failed: {count(len(found), 'problem')}.", "bold red")
     else:
         say(f"Verified {count(2 * database.pair_count(), 'match', 'matches')} against the rules and the seed.")
+        if split := stored_and_counted(database):
+            say(split)
     return not found

@@ -8,7 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from arena.results.privacy import without_paths
-from arena.store.reader import Database, reporting_damage
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
 from arena.store.records import BotRecord
 
 

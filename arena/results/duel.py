@@ -10,8 +10,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.scopa import GameState, Play, Points, Rules
+from arena.scopa.forfeits import conceded_points
+from arena.store.bots import NEVER_PLAYED
+from arena.store.opening import reporting_damage
 from arena.store.packing import split_deals
-from arena.store.reader import Database, reporting_damage
+from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch, match_id
 from arena.tournament.duel import Duel, Outcome
 
@@ -60,7 +63,7 @@ class Review(Struct):
     margin: float
     matches: int
     counted: int
-    """The matches in pairs without a forfeit."""
+    """The matches in the test, which are all of them."""
     a: Side
     b: Side
     swings: list[Swing]
@@ -108,19 +111,30 @@ def _halves(database: Database, pair: int) -> list[StoredMatch]:
 
 
 def _points(match: StoredMatch, a: BotRecord) -> Iterator[bytes]:
-    """Each deal's twelve items, A's first."""
+    """Each deal's twelve items, A's first; none for a deal that a forfeit cut short."""
     for _, _, points, _ in split_deals(match.packed_deals):
         yield points if match.seats[0] == a else points[6:] + points[:6]
+
+
+def _conceded(match: StoredMatch, a: BotRecord, rules: Rules) -> bytes:
+    won, lost = bytes(conceded_points(rules, match.deals[-1], match.winner)), bytes(6)
+    return won + lost if match.seats[match.winner] == a else lost + won
 
 
 def _tally(database: Database, pairs: list[int], a: BotRecord) -> tuple[list[float], list[_Gap]]:
     """The mean of each of the twelve items, and A's lead on each deal that both halves reached."""
     items, gaps = bytearray(), []
     for pair in pairs:
-        first, second = (list(_points(match, a)) for match in _halves(database, pair))
-        items += b"".join(first + second)
+        halves = _halves(database, pair)
+        first, second = (list(_points(match, a)) for match in halves)
+        items += b"".join(
+            points or _conceded(match, a, database.settings.rules)
+            for match, deals in zip(halves, (first, second), strict=True)
+            for points in deals
+        )
         for deal, both in enumerate(zip(first, second, strict=False), 1):
-            gaps.append(_Gap(sum(sum(points[:6]) - sum(points[6:]) for points in both), pair, deal))
+            if all(both):
+                gaps.append(_Gap(sum(sum(points[:6]) - sum(points[6:]) for points in both), pair, deal))
     deals = max(len(items) // 12, 1)
     return [sum(items[item::12]) / deals for item in range(12)], gaps
 
@@ -130,7 +144,8 @@ def _side(database: Database, duel: Duel, bot: BotRecord, wins: int, means: list
     fault = database.match(first).fault if first else None
     points = {item: round(mean, 4) for item, mean in zip(Points._fields, means, strict=True)}
     described = f"{fault.kind}: {fault.message}" if fault else None
-    return Side(bot.name, bot.version, wins, points, duel.forfeits[bot.id], first, described, bot.benched)
+    benched = None if (bot.benched or "").startswith(NEVER_PLAYED) else bot.benched  # its forfeits tell that story
+    return Side(bot.name, bot.version, wins, points, duel.forfeits[bot.id], first, described, benched)
 
 
 def _swing(database: Database, gap: _Gap, a: BotRecord) -> Swing:

@@ -10,8 +10,9 @@ from arena.results.privacy import without_paths
 from arena.scopa import CardSet, DealRecord
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
+from arena.store.opening import reporting_damage
 from arena.store.packing import split_deals
-from arena.store.reader import Database, reporting_damage
+from arena.store.reader import Database
 from arena.store.records import StoredMatch
 
 SCHEMA = 1

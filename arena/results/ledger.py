@@ -10,7 +10,8 @@ import numpy as np
 
 from arena.ratings.comparable import Flags
 from arena.ratings.strengths import Ints, Outcomes
-from arena.store.reader import Database, reporting_damage
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
 
 
 class Record(NamedTuple):
@@ -35,6 +36,8 @@ class Ledger(NamedTuple):
     """The bot that forfeited, or 0."""
     lead: Ints
     deals: Ints
+    forfeit_lead: Ints
+    """Side 0's lead in each match's deal that a forfeit cut short, or 0."""
 
     @classmethod
     def read(cls, database: Database) -> Self:
@@ -51,7 +54,12 @@ class Ledger(NamedTuple):
             ):
                 if not np.isin(values, valid).all():
                     raise ValueError("a pair's summary is impossible")
-            return cls(lineups[lineups[:, 0].searchsorted(pairs[:, 1]), 1:], won, blame, pairs[:, 6], pairs[:, 7])
+            forfeits = np.fromiter(chain.from_iterable(database.forfeit_leads()), np.int64).reshape(-1, 2)
+            rows, leads = forfeits[np.isin(forfeits[:, 0] // 2, pairs[:, 0])].T
+            forfeit_lead = np.zeros_like(won)
+            forfeit_lead[pairs[:, 0].searchsorted(rows // 2), rows % 2] = leads
+            seats = lineups[lineups[:, 0].searchsorted(pairs[:, 1]), 1:]
+            return cls(seats, won, blame, pairs[:, 6], pairs[:, 7], forfeit_lead * (2 * won - 1))
 
     def select(self, pairs: Flags | slice) -> Ledger:
         return Ledger(*(column[pairs] for column in self))
@@ -62,14 +70,8 @@ class Ledger(NamedTuple):
         return self if kept.all() else self.select(kept.all(axis=1).reshape(-1))
 
     def outcomes(self) -> Outcomes:
-        """What to rate. A bot that forfeits takes its partner's seat too, so that the loss is all its own."""
-        first, second = (np.where(self._excused(half), self.blame[:, [half]], self.seats) for half in (0, 1))
-        whole = (first == second).all(axis=1)
-        return Outcomes(
-            np.concatenate([first, second[~whole]]),
-            np.concatenate([1 + whole, np.ones_like(self.lead[~whole])]),
-            np.concatenate([self.won[:, 0] + whole * self.won[:, 1], self.won[~whole, 1]]),
-        )
+        """What to rate. A forfeit is its team's loss like any other, so that a bot gains nothing by it."""
+        return Outcomes(self.seats, np.full(len(self.seats), 2), self.won.sum(axis=1))
 
     def _excused(self, half: int) -> Flags:
         """The seats whose partner, another bot, forfeited this match."""
@@ -100,7 +102,9 @@ class Ledger(NamedTuple):
             if own.any():
                 played = [(own * counted[half][:, seat]).astype(np.int8) for half in (0, 1)]
                 wins = [played[half] * (self.won[:, half] != seat % 2) for half in (0, 1)]
-                yield seat, [played[0] + played[1], wins[0] + wins[1], own * self.lead * (-1) ** seat, own * self.deals]
+                lead = own * self.lead + sum(played[half] * self.forfeit_lead[:, half] for half in (0, 1))
+                deals = own * self.deals + (np.stack(played, axis=1) * (self.blame > 0)).sum(axis=1)
+                yield seat, [played[0] + played[1], wins[0] + wins[1], lead * (-1) ** seat, deals]
 
     def faults(self, size: int) -> Ints:
         return np.bincount(self.blame.ravel(), minlength=size)

@@ -14,6 +14,8 @@ class Contender(NamedTuple):
     name: str
     wins: int
     won: bool
+    counts: bool
+    """False for a benched bot, which has no Swiss points."""
 
 
 class Meeting(NamedTuple):
@@ -45,8 +47,9 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for _, meetings in rounds:
         for contenders, decided_by, _ in meetings:
-            for name, _, won in contenders if decided_by else ():
-                tallies[name][decided_by if decided_by in ("bye", "draw") else "won" if won else "lost"] += 1
+            for name, _, won, counts in contenders:
+                if decided_by and counts:
+                    tallies[name][decided_by if decided_by in ("bye", "draw") else "won" if won else "lost"] += 1
     scores = [
         SwissScore(name, *(tally[key] for key in ("won", "draw", "lost", "bye"))) for name, tally in tallies.items()
     ]
@@ -56,11 +59,17 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
 def rounds_of(database: Database, replay_of: Mapping[tuple[int, frozenset[str]], str]) -> list[Round]:
     """`replay_of` gives a match to link to, by round and the two bots' names."""
     rounds: list[dict[int, Meeting]] = []
-    for number, ties in groupby(database.ties(), key=lambda tie: tie.round):
+    benched = {bot.id for bot in database.bots.values() if not bot.rated}
+    walked_over = benched if database.settings.format == "swiss" else ()
+    for number, ties in groupby((tie.without(walked_over) for tie in database.ties()), key=lambda tie: tie.round):
         rounds.append({})
         for tie in ties:
             sides = ((tie.first, tie.first_wins), (tie.second, tie.second_wins))
-            contenders = [Contender(database.bots[bot].name, wins, bot == tie.winner) for bot, wins in sides if bot]
+            contenders = [
+                Contender(database.bots[bot].name, wins, bot == tie.winner, bot not in benched)
+                for bot, wins in sides
+                if bot
+            ]
             replay = replay_of.get((number, frozenset(contender.name for contender in contenders)))
             rounds[-1][tie.slot] = Meeting(contenders, tie.decided_by, replay)
     if rounds and database.settings.format == "knockout":

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from arena.errors import InputError
+from arena.results.missing import missing_pairs
 from arena.scopa import DealRecord, IllegalPlay, Match, Play, Points, Rules
 from arena.scopa.dealing import layouts
+from arena.store.opening import damage_in
 from arena.store.packing import split_deals
 from arena.store.reader import Database
 from arena.store.records import PairRecord, StoredMatch, match_id
@@ -26,12 +28,8 @@ class _Mismatch(Exception):
 
 def problems(database: Database, progress: Callable[[int, int], object]) -> Iterator[Problem]:
     """Everything that is wrong with a database. `progress` is told the pairs done and their total."""
-    try:
-        damage = [report for (report,) in database.rows("PRAGMA integrity_check(5)") if report != "ok"]
-    except InputError as error:
-        damage = [str(error.__cause__)]
-    if damage:
-        yield from (Problem("the file", f"is damaged, so no match was replayed: {report}") for report in damage)
+    if damage := damage_in(database.connection, database.path, "integrity_check"):
+        yield Problem("the file", f"is damaged, so no match was replayed: {damage}")
         return
     total = database.pair_count()
     for done, summary in enumerate(database.pair_summaries(), 1):
@@ -39,6 +37,7 @@ def problems(database: Database, progress: Callable[[int, int], object]) -> Iter
         progress(done, total)
     for match in database.stray_matches():
         yield Problem(f"match {match}", "belongs to no stored pair")
+    yield from (Problem(*missing) for missing in missing_pairs(database))
 
 
 def _pair_problems(database: Database, summary: tuple[int, ...]) -> Iterator[Problem]:

@@ -66,6 +66,8 @@ def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoR
             ceiling = resource.getrlimit(kind)[1]
             soft, hard = (value if ceiling == resource.RLIM_INFINITY else min(value, ceiling) for value in wanted)
             resource.setrlimit(kind, (soft, hard))
+        with contextlib.suppress(OSError):  # when memory runs out, lose a bot rather than the run
+            os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"1000")
         if request["filter"]:
             _confine(descriptors[3], *request["filter"])
         try:

@@ -84,7 +84,7 @@ class LinuxMeter:
 
 
 def _read(path: Path) -> bytes:
-    """A thread's file, or nothing if the thread has just ended."""
+    """A file of /proc, or nothing if it is not there, as when a thread has just ended."""
     try:
         return path.read_bytes()
     except (FileNotFoundError, ProcessLookupError):
@@ -97,3 +97,9 @@ def _thread_state(task: Path) -> bytes:
 
 def meter_for(pid: int) -> LinuxMeter | PortableMeter:
     return LinuxMeter(pid) if sys.platform == "linux" else PortableMeter(pid)
+
+
+def out_of_memory_kills() -> int:
+    """How many processes the kernel has killed for lack of memory, on the whole machine."""
+    found = re.search(rb"^oom_kill (\d+)", _read(Path("/proc/vmstat")), re.MULTILINE)
+    return int(found[1]) if found else 0

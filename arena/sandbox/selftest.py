@@ -1,11 +1,13 @@
 """Finding out, by trying, which protections work on this machine."""
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.drives import WINDOWS_DRIVE, remote_drive
 from arena.errors import HostError
 from arena.sandbox.capture import capture
 from arena.sandbox.command import Command
@@ -43,7 +45,7 @@ def self_test() -> SelfTest:
         try:
             working = probe(confined=True)
         except (HostError, OSError) as error:
-            problem = f"its self-test could not run: {error}"
+            problem = _drive_problem() or f"its self-test could not run: {error}"
         else:
             broken = [name for name in PROTECTIONS if name not in working]
             return SelfTest(working, f"its self-test failed on: {', '.join(broken)}" if broken else None)
@@ -66,14 +68,26 @@ def _missing_support() -> str | None:
     return None
 
 
+def _drive_problem() -> str | None:
+    """Landlock ties a rule to an inode, and WSL2 makes new ones for a Windows drive whenever it looks a file up."""
+    for path in (tempfile.gettempdir(), *runtime_paths()):
+        if remote_drive(Path(path)) == WINDOWS_DRIVE:
+            return (
+                f"bots must read {path}, which is on {WINDOWS_DRIVE}, where Landlock refuses even what it was told "
+                "to allow. Keep the arena's Python and the temporary folder in Linux's own files, such as under ~"
+            )
+    return None
+
+
 def probe(*, confined: bool) -> frozenset[str]:
     """The protections that stopped a stand-in for a bot."""
     with tempfile.TemporaryDirectory(prefix="arena-") as scratch, Launcher(confined=confined) as launcher:
         canary, folder = Path(scratch, "canary"), Path(scratch, "bot")
         canary.touch()
         folder.mkdir()
-        argv = (sys.executable, "-I", "-S", str(_PROBE), str(canary), str(os.getpid()), str(_MEMORY))
-        command = Command(argv, str(folder), base_environment(folder), (*runtime_paths(), str(_PROBE)), _MEMORY)
+        script = shutil.copyfile(_PROBE, folder / _PROBE.name)  # bots run from a copy too
+        argv = (sys.executable, "-I", "-S", str(script), str(canary), str(os.getpid()), str(_MEMORY))
+        command = Command(argv, str(folder), base_environment(folder), runtime_paths(), _MEMORY)
         output, failure = capture(launcher, command, time_limit=60)
     if failure:
         raise HostError(f"Python {failure}: {one_line(output)}")

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import resource
+import signal
 import socket
 import tempfile
 from functools import cache
@@ -92,9 +94,16 @@ def compile_filter(*, is_build: bool) -> bytes:
     allow("sendto", (4, _POINTER, 0))  # with no address; asyncio wakes its loop this way
     if is_build:  # Rust learns through such a pair whether a process started
         allow("socketpair", (0, _INT, socket.AF_UNIX), (1, _SOCKET_TYPE, socket.SOCK_SEQPACKET))
-    allow("kill tgkill", (0, _INT, OWN_PID))
+    # Death by SIGKILL is taken for the host's doing. So a bot may send itself any signal that differs from that in
+    # some bit, and set any limit but the one on CPU time, which sends it too.
+    for bit in (1 << place for place in range(7)):
+        allow("kill", (0, _INT, OWN_PID), (1, bit, ~signal.SIGKILL & bit))
+        allow("tgkill", (0, _INT, OWN_PID), (2, bit, ~signal.SIGKILL & bit))
     for pid in (0, OWN_PID):
-        allow("prlimit64 sched_getaffinity sched_getparam sched_getscheduler", (0, _INT, pid))
+        allow("sched_getaffinity sched_getparam sched_getscheduler", (0, _INT, pid))
+        allow("prlimit64", (0, _INT, pid), (2, _POINTER, 0))
+        for bit in (1 << place for place in range(4)):
+            allow("prlimit64", (0, _INT, pid), (1, bit, ~resource.RLIMIT_CPU & bit))
     # A negative clock id names a process, or with bit 2 one of the caller's own threads; -6 is the caller.
     for mask, value in ((1 << 31, 0), (1 << 31 | 4, 1 << 31 | 4), (_INT, -6 & _INT)):
         allow("clock_gettime clock_getres clock_nanosleep", (0, mask, value))

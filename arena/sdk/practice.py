@@ -59,8 +59,16 @@ def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | s
 
     variant = _variant(rules)
     match = Match(variant, layouts(f"practice {seed}".encode(), variant))
-    seeds = random.Random(seed)
-    bots = [new_bot((first, second)[seat % 2], seat, variant, seeds.getrandbits(32)) for seat in range(4)]
+    callers_state = random.getstate()  # each bot seeds the module, as it does in a process of its own
+    try:
+        _play_out(match, first, second, random.Random(seed))
+    finally:
+        random.setstate(callers_state)
+    return match
+
+
+def _play_out(match: Match, first: Player, second: Player, seeds: random.Random) -> None:
+    bots = [new_bot((first, second)[seat % 2], seat, match.rules, seeds.getrandbits(32)) for seat in range(4)]
     while match.winner is None:
         state = match.state
         while not state.is_over:
@@ -70,7 +78,6 @@ def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | s
             bot.deal_end(points, match.score)
     for bot in bots:
         bot.match_end(match.winner, match.score, match.reason)
-    return match
 
 
 def _variant(rules: Rules | str) -> Rules:

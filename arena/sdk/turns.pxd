@@ -3,12 +3,13 @@ cimport cython
 ctypedef unsigned long long Bits
 
 cdef Bits _ONE
-cdef int _ZERO, _NINE, _COMMA, _END_OF_ENTRY
+cdef int _ZERO
 cdef list _LAID, _QUOTED
 cdef object _new, _new_tuple
 
-@cython.locals(text=cython.p_char, at=Py_ssize_t, letter=int, rank=int, number=int, card=int, take=Bits, plays=list)
-cdef list _legal(bytes line, Py_ssize_t start)
+@cython.locals(text=cython.p_char, rank=int, number=int, card=int, take=Bits, plays=list)
+cdef list _legal(bytes line, Py_ssize_t at)
+cdef bint _has(bytes line, Py_ssize_t at, bytes piece)
 cdef int _suit(int letter) noexcept
 cdef _play(int card, Bits take)
 @cython.locals(take=Bits, number=int, pieces=list)

@@ -10,7 +10,7 @@ from arena.sdk.bot import as_play
 
 _LEGAL = b'"legal":[{"card":"'
 _ONE = 1  # 64 bits wide when compiled, which a literal is not
-_ZERO, _NINE, _COMMA, _END_OF_ENTRY = b"09,}"
+_ZERO = ord("0")
 _LAID: list[Play] = []
 _QUOTED: list[bytes] = []
 for _card in CARDS:  # not a comprehension: see arena.scopa.pieces
@@ -20,27 +20,40 @@ for _card in CARDS:  # not a comprehension: see arena.scopa.pieces
 _new, _new_tuple = object.__new__, tuple.__new__
 
 
-def _legal(line: bytes, start: int) -> list[Play]:
-    """Each entry names its card and then those that it takes, and has no other digits."""
+def _legal(line: bytes, at: int) -> list[Play] | None:
+    """The plays from the first entry's card on, or None unless the line ends just as the referee writes it today."""
     plays = []
-    text, card, take, rank = line, -1, 0, 0
-    for at in range(start, len(line) - 1):
-        letter = text[at]
-        if _ZERO <= letter <= _NINE:
-            rank = 10 * rank + letter - _ZERO
-        elif rank:
-            number = 4 * (rank - 1) + _suit(letter)
-            if card < 0:
-                card = number
-            else:
-                take |= _ONE << number
-            rank = 0
-        elif letter == _END_OF_ENTRY:
-            plays.append(_play(card, take))
-            card, take = -1, 0
-            if text[at + 1] != _COMMA:
-                break
-    return plays
+    text, card, take = line, -1, 0
+    while at + 4 < len(line):
+        rank = text[at] - _ZERO
+        if text[at + 1] == _ZERO:
+            rank, at = 10, at + 1
+        if not 1 <= rank <= 10:
+            break
+        number = 4 * (rank - 1) + _suit(text[at + 1])
+        at += 2
+        if card >= 0:
+            take |= _ONE << number
+            if _has(line, at, b'","'):
+                at += 3
+                continue
+            at += 1
+        elif _has(line, at, b'","take":["'):
+            card, at = number, at + 11
+            continue
+        elif _has(line, at, b'","take":['):
+            card, at = number, at + 10
+        else:
+            break
+        plays.append(_play(card, take))
+        if not _has(line, at, b']},{"card":"'):
+            return plays if _has(line, at, b"]}]}\n") else None
+        card, take, at = -1, 0, at + 12
+    return None
+
+
+def _has(line: bytes, at: int, piece: bytes) -> bool:
+    return line.startswith(piece, at)
 
 
 def _suit(letter: int) -> int:
@@ -92,7 +105,7 @@ class LineView(View):
     def legal(self) -> list[Play]:
         line = self._line
         start = line.rfind(_LEGAL)
-        return _legal(line, start) if start >= 0 else super().legal
+        return (start >= 0 and _legal(line, start + len(_LEGAL))) or super().legal
 
     # A bot reads these once for each play that it weighs.
     @cached_property

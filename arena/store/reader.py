@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
-
 from arena.errors import InputError
 from arena.referee.faults import Fault
+from arena.scopa.forfeits import forfeit_lead
+from arena.store.bots import count_pairs, read_bots
+from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
 from arena.store.records import BotRecord, Fixture, Settings, StoredMatch, Tie, match_id, seating
-
-FILE_NAME = "results.db"
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"Scop")
 
 _MATCHES = """
     SELECT matches.id, number, round, seat0, seat1, seat2, seat3,
@@ -29,59 +24,30 @@ _MATCHES = """
 """
 
 
-def check_format(connection: sqlite3.Connection, path: Path) -> bool:
-    """Refuse a file that this version cannot read. Returns whether it holds a tournament yet."""
-    try:
-        application, version, tables = connection.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} cannot be read as a results database: {error}") from None
-    if tables and application != APPLICATION_ID:
-        raise InputError(f"{path} is not a Scopa Arena results database")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path} was written by a newer Scopa Arena (format {version}; this one reads up to {FORMAT_VERSION}): "
-            "upgrade to open it"
-        )
-    return bool(tables)
-
-
-@contextmanager
-def reporting_damage(folder: Path) -> Iterator[None]:
-    """For code that decodes stored rows, which can fail only if they are not what was written."""
-    try:
-        yield
-    except (sqlite3.DatabaseError, msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"the results database in {folder} is damaged ({type(error).__name__}: {error})") from error
-
-
 class Database:
     """A tournament's results as they stood when opened."""
 
-    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
-        self.folder = folder
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self.folder = path.parent
         self.connection = connection
         self.settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
         self.bots = read_bots(connection)
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str]) -> Self:
+    def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Self:
         """Open a results folder, or the database file in it."""
         path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
         if not path.is_file():
             raise InputError(f"{folder} holds no results: there is no {path}")
+        connection = open_snapshot(path, allow_damage=allow_damage)
+        if connection is None:
+            raise InputError(
+                f"{folder} holds no results yet. If it is a copy, it needs the original's {path.name}-wal too"
+            )
         try:
-            connection = sqlite3.connect(f"{path.absolute().as_uri()}?{_read_mode(path)}", uri=True)
-        except sqlite3.Error as error:
-            raise InputError(f"{path} cannot be opened: {error}") from None
-        try:
-            connection.execute("PRAGMA query_only = 1")
-            connection.execute("BEGIN")  # one snapshot for every query
-            if not check_format(connection, path):
-                raise InputError(f"{folder} holds no results yet")
             with reporting_damage(path.parent):
-                return cls(path.parent, connection)
+                return cls(path, connection)
         except BaseException:
             connection.close()
             raise
@@ -133,6 +99,16 @@ class Database:
     def pair_count(self) -> int:
         return int(next(self.rows("SELECT count(*) FROM pairs"))[0])
 
+    def counted_pairs(self) -> int:
+        """How many count for the ratings."""
+        with reporting_damage(self.folder):
+            return count_pairs(self.connection, (bot.id for bot in self.bots.values() if bot.rated))
+
+    def forfeit_leads(self) -> Iterator[tuple[int, int]]:
+        """Each forfeited match's row, and the lead that its winners get for the deal that was cut short."""
+        query = "SELECT id, CASE winner WHEN 0 THEN score0 ELSE score1 END FROM faults CROSS JOIN matches ON id = match"
+        return ((row, forfeit_lead(self.settings.rules, score)) for row, score in self.rows(query))
+
     def stray_matches(self) -> list[str]:
         """The matches that have lost their pair, which no other query returns."""
         rows = self.rows("SELECT id FROM matches WHERE id / 2 NOT IN (SELECT id FROM pairs)")
@@ -145,21 +121,6 @@ class Database:
 
     def ties(self) -> list[Tie]:
         return [Tie(*row) for row in self.rows("SELECT * FROM ties ORDER BY round, slot")]
-
-
-def _read_mode(path: Path) -> str:
-    """SQLite reads a WAL database through side files, which a read-only folder cannot hold."""
-    if os.access(path.parent, os.W_OK) and os.access(path, os.W_OK):
-        return "mode=rw"  # lets the last connection remove the side files
-    return "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-
-
-def read_bots(connection: sqlite3.Connection) -> dict[int, BotRecord]:
-    rows = connection.execute("SELECT id, name, version, generation, source, args, active, benched FROM bots")
-    return {
-        bot: BotRecord(bot, name, version, generation, source, tuple(json.loads(args)), bool(active), benched)
-        for bot, name, version, generation, source, args, active, benched in rows
-    }
 
 
 def stored_match(row: tuple[Any, ...], bots: dict[int, BotRecord]) -> StoredMatch:

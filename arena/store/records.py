@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.referee.faults import Fault
 from arena.referee.limits import Limits
 from arena.scopa import DealRecord, Rules
+from arena.scopa.forfeits import forfeit_lead
 from arena.store.packing import unpack_deals
 
 T = TypeVar("T")
@@ -112,6 +115,14 @@ class PairRecord(Struct, frozen=True):
         first, second = self.halves
         return first.score[0] - first.score[1] + second.score[1] - second.score[0]
 
+    def lead_with_forfeits(self, rules: Rules) -> int:
+        """The lead as it is compared, so that giving up a match never keeps the points close."""
+        return self.lead + sum(
+            forfeit_lead(rules, match.score[match.winner]) * (1 if won else -1)
+            for match, won in zip(self.halves, self.won, strict=True)
+            if match.fault
+        )
+
     def blamed(self, half: int) -> int | None:
         """The bot that forfeited one of the two matches."""
         fault = self.halves[half].fault
@@ -143,3 +154,10 @@ class Tie(Struct, frozen=True):
     winner: int | None = None
     decided_by: str | None = None
     """`bye`, `walkover`, `wins`, `points`, `seeding`, or `draw` in a Swiss; None while it is being played."""
+
+    def without(self, benched: Container[int]) -> Tie:
+        """The meeting as a Swiss counts it: one with a benched bot is a walkover, whenever it was played."""
+        left = [bot for bot in (self.first, self.second) if bot is not None and bot not in benched]
+        if self.second is None or self.decided_by is None or len(left) == 2:
+            return self
+        return replace(self, winner=next(iter(left), None), decided_by="walkover")

@@ -1,4 +1,4 @@
--- Format 1 of results.db. A change needs a new user_version and a migration.
+-- Format 1 of results.db. A change that an earlier release cannot ignore needs a new user_version and a migration.
 
 CREATE TABLE tournament (
     settings    TEXT NOT NULL,      -- JSON: see Settings
@@ -9,7 +9,7 @@ CREATE TABLE tournament (
 CREATE TABLE bots (
     id          INTEGER PRIMARY KEY,
     name        TEXT NOT NULL,
-    version     TEXT NOT NULL,
+    version     TEXT NOT NULL,      -- with +1, +2 and so on for another try after benching
     generation  INTEGER NOT NULL,   -- how many versions of this name came before
     source      TEXT NOT NULL,      -- a house bot's name or a path
     args        TEXT NOT NULL,      -- JSON list
@@ -43,6 +43,9 @@ CREATE TABLE pairs (
     deals       INTEGER NOT NULL,           -- deals played to their end
     UNIQUE (lineup, number)
 );
+
+-- Every pair that was stored, so that a deleted one can be noticed. Release 1.0 wrote no such table.
+CREATE TABLE written_pairs (id INTEGER PRIMARY KEY);
 
 CREATE TABLE matches (
     id          INTEGER PRIMARY KEY,        -- 2 * pair, plus 1 for the second match

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import fcntl
 import json
+import logging
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import astuple
 
+from arena.drives import remote_drive
 from arena.errors import HostError, InputError
 from arena.referee.faults import Fault
-from arena.store.reader import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, check_format, read_bots
+from arena.store.bots import RETRY_MARK, count_pairs, read_bots
+from arena.store.opening import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, damaged, open_snapshot, reporting_damage
 from arena.store.records import BotRecord, Fixture, Lineup, MatchRecord, PairRecord, Settings, Tie
 
+_CHECKPOINT_SECONDS = 1.0
 _LINEUP = "SELECT id FROM lineups WHERE (seat0, seat1, seat2, seat3) = (?, ?, ?, ?)"
+
+log = logging.getLogger(__name__)
 
 
 class Entry(NamedTuple):
@@ -31,21 +39,48 @@ class Entry(NamedTuple):
 
 @contextmanager
 def open_writer(folder: Path) -> Iterator[Writer]:
-    """Take the folder for this process, creating it if need be."""
+    """Take the folder for this run, creating it if need be."""
+    path = folder / FILE_NAME
     with ExitStack() as stack:
+        _lock(folder, stack)
+        drive = remote_drive(folder)
+        if path.exists() and (snapshot := open_snapshot(path, is_owner=True)):
+            snapshot.close()
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            lock = stack.enter_context((folder / ".lock").open("a"))
-        except OSError as error:
-            raise InputError(f"cannot write results to {folder}: {error.strerror}") from None
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, forked workers do not inherit it
-        except (BlockingIOError, PermissionError):
-            raise InputError(f"{folder} is in use by another run: wait for it, or choose another --out") from None
-        try:
-            yield Writer(stack.enter_context(closing(sqlite3.connect(folder / FILE_NAME))), folder / FILE_NAME)
+            connection = stack.enter_context(closing(sqlite3.connect(path)))
+            if drive:  # the log's index is shared memory, which such a drive cannot keep in step; this does without
+                connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+                log.warning("%s is on %s, so its results cannot be read until this run has ended", folder, drive)
+            writer = Writer(connection, path)
+            stack.callback(writer.checkpoint)
+            yield writer
         except sqlite3.OperationalError as error:
-            raise HostError(f"cannot write {folder / FILE_NAME}: {error}. Finished pairs are safe") from None
+            _check_present(path)
+            raise HostError(f"cannot write {path}: {error}. Finished pairs are safe") from None
+        except sqlite3.DatabaseError as error:
+            raise damaged(folder, str(error)) from None
+
+
+def _lock(folder: Path, stack: ExitStack) -> None:
+    """flock keeps out another run in this process too. lockf is what release 1.0 takes, and works between hosts."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # closing would leave it to any forked process
+        fcntl.lockf(stack.enter_context((folder / ".lock").open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(f"{folder} is in use by another run: wait for it, or choose another --out") from None
+    except OSError as error:
+        raise InputError(f"cannot write results to {folder}: {error.strerror}") from None
+
+
+def _check_present(path: Path, identity: os.stat_result | None = None) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if os.path.samestat(now := path.stat(), identity or now):
+            return
+    raise HostError(f"{path} was deleted or moved during the run, so the run has stopped")
 
 
 class Writer:
@@ -53,18 +88,40 @@ class Writer:
 
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
+        self._path = path
+        self._checkpointed_at = 0.0
         self.settings: Settings | None = None
         self.first_pair = 1
-        if check_format(connection, path):
-            settings, self.first_pair = connection.execute("SELECT * FROM tournament").fetchone()
-            self.settings = Settings.from_json(settings)
+        if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            with reporting_damage(path.parent):
+                settings, self.first_pair = connection.execute("SELECT * FROM tournament").fetchone()
+                self.settings = Settings.from_json(settings)
         connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last pairs at worst
+        self._identity = path.stat()
+
+    def tend(self) -> None:
+        """Call this several times a second. SQLite would go on writing to a file that nobody can find again."""
+        _check_present(self._path, self._identity)
+        if time.monotonic() - self._checkpointed_at > _CHECKPOINT_SECONDS:
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Move the log's pairs into results.db, so that the file alone is never far behind."""
+        self._checkpointed_at = time.monotonic()
+        with suppress(sqlite3.OperationalError):  # they are safe in the log
+            self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def bots(self) -> list[BotRecord]:
-        return list(read_bots(self._connection).values()) if self.settings else []
+        with reporting_damage(self._path.parent):
+            return list(read_bots(self._connection).values()) if self.settings else []
 
-    def begin(self, settings: Settings, entries: Sequence[Entry], *, new_schedule: bool) -> list[BotRecord]:
-        """Record this run's settings and field. A new schedule numbers its pairs after all the stored ones."""
+    def begin(
+        self, settings: Settings, entries: Sequence[Entry], *, new_schedule: bool, retried: Collection[str] = ()
+    ) -> list[BotRecord]:
+        """Record this run's settings and field. A new schedule numbers its pairs after all the stored ones.
+
+        The `retried` start again with a clean record, as a new version would.
+        """
         with self._connection as db:
             if self.settings is None:
                 self._create()
@@ -74,15 +131,26 @@ class Writer:
             db.execute("DELETE FROM tournament")
             db.execute("INSERT INTO tournament VALUES (?, ?)", (settings.to_json(), self.first_pair))
             db.execute("UPDATE bots SET active = 0")
-            db.executemany(
-                """INSERT INTO bots (name, version, source, args, generation, active)
-                   VALUES (:name, :version, :source, :args, (SELECT count(*) FROM bots WHERE name = :name), 1)
-                   ON CONFLICT (name, version) DO UPDATE SET active = 1, source = :source""",
-                [entry._asdict() | {"args": json.dumps(entry.args)} for entry in entries],
-            )
+            for entry in entries:
+                self._enter(entry, again=entry.name in retried)
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'written_pairs'").fetchone():
+                db.execute("CREATE TABLE written_pairs (id INTEGER PRIMARY KEY)")
+                db.execute("INSERT INTO written_pairs SELECT id FROM pairs")
+        self.checkpoint()
         self.settings = settings
         active = {bot.name: bot for bot in self.bots() if bot.active}
         return [active[entry.name] for entry in entries]
+
+    def _enter(self, entry: Entry, *, again: bool) -> None:
+        query = "SELECT version FROM bots WHERE name = ? ORDER BY id"
+        versions = [version for (version,) in self._connection.execute(query, [entry.name])]
+        tries = [version for version in versions if version.partition(RETRY_MARK)[0] == entry.version]
+        version = f"{entry.version}{RETRY_MARK}{len(tries)}" if again else [entry.version, *tries][-1]
+        self._connection.execute(
+            """INSERT INTO bots (name, version, source, args, generation, active) VALUES (?, ?, ?, ?, ?, 1)
+               ON CONFLICT (name, version) DO UPDATE SET active = 1, source = excluded.source""",
+            (entry.name, version, entry.source, json.dumps(entry.args), len(versions)),
+        )
 
     def _create(self) -> None:
         """Leaves its transaction open, so that the tables never exist without their settings."""
@@ -110,6 +178,7 @@ class Writer:
             f"INSERT INTO pairs VALUES (?, ({_LINEUP}), ?, ?, ?, ?, ?, ?, ?, ?)",
             (fixture.id, *fixture.lineup, *summary),
         )
+        db.execute("INSERT OR IGNORE INTO written_pairs VALUES (?)", [fixture.id])
         for row, match in enumerate(pair.halves, 2 * fixture.id):
             db.execute(
                 "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)",
@@ -148,6 +217,7 @@ class Writer:
             for rows in (
                 f"faults WHERE match > 2 * :at AND match / 2 IN ({ahead})",
                 f"matches WHERE id > 2 * :at AND id / 2 IN ({ahead})",
+                f"written_pairs WHERE id IN ({ahead})",
                 f"pairs WHERE id IN ({ahead})",
             ):
                 db.execute(f"DELETE FROM {rows}", {"at": at, "bot": bot})
@@ -161,12 +231,14 @@ class Writer:
                 (reason, bot),
             )
 
-    def count_rated(self) -> int:
-        """How many stored pairs count for the ratings."""
-        query = """WITH unrated AS (SELECT id FROM bots WHERE NOT active OR benched IS NOT NULL)
-                   SELECT count(*) FROM lineups CROSS JOIN pairs ON lineup = lineups.id
-                   WHERE NOT (seat0 IN unrated OR seat1 IN unrated OR seat2 IN unrated OR seat3 IN unrated)"""
-        return int(self._connection.execute(query).fetchone()[0])
+    def count_pairs(self, bots: Iterable[int]) -> int:
+        """How many stored pairs nobody else played in."""
+        return count_pairs(self._connection, bots)
+
+    def next_number(self, lineup: Lineup) -> int:
+        """One more than the highest number of the lineup's stored pairs."""
+        query = f"SELECT coalesce(max(number) + 1, 0) FROM pairs WHERE lineup = ({_LINEUP})"
+        return int(self._connection.execute(query, lineup).fetchone()[0])
 
     def earlier_lineups(self) -> list[Lineup]:
         """The lineups that had played before the present schedule began, in the order that they did."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import tee
 from typing import Protocol
 
-import psutil
 from msgspec import Struct
 
 from arena.errors import HostError
+from arena.referee.faults import BotKilled
 from arena.referee.limits import Limits
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
@@ -20,6 +20,7 @@ from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
 from arena.store.packing import pack_deals
 from arena.store.records import Fixture, MatchRecord, PairRecord, match_id, seating
+from arena.tournament.resources import available_memory, idle_process_room
 from arena.tournament.seeds import bot_seeds
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,9 @@ class BatchResult(Struct, frozen=True):
     usage: dict[int, Usage]
     seconds: float
     failure: str | None = None
-    """What went wrong with the host. The pair that it interrupted is among the unplayed."""
+    """What went wrong with the host. The pair that it interrupted is the first of the unplayed."""
+    bot_killed: bool = False
+    """Whether the failure was that the host killed a bot."""
 
 
 def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
@@ -89,29 +92,33 @@ class BatchPlayer:
         self._limits = limits
         self._programs = programs
         self._confined = confined
-        self._spare_memory = psutil.virtual_memory().available // (2 * sharing)
+        self._spare_memory = available_memory() // (2 * sharing)
+        self._capacity = idle_process_room()
         self._open()
 
     def _open(self) -> None:
         self.launcher = Launcher(confined=self._confined)
-        self._pool = ProcessPool(self.launcher, self._programs, self._limits, self._spare_memory)
+        self._pool = ProcessPool(self.launcher, self._programs, self._limits, self._spare_memory, self._capacity)
 
     def play(self, batch: Batch) -> BatchResult:
         started = time.monotonic()
         pairs: list[PairRecord] = []
-        failure = None
+        failure: Exception | None = None
         try:
             for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
                 pairs.append(self._play_pair(fixture, key))
                 if time.monotonic() - started > batch.seconds:
                     break
         except (HostError, OSError) as error:
-            failure = str(error)
+            failure = error
         usage = self._pool.take_usage()
         if failure:
             self.close()  # these processes have seen deals that will be played again
             self._open()
-        return BatchResult(pairs, batch.fixtures[len(pairs) :], usage, time.monotonic() - started, failure)
+        unplayed, seconds = batch.fixtures[len(pairs) :], time.monotonic() - started
+        return BatchResult(
+            pairs, unplayed, usage, seconds, str(failure) if failure else None, isinstance(failure, BotKilled)
+        )
 
     def _play_pair(self, fixture: Fixture, key: bytes) -> PairRecord:
         halves = enumerate(tee(layouts(key, self._rules)))

@@ -41,7 +41,8 @@ def connect(address: str) -> Iterator[Any]:
         raise HostError(
             "--cluster needs Dask: install Scopa Arena with its extra, as in pip install '.[dask]'"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks would bury our one message
+    for library in ("distributed", "tornado", "asyncio"):  # their tracebacks would bury our one message
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="distributed")
     with dask.config.set({"distributed.comm.timeouts.connect": _CONNECT_SECONDS}):
         try:

@@ -43,6 +43,7 @@ class Config(Struct, frozen=True, kw_only=True):
     jobs: int | None = None
     challengers: tuple[str, ...] = ()
     rounds: int | None = None
+    retry_benched: bool = False
 
     @property
     def title(self) -> str:

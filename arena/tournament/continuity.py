@@ -77,10 +77,21 @@ def check_resumable(
         )
 
 
-def needs_new_schedule(stored: Settings, bots: Sequence[BotRecord], wanted: Settings, entries: Sequence[Entry]) -> bool:
+def check_retry(settings: Settings, folder: Path, *, is_last_round_drawn: bool) -> None:
+    """A benched bot can come back only where pairings are still to be made."""
+    if settings.format == "knockout":
+        raise InputError(f"a bot that was benched in a knockout is out of {folder}: play it again with another --out")
+    if is_last_round_drawn:
+        raise InputError(f"every round of {folder} is drawn: to give benched bots another try, raise `rounds` too")
+
+
+def needs_new_schedule(
+    stored: Settings, bots: Sequence[BotRecord], wanted: Settings, entries: Sequence[Entry], *, has_retries: bool
+) -> bool:
     """Whether the stored pairs have lost their places. More matches only lengthen a schedule of sweeps."""
     return (
         any(field_changes(bots, entries))
+        or (has_retries and not FORMATS[stored.format].is_adaptive)
         or stored.challengers != wanted.challengers
         or (wanted.partners == "mixed" and stored.matches != wanted.matches)
     )

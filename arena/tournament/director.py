@@ -1,7 +1,7 @@
 """Walking the schedule: handing out batches, storing what comes back, and settling results in schedule order."""
 
 import logging
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from math import ceil
@@ -20,6 +20,7 @@ from arena.tournament.seeds import pair_key
 _REFRESH_SECONDS = 0.2
 _MAX_BATCH = 200
 _RETRIES = 5
+_REPLAYS_AFTER_A_KILL = 3
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,7 @@ class Director:
         self._ready: deque[Fixture] = deque()
         self._in_flight = 0
         self._failures = 0
+        self._kills: Counter[int] = Counter()
         self._batch_size = 1
         self._stopped = False
         self._reach(self._store.first_pair)
@@ -66,12 +68,14 @@ class Director:
         for stage in self._format.stages(self._field):
             missing = self._missing(stage)
             while self._dispatch(missing) and not self._stopped:
+                self._store.tend()
                 self._observer.progress(self._done, max(self._done, self._total))
                 for result in self._engine.collect(_REFRESH_SECONDS):
                     self._receive(result)
                 self._settle()
             if self._stopped:
                 break
+        self._store.tend()
         self._observer.progress(self._done, self._done)
 
     def _missing(self, stage: Stage) -> Iterator[Fixture]:
@@ -118,11 +122,23 @@ class Director:
             self._failures = 0
             fitting = int(self._engine.batch_seconds * len(result.pairs) / result.seconds)
             self._batch_size = max(1, min(fitting, 4 * self._batch_size, _MAX_BATCH))
-        if result.failure:
+        if result.bot_killed:
+            self._count_kill(result.unplayed[0], result.failure)
+        elif result.failure:
             self._failures += 1
             if self._failures > _RETRIES + self._engine.slots():
                 raise HostError(f"the workers keep failing: {result.failure}. Finished pairs are safe")
             log.warning("Replaying the unfinished matches: %s", result.failure)
+
+    def _count_kill(self, fixture: Fixture, failure: str | None) -> None:
+        self._kills[fixture.id] += 1
+        names = ", ".join(dict.fromkeys(self._bots[bot].name for bot in fixture.lineup))
+        if self._kills[fixture.id] > _REPLAYS_AFTER_A_KILL:
+            raise HostError(
+                f"pair {fixture.id} ({names}) was begun {self._kills[fixture.id]} times, and each time {failure}. "
+                "Finished pairs are safe: free some memory or lower --jobs, and run the same command again"
+            )
+        log.warning("Replaying pair %d (%s): %s", fixture.id, names, failure)
 
     def _settle(self) -> None:
         while self._unsettled and not self._stopped:
@@ -151,5 +167,5 @@ class Director:
         self._field.benched.update(bot for bot, at in self._benched_at.items() if at < position)
 
     def _recount(self) -> None:
-        self._done = self._store.count_rated()
+        self._done = self._store.count_pairs(bot for bot in self._bots if bot not in self._benched_at)
         self._total = self._format.size(self._field)

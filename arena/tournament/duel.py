@@ -19,7 +19,7 @@ from arena.tournament.running import run_tournament
 
 MOST_MATCHES = 20_000
 _FORFEITS_BORNE = 0.05
-"""The share of matches that a side may forfeit before the rest say too little about its strength."""
+"""The share of matches that a side may forfeit before they say more about a bug than about its strength."""
 _FORFEITS_TO_GIVE_UP = 10
 
 Outcome = Verdict | Literal["undecided", "forfeits"]
@@ -46,7 +46,7 @@ def _sides(first: str, second: str) -> tuple[Source, ...]:
 
 
 class Duel:
-    """Pairs with a forfeit stay out of the test: they show a bug, not a weakness."""
+    """A forfeit is a loss like any other. Leaving such pairs out would reward a bot for quitting when behind."""
 
     def __init__(self, margin: float) -> None:
         self.test = SequentialTest(margin)
@@ -77,13 +77,12 @@ class Duel:
         for half, bot in culprits.items():
             self.forfeits[bot] += 1
             self.first_forfeit.setdefault(bot, (pair.fixture.id, half))
-        if culprits:
-            return self._forfeits_often() and max(self.forfeits.values()) >= _FORFEITS_TO_GIVE_UP
         wins = sum(pair.won) if pair.fixture.lineup[0] == sides[0].id else 2 - sum(pair.won)
         self.test.add(wins)
         self.wins += wins
         self.counted.append(pair.fixture.id)
-        return self.test.verdict is not None
+        gives_up = self._forfeits_often() and max(self.forfeits.values()) >= _FORFEITS_TO_GIVE_UP
+        return gives_up or self.test.verdict is not None
 
     def _forfeits_often(self) -> bool:
         return max(self.forfeits.values(), default=0) > _FORFEITS_BORNE * self.matches

@@ -66,6 +66,8 @@ class Journal:
                 self._logs[bot] = used.log
 
     def close(self) -> None:
+        if not self._folder.is_dir():
+            return
         for bot, text in self._logs.items():
             path = self._folder / "logs" / self._log_name(self._bots[bot].name)
             path.parent.mkdir(exist_ok=True)

@@ -17,7 +17,7 @@ from multiprocessing_logging import MultiProcessingHandler
 
 from arena.referee.usage import Usage
 from arena.tournament.batches import Batch, BatchPlayer, BatchResult, lost
-from arena.tournament.cores import allowed_cores, pin_to
+from arena.tournament.resources import allowed_cores, pin_to
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 

@@ -14,20 +14,20 @@ from arena.entrants.workshop import Entrant, Workshop, choose_confinement
 from arena.errors import InputError
 from arena.referee.pool import Program
 from arena.scopa.wire import hello_line
-from arena.store.reader import FILE_NAME
+from arena.store.opening import FILE_NAME
 from arena.store.records import BotRecord, PairRecord, Settings
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
 from arena.tournament.batches import BatchPlayer, Engine
 from arena.tournament.config import Config
-from arena.tournament.continuity import as_stored, check_resumable, field_changes, needs_new_schedule
-from arena.tournament.cores import default_jobs
+from arena.tournament.continuity import as_stored, check_resumable, check_retry, field_changes, needs_new_schedule
 from arena.tournament.director import Director
 from arena.tournament.formats.catalogue import FORMATS
 from arena.tournament.formats.field import Field
 from arena.tournament.formats.swiss import default_rounds
 from arena.tournament.journal import Journal, Progress, log_file
 from arena.tournament.local import LocalEngine
+from arena.tournament.resources import choose_jobs
 
 _GUESSABLE_SEED = 20
 """Characters: a bot can try every shorter number against its own hand."""
@@ -126,28 +126,36 @@ def _begin(
     ]
     stored, bots = store.settings, store.bots()
     settings = replace(settings, seed=settings.seed or (stored.seed if stored else secrets.token_hex(16)))
+    retried = _to_retry(bots, entrants) if config.retry_benched else []
     if stored:
         check_resumable(stored, bots, settings, entries, folder)
-    listed = store.begin(
-        settings, entries, new_schedule=not stored or needs_new_schedule(stored, bots, settings, entries)
-    )
+    if retried:
+        check_retry(settings, folder, is_last_round_drawn=bool(store.ties(settings.rounds or 0)))
+    new_schedule = not stored or needs_new_schedule(stored, bots, settings, entries, has_retries=bool(retried))
+    listed = store.begin(settings, entries, new_schedule=new_schedule, retried=retried)
     for bot, entrant in zip(listed, entrants, strict=True):
         if entrant.defect and entrant.defect != bot.benched:
             store.bench_from_now(bot.id, entrant.defect)
             log.warning("%s is benched: %s", bot.name, entrant.defect)
     if stored:
         changes = "".join(f"; {change}" for change in field_changes(bots, entries))
-        log.warning(
-            "Resuming %s, with %s that count%s", folder, count(2 * store.count_rated(), "match", "matches"), changes
-        )
+        changes += "".join(f"; {name} gets another try" for name in retried)
+        counted = 2 * store.count_pairs(bot.id for bot in store.bots() if bot.rated)
+        log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
     if len(settings.seed) < _GUESSABLE_SEED and not all(bot.is_house for bot in config.bots):
         log.warning("Warning: a bot could guess this short seed and see every hand; leave the seed out in a contest")
     return settings, listed
 
 
+def _to_retry(bots: Sequence[BotRecord], entrants: Sequence[Entrant]) -> list[str]:
+    """The benched bots that are unchanged. An entry that is no bot would only fail again."""
+    benched = {(bot.name, bot.version) for bot in bots if bot.active and bot.benched}
+    return [each.name for each in entrants if (each.name, each.version) in benched and not each.defect]
+
+
 def _local_engine(
     config: Config, programs: dict[int, Program], log_handler: logging.Handler, *, confined: bool
 ) -> Engine:
-    jobs = config.jobs or default_jobs()
+    jobs = choose_jobs(config.jobs, config.limits.memory)
     new_player = partial(BatchPlayer, config.rules, config.limits, programs, confined=confined, sharing=jobs)
     return LocalEngine(new_player, jobs, log_handler)

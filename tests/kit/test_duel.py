@@ -74,10 +74,10 @@ reply = max(legal, key=lambda play: len(play["take"]))""")
     review = _review(
         command, write("mine.py", rarely_crashes), "random", "--jobs", 1, "--require", "stronger", status=1
     )
-    assert (review["verdict"], review["a"]["forfeits"], review["matches"] - review["counted"]) == ("stronger", 1, 2)
+    assert (review["verdict"], review["a"]["forfeits"], review["matches"] - review["counted"]) == ("stronger", 1, 0)
 
 
-def test_a_rare_forfeit_stays_out_of_the_test():
+def test_a_rare_forfeit_is_a_loss_in_the_test():
     sides = [BotRecord(bot, name, "", 0, "", (), True, None) for bot, name in ((1, "a"), (2, "b"))]
     duel = Duel(20)
 
@@ -88,7 +88,7 @@ def test_a_rare_forfeit_stays_out_of_the_test():
     assert not add(1, Fault(0, "crash", "", "", "{}"))
     assert duel.outcome == "forfeits"
     last = next(number for number in range(2, 100) if add(number))
-    assert (duel.outcome, duel.counted, duel.forfeits) == ("stronger", list(range(2, last + 1)), {1: 1})
+    assert (duel.outcome, duel.test.pairs, duel.wins, duel.forfeits) == ("stronger", last, 2 * last - 1, {1: 1})
 
 
 def test_the_folder_is_the_duels_own_and_follows_the_settings():

@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,7 @@ def resume(tmp_path, name, *command):
     folder.mkdir(parents=True)
     for file in (HALF_PLAYED / "stored" / name).glob("results.db*"):
         (folder / file.stem).write_bytes(released(name, file.stem))
+    arena("verify", shutil.copytree(folder, tmp_path / "as it was"), cwd=contest)
     done = arena(*(command or ("run", f"{name}.yaml")), cwd=contest)
 
     before = list(map(json.loads, released(name, "export.jsonl").splitlines()))
@@ -49,10 +51,17 @@ def resume(tmp_path, name, *command):
 
 
 def test_a_round_robin_resumes(tmp_path):
-    _, now, _ = resume(tmp_path, "round-robin")
+    folder, now, _ = resume(tmp_path, "round-robin")
     rated = [row for row in now.values() if row["status"] == "rated"]
     assert {row["matches"] for row in rated} == {8 * (len(rated) - 1)}
-    assert (now["dan.rar"]["status"], now["gus"]["status"]) == ("benched", "rated")
+    assert {name for name, row in now.items() if row["status"] != "rated"} == {"dan.rar", "fay"}
+    assert {"ada", "bea", "cid", "eva"} < now.keys()
+    arena("run", "round-robin.yaml", "--retry-benched", cwd=tmp_path / "contest")
+    assert [standings(folder)["fay"][key] for key in ("status", "faults", "version")] == [
+        "rated",
+        0,
+        now["fay"]["version"],
+    ]
 
 
 @pytest.mark.parametrize("name", ["swiss", "knockout"])
@@ -68,8 +77,10 @@ def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(tm
 
 
 def test_mixed_partners_resume(tmp_path):
-    _, now, _ = resume(tmp_path, "mixed")
+    folder, now, _ = resume(tmp_path, "mixed")
     assert {row["matches"] for row in now.values()} == {24}
+    seatings = Counter(tuple(match["seats"]) for match in exported(folder) if match["match"].endswith("a"))
+    assert list(seatings.values()) == [4, 3, 1, 2, 2]
 
 
 def test_a_duel_resumes(tmp_path):

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import json
 from pathlib import Path
 
 import click
@@ -9,6 +10,9 @@ from stored import store
 
 from arena.cli.main import main
 from arena.results import Results
+from arena.scopa import Match
+from arena.scopa.dealing import layouts
+from arena.scopa.wire import WireMatch
 from arena.sdk import Rules, play_match
 
 TABLES = "standings history head_to_head points think_times faults fault_counts matches deals plays"
@@ -63,3 +67,12 @@ def test_nothing_released_has_gone(tmp_path):
     released = Path(__file__).with_name("interface.txt").read_text().splitlines()
     assert sorted(set(released) - {*commands(), *python_names(), *columns(tmp_path)}) == []
     assert len(released) > 400
+
+
+def test_a_legal_play_of_scopa_has_no_other_field():
+    """The SDK of release 1.0, which a bot may carry a copy of, reads any digit in an entry as a card."""
+    wire = WireMatch(Match(Rules(), layouts(b"", Rules())), [0] * 4)
+    while wire.seat >= 0:
+        legal = json.loads(wire.turn(1, 0).splitlines()[-1])["legal"]
+        assert {tuple(play) for play in legal} == {("card", "take")}
+        wire.reply(json.dumps(legal[0]).encode())

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -96,3 +97,8 @@ def test_a_runnable_bot_that_never_runs_counts_as_hung_after_a_while():
 @pytest.mark.parametrize("nanoseconds", [0, 7, 16, 17, 123_456, 10**9])
 def test_a_bucket_is_at_most_an_eighth_wide(nanoseconds):
     assert time_bucket(nanoseconds) <= nanoseconds <= time_bucket(nanoseconds) * 9 / 8
+
+
+def test_sleep_drains_the_bank():
+    fault = fault_of(misbehaving("sleeps", 0.15), move_time=0.02, time_bank=0.3)
+    assert (fault.kind, json.loads(fault.turn)["bank_ms"] < 300) == ("timeout", True)

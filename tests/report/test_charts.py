@@ -89,7 +89,7 @@ def test_a_perfect_score_is_drawn_as_a_bound(tmp_path):
     assert {f"≥ {winner.low:.0f}", f"≤ {loser.high:.0f}", ratings.OPEN_INTERVAL} <= set(
         chart_texts(tmp_path, "overview")
     )
-    assert "No deal has been played to its end yet." in chart_texts(tmp_path, "points")
+    assert {"0.00", "1.00"} <= set(chart_texts(tmp_path, "points"))
 
 
 def test_groups_are_named_and_kept_apart(tmp_path):

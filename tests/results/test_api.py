@@ -45,8 +45,19 @@ def test_a_benched_bot_has_its_reason_and_faults_but_no_rating(results):
 
 
 def test_points_and_margins_agree_with_the_deals(results):
-    deals = results.deals().query("rated").dropna(subset="total")
-    deals["lead"] = 2 * deals.total - deals.groupby(["match", "deal"]).total.transform("sum")
+    deals = results.deals().query("rated").merge(results.matches()[["match", "winner", "score0", "score1"]])
+    deals["lead"] = (2 * deals.total - deals.groupby(["match", "deal"]).total.transform("sum")).astype(float)
+    cut_short, won = deals.total.isna(), deals.team == deals.winner
+    assert cut_short.any()
+    to_30 = 30 - deals.score0.where(deals.winner == 0, deals.score1)
+    deals.loc[cut_short, "lead"] = (to_30 + 4 + 19 + 10).where(won, -to_30 - 33)
+    deals.loc[cut_short, ITEMS], every_play = 0, results.plays()
+    for row in deals[cut_short & won].itertuples():
+        plays = every_play.query(f"match == '{row.match}' and deal == {row.deal} and bot == '{row.bot}'")
+        pile = {card for play in plays.itertuples() if play.take for card in (play.card, *play.take.split())}
+        run = next(rank for rank in range(11) if f"{rank + 1}d" not in pile)
+        items = [plays.scopa.sum(), 1, 1, 1, 1, run * (run >= 3)]
+        deals.loc[row.Index, ITEMS] = [*items, sum(items)]
     points, margins = results.points().set_index("bot"), results.standings().set_index("bot").margin
     assert len(points) == 3
     for bot, own in deals.groupby("bot"):
@@ -134,7 +145,6 @@ def test_a_forfeit_in_one_half_leaves_the_other_half_to_both_partners(tmp_path):
     table, forfeits = standings(tmp_path), matches.fault_kind.count()
     assert table.matches.to_dict() == {"a": 24, "b": 24, "c": 24, "d": 24 - forfeits}
     assert (outcomes.matches.sum(), outcomes.wins.sum()) == (24, table.wins["a"])
-    assert outcomes.matches[outcomes.seats[:, 1] == outcomes.seats[:, 3]].sum() == forfeits
 
 
 def test_a_running_tournament_is_read_as_one_snapshot(tmp_path):

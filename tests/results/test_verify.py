@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 
@@ -18,7 +19,9 @@ def database(league_copy):
 def test_honest_tournaments_pass(arena, tmp_path, rules):
     store(tmp_path, dict.fromkeys("abcd", 0.5), lineups=["abcd", "ab"], faults={"c": 0.3}, rules=PRESETS[rules])
     store(tmp_path, {"a": 0, "b": 1}, versions={"a": "new"}, rules=PRESETS[rules])
-    assert arena("verify", tmp_path) == "Verified 30 matches against the rules and the seed.\n"
+    verified, split = arena("verify", tmp_path).splitlines()
+    assert re.findall(r"\d+", verified + split) == ["30", "10", "30", "20"]
+    assert split in arena("standings", tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -81,3 +84,16 @@ def test_a_damaged_page_is_reported(arena, league_copy):
     file.write_bytes(file.read_bytes()[:-16384] + b"\xff" * 16384)
     assert "the file: is damaged" in arena("verify", league_copy, status=1)
     assert "is damaged" in arena("export", league_copy, status=2)
+
+
+def delete_pair(database, pair):
+    database.executescript(
+        f"DELETE FROM faults WHERE match / 2 = {pair}; DELETE FROM matches WHERE id / 2 = {pair};"
+        f"DELETE FROM pairs WHERE id = {pair}"
+    )
+
+
+@pytest.mark.parametrize("pair", [1, 20, 48])
+def test_a_deleted_pair_is_named(arena, league_copy, database, pair):
+    delete_pair(database, pair)
+    assert arena("verify", league_copy, status=1).startswith(f"pair {pair}: ")

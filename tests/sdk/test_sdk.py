@@ -16,6 +16,7 @@ from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
 from arena.sdk import DECK, Bot, CardSet, Play, Rules, play_match, position
 from arena.sdk.session import Session
+from arena.sdk.turns import read_view
 
 FIELDS = (
     "seat hand_sizes score scope dealer position deal play last_capture time_ms bank_ms team legal hand table captured "
@@ -175,3 +176,29 @@ def test_functions_play_each_other_on_the_same_deals_for_a_seed():
     assert match.deals == again.deals != mirrored.deals
     assert match.deals[0].layout == mirrored.deals[0].layout
     assert match.score[match.winner] >= 31
+
+
+def test_play_match_leaves_the_callers_random_as_it_was():
+    before = random.getstate()
+    play_match(*[lambda view: random.choice(view.legal)] * 2, rules="scopone")
+    with pytest.raises(ZeroDivisionError):
+        play_match(*[lambda view: 1 / 0] * 2)
+    assert random.getstate() == before
+
+
+NEWS = [{}, {"points": 2}, {"why": "7d},{"}, {"then": {"legal": [{"card": "1b", "take": []}]}}, {"a": ["3c"]}]
+
+
+@pytest.mark.parametrize("news", NEWS)
+@pytest.mark.parametrize("hand", ["7d", "2c 10b", "7d 10b 1s"])
+def test_unknown_fields_change_no_legal_play(hand, news):
+    view = position(hand=hand, table="3c 4s 10d")
+    turn = view.message
+    for changed in (
+        turn | news,
+        *(turn | {"legal": [play | news if play is one else play for play in turn["legal"]]} for one in turn["legal"]),
+        turn | {"legal": [news | play for play in turn["legal"]]},
+        turn | {"legal": [{"card": play["card"]} | news | play for play in turn["legal"]]},
+    ):
+        line = json.dumps(changed, separators=(",", ":")).encode() + b"\n"
+        assert read_view(line, view.rules, None).legal == view.legal

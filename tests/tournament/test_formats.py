@@ -22,7 +22,9 @@ from tournaments import field, named, run
 def schedule(module, size, matches=2, earlier=()):
     bots = [BotRecord(bot, f"bot{bot:02}", "", 0, "", (), True, None) for bot in range(1, size + 1)]
     settings = Settings(name="", seed="7", protection="none", matches=matches)
-    entered = Field(settings, bots, SimpleNamespace(earlier_lineups=lambda: earlier))
+    entered = Field(
+        settings, bots, SimpleNamespace(earlier_lineups=lambda: earlier, bots=list, next_number=lambda _: 0)
+    )
     (stage,) = module.stages(entered)
     pairings = list(stage)
     assert len(pairings) == len(set(pairings)) == module.size(entered)
@@ -58,6 +60,9 @@ def test_a_round_robin_goes_in_rounds_and_reaches_everyone_early(size):
 @pytest.mark.parametrize("size", [4, 5, 6, 7, 10, 15, 60])
 def test_mixed_tables_are_balanced(size):
     tables = [pairing.lineup for pairing in schedule(mixed, size)]
+    seatings = [pairing.lineup for pairing in schedule(mixed, size, matches=4)]
+    follows = Counter((table[seat - 1], table[seat]) for table in seatings for seat in range(4))
+    assert (seatings[::2], follows) == (tables, {(other, one): times for (one, other), times in follows.items()})
     assert all(len(set(table)) == 4 for table in tables)
     partnerships = Counter(frozenset(table[side::2]) for table in tables for side in (0, 1))
     assert len(partnerships) == comb(size, 2)

@@ -70,9 +70,6 @@ def draw_points(
 ) -> None:
     """A column of bars for each item, all on one scale."""
     rows = {bot.label: points[bot.name] for bot in bots if bot.name in points}
-    if not rows:
-        sheet.say("No deal has been played to its end yet.")
-        return
     pitch, top = row_height(len(rows)), TOP + 0.3
     columns = {item: [getattr(row, item) for row in rows.values()] for item in items}
     inches_per_point = 4.2 / max(sum(map(max, columns.values())), 1)

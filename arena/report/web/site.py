@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from arena import __version__
 from arena.report import chart_data
 from arena.report.charts import Charts
+from arena.report.tables import stored_and_counted
 from arena.report.web import wording
 from arena.report.web.folder import write_files
 from arena.report.web.privacy import Privacy
@@ -22,7 +23,7 @@ from arena.report.web.replays import replay_fields, replay_script
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
-from arena.store.reader import reporting_damage
+from arena.store.opening import reporting_damage
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
@@ -80,7 +81,6 @@ class Site:
         yield self._page(
             "index.html",
             "index.html",
-            counted=self._results.ranking.matches,
             anchor=self._results.anchor,
             gap=self._gap(),
             featured=self._featured(),
@@ -161,6 +161,8 @@ class Site:
             "groups": groups,
             "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
             "ratings": {bot.name: bot.rating for bot in self._charts.bots},
+            "counted": self._results.ranking.matches,
+            "split": stored_and_counted(self._results.database),
             "standings": {row.bot: row for row in self._results.ranking.standings},
             "settings": self._settings,
             "seed": self._privacy.seed,

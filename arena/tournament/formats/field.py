@@ -27,12 +27,16 @@ class Field:
     def __init__(self, settings: Settings, bots: Sequence[BotRecord], store: Writer) -> None:
         self.settings = settings
         self.store = store
-        self.names = {bot.id: bot.name for bot in bots}
         self.listed = [bot.id for bot in bots]
+        self.names = {bot.id: bot.name for bot in (*store.bots(), *bots)}
         self.by_name = sorted(self.listed, key=self.names.__getitem__)
         self.pairs = settings.matches // 2
-        self.benched: set[int] = set()
-        """As far as the schedule has been settled."""
+        self.benched = self.names.keys() - self.listed
+        """As far as the schedule has been settled, and every stored bot that is no longer listed."""
+
+    @property
+    def playing(self) -> list[int]:
+        return [bot for bot in self.listed if bot not in self.benched]
 
     def lineup(self, one: int, other: int) -> Lineup:
         """Seats go by name, so that the deals do not depend on the order in which bots are listed."""

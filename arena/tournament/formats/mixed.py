@@ -18,10 +18,21 @@ Team = tuple[int, int]
 def stages(field: Field) -> Iterator[Stage]:
     per_round = len(field.listed) // 4
     yield (
-        Pairing(lineup, number, index // per_round + 1)
+        Pairing(seating, number, index // per_round + 1)
         for index, lineup in enumerate(_Sample(field).tables)
-        for number in range(field.pairs)
+        for seating, pairs in _seatings(field, lineup)
+        for number in range(pairs)
     )
+
+
+def _seatings(field: Field, lineup: Lineup) -> list[tuple[Lineup, int]]:
+    """A table plays half its pairs in each direction, since who follows whom matters as much as who is strong.
+
+    Release 1.0 played them all in the first. What it stored stands, and the rest go to the second.
+    """
+    first, second, third, fourth = lineup
+    forwards = min(max(ceil(field.pairs / 2), field.store.next_number(lineup)), field.pairs)
+    return [(lineup, forwards), ((first, fourth, third, second), field.pairs - forwards)]
 
 
 def size(field: Field) -> int:
@@ -36,8 +47,9 @@ class _Sample:
         self._sittings: Counter[Team] = Counter()
         self._seated: set[frozenset[Team]] = set()
         self.tables: list[Lineup] = []
+        listed = set(field.listed)
         for lineup in field.store.earlier_lineups():
-            if field.names.keys() >= set(lineup):
+            if listed.issuperset(lineup) and frozenset(self._teams(lineup)) not in self._seated:
                 self._add(lineup)
         bots = len(field.listed)
         for sweep in range(1, min(comb(bots - 2, 2), ceil(TABLES_PER_BOT / (bots - 1))) + 1):
@@ -66,11 +78,14 @@ class _Sample:
         return next((rival for rival in free if frozenset((team, rival)) not in self._seated), None)
 
     def _seat(self, team: Team, rival: Team) -> None:
-        first, second = self._shuffled([rival, rival[::-1]], len(self.tables))[0]  # who follows whom matters too
+        first, second = self._shuffled([rival, rival[::-1]], len(self.tables))[0]  # the direction for an odd pair
         self._add((team[0], first, team[1], second))
 
+    def _teams(self, lineup: Lineup) -> list[Team]:
+        return [self._field.lineup(*lineup[side::2])[:2] for side in (0, 1)]
+
     def _add(self, lineup: Lineup) -> None:
-        teams = [self._field.lineup(*lineup[side::2])[:2] for side in (0, 1)]
+        teams = self._teams(lineup)
         self._sittings.update(teams)
         self._seated.add(frozenset(teams))
         self.tables.append(lineup)

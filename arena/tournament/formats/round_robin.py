@@ -34,5 +34,5 @@ def _by_group(meetings: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def size(field: Field) -> int:
-    playing = len(field.listed) - len(field.benched)
+    playing = len(field.playing)
     return playing * (playing - 1) // 2 * field.pairs

@@ -19,11 +19,11 @@ def default_rounds(bots: int) -> int:
 def stages(field: Field) -> Iterator[Stage]:
     played: list[Tie] = []
     for round_number in range(1, (field.settings.rounds or 0) + 1):
-        playing = [bot for bot in field.listed if bot not in field.benched]
-        if len(playing) < 2:
-            return
         # A round once drawn stands, even if a later version of the matching library would break a tie otherwise.
-        drawn = [(tie.first, tie.second) for tie in field.store.ties(round_number)] or draw_round(playing, played)
+        drawn = [(tie.first, tie.second) for tie in field.store.ties(round_number)]
+        if not drawn and len(field.playing) < 2:
+            return
+        drawn = drawn or draw_round(field.playing, [tie.without(field.benched) for tie in played])
         ties = [Tie(round_number, slot, *meeting) for slot, meeting in enumerate(drawn)]
         played += yield from play_round(field, ties, played, must_have_winner=False)
 
@@ -57,4 +57,4 @@ def draw_round(bots: Sequence[int], played: Sequence[Tie]) -> list[tuple[int, in
 
 
 def size(field: Field) -> int:
-    return (len(field.listed) - len(field.benched)) // 2 * (field.settings.rounds or 0) * field.pairs
+    return len(field.playing) // 2 * (field.settings.rounds or 0) * field.pairs

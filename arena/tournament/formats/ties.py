@@ -36,11 +36,12 @@ def _pairings(field: Field, tie: Tie, earlier_meetings: int) -> list[Pairing]:
 def _decide(field: Field, tie: Tie, pairings: list[Pairing], *, must_have_winner: bool) -> Tie:
     if tie.second is None:
         return replace(tie, winner=tie.first, decided_by="bye")
-    by_seeding = sorted((tie.first, tie.second), key=field.listed.index)
+    by_seeding = sorted((tie.first, tie.second), key=lambda bot: field.settings.seeding.index(field.names[bot]))
     if field.benched.intersection(by_seeding):
         return replace(tie, winner=min(by_seeding, key=field.benched.__contains__), decided_by="walkover")
     pairs = [pair for pairing in pairings if (pair := field.store.find(pairing.lineup, pairing.number))]
-    wins, lead = sum(sum(pair.won) for pair in pairs), sum(pair.lead for pair in pairs)
+    wins = sum(sum(pair.won) for pair in pairs)
+    lead = sum(pair.lead_with_forfeits(field.settings.rules) for pair in pairs)
     if pairings[0].lineup[0] != tie.first:
         wins, lead = 2 * len(pairs) - wins, -lead
     tie = replace(tie, first_wins=wins, second_wins=2 * len(pairs) - wins)

@@ -1,0 +1,110 @@
+"""Opening a results database to read it, after making sure that it is ours and whole."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from arena.drives import remote_drive
+from arena.errors import InputError
+from arena.text import one_line
+
+FILE_NAME = "results.db"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"Scop")
+
+
+def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = False) -> sqlite3.Connection | None:
+    """A connection that sees the file as it is now, or None if that holds no tournament yet.
+
+    `is_owner` says that the caller holds the folder's lock, so that no run can be writing.
+    """
+    has_log = _log_size(path) > 0
+    drive = remote_drive(path)
+    if drive and has_log and not is_owner:
+        raise InputError(
+            f"{path.parent} is on {drive}, where results cannot be read safely until their run has ended. "
+            "If that run was killed, resume it, or copy the whole folder to a local disk"
+        )
+    is_writable = not drive and os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
+    # The last connection to close moves the log into the file, unless it is read-only. A damaged file must be spared
+    # that. With no log, only a writable connection removes the side files that reading makes.
+    with ExitStack() as stack:
+        mode = "mode=ro" if has_log else "mode=rw" if is_writable else "immutable=1"
+        connection = stack.enter_context(closing(_connect(path, mode)))
+        if not _holds_a_tournament(connection, path):
+            return None
+        if not allow_damage and (damage := damage_in(connection, path)):
+            raise damaged(path.parent, damage)
+        if has_log and is_writable and not allow_damage:
+            return _connect(path, "mode=rw")
+        stack.pop_all()
+        return connection
+
+
+def damage_in(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> str | None:
+    """SQLite reads the missing end of a page as zeros, and skips rows that it cannot reach, without complaint."""
+    try:
+        ((page_size,),) = connection.execute("PRAGMA page_size")
+        if (missing := -path.stat().st_size % page_size) and not _log_size(path):
+            return f"at least {missing:,} bytes are missing from its end"
+        ((report,),) = connection.execute(f"PRAGMA {check}(1)").fetchall()[:1]
+    except (sqlite3.DatabaseError, UnicodeError) as error:
+        return str(error)
+    return None if report == "ok" else one_line(report.removeprefix("*** in database main ***"))
+
+
+def damaged(folder: Path, damage: str) -> InputError:
+    return InputError(
+        f"the results database in {folder} is damaged ({damage}), and is left as it is. "
+        "Restore it from a copy, or start again with another --out"
+    )
+
+
+@contextmanager
+def reporting_damage(folder: Path) -> Iterator[None]:
+    """For code that decodes stored rows, which can fail only if they are not what was written."""
+    try:
+        yield
+    except (sqlite3.DatabaseError, msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
+        raise damaged(folder, f"{type(error).__name__}: {error}") from error
+
+
+def _log_size(path: Path) -> int:
+    try:
+        return Path(f"{path}-wal").stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    try:
+        connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
+        connection.execute("PRAGMA query_only = 1")
+        connection.execute("BEGIN")  # one snapshot for every query
+    except sqlite3.Error as error:
+        raise InputError(f"{path} cannot be opened: {error}") from None
+    return connection
+
+
+def _holds_a_tournament(connection: sqlite3.Connection, path: Path) -> bool:
+    """Refuses a file that this version cannot read."""
+    try:
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    except (sqlite3.DatabaseError, UnicodeError) as error:
+        if isinstance(error, sqlite3.OperationalError):
+            raise InputError(f"{path} cannot be read as a results database: {error}") from None
+        raise InputError(f"{path} is damaged, and cannot be read as a results database: {error}") from None
+    if tables and application != APPLICATION_ID:
+        raise InputError(f"{path} is not a Scopa Arena results database")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} was written by a newer Scopa Arena (format {version}; this one reads up to {FORMAT_VERSION}): "
+            "upgrade to open it"
+        )
+    return bool(tables)

@@ -1,0 +1,91 @@
+"""How much of this machine a run may use: cores, memory and open files, under a container's limits too."""
+
+import contextlib
+import logging
+import math
+import os
+import resource
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from arena.errors import HostError
+
+_CGROUPS = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_FILES_EACH = 3
+"""A worker costs its parent this many open files, and so does a bot's process."""
+_SPARE_FILES = 16
+_PROCESSES_IN_A_PAIR = 8
+
+log = logging.getLogger(__name__)
+
+
+def allowed_cores() -> list[int]:
+    """Beginning with the present one, so that two small runs side by side tend to take different cores."""
+    if not hasattr(os, "sched_getaffinity"):
+        return list(range(os.cpu_count() or 1))
+    cores = sorted(os.sched_getaffinity(0))
+    present = psutil.Process().cpu_num()
+    return sorted(cores, key=lambda core: core < present)
+
+
+def pin_to(core: int) -> None:
+    """A worker and its bots take turns, so on one core they never wait for another to wake."""
+    if hasattr(os, "sched_setaffinity"):
+        with contextlib.suppress(OSError):  # the core was taken away; this only costs speed
+            os.sched_setaffinity(0, {core})
+
+
+def choose_jobs(wanted: int | None, bot_memory: int) -> int:
+    """By default one for each core, as far as each has the memory that one bot may use."""
+    jobs = wanted or max(1, min(len(allowed_cores()), *_cpu_quotas(), available_memory() // bot_memory))
+    # Each worker inherits the files that its parent holds for the earlier ones.
+    most = idle_process_room() - _SPARE_FILES // _FILES_EACH
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if most < 1:
+        raise HostError(f"a limit of {limit} open files is too low to play: raise it, as with `ulimit -n 1024`")
+    if jobs > most:
+        log.warning("Playing %d matches at once, not %d: `ulimit -n` allows only %d open files", most, jobs, limit)
+    return min(jobs, most)
+
+
+def idle_process_room() -> int:
+    """How many processes this one can hold pipes to, besides those of the pair in play."""
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    free = (1 << 20 if limit == resource.RLIM_INFINITY else limit) - psutil.Process().num_fds() - _SPARE_FILES
+    return max(free // _FILES_EACH - _PROCESSES_IN_A_PAIR, 0)
+
+
+def available_memory() -> int:
+    """psutil sees the host's, of which a container may have much less."""
+    available = [psutil.virtual_memory().available]
+    for group in _control_groups("memory"):
+        for limit, usage, cache in (
+            ("memory.max", "memory.current", "inactive_file"),
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+        ):
+            with contextlib.suppress(OSError, ValueError):  # the other version's file, or "max"
+                stats = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+                used = int((group / usage).read_text()) - int(stats.get(cache, 0))
+                available.append(max(int((group / limit).read_text()) - used, 0))
+    return min(available)
+
+
+def _cpu_quotas() -> Iterator[int]:
+    for group in _control_groups("cpu"):
+        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+            with contextlib.suppress(OSError, ValueError):
+                quota, period = map(int, " ".join((group / file).read_text() for file in files).split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """This process's group and those above it, in either version of cgroups."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            group = Path(name.lstrip("/"))
+            yield from (_CGROUPS / (controllers and controller) / each for each in (group, *group.parents))
