@@ -14,11 +14,14 @@ from tables import PLAIN_BOT, play
 from arena.entrants.sources import find_bot
 from arena.results.export import match_objects
 from arena.scopa import PRESETS
-from arena.store.reader import FORMAT_VERSION, Database
+from arena.store.opening import FORMAT_VERSION
+from arena.store.reader import Database
 from arena.tournament.config import load_config, with_flags
 from arena.tournament.running import run_tournament
 
 FORMAT_1 = Path(__file__).with_name("format_1")
+# Release 1.0 left out a deal that a forfeit cut short, which rewarded crashing in one that was going badly.
+CORRECTED_MARGINS = {("round-robin", "first"): 5.24, ("round-robin", "Niccolò"): 5.10, ("round-robin", "flaky"): -12.5}
 
 
 def unpacked(name, folder):
@@ -44,7 +47,21 @@ def test_a_format_1_database_opens_whole_and_verifies(name, tmp_path):
     assert f"Verified {len(matches)} matches" in arena("verify", folder, cwd=tmp_path).stdout
     now = standings(folder)
     for row in json.loads((FORMAT_1 / f"{name}.json").read_text())["bots"]:
-        assert {key: now[row["bot"]][key] for key in row} == pytest.approx(row, abs=0.01)
+        expected = row | {"margin": CORRECTED_MARGINS.get((name, row["bot"]), row["margin"])}
+        assert {key: now[row["bot"]][key] for key in row} == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize(("name", "place"), [("round-robin", 1), ("round-robin", -1), ("knockout", 0), ("mixed", -1)])
+def test_a_pair_deleted_from_a_format_1_database_is_noticed(name, place, tmp_path):
+    folder = unpacked(name, tmp_path / "out")
+    pair = [match["pair"] for match in released_export(name) if "broken" not in match["seats"]][place]
+    with closing(sqlite3.connect(folder / "results.db")) as database:
+        database.executescript(
+            f"DELETE FROM faults WHERE match / 2 = {pair}; DELETE FROM matches WHERE id / 2 = {pair};"
+            f"DELETE FROM pairs WHERE id = {pair}"
+        )
+    done = arena("verify", folder, cwd=tmp_path, ok=False)
+    assert (done.returncode, "a pair of" in done.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("name", ["round-robin", "knockout", "mixed"])
