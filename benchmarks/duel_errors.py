@@ -1,4 +1,4 @@
-"""The verdicts, lengths and interval coverage of simulated duels. Prints the table of docs/ratings.md."""
+"""The verdicts, lengths and interval coverage of simulated duels. Prints the tables of docs/ratings.md."""
 
 from __future__ import annotations
 
@@ -9,12 +9,16 @@ import numpy as np
 
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
+from arena.referee.faults import Fault
+from arena.store.records import BotRecord, Fixture, MatchRecord, PairRecord
+from arena.tournament.duel import Duel, Outcome
 
 DUELS = 2000
 CAP = 20_000
 BATCH = 50
 CASES = [(elo, coupling) for elo in (0, 20) for coupling in (-0.95, -0.3, 1.0)]
 CASES += [(10, -0.3), (50, -0.3), (100, -0.3), (400, -0.3)]
+QUITTERS = [(0, 0.02), (0, 0.05), (0, 0.08), (-20, 0.05)]
 
 
 def in_schedule_order(wins: list[int], random: np.random.Generator) -> Iterator[int]:
@@ -34,6 +38,31 @@ def duel(wins: Iterator[int]) -> SequentialTest:
     while test.verdict is None and test.pairs < CAP:
         test.add(next(wins))
     return test
+
+
+def duel_with_a_quitter(wins: list[int], quitting: float, random: np.random.Generator) -> Outcome:
+    """A forfeits this share of the matches that it loses."""
+    contest = Duel(20)
+    sides = [BotRecord(bot, "", "", 0, "", (), True, None) for bot in (1, 2)]
+    for number, (won, chances) in enumerate(zip(wins, random.random((len(wins), 2)).tolist(), strict=True)):
+        first, second = (
+            MatchRecord(half if won > half else 1 - half, (0, 0), "", b"", fault)
+            for half, chance in enumerate(chances)
+            for fault in [Fault(half, "crash", "", "", "") if won <= half and chance < quitting else None]
+        )
+        if contest.add(sides, PairRecord(Fixture(number, (1, 2, 1, 2), number, 1), (first, second), 0)):
+            break
+    return contest.outcome
+
+
+def print_quitters(random: np.random.Generator) -> None:
+    print("\n| A's true lead | Losses that A quits | Stronger | Equal | Weaker | Forfeits |\n" + "|---" * 6 + "|")
+    for elo, quitting in QUITTERS:
+        chance = win_chance(np.full(CAP // 2, float(elo)))
+        duels = (duel_with_a_quitter(pair_wins(chance, -0.3, random).tolist(), quitting, random) for _ in range(DUELS))
+        verdicts: Counter[str] = Counter(duels)
+        shares = " | ".join(f"{verdicts[each] / DUELS:.1%}" for each in ("stronger", "equal", "weaker", "forfeits"))
+        print(f"| {elo} | {quitting:.0%} | {shares} |", flush=True)
 
 
 def main() -> None:
@@ -56,6 +85,7 @@ def main() -> None:
         covered = np.mean([(low is None or low <= elo) and (high is None or elo <= high) for low, high in intervals])
         print(f"| {elo} | {coupling:g} | {shares} | {median:,.0f} | {most:,.0f} | {covered:.1%} |", flush=True)
     print(f"\nDuels changed by batches arriving out of order: {changed} of {len(CASES) * DUELS // 20:,}")
+    print_quitters(random)
 
 
 if __name__ == "__main__":
