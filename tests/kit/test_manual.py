@@ -37,5 +37,5 @@ def test_the_examples_on_writing_a_bot_work(tmp_path, capsys):
     blocks = _blocks("bots.md")
     exec("\n".join(text for language, text in blocks if language == "python"), {"__name__": "example"})
     assert "Played(seat=" in capsys.readouterr().out
-    (tmp_path / "bot.yaml").write_text(dict(blocks)["yaml"])
+    (tmp_path / "bot.yaml").write_text(dict(_blocks("entries.md"))["yaml"])
     assert read_manifest(tmp_path / "bot.yaml", "deep") == Recipe(("out/deep", "--fast"), ("sh", "-c", "make"), "deep")
