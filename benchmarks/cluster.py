@@ -1,4 +1,4 @@
-"""What a Dask task and a stored pair cost the coordinator, and so how many cores it can feed."""
+"""What a Dask task and a stored pair cost the director, and so how many cores it can feed."""
 
 import os
 import statistics
@@ -10,12 +10,12 @@ from pathlib import Path
 from distributed import LocalCluster
 from timing import TRIVIAL_BOT, show
 
+from arena.engines.batches import Batch, BatchResult
+from arena.engines.cluster import ClusterEngine, connect
 from arena.entrants.sources import find_bot
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.store.records import Fixture, Settings
 from arena.store.writer import Entry, open_writer
-from arena.tournament.batches import Batch, BatchResult
-from arena.tournament.cluster import ClusterEngine, connect
 
 
 def play(engine: ClusterEngine, first: int, pairs: int) -> BatchResult:
@@ -31,10 +31,10 @@ def play(engine: ClusterEngine, first: int, pairs: int) -> BatchResult:
 
 def main(scratch: Path, address: str) -> None:
     settings = Settings(name="benchmark", seed="1", protection="sandbox")
-    with Workshop(confined=False) as workshop, connect(address) as client, open_writer(scratch) as writer:
+    with Workspace(confined=False) as workspace, connect(address) as client, open_writer(scratch) as writer:
         writer.begin(settings, [Entry(name, "", "", ()) for name in "ab"], new_schedule=True)
-        bot = workshop.enter(find_bot(str(TRIVIAL_BOT)))
-        with closing(ClusterEngine(client, settings, {1: bot, 2: bot}, workshop)) as engine:
+        bot = workspace.enter(find_bot(str(TRIVIAL_BOT)))
+        with closing(ClusterEngine(client, settings, {1: bot, 2: bot}, workspace)) as engine:
             play(engine, 0, 1)
             tasks, pairs, playing = [], [], []
             for number in range(1, 101):
@@ -49,7 +49,7 @@ def main(scratch: Path, address: str) -> None:
                 playing.append(result.seconds / 100)
     task, pair, pair_seconds = map(statistics.median, (tasks, pairs, playing))
     print("| Measure | Result | |\n|---|---|---|")
-    show("CPU time per task, coordinator and scheduler together", f"{task * 1000:.1f} ms")
+    show("CPU time per task, director and scheduler together", f"{task * 1000:.1f} ms")
     show("CPU time to store a pair", f"{pair * 1e6:.0f} µs")
     for label, seconds in (("trivial C bots", pair_seconds), ("bots that think 50 ms", 0.05 * 560)):
         load = task / max(seconds, ClusterEngine.batch_seconds) + pair / seconds

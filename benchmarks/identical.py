@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arena.entrants.sources import find_bot
 from arena.results import Results
 from arena.tournament.config import Config
-from arena.tournament.running import run_tournament
+from arena.tournament.run import run_tournament
 
 # Copies of `random` beside `expert` and `greedy`, matches a table, and seeds. Up to six bots play every table.
 CASES = [(3, 100, 16), (6, 20, 10), (6, 100, 4)]

@@ -17,9 +17,9 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations, count
 from pathlib import Path
 
+from arena.games.scopa.packing import pack_deals
 from arena.scopa import Match, Rules
 from arena.scopa.dealing import layouts
-from arena.store.packing import pack_deals
 from arena.store.records import Fixture, MatchRecord, PairRecord, Settings
 from arena.store.writer import Entry, open_writer
 

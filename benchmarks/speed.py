@@ -15,9 +15,10 @@ from pathlib import Path
 
 from timing import TRIVIAL_BOT, bare_round_trip, show, time_arena
 
+from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_bot
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.referee.limits import Limits
 from arena.sandbox.command import Command
 from arena.scopa import Rules
@@ -25,7 +26,6 @@ from arena.scopa.wire import hello_line
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
 from arena.store.records import Fixture
-from arena.tournament.batches import Batch, BatchPlayer
 
 TRIALS = 5
 """A virtual machine's speed drifts by a third within minutes."""
@@ -93,8 +93,8 @@ def sandbox(scratch: Path) -> None:
         stack.callback(os.sched_setaffinity, 0, cores)
         sides = []
         for confined in (True, False):
-            workshop = stack.enter_context(Workshop(confined=confined))
-            program = workshop.prepare(workshop.enter(find_bot(str(TRIVIAL_BOT))), Limits(), hello_line(Rules()))
+            workspace = stack.enter_context(Workspace(confined=confined))
+            program = workspace.prepare(workspace.enter(find_bot(str(TRIVIAL_BOT))), Limits(), hello_line(Rules()))
             assert isinstance(program, Command)
             player = BatchPlayer(Rules(), Limits(), {1: program, 2: program}, confined=confined, sharing=1)
             sides.append((program, stack.enter_context(closing(player))))

@@ -1,7 +1,13 @@
+import logging
 import signal
+from functools import cache
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
+
+from arena.cli.main import main
+from arena.sandbox.selftest import self_test
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -13,3 +19,21 @@ def _private_build_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+_self_test_once = cache(self_test)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Run `arena ARGS` in this process, in an empty folder, and require the exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("arena"), "handlers", [])
+    monkeypatch.setattr("arena.entrants.workspace.self_test", _self_test_once)
+
+    def run(*args, status=0, input=None):
+        done = CliRunner().invoke(main, list(map(str, args)), input=input, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    return run

@@ -6,9 +6,9 @@ import unicodedata
 from scripts import notebook, script, write_zip
 from tables import HELLO
 
+from arena.entrants.check import check_program
 from arena.entrants.sources import path_source
-from arena.kit.checking import check_program
-from arena.kit.starters import STARTERS
+from arena.entrants.starters import STARTERS
 from arena.referee.limits import Limits
 from arena.scopa import Rules
 
@@ -182,6 +182,6 @@ def macos_zip(path, files):
     return path
 
 
-def fault_in_check(workshop, path, limits=Limits()):  # noqa: B008 - it is frozen
-    program = workshop.prepare(workshop.enter(path_source(path)), limits, HELLO)
-    return check_program(workshop.launcher, "mine", program, Rules(target=1), limits).fault
+def fault_in_check(workspace, path, limits=Limits()):  # noqa: B008 - it is frozen
+    program = workspace.prepare(workspace.enter(path_source(path)), limits, HELLO)
+    return check_program(workspace.launcher, "mine", program, Rules(target=1), limits).fault

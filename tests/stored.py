@@ -9,26 +9,28 @@ import random
 from collections import Counter, defaultdict
 from itertools import combinations
 
+from arena.games.scopa.packing import pack_deals
 from arena.referee.faults import Fault
 from arena.scopa import Match, Rules
 from arena.scopa.captures import takes
 from arena.scopa.cards import COIN_BITS, numbers_in
 from arena.scopa.dealing import layouts
-from arena.store.packing import pack_deals
 from arena.store.records import Fixture, MatchRecord, PairRecord, Settings, seating
+from arena.store.seeds import pair_key
 from arena.store.writer import Entry, open_writer
-from arena.tournament.seeds import pair_key
 
 SEED = "5ec2e75eed0ff1c1a1"
 SOURCES = "/home/organiser/entries"
 FAULTS = {"illegal": "played 6c taking 4d 2s, but must take 6b", "timeout": "thought for 1.3 s; the limit is 1 s"}
 
 
-def store(folder, skills, *, pairs=5, lineups=None, faults=None, versions=None, benched=None, ties=None, **settings):
+def store(
+    folder, skills, *, pairs=5, lineups=None, faults=None, versions=None, benched=None, meetings=None, **settings
+):
     """Play `pairs` rounds of `lineups` (two or four names each; by default a round robin) into `folder`.
 
     `faults` is each bot's chance of forfeiting a match, `benched` its reason, and `versions` its version.
-    `ties` makes the list of `Tie`s from a dictionary of the bots' ids. Other keywords go to `Settings`.
+    `meetings` makes the list of `Meeting`s from a dictionary of the bots' ids. Other keywords go to `Settings`.
     Calling it again plays only what is missing. Returns the bots' records by name.
     """
     settings = Settings(**{"name": "test", "seed": SEED, "protection": "sandbox", "matches": 2 * pairs} | settings)
@@ -49,8 +51,8 @@ def store(folder, skills, *, pairs=5, lineups=None, faults=None, versions=None, 
         writer.add(played, times)
         for name, reason in (benched or {}).items():
             writer.bench(bots[name].id, reason, writer.first_pair + len(played))
-        if ties:
-            writer.save_ties(ties({name: bot.id for name, bot in bots.items()}))
+        if meetings:
+            writer.save_meetings(meetings({name: bot.id for name, bot in bots.items()}))
     return bots
 
 

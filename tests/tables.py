@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tools import need_tools_for
 
+from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.sources import find_bot
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.referee.limits import Limits
 from arena.scopa import Rules
 from arena.scopa.wire import hello_line
 from arena.store.records import Fixture
-from arena.tournament.batches import Batch, BatchPlayer
 
 MISBEHAVING = Path(__file__).with_name("misbehaving")
 PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"
@@ -40,9 +40,10 @@ class Played(NamedTuple):
 @contextmanager
 def batch_player(*sources, confined=True, rules=ONE_DEAL, **limits):
     """Its bots have the ids 1, 2 and so on."""
-    with Workshop(confined=confined) as workshop:
+    with Workspace(confined=confined) as workspace:
         programs = {
-            bot: workshop.prepare(workshop.enter(each), Limits(**limits), HELLO) for bot, each in enumerate(sources, 1)
+            bot: workspace.prepare(workspace.enter(each), Limits(**limits), HELLO)
+            for bot, each in enumerate(sources, 1)
         }
         with closing(BatchPlayer(rules, Limits(**limits), programs, confined=confined, sharing=1)) as player:
             yield player

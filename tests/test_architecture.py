@@ -10,6 +10,7 @@ import pytest
 
 SOURCE = Path(__file__).parent.parent / "arena"
 BASICS = {"errors", "text", "units", "yamlfile", "drives", "__version__"}
+ABOVE = {"games", "entrants", "store", "engines", "tournament", "results", "report", "replay"}
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),
@@ -18,13 +19,7 @@ MAY_IMPORT = {
     "sandbox": BASICS,
     "ratings": BASICS,
     "referee": BASICS | {"sandbox"},
-    "entrants": BASICS | {"sandbox", "referee"},
-    "store": BASICS | {"scopa", "referee"},
-    "tournament": BASICS | {"scopa", "sandbox", "ratings", "referee", "entrants", "store"},
-    "results": BASICS | {"scopa", "ratings", "referee", "store", "tournament"},
-    "report": BASICS | {"scopa", "referee", "store", "results"},
-    "kit": BASICS
-    | {"scopa", "sdk", "search", "sandbox", "referee", "entrants", "store", "tournament", "results", "report"},
+    **dict.fromkeys(ABOVE, BASICS | ABOVE | {"scopa", "sdk", "search", "sandbox", "ratings", "referee"}),
 }
 
 
@@ -64,7 +59,7 @@ def test_no_imports_form_a_cycle():
 
 
 def test_the_schedules_know_nothing_about_cards():
-    names = {name for module in GRAPH if module.startswith("arena.tournament.formats") for name in GRAPH[module]}
+    names = {name for module in GRAPH if module.startswith("arena.tournament.schedulers") for name in GRAPH[module]}
     assert "arena.store.records" in names
     assert not any(name.startswith("arena.scopa") for name in names)
 

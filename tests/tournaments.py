@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.results.export import match_objects
 from arena.store.reader import Database
 from arena.tournament.config import Config
-from arena.tournament.running import run_tournament
+from arena.tournament.run import run_tournament
 
 # Both make the first legal play. The one in C starts in a millisecond.
 _IN_C = Path(__file__).parent.parent / "benchmarks" / "trivial.c"

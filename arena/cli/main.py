@@ -14,31 +14,24 @@ from arena import __version__
 from arena.errors import HostError, InputError
 from arena.text import printable
 
-# Each command's module, by section of the help. Modules import their heavy work only when their command runs.
+# Each command has a module of its name, which imports the heavy work only when the command runs.
 SECTIONS = {
-    "Write a bot": {"new": "authoring", "check": "authoring", "duel": "duelling", "play": "watching"},
-    "Run a tournament": {"submit": "entering", "bots": "entering", "run": "playing", "doctor": "playing"},
-    "Read the results": {
-        "standings": "reading",
-        "stats": "reading",
-        "plot": "publishing",
-        "report": "publishing",
-        "export": "reading",
-        "verify": "reading",
-    },
-    "Look into a match": {"matches": "watching", "replay": "watching", "rerun": "watching"},
+    "Write a bot": ("new", "check", "duel", "play"),
+    "Run a tournament": ("submit", "bots", "run", "doctor"),
+    "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
+    "Look into a match": ("matches", "replay", "rerun"),
 }
-MODULES = {command: module for section in SECTIONS.values() for command, module in section.items()}
+COMMANDS = [command for section in SECTIONS.values() for command in section]
 
 
 class Arena(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in MODULES:
+        if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"arena.cli.{MODULES[cmd_name]}"), cmd_name)
+        command: click.Command = getattr(importlib.import_module(f"arena.cli.{cmd_name}"), cmd_name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -53,7 +46,7 @@ class Arena(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does with what its encoding lacks
         try:
-            from arena.cli.messages import show_notes
+            from arena.report.progress import show_notes
 
             show_notes()
             return super().invoke(ctx)

@@ -76,6 +76,9 @@ folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_t
 format_option = click.option(
     "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
 )
+table_format_option = click.option(
+    "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
+)
 
 
 def _parse_anchor(_context: click.Context, _option: click.Parameter, text: str | None) -> Anchor:

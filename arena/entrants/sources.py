@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena.entrants.house import HOUSE_BOTS
-from arena.entrants.submitted import own_name, submitted_bots, versions_of
+from arena.entrants.submissions import own_name, submitted_bots, versions_of
 from arena.errors import InputError
 from arena.text import one_line, suggestion
 

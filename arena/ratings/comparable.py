@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.strengths import Floats, Ints, Meetings
+from arena.ratings.strengths import Floats, Ints, Matchups
 
 Flags = NDArray[np.bool_]
 
@@ -20,13 +20,13 @@ def groups(undetermined: Floats) -> list[Ints]:
     return sorted((np.flatnonzero(first_alike == bot) for bot in np.unique(first_alike)), key=len, reverse=True)
 
 
-def chains_of_wins(meetings: Meetings) -> Flags:
+def chains_of_wins(matchups: Matchups) -> Flags:
     """Whether the row's bot is, or beat, or beat someone who beat ... the column's."""
-    beat = np.eye(meetings.size, dtype=np.float32)
-    won, lost = meetings.seats[meetings.wins > 0], meetings.seats[meetings.wins < meetings.matches]
+    beat = np.eye(matchups.size, dtype=np.float32)
+    won, lost = matchups.seats[matchups.wins > 0], matchups.seats[matchups.wins < matchups.matches]
     beat[won[:, 0::2, None], won[:, None, 1::2]] = 1
     beat[lost[:, 1::2, None], lost[:, None, 0::2]] = 1
-    for _ in range(meetings.size.bit_length()):
+    for _ in range(matchups.size.bit_length()):
         beat = np.minimum(beat @ beat, 1)
     return beat > 0
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.ratings.comparable import chains_of_wins, groups, open_sides
-from arena.ratings.strengths import Meetings, Outcomes, fit
+from arena.ratings.strengths import Matchups, Outcomes, fit
 
 MEAN = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -32,12 +32,12 @@ def rate(outcomes: Outcomes, anchor: tuple[int, float] | None = None) -> dict[in
     """The rating of each bot that played. A group's mean is 1500, unless it holds the anchor (a bot and its Elo)."""
     if not len(outcomes.seats):
         return {}
-    meetings = Meetings(outcomes)
-    strengths, covariance, undetermined = fit(meetings)
-    beat = chains_of_wins(meetings)
+    matchups = Matchups(outcomes)
+    strengths, covariance, undetermined = fit(matchups)
+    beat = chains_of_wins(matchups)
     ratings = {}
     for group, members in enumerate(groups(undetermined)):
-        bots, among = meetings.bots[members].tolist(), np.ix_(members, members)
+        bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
         pinned, level = (bots.index(anchor[0]), anchor[1]) if anchor and anchor[0] in bots else (None, MEAN)
         identity = np.eye(len(bots))
         from_origin = ELO_PER_LOGIT * (identity - (1 / len(bots) if pinned is None else identity[pinned]))

@@ -27,8 +27,8 @@ class Outcomes(NamedTuple):
     """Matches won by columns 0 and 2."""
 
 
-class Meetings:
-    """Outcomes summed over each distinct meeting of two sides, with the bots that played numbered from 0."""
+class Matchups:
+    """Outcomes summed over each distinct matchup of two sides, with the bots that played numbered from 0."""
 
     def __init__(self, outcomes: Outcomes) -> None:
         size = int(outcomes.seats.max()) + 1
@@ -37,26 +37,26 @@ class Meetings:
             for one, other in (outcomes.seats.T[0::2], outcomes.seats.T[1::2])
         )
         wins = np.where(first <= second, outcomes.wins, outcomes.matches - outcomes.wins)
-        keys, meeting = np.unique(np.minimum(first, second) * size**2 + np.maximum(first, second), return_inverse=True)
+        keys, matchup = np.unique(np.minimum(first, second) * size**2 + np.maximum(first, second), return_inverse=True)
         seat0, seat2, seat1, seat3 = np.unravel_index(keys, (size,) * 4)
         self.bots, seats = np.unique(np.stack([seat0, seat1, seat2, seat3], axis=1), return_inverse=True)
         self.seats = seats.reshape(-1, 4)
         self.size = len(self.bots)
-        self.observations = np.bincount(meeting)
-        self.matches = np.bincount(meeting, outcomes.matches)
-        self.wins = np.bincount(meeting, wins)
-        self._moments = [np.bincount(meeting, part) for part in (wins**2, wins * outcomes.matches, outcomes.matches**2)]
+        self.observations = np.bincount(matchup)
+        self.matches = np.bincount(matchup, outcomes.matches)
+        self.wins = np.bincount(matchup, wins)
+        self._moments = [np.bincount(matchup, part) for part in (wins**2, wins * outcomes.matches, outcomes.matches**2)]
         self._cells = (self.seats[:, :, None] * self.size + self.seats[:, None, :]).reshape(-1, 16)
         self._cell_weights = np.outer(_SEAT_WEIGHTS, _SEAT_WEIGHTS).ravel()
 
     def chances(self, strengths: Floats) -> tuple[Floats, Floats]:
-        """Each meeting's chance of a win for its first side, and the variance of one match."""
+        """Each matchup's chance of a win for its first side, and the variance of one match."""
         lead = strengths[self.seats] @ _SEAT_WEIGHTS
         surprise_win, surprise_loss = np.logaddexp(0, -lead), np.logaddexp(0, lead)
         return np.exp(-surprise_win), np.exp(-surprise_win - surprise_loss)
 
     def by_bot(self, values: Floats) -> Floats:
-        """X'v, where X is the design matrix, with a row per meeting."""
+        """X'v, where X is the design matrix, with a row per matchup."""
         return np.bincount(self.seats.ravel(), np.outer(values, _SEAT_WEIGHTS).ravel(), self.size).astype(float)
 
     def gram(self, weights: Floats) -> Floats:
@@ -80,40 +80,40 @@ class Fit(NamedTuple):
     """The projection onto the changes of strength that no result could reveal, such as raising everyone."""
 
 
-def fit(meetings: Meetings) -> Fit:
+def fit(matchups: Matchups) -> Fit:
     """Maximise the likelihood under Jeffreys' prior (Firth's method), which is finite after a perfect score."""
-    values, vectors = np.linalg.eigh(meetings.gram(np.ones(len(meetings.matches))))
+    values, vectors = np.linalg.eigh(matchups.gram(np.ones(len(matchups.matches))))
     hidden = vectors[:, values <= 1e-11 * max(values[-1], 1)]
     undetermined = hidden @ hidden.T
 
     def inverse(weights: Floats) -> Floats:
-        return np.asarray(np.linalg.inv(meetings.gram(weights) + undetermined) - undetermined)
+        return np.asarray(np.linalg.inv(matchups.gram(weights) + undetermined) - undetermined)
 
-    strengths = np.zeros(meetings.size)
+    strengths = np.zeros(matchups.size)
     for _ in range(_MOST_STEPS):
-        chance, variance = meetings.chances(strengths)
-        information = meetings.matches * variance
-        # The prior acts as drawn matches: each meeting gets its leverage, and they add up to one per free rating.
-        leverage = information * meetings.spread(inverse(information))
+        chance, variance = matchups.chances(strengths)
+        information = matchups.matches * variance
+        # The prior acts as drawn matches: each matchup gets its leverage, and they add up to one per free rating.
+        leverage = information * matchups.spread(inverse(information))
         bread = inverse(information + leverage * variance)
-        step = bread @ meetings.by_bot(meetings.wins + leverage / 2 - (meetings.matches + leverage) * chance)
-        longest = np.abs(step[meetings.seats] @ _SEAT_WEIGHTS).max()
+        step = bread @ matchups.by_bot(matchups.wins + leverage / 2 - (matchups.matches + leverage) * chance)
+        longest = np.abs(step[matchups.seats] @ _SEAT_WEIGHTS).max()
         if longest < _TOLERANCE:
             break
         strengths += step * min(1.0, _LONGEST_STEP / longest)
-    dispersion = _dispersion(meetings, chance, information, leverage)
-    meat = meetings.gram(dispersion * (information + leverage * variance))
+    dispersion = _dispersion(matchups, chance, information, leverage)
+    meat = matchups.gram(dispersion * (information + leverage * variance))
     return Fit(strengths, bread @ meat @ bread, undetermined)
 
 
-def _dispersion(meetings: Meetings, chance: Floats, information: Floats, leverage: Floats) -> Floats:
-    """How much each meeting's pairs vary, where two independent matches make 1 and pairs that always split make 0.
+def _dispersion(matchups: Matchups, chance: Floats, information: Floats, leverage: Floats) -> Floats:
+    """How much each matchup's pairs vary, where two independent matches make 1 and pairs that always split make 0.
 
-    A few pairs say little, so each meeting borrows from the whole field; or from independence, as far as
-    the ratings rest on that meeting alone. That keeps an interval from ever closing.
+    A few pairs say little, so each matchup borrows from the whole field; or from independence, as far as
+    the ratings rest on that matchup alone. That keeps an interval from ever closing.
     """
-    observed = meetings.squared_residuals(chance)
-    expected = information * (1 - leverage / meetings.observations)
+    observed = matchups.squared_residuals(chance)
+    expected = information * (1 - leverage / matchups.observations)
     field = (observed.sum() + _PRIOR_INFORMATION) / (expected.sum() + _PRIOR_INFORMATION)
     assumed = leverage + (1 - leverage) * field
     dispersion: Floats = (observed + _PRIOR_INFORMATION * assumed) / (expected + _PRIOR_INFORMATION)

@@ -13,8 +13,7 @@ from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import STACK_ADVICE, explain_death, explain_timeout, memory_fault
 from arena.referee.faults import BotError, BotKilled
 from arena.referee.limits import Limits
-from arena.referee.logs import as_text
-from arena.referee.usage import Usage
+from arena.referee.usage import Usage, as_text
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.meter import out_of_memory_kills

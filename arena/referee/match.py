@@ -8,9 +8,8 @@ from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
 from arena.referee.game import Game
 from arena.referee.limits import Limits
-from arena.referee.logs import as_text
 from arena.referee.pool import Program, Unstartable
-from arena.referee.usage import Usage
+from arena.referee.usage import Usage, as_text
 from arena.sandbox.launcher import Launcher
 from arena.text import one_line
 

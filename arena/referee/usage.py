@@ -1,11 +1,12 @@
-"""What the processes of one bot have used and logged."""
+"""What the processes of one bot have used and logged. The log is bounded, whatever a bot writes."""
 
 from __future__ import annotations
 
 import copy
 from collections import defaultdict
 
-from arena.referee.logs import CappedLog
+from arena.text import printable
+from arena.units import show_size
 
 
 class Usage:
@@ -20,3 +21,38 @@ class Usage:
         taken = copy.copy(self)
         self.think_times, self.log = defaultdict(int), CappedLog(self._log_kept)
         return taken
+
+
+class CappedLog:
+    """Keeps the start and the end of a stream, half of `capacity` each."""
+
+    def __init__(self, capacity: int) -> None:
+        self._half = max(capacity // 2, 1)
+        self._start = b""
+        self._end = b""
+        self._dropped = 0
+
+    def add(self, chunk: bytes) -> None:
+        room = self._half - len(self._start)
+        self._start += chunk[:room]
+        end = self._end + chunk[room:]
+        self._end = end[-self._half :]
+        self._dropped += len(end) - len(self._end)
+
+    def extend(self, later: CappedLog) -> None:
+        """Add a log of the same capacity."""
+        self.add(later._start)
+        self._dropped += later._dropped
+        self.add(later._end)
+
+    def __bool__(self) -> bool:
+        return bool(self._start)
+
+    def __str__(self) -> str:
+        gap = f"\n[… {show_size(self._dropped)} left out …]\n".encode() if self._dropped else b""
+        return as_text(self._start + gap + self._end)
+
+
+def as_text(output: bytes) -> str:
+    """A bot's bytes as text that is safe to show."""
+    return printable(output.decode(errors="backslashreplace").replace("\r\n", "\n"))

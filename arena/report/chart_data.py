@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
+from arena.games.scopa.points import PointSources
 from arena.results import Results
-from arena.results.points import PointSources
 from arena.text import count, printable
 
 LABEL_LENGTH = 30

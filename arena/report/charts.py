@@ -11,11 +11,11 @@ from pathlib import Path
 from matplotlib import rc_context
 
 from arena.errors import InputError
+from arena.games.scopa.points import PointSources
 from arena.report import chart_data
 from arena.report.drawing import history, ratings, records
-from arena.report.drawing.sheet import STYLE, Sheet
+from arena.report.drawing.page import STYLE, Page
 from arena.results import Results
-from arena.results.points import PointSources
 from arena.text import one_line, suggestion
 
 KINDS = ("overview", "ratings", "history", "head-to-head", "points")
@@ -45,24 +45,24 @@ class Charts:
         picture = io.BytesIO()
         with rc_context(STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            sheet = Sheet(one_line(self._results.name, 60), chart_data.subtitle(self._results))
-            self._draw(sheet, kind)
-            sheet.finish().savefig(picture, format=file_format, dpi=DOTS_PER_INCH, metadata=METADATA[file_format])
+            page = Page(one_line(self._results.name, 60), chart_data.subtitle(self._results))
+            self._draw(page, kind)
+            page.finish().savefig(picture, format=file_format, dpi=DOTS_PER_INCH, metadata=METADATA[file_format])
         return picture.getvalue()
 
-    def _draw(self, sheet: Sheet, kind: str) -> None:
+    def _draw(self, page: Page, kind: str) -> None:
         if not self.bots:
-            sheet.say("No bot is ranked yet, so there is nothing to draw.")
+            page.say("No bot is ranked yet, so there is nothing to draw.")
         elif kind == "overview":
-            ratings.draw_overview(sheet, self.bots, self.courses)
+            ratings.draw_overview(page, self.bots, self.courses)
         elif kind == "ratings":
-            ratings.draw_ratings(sheet, self.bots)
+            ratings.draw_ratings(page, self.bots)
         elif kind == "history":
-            history.draw_history(sheet, self.bots, self.courses)
+            history.draw_history(page, self.bots, self.courses)
         elif kind == "head-to-head":
-            records.draw_head_to_head(sheet, self.bots, chart_data.win_rates(self._results))
+            records.draw_head_to_head(page, self.bots, chart_data.win_rates(self._results))
         else:
-            records.draw_points(sheet, self.bots, self.points, chart_data.point_items(self._results))
+            records.draw_points(page, self.bots, self.points, chart_data.point_items(self._results))
 
 
 def save_chart(results: Results, path: str | os.PathLike[str], kind: str = "overview") -> None:

@@ -5,7 +5,7 @@ import shlex
 
 import msgspec
 
-from arena.report.tables import UNPROTECTED
+from arena.report.standings import UNPROTECTED
 from arena.report.terminal import say, show_table
 from arena.results.duel import Decision, Review, Side
 from arena.results.export import SCHEMA

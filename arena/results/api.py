@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_type_hints
 
-from arena.results import conduct, export, points
+from arena.games.scopa import points
+from arena.results import conduct, export
 from arena.results.ranking import Checkpoint, HeadToHead, Ranking, Standing
 from arena.store.reader import Database
 

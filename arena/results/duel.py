@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from arena.games.scopa.packing import split_deals
 from arena.scopa import GameState, Play, Points, Rules
 from arena.scopa.forfeits import conceded_points
 from arena.store.bots import NEVER_PLAYED
 from arena.store.opening import reporting_damage
-from arena.store.packing import split_deals
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch, match_id
 from arena.tournament.duel import Duel, Outcome

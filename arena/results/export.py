@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from arena.games.scopa.packing import split_deals
 from arena.results.privacy import without_paths
 from arena.scopa import CardSet, DealRecord
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
 from arena.store.opening import reporting_damage
-from arena.store.packing import split_deals
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
 

@@ -1,10 +1,14 @@
-"""Keeping the host's folders out of what gets published."""
+"""Keeping the seed, the host's folders and the bots' logs out of what gets published."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from pathlib import PurePath
+from collections.abc import Collection, Iterable
+from pathlib import Path, PurePath
 
+from arena.store.reader import Database
 from arena.store.records import BotRecord
+from arena.text import printable
 
 # In quotes a path's folders may hold spaces. A bare one ends at a space, unless the next word carries it on.
 _QUOTED = r"""(?<=")~?/[^"\n]*/|(?<=')~?/(?:[^'\n]|\b'\b)*/(?=[^'\n]*')"""
@@ -28,3 +32,15 @@ class PathHider:
 def without_paths(message: str, bots: Iterable[BotRecord]) -> str:
     """A fault's message, which may quote an exception, as exports and tables show it."""
     return PathHider(bots).hide(message) if "/" in message else message
+
+
+class Privacy:
+    def __init__(self, database: Database, include: Collection[str]) -> None:
+        self.seed = database.settings.seed if "seed" in include else None
+        self.shows_paths = "paths" in include
+        self.shows_logs = "logs" in include
+        self._paths = PathHider(database.bots.values(), database.folder.absolute(), Path.home())
+
+    def clean(self, text: str) -> str:
+        """A message or log as it may be published: of each path, only the file's name is left."""
+        return printable(text if self.shows_paths else self._paths.hide(text))

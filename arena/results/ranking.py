@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.elo import rate
-from arena.results.ledger import Ledger
+from arena.results.pairs import PairTable
 from arena.results.privacy import without_paths
 from arena.store.reader import Database
 from arena.store.records import BotRecord
@@ -59,7 +59,7 @@ class Ranking:
     def __init__(self, database: Database, anchor: tuple[str, float] | None) -> None:
         self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
         self._size = max(database.bots, default=0) + 1
-        self._stored = Ledger.read(database)
+        self._stored = PairTable.read(database)
         self.counted = self._stored.among([bot.id for bot in self._field.values() if bot.rated])
         self.matches = 2 * len(self.counted.seats)
         self._anchor = None if anchor is None else (self._anchor_id(anchor[0]), anchor[1])
@@ -79,8 +79,8 @@ class Ranking:
         benched = [bot.id for bot in self._field.values() if not bot.rated]
         of_benched = self._stored.select(np.isin(self._stored.seats, benched).any(axis=1).reshape(-1))
         totals = {
-            rated: (ledger.records(self._size), ledger.faults(self._size))
-            for rated, ledger in ((True, self.counted), (False, of_benched))
+            rated: (table.records(self._size), table.faults(self._size))
+            for rated, table in ((True, self.counted), (False, of_benched))
         }
 
         def standing(bot: BotRecord) -> Standing:

@@ -18,7 +18,7 @@ class Contender(NamedTuple):
     """False for a benched bot, which has no Swiss points."""
 
 
-class Meeting(NamedTuple):
+class ShownMeeting(NamedTuple):
     contenders: list[Contender]
     """One for a bye, and none for a place in the bracket that nobody has reached."""
     decided_by: str | None
@@ -27,7 +27,7 @@ class Meeting(NamedTuple):
 
 class Round(NamedTuple):
     title: str
-    meetings: list[Meeting]
+    meetings: list[ShownMeeting]
 
 
 class SwissScore(NamedTuple):
@@ -58,31 +58,33 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
 
 def rounds_of(database: Database, replay_of: Mapping[tuple[int, frozenset[str]], str]) -> list[Round]:
     """`replay_of` gives a match to link to, by round and the two bots' names."""
-    rounds: list[dict[int, Meeting]] = []
+    rounds: list[dict[int, ShownMeeting]] = []
     benched = {bot.id for bot in database.bots.values() if not bot.rated}
     walked_over = benched if database.settings.format == "swiss" else ()
-    for number, ties in groupby((tie.without(walked_over) for tie in database.ties()), key=lambda tie: tie.round):
+    for number, meetings in groupby(
+        (meeting.without(walked_over) for meeting in database.meetings()), key=lambda meeting: meeting.round
+    ):
         rounds.append({})
-        for tie in ties:
-            sides = ((tie.first, tie.first_wins), (tie.second, tie.second_wins))
+        for meeting in meetings:
+            sides = ((meeting.first, meeting.first_wins), (meeting.second, meeting.second_wins))
             contenders = [
-                Contender(database.bots[bot].name, wins, bot == tie.winner, bot not in benched)
+                Contender(database.bots[bot].name, wins, bot == meeting.winner, bot not in benched)
                 for bot, wins in sides
                 if bot
             ]
             replay = replay_of.get((number, frozenset(contender.name for contender in contenders)))
-            rounds[-1][tie.slot] = Meeting(contenders, tie.decided_by, replay)
+            rounds[-1][meeting.slot] = ShownMeeting(contenders, meeting.decided_by, replay)
     if rounds and database.settings.format == "knockout":
         return _bracket(rounds)
     return [Round(f"Round {number}", list(slots.values())) for number, slots in enumerate(rounds, 1)]
 
 
-def _bracket(rounds: list[dict[int, Meeting]]) -> list[Round]:
+def _bracket(rounds: list[dict[int, ShownMeeting]]) -> list[Round]:
     """Every round up to the final, played or not."""
     depth = max(rounds[0]).bit_length()
     bracket = []
     for number in range(depth + 1):
         size, slots = 1 << depth - number, rounds[number] if number < len(rounds) else {}
         title = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(size, f"Round of {2 * size}")
-        bracket.append(Round(title, [slots.get(slot, Meeting([], None, None)) for slot in range(size)]))
+        bracket.append(Round(title, [slots.get(slot, ShownMeeting([], None, None)) for slot in range(size)]))
     return bracket

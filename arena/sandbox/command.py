@@ -1,4 +1,6 @@
-"""What to start, and what it may touch."""
+"""What to start, what it may touch, and the Landlock rules that say so."""
+
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -21,3 +23,20 @@ class Command(Struct, frozen=True):
     """A build may also write in its folder and start processes."""
     reserved: int = 0
     """What its runtime maps and leaves untouched. The rlimit allows for it; the referee's watch on memory does not."""
+
+
+def open_ruleset(command: Command) -> int:
+    """A descriptor of the command's rules, for the supervisor to apply. The caller closes it."""
+    from landlock import FSAccess, Ruleset  # imports only on Linux
+
+    read_file = FSAccess.READ_FILE | FSAccess.EXECUTE
+    read_folder = read_file | FSAccess.READ_DIR
+    ruleset = Ruleset()
+    for path in map(Path, (command.folder, *command.readable)):
+        if path.exists():
+            ruleset.allow(path, rules=read_folder if path.is_dir() else read_file)
+    ruleset.allow("/dev/null", rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
+    if command.is_build:
+        ruleset.allow(command.folder)
+    descriptor: int = ruleset._fd  # the library can apply rules only to the process that built them
+    return descriptor

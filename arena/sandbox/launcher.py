@@ -12,26 +12,25 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.errors import HostError
-from arena.sandbox import keeper
-from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command
-from arena.sandbox.files import open_ruleset
+from arena.sandbox import supervisor
+from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command, open_ruleset
 from arena.sandbox.process import Ending, Process
 from arena.sandbox.syscalls import OWN_PID, compile_filter
 
 
 class Launcher:
-    """Starts processes through a keeper, which ends them all when this closes or its process dies.
+    """Starts processes through a supervisor, which ends them all when this closes or its process dies.
 
-    If the owner is killed, the keeper also removes `scratch`.
+    If the owner is killed, the supervisor also removes `scratch`.
     """
 
     def __init__(self, *, confined: bool, scratch: Path | None = None) -> None:
         self.confined = confined
-        self._channel, keepers_end = socket.socketpair()
-        with keepers_end:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", keeper.__file__, *([str(scratch)] if scratch else [])],
-                stdin=keepers_end.fileno(),
+        self._channel, supervisors_end = socket.socketpair()
+        with supervisors_end:
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", supervisor.__file__, *([str(scratch)] if scratch else [])],
+                stdin=supervisors_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 process_group=0,  # not a session: Linux schedules each one apart, and would ignore `nice arena`
                 cwd="/",
@@ -64,8 +63,8 @@ class Launcher:
 
     def _ask(self, request: object, descriptors: tuple[int, ...] = ()) -> Any:
         try:
-            keeper.send(self._channel, request, descriptors)
-            answer, _ = keeper.receive(self._channel)
+            supervisor.send(self._channel, request, descriptors)
+            answer, _ = supervisor.receive(self._channel)
         except (EOFError, OSError):
             raise HostError("the process that keeps the bots has gone") from None
         if isinstance(answer, str):
@@ -81,7 +80,7 @@ class Launcher:
         """Returns once every process is dead."""
         self.interrupt()
         self._channel.close()
-        self._keeper.wait()
+        self._supervisor.wait()
 
     def __enter__(self) -> Self:
         return self

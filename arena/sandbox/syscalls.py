@@ -9,7 +9,7 @@ import tempfile
 from functools import cache
 
 OWN_PID = 0x7A5C09A1
-"""Stands for the process's own id, which the keeper writes into the filter once it is known."""
+"""Stands for the process's own id, which the supervisor writes into the filter once it is known."""
 
 _ALWAYS = """
     read readv pread64 preadv preadv2 write writev lseek close close_range dup dup2 dup3 pipe pipe2

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from arena.store.packing import unpack_deals
+from arena.games.scopa.packing import unpack_deals
 from arena.store.records import BotRecord, seating
 
 NEVER_PLAYED = "never made a legal play"

@@ -14,7 +14,7 @@ from arena.referee.faults import Fault
 from arena.scopa.forfeits import forfeit_lead
 from arena.store.bots import count_pairs, read_bots
 from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
-from arena.store.records import BotRecord, Fixture, Settings, StoredMatch, Tie, match_id, seating
+from arena.store.records import BotRecord, Fixture, Meeting, Settings, StoredMatch, match_id, seating
 
 _MATCHES = """
     SELECT matches.id, number, round, seat0, seat1, seat2, seat3,
@@ -119,8 +119,8 @@ class Database:
         query = "SELECT nanoseconds, moves FROM think_times WHERE bot = ? ORDER BY nanoseconds"
         return list(self.rows(query, bot))
 
-    def ties(self) -> list[Tie]:
-        return [Tie(*row) for row in self.rows("SELECT * FROM ties ORDER BY round, slot")]
+    def meetings(self) -> list[Meeting]:
+        return [Meeting(*row) for row in self.rows("SELECT * FROM ties ORDER BY round, slot")]
 
 
 def stored_match(row: tuple[Any, ...], bots: dict[int, BotRecord]) -> StoredMatch:

@@ -9,11 +9,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.games.scopa.packing import unpack_deals
 from arena.referee.faults import Fault
 from arena.referee.limits import Limits
 from arena.scopa import DealRecord, Rules
 from arena.scopa.forfeits import forfeit_lead
-from arena.store.packing import unpack_deals
 
 T = TypeVar("T")
 Protection = Literal["sandbox", "none"]
@@ -141,7 +141,7 @@ class StoredMatch(MatchRecord, frozen=True):
         return match_id(self.fixture.id, self.half)
 
 
-class Tie(Struct, frozen=True):
+class Meeting(Struct, frozen=True):
     """Two bots' meeting in a Swiss or knockout round. Knockout slots 2n and 2n+1 feed slot n of the next round."""
 
     round: int
@@ -155,7 +155,7 @@ class Tie(Struct, frozen=True):
     decided_by: str | None = None
     """`bye`, `walkover`, `wins`, `points`, `seeding`, or `draw` in a Swiss; None while it is being played."""
 
-    def without(self, benched: Container[int]) -> Tie:
+    def without(self, benched: Container[int]) -> Meeting:
         """The meeting as a Swiss counts it: one with a benched bot is a walkover, whenever it was played."""
         left = [bot for bot in (self.first, self.second) if bot is not None and bot not in benched]
         if self.second is None or self.decided_by is None or len(left) == 2:

@@ -73,7 +73,7 @@ CREATE TABLE think_times (
     PRIMARY KEY (bot, nanoseconds)
 ) WITHOUT ROWID;
 
--- The meetings of a Swiss or knockout round: see Tie.
+-- The meetings of a Swiss or knockout round: see Meeting.
 CREATE TABLE ties (
     round       INTEGER NOT NULL,
     slot        INTEGER NOT NULL,

@@ -20,7 +20,7 @@ from arena.errors import HostError, InputError
 from arena.referee.faults import Fault
 from arena.store.bots import RETRY_MARK, count_pairs, read_bots
 from arena.store.opening import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, damaged, open_snapshot, reporting_damage
-from arena.store.records import BotRecord, Fixture, Lineup, MatchRecord, PairRecord, Settings, Tie
+from arena.store.records import BotRecord, Fixture, Lineup, MatchRecord, Meeting, PairRecord, Settings
 
 _CHECKPOINT_SECONDS = 1.0
 _LINEUP = "SELECT id FROM lineups WHERE (seat0, seat1, seat2, seat3) = (?, ?, ?, ?)"
@@ -246,10 +246,10 @@ class Writer:
                    WHERE pairs.id < ? GROUP BY lineup ORDER BY min(pairs.id)"""
         return self._connection.execute(query, (self.first_pair,)).fetchall()
 
-    def ties(self, round_number: int) -> list[Tie]:
+    def meetings(self, round_number: int) -> list[Meeting]:
         query = "SELECT * FROM ties WHERE round = ? ORDER BY slot"
-        return [Tie(*row) for row in self._connection.execute(query, (round_number,))]
+        return [Meeting(*row) for row in self._connection.execute(query, (round_number,))]
 
-    def save_ties(self, ties: Iterable[Tie]) -> None:
+    def save_meetings(self, meetings: Iterable[Meeting]) -> None:
         with self._connection as db:
-            db.executemany("INSERT OR REPLACE INTO ties VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, ties))
+            db.executemany("INSERT OR REPLACE INTO ties VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, meetings))

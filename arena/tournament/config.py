@@ -18,13 +18,13 @@ from arena.entrants.house import QUICK_HOUSE_BOTS
 from arena.entrants.manifest import command_words
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bot, find_bots, path_source
-from arena.entrants.submitted import submitted_bots
+from arena.entrants.submissions import submitted_bots
 from arena.errors import InputError
 from arena.referee.limits import Limits
 from arena.scopa import Rules
 from arena.text import slug
 from arena.tournament import values
-from arena.tournament.formats.catalogue import FORMATS
+from arena.tournament.schedulers.catalogue import FORMATS
 from arena.yamlfile import Value, read_yaml
 
 log = logging.getLogger(__name__)

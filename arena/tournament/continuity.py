@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from arena.entrants.sources import Source
-from arena.entrants.workshop import Entrant
+from arena.entrants.workspace import Entrant
 from arena.errors import InputError
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry
-from arena.tournament.formats.catalogue import FORMATS
+from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import show_duration, show_size
 
 _TOO_LATE = "it was refused when this tournament began, and the pairings cannot take it in now"

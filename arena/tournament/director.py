@@ -9,13 +9,13 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from arena.engines.batches import Batch, BatchResult, Engine, natural_size
 from arena.errors import HostError
 from arena.store.records import BotRecord, Fixture, PairRecord
-from arena.tournament.batches import Batch, BatchResult, Engine, natural_size
+from arena.store.seeds import pair_key
 from arena.tournament.bench import Strikes
-from arena.tournament.formats.catalogue import format_of
-from arena.tournament.formats.field import Field, Stage
-from arena.tournament.seeds import pair_key
+from arena.tournament.schedulers.catalogue import format_of
+from arena.tournament.schedulers.field import Field, Stage
 
 _REFRESH_SECONDS = 0.2
 _MAX_BATCH = 200

@@ -14,8 +14,8 @@ from arena.ratings.sequential import SequentialTest, Verdict
 from arena.store.records import BotRecord, PairRecord
 from arena.text import one_line, slug
 from arena.tournament.config import Config, with_flags
-from arena.tournament.journal import Progress
-from arena.tournament.running import run_tournament
+from arena.tournament.run import run_tournament
+from arena.tournament.run_log import Progress
 
 MOST_MATCHES = 20_000
 _FORFEITS_BORNE = 0.05

@@ -1,9 +1,9 @@
 import pytest
 
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 
 
 @pytest.fixture(scope="module")
-def workshop():
-    with Workshop(confined=True) as workshop:
-        yield workshop
+def workspace():
+    with Workspace(confined=True) as workspace:
+        yield workspace

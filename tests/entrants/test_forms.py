@@ -10,9 +10,9 @@ from tables import HELLO
 from tools import need, need_tools_for
 
 from arena.entrants.sources import path_source
-from arena.entrants.workshop import Workshop
+from arena.entrants.starters import STARTERS
+from arena.entrants.workspace import Workspace
 from arena.errors import HostError, InputError
-from arena.kit.starters import STARTERS
 from arena.referee.limits import Limits
 
 C, JAVASCRIPT, JAVA = (STARTERS[language].read_text() for language in ("c", "javascript", "java"))
@@ -61,27 +61,27 @@ def _folder(root, files):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_the_form_plays(workshop, tmp_path, form):
+def test_the_form_plays(workspace, tmp_path, form):
     need_tools_for(*FORMS[form])
-    assert fault_in_check(workshop, _folder(tmp_path, FORMS[form])) is None
+    assert fault_in_check(workspace, _folder(tmp_path, FORMS[form])) is None
 
 
-def test_a_folder_that_holds_only_an_archive_is_that_archive(workshop, tmp_path):
+def test_a_folder_that_holds_only_an_archive_is_that_archive(workspace, tmp_path):
     (tmp_path / "Ida Neri_88_file").mkdir()
     write_zip(tmp_path / "Ida Neri_88_file" / "bot.zip", {"mine/bot.py": script()})
-    assert fault_in_check(workshop, tmp_path / "Ida Neri_88_file") is None
+    assert fault_in_check(workspace, tmp_path / "Ida Neri_88_file") is None
 
 
-def test_a_binary_plays_without_its_executable_bit(workshop, tmp_path):
+def test_a_binary_plays_without_its_executable_bit(workspace, tmp_path):
     need("cc")
     subprocess.run(["cc", "-Wall", "-Wextra", "-Werror", "-std=c11", "-o", tmp_path / "b", STARTERS["c"]], check=True)
     (tmp_path / "b").chmod(0o644)
-    assert fault_in_check(workshop, tmp_path / "b") is None
+    assert fault_in_check(workspace, tmp_path / "b") is None
 
 
-def test_a_compilers_error_is_shown(workshop, tmp_path):
+def test_a_compilers_error_is_shown(workspace, tmp_path):
     need("cc")
-    fault = fault_in_check(workshop, write(tmp_path / "mine.c", "int main() { return undeclared; }"))
+    fault = fault_in_check(workspace, write(tmp_path / "mine.c", "int main() { return undeclared; }"))
     assert fault.kind == "start"
     assert "mine.c:1:21: error" in fault.message
     assert "return undeclared;" in fault.stderr
@@ -91,9 +91,9 @@ def test_a_build_runs_once_for_each_content(tmp_path, caplog):
     caplog.set_level(logging.WARNING)
     for step, builds in (("echo 1 > made", 1), ("echo 1 > made", 1), ("echo 2 > made", 2)):
         folder = _folder(tmp_path, {"bot.yaml": f"build: {step}\nrun: python made"})
-        with Workshop(confined=True) as workshop:
-            program = workshop.prepare(workshop.enter(path_source(folder)), Limits(), HELLO)
-            assert (workshop.root / program.folder / "made").read_text() == f"{step[5]}\n"
+        with Workspace(confined=True) as workspace:
+            program = workspace.prepare(workspace.enter(path_source(folder)), Limits(), HELLO)
+            assert (workspace.root / program.folder / "made").read_text() == f"{step[5]}\n"
         assert caplog.messages.count("Building mine") == builds
 
 
@@ -106,12 +106,12 @@ def test_a_build_runs_once_for_each_content(tmp_path, caplog):
         ("sleep 60", "took longer than 300 ms"),
     ],
 )
-def test_a_build_is_confined(workshop, tmp_path, step, problem):
+def test_a_build_is_confined(workspace, tmp_path, step, problem):
     outside = write(tmp_path / "outside", "untouched")
     folder = _folder(
         tmp_path, {"bot.yaml": f"build: {step.format(outside=outside)}\nrun: python bot.py", "bot.py": script()}
     )
-    assert problem in fault_in_check(workshop, folder, Limits(build_time=0.3 if "sleep" in step else 60)).message
+    assert problem in fault_in_check(workspace, folder, Limits(build_time=0.3 if "sleep" in step else 60)).message
     assert outside.read_text() == "untouched"
 
 
@@ -125,17 +125,17 @@ def test_a_build_is_confined(workshop, tmp_path, step, problem):
         {"mine": "#!/usr/bin/env ghc-0.1"},
     ],
 )
-def test_a_missing_toolchain_is_the_hosts_problem(workshop, tmp_path, files):
+def test_a_missing_toolchain_is_the_hosts_problem(workspace, tmp_path, files):
     with pytest.raises(HostError, match=r"mine needs `ghc-0\.1`, which this machine lacks"):
-        fault_in_check(workshop, _folder(tmp_path, files))
+        fault_in_check(workspace, _folder(tmp_path, files))
 
 
 @pytest.mark.parametrize(
     "files",
     [{"bot.yaml": "run: pyhton bot.py"}, {"bot.yaml": "build: pyhton a\nrun: ./a"}, {"mine": "#!/usr/bin/pyhton"}],
 )
-def test_a_misspelt_program_is_the_entrys_fault(workshop, tmp_path, files):
-    fault = fault_in_check(workshop, _folder(tmp_path, files))
+def test_a_misspelt_program_is_the_entrys_fault(workspace, tmp_path, files):
+    fault = fault_in_check(workspace, _folder(tmp_path, files))
     assert (fault.kind, "pyhton" in fault.message) == ("start", True)
 
 
@@ -150,6 +150,6 @@ def test_a_misspelt_program_is_the_entrys_fault(workshop, tmp_path, files):
         ({"bot.yaml": "run: make && ./a"}, "with no shell"),
     ],
 )
-def test_what_is_no_bot_is_refused_with_the_reason(workshop, tmp_path, files, problem):
+def test_what_is_no_bot_is_refused_with_the_reason(workspace, tmp_path, files, problem):
     with pytest.raises(InputError, match=problem):
-        workshop.enter(path_source(_folder(tmp_path, files)))
+        workspace.enter(path_source(_folder(tmp_path, files)))

@@ -28,15 +28,15 @@ from arena.errors import InputError
 from arena.referee.limits import Limits
 
 
-def fault_of(workshop, tmp_path, files, **limits):
+def fault_of(workspace, tmp_path, files, **limits):
     need_tools_for(*files)
-    return fault_in_check(workshop, write_folder(tmp_path / "mine", files), Limits(**limits))
+    return fault_in_check(workspace, write_folder(tmp_path / "mine", files), Limits(**limits))
 
 
 @pytest.mark.parametrize("kind", [*COMMON, *(pytest.param(kind, marks=pytest.mark.slow) for kind in RARER)])
-def test_the_entry_plays(workshop, tmp_path, kind):
+def test_the_entry_plays(workspace, tmp_path, kind):
     need(*["cmake"] * (kind == "CMake"))
-    assert fault_of(workshop, tmp_path, (COMMON | RARER)[kind]) is None
+    assert fault_of(workspace, tmp_path, (COMMON | RARER)[kind]) is None
 
 
 @pytest.mark.parametrize(
@@ -53,8 +53,8 @@ def test_the_entry_plays(workshop, tmp_path, kind):
         {"bot.c": C, "notes/draft.c": "#error"},
     ],
 )
-def test_what_played_in_the_first_release_runs_the_same_file(workshop, tmp_path, files):
-    assert fault_of(workshop, tmp_path, files) is None
+def test_what_played_in_the_first_release_runs_the_same_file(workspace, tmp_path, files):
+    assert fault_of(workspace, tmp_path, files) is None
 
 
 @pytest.mark.parametrize(
@@ -66,13 +66,13 @@ def test_what_played_in_the_first_release_runs_the_same_file(workshop, tmp_path,
         {"one.py": "import lib.a", "two.py": "import lib.a", "lib/a.py": BOT},
     ],
 )
-def test_a_real_doubt_names_the_candidates_and_a_line_that_settles_it(workshop, tmp_path, files):
+def test_a_real_doubt_names_the_candidates_and_a_line_that_settles_it(workspace, tmp_path, files):
     try:
-        message = fault_of(workshop, tmp_path, files).message
+        message = fault_of(workspace, tmp_path, files).message
     except InputError as error:
         message = str(error)
     assert [name for name in files if name in message] == list(files)[:2]
-    assert fault_of(workshop, tmp_path, files | {"bot.yaml": re.search("`(run: .*)`", message)[1]}) is None
+    assert fault_of(workspace, tmp_path, files | {"bot.yaml": re.search("`(run: .*)`", message)[1]}) is None
 
 
 @pytest.mark.parametrize(
@@ -84,43 +84,43 @@ def test_a_real_doubt_names_the_candidates_and_a_line_that_settles_it(workshop, 
         {"main.py": NOT_THIS, "agent.py": "import nothing_such\n" + BOT},
     ],
 )
-def test_a_broken_bot_shows_its_own_error_and_no_other_file_plays_for_it(workshop, tmp_path, files):
-    assert "No module named 'nothing_such'" in fault_of(workshop, tmp_path, files).message
+def test_a_broken_bot_shows_its_own_error_and_no_other_file_plays_for_it(workspace, tmp_path, files):
+    assert "No module named 'nothing_such'" in fault_of(workspace, tmp_path, files).message
 
 
 @pytest.mark.parametrize("name", ["ada.tar.gz", "ada.TGZ", "ada.tar.xz"])
-def test_a_tar_archive_plays_under_its_name(workshop, tmp_path, name):
+def test_a_tar_archive_plays_under_its_name(workspace, tmp_path, name):
     archive = write_tar(tmp_path / name, {"./x/bot.py": BOT, "./x/._bot.py": "", "./x/.git/config": ""})
-    assert (path_source(archive).default_name, fault_in_check(workshop, archive)) == ("ada", None)
+    assert (path_source(archive).default_name, fault_in_check(workspace, archive)) == ("ada", None)
 
 
-def test_an_archive_beside_a_report_is_the_bot(workshop, tmp_path):
+def test_an_archive_beside_a_report_is_the_bot(workspace, tmp_path):
     folder = write_folder(tmp_path / "ada", {"report.pdf": b"%PDF", "weights.txt": ""})
     write_zip(folder / "bot.zip", {"mine/bot.py": script("open('weights.txt').close()")})
-    assert fault_in_check(workshop, folder) is None
+    assert fault_in_check(workspace, folder) is None
     write_tar(folder / "final.tgz", {"bot.py": BOT})
     with pytest.raises(InputError, match=r"bot\.zip, final\.tgz"):
-        fault_in_check(workshop, folder)
+        fault_in_check(workspace, folder)
 
 
-def test_a_jar_plays_within_the_limits_of_a_zip(workshop, tmp_path, monkeypatch):
+def test_a_jar_plays_within_the_limits_of_a_zip(workspace, tmp_path, monkeypatch):
     need("javac", "java")
     subprocess.run(["javac", write(tmp_path / "Bot.java", JAVA)], check=True)
     classes = {path.name: path.read_bytes() for path in tmp_path.glob("*.class")}
     jar = write_zip(tmp_path / "ada.jar", classes | {"META-INF/MANIFEST.MF": "Main-Class: Bot\n", "w": bytes(1 << 20)})
-    assert fault_in_check(workshop, jar) is None
+    assert fault_in_check(workspace, jar) is None
     with pytest.raises(InputError, match=r"run: java -cp lib\.jar"):
-        fault_in_check(workshop, write_zip(tmp_path / "lib.jar", classes))
+        fault_in_check(workspace, write_zip(tmp_path / "lib.jar", classes))
     monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
     with pytest.raises(InputError, match="larger than the limit"):
-        fault_in_check(workshop, jar)
+        fault_in_check(workspace, jar)
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
-def test_a_zip_from_macos_has_its_names_as_the_code_spells_them(workshop, tmp_path, form):
+def test_a_zip_from_macos_has_its_names_as_the_code_spells_them(workspace, tmp_path, form):
     code = unicodedata.normalize(form, script("open('dati più/però.txt').close()"))
     archive = macos_zip(tmp_path / "a.zip", {"bot.py": code, "dati più/però.txt": ""})
-    assert fault_in_check(workshop, archive) is None
+    assert fault_in_check(workspace, archive) is None
 
 
 @pytest.mark.parametrize(
@@ -130,8 +130,8 @@ def test_a_zip_from_macos_has_its_names_as_the_code_spells_them(workshop, tmp_pa
         (["def think():\n    1 / 0", script("think()")], "ZeroDivisionError in a.ipynb, cell 1"),
     ],
 )
-def test_an_error_in_a_notebook_names_its_cell(workshop, tmp_path, cells, place):
-    assert place in fault_of(workshop, tmp_path, {"a.ipynb": notebook(*cells)}).message
+def test_an_error_in_a_notebook_names_its_cell(workspace, tmp_path, cells, place):
+    assert place in fault_of(workspace, tmp_path, {"a.ipynb": notebook(*cells)}).message
 
 
 @pytest.mark.parametrize(
@@ -145,36 +145,36 @@ def test_an_error_in_a_notebook_names_its_cell(workshop, tmp_path, cells, place)
     ],
     ids=lambda value: value[:9],
 )
-def test_source_in_another_encoding_gets_the_advice_to_save_it_as_utf_8(workshop, tmp_path, name, code, encoding):
-    message = fault_of(workshop, tmp_path, {name: code.encode(encoding)}).message
+def test_source_in_another_encoding_gets_the_advice_to_save_it_as_utf_8(workspace, tmp_path, name, code, encoding):
+    message = fault_of(workspace, tmp_path, {name: code.encode(encoding)}).message
     assert message.startswith(f"{name} is not UTF-8")
 
 
 DOWN = "static int down(int n) { volatile char a[1000]; a[0] = 1; return n ? down(n - 1) + a[0] : 0; }"
 
 
-def test_the_stack_grows_within_the_memory_limit(workshop, tmp_path):
-    assert fault_of(workshop, tmp_path, {"a.c": c_with(DOWN, each_turn="down(90000);")}, memory=128 << 20) is None
+def test_the_stack_grows_within_the_memory_limit(workspace, tmp_path):
+    assert fault_of(workspace, tmp_path, {"a.c": c_with(DOWN, each_turn="down(90000);")}, memory=128 << 20) is None
 
 
 @pytest.mark.parametrize("code", ["down(-1);", "volatile char a[1 << 30]; a[0] = 1;"])
-def test_a_stack_overflow_is_named(workshop, tmp_path, code):
-    fault = fault_of(workshop, tmp_path, {"a.c": c_with(DOWN, each_turn=code)}, memory=64 << 20)
+def test_a_stack_overflow_is_named(workspace, tmp_path, code):
+    fault = fault_of(workspace, tmp_path, {"a.c": c_with(DOWN, each_turn=code)}, memory=64 << 20)
     assert (fault.kind, "stack" in fault.message) == ("limit", True)
 
 
-def test_a_bad_pointer_is_a_crash_and_no_overflow(workshop, tmp_path):
-    fault = fault_of(workshop, tmp_path, {"a.c": c_with(each_turn="*(volatile int *)8 = 1;")})
+def test_a_bad_pointer_is_a_crash_and_no_overflow(workspace, tmp_path):
+    fault = fault_of(workspace, tmp_path, {"a.c": c_with(each_turn="*(volatile int *)8 = 1;")})
     assert (fault.kind, "signal 11" in fault.message) == ("crash", True)
 
 
-def test_node_is_held_to_the_memory_limit_though_it_may_map_more(workshop, tmp_path):
+def test_node_is_held_to_the_memory_limit_though_it_may_map_more(workspace, tmp_path):
     hoard = "globalThis.kept = Buffer.alloc(200 << 20, 1);\n"
-    assert fault_of(workshop, tmp_path, {"a.js": hoard + JAVASCRIPT}, memory=128 << 20).kind == "limit"
+    assert fault_of(workspace, tmp_path, {"a.js": hoard + JAVASCRIPT}, memory=128 << 20).kind == "limit"
 
 
 @pytest.mark.slow
-def test_java_25_needs_no_class(workshop, tmp_path):
+def test_java_25_needs_no_class(workspace, tmp_path):
     need("javac")
     if int(re.search(r"\d+", subprocess.check_output(["javac", "-version"], text=True))[0]) < 25:
         pytest.skip("needs Java 25")
@@ -185,4 +185,4 @@ def test_java_25_needs_no_class(workshop, tmp_path):
             else if (line.contains("legal")) IO.println(line.split("legal...")[1].split("}")[0] + "}");
         }
     }"""
-    assert fault_of(workshop, tmp_path, {"my-bot 2.java": code}) is None
+    assert fault_of(workspace, tmp_path, {"my-bot 2.java": code}) is None

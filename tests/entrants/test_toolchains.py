@@ -14,7 +14,7 @@ from scripts import write, write_folder
 from tools import need
 
 import arena
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.errors import InputError
 
 
@@ -71,18 +71,18 @@ def test_a_toolchain_runs_and_opens_nothing_private(tmp_path, home, monkeypatch,
     canaries = [home / place for place in places] + [prefix / place for place in ("key", "etc/key", "share/notes/key")]
     words = " ".join(str(write(canary, "secret")) for canary in canaries)
     entry = write_folder(tmp_path / "mine", {"bot.yaml": f"build: tool {words}\nrun: tool {words}"})
-    with Workshop(confined=True) as workshop:
-        assert fault_in_check(workshop, entry) is None
+    with Workspace(confined=True) as workspace:
+        assert fault_in_check(workspace, entry) is None
     write(entry / "bot.yaml", f"run: tool {words}")
-    with Workshop(confined=False) as workshop:
-        assert "Error: read" in fault_in_check(workshop, entry).message
+    with Workspace(confined=False) as workspace:
+        assert "Error: read" in fault_in_check(workspace, entry).message
 
 
 def test_results_inside_a_toolchain_are_refused_before_a_build_can_read_them(tmp_path, home, monkeypatch):
     monkeypatch.setenv("PATH", f"{install_tool(home, home / 'lib').parent}:{os.environ['PATH']}")
-    with Workshop(confined=True) as workshop, pytest.raises(InputError, match="bots could read"):
-        workshop.keep_private([home / "lib" / "results"])
-        fault_in_check(workshop, write_folder(tmp_path / "mine", {"bot.yaml": "build: tool\nrun: ./a"}))
+    with Workspace(confined=True) as workspace, pytest.raises(InputError, match="bots could read"):
+        workspace.keep_private([home / "lib" / "results"])
+        fault_in_check(workspace, write_folder(tmp_path / "mine", {"bot.yaml": "build: tool\nrun: ./a"}))
 
 
 def test_a_shim_is_asked_where_its_program_is(tmp_path, home, monkeypatch):
@@ -91,15 +91,15 @@ def test_a_shim_is_asked_where_its_program_is(tmp_path, home, monkeypatch):
     executable(home / ".volta" / "bin" / "node", f'#!/bin/sh\n"$(cat {settings})" "$@"\n')
     monkeypatch.setenv("PATH", f"{home}/.volta/bin:{os.environ['PATH']}")
     reads = f"require('assert').throws(() => require('fs').readFileSync('{settings}'));\n"
-    with Workshop(confined=True) as workshop:
-        assert fault_in_check(workshop, write(tmp_path / "a.js", reads + JAVASCRIPT)) is None
+    with Workspace(confined=True) as workspace:
+        assert fault_in_check(workspace, write(tmp_path / "a.js", reads + JAVASCRIPT)) is None
 
 
-def test_a_rust_build_cannot_read_cargos_credentials(tmp_path, workshop):
+def test_a_rust_build_cannot_read_cargos_credentials(tmp_path, workspace):
     need("rustc")
     canary = write(tmp_path / ".cargo" / "credentials.toml", "secret")
     code = f'fn main() {{ println!("{{}}", include_str!("{canary}")); }}'
-    assert "Permission denied" in fault_in_check(workshop, write(tmp_path / "a.rs", code)).message
+    assert "Permission denied" in fault_in_check(workspace, write(tmp_path / "a.rs", code)).message
 
 
 def test_packages_installed_in_place_work_and_open_nothing_private(tmp_path):

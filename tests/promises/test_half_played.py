@@ -10,7 +10,7 @@ import pytest
 from commands import arena, standings
 
 from arena.entrants.sources import path_source
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.results import Results
 from arena.store.reader import Database
 from tournaments import exported
@@ -69,8 +69,8 @@ def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(tm
     folder, now, _ = resume(tmp_path, name)
     assert {now[bot]["status"] for bot in REFUSED} == {"benched"}
     with Database.open(folder) as database:
-        ties = database.ties()
-    assert (ties[-1].round, all(tie.decided_by for tie in ties)) == (4, True)
+        meetings = database.meetings()
+    assert (meetings[-1].round, all(meeting.decided_by for meeting in meetings)) == (4, True)
     before = exported(folder)
     arena("run", f"{name}.yaml", cwd=tmp_path / "contest")
     assert (exported(folder), standings(folder)) == (before, now)
@@ -101,6 +101,6 @@ def test_a_duel_resumes(tmp_path):
 def test_other_refusals_are_known_by_the_version_that_was_stored(tmp_path, name, content, version):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text(content)
-    with Workshop(confined=False) as workshop:
-        entrant = workshop.enter(path_source(tmp_path / Path(name).parts[0], from_pattern=True))
+    with Workspace(confined=False) as workspace:
+        entrant = workspace.enter(path_source(tmp_path / Path(name).parts[0], from_pattern=True))
     assert version in entrant.refused_versions

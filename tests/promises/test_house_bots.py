@@ -14,7 +14,7 @@ from games import random_deal
 
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_bot
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.scopa import PRESETS
 
 PLAY_OF_VERSION = {
@@ -29,8 +29,8 @@ ARGUMENTS = {"ismcts": ["--iterations", "60"], "champion": ["--iterations", "24"
 
 
 def version(reference):
-    with Workshop(confined=False) as workshop:
-        return workshop.enter(find_bot(reference)).version
+    with Workspace(confined=False) as workspace:
+        return workspace.enter(find_bot(reference)).version
 
 
 def messages(name):

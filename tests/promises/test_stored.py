@@ -17,7 +17,7 @@ from arena.scopa import PRESETS
 from arena.store.opening import FORMAT_VERSION
 from arena.store.reader import Database
 from arena.tournament.config import load_config, with_flags
-from arena.tournament.running import run_tournament
+from arena.tournament.run import run_tournament
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 # Release 1.0 left out a deal that a forfeit cut short, which rewarded crashing in one that was going badly.

@@ -13,9 +13,9 @@ from arena.ratings.simulation import play, schedule
 from arena.ratings.strengths import Outcomes
 
 
-def results(*meetings):
-    """Each meeting is its seats (two bots or four) and its pairs lost, split and won."""
-    rows = [((seats * 2)[:4], wins) for seats, *counts in meetings for wins in range(3) for _ in range(counts[wins])]
+def results(*matchups):
+    """Each matchup is its seats (two bots or four) and its pairs lost, split and won."""
+    rows = [((seats * 2)[:4], wins) for seats, *counts in matchups for wins in range(3) for _ in range(counts[wins])]
     seats, wins = map(np.array, zip(*rows, strict=True))
     return Outcomes(seats, np.full(len(wins), 2), wins)
 
@@ -168,8 +168,8 @@ pair_counts = st.sampled_from([(0, 0, 1), (0, 1, 0), (0, 0, 300), (0, 300, 0), (
 
 
 @given(st.lists(st.tuples(tables, pair_counts), min_size=1, max_size=12))
-def test_any_results_give_finite_ratings_inside_open_intervals(meetings):
-    for rating in rate(results(*((seats, *counts) for seats, counts in meetings))).values():
+def test_any_results_give_finite_ratings_inside_open_intervals(matchups):
+    for rating in rate(results(*((seats, *counts) for seats, counts in matchups))).values():
         assert all(math.isfinite(value) for value in rating if value is not None)
         assert rating.low is None or rating.low < rating.elo
         assert rating.high is None or rating.high > rating.elo

@@ -11,7 +11,7 @@ from tables import PLAIN_BOT, batch, batch_player, fault_of, misbehaving, play
 
 from arena.entrants.sources import find_bot
 from arena.referee import pool
-from arena.referee.logs import CappedLog
+from arena.referee.usage import CappedLog
 
 MB = 1 << 20
 
@@ -114,11 +114,13 @@ def test_the_halves_of_a_pair_have_the_same_deals():
 
 def test_open_files_stay_flat_over_crashes():
     with batch_player(misbehaving("aborts"), find_bot(str(PLAIN_BOT))) as player:
-        (keeper,) = [each for each in descendants(os.getpid(), "keeper.py") if each.cmdline()[-1].endswith(".py")]
+        (supervisor,) = [
+            each for each in descendants(os.getpid(), "supervisor.py") if each.cmdline()[-1].endswith(".py")
+        ]
         counts = []
         for _ in range(6):
             assert all(match.fault for match in player.play(batch((1, 2, 1, 2))).pairs[0].halves)
-            counts.append(psutil.Process().num_fds() + keeper.num_fds() + len(keeper.children()))
+            counts.append(psutil.Process().num_fds() + supervisor.num_fds() + len(supervisor.children()))
     assert max(counts[3:]) <= max(counts[:3])
 
 

@@ -17,7 +17,7 @@ SKILLS = {"best": 1.0, MARKUP: 0.8, "$a_{$ costs $5": 0.6, "Niccolò 中文": 0.
 
 @pytest.fixture(scope="session")
 def contest(tmp_path_factory):
-    """A tournament with awkward names, faults and a benched bot, and its report."""
+    """A tournament with difficult names, faults and a benched bot, and its report."""
     folder = tmp_path_factory.mktemp("contest")
     store(
         folder,

@@ -9,14 +9,14 @@ from matplotlib.text import Text
 from stored import store
 
 from arena.cli.main import main
-from arena.cli.publishing import CHART_KINDS
+from arena.cli.plot import CHART_KINDS
+from arena.games.scopa.points import PointSources
 from arena.report import chart_data
 from arena.report.chart_data import Estimate, RatedBot, Scale
 from arena.report.charts import KINDS, Charts, save_chart
 from arena.report.drawing import history, ratings, records
-from arena.report.drawing.sheet import Sheet
+from arena.report.drawing.page import Page
 from arena.results import Results
-from arena.results.points import PointSources
 
 
 def texts(svg):
@@ -123,17 +123,17 @@ def test_no_text_leaves_the_page_or_covers_another(kind, size):
     label = chart_data.labels(f"a long name that ends in number {place}" for place in range(size))
     bots = [RatedBot(name, label[name], 0, n + 1, Estimate(1500 - n / 9, 1400, 1600)) for n, name in enumerate(label)]
     courses = {bot.name: {2: Estimate(1500, None, None), 17700: bot.rating} for bot in bots}
-    sheet = Sheet("A tournament", "Its subtitle")
+    page = Page("A tournament", "Its subtitle")
     if kind == "overview":
-        ratings.draw_overview(sheet, bots, courses)
+        ratings.draw_overview(page, bots, courses)
     elif kind == "history":
-        history.draw_history(sheet, bots, courses)
+        history.draw_history(page, bots, courses)
     elif kind == "head-to-head":
-        records.draw_head_to_head(sheet, bots, {(a, b): 0.7 for a in label for b in label if a != b})
+        records.draw_head_to_head(page, bots, {(a, b): 0.7 for a in label for b in label if a != b})
     else:
         points = {name: PointSources(name, 1, 3, 0, 1, 1, 0.5, 1, 6.5, 0, 0, 0, 0, 0) for name in label}
-        records.draw_points(sheet, bots, points, ["scope", "cards", "settebello", "primiera"])
-    figure = sheet.finish()
+        records.draw_points(page, bots, points, ["scope", "cards", "settebello", "primiera"])
+    figure = page.finish()
     renderer = FigureCanvasAgg(figure).get_renderer()
     boxes = {text: Text.get_window_extent(text, renderer) for text in figure.texts}
     assert all(figure.bbox.contains(*corner) for box in boxes.values() for corner in box.corners())

@@ -4,9 +4,9 @@ from itertools import combinations
 import pytest
 from stored import store
 
-from arena.report.web.privacy import Privacy
-from arena.report.web.replays import replay_fields, replay_script
+from arena.games.scopa.web_replay import replay_fields, replay_script
 from arena.report.web.selection import Listing, list_matches, select
+from arena.results.privacy import Privacy
 from arena.scopa import PRESETS, Rules
 from arena.store.reader import Database
 

@@ -10,11 +10,11 @@ from stored import SEED, SOURCES, store
 
 from arena.cli.main import main
 from arena.report.chart_data import percent
-from arena.report.web.privacy import Privacy
+from arena.report.web.labels import describe_rules
 from arena.report.web.profiles import FAULTS_SHOWN, page_path
-from arena.report.web.wording import describe_rules
+from arena.results.privacy import Privacy
 from arena.scopa import PRESETS, Rules
-from arena.store.records import Tie
+from arena.store.records import Meeting
 from arena.store.writer import open_writer
 
 
@@ -154,30 +154,30 @@ def test_a_damaged_match_is_refused_and_nothing_is_written(tmp_path):
 
 
 def test_a_bracket_reaches_the_final_before_it_is_played(tmp_path):
-    def ties(ids):
+    def meetings(ids):
         return [
-            Tie(1, 0, ids["a"], None, 0, 0, ids["a"], "bye"),
-            Tie(1, 1, ids["b"], ids["c"], 1, 1, ids["c"], "points"),
+            Meeting(1, 0, ids["a"], None, 0, 0, ids["a"], "bye"),
+            Meeting(1, 1, ids["b"], ids["c"], 1, 1, ids["c"], "points"),
         ]
 
-    store(tmp_path, dict.fromkeys("abc", 0.5), pairs=1, lineups=["bc"], ties=ties, format="knockout")
+    store(tmp_path, dict.fromkeys("abc", 0.5), pairs=1, lineups=["bc"], meetings=meetings, format="knockout")
     report(tmp_path)
     bracket = "Semi-finals a (winner) bye b 1 c (winner) 1 won on points watch Final to be played"
     assert bracket in words(tmp_path / "report/rounds.html")
     assert "The knockout is not finished" in words(tmp_path / "report/index.html")
     with open_writer(tmp_path) as writer:
-        writer.save_ties([Tie(2, 0, 1, 3, 0, 0, 3, "walkover")])
+        writer.save_meetings([Meeting(2, 0, 1, 3, 0, 0, 3, "walkover")])
     report(tmp_path)
     assert "c won the knockout" in words(tmp_path / "report/index.html")
 
 
 def test_swiss_points_count_finished_rounds(tmp_path):
-    def ties(ids):
+    def meetings(ids):
         a, b, c = ids.values()
-        first = [Tie(1, 0, a, b, 1, 1, None, "draw"), Tie(1, 1, c, None, 0, 0, c, "bye")]
-        return [*first, Tie(2, 0, a, c), Tie(2, 1, b, None, 0, 0, b, "bye")]
+        first = [Meeting(1, 0, a, b, 1, 1, None, "draw"), Meeting(1, 1, c, None, 0, 0, c, "bye")]
+        return [*first, Meeting(2, 0, a, c), Meeting(2, 1, b, None, 0, 0, b, "bye")]
 
-    store(tmp_path, dict.fromkeys("abc", 0.5), pairs=1, lineups=["ab"], ties=ties, format="swiss")
+    store(tmp_path, dict.fromkeys("abc", 0.5), pairs=1, lineups=["ab"], meetings=meetings, format="swiss")
     report(tmp_path)
     page = words(tmp_path / "report/rounds.html")
     assert "1 c 1.0 0 0 0 1 2 a 0.5 0 1 0 0 2 b 0.5 0 1 0 0" in page

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from stored import SEED, SOURCES, store
 
-from arena.cli.reading import STATS_TABLES
+from arena.cli.stats import STATS_TABLES
 from arena.results import Results
-from arena.store.records import Tie
+from arena.store.records import Meeting
 
 READERS = [
     *(["standings", "--format", form] for form in ("table", "json", "csv")),
@@ -22,7 +22,7 @@ READERS = [
     *(["export", "--format", "csv", "--table", table] for table in ("matches", "deals", "plays")),
     ["verify"],
 ]
-AWKWARD = ["=1+1", "@x", "[bold]x[/red]", ":smile:", "\x1b[2J\x9b", 'Niccolò, "Nico"']
+POSITIONS_TO_CHECK = ["=1+1", "@x", "[bold]x[/red]", ":smile:", "\x1b[2J\x9b", 'Niccolò, "Nico"']
 
 
 def execute(folder, statement, *values):
@@ -103,28 +103,28 @@ def test_the_benched_are_listed_with_the_reason(arena, league):
 
 
 def test_a_knockout_shows_its_rounds_and_winner(arena, tmp_path):
-    def ties(ids):
+    def meetings(ids):
         a, b, c = ids.values()
         return [
-            Tie(1, 0, a, None, 0, 0, a, "bye"),
-            Tie(1, 1, b, c, 1, 3, c, "wins"),
-            Tie(2, 0, a, c, 2, 2, c, "points"),
+            Meeting(1, 0, a, None, 0, 0, a, "bye"),
+            Meeting(1, 1, b, c, 1, 3, c, "wins"),
+            Meeting(2, 0, a, c, 2, 2, c, "points"),
         ]
 
-    store(tmp_path, dict.fromkeys("abc", 0), pairs=2, lineups=["bc", "ac"], format="knockout", ties=ties)
+    store(tmp_path, dict.fromkeys("abc", 0), pairs=2, lineups=["bc", "ac"], format="knockout", meetings=meetings)
     rounds = "Semi-finals\n  a has a bye\n  c beat b 3-1\n\nFinal\n  c beat a on points, after 2-2\n\nWinner: c\n"
     assert rounds in arena("standings", tmp_path)
-    execute(tmp_path, "UPDATE ties SET winner = NULL, decided_by = NULL WHERE round = 2")
+    execute(tmp_path, "UPDATE meetings SET winner = NULL, decided_by = NULL WHERE round = 2")
     assert "a against c: not decided" in (text := arena("standings", tmp_path)) and "Winner" not in text
 
 
 def test_a_swiss_shows_its_points(arena, tmp_path):
-    def ties(ids):
+    def meetings(ids):
         a, b, c = ids.values()
-        first = [Tie(1, 0, a, b, 2, 2, None, "draw"), Tie(1, 1, c, None, 0, 0, c, "bye")]
-        return [*first, Tie(2, 0, c, a, 3, 1, c, "wins"), Tie(2, 1, b, None, 0, 0, b, "bye")]
+        first = [Meeting(1, 0, a, b, 2, 2, None, "draw"), Meeting(1, 1, c, None, 0, 0, c, "bye")]
+        return [*first, Meeting(2, 0, c, a, 3, 1, c, "wins"), Meeting(2, 1, b, None, 0, 0, b, "bye")]
 
-    store(tmp_path, dict.fromkeys("abc", 0), pairs=2, lineups=["ab", "ca"], format="swiss", ties=ties)
+    store(tmp_path, dict.fromkeys("abc", 0), pairs=2, lineups=["ab", "ca"], format="swiss", meetings=meetings)
     lines = [" ".join(line.split()) for line in arena("standings", tmp_path).splitlines()]
     assert lines[2] == "Swiss points after round 2"
     assert lines[5:8] == ["1 c 2.0 1 0 0 1", "2 b 1.5 0 1 0 1", "3 a 0.5 0 1 1 0"]
@@ -139,7 +139,7 @@ def test_long_names_are_folded_and_never_cut(arena, tmp_path, bots):
 
 
 def test_names_stay_text(arena, tmp_path):
-    store(tmp_path, dict.fromkeys(AWKWARD, 0), pairs=1, faults={"@x": 0.5})
+    store(tmp_path, dict.fromkeys(POSITIONS_TO_CHECK, 0), pairs=1, faults={"@x": 0.5})
     execute(tmp_path, "UPDATE faults SET message = ?", " -2+3")
     for command, *options in READERS:
         text = arena(command, tmp_path, *options)
@@ -147,8 +147,10 @@ def test_names_stay_text(arena, tmp_path):
         if "csv" in options:
             cells = {cell.strip() for row in csv.reader(io.StringIO(text)) for cell in row}
             assert "'@x" in cells and not cells & {"=1+1", "@x", "-2+3"}
-    assert all(name in arena("standings", tmp_path) for name in AWKWARD[:4])
-    assert {row["bot"] for row in json.loads(arena("standings", tmp_path, "--format", "json"))["bots"]} == {*AWKWARD}
+    assert all(name in arena("standings", tmp_path) for name in POSITIONS_TO_CHECK[:4])
+    assert {row["bot"] for row in json.loads(arena("standings", tmp_path, "--format", "json"))["bots"]} == {
+        *POSITIONS_TO_CHECK
+    }
 
 
 def test_no_output_holds_the_seed_or_a_host_path(arena, tmp_path):

@@ -12,17 +12,17 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from stored import play_pair, store
 
+from arena.engines.batches import BatchResult
+from arena.games.scopa.packing import pack_deals
 from arena.referee.faults import Fault
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.scopa import PRESETS, Match, Rules
-from arena.store.packing import pack_deals
 from arena.store.records import Fixture, MatchRecord, Settings
 from arena.store.writer import Entry, open_writer
-from arena.tournament.batches import BatchResult
 from arena.tournament.director import Director
 from arena.tournament.duel import Duel
-from arena.tournament.formats.field import Field
+from arena.tournament.schedulers.field import Field
 
 FORMATS = {
     "round robin": {},

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 from stored import store
 
+from arena.games.scopa.packing import pack_deals, unpack_deals
 from arena.scopa import PRESETS
-from arena.store.packing import pack_deals, unpack_deals
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from scripts import write_folder
 from tables import HELLO, batch, batch_player, fault_of, misbehaving, play
 
 from arena.entrants.sources import find_bot
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.errors import InputError
 from arena.referee.limits import Limits
 from arena.referee.pool import Unstartable
@@ -110,8 +110,8 @@ def test_other_processes(name):
 
 
 def test_other_entrants_snapshots_are_unreadable():
-    with Workshop(confined=True) as workshop:
-        rival = workshop.snapshot_of(workshop.enter(find_bot("greedy"))) / "greedy.py"
+    with Workspace(confined=True) as workspace:
+        rival = workspace.snapshot_of(workspace.enter(find_bot("greedy"))) / "greedy.py"
         check_guard(misbehaving("reads_a_file", rival))
 
 
@@ -155,14 +155,14 @@ def test_a_build_is_confined_too(step, tmp_path):
     (folder / "bot.yaml").write_text(f"run: sh\nbuild: {step.format(canary=canary)}")
     for confined in (True, False):
         assert canary.read_text() == "secret"
-        with Workshop(confined=confined) as workshop:
-            program = workshop.prepare(workshop.enter(find_bot(str(folder))), Limits(), HELLO)
+        with Workspace(confined=confined) as workspace:
+            program = workspace.prepare(workspace.enter(find_bot(str(folder))), Limits(), HELLO)
         assert isinstance(program, Unstartable) == confined
 
 
 def test_results_are_refused_a_place_that_bots_can_read():
-    with Workshop(confined=True) as workshop, pytest.raises(InputError, match="bots could read"):
-        workshop.keep_private([Path(os.__file__).parent / "results"])
+    with Workspace(confined=True) as workspace, pytest.raises(InputError, match="bots could read"):
+        workspace.keep_private([Path(os.__file__).parent / "results"])
 
 
 def test_the_self_test_passes_and_can_fail():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from arena.kit.mixed import reply_line
+from arena.games.scopa.local_seats import reply_line
 from arena.scopa import PRESETS, Match
 from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch

@@ -21,7 +21,7 @@ def table(folder):
 
 def swiss_points(folder):
     with Database.open(folder) as database:
-        return {score.name: score.points for score in swiss_scores(rounds_of(database, {}))}, database.ties()
+        return {score.name: score.points for score in swiss_scores(rounds_of(database, {}))}, database.meetings()
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,6 @@ def test_a_bot_benched_in_a_swiss_gives_back_the_points_that_it_took(tmp_path):
     before, first_round = swiss_points(tmp_path / "out")
     (tmp_path / "broken").touch()
     run(tmp_path / "out", bots, rounds=2, **options)
-    after, ties = swiss_points(tmp_path / "out")
-    assert (before["star"], before["bot02"], ties[:3]) == (1, 0, first_round)
+    after, meetings = swiss_points(tmp_path / "out")
+    assert (before["star"], before["bot02"], meetings[:3]) == (1, 0, first_round)
     assert ("star" not in after, sum(after.values()), after["bot02"] >= 1) == (True, 6, True)

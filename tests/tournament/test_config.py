@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from arena.entrants.roster import enter_all
-from arena.entrants.workshop import Workshop
+from arena.entrants.workspace import Workspace
 from arena.errors import InputError
 from arena.referee.limits import Limits
 from arena.scopa import PRESETS
@@ -37,8 +37,8 @@ def load(tmp_path):
 
 
 def names(config, earlier=None):
-    with Workshop(confined=False) as workshop:
-        return [entrant.name for entrant in enter_all(workshop, config.bots, (), earlier)]
+    with Workspace(confined=False) as workspace:
+        return [entrant.name for entrant in enter_all(workspace, config.bots, (), earlier)]
 
 
 def test_values_are_kept_as_typed(load):

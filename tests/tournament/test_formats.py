@@ -12,10 +12,10 @@ from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.scopa import Rules
 from arena.store.reader import Database
-from arena.store.records import BotRecord, Settings, Tie
-from arena.tournament.formats import mixed, round_robin
-from arena.tournament.formats.field import Field
-from arena.tournament.formats.swiss import default_rounds, draw_round
+from arena.store.records import BotRecord, Meeting, Settings
+from arena.tournament.schedulers import mixed, round_robin
+from arena.tournament.schedulers.field import Field
+from arena.tournament.schedulers.swiss import default_rounds, draw_round
 from tournaments import field, named, run
 
 
@@ -31,12 +31,12 @@ def schedule(module, size, matches=2, earlier=()):
     return pairings
 
 
-def ties(folder):
+def stored_meetings(folder):
     with Database.open(folder) as database:
         names = {None: None} | {bot.id: bot.name for bot in database.bots.values()}
         return [
             (tie.round, names[tie.first], names[tie.second], names[tie.winner], tie.decided_by)
-            for tie in database.ties()
+            for tie in database.meetings()
         ]
 
 
@@ -102,7 +102,7 @@ def test_a_swiss_has_no_rematch_and_no_second_bye(size):
         meetings = draw_round(range(1, size + 1), played)
         assert sorted(bot for meeting in meetings for bot in meeting if bot) == list(range(1, size + 1))
         played += [
-            Tie(round_number, 0, one, other, winner=chance.choice([one, other, None]) if other else one)
+            Meeting(round_number, 0, one, other, winner=chance.choice([one, other, None]) if other else one)
             for one, other in meetings
         ]
     assert len({frozenset((tie.first, tie.second)) for tie in played}) == len(played)
@@ -111,7 +111,7 @@ def test_a_swiss_has_no_rematch_and_no_second_bye(size):
 def test_a_swiss_sets_top_half_against_bottom_then_like_scores_together():
     first = draw_round(range(1, 10), [])
     assert first == [(1, 5), (2, 6), (3, 7), (4, 8), (9, None)]
-    second = draw_round(range(1, 9), [Tie(1, 0, one, other, winner=one) for one, other in first[:4]])
+    second = draw_round(range(1, 9), [Meeting(1, 0, one, other, winner=one) for one, other in first[:4]])
     assert second == [(1, 3), (2, 4), (5, 7), (6, 8)]
 
 
@@ -120,13 +120,13 @@ def test_a_swiss_is_reproducible_takes_more_rounds_and_deals_anew_for_a_rematch(
     run(tmp_path / "grown", bots, format="swiss", rounds=2, jobs=1)
     grown = run(tmp_path / "grown", bots, format="swiss", rounds=5, jobs=1)
     assert grown == run(tmp_path / "straight", bots, format="swiss", rounds=5, jobs=3)
-    assert ties(tmp_path / "grown") == ties(tmp_path / "straight")
+    assert stored_meetings(tmp_path / "grown") == stored_meetings(tmp_path / "straight")
     assert len({str(match["deals"][0]["hands"]) for match in grown}) == 5
 
 
 def test_a_knockout_gives_byes_to_the_best_seeds_and_ends_between_identical_bots(tmp_path):
     assert len(run(tmp_path, field(5), format="knockout")) == 8
-    assert ties(tmp_path) == [
+    assert stored_meetings(tmp_path) == [
         (1, "bot00", None, "bot00", "bye"),
         (1, "bot03", "bot04", "bot03", "seeding"),
         (1, "bot01", None, "bot01", "bye"),
@@ -146,8 +146,8 @@ def test_a_knockout_is_won_by_wins_or_walkover_and_resumes_unchanged(tmp_path):
         (1, "weak", "greedy", "greedy", "wins"),
         (2, "a", "greedy", "greedy", "wins"),
     ]
-    assert ties(tmp_path) == expected
-    assert (run(tmp_path, bots, **options), ties(tmp_path)) == (matches, expected)
+    assert stored_meetings(tmp_path) == expected
+    assert (run(tmp_path, bots, **options), stored_meetings(tmp_path)) == (matches, expected)
 
 
 @pytest.mark.parametrize("kind", ["swiss", "knockout"])

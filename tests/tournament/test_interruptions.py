@@ -60,16 +60,16 @@ def test_nothing_survives_a_killed_referee(tmp_path, scratch, kill, flags):
     assert list(scratch.iterdir()) == []
 
 
-def test_no_bot_survives_even_if_its_keeper_is_killed_too(tmp_path, scratch):
+def test_no_bot_survives_even_if_its_supervisor_is_killed_too(tmp_path, scratch):
     with started(*SPINNING, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
         everyone = wait_until_spinning(run)
-        keepers = descendants(run.pid, "keeper.py")
+        supervisors = descendants(run.pid, "supervisor.py")
         os.killpg(run.pid, signal.SIGSTOP)
-        for keeper in keepers:
-            keeper.kill()
+        for supervisor in supervisors:
+            supervisor.kill()
         os.killpg(run.pid, signal.SIGKILL)
         wait_for(lambda: not living(everyone), 20)
-    assert len(keepers) == 3
+    assert len(supervisors) == 3
 
 
 @pytest.fixture(scope="module")
@@ -80,12 +80,12 @@ def clean_run(tmp_path_factory):
     return exported(folder / "out")
 
 
-def test_the_matches_of_a_killed_worker_or_keeper_are_replayed(tmp_path, clean_run):
+def test_the_matches_of_a_killed_worker_or_supervisor_are_replayed(tmp_path, clean_run):
     with started(*QUICK, "--out", "out", cwd=tmp_path) as run:
         wait_for(lambda: stored_pairs(tmp_path / "out") > 10)
         first, second = workers(run)
         orphans = [*descendants(first.pid), *descendants(second.pid)]
-        descendants(second.pid, "keeper.py")[0].kill()
+        descendants(second.pid, "supervisor.py")[0].kill()
         first.kill()
         _, stderr = run.communicate(timeout=200)
     assert run.returncode == 0

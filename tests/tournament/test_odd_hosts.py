@@ -19,13 +19,13 @@ from stored import store
 from tables import fault_of
 
 from arena.cli.main import main
+from arena.engines import resources
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.results import Results
 from arena.sandbox import selftest
-from arena.sandbox.files import open_ruleset
+from arena.sandbox.command import open_ruleset
 from arena.store.writer import open_writer
-from arena.tournament import resources
 from tournaments import TRIVIAL_BOT, exported, field, run, stored_pairs
 
 ENDLESS = ("run", TRIVIAL_BOT, TRIVIAL_BOT, "--seed", "7", "--matches", "1000000", "--jobs", "1", "--out", "out")

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from arena.report.chart_data import Course, RatedBot, Scale, by_group, history_scale
-from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Sheet, text_width
+from arena.report.drawing.page import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Page, text_width
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, each with a shape of its own.
 LOOKS = [("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "D"), ("#cc79a7", "^"), ("#e69f00", "v"), ("#4d4d4d", "P")]
@@ -19,21 +19,21 @@ OPEN_BAND = "A band that fills its side of the chart has no limit there."
 SEPARATE_GROUPS = "No results link these groups, so ratings compare only within a group."
 
 
-def draw_history(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
-    sheet.heading(MARGIN, "Elo as the matches were played, with 95% bands")
+def draw_history(page: Page, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+    page.heading(MARGIN, "Elo as the matches were played, with 95% bands")
     if len(bots) <= len(LOOKS) and len(by_group(bots)) == 1:
-        draw_together(sheet, MARGIN, 7.2, 3.8, bots, courses)
+        draw_together(page, MARGIN, 7.2, 3.8, bots, courses)
     else:
-        _draw_apart(sheet, bots, courses)
+        _draw_apart(page, bots, courses)
 
 
 def draw_together(
-    sheet: Sheet, left: float, width: float, height: float, bots: Sequence[RatedBot], courses: Mapping[str, Course]
+    page: Page, left: float, width: float, height: float, bots: Sequence[RatedBot], courses: Mapping[str, Course]
 ) -> None:
     """One panel: the first few bots in colour and named at the end of their lines, the others in grey."""
     shown = [courses[bot.name] for bot in bots]
     scale, last = history_scale(shown), max(shown[0])
-    axes = sheet.panel(left + 0.45, TOP, width - 0.45, height)
+    axes = page.panel(left + 0.45, TOP, width - 0.45, height)
     axes.set(xlim=(0, last), ylim=scale, xlabel="Matches played")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -44,11 +44,11 @@ def draw_together(
     ends = [TOP + height * (1 - scale.percent(bot.rating.elo) / 100) for bot in leaders]
     opacity = 0.06 if others else 0.14  # the leaders of a large field are close, and their bands pile up
     for bot, (colour, marker), end, top in zip(leaders, LOOKS, ends, _spread(ends, TOP + height), strict=False):
-        _draw_course(sheet, axes, courses[bot.name], scale, colour, opacity)
+        _draw_course(page, axes, courses[bot.name], scale, colour, opacity)
         axes.plot(last, bot.rating.elo, marker, color=colour, markersize=5.5, clip_on=False, zorder=4)
-        sheet.line((left + width + 0.08, left + width + 0.26), (end, top), colour)
-        sheet.text(left + width + 0.3, top, bot.label)
-    sheet.reach(left + width + 0.3 + text_width(bot.label for bot in leaders), TOP + height + 0.55)
+        page.line((left + width + 0.08, left + width + 0.26), (end, top), colour)
+        page.text(left + width + 0.3, top, bot.label)
+    page.reach(left + width + 0.3 + text_width(bot.label for bot in leaders), TOP + height + 0.55)
 
 
 def _spread(tops: Sequence[float], bottom: float) -> list[float]:
@@ -59,17 +59,17 @@ def _spread(tops: Sequence[float], bottom: float) -> list[float]:
     return [min(top, bottom - LINE_HEIGHT * (len(spread) - 1 - place)) for place, top in enumerate(spread)]
 
 
-def _draw_course(sheet: Sheet, axes: Axes, course: Course, scale: Scale, colour: str, opacity: float) -> None:
+def _draw_course(page: Page, axes: Axes, course: Course, scale: Scale, colour: str, opacity: float) -> None:
     lows, highs = zip(*map(scale.ends, course.values()), strict=True)
     if len(course) == 1:
         axes.vlines(list(course), lows, highs, color=colour, alpha=0.25, linewidth=14)
     axes.fill_between(list(course), lows, highs, color=colour, alpha=opacity, linewidth=0)
     axes.plot(list(course), [rating.elo for rating in course.values()], color=colour, linewidth=1.5, zorder=3)
     if any(None in rating for rating in course.values()):
-        sheet.note(OPEN_BAND)
+        page.note(OPEN_BAND)
 
 
-def _draw_apart(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+def _draw_apart(page: Page, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
     """A small panel for each bot."""
     grouped = len(by_group(bots)) > 1
     titles = [f"{bot.rank}. {bot.label}" + (f" (group {bot.group})" if grouped else "") for bot in bots]
@@ -78,23 +78,23 @@ def _draw_apart(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Co
     for place, (bot, title) in enumerate(zip(bots, titles, strict=True)):
         row, column = divmod(place, columns)
         left, top = MARGIN + 0.35 + column * (width + 0.5), TOP + 0.2 + row * (SMALL_HEIGHT + 0.36)
-        sheet.text(left, top - 0.1, title, size=8)
-        sheet.text(left + width, top - 0.1, bot.rating.text, size=8, weight="bold", ha="right")
-        _draw_small(sheet, left, top, width, courses[bot.name])
-    sheet.note(
+        page.text(left, top - 0.1, title, size=8)
+        page.text(left + width, top - 0.1, bot.rating.text, size=8, weight="bold", ha="right")
+        _draw_small(page, left, top, width, courses[bot.name])
+    page.note(
         f"Each panel has its own Elo scale, and runs from the first match to match {max(courses[bots[0].name]):,}."
     )
     if grouped:
-        sheet.note(SEPARATE_GROUPS)
+        page.note(SEPARATE_GROUPS)
 
 
-def _draw_small(sheet: Sheet, left: float, top: float, width: float, course: Course) -> None:
+def _draw_small(page: Page, left: float, top: float, width: float, course: Course) -> None:
     scale, last = history_scale([course]), max(course)
-    axes = sheet.panel(left, top, width, SMALL_HEIGHT)
+    axes = page.panel(left, top, width, SMALL_HEIGHT)
     axes.set(xlim=(0, last), ylim=scale)
     axes.set_axis_off()  # sixty sets of ticks would take seconds to draw
     axes.axhspan(*scale, color=WASH, zorder=0)
-    _draw_course(sheet, axes, course, scale, ACCENT, 0.2)
+    _draw_course(page, axes, course, scale, ACCENT, 0.2)
     for level, level_top in ((scale.end, top + 0.05), (scale.start, top + SMALL_HEIGHT - 0.05)):
-        sheet.text(left - 0.05, level_top, f"{level:.0f}", size=7, color=MUTED, ha="right")
-    sheet.reach(left + width, top + SMALL_HEIGHT + 0.15)
+        page.text(left - 0.05, level_top, f"{level:.0f}", size=7, color=MUTED, ha="right")
+    page.reach(left + width, top + SMALL_HEIGHT + 0.15)

@@ -10,27 +10,27 @@ from matplotlib.ticker import MaxNLocator
 
 from arena.report.chart_data import Course, Estimate, RatedBot, Scale, by_group
 from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together
-from arena.report.drawing.sheet import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Sheet, row_height, text_width
+from arena.report.drawing.page import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Page, row_height, text_width
 
 OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as when a bot has won or lost every match."
 
 
-def draw_ratings(sheet: Sheet, bots: Sequence[RatedBot]) -> None:
-    _draw_rows(sheet, bots, 6.0, 0, [(ACCENT, "o")] * len(bots))
+def draw_ratings(page: Page, bots: Sequence[RatedBot]) -> None:
+    _draw_rows(page, bots, 6.0, 0, [(ACCENT, "o")] * len(bots))
 
 
-def draw_overview(sheet: Sheet, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+def draw_overview(page: Page, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
     groups = by_group(bots)
     followed = max(groups, key=len)
     looks = dict(zip(followed, LOOKS, strict=False))
-    right, height = _draw_rows(sheet, bots, 3.6, 2.8, [looks.get(bot, ("#80857b", "o")) for bot in bots])
+    right, height = _draw_rows(page, bots, 3.6, 2.8, [looks.get(bot, ("#80857b", "o")) for bot in bots])
     whose = f"Group {followed[0].group}" if len(groups) > 1 else "Elo"
-    sheet.heading(right + 0.5, f"{whose} over time, with 95% bands")
-    draw_together(sheet, right + 0.5, 4.4, height, followed, courses)
+    page.heading(right + 0.5, f"{whose} over time, with 95% bands")
+    draw_together(page, right + 0.5, 4.4, height, followed, courses)
 
 
 def _draw_rows(
-    sheet: Sheet, bots: Sequence[RatedBot], width: float, least_height: float, looks: Sequence[tuple[str, str]]
+    page: Page, bots: Sequence[RatedBot], width: float, least_height: float, looks: Sequence[tuple[str, str]]
 ) -> tuple[float, float]:
     """Returns the right edge of what it drew, and its height."""
     groups = by_group(bots)
@@ -40,30 +40,30 @@ def _draw_rows(
     height = max(least_height, len(rows) * row_height(len(rows)))
     left = MARGIN + 0.45 + max(0.4, text_width(bot.label for bot in bots))
     scale = Scale.around(bot.rating for bot in bots)
-    axes = sheet.panel(left, TOP, width, height)
+    axes = page.panel(left, TOP, width, height)
     axes.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="Elo")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     axes.tick_params(labeltop=len(rows) > 30, pad=1)
-    sheet.heading(MARGIN, "Elo, with 95% intervals")
+    page.heading(MARGIN, "Elo, with 95% intervals")
     for place, row in enumerate(rows):
         top = TOP + (place + 0.5) * height / len(rows)
         if isinstance(row, str):
-            sheet.text(MARGIN, top, row, weight="bold", color=MUTED)
+            page.text(MARGIN, top, row, weight="bold", color=MUTED)
             axes.axhline(place, color=FAINT, linewidth=0.8, linestyle=":")
-            sheet.note(SEPARATE_GROUPS)
+            page.note(SEPARATE_GROUPS)
         else:
-            sheet.text(MARGIN + 0.22, top, str(row.rank), ha="right", color=MUTED)
-            sheet.text(MARGIN + 0.33, top, row.label)
-            sheet.text(left + width + 0.6, top, row.rating.text, ha="right", weight="bold")
+            page.text(MARGIN + 0.22, top, str(row.rank), ha="right", color=MUTED)
+            page.text(MARGIN + 0.33, top, row.label)
+            page.text(left + width + 0.6, top, row.rating.text, ha="right", weight="bold")
     places = [place for place, row in enumerate(rows) if not isinstance(row, str)]
     if len(bots) > 12:
         axes.barh(places[::2], scale.end - scale.start, 1, scale.start, color=WASH, zorder=0)
     for look, run in groupby(zip(looks, places, bots, strict=True), key=lambda entry: entry[0]):
         _draw_intervals(axes, {place: bot.rating for _, place, bot in run}, scale, *look)
     if any(None in bot.rating for bot in bots):
-        sheet.note(OPEN_INTERVAL)
-    sheet.reach(left + width + 0.6, TOP + height + 0.55)
+        page.note(OPEN_INTERVAL)
+    page.reach(left + width + 0.6, TOP + height + 0.55)
     return left + width + 0.6, height
 
 

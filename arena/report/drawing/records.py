@@ -8,22 +8,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from arena.games.scopa.points import PointSources
 from arena.report.chart_data import RatedBot, percent
-from arena.report.drawing.sheet import ACCENT, INK, MARGIN, MUTED, TOP, Sheet, row_height, text_width
-from arena.results.points import PointSources
+from arena.report.drawing.page import ACCENT, INK, MARGIN, MUTED, TOP, Page, row_height, text_width
 
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("wins", ["#a84a00", "#f2b06b", "#f1efe9", "#8dbde0", "#14558f"])
 MOST_BOTS_WITH_NUMBERS = 24
 
 
-def draw_head_to_head(sheet: Sheet, bots: Sequence[RatedBot], win_rates: Mapping[tuple[str, str], float]) -> None:
+def draw_head_to_head(page: Page, bots: Sequence[RatedBot], win_rates: Mapping[tuple[str, str], float]) -> None:
     rates = np.array([[win_rates.get((bot.name, other.name), np.nan) for other in bots] for bot in bots])
     numbered = len(bots) <= MOST_BOTS_WITH_NUMBERS
     cell, size = (min(0.8, max(0.36, 4.4 / len(bots))), 9) if numbered else (0.165, 8)
     names = text_width((bot.label for bot in bots), size)
     left, top, side = MARGIN + names + 0.1, TOP + 0.87 * names + 0.15, cell * len(bots)
-    sheet.heading(MARGIN, "Share of matches that the row won against the column")
-    axes = sheet.panel(left, top, side, side)
+    page.heading(MARGIN, "Share of matches that the row won against the column")
+    axes = page.panel(left, top, side, side)
     axes.set(xlim=(0, len(bots)), ylim=(len(bots), 0))
     axes.set_axis_off()
     axes.imshow(rates, LOSS_TO_WIN, vmin=0, vmax=1, extent=(0, len(bots), len(bots), 0), interpolation="none")
@@ -32,14 +32,14 @@ def draw_head_to_head(sheet: Sheet, bots: Sequence[RatedBot], win_rates: Mapping
         rule(edges, 0, len(bots), color="white", linewidth=2 if numbered else 0.7)
     for place, bot in enumerate(bots):
         middle = (place + 0.5) * cell
-        sheet.text(left - 0.08, top + middle, bot.label, size=size, ha="right")
-        sheet.text(left + middle, top - 0.06, bot.label, size=size, rotation=60, rotation_mode="anchor")
+        page.text(left - 0.08, top + middle, bot.label, size=size, ha="right")
+        page.text(left + middle, top - 0.06, bot.label, size=size, rotation=60, rotation_mode="anchor")
     (_write_rates if numbered else _mark_rates)(axes, rates)
-    _draw_key(sheet, left, top + side + 0.2, min(side, 3))
-    sheet.reach(left + side + names / 2, top + side + 0.6)
+    _draw_key(page, left, top + side + 0.2, min(side, 3))
+    page.reach(left + side + names / 2, top + side + 0.6)
     if not numbered:
-        sheet.note("△ won most of their matches, ▽ lost most; the larger the mark, the larger the share.")
-    sheet.note("The bots are in the order of the standings. A blank cell means that the two have not met.")
+        page.note("△ won most of their matches, ▽ lost most; the larger the mark, the larger the share.")
+    page.note("The bots are in the order of the standings. A blank cell means that the two have not met.")
 
 
 def _write_rates(axes: Axes, rates: np.typing.NDArray[np.float64]) -> None:
@@ -57,36 +57,34 @@ def _mark_rates(axes: Axes, rates: np.typing.NDArray[np.float64]) -> None:
         axes.scatter(columns + 0.5, rows + 0.5, sizes, "white", marker=marker, edgecolors=INK, linewidths=0.3)
 
 
-def _draw_key(sheet: Sheet, left: float, top: float, width: float) -> None:
-    key = sheet.panel(left, top, width, 0.1)
+def _draw_key(page: Page, left: float, top: float, width: float) -> None:
+    key = page.panel(left, top, width, 0.1)
     key.imshow(np.linspace(0, 1, 64)[None], LOSS_TO_WIN, aspect="auto")
     key.set_axis_off()
     for share, align in ((0, "left"), (0.5, "center"), (1, "right")):
-        sheet.text(left + share * width, top + 0.22, f"{share:.0%}", size=8, color=MUTED, ha=align)
+        page.text(left + share * width, top + 0.22, f"{share:.0%}", size=8, color=MUTED, ha=align)
 
 
-def draw_points(
-    sheet: Sheet, bots: Sequence[RatedBot], points: Mapping[str, PointSources], items: Sequence[str]
-) -> None:
+def draw_points(page: Page, bots: Sequence[RatedBot], points: Mapping[str, PointSources], items: Sequence[str]) -> None:
     """A column of bars for each item, all on one scale."""
     rows = {bot.label: points[bot.name] for bot in bots if bot.name in points}
     pitch, top = row_height(len(rows)), TOP + 0.3
     columns = {item: [getattr(row, item) for row in rows.values()] for item in items}
     inches_per_point = 4.2 / max(sum(map(max, columns.values())), 1)
     left = MARGIN + text_width(rows) + 0.2
-    sheet.heading(MARGIN, "Points per deal, by where they came from")
+    page.heading(MARGIN, "Points per deal, by where they came from")
     for item, values in columns.items():
         width = max(max(values) * inches_per_point + 0.55, 0.95)
-        axes = sheet.panel(left, top, width, pitch * len(rows))
+        axes = page.panel(left, top, width, pitch * len(rows))
         axes.set(xlim=(0, width / inches_per_point), ylim=(len(rows) - 0.5, -0.5))
         axes.set_axis_off()
         axes.barh(range(len(rows)), values, 0.62, color=ACCENT, alpha=0.8)
-        sheet.text(left, top - 0.12, item.capitalize(), color=MUTED, weight="bold")
+        page.text(left, top - 0.12, item.capitalize(), color=MUTED, weight="bold")
         for place, value in enumerate(values):
-            sheet.text(left + value * inches_per_point + 0.05, top + (place + 0.5) * pitch, f"{value:.2f}", size=8)
+            page.text(left + value * inches_per_point + 0.05, top + (place + 0.5) * pitch, f"{value:.2f}", size=8)
         left += width
-    sheet.text(left + 0.4, top - 0.12, "Total", color=MUTED, weight="bold", ha="right")
+    page.text(left + 0.4, top - 0.12, "Total", color=MUTED, weight="bold", ha="right")
     for place, (label, row) in enumerate(rows.items()):
-        sheet.text(MARGIN, top + (place + 0.5) * pitch, label)
-        sheet.text(left + 0.4, top + (place + 0.5) * pitch, f"{row.total:.2f}", weight="bold", ha="right")
-    sheet.reach(left + 0.4, top + pitch * len(rows) + 0.1)
+        page.text(MARGIN, top + (place + 0.5) * pitch, label)
+        page.text(left + 0.4, top + (place + 0.5) * pitch, f"{row.total:.2f}", weight="bold", ha="right")
+    page.reach(left + 0.4, top + pitch * len(rows) + 0.1)

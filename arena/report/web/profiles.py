@@ -10,11 +10,11 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from arena.report.chart_data import Course, Scale, history_scale
-from arena.report.web.privacy import Privacy
+from arena.report.faults import FAULTS, FaultWords
 from arena.report.web.selection import Listing
-from arena.report.web.wording import FAULTS, FaultWords
 from arena.results import Results
 from arena.results.conduct import Forfeit
+from arena.results.privacy import Privacy
 
 FAULTS_SHOWN = 5
 """How many different messages of each kind a page shows."""

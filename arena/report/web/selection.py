@@ -56,7 +56,7 @@ def select(matches: Sequence[Listing], ranked: Sequence[str], limit: int, *, kno
     for match in matches:
         for bot in match.bots:
             played[bot].append(match)
-    chosen = {match.id for match in _last_of_each_tie(matches)[:limit]} if knockout else set()
+    chosen = {match.id for match in _last_of_each_meeting(matches)[:limit]} if knockout else set()
     places = {bot: place for place, bot in enumerate(ranked)}
     fresh = [(match for match in _by_interest(bot, played[bot], places) if match.id not in chosen) for bot in ranked]
     while len(chosen) < limit:
@@ -66,7 +66,7 @@ def select(matches: Sequence[Listing], ranked: Sequence[str], limit: int, *, kno
     return [match for match in matches if match.id in chosen]
 
 
-def _last_of_each_tie(matches: Sequence[Listing]) -> list[Listing]:
+def _last_of_each_meeting(matches: Sequence[Listing]) -> list[Listing]:
     """The final first."""
     return list({(match.round, frozenset(match.bots)): match for match in matches}.values())[::-1]
 

@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena import __version__
+from arena.games.scopa.web_replay import replay_fields, replay_script
 from arena.report import chart_data
 from arena.report.charts import Charts
-from arena.report.tables import stored_and_counted
-from arena.report.web import wording
+from arena.report.standings import stored_and_counted
+from arena.report.web import labels
 from arena.report.web.folder import write_files
-from arena.report.web.privacy import Privacy
 from arena.report.web.profiles import Profiles, page_path, sketch
-from arena.report.web.replays import replay_fields, replay_script
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
+from arena.results.privacy import Privacy
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.opening import reporting_damage
 from arena.text import count, ordinal, printable, rank_range
@@ -143,7 +143,7 @@ class Site:
             "size": show_size,
             "ordinal": ordinal,
             "percent": chart_data.percent,
-            "signed": wording.signed,
+            "signed": labels.signed,
         }
         groups = chart_data.by_group(self._charts.bots)
         finished = [played for played in self._rounds if all(meeting.decided_by for meeting in played.meetings)]
@@ -166,9 +166,9 @@ class Site:
             "standings": {row.bot: row for row in self._results.ranking.standings},
             "settings": self._settings,
             "seed": self._privacy.seed,
-            "game": wording.describe_rules(self._settings.rules),
-            "format": wording.FORMATS[self._settings.format],
-            "decisions": wording.DECISIONS,
+            "game": labels.describe_rules(self._settings.rules),
+            "format": labels.FORMATS[self._settings.format],
+            "decisions": labels.DECISIONS,
             "rank_range": rank_range,
         }
         return templates

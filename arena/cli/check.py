@@ -1,0 +1,30 @@
+"""arena check"""
+
+import sys
+from typing import Any
+
+import click
+
+from arena.cli.options import limit_options, rules_option, trust_option
+
+
+@click.command()
+@click.argument("bot")
+@rules_option
+@limit_options
+@trust_option
+def check(bot: str, trust_bots: bool, **flags: Any) -> None:
+    """Try a bot in short matches and difficult positions.
+
+    Reports its times and memory against the limits, and whether it repeats itself. A failure shows the position,
+    the reply and how to mend it, and exits with status 1.
+    """
+    from arena.entrants.check import check_source
+    from arena.entrants.sources import find_bot
+    from arena.report.check import print_check
+    from arena.tournament.config import Config, with_flags
+
+    config = with_flags(Config(bots=()), **flags)
+    result = check_source(find_bot(bot), config.rules, config.limits, trust_bots=trust_bots)
+    print_check(result)
+    sys.exit(1 if result.fault else 0)

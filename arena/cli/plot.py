@@ -1,0 +1,37 @@
+"""arena plot"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import Anchor, anchor_option, folder_argument
+from arena.text import printable
+
+CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
+
+
+@click.command()
+@folder_argument
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="A .png, .svg or .pdf file. By default DIR/ratings.png, or DIR/KIND.png for history, head-to-head and points.",
+)
+@click.option(
+    "--kind",
+    type=click.Choice(CHART_KINDS),
+    default="overview",
+    show_default=True,
+    help="The overview shows the ratings beside their history.",
+)
+@anchor_option
+def plot(folder: Path, out: Path | None, kind: str, anchor: Anchor) -> None:
+    """Draw the ratings, or another chart, as PNG, SVG or PDF."""
+    from arena.report.charts import save_chart
+    from arena.results import Results
+
+    with Results(folder, anchor) as results:
+        out = out or results.database.folder / f"{'ratings' if kind == 'overview' else kind}.png"
+        save_chart(results, out, kind)
+    click.echo(printable(f"Wrote {out}"), err=True)

@@ -1,0 +1,38 @@
+"""arena report"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import Anchor, anchor_option, folder_argument
+from arena.text import count, printable
+from arena.units import show_size
+
+
+@click.command()
+@folder_argument
+@click.option("--out", metavar="FOLDER", type=click.Path(path_type=Path), help="By default DIR/report.")
+@click.option(
+    "--replays",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=600,
+    show_default=True,
+    help="Publish at most this many matches, shared fairly among the bots. Each takes about 20 KB.",
+)
+@click.option(
+    "--include",
+    type=click.Choice(["seed", "paths", "logs"]),
+    multiple=True,
+    help="Also publish the secret seed, this machine's paths, or the bots' logs at their faults. May be repeated.",
+)
+@anchor_option
+def report(folder: Path, out: Path | None, replays: int, include: tuple[str, ...], anchor: Anchor) -> None:
+    """Write a web site with the leaderboard, charts and replays."""
+    from arena.report.web.site import write_report
+    from arena.results import Results
+
+    with Results(folder, anchor) as results:
+        written = write_report(results, out or results.database.folder / "report", replays, include)
+    contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"
+    click.echo(printable(f"Wrote {show_size(written.size)}, with {contents}. Open {written.front_page}"), err=True)

@@ -1,0 +1,30 @@
+"""arena stats"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import Anchor, anchor_option, folder_argument, table_format_option
+
+STATS_TABLES = ("standings", "points", "head-to-head", "think-times", "fault-counts", "faults", "history")
+
+
+@click.command()
+@folder_argument
+@table_format_option
+@click.option("--table", type=click.Choice(STATS_TABLES), help="Show only this table. For CSV the default is points.")
+@anchor_option
+def stats(folder: Path, form: str, table: str | None, anchor: Anchor) -> None:
+    """Show sources of points, head to head, think times and faults."""
+    from arena.report.data_formats import print_csv, print_json
+    from arena.report.stats import OVERVIEW, print_stats
+    from arena.results import Results
+
+    only = table and table.replace("-", "_")
+    with Results(folder, anchor) as results:
+        if form == "json":
+            print_json(results, {name: name for name in ([only] if only else OVERVIEW)})
+        elif form == "csv":
+            print_csv(results, only or "points")
+        else:
+            print_stats(results, only)

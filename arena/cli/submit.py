@@ -1,0 +1,32 @@
+"""arena submit"""
+
+import sys
+from typing import Any
+
+import click
+
+from arena.cli.options import limit_options, rules_option, setting, trust_option
+
+
+@click.command()
+@click.argument("references", nargs=-1, required=True, metavar="BOT...")
+@setting("name", "name", "Enter it under this name.  [default: its file's or folder's]")
+@click.option("--replace", is_flag=True, help="Take over the name of a bot that came from elsewhere.")
+@rules_option
+@limit_options
+@trust_option
+def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_bots: bool, **flags: Any) -> None:
+    """Check bots and copy them into bots/submitted/.
+
+    A bot is a file, a folder or an archive. Submitting it again makes a new version and keeps the earlier ones,
+    as NAME@1 and so on. The exit status is 1 if a bot fails its check, or else 2 if one is refused.
+    """
+    from arena.entrants.submit import submit_all
+    from arena.report.submit import exit_status, print_submissions
+    from arena.tournament.config import Config, with_flags
+
+    config = with_flags(Config(bots=()), **flags)
+    submissions = submit_all(
+        references, config.rules, config.limits, name=name, take_over=replace, trust_bots=trust_bots
+    )
+    sys.exit(exit_status(print_submissions(submissions)))

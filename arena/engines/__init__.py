@@ -1,0 +1,1 @@
+"""Where matches are played: in local workers, or on a Dask cluster."""

@@ -1,0 +1,151 @@
+"""The unit of work that goes to a worker, here or on a cluster, and the playing of it."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import tee
+from typing import Protocol
+
+from msgspec import Struct
+
+from arena.engines.resources import available_memory, idle_process_room
+from arena.errors import HostError
+from arena.games.scopa.packing import pack_deals
+from arena.referee.faults import BotKilled
+from arena.referee.limits import Limits
+from arena.referee.match import referee_match
+from arena.referee.pool import ProcessPool, Program
+from arena.referee.usage import Usage
+from arena.sandbox.launcher import Launcher
+from arena.scopa import Layout, Match, Rules
+from arena.scopa.dealing import layouts
+from arena.scopa.wire import WireMatch
+from arena.store.records import Fixture, MatchRecord, PairRecord, match_id, seating
+from arena.store.seeds import bot_seeds
+
+log = logging.getLogger(__name__)
+
+
+class Batch(Struct, frozen=True):
+    fixtures: list[Fixture]
+    keys: list[bytes]
+    seconds: float
+    """No pair is begun after this long, so that a batch of unexpectedly slow bots comes back in time."""
+
+
+class BatchResult(Struct, frozen=True):
+    pairs: list[PairRecord]
+    unplayed: list[Fixture]
+    usage: dict[int, Usage]
+    seconds: float
+    failure: str | None = None
+    """What went wrong with the host. The pair that it interrupted is the first of the unplayed."""
+    bot_killed: bool = False
+    """Whether the failure was that the host killed a bot."""
+
+
+def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
+    """About `wanted`, but cut between pairs that share no bot, since a second worker would have to start it again."""
+    if wanted == len(waiting):
+        return wanted
+    cuts = (
+        size
+        for size in range(1, min(2 * wanted, len(waiting)))
+        if set(waiting[size - 1].lineup).isdisjoint(waiting[size].lineup)
+    )
+    return min(cuts, key=lambda size: abs(size - wanted), default=wanted)
+
+
+def lost(batch: Batch, failure: str) -> BatchResult:
+    return BatchResult([], batch.fixtures, {}, 0.0, failure)
+
+
+class Engine(Protocol):
+    """Somewhere to play batches. Each one submitted comes back from `collect` exactly once."""
+
+    batch_seconds: float
+    """How long a batch should last for the cost of handing it over not to matter."""
+
+    def slots(self) -> int:
+        """How many batches it can play at once just now."""
+
+    def has_room(self) -> bool: ...
+
+    def submit(self, batch: Batch) -> None: ...
+
+    def collect(self, timeout: float) -> list[BatchResult]: ...
+
+    def finish(self) -> list[dict[int, Usage]]:
+        """Let the idle workers' bots read their last messages, and return what they then logged."""
+
+    def close(self) -> None:
+        """Stop at once, leaving no process behind."""
+
+
+class BatchPlayer:
+    """Plays batches one after another, keeping bots' processes between them. `sharing` players share the machine."""
+
+    def __init__(
+        self, rules: Rules, limits: Limits, programs: Mapping[int, Program], *, confined: bool, sharing: int
+    ) -> None:
+        self._rules = rules
+        self._limits = limits
+        self._programs = programs
+        self._confined = confined
+        self._spare_memory = available_memory() // (2 * sharing)
+        self._capacity = idle_process_room()
+        self._open()
+
+    def _open(self) -> None:
+        self.launcher = Launcher(confined=self._confined)
+        self._pool = ProcessPool(self.launcher, self._programs, self._limits, self._spare_memory, self._capacity)
+
+    def play(self, batch: Batch) -> BatchResult:
+        started = time.monotonic()
+        pairs: list[PairRecord] = []
+        failure: Exception | None = None
+        try:
+            for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
+                pairs.append(self._play_pair(fixture, key))
+                if time.monotonic() - started > batch.seconds:
+                    break
+        except (HostError, OSError) as error:
+            failure = error
+        usage = self._pool.take_usage()
+        if failure:
+            self.close()  # these processes have seen deals that will be played again
+            self._open()
+        unplayed, seconds = batch.fixtures[len(pairs) :], time.monotonic() - started
+        return BatchResult(
+            pairs, unplayed, usage, seconds, str(failure) if failure else None, isinstance(failure, BotKilled)
+        )
+
+    def _play_pair(self, fixture: Fixture, key: bytes) -> PairRecord:
+        halves = enumerate(tee(layouts(key, self._rules)))
+        (first, first_deals), (second, second_deals) = (self._play_match(fixture, key, *half) for half in halves)
+        self._pool.trim()
+        return PairRecord(fixture, (first, second), first_deals + second_deals)
+
+    def _play_match(self, fixture: Fixture, key: bytes, half: int, deals: Iterator[Layout]) -> tuple[MatchRecord, int]:
+        """The match, and how many deals it finished."""
+        bots = seating(fixture.lineup, half)
+        match = Match(self._rules, deals)
+        # Partners never share a process, and neither do the two halves, which have the same cards.
+        fault = referee_match(
+            WireMatch(match, bot_seeds(key, half)),
+            lambda seat: self._pool.process(bots[seat], (half, bots[:seat].count(bots[seat]))),
+            self._limits,
+        )
+        if fault:
+            log.info("match %s, seat %d: %s: %s", match_id(fixture.id, half), fault.seat, fault.kind, fault.message)
+        assert match.winner is not None
+        record = MatchRecord(match.winner, match.score, match.reason, pack_deals(match.deals), fault)
+        return record, len(match.deals) - (fault is not None)
+
+    def finish(self) -> dict[int, Usage]:
+        self._pool.empty()
+        return self._pool.take_usage()
+
+    def close(self) -> None:
+        self.launcher.close()
+        self._pool.abandon()

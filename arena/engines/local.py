@@ -1,0 +1,144 @@
+"""Playing batches in worker processes on this machine."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+
+from multiprocessing_logging import MultiProcessingHandler
+
+from arena.engines.batches import Batch, BatchPlayer, BatchResult, lost
+from arena.engines.resources import allowed_cores, pin_to
+from arena.referee.usage import Usage
+
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+
+log = logging.getLogger(__name__)
+
+
+class _Worker:
+    def __init__(self, new_player: Callable[[], BatchPlayer], core: int, log_handler: logging.Handler) -> None:
+        self.batch: Batch | None = None
+        self.pipe, theirs = multiprocessing.Pipe()
+        self.process = multiprocessing.Process(target=_work, args=(theirs, new_player, core, log_handler), daemon=True)
+        with theirs, warnings.catch_warnings():
+            # The only other thread receives the logs, and holds no lock that a worker takes.
+            warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
+            self.process.start()
+
+    def send(self, batch: Batch | None) -> None:
+        with contextlib.suppress(OSError):  # it has died, which reading from it will show
+            self.pipe.send(batch)
+
+    def reap(self) -> None:
+        self.process.join(1.5)
+        self.process.kill()  # a worker killed while logging leaves the others' log queue locked
+        self.process.join()
+        self.pipe.close()
+
+
+class LocalEngine:
+    """One worker per job, started when first needed and replaced if it dies."""
+
+    batch_seconds = 0.5
+
+    def __init__(self, new_player: Callable[[], BatchPlayer], jobs: int, log_file: logging.Handler) -> None:
+        self._new_player = new_player
+        self._jobs = jobs
+        self._cores = allowed_cores()
+        self._workers: dict[int, _Worker] = {}
+        # multiprocessing-logging works with no other start method, and makes its queue with the default one.
+        multiprocessing.set_start_method("fork", force=True)
+        self._log_handler = MultiProcessingHandler("worker-logs", log_file)
+        # The library waits on qsize(), which macOS lacks, and which stays above 0 after a worker is killed.
+        self._log_handler.queue.qsize = lambda: int(not self._log_handler.queue.empty())
+
+    def slots(self) -> int:
+        return self._jobs
+
+    def has_room(self) -> bool:
+        return len(self._busy()) < self._jobs
+
+    def _busy(self) -> dict[int, _Worker]:
+        return {slot: worker for slot, worker in self._workers.items() if worker.batch}
+
+    def submit(self, batch: Batch) -> None:
+        slot = min(set(range(self._jobs)).difference(self._busy()))
+        if slot not in self._workers:
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)  # until the worker has its own handlers
+            try:
+                self._workers[slot] = _Worker(self._new_player, self._cores[slot % len(self._cores)], self._log_handler)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self._workers[slot].batch = batch
+        self._workers[slot].send(batch)
+
+    def collect(self, timeout: float) -> list[BatchResult]:
+        busy = self._busy()
+        ready = wait([worker.pipe for worker in busy.values()], timeout)
+        results = []
+        for slot, worker in busy.items():
+            if worker.pipe in ready and worker.batch:
+                try:
+                    results.append(worker.pipe.recv())
+                except (EOFError, OSError):
+                    self._workers.pop(slot).reap()
+                    results.append(lost(worker.batch, f"worker {worker.process.pid} died"))
+                worker.batch = None
+        return results
+
+    def finish(self) -> list[dict[int, Usage]]:
+        idle = [worker for worker in self._workers.values() if not worker.batch]
+        for worker in idle:
+            worker.send(None)
+        usages = []
+        for worker in idle:
+            with contextlib.suppress(EOFError, OSError):
+                usages.append(worker.pipe.recv())
+        return usages
+
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.process.terminate()
+        for worker in self._workers.values():
+            worker.reap()
+        # A last record wakes the receiving thread, which would otherwise keep every run waiting for 0.2 s.
+        self._log_handler.queue.cancel_join_thread()  # a killed worker may have left the queue locked
+        self._log_handler.emit(log.makeRecord(log.name, logging.INFO, "", 0, "the workers have stopped", (), None))
+        self._log_handler.close()
+
+
+def _work(pipe: Connection, new_player: Callable[[], BatchPlayer], core: int, log_handler: logging.Handler) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the director decides
+    signal.signal(signal.SIGTERM, _stop)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    logging.getLogger("arena").handlers = [log_handler]
+    pin_to(core)
+    log.info("worker started on core %d", core)
+    with contextlib.closing(new_player()) as player, contextlib.suppress(EOFError, BrokenPipeError):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+        while batch := pipe.recv():
+            result = player.play(batch)
+            log.info("played %d pairs from %d in %.2f s", len(result.pairs), batch.fixtures[0].id, result.seconds)
+            pipe.send(result)
+        pipe.send(player.finish())
+        pipe.recv()  # waits here to be stopped, so that the signal never interrupts the clean-up
+
+
+def _stop(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit(0)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)  # the supervisor then ends the bots

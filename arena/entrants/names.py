@@ -1,0 +1,115 @@
+"""The name that a bot gets, in a tournament or when it is submitted, if others want the same one."""
+
+import logging
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from arena.entrants.house import HOUSE_BOTS
+from arena.entrants.sources import Source
+from arena.entrants.submissions import VERSIONS, name_problem, origin_of, own_name, submitted_bots
+from arena.errors import InputError
+from arena.text import one_line
+
+log = logging.getLogger(__name__)
+
+
+def origin_for(path: Path) -> str:
+    """Relative where it can be, so that moving the whole project keeps each bot's right to its name."""
+    real, here = path.resolve(), Path.cwd()
+    return str(real.relative_to(here) if real.is_relative_to(here) else real)
+
+
+def submitted_name(path: Path) -> str | None:
+    """The name of the submitted bot that `path` is a version of."""
+    real, versions = path.resolve(), VERSIONS.resolve()
+    return own_name(path) if real.parent == versions.parent or real.parents[2:3] == (versions,) else None
+
+
+def choose_name(wanted: str, path: Path, rivals: Collection[Path]) -> str:
+    """`rivals` want the same name in the same command. Each then gets the first folder that tells it from the rest."""
+    plain = _tidy(wanted)
+    qualified = {folder: _tidy(f"{folder}-{wanted}") for folder in reversed(path.parent.parts[1:])}
+    submitted = submitted_bots()
+    own = [name for name in (plain, *qualified.values()) if name in submitted and origin_of(name) == origin_for(path)]
+    shared = {folder for rival in rivals for folder in rival.parent.parts}
+    telling = [name for folder, name in qualified.items() if rivals and folder not in shared]
+    return (*own, *telling, plain)[0]
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def check_name(name: str, origin: str | None, *, take_over: bool) -> None:
+    """`origin` is None for a version of this very bot."""
+    if problem := name_problem(name, HOUSE_BOTS):
+        raise InputError(f"{problem}: give it another with --name")
+    holder = next((other for other in submitted_bots() if other.casefold() == name.casefold()), None)
+    if holder and holder != name:
+        raise InputError(
+            f"'{name}' differs only by case from the submitted '{holder}': give it another name with --name, "
+            f"or add --name '{holder}' --replace to make it that bot's next version"
+        )
+    if holder and origin and not take_over and origin_of(name) != origin:
+        raise InputError(
+            f"the name '{name}' belongs to a bot from {origin_of(name) or 'elsewhere'}: give this one another "
+            "with --name, or add --replace to make it that bot's next version"
+        )
+
+
+def distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origins: Mapping[str, str]) -> list[str]:
+    """Bots that want one name are told apart by what differs between them, whatever the order they are listed in."""
+    rivals: defaultdict[str, list[int]] = defaultdict(list)
+    for index, name in enumerate(wanted):
+        rivals[name].append(index)
+    names = wanted.copy()
+    for name, group in rivals.items():
+        if sum(sources[index].name is not None for index in group) > 1:
+            raise InputError(f"two bots are named '{name}'")
+        if len(group) == 1:
+            continue
+        _warn_of_twins({sources[index].path for index in group})
+        claims = [_claim(sources[index], earlier_origins.get(name)) for index in group]
+        holder = group[claims.index(max(claims))] if any(max(claims)) else None
+        for index in group:
+            if index != holder:
+                others = [sources[other] for other in group if other != index]
+                names[index] = one_line(_qualified(name, sources[index], others), 120)
+    taken: set[str] = set()
+    for index in sorted(range(len(names)), key=lambda index: names[index] != wanted[index]):
+        stem, copy = names[index], 1
+        while names[index] in taken:
+            copy += 1
+            names[index] = f"{stem}-{copy}"
+        taken.add(names[index])
+    return names
+
+
+def _warn_of_twins(paths: set[Path]) -> None:
+    """ada.zip beside ada/ is more likely a correction than a second bot."""
+    if len(paths) > len({path.parent for path in paths}):
+        files = " and ".join(sorted(path.name for path in paths))
+        log.warning("%s play as separate bots; if one replaces another, remove the old one", files)
+
+
+def _claim(source: Source, earlier_origin: str | None) -> tuple[bool, ...]:
+    """How strong a bot's right to a contested name is. A late entry never renames an earlier one."""
+    plain = not source.args
+    return source.name is not None, plain and source.origin == earlier_origin, plain and source.is_house
+
+
+def _qualified(name: str, source: Source, others: list[Source]) -> str:
+    elsewhere = [other.path.parts for other in others if other.path != source.path]
+    parts = source.path.parts
+    if elsewhere and not source.is_house:
+        if any(other[:-1] == parts[:-1] for other in elsewhere):
+            name = parts[-1]
+        folders = [other[:-1] for other in elsewhere if other[:-1] != parts[:-1]]
+        depth = 1
+        while depth < len(parts) - 1 and any(other[-depth:] == parts[:-1][-depth:] for other in folders):
+            depth += 1
+        if folders:
+            name = "/".join(dict.fromkeys((*parts[:-1][-depth:], name)))
+    return " ".join((name, *source.args))

@@ -1,0 +1,57 @@
+"""Writing a starter bot."""
+
+import shlex
+from pathlib import Path
+
+from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS
+from arena.entrants.sources import path_source
+from arena.entrants.submissions import name_problem
+from arena.errors import InputError
+
+STARTERS = {
+    "python": BOTS_FOLDER / "starters" / "python" / "bot.py",
+    "javascript": BOTS_FOLDER / "starters" / "javascript" / "bot.js",
+    "c": BOTS_FOLDER / "starters" / "c" / "bot.c",
+    "java": BOTS_FOLDER / "starters" / "java" / "Bot.java",
+    "rust": BOTS_FOLDER / "starters" / "rust" / "bot.rs",
+    "go": BOTS_FOLDER / "starters" / "go" / "bot.go",
+}
+
+
+def write_starter(name: Path, language: str | None) -> Path:
+    """Return the file written. A suffix on `name` chooses the language too."""
+    implied = next((each for each, starter in STARTERS.items() if starter.suffix == name.suffix.lower()), None)
+    if implied and language and implied != language:
+        raise InputError(f"{name} is the name of a {implied} file, but --lang asks for {language}")
+    base = name.with_suffix("") if implied else name
+    if problem := name_problem(base.name, HOUSE_BOTS):
+        raise InputError(f"{problem}: choose another")
+    starter = STARTERS[language or implied or "python"]
+    file = base / starter.name if starter.suffix == ".java" else base.with_name(base.name + starter.suffix)
+    bot = _bot_path(file)
+    if bot.exists() or bot.is_symlink():
+        raise InputError(f"{bot} already exists, and is left as it is: choose another name")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("xb") as new:
+            new.write(starter.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    return file
+
+
+def next_steps(file: Path) -> str:
+    path = _bot_path(file)
+    bot = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    steps = {
+        f"arena check {bot}": "Does it play by the rules?",
+        f"arena duel {bot} greedy": "Is it stronger than a house bot?",
+        f"arena submit {bot}": f"Enter it, and keep this version as {path_source(path).default_name}@1",
+    }
+    width = max(map(len, steps))
+    return "\n".join([f"Wrote {file}. Edit it, then:", *(f"  {step:{width}}  # {why}" for step, why in steps.items())])
+
+
+def _bot_path(file: Path) -> Path:
+    """A Java file is named after its class, so its folder carries the bot's name."""
+    return file.parent if file.suffix == ".java" else file

@@ -1,0 +1,208 @@
+"""The temporary folder where one run's bots are snapshotted, built and started from."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+from arena.entrants.build import build, build_name, cache_build, missing_programs, restore_build
+from arena.entrants.candidates import candidates_in, choose
+from arena.entrants.commands import Commands
+from arena.entrants.editable import EditablePackages
+from arena.entrants.first_release import possible_refusals
+from arena.entrants.house import copy_library
+from arena.entrants.manifest import Recipe
+from arena.entrants.repairs import encoding_advice, repair
+from arena.entrants.snapshots import content_hash, take_snapshot
+from arena.entrants.sources import Source
+from arena.entrants.submissions import SUBMITTED, is_submitted
+from arena.entrants.toolchains import is_toolchain
+from arena.entrants.versions import REFUSED, house_version, refused_version, version_of
+from arena.errors import HostError, InputError
+from arena.referee.faults import BotError
+from arena.referee.limits import Limits
+from arena.referee.match import failure_to_start
+from arena.referee.pool import Program, Unstartable
+from arena.sandbox.command import Command
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.runtime import exposing, runtime_paths
+from arena.sandbox.selftest import self_test
+from arena.text import one_line
+
+log = logging.getLogger(__name__)
+
+
+class Entrant(Struct, frozen=True):
+    """A bot as it was when entered."""
+
+    name: str
+    version: str
+    content: str
+    """The hash of its files, and the name of their snapshot."""
+    args: tuple[str, ...]
+    defect: str | None = None
+    """Why its files are not a bot."""
+    refused_versions: frozenset[str] = frozenset()
+    """The versions under which this release or an earlier one would have stored it, had it been refused."""
+    is_house: bool = False
+
+
+def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
+    """Whether these bots run in the sandbox. Refuses outside bots where it does not work, unless they are trusted."""
+    if trust_bots:
+        return False
+    problem = self_test().problem
+    if problem and not all(source.is_house for source in sources):
+        raise HostError(
+            f"the sandbox is unavailable: {problem}. Without it a bot can do whatever you can, such as read or "
+            "delete your files. If you trust every bot here, add --trust-bots. `arena doctor` tells more"
+        )
+    if problem:
+        log.warning("The house bots run without the sandbox: %s", problem)
+    return problem is None
+
+
+class Workspace:
+    """Closing it ends every process of its launcher and removes the folder."""
+
+    def __init__(self, *, confined: bool, cache_builds: bool = True) -> None:
+        self._cache_builds = cache_builds
+        self._folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
+        self.root = Path(self._folder.name).resolve()
+        self.launcher = Launcher(confined=confined, scratch=self.root)
+        self.commands = Commands(self.root / "library")
+        self._editable = EditablePackages(self.root / "library")
+        self.private: set[Path] = set()
+        self._entered = {Path.home(), SUBMITTED.resolve()}
+        self._checked: set[str] = set()
+        try:
+            self.keep_private([self.root])
+            copy_library(self.root / "library")
+        except BaseException:
+            self.close()
+            raise
+
+    def keep_private(self, paths: Iterable[Path]) -> None:
+        """Refuse paths that bots could read, because they lie inside a runtime's or, later, a toolchain's folder."""
+        self.private.update(path.resolve() for path in paths)
+        self._checked.clear()
+        self._check_readable(runtime_paths())
+
+    def _check_readable(self, readable: Iterable[str]) -> None:
+        new = set(readable) - self._checked if self.launcher.confined else set()
+        roots = tuple(Path(root).resolve() for root in new)
+        for path in self.private if roots else ():
+            if root := exposing(path, roots):
+                raise InputError(f"bots could read {path}, since it lies in {root}, which they need: move it elsewhere")
+        self._checked |= new
+
+    def snapshot_of(self, entrant: Entrant) -> Path:
+        return self.root / "snapshots" / entrant.content
+
+    def enter(self, source: Source, private: Collection[Path] = ()) -> Entrant:
+        """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
+        incoming, label = self.root / "incoming", source.path.name
+        declared_name = defect = None
+        refusals = []
+        self._entered.add(source.path.resolve())
+        try:
+            take_snapshot(source.path, incoming, [path.resolve() for path in (*private, SUBMITTED)])
+            refusals += possible_refusals(incoming, label)
+            content = content_hash(incoming)
+            version = version_of(content, source.args)
+            if repair(incoming):
+                content = content_hash(incoming)
+            declared_name = candidates_in(incoming, label)[-1][0].recipe.name
+        except InputError as error:
+            refusals.append(str(error))
+            defect = one_line(". ".join(filter(None, (encoding_advice(incoming), str(error)))), 400)
+            shutil.rmtree(incoming)
+            if not source.from_pattern:
+                raise InputError(defect) from None
+            incoming.mkdir()
+            content, version = content_hash(incoming), refused_version(source.args)
+        if source.is_house:
+            version = house_version(source.default_name, source.args)
+        if is_submitted(source.path):  # it keeps the name that it was submitted under
+            declared_name = None
+        name = source.name or one_line(declared_name or source.default_name, 80)
+        if_refused = frozenset(refused_version(source.args, one_line(why, 300)) for why in (REFUSED, *refusals))
+        entrant = Entrant(name, version, content, source.args, defect, if_refused, source.is_house)
+        if self.snapshot_of(entrant).exists():
+            shutil.rmtree(incoming)
+        else:
+            self.snapshot_of(entrant).parent.mkdir(exist_ok=True)
+            incoming.rename(self.snapshot_of(entrant))
+        return entrant
+
+    def prepare(self, entrant: Entrant, limits: Limits, hello: bytes) -> Program:
+        """Build the bot if it needs that. If its files leave a doubt, `hello` is tried on each program among them.
+
+        A missing toolchain raises `HostError`: it is no fault of the bot's.
+        """
+        if entrant.defect:
+            return Unstartable(entrant.defect, "")
+        snapshot = self.snapshot_of(entrant)
+        ranks, advice = candidates_in(snapshot, entrant.name), encoding_advice(snapshot)
+        self._editable.provide(snapshot, self.private | self._entered)
+        if [len(rank) for rank in ranks] == [1] and not advice:
+            return self._program(entrant, ranks[0][0].recipe, limits)
+
+        def failure_of(recipe: Recipe) -> Unstartable | None:
+            return failure_to_start(self.launcher, self._program(entrant, recipe, limits), limits, hello)
+
+        chosen = choose(ranks, failure_of, entrant.name)
+        if isinstance(chosen, Unstartable):
+            return chosen._replace(reason=f"{advice}. As it is: {chosen.reason}") if advice else chosen
+        return self._program(entrant, chosen, limits)
+
+    def _program(self, entrant: Entrant, recipe: Recipe, limits: Limits) -> Program:
+        try:
+            folder = self._built(entrant, recipe.build, limits) if recipe.build else self.snapshot_of(entrant)
+            program, *arguments = (*recipe.run, *entrant.args)
+            if "/" not in program and os.path.isfile(folder / program):  # noqa: PTH113 - Path's raises on a long name
+                program = f"./{program}"
+            command = self.commands.run(
+                (program, *arguments), folder, limits.memory, entrant.name, is_house=entrant.is_house
+            )
+        except BotError as error:
+            return Unstartable(str(error), error.log)
+        self._check_readable(command.readable)
+        return command
+
+    def _built(self, entrant: Entrant, words: tuple[str, ...], limits: Limits) -> Path:
+        folder = self.root / "builds" / build_name(entrant.content, words)
+
+        def command(temporary: Path) -> Command:
+            ready = self.commands.build(words, folder, temporary, entrant.name)
+            self._check_readable(ready.readable)
+            return ready
+
+        if folder.exists() or (self._cache_builds and restore_build(folder, confined=self.launcher.confined)):
+            return folder
+        try:
+            build(self.launcher, command, self.snapshot_of(entrant), folder, limits.build_time, entrant.name)
+        except BotError as error:
+            for name in filter(is_toolchain, missing_programs(error)):
+                self.commands.toolchains.need(name, entrant.name)
+            raise
+        if self._cache_builds:
+            cache_build(folder, confined=self.launcher.confined)
+        return folder
+
+    def close(self) -> None:
+        self._folder.cleanup()
+        self.launcher.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

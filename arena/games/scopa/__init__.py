@@ -1,0 +1,1 @@
+"""Scopa as one of the arena's games."""

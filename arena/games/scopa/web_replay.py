@@ -1,0 +1,82 @@
+"""A match as the viewer needs it. Everything that takes the rules to know is worked out here."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Container, Mapping
+from functools import lru_cache
+from typing import Any
+
+from arena.report.faults import FAULTS
+from arena.results.privacy import Privacy
+from arena.scopa import CardSet, DealRecord, GameState, Rules
+from arena.scopa.captures import table_after
+from arena.scopa.cards import NAMES
+from arena.store.records import StoredMatch, match_id
+from arena.text import printable
+
+
+def replay_fields(
+    match: StoredMatch, rules: Rules, pages: Mapping[str, str], published: Container[str], privacy: Privacy
+) -> dict[str, Any]:
+    deals: list[dict[str, Any]] = []
+    for deal in match.deals:
+        deals.append(_deal_fields(deal, rules, deals[-1]["after"] if deals else [0, 0]))
+    fault, mirror = match.fault, match_id(match.fixture.id, 1 - match.half)
+    return {
+        "id": match.id,
+        "mirror": mirror if mirror in published else None,
+        "seats": [{"name": printable(bot.name), "page": pages[bot.name]} for bot in match.seats],
+        "target": rules.target,
+        "napula": rules.napula,
+        "winner": match.winner,
+        "reason": match.reason,
+        "fault": fault
+        and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
+        "deals": deals,
+    }
+
+
+def replay_script(fields: Mapping[str, Any]) -> bytes:
+    """ASCII, so that it reads the same whatever encoding a web host declares."""
+    return f"showReplay({json.dumps(fields, separators=(',', ':'))});\n".encode()
+
+
+def _deal_fields(deal: DealRecord, rules: Rules, before: list[int]) -> dict[str, Any]:
+    state = GameState(rules, *deal.layout)
+    plays: list[dict[str, Any]] = []
+    for seat, card, take in deal.moves:
+        # The state clears the table after the last card, while the viewer shows what was left on it.
+        table = table_after(state.table_bits, card, take)
+        play: dict[str, Any] = {"seat": seat, "card": NAMES[card], "table": _names(table)}
+        if state.apply(card, take):
+            play["scopa"] = True
+        if take:
+            play["take"] = _names(take)
+        if take or state.is_over:
+            play["tally"] = _tally(state)
+        plays.append(play)
+    gained = [points.total for points in deal.points] if deal.points else [0, 0]
+    return {
+        "dealer": deal.layout.dealer,
+        "hands": [str(hand) for hand in deal.layout.hands],
+        "table": str(deal.layout.table),
+        "plays": plays,
+        "leftovers_to": state.last_capture if state.is_over and plays[-1]["table"] else None,
+        "points": deal.points and [points._asdict() | {"total": points.total} for points in deal.points],
+        "before": before,
+        "after": [before[0] + gained[0], before[1] + gained[1]],
+    }
+
+
+@lru_cache(maxsize=4096)
+def _names(cards: int) -> str:
+    return str(CardSet.from_bits(cards))
+
+
+def _tally(state: GameState) -> list[list[int]]:
+    """What each team holds towards each item, in the order of `Points`."""
+    return [
+        [scope, stats.cards, stats.coins, int(stats.settebello), stats.primiera_total, stats.napula]
+        for scope, stats in zip(state.scope, state.stats, strict=True)
+    ]

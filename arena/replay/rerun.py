@@ -1,0 +1,148 @@
+"""Feeding a recording to a bot again, under the referee or under Python's debugger."""
+
+import logging
+import shlex
+import signal
+import subprocess
+import sys
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.entrants.sources import Source, find_bot
+from arena.entrants.workspace import Workspace, choose_confinement
+from arena.errors import InputError
+from arena.referee.faults import Fault
+from arena.referee.match import referee_match
+from arena.referee.pool import ProcessPool, Program, Unstartable
+from arena.replay.recording import Recording
+from arena.report.faults import explanation
+from arena.report.terminal import say
+from arena.scopa.wire import WireMatch
+from arena.text import count
+
+_DEBUGGER = Path(__file__).with_name("debugger.py")
+
+log = logging.getLogger(__name__)
+
+
+def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: bool) -> Fault | None:
+    source = _source(recording, reference)
+    with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
+        program = _prepare(workspace, source, recording, is_stored_bot=reference is None)
+        say(f"Match {recording.match.id}, seat {recording.seat}: {count(len(recording.turns), 'turn')}", "bold")
+        pool = ProcessPool(workspace.launcher, {0: program}, recording.limits, spare_memory=0)
+
+        def print_log() -> None:
+            for usage in pool.take_usage().values():
+                if usage.log:
+                    say(textwrap.indent(str(usage.log).rstrip("\n"), "  | "), "dim")
+
+        game = _Playback(recording, print_log)
+        fault = referee_match(game, lambda _seat: pool.process(0, None), recording.limits)
+        pool.empty()
+        if not fault:
+            print_log()
+    _print_ending(recording, game, fault)
+    return fault
+
+
+def debug_recording(recording: Recording, reference: str | None, *, trust_bots: bool) -> None:
+    if not trust_bots:
+        raise InputError("--pdb runs the bot without the sandbox, where it can do whatever you can: add --trust-bots")
+    with Workspace(confined=False) as workspace:
+        program = _prepare(workspace, _source(recording, reference), recording, is_stored_bot=reference is None)
+        if isinstance(program, Unstartable):
+            raise InputError(f"the bot cannot be started: {program.reason}")
+        python, *words = program.argv
+        script = next((place for place, word in enumerate(words) if word.lower().endswith(".py")), None)
+        if python != sys.executable or script is None:
+            raise InputError("--pdb is for a Python script. For another debugger, save --messages and use it as stdin")
+        messages = workspace.root / "messages.jsonl"
+        messages.write_bytes(recording.messages())
+        fault = recording.fault
+        stop = "exception" if not fault or fault.kind in ("start", "crash") else "last-message"
+        argv = [python, "-P", str(_DEBUGGER), str(messages), stop, *words[script:]]
+        if "-P" not in words[:script]:
+            program.environment["PYTHONPATH"] = f"{program.folder}:{program.environment['PYTHONPATH']}"
+        before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the debugger
+        try:
+            subprocess.run(argv, cwd=program.folder, env=program.environment, check=False)
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+
+def _source(recording: Recording, reference: str | None) -> Source:
+    if reference:
+        return find_bot(reference)
+    try:
+        return replace(find_bot(recording.bot.source), args=recording.bot.args, name=recording.bot.name)
+    except InputError:
+        where = shlex.quote(recording.bot.source)
+        raise InputError(f"{recording.bot.name} is no longer at {where}: say where it is with --bot") from None
+
+
+def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_stored_bot: bool) -> Program:
+    entrant = workspace.enter(replace(source, from_pattern=is_stored_bot))  # files that are no bot are a start fault
+    if is_stored_bot and entrant.version != recording.bot.version:
+        log.warning(
+            "%s has changed since this match (version %s then, %s now); running it as it is now",
+            *(recording.bot.name, recording.bot.version, entrant.version),
+        )
+    return workspace.prepare(entrant, recording.limits, recording.hello)
+
+
+class _Playback:
+    """A game for the referee that goes on as recorded, whatever legal plays the bot now makes."""
+
+    malformed = WireMatch.malformed
+    illegal = WireMatch.illegal
+
+    def __init__(self, recording: Recording, print_log: Callable[[], None]) -> None:
+        self._recording = recording
+        self._print_log = print_log
+        self._turns = list(recording.turns)
+        self.seat = recording.seat if self._turns else -1
+        self.last_reply: bytes | None = None
+        self.changed_plays = 0
+
+    def hello(self) -> bytes:
+        return self._recording.hello
+
+    def turn(self, time_ms: int, bank_ms: int) -> bytes:
+        self.last_reply = None
+        return self._turns[0].messages
+
+    def reply(self, line: bytes) -> None:
+        self.last_reply = line
+        turn = self._turns.pop(0)
+        play = self._recording.judge(turn, line)
+        changed = turn.made not in (None, play)
+        self.changed_plays += changed
+        self._print_log()
+        say(f"deal {turn.deal}, play {turn.play}: {play}" + (f" (in the match: {turn.made})" if changed else ""))
+        if not self._turns:
+            self.seat = -1
+
+    def forfeit(self, seat: int) -> None:
+        self.seat = -1
+
+    def notices(self, seat: int) -> bytes:
+        return self._recording.ending if seat == self._recording.seat else b""
+
+
+def _print_ending(recording: Recording, game: _Playback, fault: Fault | None) -> None:
+    earlier = recording.fault
+    if game.changed_plays:
+        say(f"\n{count(game.changed_plays, 'play')} differed from the match. The messages went on as recorded.")
+    if fault:
+        same = earlier and (earlier.kind, earlier.turn) == (fault.kind, fault.turn)
+        say(f"\n{'The fault is reproduced' if same else 'A new fault'} ({fault.kind}): {fault.message}", "bold red")
+        say(explanation(fault, game.last_reply))
+    elif earlier:
+        say(f"\nNo fault this time. In the match ({earlier.kind}): {earlier.message}", "bold green")
+        say("If the bot is unchanged, the fault hangs on timing, unseeded randomness or what earlier matches left.")
+    else:
+        say("\nNo fault.", "bold green")

@@ -1,0 +1,102 @@
+"""A fault in words: what each kind means, what happened, and how to mend it."""
+
+import json
+import textwrap
+from typing import NamedTuple
+
+from arena.referee.faults import Fault
+from arena.referee.usage import as_text
+from arena.text import one_line
+
+_LOG_LINES = 25
+_BUILD_ADVICE = "Start from the build's first error. A build has no network, and may write only in the bot's folder."
+
+
+class FaultWords(NamedTuple):
+    title: str
+    summary: str
+    """Follows the bot's name."""
+    explanation: str
+    """For a visitor to the report."""
+    advice: str
+    """For the author, who has just seen the fault."""
+
+
+FAULTS = {
+    "start": FaultWords(
+        "Failures to start",
+        "did not start",
+        "The program ended, or stayed silent, before it had answered the referee's greeting. "
+        "Look for a syntax error, a missing import, or slow work at start-up.",
+        'The bot must start, read the first line of stdin and print {"ready":true}. '
+        "A bot on the Python SDK does that by ending in run(play).",
+    ),
+    "crash": FaultWords(
+        "Crashes",
+        "crashed",
+        "The program ended in the middle of a match, usually on an exception that nothing caught. "
+        "Rare positions are the common cause: an empty table, an ace, the last card.",
+        "Start from the error in the log. The bot must answer every turn, and go on until its stdin closes.",
+    ),
+    "timeout": FaultWords(
+        "Timeouts",
+        "ran out of time",
+        "The answer did not come within the time for a move. "
+        "Either the bot thought for too long, or it wrote its answer and never flushed its output.",
+        "Answer within the turn's time_ms of CPU time, end the line with a newline, and flush stdout.",
+    ),
+    "protocol": FaultWords(
+        "Unreadable answers",
+        "gave an answer that could not be read",
+        "The referee expected one line of JSON naming a play, and got something else. "
+        "Debugging output belongs on stderr, since everything on stdout is read as an answer.",
+        "Answer hello and turn with one line of JSON each, and nothing else. Write the log to stderr.",
+    ),
+    "illegal": FaultWords(
+        "Illegal plays",
+        "made an illegal play",
+        "The answer named a play that the rules forbid. "
+        "Every turn comes with the list of legal plays, and any entry of that list is safe.",
+        'Choose one of the legal plays, and send it back whole: "card" and "take".',
+    ),
+    "limit": FaultWords(
+        "Limits passed",
+        "went over a limit",
+        "The bot used more of something than the tournament allows, such as memory, threads or log output. "
+        "The message names the limit.",
+        "Use less than the limit, or ask the organiser for a higher one.",
+    ),
+}
+
+
+def fault_details(fault: Fault, reply: bytes | None = None) -> str:
+    """The position, the reply and the end of the log, indented."""
+    lines = []
+    if fault.turn:
+        turn = json.loads(fault.turn)
+        view = turn["view"]
+        lines += [
+            f"Position  deal {view['deal']}, play {view['play']}, seat {view['seat']}",
+            f"Hand      {' '.join(view['hand'])}",
+            f"Table     {' '.join(view['table']) or 'empty'}",
+            f"Legal     {', '.join(map(_legal_play, turn['legal']))}",
+        ]
+    if reply is not None:
+        lines.append(f"Reply     {one_line(as_text(reply[:800]))}")
+    if fault.stderr.strip():
+        log = fault.stderr.strip("\n").splitlines()
+        lines += ["Log", *(f"  {line}" for line in (log[-_LOG_LINES:] if fault.turn else log))]
+    return textwrap.indent("\n".join(lines), "  ")
+
+
+def explanation(fault: Fault, reply: bytes | None) -> str:
+    advice = FAULTS[fault.kind].advice
+    if fault.message.startswith("its build"):
+        advice = _BUILD_ADVICE
+    elif fault.kind == "start" and "exited with status 0" not in fault.message and "start_time" not in fault.message:
+        advice = "Start from the error above: the bot never got as far as reading its first message."
+    return "\n".join(filter(None, (fault_details(fault, reply), f"To mend it: {advice}")))
+
+
+def _legal_play(play: dict[str, str]) -> str:
+    return f"{play['card']} taking {' '.join(play['take'])}" if play["take"] else play["card"]

@@ -1,0 +1,47 @@
+"""The result of a Swiss or a knockout by its own rules, which need not agree with the ratings."""
+
+from __future__ import annotations
+
+from arena.report.terminal import say, show_table
+from arena.results.rounds import Round, ShownMeeting, rounds_of, swiss_scores
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
+
+
+def print_rounds(database: Database) -> None:
+    with reporting_damage(database.folder):
+        rounds = rounds_of(database, replay_of={})
+    if rounds:
+        (_print_knockout if database.settings.format == "knockout" else _print_swiss)(rounds)
+
+
+def _print_swiss(rounds: list[Round]) -> None:
+    decided = [played for played in rounds if all(meeting.decided_by for meeting in played.meetings)]
+    if scores := swiss_scores(decided):
+        say(f"\nSwiss points after round {len(decided)}", "bold")
+        points = [score.points for score in scores]
+        show_table(
+            ["#", "Bot", "Points", "Won", "Drawn", "Lost", "Byes"],
+            [[1 + points.index(s.points), s.name, f"{s.points:.1f}", s.won, s.drawn, s.lost, s.byes] for s in scores],
+        )
+
+
+def _print_knockout(rounds: list[Round]) -> None:
+    for played in rounds:
+        if meetings := [meeting for meeting in played.meetings if meeting.contenders]:
+            say(f"\n{played.title}", "bold")
+            say("\n".join(f"  {_sentence(meeting)}" for meeting in meetings))
+    for finalist in rounds[-1].meetings[0].contenders:
+        if finalist.won:
+            say(f"\nWinner: {finalist.name}", "bold")
+
+
+def _sentence(meeting: ShownMeeting) -> str:
+    if len(meeting.contenders) == 1:
+        return f"{meeting.contenders[0].name} has a bye"
+    first, second = sorted(meeting.contenders, key=lambda contender: not contender.won)
+    score = f"{first.wins}-{second.wins}"
+    if meeting.decided_by is None:
+        return f"{first.name} against {second.name}: not decided"
+    how = {"wins": score, "walkover": "by walkover"}.get(meeting.decided_by, f"on {meeting.decided_by}, after {score}")
+    return f"{first.name} beat {second.name} {how}"

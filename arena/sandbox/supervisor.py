@@ -1,0 +1,147 @@
+"""The parent of every bot: a small process that starts them confined, and kills them all when its socket closes.
+
+It runs as a script on the standard library alone. With one thread it can fork safely, and in a process group
+of its own it outlives whatever kills the referee.
+"""
+
+import contextlib
+import ctypes
+import marshal
+import os
+import resource
+import signal
+import socket
+import struct
+import sys
+import time
+from typing import Any, NoReturn
+
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_LANDLOCK_RESTRICT_SELF = 446
+_CAPABILITY_VERSION_3 = 0x20080522
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def send(channel: socket.socket, message: Any, descriptors: tuple[int, ...] = ()) -> None:
+    body = marshal.dumps(message)
+    socket.send_fds(channel, [len(body).to_bytes(4)], descriptors)
+    channel.sendall(body)
+
+
+def receive(channel: socket.socket) -> tuple[Any, list[int]]:
+    """The next message and its descriptors. Raises EOFError once the other side has gone."""
+    header, descriptors, _, _ = socket.recv_fds(channel, 4, 4)
+    body = channel.recv(int.from_bytes(header), socket.MSG_WAITALL) if header else b""
+    return marshal.loads(body), descriptors
+
+
+def _call(function: Any, *arguments: int | bytes) -> None:
+    if function(*(ctypes.c_ulong(value) if isinstance(value, int) else value for value in arguments)) != 0:
+        raise OSError(ctypes.get_errno(), f"{function.__name__}: {os.strerror(ctypes.get_errno())}")
+
+
+def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
+    _call(_libc.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # in case the supervisor itself is killed
+    _call(_libc.prctl, _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # so that root does not regain its capabilities on exec
+    _call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+    _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, ruleset, 0)
+    patched = ctypes.create_string_buffer(
+        instructions.replace(struct.pack("I", own_pid), struct.pack("I", os.getpid()))
+    )
+    program = struct.pack("HP", len(instructions) // 8, ctypes.addressof(patched))
+    _call(_libc.prctl, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0)
+
+
+def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoReturn:
+    """In the new process. A failure to set up goes to `report`; a failure to execute is the program's own."""
+    try:
+        os.setpgid(0, 0)
+        os.chdir(request["folder"])
+        for target, descriptor in enumerate(descriptors[:3]):
+            os.dup2(descriptor, target)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would keep it so
+            signal.signal(number, signal.SIG_DFL)
+        for kind, *wanted in request["rlimits"]:
+            ceiling = resource.getrlimit(kind)[1]
+            soft, hard = (value if ceiling == resource.RLIM_INFINITY else min(value, ceiling) for value in wanted)
+            resource.setrlimit(kind, (soft, hard))
+        with contextlib.suppress(OSError):  # when memory runs out, lose a bot rather than the run
+            os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"1000")
+        if request["filter"]:
+            _confine(descriptors[3], *request["filter"])
+        try:
+            os.execve(request["argv"][0], request["argv"], request["environment"])
+        except (OSError, ValueError) as error:
+            os.write(2, f"cannot execute the bot: {error}\n".encode(errors="replace"))
+    except BaseException as error:
+        os.write(report, repr(error).encode())
+    finally:
+        os._exit(126)
+
+
+def _start(request: dict[str, Any], descriptors: list[int], children: set[int]) -> int:
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    failures, report = os.pipe()
+    with os.fdopen(failures, "rb") as pipe:
+        try:
+            if (pid := os.fork()) == 0:
+                _become(request, descriptors, report)
+            children.add(pid)
+        finally:
+            for descriptor in (report, *descriptors):
+                os.close(descriptor)
+        if failure := pipe.read():
+            raise OSError(failure.decode())
+    return pid
+
+
+def _kill(pid: int) -> None:
+    """Until it is reaped, the process holds its id, so this cannot hit a stranger."""
+    for kill in (os.killpg, os.kill):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+
+
+def _end(pid: int, children: set[int]) -> tuple[int, int]:
+    _kill(pid)
+    children.remove(pid)
+    _, status, usage = os.wait4(pid, 0)
+    return os.waitstatus_to_exitcode(status), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _serve(channel: socket.socket, children: set[int]) -> None:
+    while True:
+        request, descriptors = receive(channel)
+        try:
+            answer: Any = (
+                _end(request, children) if isinstance(request, int) else _start(request, descriptors, children)
+            )
+        except OSError as error:
+            answer = str(error)
+        send(channel, answer)
+
+
+def main(scratch_folders: list[str]) -> None:
+    children: set[int] = set()
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, lambda *_: None)  # whatever ends the referee, this stays to clean up
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())  # bots would inherit the mask
+    try:
+        with contextlib.suppress(EOFError, OSError):
+            _serve(socket.socket(fileno=0), children)
+    finally:
+        for pid in children:
+            _kill(pid)
+        for pid in children:
+            os.waitpid(pid, 0)
+        for folder in filter(os.path.exists, scratch_folders):  # left only by a referee that was killed
+            import shutil
+
+            time.sleep(0.2)  # its workers' supervisors are ending their bots too
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,161 @@
+"""From a configuration to stored results."""
+
+import logging
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.engines.batches import BatchPlayer, Engine
+from arena.engines.local import LocalEngine
+from arena.engines.resources import choose_jobs
+from arena.entrants.roster import enter_all
+from arena.entrants.workspace import Entrant, Workspace, choose_confinement
+from arena.errors import InputError
+from arena.referee.pool import Program
+from arena.scopa.wire import hello_line
+from arena.store.opening import FILE_NAME
+from arena.store.records import BotRecord, PairRecord, Settings
+from arena.store.writer import Entry, Writer, open_writer
+from arena.text import count, suggestion
+from arena.tournament.config import Config
+from arena.tournament.continuity import as_stored, check_resumable, check_retry, field_changes, needs_new_schedule
+from arena.tournament.director import Director
+from arena.tournament.run_log import Progress, RunLog, log_file
+from arena.tournament.schedulers.catalogue import FORMATS
+from arena.tournament.schedulers.field import Field
+from arena.tournament.schedulers.swiss import default_rounds
+
+_GUESSABLE_SEED = 20
+"""Characters: a bot can try every shorter number against its own hand."""
+
+log = logging.getLogger(__name__)
+
+
+def run_tournament(
+    config: Config,
+    folder: Path,
+    *,
+    trust_bots: bool = False,
+    cluster: str | None = None,
+    progress: Progress = lambda done, total: None,
+    until: Callable[[Sequence[BotRecord], PairRecord], bool] | None = None,
+) -> list[BotRecord]:
+    """Play what `folder` lacks of the tournament, and return its bots as listed. Bad input writes nothing.
+
+    `until` is shown the bots and each pair, in schedule order, and ends the run by returning True.
+    """
+    _check_field(config)
+    confined = not trust_bots if cluster else choose_confinement(config.bots, trust_bots=trust_bots)
+    with ExitStack() as stack:
+        workspace = stack.enter_context(Workspace(confined=confined and not cluster))
+        store = stack.enter_context(open_writer(folder)) if (folder / FILE_NAME).exists() else None
+        private = [folder, *([config.file] if config.file else [])]
+        earlier = store.bots() if store else []
+        entrants = enter_all(workspace, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
+        entrants = as_stored(entrants, config.bots, earlier, is_adaptive=FORMATS[config.format].is_adaptive)
+        settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
+        workspace.keep_private([*private, *(bot.path for bot in config.bots if not bot.is_house)])
+        if cluster:
+            from arena.engines.cluster import ClusterEngine, connect  # Dask is an optional extra
+
+            client = stack.enter_context(connect(cluster))
+        else:
+            programs = [workspace.prepare(entrant, config.limits, hello_line(config.rules)) for entrant in entrants]
+
+        store = store or stack.enter_context(open_writer(folder))
+        log_handler = stack.enter_context(log_file(folder))
+        settings, listed = _begin(store, folder, config, settings, entrants)
+        bots = {bot.id: bot for bot in listed}
+        run_log = stack.enter_context(closing(RunLog(folder, bots, progress)))
+        engine: Engine
+        if cluster:
+            engine = ClusterEngine(client, settings, dict(zip(bots, entrants, strict=True)), workspace)
+        else:
+            engine = _local_engine(config, dict(zip(bots, programs, strict=True)), log_handler, confined=confined)
+        stack.callback(engine.close)
+        Director(Field(settings, listed, store), bots, engine, run_log, until and partial(until, listed)).run()
+        for usage in engine.finish():
+            run_log.add_logs(usage)
+        return listed
+
+
+def _check_field(config: Config) -> None:
+    needed = 4 if config.partners == "mixed" else 2
+    if len(config.bots) < needed:
+        where = f"{config.file}: " if config.file else ""
+        what = "mixed partners need" if config.partners == "mixed" else "a tournament needs"
+        hint = (
+            "; to enter everything in a folder, write FOLDER/*" if any(bot.path.is_dir() for bot in config.bots) else ""
+        )
+        raise InputError(f"{where}{what} at least {needed} bots, and this has {len(config.bots)}{hint}")
+
+
+def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
+    """Its seed is empty if the tournament is to draw one."""
+    challengers = config.challengers or ((names[0],) if config.format == "gauntlet" else ())
+    for name in challengers:
+        if name not in names:
+            raise InputError(f"{config.file}, challengers: '{name}' is not among the bots; {suggestion(name, names)}")
+    if set(challengers) == set(names):
+        raise InputError(f"{config.file}, challengers: every bot is a challenger, so there is no field to meet")
+    return Settings(
+        name=config.title,
+        seed=config.seed or "",
+        protection="sandbox" if confined else "none",
+        format=config.format,
+        partners=config.partners,
+        matches=config.matches,
+        rules=config.rules,
+        limits=config.limits,
+        challengers=tuple(sorted(challengers)),
+        rounds=(config.rounds or default_rounds(len(names))) if config.format == "swiss" else None,
+        seeding=tuple(names) if FORMATS[config.format].is_adaptive else (),
+    )
+
+
+def _begin(
+    store: Writer, folder: Path, config: Config, settings: Settings, entrants: list[Entrant]
+) -> tuple[Settings, list[BotRecord]]:
+    entries = [
+        Entry(entrant.name, entrant.version, source.origin, entrant.args)
+        for entrant, source in zip(entrants, config.bots, strict=True)
+    ]
+    stored, bots = store.settings, store.bots()
+    settings = replace(settings, seed=settings.seed or (stored.seed if stored else secrets.token_hex(16)))
+    retried = _to_retry(bots, entrants) if config.retry_benched else []
+    if stored:
+        check_resumable(stored, bots, settings, entries, folder)
+    if retried:
+        check_retry(settings, folder, is_last_round_drawn=bool(store.meetings(settings.rounds or 0)))
+    new_schedule = not stored or needs_new_schedule(stored, bots, settings, entries, has_retries=bool(retried))
+    listed = store.begin(settings, entries, new_schedule=new_schedule, retried=retried)
+    for bot, entrant in zip(listed, entrants, strict=True):
+        if entrant.defect and entrant.defect != bot.benched:
+            store.bench_from_now(bot.id, entrant.defect)
+            log.warning("%s is benched: %s", bot.name, entrant.defect)
+    if stored:
+        changes = "".join(f"; {change}" for change in field_changes(bots, entries))
+        changes += "".join(f"; {name} gets another try" for name in retried)
+        counted = 2 * store.count_pairs(bot.id for bot in store.bots() if bot.rated)
+        log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
+    if len(settings.seed) < _GUESSABLE_SEED and not all(bot.is_house for bot in config.bots):
+        log.warning("Warning: a bot could guess this short seed and see every hand; leave the seed out in a contest")
+    return settings, listed
+
+
+def _to_retry(bots: Sequence[BotRecord], entrants: Sequence[Entrant]) -> list[str]:
+    """The benched bots that are unchanged. An entry that is no bot would only fail again."""
+    benched = {(bot.name, bot.version) for bot in bots if bot.active and bot.benched}
+    return [each.name for each in entrants if (each.name, each.version) in benched and not each.defect]
+
+
+def _local_engine(
+    config: Config, programs: dict[int, Program], log_handler: logging.Handler, *, confined: bool
+) -> Engine:
+    jobs = choose_jobs(config.jobs, config.limits.memory)
+    new_player = partial(BatchPlayer, config.rules, config.limits, programs, confined=confined, sharing=jobs)
+    return LocalEngine(new_player, jobs, log_handler)

@@ -1,0 +1,80 @@
+"""What a run tells as it goes: its log file, the bots' logs, and each bot's first fault of each kind."""
+
+import hashlib
+import logging
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.engines.batches import BatchResult
+from arena.referee.usage import CappedLog, Usage
+from arena.store.records import BotRecord, match_id
+from arena.text import count, slug
+
+Progress = Callable[[int, int], None]
+"""Takes the matches done and the matches in all."""
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def log_file(folder: Path) -> Iterator[logging.Handler]:
+    handler = logging.FileHandler(folder / "arena.log", encoding="utf-8", errors="backslashreplace")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
+    arena = logging.getLogger("arena")
+    arena.setLevel(logging.INFO)
+    arena.addHandler(handler)
+    try:
+        yield handler
+    finally:
+        arena.removeHandler(handler)
+        handler.close()
+
+
+class RunLog:
+    """The director's observer."""
+
+    def __init__(self, folder: Path, bots: Mapping[int, BotRecord], progress: Progress) -> None:
+        self._folder = folder
+        self._bots = bots
+        self._progress = progress
+        self._logs: dict[int, CappedLog] = {}
+        self._faults: Counter[tuple[int, str]] = Counter()
+
+    def progress(self, done: int, total: int) -> None:
+        self._progress(2 * done, 2 * total)
+
+    def played(self, result: BatchResult) -> None:
+        self.add_logs(result.usage)
+        for pair in result.pairs:
+            for half, match in enumerate(pair.halves):
+                if match.fault and (bot := pair.blamed(half)):
+                    self._faults[bot, match.fault.kind] += 1
+                    if self._faults[bot, match.fault.kind] == 1:
+                        name, where = self._bots[bot].name, match_id(pair.fixture.id, half)
+                        log.warning("%s forfeits match %s (%s): %s", name, where, match.fault.kind, match.fault.message)
+                        log.warning("  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where)
+
+    def add_logs(self, usage: Mapping[int, Usage]) -> None:
+        for bot, used in usage.items():
+            if bot in self._logs:
+                self._logs[bot].extend(used.log)
+            elif used.log:
+                self._logs[bot] = used.log
+
+    def close(self) -> None:
+        if not self._folder.is_dir():
+            return
+        for bot, text in self._logs.items():
+            path = self._folder / "logs" / self._log_name(self._bots[bot].name)
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(str(text), encoding="utf-8")
+        if self._faults.total() > len(self._faults):
+            total, folder = count(self._faults.total(), "fault"), shlex.quote(str(self._folder))
+            log.warning("%s in this run. To list every fault: arena matches %s --faults", total, folder)
+
+    def _log_name(self, name: str) -> str:
+        shared = sum(slug(bot.name).casefold() == slug(name).casefold() for bot in self._bots.values()) > 1
+        return f"{slug(name)}-{hashlib.sha256(name.encode()).hexdigest()[:6]}.log" if shared else f"{slug(name)}.log"

@@ -1,0 +1,19 @@
+"""Each challenger meets each bot of the field; neither side meets its own."""
+
+from collections.abc import Iterator
+
+from arena.tournament.schedulers.field import Field, Pairing, Stage
+
+
+def stages(field: Field) -> Iterator[Stage]:
+    meetings = _meetings(field)
+    yield (Pairing(field.lineup(*meeting), number, number + 1) for number in range(field.pairs) for meeting in meetings)
+
+
+def _meetings(field: Field) -> list[tuple[int, int]]:
+    challengers = [bot for bot in field.by_name if field.names[bot] in field.settings.challengers]
+    return [(challenger, bot) for bot in field.by_name if bot not in challengers for challenger in challengers]
+
+
+def size(field: Field) -> int:
+    return sum(field.benched.isdisjoint(meeting) for meeting in _meetings(field)) * field.pairs

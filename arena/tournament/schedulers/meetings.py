@@ -1,0 +1,60 @@
+"""Playing and deciding a round of meetings, for the Swiss and the knockout."""
+
+from collections import Counter
+from collections.abc import Generator, Sequence
+
+from msgspec.structs import replace
+
+from arena.store.records import Meeting
+from arena.tournament.schedulers.field import Field, Pairing, Stage
+
+
+def play_round(
+    field: Field, meetings: Sequence[Meeting], earlier: Sequence[Meeting], *, must_have_winner: bool
+) -> Generator[Stage, None, list[Meeting]]:
+    """Yield the round's stage, then return its meetings decided."""
+    met = Counter(frozenset((meeting.first, meeting.second)) for meeting in earlier)
+    pairings = {
+        meeting: _pairings(field, meeting, met[frozenset((meeting.first, meeting.second))]) for meeting in meetings
+    }
+    stored = field.store.meetings(meetings[0].round)
+    if not stored:
+        field.store.save_meetings(meetings)
+    yield (pairs[number] for number in range(field.pairs) for pairs in pairings.values() if pairs)
+    if stored and all(meeting.decided_by for meeting in stored):
+        return stored  # later rounds were drawn from it, so it stands even if this release would decide otherwise
+    decided = [_decide(field, meeting, pairings[meeting], must_have_winner=must_have_winner) for meeting in meetings]
+    field.store.save_meetings(decided)
+    return decided
+
+
+def _pairings(field: Field, meeting: Meeting, earlier_meetings: int) -> list[Pairing]:
+    if meeting.second is None:
+        return []
+    lineup = field.lineup(meeting.first, meeting.second)
+    return [Pairing(lineup, earlier_meetings * field.pairs + number, meeting.round) for number in range(field.pairs)]
+
+
+def _decide(field: Field, meeting: Meeting, pairings: list[Pairing], *, must_have_winner: bool) -> Meeting:
+    if meeting.second is None:
+        return replace(meeting, winner=meeting.first, decided_by="bye")
+    by_seeding = sorted((meeting.first, meeting.second), key=lambda bot: field.settings.seeding.index(field.names[bot]))
+    if field.benched.intersection(by_seeding):
+        return replace(meeting, winner=min(by_seeding, key=field.benched.__contains__), decided_by="walkover")
+    pairs = [pair for pairing in pairings if (pair := field.store.find(pairing.lineup, pairing.number))]
+    wins = sum(sum(pair.won) for pair in pairs)
+    lead = sum(pair.lead_with_forfeits(field.settings.rules) for pair in pairs)
+    if pairings[0].lineup[0] != meeting.first:
+        wins, lead = 2 * len(pairs) - wins, -lead
+    meeting = replace(meeting, first_wins=wins, second_wins=2 * len(pairs) - wins)
+    if meeting.first_wins != meeting.second_wins:
+        return replace(
+            meeting,
+            winner=meeting.first if meeting.first_wins > meeting.second_wins else meeting.second,
+            decided_by="wins",
+        )
+    if not must_have_winner:
+        return replace(meeting, decided_by="draw")
+    if lead:
+        return replace(meeting, winner=meeting.first if lead > 0 else meeting.second, decided_by="points")
+    return replace(meeting, winner=by_seeding[0], decided_by="seeding")

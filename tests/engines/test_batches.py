@@ -1,0 +1,19 @@
+import pytest
+
+from arena.engines.batches import natural_size
+from arena.store.records import Fixture
+
+
+def waiting(meetings):
+    return [Fixture(number, (one, other, one, other), 0, 1) for number, (one, other) in enumerate(meetings)]
+
+
+@pytest.mark.parametrize(("wanted", "size"), [(5, 8), (8, 8), (11, 8), (13, 16), (4, 4), (1, 1)])
+def test_a_batch_keeps_a_bots_run_of_pairs_together_unless_that_doubles_it(wanted, size):
+    visits = waiting((host, visitor) for visitor in (10, 11, 12) for host in range(8))
+    assert natural_size(visits, wanted) == size
+
+
+@pytest.mark.parametrize("meetings", [[(1, 2)] * 9, [(2 * bot, 2 * bot + 1) for bot in range(9)]])
+def test_a_batch_has_the_wanted_size_when_no_cut_is_better_than_another(meetings):
+    assert [natural_size(waiting(meetings), wanted) for wanted in range(1, 10)] == list(range(1, 10))

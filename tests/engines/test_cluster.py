@@ -1,0 +1,124 @@
+"""Against a real Dask scheduler and workers on the loopback address."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from commands import arena, descendants, living, started, wait_for
+from tables import MISBEHAVING, misbehaving
+from tools import need
+
+from arena.entrants.sources import find_bot
+from arena.errors import HostError
+from tournaments import TRIVIAL_BOT, exported, named, run, stored_pairs
+
+LONG = ("run", TRIVIAL_BOT, "random", "--rules", "scopone", "--seed", "7", "--matches", "200")
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self._folder, self._stack = folder, stack
+        file = folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "scheduler", "--port", "0", "--scheduler-file", file)
+        self.address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+
+    def worker(self, name, setup="pass"):
+        """With a temporary folder and a build cache of its own, as on another machine."""
+        options = ("--name", name, "--nthreads", "1", "--no-nanny", "--preload", f"import os\n{setup}\n")
+        process = self._start(name, "worker", self.address, *options)
+        wait_for(lambda: "Registered to" in (self._folder / name / "log").read_text())
+        return process
+
+    def leftovers(self, name):
+        return list((self._folder / name).glob("arena-*"))
+
+    def _start(self, name, *args):
+        home = self._folder / name
+        home.mkdir()
+        loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *map(str, args), *loopback],
+            cwd=home,
+            env=os.environ | {"TMPDIR": str(home), "XDG_CACHE_HOME": str(home)},
+            stderr=self._stack.enter_context((home / "log").open("w")),
+        )
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with ExitStack() as stack:
+        yield Cluster(tmp_path, stack)
+
+
+def test_a_cluster_plays_the_same_matches_and_refuses_unfit_workers_by_name(cluster, tmp_path, caplog):
+    need("cc")
+    cluster.worker("old", "import arena; arena.__version__ = '0.9'")
+    cluster.worker("open", "import arena.sandbox.selftest as test; test._missing_support = lambda: 'no Landlock'")
+    bots = [find_bot("greedy"), named("built"), misbehaving("fails_to_import")]
+    with pytest.raises(HostError, match="no worker can play") as refusal:
+        run(tmp_path / "far", bots, cluster=cluster.address)
+    assert "worker old (tcp://127.0.0.1:" in str(refusal.value)
+    assert "it has Scopa Arena 0.9" in str(refusal.value)
+    assert "it has no sandbox: no Landlock" in str(refusal.value)
+
+    worker = cluster.worker("fit")
+    assert run(tmp_path / "far", bots, matches=20, cluster=cluster.address) == run(tmp_path / "near", bots, matches=20)
+    assert "worker open" in caplog.text
+    assert (descendants(worker.pid), cluster.leftovers("fit")) == ([], [])
+    assert list((tmp_path / "fit" / "scopa-arena").glob("*/*/bot.out"))
+
+    duel = arena("duel", "greedy", "random", "--cluster", cluster.address, "--require", "stronger", cwd=tmp_path)
+    assert "stronger" in duel.stdout
+
+
+def test_workers_die_and_join_and_a_lost_scheduler_leaves_a_resumable_run(cluster, tmp_path):
+    out = tmp_path / "far"
+    doomed = cluster.worker("doomed")
+    with started(*LONG[:-1], "100000", "--out", out, "--cluster", cluster.address, cwd=tmp_path) as director:
+        wait_for(lambda: stored_pairs(out) > 3)
+        orphans = descendants(doomed.pid)
+        doomed.kill()
+        wait_for(lambda: not living(orphans), 20)
+        before = stored_pairs(out)
+        late = cluster.worker("late")
+        wait_for(lambda: stored_pairs(out) > before + 5)
+        playing = descendants(late.pid)
+        cluster.scheduler.kill()
+        _, stderr = director.communicate(timeout=100)
+    assert len(orphans) >= 8
+    assert "worker doomed" in stderr
+    assert (director.returncode, "lost the Dask scheduler" in stderr, "Traceback" in stderr) == (1, True, False)
+    late.kill()
+    wait_for(lambda: not living(playing), 20)
+
+    arena(*LONG, "--out", out, cwd=tmp_path)
+    arena(*LONG, "--out", "near", cwd=tmp_path)
+    assert [match for match in exported(out) if int(match["pair"]) <= 100] == exported(tmp_path / "near")
+
+
+def test_ctrl_c_ends_the_bots_on_the_workers(cluster, tmp_path):
+    worker = cluster.worker("one")
+    command = ("run", MISBEHAVING / "spins.py", "random", "--move-time", "50s", "--cluster", cluster.address)
+    with started(*command, cwd=tmp_path) as director:
+        wait_for(lambda: any(bot.cpu_times().user > 0.3 for bot in descendants(worker.pid, "spins.py")))
+        director.send_signal(signal.SIGINT)
+        director.communicate(timeout=30)
+    assert director.returncode == 130
+    assert (descendants(worker.pid), cluster.leftovers("one")) == ([], [])
+
+
+def test_an_unreachable_scheduler_is_a_clear_error_and_writes_nothing(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        done = arena("run", "greedy", "random", "--cluster", address, cwd=tmp_path, ok=False)
+    assert (done.returncode, done.stderr) == (1, f"Error: no Dask scheduler answered at {address} within 5 s\n")
+    assert list(tmp_path.iterdir()) == []
