@@ -88,6 +88,47 @@ COMMON = {
     },
 }
 RARER = {
+    "a package handed in alone": {"__init__.py": "", "agent.py": "from mybot import utils\n" + BOT, "utils.py": ""},
+    "relative imports at the top": {"agent.py": "from . import utils\n" + BOT, "utils.py": ""},
+    "the src layout": {
+        "pyproject.toml": "",
+        "src/mybot/__init__.py": "",
+        "src/mybot/main.py": "from mybot.protocol import serve\nserve()",
+        "src/mybot/protocol.py": AS_LIBRARY,
+    },
+    "a folder beside the bot's": {"agents/agent.py": "from common import cards\n" + BOT, "common/cards.py": ""},
+    "a bot named like a test": {"test_bot.py": BOT, "utils.py": "if __name__ == '__main__':\n    print(1)"},
+    "a launcher that finds its folder": {
+        "run.sh": '#!/bin/bash\nHERE="$( cd "$( dirname "${BASH_SOURCE[0]}" )" && pwd )"\n'
+        'python3 "$HERE/a.py" \\\n  x\nexit $?\n',
+        "a.py": script('assert sys.argv[1] == "x"'),
+    },
+    "npm start": {"bot.yaml": "run: npm start", "package.json": "{}", "index.js": JAVASCRIPT},
+    "Maven in bot.yaml": {"bot.yaml": "build: mvn package\nrun: java -jar target/a.jar", "src/Bot.java": JAVA},
+    "a notebook with every magic, beside its data": {
+        "a.ipynb": notebook(
+            "! pip install x\nfiles = !ls\nprint?\n%time depth = 3",
+            "import asyncio\nawait asyncio.sleep(0)",
+            "%%writefile strategy.py\nFIRST = 0",
+            "from strategy import FIRST\nopen('weights.zip').close(), depth\n" + BOT,
+        ),
+        "weights.zip": b"PK",
+    },
+    "C with sources of one name, a self-test and odd strings": {
+        "agent.c": 'char *all = "data/*";\nint one(void), play(void);\n\tint main(void) { return one() + play(); }',
+        "game/util.c": "int one(void) { return 0; }\n#ifdef SELFTEST\nint main(void) { return 1; }\n#endif",
+        "search/util.c": C_LIBRARY,
+    },
+    "a Java helper named like a test": {
+        "Main.java": java("Main").replace("BufferedReader input", "new RankTest(); BufferedReader input"),
+        "Bot.java": "class Bot {}",
+        "stats/RankTest.java": "class RankTest {}",
+    },
+    "a decomposed name that a data file spells": {
+        "bot.py": script("open(open('index.txt').read()).close()"),
+        "index.txt": "pero\u0300.txt",
+        "pero\u0300.txt": "",
+    },
     "a helper with a self-test": {
         "main.py": "from bot import serve\nserve()",
         "bot.py": AS_LIBRARY + "if __name__ == '__main__':\n    print('all is well')",
@@ -156,6 +197,7 @@ RARER = {
         "bot.yaml": "build: cmake -B build && cmake --build build\nrun: build/b",
         "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(b)\nadd_executable(b b.c)",
         "b.c": C,
+        "build/CMakeCache.txt": "CMAKE_CACHEFILE_DIR:INTERNAL=/home/ada/build",
     },
     "Perl": {
         "mine.pl": '#!/usr/bin/perl\nuse strict; $| = 1;\nwhile (<STDIN>) { print qq({"ready":true}\\n) if /"hello"/;'

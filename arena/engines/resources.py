@@ -16,7 +16,7 @@ _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _FILES_EACH = 3
 """A worker costs its parent this many open files, and so does a bot's process."""
-_SPARE_FILES = 16
+_SPARE_FILES = 12
 _PROCESSES_IN_A_PAIR = 8
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def choose_jobs(wanted: int | None, bot_memory: int) -> int:
     """By default one for each core, as far as each has the memory that one bot may use."""
     jobs = wanted or max(1, min(len(allowed_cores()), *_cpu_quotas(), available_memory() // bot_memory))
     # Each worker inherits the files that its parent holds for the earlier ones.
-    most = idle_process_room() - _SPARE_FILES // _FILES_EACH
+    most = max(idle_process_room() - _SPARE_FILES // _FILES_EACH, min(idle_process_room(), 1))
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     if most < 1:
         raise HostError(f"a limit of {limit} open files is too low to play: raise it, as with `ulimit -n 1024`")

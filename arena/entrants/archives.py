@@ -58,7 +58,7 @@ def unpack(archive: Path, is_wanted: Callable[[Parts], bool], add: Callable[[Par
     except Exception as error:  # each decompressor has errors of its own, and a Python may lack any of them
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise
-        reason = getattr(error, "strerror", None) or error
+        reason = getattr(error, "strerror", None) or str(error).partition(":\n")[0]
         raise InputError(
             f"{archive.name} cannot be unpacked as a {'tar' if is_tar else 'zip'} archive: {reason}"
         ) from None

@@ -19,7 +19,9 @@ from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 from arena.text import one_line
 
-_NOT_FOUND = re.compile(r"([\w+.-]{1,40}): (?:(?:command )?not found|No such file or directory)$", re.MULTILINE)
+_NOT_FOUND = re.compile(
+    r"(?m)^(?:\S*sh: (?:line )?\d+|g?make(?:\[\d+\])?): ([\w+.-]{1,40}): (?:(?:[cC]ommand )?not found|No such file)"
+)
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +43,8 @@ def build(
     shutil.copytree(snapshot, target)
     try:
         temporary.mkdir()
+        for stale in target.rglob("CMakeCache.txt"):  # it names the folders of the author's machine
+            stale.unlink()
         ready = command(temporary)
         log.warning("Building %s", bot)
         output, failure = capture(launcher, ready, time_limit)

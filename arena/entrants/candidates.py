@@ -4,11 +4,14 @@ Most entries have one. Otherwise each is started in turn, and the one that answe
 """
 
 import logging
+import re
 import shlex
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from arena.entrants.first_release import conventional_file
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest, read_manifest
@@ -19,6 +22,10 @@ from arena.errors import InputError
 from arena.referee.pool import Unstartable
 
 MOST_TRIED = 6
+# Not the ways in which a training script fails here: it ends, prints, runs on, or tries to save something.
+_IS_AN_ERROR = re.compile(r"its build|.*(?:exited with status [1-9]|ended by signal)(?!.*The sandbox forbids)")
+_BUILD_TOOLS = re.compile(r"(?:\./)?(?:npm|npx|yarn|mvnw?|gradlew?|make|cargo|go)")
+_JAVA_BUILD_TOOLS = re.compile(r"\b(?:mvnw?|gradlew?)\b")
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +34,8 @@ class Candidate(NamedTuple):
     file: Path
     recipe: Recipe
     says_ready: bool = False
+    could_answer: bool = False
+    """Whether it says so itself or through a helper."""
     uses: frozenset[Path] = frozenset()
 
 
@@ -42,23 +51,22 @@ def candidates_in(folder: Path, label: str) -> Ranks:
     first = [[Candidate(path := conventional.relative_to(folder), plain_recipe(folder, path))]] if conventional else []
     for file in sorted(path for path in folder.iterdir() if is_manifest(path) and path.is_file()):
         try:
-            recipe = read_manifest(file, label)
+            declared = _declared(folder, Path(file.name), read_manifest(file, label))
         except InputError as error:
             if not conventional and "run:" in read_source(file):
                 raise
             log.warning("%s is not used: %s", file.name, error)  # it may be the bot's own settings
         else:
-            if conventional and conventional.name in read_source(file):
-                first = []
-            return first + _declared(folder, Path(file.name), recipe)
+            is_named = conventional and conventional.name in re.findall(r"[\w.-]+", read_source(file))
+            return declared + first if is_named else first + declared
     ranks = _found(folder, label, is_settled=bool(first))
     if not first:
-        return ranks
+        return _launcher_of(folder, ranks[0][0]) + ranks
     # The conventional file goes first, built as release 1.0 built it, so that what played then plays the same now.
     found = [each for rank in ranks for each in rank]
     own = next((each._replace(recipe=first[0][0].recipe) for each in found if each.file == path), first[0][0])
     if own.says_ready:
-        ranks = [[each for each in rank if _runs(each, own)] for rank in ranks]
+        ranks = [[each for each in rank if _is_related(each, own)] for rank in ranks]
     others = ([each for each in rank if each.recipe != own.recipe or each.file != own.file] for rank in ranks)
     return [*_launched(folder, own.file, own.recipe, own), *filter(None, others)]
 
@@ -66,29 +74,31 @@ def candidates_in(folder: Path, label: str) -> Ranks:
 def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], label: str) -> Recipe | Unstartable:
     """`failure_of` builds and starts a recipe, and says why it did not answer `hello`."""
     failures: list[tuple[Candidate, Unstartable]] = []
+    broken: list[Candidate] = []
     for rank in ranks:
-        # A file that is plainly the bot but broken must show its error, and not give way to an old copy beside it.
-        broken = [each for each, _ in failures if each.says_ready]
+        # A bot that is broken must show its error, and not give way to an old copy or a sparring partner.
         working = []
-        for candidate in [each for each in rank if all(_runs(each, bot) for bot in broken)]:
+        for candidate in [each for each in rank if all(_is_related(each, bot) for bot in broken)]:
             if len(failures) >= MOST_TRIED:
                 break
-            if failure := failure_of(candidate.recipe):
-                failures.append((candidate, failure))
-            else:
+            if not (failure := failure_of(candidate.recipe)):
                 working.append(candidate)
-        rivals = working + [each for each, _ in failures if each.says_ready and each in rank and working]
-        if len(rivals := _outermost(rivals)) > 1:
+                continue
+            failures.append((candidate, failure))
+            if candidate.says_ready or (candidate.could_answer and _IS_AN_ERROR.match(failure.reason)):
+                broken.append(candidate)
+        rivals = _outermost(working + [each for each in broken if each in rank and working])
+        if len(rivals) > 1:
             return Unstartable(_doubt(label, rivals), "")
         if working:
             if is_manifest(unused := ranks[-1][0].file) and unused != working[0].file:
                 log.warning("%s runs %s. To use its %s instead, name it %s", label, working[0].file, unused, MANIFEST)
             return working[0].recipe
+    likeliest = next((each for each in broken if each.says_ready), (broken or [failures[-1][0]])[0])
     # Of several builds of one file the last is the most thorough, so its error says most.
-    likeliest = next((each for each, _ in failures if each.says_ready), failures[-1][0])
     reason, text = [failure for each, failure in failures if each.file == likeliest.file][-1]
     others = [each for rank in ranks for each in rank if each.file != likeliest.file]
-    if others and not is_manifest(likeliest.file):
+    if others and not is_manifest(likeliest.file) and not is_manifest(others[0].file):
         reason = f"{reason}. That was {likeliest.file}; if {others[0].file} is the bot, add {_settling(others[0])}"
     return Unstartable(reason, text)
 
@@ -98,10 +108,12 @@ def _found(folder: Path, label: str, *, is_settled: bool) -> Ranks:
 
     def candidate(program: Program) -> Candidate:
         file = program.file
-        return Candidate(file.path, project_recipe(folder, file, files), file.says_ready, program.uses)
+        return Candidate(
+            file.path, project_recipe(folder, file, files), file.says_ready, program.could_answer, program.uses
+        )
 
-    ranked = [[each for each in rank if _is_runnable(folder / each.file.path)] for rank in ranked_programs(files)]
-    ranks = [list(map(candidate, rank[:MOST_TRIED])) for rank in list(filter(None, ranked))[:MOST_TRIED]]
+    runnable = [file for file in files if _is_runnable(folder / file.path)]
+    ranks = [list(map(candidate, rank)) for rank in ranked_programs(runnable, MOST_TRIED)]
     if is_settled:
         return ranks
     if not ranks:
@@ -128,6 +140,14 @@ def _is_runnable(file: Path) -> bool:
 
 def _declared(folder: Path, manifest: Path, recipe: Recipe) -> Ranks:
     """`run:` may name a source file alone, which is then built and run as if it had been the only program."""
+    # `npm start` and `cargo run` would start a second process, and Maven and Gradle would download their plugins.
+    if _BUILD_TOOLS.fullmatch(recipe.run[0]) or _JAVA_BUILD_TOOLS.search(" ".join(recipe.build)):
+        named = [
+            [each._replace(recipe=replace(each.recipe, name=recipe.name)) for each in rank]
+            for rank in _found(folder, "", is_settled=True)
+        ]
+        if named:
+            return named
     files = survey(folder) if Path(recipe.run[0]).suffix.lower() in SOURCE_SUFFIXES and not recipe.build else []
     main = next((file for file in files if file.path == Path(recipe.run[0])), None)
     if main is None or main.text.startswith("#!"):
@@ -141,8 +161,16 @@ def _launched(folder: Path, file: Path, recipe: Recipe, candidate: Candidate | N
     return [[candidate or Candidate(file, recipe)], *([[Candidate(file, rewritten)]] if rewritten else [])]
 
 
-def _runs(candidate: Candidate, bot: Candidate) -> bool:
-    return candidate.file == bot.file or bot.file in candidate.uses
+def _launcher_of(folder: Path, bot: Candidate) -> Ranks:
+    """A run.sh that starts the bot may give it arguments."""
+    script = Path("run.sh")
+    if bot.recipe.build or bot.file == script or bot.file.name not in read_source(folder / script):
+        return []
+    return _launched(folder, script, plain_recipe(folder, script))
+
+
+def _is_related(one: Candidate, other: Candidate) -> bool:
+    return one.file == other.file or other.file in one.uses or (one.file in other.uses and not other.says_ready)
 
 
 def _outermost(candidates: list[Candidate]) -> list[Candidate]:
@@ -156,8 +184,11 @@ def _doubt(label: str, candidates: list[Candidate]) -> str:
 
 
 def _settling(candidate: Candidate) -> str:
-    is_plain = not candidate.recipe.build and candidate.file.suffix.lower() != ".ipynb"
-    words = candidate.recipe.run if is_plain else [str(candidate.file)]
+    words = (
+        candidate.recipe.run
+        if not candidate.recipe.build and "-m" not in candidate.recipe.run
+        else [str(candidate.file)]
+    )
     return f"a {MANIFEST} with the line `run: {shlex.join(words)}`"
 
 

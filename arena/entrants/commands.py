@@ -117,7 +117,7 @@ class Commands:
 
 
 def _is_python(program: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(py|python(3(\.\d+)?)?)(\.exe)?", program))
+    return bool(re.fullmatch(r"(?i)(py|python(3(\.?\d+)?)?)(\.exe)?", program))
 
 
 def _jvm_flags(memory: int) -> list[str]:

@@ -17,7 +17,9 @@ from arena.entrants.snapshots import copy_own_files
 from arena.errors import InputError
 from arena.sandbox.runtime import exposing, runtime_paths
 
-_IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
+_IMPORT = re.compile(
+    r"""(?m)(?:\bfrom +(?=[\w.]+ +import)|import(?:_module|__)\(["'])(\w+)|(?:^|[;:])[ \t]*import +([\w., ]+)"""
+)
 # In a process of its own, since this one's path also has PYTHONPATH and perhaps the present folder.
 _FIND = """
 import importlib.util, json, sys

@@ -23,7 +23,7 @@ def conventional_file(folder: Path) -> Path | None:
 
 
 def possible_refusals(folder: Path, label: str) -> list[str]:
-    """What that release may have said of an entry in which it found no file to run."""
+    """What that release may have said of an entry that it refused, given as much of it as can be unpacked."""
     names = ", ".join(program.name for program in _top_programs(folder)[:4])
     source = min((path for path in folder.rglob("*") if path.suffix.lower() in _SOURCE_SUFFIXES), default=folder)
     return [
@@ -32,6 +32,8 @@ def possible_refusals(folder: Path, label: str) -> list[str]:
         "move it up, or add a bot.yaml that says what to run",
         f"{label} is not a bot: expected a .py, .js, .c, .cpp or .java file, an executable, "
         "or a folder or zip archive with a bot.py, main.py or bot.yaml",
+        f"{label} passes the limit of 5,000 files in folders 20 deep",
+        f"{label} is larger than the limit of 100 MB",
     ]
 
 

@@ -5,7 +5,7 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from arena.entrants.recipes import NOTEBOOK_RUNNER
+from arena.entrants.recipes import RUNNERS
 
 _PACKAGE = Path(__file__).parent.parent
 BOTS_FOLDER = _PACKAGE / "bots" if (_PACKAGE / "bots").is_dir() else _PACKAGE.parent / "bots"
@@ -37,7 +37,8 @@ def copy_library(folder: Path) -> None:
     for package in BOT_LIBRARY:
         shutil.copytree(_PACKAGE / package, target / package)
     shutil.copy2(_PACKAGE / "__init__.py", target)
-    shutil.copyfile(_PACKAGE / "entrants" / "notebook.py", folder / f"{NOTEBOOK_RUNNER}.py")
+    for script, module in RUNNERS.items():
+        shutil.copyfile(_PACKAGE / "entrants" / script, folder / f"{module}.py")
     for path in (target, *target.rglob("*")):
         path.chmod(0o700)  # a read-only installation must not leave a folder that cannot be removed
     compileall.compile_dir(target, quiet=2)  # bots cannot write bytecode, and would compile it at every start

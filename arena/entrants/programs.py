@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,16 +30,15 @@ _MOST_TEXT = 4 << 20
 _STARTS = {
     "python": re.compile(r"^(?:if|for|while|with|try)\b|^[\w.]+\(", re.MULTILINE),
     "javascript": re.compile(r"require\.main|import\.meta"),
-    "c": re.compile(r"^(?:[\w ]{0,20} )?main\s*\(", re.MULTILINE),
+    "c": re.compile(r"^(?:[ \t]*(?:\w+[ \t]+){0,2}(?:int|void|auto|signed|int32_t)[ \t]+)?main\s*\(", re.MULTILINE),
     "java": re.compile(r"\bvoid\s+main\s*\("),
     "rust": re.compile(r"\bfn\s+main\s*\("),
     "go": re.compile(r"^func\s+main\s*\(", re.MULTILINE),
 }
-_IMPORT = re.compile(r"^.*\b(?:import|require|from)\b.*$", re.MULTILINE)
 _SAYS_READY = re.compile(r"""["']ready\\*["']|\b[rR]eady\s*[:=]\s*[tT]rue""")
-_RUNS_THE_SDK = re.compile(r"(?<![\w.])(?<!def )run\(|\bsdk\.run\(")
+_RUNS_THE_SDK = re.compile(r"(?<![\w.])(?<!def )run\(|\bsdk\.run\(|\brun as ")
 _STARTS_PROCESSES = re.compile(r"\bPopen\b|\bchild_process\b|\bProcessBuilder\b")
-_COMMENT = re.compile(r"//.*|/\*(?s:.*?)(?:\*/|\Z)")
+_COMMENT_OR_TEXT = re.compile(r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'\\?.'""")
 
 
 class SourceFile(NamedTuple):
@@ -54,6 +54,8 @@ class SourceFile(NamedTuple):
 
 class Program(NamedTuple):
     file: SourceFile
+    could_answer: bool
+    """Whether it or a file that it uses answers `hello`."""
     uses: frozenset[Path]
     """The bot's other files that it imports or is linked with."""
 
@@ -77,62 +79,77 @@ def survey(folder: Path) -> list[SourceFile]:
     paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     files = [file for path in paths if _OTHER_PEOPLES.isdisjoint(path.parts) and (file := _examine(folder, path))]
     own = [file for file in files if not _is_test(file)]
-    return own if any(file.has_main or file.says_ready for file in own) else files
+    sign = attrgetter("says_ready" if any(file.says_ready for file in files) else "has_main")
+    return own if any(map(sign, own)) else files
 
 
-def ranked_programs(files: list[SourceFile]) -> list[list[Program]]:
-    """The files that may be the bot's program, likeliest first. Those in one list look equally likely."""
+def ranked_programs(files: list[SourceFile], most: int) -> list[list[Program]]:
+    """Up to `most` lists of up to `most` files that may be the bot's program. Those in one list look equally likely."""
     imports = _imports(files)
-    imported = set().union(*imports.values())
-    answering = {file.path for file in files if file.says_ready}
+    importers: defaultdict[Path, set[Path]] = defaultdict(set)
+    for path, imported in imports.items():
+        for each in imported:
+            importers[each].add(path)
     helpers = {
         language: frozenset(file.path for file in files if file.language == language and not file.has_main)
         for language in LANGUAGE_OF.values()
     }
-    programs = []
-    for file in files:
-        if file.path in imports:
-            if file.has_main or file.path not in imported:
-                programs.append(Program(file, _reached(file.path, imports)))
-        elif file.has_main:
-            programs.append(Program(file, helpers.get(file.language or "", frozenset())))
-    bots = [each for each in programs if each.file.says_ready or not answering.isdisjoint(each.uses)]
+    saying_ready = {file.path for file in files if file.says_ready}
+    answering = _reached(saying_ready, importers) | {
+        file.path
+        for file in files
+        if file.language and file.path not in imports and not saying_ready.isdisjoint(helpers[file.language])
+    }
+    starting = [file for file in files if file.has_main or (file.path in imports and not importers[file.path])]
     ranks = defaultdict(list)
-    for program in bots or [each for each in programs if each.file.has_main] or programs:
-        file = program.file
+    for file in [each for each in starting if each.path in answering] or [*filter(_has_main, starting)] or starting:
         is_named = file.path.stem.lower() in ("bot", "main")
-        ranks[file.language is None, not is_named, len(file.path.parts), not file.says_ready].append(program)
-    return [ranks[rank] for rank in sorted(ranks)]
+        ranks[file.language is None, not is_named, len(file.path.parts), not file.says_ready].append(file)
+
+    def program(file: SourceFile) -> Program:
+        uses = _reached({file.path}, imports) if file.path in imports else helpers.get(file.language or "", set())
+        return Program(file, file.path in answering, frozenset(uses - {file.path}))
+
+    return [list(map(program, ranks[rank][:most])) for rank in sorted(ranks)[:most]]
+
+
+def _has_main(file: SourceFile) -> bool:
+    return file.has_main
 
 
 def without_comments(code: str) -> str:
-    """For the languages that write them as C does."""
-    return _COMMENT.sub(" ", code)
+    """And without strings, for the languages that write both as C does."""
+    return _COMMENT_OR_TEXT.sub(" ", code)
 
 
 def _examine(folder: Path, path: Path) -> SourceFile | None:
     suffix = path.suffix.lower()
     if language := LANGUAGE_OF.get(suffix):
         text = read_source(folder / path)
-        code = text if language == "python" else without_comments(text)
-        has_main = suffix == ".ipynb" or bool(_STARTS[language].search(code))
-        return SourceFile(path, language, text, has_main, _says_ready(text))
+        code = text if language in ("python", "javascript") else without_comments(text)
+        start = _STARTS[language].search(code)
+        before = code[: start.start()] if start and language == "c" else ""
+        is_self_test = before.count("#if") - before.count("#ifndef") > before.count("#endif")
+        has_main = suffix == ".ipynb" or (bool(start) and not is_self_test)
+        return SourceFile(path, language, text, has_main, says_ready(text))
     if suffix == ".jar":
         return SourceFile(path, None, "", has_main=True, says_ready=False)
     with (folder / path).open("rb") as file:
         if suffix in _BUILD_PRODUCTS or not file.read(4).startswith(EXECUTABLE_MAGIC):
             return None
-    return SourceFile(path, None, "", has_main=True, says_ready=_says_ready(read_source(folder / path)))
+    return SourceFile(path, None, "", has_main=True, says_ready=says_ready(read_source(folder / path)))
 
 
-def _says_ready(text: str) -> bool:
+def says_ready(text: str) -> bool:
+    """Whether this code looks as if it answers `hello`."""
     if _STARTS_PROCESSES.search(text):
         return False  # the author's own referee: a bot cannot start a process
     return bool(_SAYS_READY.search(text) or ("arena" in text and "sdk" in text and _RUNS_THE_SDK.search(text)))
 
 
 def _is_test(file: SourceFile) -> bool:
-    names = (*file.path.parts[:-1], file.path.stem)
+    is_java_helper = file.language == "java" and not file.has_main  # such as SignificanceTest
+    names = file.path.parts[:-1] if is_java_helper else (*file.path.parts[:-1], file.path.stem)
     return any(map(_TEST.fullmatch, names)) or "import org.junit" in file.text
 
 
@@ -145,15 +162,16 @@ def _imports(files: Iterable[SourceFile]) -> dict[Path, set[Path]]:
         by_name[file.language, name].add(file.path)
     imports = {}
     for file in scripts:
-        words = set(re.findall(r"[\w-]+", " ".join(_IMPORT.findall(file.text))))
+        lines = (line for line in file.text.splitlines() if "import" in line or "require" in line or "} from" in line)
+        words = set(re.findall(r"[\w-]+", " ".join(lines)))
         imports[file.path] = {path for word in words for path in by_name.get((file.language, word), ())} - {file.path}
     return imports
 
 
-def _reached(start: Path, imports: dict[Path, set[Path]]) -> frozenset[Path]:
-    reached, waiting = {start}, [start]
+def _reached(start: set[Path], links: Mapping[Path, set[Path]]) -> set[Path]:
+    reached, waiting = set(start), list(start)
     while waiting:
-        new = imports[waiting.pop()] - reached
+        new = links[waiting.pop()] - reached
         reached |= new
         waiting += new
-    return frozenset(reached - {start})
+    return reached

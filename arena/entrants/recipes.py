@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,7 +10,9 @@ from pathlib import Path
 from arena.entrants.manifest import Recipe
 from arena.entrants.programs import SourceFile, read_source, without_comments
 
-NOTEBOOK_RUNNER = "arena_notebook"
+RUNNERS = {"notebook_runner.py": "arena_notebook", "package_runner.py": "arena_package"}
+"""Scripts of this package, and the names under which bots get them."""
+_BACKUP = re.compile(r"(?i)(?:old|backups?|bak|archive|previous|unused|v\d+)(?:[ _-].*)?")
 _BINARY = "bot.out"
 _CPP = (".cpp", ".cc", ".cxx")
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
@@ -31,7 +34,7 @@ def plain_recipe(folder: Path, main: Path) -> Recipe:
         case ".py":
             return Recipe(("python", script))
         case ".ipynb":
-            return Recipe(("python", "-P", "-m", NOTEBOOK_RUNNER, script))
+            return Recipe(("python", "-P", "-m", "arena_notebook", script))
         case ".js" | ".mjs" | ".cjs":
             return Recipe(("node", script))
         case ".jar":
@@ -57,8 +60,8 @@ def project_recipe(folder: Path, main: SourceFile, files: Sequence[SourceFile]) 
             return _rust(folder, main.path)
         case "go":
             return _go(folder, main.path, [file.path for file in sources])
-        case "python" if main.path.suffix.lower() == ".py" and (module := _module_name(main)):
-            return Recipe(("python", "-m", module))
+        case "python" if main.path.suffix.lower() == ".py" and (package := _top_package(folder, main)):
+            return Recipe(("python", "-P", "-m", "arena_package", str(main.path), package))
     return plain_recipe(folder, main.path)
 
 
@@ -80,27 +83,32 @@ def without_forking(folder: Path, recipe: Recipe) -> Recipe | None:
     if name.startswith("/") or ".." in script.parts or len(name) > 200 or not script.is_file():
         return None
     shell = recipe.run[0] if place else [*interpreter_of(script), ""][0]
-    lines = [line for line in read_source(script).splitlines() if line.strip() and not line.lstrip().startswith("#")]
-    if shell not in ("sh", "bash") or not lines or sum(map(len, lines)) > 10_000:
-        return None
-    if not lines[-1].lstrip().startswith("exec "):
-        lines[-1] = re.sub(r"^((?:.*(?:&&|;))?\s*(?:\w+=\S*\s+)*)", r"\1exec ", lines[-1])
     # A subshell is a process too, and nearly every script uses one to find its own folder.
-    own_folder = r'\$\((?:cd "?)?(?:\$\()?dirname (?:-- )?"?\$(?:0|\{BASH_SOURCE\[0\]\})"?(?:\)"? && pwd)?\)'
-    text = re.sub(own_folder, lambda _: f"$HOME/{Path(name).parent}", "\n".join(lines))
-    return Recipe((shell, "-c", text, *recipe.run[place:]), recipe.build, recipe.name)
+    own_folder = r"(?:\$\(|`)(?=.*dirname)(?=.*(?:\$\{?0|BASH_SOURCE)).*[)`]"
+    lines = read_source(script).replace("\\\n", " ").split("\n")
+    if shell not in ("sh", "bash") or sum(map(len, lines)) > 10_000:
+        return None
+    lines = [re.sub(own_folder, lambda _: f"$HOME/{Path(name).parent}", line) for line in lines]
+    while lines and re.fullmatch(r"\s*(?:#.*|exit(?: .*)?)?", lines[-1]):
+        lines.pop()
+    if lines and not re.search(r"\bexec ", lines[-1]):
+        lines[-1] = re.sub(r"^((?:.*(?:&&|;))?\s*(?:\w+=\S*\s+)*)", r"\1exec ", lines[-1])
+    return Recipe((shell, "-c", "\n".join(lines), *recipe.run[place:]), recipe.build, recipe.name)
 
 
 def _argument(path: Path) -> str:
     return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
-def _module_name(main: SourceFile) -> str | None:
-    """A file that imports from its own package cannot be run by its path."""
-    parts = main.path.with_suffix("").parts
-    if len(parts) > 1 and re.search(rf"^(?:from \.|(?:from|import) {re.escape(parts[0])}\b)", main.text, re.MULTILINE):
-        return ".".join(parts)
-    return None
+def _top_package(folder: Path, main: SourceFile) -> str | None:
+    """A name for the entry's top folder, unless `main` can simply be run by its path."""
+    own = {path.stem for path in folder.iterdir()}
+    imports = re.findall(r"^(?:from|import) (\w*)(?:\.| import )(\w*)", main.text, re.MULTILINE)
+    missing = (top for top, inner in imports if inner in own and top not in (*own, *sys.stdlib_module_names, "arena"))
+    name = next(missing, None)
+    reachable = {path.stem for parent in main.path.parents[1:] for path in (folder / parent).iterdir()}
+    needs_help = name is not None or any(not top or top in reachable for top, _ in imports)
+    return name or "bot_package" if needs_help else None
 
 
 def _nearest(main: Path, paths: Iterable[Path]) -> list[Path]:
@@ -111,7 +119,8 @@ def _nearest(main: Path, paths: Iterable[Path]) -> list[Path]:
 
 def _c(folder: Path, main: SourceFile, sources: list[SourceFile]) -> Recipe:
     included = {name for file in sources for name in re.findall(r'#\s*include\s*"(?:[^"\n]*/)?([^"/\n]+)"', file.text)}
-    paths = _nearest(main.path, (file.path for file in sources if file is main or file.path.name not in included))
+    others = (file.path for file in sources if file.path.name not in included)
+    paths = sorted({main.path, *(path for path in others if not any(map(_BACKUP.fullmatch, path.parts[:-1])))})
     headers = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.suffix.lower() in _HEADERS]
     folders = {parent for header in headers for parent in header.parents}
     flags = [f"-idirafter./{each}" for each in sorted(folders)] if folders | {main.path.parent} != {Path()} else []
@@ -121,7 +130,9 @@ def _c(folder: Path, main: SourceFile, sources: list[SourceFile]) -> Recipe:
         return Recipe((f"./{_BINARY}",), (*_COMPILE_C, *flags, *in_c, "-lm"))
     texts = [*(file.text for file in sources), *(read_source(folder / header) for header in headers)]
     if not in_c or not any('extern "C"' in text for text in texts):  # then the names link only if all of it is C++
-        return Recipe((f"./{_BINARY}",), (*_COMPILE_CPP, *flags, *in_cpp, *(["-x", "c++", *in_c] if in_c else [])))
+        return Recipe(
+            (f"./{_BINARY}",), (*_COMPILE_CPP, *flags, *in_cpp, *(["-fpermissive", "-x", "c++", *in_c] if in_c else []))
+        )
     steps = [["cc", "-O2", "-pthread", *flags, "-x", "c", "-c", path, "-o", f"{path}.o"] for path in in_c]
     steps.append([*_COMPILE_CPP, *flags, *in_cpp, *(f"{path}.o" for path in in_c)])
     return Recipe((f"./{_BINARY}",), ("sh", "-c", " && ".join(map(shlex.join, steps))))
@@ -149,7 +160,7 @@ def _java_class(source: Path) -> str:
     text = read_source(source)
     before_main = text.partition("void main")[0]
     classes = re.findall(r"^(?:\w+ +){0,5}class +(\w+)", before_main, re.MULTILINE)
-    code = without_comments(re.sub(r""""(?:[^"\\\n]|\\.)*+"|'\\?.'""", "", before_main))
+    code = without_comments(before_main)
     is_classless = code.count("{") == code.count("}")  # Java 25 names such a file's class after the file
     return _java_package(text) + (source.stem if source.stem in classes or not classes or is_classless else classes[-1])
 

@@ -4,9 +4,10 @@ import codecs
 import contextlib
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
-from arena.entrants.programs import SOURCE_SUFFIXES, read_source
+from arena.entrants.programs import LANGUAGE_OF, read_source
 
 
 def repair(folder: Path) -> bool:
@@ -27,10 +28,13 @@ def repair(folder: Path) -> bool:
     return _name_lone_java_file(folder) or changed
 
 
-def encoding_advice(folder: Path) -> str | None:
-    """What to say if the bot then fails. Many such files work as they are, so this refuses nothing."""
+def encoding_advice(folder: Path, programs: Iterable[Path] = ()) -> str | None:
+    """What to say if one of these programs then fails. Many such files work as they are, so this refuses nothing."""
+    language_of = LANGUAGE_OF | {".h": "c", ".hpp": "c", ".sh": "shell"}
+    languages = {language_of.get(program.suffix.lower()) for program in programs}
     for file in sorted(folder.rglob("*")):
-        if file.suffix.lower() in (*SOURCE_SUFFIXES, ".h", ".hpp", ".sh") and file.is_file():
+        language = language_of.get(file.suffix.lower())
+        if language and (not languages or languages & {language, None, "shell"}) and file.is_file():
             content = file.read_bytes()
             if b"\0" in content or content.decode(errors="replace").encode() != content:
                 return f"{file.relative_to(folder)} is not UTF-8 text: save it as UTF-8"
@@ -52,8 +56,8 @@ def _repair_names(folder: Path) -> bool:
     paths = sorted((path for path in folder.rglob("*") if not path.name.isascii()), reverse=True)
     if not paths:
         return False
-    code = (read_source(path) for path in folder.rglob("*") if path.suffix.lower() in SOURCE_SUFFIXES)
-    spelled = {word for text in code for word in re.findall(r"[^\x00-\x7f]+", text)}
+    texts = (read_source(path) for path in folder.rglob("*"))
+    spelled = {word for text in texts if "\0" not in text for word in re.findall(r"[^\x00-\x7f]+", text)}
 
     def is_spelled_out(name: str) -> bool:
         return spelled.issuperset(re.findall(r"[^\x00-\x7f]+", name))

@@ -14,6 +14,7 @@ from typing import IO
 from arena.entrants.archives import is_archive, unpack
 from arena.entrants.first_release import is_program
 from arena.entrants.manifest import is_manifest
+from arena.entrants.programs import read_source, says_ready
 from arena.errors import InputError
 from arena.units import show_size
 
@@ -23,7 +24,6 @@ MAX_DEPTH = 20
 MAX_NESTING = 3
 
 _CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
-_ALSO_CODE = (".rs", ".go")
 _NOT_THE_BOTS = ("results.db", "pyvenv.cfg")  # mark a tournament's results, with its seed, and a virtual environment
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def take_snapshot(source: Path, target: Path, private: Collection[Path] = ()) ->
         root = source.resolve() if source.is_dir() else source.parent
         files = list(islice(_own_files(root, private), MAX_FILES + 1)) if source.is_dir() else [source]
         if len(files) == 1 and is_archive(files[0]):  # course sites put each upload in a folder
-            unpack(files[0], _is_wanted, snapshot.add)
+            snapshot = _unpack_whole(files[0], snapshot, target, source.name)
         else:
             for path in files:
                 with path.open("rb") as file:
@@ -74,6 +74,10 @@ def content_hash(folder: Path) -> str:
     return digest.hexdigest()[:32]
 
 
+class _TooLarge(InputError):
+    pass
+
+
 class _Snapshot:
     """Counts what is added against the limits, and writes it into `folder`, if there is one."""
 
@@ -88,7 +92,7 @@ class _Snapshot:
     def add(self, parts: tuple[str, ...], file: IO[bytes]) -> None:
         self._files += 1
         if self._files > MAX_FILES or len(parts) > MAX_DEPTH:
-            raise InputError(f"{self._label} passes the limit of {MAX_FILES:,} files in folders {MAX_DEPTH} deep")
+            raise _TooLarge(f"{self._label} passes the limit of {MAX_FILES:,} files in folders {MAX_DEPTH} deep")
         if self.folder is None:
             for _ in self._chunks(file):
                 pass
@@ -103,7 +107,7 @@ class _Snapshot:
         while chunk := file.read(1 << 20):
             self._size += len(chunk)
             if self._size > MAX_SIZE:
-                raise InputError(f"{self._label} is larger than the limit of {show_size(MAX_SIZE)}")
+                raise _TooLarge(f"{self._label} is larger than the limit of {show_size(MAX_SIZE)}")
             yield chunk
 
     def forget(self, file: Path) -> None:
@@ -148,12 +152,23 @@ def _is_marked(folder: Path) -> bool:
     return any((folder / marker).exists() for marker in _NOT_THE_BOTS)
 
 
+def _unpack_whole(archive: Path, snapshot: _Snapshot, target: Path, label: str) -> _Snapshot:
+    """Release 1.0 kept a virtual environment in an archive, and versions rest on that. So it goes only if it must."""
+    try:
+        unpack(archive, _is_wanted, snapshot.add)
+    except _TooLarge:
+        shutil.rmtree(target)
+        snapshot = _Snapshot(target, label)
+        unpack(archive, lambda parts: _is_wanted(parts) and {"venv", "env"}.isdisjoint(parts[:-1]), snapshot.add)
+    return snapshot
+
+
 def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> None:
     """An archive with no program beside it, only such as a report, is the bot. The other files stay with it."""
     for nesting in count():
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         archives = list(filter(is_archive, files))
-        if not archives or any(is_program(path) or is_manifest(path) or path.suffix in _ALSO_CODE for path in files):
+        if not archives or any(is_program(path) or is_manifest(path) or _is_newer_code(path) for path in files):
             return
         if nesting == MAX_NESTING:
             raise InputError(f"{label} passes the limit of {MAX_NESTING} archives within archives")
@@ -171,6 +186,11 @@ def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> Non
                 shutil.copytree(snapshot.folder, folder, dirs_exist_ok=True)
             except shutil.Error:
                 raise InputError(f"{archive.name} holds a folder with the name of a file beside it") from None
+
+
+def _is_newer_code(file: Path) -> bool:
+    """In a language that `is_program` does not know. A notebook may be only a report."""
+    return file.suffix in (".rs", ".go", ".cjs", ".cxx") or (file.suffix == ".ipynb" and says_ready(read_source(file)))
 
 
 def _unwrap(folder: Path) -> None:

@@ -75,8 +75,8 @@ class Toolchains:
 
 
 def is_toolchain(name: str) -> bool:
-    """With or without a version, as in gcc-13."""
-    return re.sub(r"-?[\d.]+$", "", name[:40]) in _KNOWN
+    """With or without a version, as in gcc-13 or lua5.4."""
+    return re.sub(r"(?:-\d+|\d+(?=\.))(?:\.\d+)*$|(?<=python)2$|(?<=pypy)3$", "", name[:40]) in _KNOWN
 
 
 def _locations(name: str) -> Iterator[Path | None]:

@@ -13,12 +13,12 @@ from typing import Self
 from msgspec import Struct
 
 from arena.entrants.build import build, build_name, cache_build, missing_programs, restore_build
-from arena.entrants.candidates import candidates_in, choose
+from arena.entrants.candidates import Ranks, candidates_in, choose
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
 from arena.entrants.first_release import possible_refusals
 from arena.entrants.house import copy_library
-from arena.entrants.manifest import Recipe
+from arena.entrants.manifest import MANIFEST, Recipe
 from arena.entrants.repairs import encoding_advice, repair
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
@@ -81,6 +81,7 @@ class Workspace:
         self._editable = EditablePackages(self.root / "library")
         self.private: set[Path] = set()
         self._entered = {Path.home(), SUBMITTED.resolve()}
+        self._candidates: dict[str, Ranks] = {}
         self._checked: set[str] = set()
         try:
             self.keep_private([self.root])
@@ -110,7 +111,7 @@ class Workspace:
         """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
         incoming, label = self.root / "incoming", source.path.name
         declared_name = defect = None
-        refusals = []
+        refusals: list[str] = []
         self._entered.add(source.path.resolve())
         try:
             take_snapshot(source.path, incoming, [path.resolve() for path in (*private, SUBMITTED)])
@@ -119,9 +120,10 @@ class Workspace:
             version = version_of(content, source.args)
             if repair(incoming):
                 content = content_hash(incoming)
-            declared_name = candidates_in(incoming, label)[-1][0].recipe.name
+            ranks = self._candidates[content] = self._candidates.get(content) or candidates_in(incoming, label)
+            declared_name = next((rank[0].recipe.name for rank in ranks if rank[0].recipe.name), None)
         except InputError as error:
-            refusals.append(str(error))
+            refusals += [str(error), *(() if refusals else possible_refusals(incoming, label))]
             defect = one_line(". ".join(filter(None, (encoding_advice(incoming), str(error)))), 400)
             shutil.rmtree(incoming)
             if not source.from_pattern:
@@ -150,7 +152,8 @@ class Workspace:
         if entrant.defect:
             return Unstartable(entrant.defect, "")
         snapshot = self.snapshot_of(entrant)
-        ranks, advice = candidates_in(snapshot, entrant.name), encoding_advice(snapshot)
+        ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name)
+        advice = encoding_advice(snapshot, [each.file for rank in ranks for each in rank])
         self._editable.provide(snapshot, self.private | self._entered)
         if [len(rank) for rank in ranks] == [1] and not advice:
             return self._program(entrant, ranks[0][0].recipe, limits)
@@ -178,7 +181,7 @@ class Workspace:
         return command
 
     def _built(self, entrant: Entrant, words: tuple[str, ...], limits: Limits) -> Path:
-        folder = self.root / "builds" / build_name(entrant.content, words)
+        snapshot, folder = self.snapshot_of(entrant), self.root / "builds" / build_name(entrant.content, words)
 
         def command(temporary: Path) -> Command:
             ready = self.commands.build(words, folder, temporary, entrant.name)
@@ -188,10 +191,13 @@ class Workspace:
         if folder.exists() or (self._cache_builds and restore_build(folder, confined=self.launcher.confined)):
             return folder
         try:
-            build(self.launcher, command, self.snapshot_of(entrant), folder, limits.build_time, entrant.name)
+            build(self.launcher, command, snapshot, folder, limits.build_time, entrant.name)
         except BotError as error:
             for name in filter(is_toolchain, missing_programs(error)):
                 self.commands.toolchains.need(name, entrant.name)
+            if (snapshot / "Makefile").exists() and not (snapshot / MANIFEST).exists():
+                hint = f"To use its Makefile, add a {MANIFEST} with `build: make` and a `run:` line"
+                raise BotError("start", f"{error}. {hint}", error.log) from None
             raise
         if self._cache_builds:
             cache_build(folder, confined=self.launcher.confined)

@@ -43,5 +43,7 @@ def _sentence(meeting: ShownMeeting) -> str:
     score = f"{first.wins}-{second.wins}"
     if meeting.decided_by is None:
         return f"{first.name} against {second.name}: not decided"
+    if not first.counts and not second.counts and meeting.decided_by == "walkover":
+        return f"{first.name} and {second.name} are both benched"
     how = {"wins": score, "walkover": "by walkover"}.get(meeting.decided_by, f"on {meeting.decided_by}, after {score}")
     return f"{first.name} beat {second.name} {how}"

@@ -39,6 +39,8 @@ def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = Fa
             return None
         if not allow_damage and (damage := damage_in(connection, path)):
             raise damaged(path.parent, damage)
+        if is_owner and (damage := _lost_rows(connection)):
+            raise damaged(path.parent, damage)
         if has_log and is_writable and not allow_damage:
             return _connect(path, "mode=rw")
         stack.pop_all()
@@ -55,6 +57,17 @@ def damage_in(connection: sqlite3.Connection, path: Path, check: str = "quick_ch
     except (sqlite3.DatabaseError, UnicodeError) as error:
         return str(error)
     return None if report == "ok" else one_line(report.removeprefix("*** in database main ***"))
+
+
+def _lost_rows(connection: sqlite3.Connection) -> str | None:
+    """A run must not build on rows that refer to nothing."""
+    try:
+        if orphan := connection.execute("PRAGMA foreign_key_check").fetchone():
+            return f"a row of {orphan[0]} refers to one of {orphan[2]} that is gone"
+        query = "SELECT 2 * (SELECT count(*) FROM pairs) != (SELECT count(*) FROM matches)"
+        return "a pair lacks one of its matches" if connection.execute(query).fetchone()[0] else None
+    except sqlite3.DatabaseError as error:
+        return str(error)
 
 
 def damaged(folder: Path, damage: str) -> InputError:

@@ -40,9 +40,10 @@ def as_stored(
             names.add(stored.name)
             defect = entrant.defect or _TOO_LATE
             entrant = replace(entrant, name=stored.name, version=stored.version, defect=defect)
-        elif not source.name and source.default_name in {bot.name for bot in by_version[entrant.version]} - names:
-            names.add(source.default_name)
-            entrant = replace(entrant, name=source.default_name)
+        elif not source.name and entrant.name not in (known := {bot.name for bot in by_version[entrant.version]}):
+            name = min(known & {source.default_name, source.path.name} - names, default=entrant.name)
+            names.add(name)
+            entrant = replace(entrant, name=name)
         kept.append(entrant)
     return kept
 

@@ -142,6 +142,8 @@ def _begin(
         changes += "".join(f"; {name} gets another try" for name in retried)
         counted = 2 * store.count_pairs(bot.id for bot in store.bots() if bot.rated)
         log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
+        if not retried and settings.format != "knockout" and (benched := _to_retry(bots, entrants)):
+            log.warning("Still benched: %s. To give them another try, add --retry-benched", ", ".join(benched))
     if len(settings.seed) < _GUESSABLE_SEED and not all(bot.is_house for bot in config.bots):
         log.warning("Warning: a bot could guess this short seed and see every hand; leave the seed out in a contest")
     return settings, listed

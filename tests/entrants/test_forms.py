@@ -87,6 +87,11 @@ def test_a_compilers_error_is_shown(workspace, tmp_path):
     assert "return undeclared;" in fault.stderr
 
 
+def test_a_missing_header_is_no_missing_toolchain(workspace, tmp_path):
+    need("cc")
+    assert "stack: No such file" in fault_in_check(workspace, write(tmp_path / "mine.c", "#include <stack>")).message
+
+
 def test_a_build_runs_once_for_each_content(tmp_path, caplog):
     caplog.set_level(logging.WARNING)
     for step, builds in (("echo 1 > made", 1), ("echo 1 > made", 1), ("echo 2 > made", 2)):

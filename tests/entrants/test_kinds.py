@@ -1,11 +1,13 @@
 """Entries as people hand them in."""
 
 import re
+import shutil
 import subprocess
 import unicodedata
 
 import pytest
 from entries import (
+    AS_LIBRARY,
     BOT,
     C_TEST,
     COMMON,
@@ -47,6 +49,8 @@ def test_the_entry_plays(workspace, tmp_path, kind):
         {"bot.py": BOT, "main.py": "import json\njson.dumps = repr\nimport bot"},
         {"bot.py": BOT, "bot.yml": "depth: 3"},
         {"bot.py": BOT, "bot.yml": "run: python old.py", "old.py": script("1 / 0")},
+        {"bot.py": BOT, "bot.yml": "run: python mybot.py", "mybot.py": script("1 / 0")},
+        {"bot.py": BOT, "bot.yml": "build: exit 1\nrun: python bot.py"},
         {"agent.py": BOT, "bot.ipynb": notebook(script("1 / 0")), "main.rs": "fn main() {}"},
         {"agent.py": BOT, "old.zip": b"PK"},
         {"test.py": BOT, "old/agent.py": script("1 / 0")},
@@ -81,6 +85,8 @@ def test_a_real_doubt_names_the_candidates_and_a_line_that_settles_it(workspace,
         {"bot.py": "import nothing_such\n" + BOT, "old.py": BOT},
         {"agent.py": "import nothing_such\n" + BOT, "utils.py": "", "old/agent.py": BOT},
         {"main.py": "import nothing_such, bot\n" + BOT, "bot.py": ""},
+        {"main.py": "import nothing_such, lib", "lib.py": AS_LIBRARY, "old/main.py": BOT},
+        {"bot.py": "import nothing_such, lib", "lib.py": AS_LIBRARY, "baseline.py": "import lib\nlib.serve()"},
         {"main.py": NOT_THIS, "agent.py": "import nothing_such\n" + BOT},
     ],
 )
@@ -113,7 +119,7 @@ def test_a_jar_plays_within_the_limits_of_a_zip(workspace, tmp_path, monkeypatch
         fault_in_check(workspace, write_zip(tmp_path / "lib.jar", classes))
     monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
     with pytest.raises(InputError, match="larger than the limit"):
-        fault_in_check(workspace, jar)
+        fault_in_check(workspace, shutil.copy(jar, tmp_path / "large.jar"))
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])

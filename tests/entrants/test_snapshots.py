@@ -143,3 +143,9 @@ main(["run", "random", "a*", "--target", "1", "--matches", "2", "--out", "out"])
         "a": "rated",
         "a2": "benched",
     }
+
+
+def test_a_virtual_environment_does_not_make_an_archive_too_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "MAX_FILES", 3)
+    archive = write_zip(tmp_path / "a.zip", dict.fromkeys(["bot.py", *(f"venv/lib/{name}" for name in "abcd")], ""))
+    assert _files(archive, tmp_path / "out") == ["bot.py"]

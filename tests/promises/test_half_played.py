@@ -92,6 +92,7 @@ def test_a_duel_resumes(tmp_path):
     ("name", "content", "version"),
     [
         ("a.zip", "PK", "260a5073bffe"),
+        ("a.tgz", "damaged", "78d75bde970d"),
         ("a/bot.yaml", "build: make", "f5936344d52d"),
         ("a/bot.yaml", "rnu: a", "5974d549fead"),
         ("a/bot.yaml", "run: make && ./a", "32c750958091"),

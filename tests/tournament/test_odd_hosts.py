@@ -73,6 +73,16 @@ def test_a_damaged_file_is_spared_its_log(whole, tmp_path):
     assert_every_command_names_the_damage(killed)
 
 
+@pytest.mark.parametrize("loss", ["DELETE FROM matches WHERE id = 4", "DELETE FROM bots WHERE id = 1"])
+def test_a_run_does_not_build_on_lost_rows(whole, tmp_path, loss):
+    with closing(sqlite3.connect(file := shutil.copy(whole / "results.db", tmp_path))) as database:
+        database.executescript(loss)
+    before = Path(file).read_bytes()
+    with pytest.raises(InputError, match="damaged"):
+        run(tmp_path, field(2))
+    assert Path(file).read_bytes() == before
+
+
 @pytest.mark.parametrize("gone", ["out", "out/results.db"])
 def test_a_run_stops_when_its_results_are_deleted(tmp_path, gone):
     with started(*ENDLESS, cwd=tmp_path) as running:

@@ -1,5 +1,6 @@
 """Runs a Jupyter notebook's code cells as one script. Bots get a copy, so it imports nothing of the arena's."""
 
+import ast
 import importlib
 import json
 import linecache
@@ -9,9 +10,15 @@ import traceback
 import types
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file")
-_LINE_MAGIC = re.compile(r"^([ \t]*)(?:%[a-z]|![\w./]|pip3? install ).*$", re.MULTILINE)
+# What only Jupyter understands, and the Python that stands for it.
+_LINE_MAGICS = {
+    r"%time +(.*)": r"\1\2",
+    r"(\w+ *= *)[!%].*": r"\1\2[]",
+    r"(?:%[a-z]|! *[\w./]|pip3? install |\?).*|[\w.]+\?+": r"\1pass",
+}
 
 
 def cells_of(notebook: Path) -> Iterator[tuple[str, str]]:
@@ -24,12 +31,25 @@ def cells_of(notebook: Path) -> Iterator[tuple[str, str]]:
             yield f"{notebook.name}, cell {number}", source
 
 
-def compiled(name: str, source: str) -> types.CodeType:
+def compiled(name: str, source: str) -> Any:
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     try:
-        return compile(source, name, "exec")
-    except SyntaxError:  # such as `%matplotlib inline` or `!pip install`, which only Jupyter understands
-        return compile(_LINE_MAGIC.sub(r"\1pass", source), name, "exec")
+        code = compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    except SyntaxError:
+        for magic, python in _LINE_MAGICS.items():
+            source = re.sub(rf"(?m)^([ \t]*)(?:{magic})$", python, source)
+        code = compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    return code
+
+
+def run_cell(name: str, source: str, everything: str) -> None:
+    """A cell that writes a file which another one imports becomes that module. Any other is part of the script."""
+    module = sys.modules["__main__"]
+    written = re.match(r"#%%(?:write)?file +(\w+)\.py", source)
+    if written and re.search(rf"(?:from|import) {written[1]}\b", everything):
+        module = sys.modules[written[1]] = types.ModuleType(written[1])
+    if awaited := eval(compiled(name, source), vars(module)):
+        importlib.import_module("asyncio").run(awaited)
 
 
 def main(notebook: Path) -> None:
@@ -44,7 +64,7 @@ def main(notebook: Path) -> None:
     vars(module)["display"] = lambda *values: print(*values, file=sys.stderr)
     for name, source in cells.items():
         try:
-            exec(compiled(name, source), vars(module))
+            run_cell(name, source, "\n".join(cells.values()))
         except Exception as error:
             frames = error.__traceback__ and error.__traceback__.tb_next
             traceback.print_exception(type(error), error, None if isinstance(error, SyntaxError) else frames)
