@@ -45,3 +45,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     valid = list(choices)
     nearest = difflib.get_close_matches(word, valid, n=1)
     return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(valid)}"
+
+
+def figure(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def score_text(first: float, second: float) -> str:
+    """A dash between them would read as a sign where scores can be negative."""
+    return f"{first:zg}{'-' if min(first, second) >= 0 else ' to '}{second:zg}"

@@ -1,6 +1,12 @@
-"""Durations, sizes and counts, as people type them and as messages show them."""
+"""Durations, sizes, counts and choices, as people type them and as messages show them."""
 
 import re
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from arena.text import suggestion
+
+Number = TypeVar("Number", int, float)
 
 _SECONDS = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
@@ -50,3 +56,25 @@ def show_size(size: int) -> str:
         if size >= factor:
             return f"{size / factor:.4g} {unit}"
     return f"{size} bytes"
+
+
+def within(
+    parse: Callable[[str], Number], low: Number, high: Number, show: Callable[[Number], str] = "{:,}".format
+) -> Callable[[str], Number]:
+    def parse_within(text: str) -> Number:
+        if not low <= (number := parse(text)) <= high:
+            raise ValueError(f"{text!r} is out of range: it must be from {show(low)} to {show(high)}")
+        return number
+
+    return parse_within
+
+
+def parse_choice(valid: Collection[str], text: str) -> str:
+    word = text if text in valid else "-".join(text.lower().replace("_", " ").replace("'", "").split())
+    if word not in valid:
+        raise ValueError(f"unknown value {text!r}; {suggestion(word, valid)}")
+    return word
+
+
+def parse_switch(text: str) -> bool:
+    return parse_choice(("true", "false", "yes", "no", "on", "off"), text) in ("true", "yes", "on")

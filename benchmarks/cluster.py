@@ -14,6 +14,7 @@ from arena.engines.batches import Batch, BatchResult
 from arena.engines.cluster import ClusterEngine, connect
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
+from arena.game.finding import find_game
 from arena.store.records import Fixture, Settings
 from arena.store.writer import Entry, open_writer
 
@@ -34,7 +35,7 @@ def main(scratch: Path, address: str) -> None:
     with Workspace(confined=False) as workspace, connect(address) as client, open_writer(scratch) as writer:
         writer.begin(settings, [Entry(name, "", "", ()) for name in "ab"], new_schedule=True)
         bot = workspace.enter(find_bot(str(TRIVIAL_BOT)))
-        with closing(ClusterEngine(client, settings, {1: bot, 2: bot}, workspace)) as engine:
+        with closing(ClusterEngine(client, find_game(), settings, {1: bot, 2: bot}, workspace)) as engine:
             play(engine, 0, 1)
             tasks, pairs, playing = [], [], []
             for number in range(1, 101):

@@ -42,12 +42,12 @@ def two_bots(pairs: int, win_rate: float, coupling: float, ratings: dict[tuple[i
     return covered
 
 
-def fixed(seats: Ints) -> Tournament:
-    return lambda elo, coupling, random: play(elo, seats, coupling, random)
+def fixed(seats: Ints, draws: float = 0.0) -> Tournament:
+    return lambda elo, coupling, random: play(elo, seats, coupling, random, draws)
 
 
-def round_robin(bots: int, pairs: int) -> Tournament:
-    return fixed(schedule(list(combinations(range(bots), 2)), pairs))
+def round_robin(bots: int, pairs: int, draws: float = 0.0) -> Tournament:
+    return fixed(schedule(list(combinations(range(bots), 2)), pairs), draws)
 
 
 def knockout(elo: Floats, coupling: float, random: np.random.Generator) -> Outcomes:
@@ -77,6 +77,11 @@ FIELDS: dict[str, tuple[int, float, Tournament]] = {  # the bots, the Elo that t
     "Gauntlet, 1 against 11, 10 pairs": (12, 380, fixed(schedule([(0, bot) for bot in range(1, 12)], 10))),
     "Knockout, 16 bots, 10 pairs": (16, 380, knockout),
     "Mixed partners, 16 bots, 48 tables, 5 pairs": (16, 380, mixed),
+    **{
+        f"Round robin, {bots} bots, {pairs} pairs, {draws:.0%} draws": (bots, 380, round_robin(bots, pairs, draws))
+        for draws in (0.3, 0.9)
+        for bots, pairs in ((2, 10), (2, 100), (8, 10), (8, 100))
+    },
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from arena.game import Game
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
 from arena.referee.faults import Fault
@@ -16,12 +17,13 @@ from arena.tournament.duel import Duel, Outcome
 DUELS = 2000
 CAP = 20_000
 BATCH = 50
-CASES = [(elo, coupling) for elo in (0, 20) for coupling in (-0.95, -0.3, 1.0)]
-CASES += [(10, -0.3), (50, -0.3), (100, -0.3), (400, -0.3)]
+CASES = [(elo, coupling, 0.0) for elo in (0, 20) for coupling in (-0.95, -0.3, 1.0)]
+CASES += [(elo, -0.3, 0.0) for elo in (10, 50, 100, 400)]
+CASES += [(elo, -0.3, draws) for draws in (0.3, 0.9) for elo in (0, 20, 100)]
 QUITTERS = [(0, 0.02), (0, 0.05), (0, 0.08), (-20, 0.05)]
 
 
-def in_schedule_order(wins: list[int], random: np.random.Generator) -> Iterator[int]:
+def in_schedule_order(wins: list[float], random: np.random.Generator) -> Iterator[float]:
     """Batches from eight workers, where the ones that A wins arrive sooner, each held until its turn."""
     batches = [wins[start : start + BATCH] for start in range(0, len(wins), BATCH)]
     arrival = [place // 8 + random.random() + (sum(batch) < BATCH) for place, batch in enumerate(batches)]
@@ -33,16 +35,16 @@ def in_schedule_order(wins: list[int], random: np.random.Generator) -> Iterator[
             turn += 1
 
 
-def duel(wins: Iterator[int]) -> SequentialTest:
+def duel(wins: Iterator[float]) -> SequentialTest:
     test = SequentialTest()
     while test.verdict is None and test.pairs < CAP:
         test.add(next(wins))
     return test
 
 
-def duel_with_a_quitter(wins: list[int], quitting: float, random: np.random.Generator) -> Outcome:
+def duel_with_a_quitter(wins: list[float], quitting: float, random: np.random.Generator) -> Outcome:
     """A forfeits this share of the matches that it loses."""
-    contest = Duel(20)
+    contest = Duel(20, Game())
     sides = [BotRecord(bot, "", "", 0, "", (), True, None) for bot in (1, 2)]
     for number, (won, chances) in enumerate(zip(wins, random.random((len(wins), 2)).tolist(), strict=True)):
         first, second = (
@@ -66,14 +68,15 @@ def print_quitters(random: np.random.Generator) -> None:
 
 
 def main() -> None:
-    print("| A's true lead | Coupling | Stronger | Equal | Weaker | Undecided | Median pairs | 90% within | Covered |")
-    print("|---" * 9 + "|")
+    headings = "Stronger | Equal | Weaker | Undecided | Median pairs | 90% within | Covered"
+    print(f"| A's true lead | Coupling | Draws | {headings} |")
+    print("|---" * 10 + "|")
     random, changed = np.random.default_rng(1), 0
-    for elo, coupling in CASES:
+    for elo, coupling, draws in CASES:
         chance = win_chance(np.full(CAP, float(elo)))
         tests = []
         for number in range(DUELS):
-            wins = pair_wins(chance, coupling, random).tolist()
+            wins = pair_wins(chance, coupling, random, draws).tolist()
             tests.append(duel(iter(wins)))
             if number % 20 == 0:
                 batched = duel(in_schedule_order(wins, random))
@@ -83,7 +86,8 @@ def main() -> None:
         median, most = np.percentile([test.pairs for test in tests], [50, 90])
         intervals = (test.estimate()[1:] for test in tests)
         covered = np.mean([(low is None or low <= elo) and (high is None or elo <= high) for low, high in intervals])
-        print(f"| {elo} | {coupling:g} | {shares} | {median:,.0f} | {most:,.0f} | {covered:.1%} |", flush=True)
+        case = f"{elo} | {coupling:g} | {draws:.0%}"
+        print(f"| {case} | {shares} | {median:,.0f} | {most:,.0f} | {covered:.1%} |", flush=True)
     print(f"\nDuels changed by batches arriving out of order: {changed} of {len(CASES) * DUELS // 20:,}")
     print_quitters(random)
 

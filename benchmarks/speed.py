@@ -19,10 +19,9 @@ from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
+from arena.game.finding import find_game
 from arena.referee.limits import Limits
 from arena.sandbox.command import Command
-from arena.scopa import Rules
-from arena.scopa.wire import hello_line
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
 from arena.store.records import Fixture
@@ -94,9 +93,9 @@ def sandbox(scratch: Path) -> None:
         sides = []
         for confined in (True, False):
             workspace = stack.enter_context(Workspace(confined=confined))
-            program = workspace.prepare(workspace.enter(find_bot(str(TRIVIAL_BOT))), Limits(), hello_line(Rules()))
+            program = workspace.prepare(workspace.enter(find_bot(str(TRIVIAL_BOT))), Limits(), find_game().hello())
             assert isinstance(program, Command)
-            player = BatchPlayer(Rules(), Limits(), {1: program, 2: program}, confined=confined, sharing=1)
+            player = BatchPlayer(find_game(), Limits(), {1: program, 2: program}, confined=confined, sharing=1)
             sides.append((program, stack.enter_context(closing(player))))
         starts = [[_start_seconds(*side) for side in sides] for _ in range(100)]
         steps = [[_move_seconds(player) for _, player in sides] for _ in range(30)]
@@ -118,7 +117,7 @@ def _start_seconds(program: Command, player: BatchPlayer) -> float:
 def _move_seconds(player: BatchPlayer) -> float:
     fixtures = [Fixture(number, (1, 2, 1, 2), number, 1) for number in range(5)]
     result = player.play(Batch(fixtures, [os.urandom(16) for _ in fixtures], 60))
-    return result.seconds / (40 * sum(pair.deals for pair in result.pairs))
+    return result.seconds / (40 * sum(pair.units for pair in result.pairs))
 
 
 PARTS = {part.__name__: part for part in (moves, sandbox, start_up, growth, sixty)}

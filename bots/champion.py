@@ -2,6 +2,7 @@
 
 A policy trained by self-play proposes moves, tells which hidden hands would explain the other seats' plays, and plays
 each move out on those hands. The last cards are solved exactly, and the move most likely to win the match is chosen.
+The policy was trained for four players without a stock, so it plays no other rules.
 """
 
 import argparse

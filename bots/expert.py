@@ -42,7 +42,7 @@ class Position:
         self.hand, self.unseen = view.hand, view.unseen
         self.ours, self.theirs = view.captured[view.team], view.captured[1 - view.team]
         self.worth = {card: self.card_worth(card) for card in view.in_play}
-        self.next_holds = self.chances_of_holding((view.seat + 1) % 4)
+        self.next_holds = self.chances_of_holding((view.seat + 1) % view.rules.players)
 
     def card_worth(self, card: Card) -> float:
         """What it is worth that our team takes this card, for the points that are still open."""
@@ -58,9 +58,15 @@ class Position:
     def chances_of_holding(self, seat: int) -> dict[int, float]:
         """The chance that a seat holds each rank: by counting, and then by what it laid and did not take."""
         size, unseen = self.view.hand_sizes[seat], len(self.unseen)
+        history = self.view.history
+        if self.rules.has_stock:
+            # Earlier hands tell nothing about this one, and a seat with no cards is about to get new ones.
+            since_dealt = self.rules.players * self.rules.cards_per_hand - sum(self.view.hand_sizes)
+            history = history[-since_dealt:] if size and since_dealt else []
+            size = size or (self.rules.cards_per_hand if self.view.stock else 0)
         hints = dict.fromkeys(range(1, 11), 1.0)
         table = self.view.table
-        for played in reversed(self.view.history):
+        for played in reversed(history):
             table = (table | played.take) - CardSet([played.card])
             if played.seat == seat and not played.take:
                 hints[played.card.rank] *= SAME_RANK

@@ -4,13 +4,12 @@ import textwrap
 import unicodedata
 
 from scripts import notebook, script, write_zip
-from tables import HELLO
+from tables import HELLO, ONE_DEAL
+from tools import STARTERS
 
 from arena.entrants.check import check_program
 from arena.entrants.sources import path_source
-from arena.entrants.starters import STARTERS
 from arena.referee.limits import Limits
-from arena.scopa import Rules
 
 C, JAVASCRIPT, JAVA, RUST = (STARTERS[language].read_text() for language in ("c", "javascript", "java", "rust"))
 BOT = script()
@@ -226,4 +225,4 @@ def macos_zip(path, files):
 
 def fault_in_check(workspace, path, limits=Limits()):  # noqa: B008 - it is frozen
     program = workspace.prepare(workspace.enter(path_source(path)), limits, HELLO)
-    return check_program(workspace.launcher, "mine", program, Rules(target=1), limits).fault
+    return check_program(workspace.launcher, "mine", program, ONE_DEAL, limits).fault

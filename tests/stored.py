@@ -9,7 +9,7 @@ import random
 from collections import Counter, defaultdict
 from itertools import combinations
 
-from arena.games.scopa.packing import pack_deals
+from arena.games.scopa.packing import pack_deals, unpack_deals
 from arena.referee.faults import Fault
 from arena.scopa import Match, Rules
 from arena.scopa.captures import takes
@@ -33,6 +33,7 @@ def store(
     `meetings` makes the list of `Meeting`s from a dictionary of the bots' ids. Other keywords go to `Settings`.
     Calling it again plays only what is missing. Returns the bots' records by name.
     """
+    settings["rules"] = settings.get("rules", Rules()).options()
     settings = Settings(**{"name": "test", "seed": SEED, "protection": "sandbox", "matches": 2 * pairs} | settings)
     entries = [Entry(name, (versions or {}).get(name, "0123456789ab"), f"{SOURCES}/{name}.py", ()) for name in skills]
     lineups = [(tuple(names) * 2)[:4] for names in (combinations(skills, 2) if lineups is None else lineups)]
@@ -59,8 +60,15 @@ def store(
 def play_pair(settings, fixture, lineup, skills, faults, times):
     key = pair_key(settings.seed, lineup, fixture.number)
     chance = random.Random(key)
-    halves = [_play(settings.rules, key, seating(lineup, half), skills, faults, times, chance) for half in (0, 1)]
-    return PairRecord(fixture, tuple(halves), sum(bool(deal.points) for half in halves for deal in half.deals))
+    rules, sides = Rules(**settings.rules), settings.game.sides
+    halves = [_play(rules, key, seating(lineup, half, sides), skills, faults, times, chance) for half in (0, 1)]
+    return PairRecord(
+        fixture, tuple(halves), sum(bool(deal.points) for half in halves for deal in deals_of(half, rules))
+    )
+
+
+def deals_of(match, rules=None):
+    return unpack_deals(match.packed, rules or Rules())
 
 
 def _play(rules: Rules, key, seats, skills, faults, times, chance):

@@ -10,15 +10,21 @@ from tools import need_tools_for
 from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
+from arena.game.finding import find_game
 from arena.referee.limits import Limits
-from arena.scopa import Rules
-from arena.scopa.wire import hello_line
 from arena.store.records import Fixture
 
 MISBEHAVING = Path(__file__).with_name("misbehaving")
 PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"
-ONE_DEAL = Rules(target=1)
-HELLO = hello_line(ONE_DEAL)
+
+
+def scopa(preset=None, **options):
+    game = find_game().configured(preset, {})
+    return game.with_options(game.options | options)
+
+
+ONE_DEAL = scopa(target=1)
+HELLO = ONE_DEAL.hello()
 
 
 def misbehaving(name, *args):
@@ -38,14 +44,14 @@ class Played(NamedTuple):
 
 
 @contextmanager
-def batch_player(*sources, confined=True, rules=ONE_DEAL, **limits):
+def batch_player(*sources, confined=True, game=ONE_DEAL, **limits):
     """Its bots have the ids 1, 2 and so on."""
     with Workspace(confined=confined) as workspace:
         programs = {
             bot: workspace.prepare(workspace.enter(each), Limits(**limits), HELLO)
             for bot, each in enumerate(sources, 1)
         }
-        with closing(BatchPlayer(rules, Limits(**limits), programs, confined=confined, sharing=1)) as player:
+        with closing(BatchPlayer(game, Limits(**limits), programs, confined=confined, sharing=1)) as player:
             yield player
 
 

@@ -9,17 +9,19 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parent.parent / "arena"
-BASICS = {"errors", "text", "units", "yamlfile", "drives", "__version__"}
-ABOVE = {"games", "entrants", "store", "engines", "tournament", "results", "report", "replay"}
+BASICS = {"errors", "text", "units", "yamlfile", "drives", "logs", "__version__"}
+SCOPA = {"scopa", "sdk", "search"}
+# Each may import the basics and those before it.
+LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "engines", "tournament", "results", "report"]
+LAYERS += ["replay", "api"]
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),
     "sdk": {"scopa"},
     "search": {"scopa"},
-    "sandbox": BASICS,
-    "ratings": BASICS,
-    "referee": BASICS | {"sandbox"},
-    **dict.fromkeys(ABOVE, BASICS | ABOVE | {"scopa", "sdk", "search", "sandbox", "ratings", "referee"}),
+    "games": BASICS | {"game", "scopa"},
+    **{layer: BASICS | set(LAYERS[:place]) for place, layer in enumerate(LAYERS)},
+    **dict.fromkeys(("sandbox", "ratings"), BASICS),
 }
 
 
@@ -58,10 +60,48 @@ def test_no_imports_form_a_cycle():
     assert set(graphlib.TopologicalSorter(GRAPH).static_order()) >= MODULES.keys()
 
 
-def test_the_schedules_know_nothing_about_cards():
-    names = {name for module in GRAPH if module.startswith("arena.tournament.schedulers") for name in GRAPH[module]}
-    assert "arena.store.records" in names
-    assert not any(name.startswith("arena.scopa") for name in names)
+def test_nothing_outside_scopas_own_packages_imports_it():
+    def is_scopas(module):
+        return module.split(".")[1] in SCOPA or module.startswith("arena.games.scopa")
+
+    importers = {module for module, names in GRAPH.items() if any(map(is_scopas, names))}
+    assert "arena.games.scopa.game" in importers
+    # The notebook runner is no part of the referee: it is copied to the bots, and runs inside one.
+    assert {module for module in importers if not is_scopas(module)} <= {"arena.entrants.notebook_runner"}
+
+
+def test_another_game_is_played_and_reported_without_loading_scopa(tmp_path):
+    game = SOURCE.parent / "examples" / "briscola" / "briscola.py"
+    code = f"""if True:
+        import sys
+        from arena import api
+        from arena.game.finding import find_game
+        from arena.report.web.site import write_report
+        write_report(api.run(["random", "random"], game={str(game)!r}, matches=2), "site", 2, (), find_game({str(game)!r}))
+        print(*sys.modules)"""
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
+    ).stdout
+    assert [name for name in loaded.split() if "scopa" in name] == []
+
+
+def test_the_schedulers_reach_neither_the_database_nor_a_file():
+    names = {
+        name for module in MODULES if module.startswith("arena.tournament.schedulers.") for name in imports(module)
+    }
+    outside = {
+        name.partition(".")[0] if not name.startswith("arena") else name for name in names if "schedulers" not in name
+    }
+    assert outside == {
+        "arena.store.records",
+        "collections",
+        "hashlib",
+        "itertools",
+        "math",
+        "msgspec",
+        "networkx",
+        "typing",
+    }
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,11 @@ import shutil
 
 import pytest
 
+from arena.entrants.starters import starters_for
+from arena.game.finding import find_game
+
+STARTERS = starters_for(find_game())
+
 _TOOLS_FOR = {
     ".rs": ["rustc", "cc"],
     ".go": ["go"],

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rules_option, trust_option
+from arena.cli.options import game_options, limit_options, trust_option
 
 
 @click.command()
 @click.argument("bot")
-@rules_option
+@game_options
 @limit_options
 @trust_option
 def check(bot: str, trust_bots: bool, **flags: Any) -> None:
@@ -25,6 +25,6 @@ def check(bot: str, trust_bots: bool, **flags: Any) -> None:
     from arena.tournament.config import Config, with_flags
 
     config = with_flags(Config(bots=()), **flags)
-    result = check_source(find_bot(bot), config.rules, config.limits, trust_bots=trust_bots)
+    result = check_source(find_bot(bot), config.game, config.limits, trust_bots=trust_bots)
     print_check(result)
     sys.exit(1 if result.fault else 0)

@@ -1,7 +1,7 @@
 """arena duel"""
 
+import json
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -27,35 +27,24 @@ from arena.cli.options import format_option, resumable, setting, tournament_opti
 )
 @format_option
 @tournament_options
-def duel(
-    first: str,
-    second: str,
-    margin: float,
-    require: str | None,
-    form: str,
-    out: Path | None,
-    cluster: str | None,
-    trust_bots: bool,
-    **flags: Any,
-) -> None:
+def duel(first: str, second: str, require: str | None, form: str, **flags: Any) -> None:
     """Find out whether bot A is stronger than bot B.
 
     Plays mirrored pairs until a sequential test knows, with a 5% chance of error. NAME@2 is version 2 of a
     submitted bot.
     """
     with resumable():
-        from arena.report.duel import print_duel, print_duel_json
-        from arena.report.progress import progress_display, say
-        from arena.results.duel import review_duel
-        from arena.tournament.duel import Duel, duel_config
+        from arena import api
+        from arena.report.duel import print_duel
+        from arena.report.progress import say
+        from arena.store.reader import Database
 
-        config = duel_config(first, second, trust_bots=trust_bots, **flags)
-        folder = out or config.folder
-        contest = Duel(margin)
-        with progress_display(contest.describe) as progress:
-            contest.play(config, folder, trust_bots=trust_bots, cluster=cluster, progress=progress)
-        review = review_duel(contest, folder)
-    (print_duel_json if form == "json" else print_duel)(review)
-    say(f"Results: {folder}")
-    if require and not review.meets(require):
+        verdict = api.duel(first, second, **flags)
+    if form == "json":
+        print(json.dumps(verdict, indent=2, allow_nan=False), flush=True)
+    else:
+        with Database.open(verdict.folder) as database:
+            print_duel(verdict.review, database.game)
+    say(f"Results: {verdict.folder}")
+    if require and not verdict.meets(require):
         sys.exit(1)

@@ -13,7 +13,7 @@ from arena.cli.options import folder_argument
 @click.option(
     "--table",
     type=click.Choice(["matches", "deals", "plays"]),
-    help="The CSV table: a row per match (the default), per deal and team, or per card played.",
+    help="The CSV table: a row per match (the default), per deal and team in Scopa, or per play.",
 )
 def export(folder: Path, form: str | None, table: str | None) -> None:
     """Print every stored match, as JSON lines or CSV."""

@@ -17,7 +17,7 @@ from arena.text import printable
 # Each command has a module of its name, which imports the heavy work only when the command runs.
 SECTIONS = {
     "Write a bot": ("new", "check", "duel", "play"),
-    "Run a tournament": ("submit", "bots", "run", "doctor"),
+    "Run a tournament": ("games", "submit", "bots", "run", "doctor"),
     "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
     "Look into a match": ("matches", "replay", "rerun"),
 }
@@ -46,10 +46,10 @@ class Arena(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does with what its encoding lacks
         try:
-            from arena.report.progress import show_notes
+            from arena.report.progress import showing_notes
 
-            show_notes()
-            return super().invoke(ctx)
+            with showing_notes():
+                return super().invoke(ctx)
         except InputError as error:
             _fail(str(error), 2)
         except BrokenPipeError:  # as in `arena export | head`
@@ -70,5 +70,5 @@ def _fail(message: str, status: int) -> None:
 @click.group(cls=Arena, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="Scopa Arena")
 def main() -> None:
-    """Sandboxed bot tournaments and Elo ratings for Scopa d'Assi."""
+    """Sandboxed bot tournaments and Elo ratings for Scopa d'Assi and other games."""
     atexit.register(gc.freeze)  # collecting matplotlib's objects on the way out would take 0.2 s

@@ -6,9 +6,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from arena.game import Game
+    from arena.store.reader import Database
 
 Anchor = tuple[str, float] | None
 
@@ -42,10 +46,19 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
-rules_option = _together(
-    setting("rules", "preset", "scopa-dassi (default), asso-pigliatutto, scopone-scientifico or scopone."),
-    setting("target", "n", "Points that win a match.  [default: the preset's]"),
+game_option = click.option(
+    "--game", metavar="GAME", help="scopa (default), openspiel:NAME, a game's Python file, or an installed game."
 )
+game_options = _together(
+    game_option,
+    click.option("--rules", metavar="PRESET", help="One of the game's presets, which `arena games` lists."),
+    click.option("--target", metavar="N", help="Points that win a match of Scopa.  [default: the preset's]"),
+    click.option(
+        "--option", metavar="NAME=VALUE", multiple=True, help="Set one of the game's options. May be repeated."
+    ),
+)
+opening_option = setting("opening", "n", "Make the first plays at random.  [default: a few, if the game has no chance]")
+game_file_option = click.option("--game", metavar="FILE", help="The game's file, if it was played from one.")
 limit_options = _together(
     setting("move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: 1s]"),
     setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),
@@ -58,7 +71,8 @@ trust_option = click.option(
 )
 seed_option = setting("seed", "text", "Repeat an experiment's deals.  [default: a secret one]")
 tournament_options = _together(
-    rules_option,
+    game_options,
+    opening_option,
     seed_option,
     limit_options,
     setting("jobs", "n", "Matches at once.  [default: one per core]"),
@@ -96,6 +110,13 @@ anchor_option = click.option(
     callback=_parse_anchor,
     help="Give this bot this rating, and measure the others from it. By default the mean is 1500.",
 )
+
+
+def game_of(database: "Database", reference: str | None) -> "Game":
+    """A folder's game with its rules, for `game_file_option`."""
+    from arena.game.finding import find_game
+
+    return database.settings.game_with_rules(find_game(reference) if reference else None)
 
 
 @contextmanager

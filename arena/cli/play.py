@@ -4,23 +4,20 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rules_option, seed_option, trust_option
+from arena.cli.options import game_options, limit_options, seed_option, trust_option
 
 
 @click.command()
-@click.option("--partner", metavar="BOT", default="expert", show_default=True)
-@click.option("--against", metavar="BOT", default="expert", show_default=True)
-@rules_option
+@click.option("--partner", metavar="BOT", help="[default: expert in Scopa, and otherwise random]")
+@click.option("--against", metavar="BOT", help="[default: the same]")
+@click.option("--seat", type=click.IntRange(min=0), metavar="N", help="Your seat.  [default: the last]")
+@game_options
 @seed_option
 @limit_options
 @trust_option
-def play(partner: str, against: str, trust_bots: bool, **flags: Any) -> None:
-    """Take a seat yourself, with a bot partner against two bots."""
-    from arena.entrants.sources import find_bot
+def play(partner: str | None, against: str | None, seat: int | None, trust_bots: bool, **flags: Any) -> None:
+    """Take a seat yourself, with bots in the others."""
     from arena.replay.play import play_with_bots
     from arena.tournament.config import Config, with_flags
 
-    config = with_flags(Config(bots=()), **flags)
-    play_with_bots(
-        find_bot(partner), find_bot(against), config.rules, config.limits, config.seed, trust_bots=trust_bots
-    )
+    play_with_bots(with_flags(Config(bots=()), **flags), partner, against, seat, trust_bots=trust_bots)

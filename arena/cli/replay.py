@@ -5,24 +5,22 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import folder_argument
+from arena.cli.options import folder_argument, game_file_option, game_of
 
 
 @click.command()
 @folder_argument
 @click.argument("match")
-@click.option("--seat", type=click.IntRange(0, 3), metavar="0-3", help="Show only the cards that this seat saw.")
-@click.option("--deal", type=click.IntRange(min=1), metavar="N", default=1, help="Start at this deal.")
-@click.option("--play", "number", type=click.IntRange(1, 40), metavar="N", default=1, help="Start at this play of it.")
-def replay(folder: Path, match: str, seat: int | None, deal: int, number: int) -> None:
+@click.option("--seat", type=click.IntRange(min=0), metavar="N", help="Show only what this seat saw.")
+@click.option("--deal", type=click.IntRange(min=1), metavar="N", default=1, help="Start at this deal of Scopa.")
+@click.option("--play", "number", type=click.IntRange(min=1), metavar="N", default=1, help="Start at this play.")
+@game_file_option
+def replay(folder: Path, match: str, seat: int | None, deal: int, number: int, game: str | None) -> None:
     """Step through a match, such as 17a. In a pipe, print it whole."""
-    from arena.games.scopa.replay import Replay
-    from arena.replay.keyboard import step_through
+    from arena.replay.screen import Screen
     from arena.store.reader import Database
 
     with Database.open(folder) as database:
-        story = Replay(database.match(match), database.settings.rules, folder)
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        step_through(story, seat, story.find(deal, number))
-    else:
-        story.print(seat, story.find(deal, number))
+        screen = Screen(database, game_of(database, game), match, seat)
+    is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    (screen.step_from if is_terminal else screen.print_from)(screen.replay.find(deal, number))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import Anchor, anchor_option, folder_argument
+from arena.cli.options import Anchor, anchor_option, folder_argument, game_file_option, game_of
 from arena.text import count, printable
 from arena.units import show_size
 
@@ -27,12 +27,16 @@ from arena.units import show_size
     help="Also publish the secret seed, this machine's paths, or the bots' logs at their faults. May be repeated.",
 )
 @anchor_option
-def report(folder: Path, out: Path | None, replays: int, include: tuple[str, ...], anchor: Anchor) -> None:
+@game_file_option
+def report(
+    folder: Path, out: Path | None, replays: int, include: tuple[str, ...], anchor: Anchor, game: str | None
+) -> None:
     """Write a web site with the leaderboard, charts and replays."""
     from arena.report.web.site import write_report
     from arena.results import Results
 
     with Results(folder, anchor) as results:
-        written = write_report(results, out or results.database.folder / "report", replays, include)
+        played = game_of(results.database, game) if replays else None
+        written = write_report(results, out or results.database.folder / "report", replays, include, played)
     contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"
     click.echo(printable(f"Wrote {show_size(written.size)}, with {contents}. Open {written.front_page}"), err=True)

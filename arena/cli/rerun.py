@@ -6,16 +6,17 @@ from typing import Any
 
 import click
 
-from arena.cli.options import folder_argument, limit_options, trust_option
+from arena.cli.options import folder_argument, game_file_option, game_of, limit_options, trust_option
 
 
 @click.command()
 @folder_argument
 @click.argument("match")
-@click.option("--seat", type=click.IntRange(0, 3), metavar="0-3", help="[default: the seat that forfeited]")
+@click.option("--seat", type=click.IntRange(min=0), metavar="N", help="[default: the seat that forfeited]")
 @click.option("--bot", metavar="BOT", help="Feed this bot instead, such as a mended copy.")
 @click.option("--messages", is_flag=True, help="Only print the messages, as JSON lines to pipe into any program.")
 @click.option("--pdb", "debug", is_flag=True, help="Stop in Python's debugger at the fault. Needs --trust-bots.")
+@game_file_option
 @limit_options
 @trust_option
 def rerun(
@@ -25,6 +26,7 @@ def rerun(
     bot: str | None,
     messages: bool,
     debug: bool,
+    game: str | None,
     trust_bots: bool,
     **flags: Any,
 ) -> None:
@@ -38,7 +40,7 @@ def rerun(
     from arena.store.reader import Database
 
     with Database.open(folder) as database:
-        recording = Recording(database.match(match), database.settings, seat, flags)
+        recording = Recording(database, game_of(database, game), match, seat, flags)
     if messages:
         click.echo(recording.messages(), nl=False)
     elif debug:

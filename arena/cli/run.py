@@ -1,6 +1,5 @@
 """arena run"""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +11,7 @@ from arena.cli.options import resumable, setting, tournament_options
 @click.argument("arguments", nargs=-1, metavar="[TOURNAMENT.yaml | BOT...]")
 @setting("matches", "n", "Matches per pairing.  [default: 20]")
 @tournament_options
-def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust_bots: bool, **flags: Any) -> None:
+def run(arguments: tuple[str, ...], **flags: Any) -> None:
     """Play or resume a tournament.
 
     With no arguments, the quick house bots meet every submitted one. A bot is a house bot, a submitted bot, a file, a
@@ -20,20 +19,14 @@ def run(arguments: tuple[str, ...], out: Path | None, cluster: str | None, trust
     Other formats, mixed partners and more limits are set in the file.
     """
     with resumable():
-        from arena.report.progress import progress_display, say
-        from arena.tournament.config import config_for, with_flags
-        from arena.tournament.run import run_tournament
-
-        config = with_flags(config_for(arguments), **flags)
-        folder = out or config.folder
-        with progress_display() as progress:
-            run_tournament(config, folder, trust_bots=trust_bots, cluster=cluster, progress=progress)
-
-        from arena.report.charts import save_chart
+        from arena import api
+        from arena.report.progress import say
         from arena.report.standings import print_standings
-        from arena.results import Results
 
-        with Results(folder) as results:
+        with api.run(arguments, chart=False, **flags) as results:
             print_standings(results)
+            from arena.report.charts import save_chart  # after the standings, which need not wait for matplotlib
+
+            folder = results.database.folder
             save_chart(results, folder / "ratings.png")
         say(f"Results: {folder}\nChart: {folder / 'ratings.png'}")

@@ -12,19 +12,23 @@ STATS_TABLES = ("standings", "points", "head-to-head", "think-times", "fault-cou
 @click.command()
 @folder_argument
 @table_format_option
-@click.option("--table", type=click.Choice(STATS_TABLES), help="Show only this table. For CSV the default is points.")
+@click.option(
+    "--table",
+    type=click.Choice(STATS_TABLES),
+    help="Show only this table. For CSV the default is points, or head-to-head in a game without them.",
+)
 @anchor_option
 def stats(folder: Path, form: str, table: str | None, anchor: Anchor) -> None:
     """Show sources of points, head to head, think times and faults."""
     from arena.report.data_formats import print_csv, print_json
-    from arena.report.stats import OVERVIEW, print_stats
+    from arena.report.stats import overview, print_stats
     from arena.results import Results
 
     only = table and table.replace("-", "_")
     with Results(folder, anchor) as results:
         if form == "json":
-            print_json(results, {name: name for name in ([only] if only else OVERVIEW)})
+            print_json(results, {name: name for name in ([only] if only else overview(results))})
         elif form == "csv":
-            print_csv(results, only or "points")
+            print_csv(results, only or overview(results)[1])
         else:
             print_stats(results, only)

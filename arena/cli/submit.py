@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rules_option, setting, trust_option
+from arena.cli.options import game_options, limit_options, setting, trust_option
 
 
 @click.command()
 @click.argument("references", nargs=-1, required=True, metavar="BOT...")
 @setting("name", "name", "Enter it under this name.  [default: its file's or folder's]")
 @click.option("--replace", is_flag=True, help="Take over the name of a bot that came from elsewhere.")
-@rules_option
+@game_options
 @limit_options
 @trust_option
 def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_bots: bool, **flags: Any) -> None:
@@ -27,6 +27,6 @@ def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_b
 
     config = with_flags(Config(bots=()), **flags)
     submissions = submit_all(
-        references, config.rules, config.limits, name=name, take_over=replace, trust_bots=trust_bots
+        references, config.game, config.limits, name=name, take_over=replace, trust_bots=trust_bots
     )
     sys.exit(exit_status(print_submissions(submissions)))

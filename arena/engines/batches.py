@@ -2,26 +2,23 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import tee
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
 from arena.engines.resources import available_memory, idle_process_room
 from arena.errors import HostError
-from arena.games.scopa.packing import pack_deals
+from arena.game import Game, GameError
+from arena.game.errors import watching_for_hangs
+from arena.game.session import Session
 from arena.referee.faults import BotKilled
 from arena.referee.limits import Limits
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
 from arena.referee.usage import Usage
 from arena.sandbox.launcher import Launcher
-from arena.scopa import Layout, Match, Rules
-from arena.scopa.dealing import layouts
-from arena.scopa.wire import WireMatch
 from arena.store.records import Fixture, MatchRecord, PairRecord, match_id, seating
-from arena.store.seeds import bot_seeds
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +39,8 @@ class BatchResult(Struct, frozen=True):
     """What went wrong with the host. The pair that it interrupted is the first of the unplayed."""
     bot_killed: bool = False
     """Whether the failure was that the host killed a bot."""
+    game_failed: bool = False
+    """Whether it was the game's own, which another try would only repeat."""
 
 
 def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
@@ -86,11 +85,12 @@ class BatchPlayer:
     """Plays batches one after another, keeping bots' processes between them. `sharing` players share the machine."""
 
     def __init__(
-        self, rules: Rules, limits: Limits, programs: Mapping[int, Program], *, confined: bool, sharing: int
+        self, game: Game, limits: Limits, programs: Mapping[int, Program], *, confined: bool, sharing: int
     ) -> None:
-        self._rules = rules
+        self._game = game
+        self._sides = tuple(game.sides)
         self._limits = limits
-        self._programs = programs
+        self.programs = dict(programs)
         self._confined = confined
         self._spare_memory = available_memory() // (2 * sharing)
         self._capacity = idle_process_room()
@@ -98,17 +98,18 @@ class BatchPlayer:
 
     def _open(self) -> None:
         self.launcher = Launcher(confined=self._confined)
-        self._pool = ProcessPool(self.launcher, self._programs, self._limits, self._spare_memory, self._capacity)
+        self._pool = ProcessPool(self.launcher, self.programs, self._limits, self._spare_memory, self._capacity)
 
     def play(self, batch: Batch) -> BatchResult:
         started = time.monotonic()
         pairs: list[PairRecord] = []
         failure: Exception | None = None
         try:
-            for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
-                pairs.append(self._play_pair(fixture, key))
-                if time.monotonic() - started > batch.seconds:
-                    break
+            with watching_for_hangs():
+                for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
+                    pairs.append(self._play_pair(fixture, key))
+                    if time.monotonic() - started > batch.seconds:
+                        break
         except (HostError, OSError) as error:
             failure = error
         usage = self._pool.take_usage()
@@ -116,31 +117,29 @@ class BatchPlayer:
             self.close()  # these processes have seen deals that will be played again
             self._open()
         unplayed, seconds = batch.fixtures[len(pairs) :], time.monotonic() - started
-        return BatchResult(
-            pairs, unplayed, usage, seconds, str(failure) if failure else None, isinstance(failure, BotKilled)
-        )
+        causes = isinstance(failure, BotKilled), isinstance(failure, GameError)
+        return BatchResult(pairs, unplayed, usage, seconds, str(failure) if failure else None, *causes)
 
     def _play_pair(self, fixture: Fixture, key: bytes) -> PairRecord:
-        halves = enumerate(tee(layouts(key, self._rules)))
-        (first, first_deals), (second, second_deals) = (self._play_match(fixture, key, *half) for half in halves)
+        halves = enumerate(self._game.start_pair(key))
+        (first, first_units), (second, second_units) = (self._play_match(fixture, *half) for half in halves)
         self._pool.trim()
-        return PairRecord(fixture, (first, second), first_deals + second_deals)
+        return PairRecord(fixture, (first, second), first_units + second_units, self._sides)
 
-    def _play_match(self, fixture: Fixture, key: bytes, half: int, deals: Iterator[Layout]) -> tuple[MatchRecord, int]:
-        """The match, and how many deals it finished."""
-        bots = seating(fixture.lineup, half)
-        match = Match(self._rules, deals)
-        # Partners never share a process, and neither do the two halves, which have the same cards.
+    def _play_match(self, fixture: Fixture, half: int, session: Session) -> tuple[MatchRecord, int]:
+        """The match, and how many of the game's units it finished."""
+        bots = seating(fixture.lineup, half, self._sides)
+        # Partners never share a process, and neither do the two halves, which have the same chance.
         fault = referee_match(
-            WireMatch(match, bot_seeds(key, half)),
+            session,
+            range(len(bots)),
             lambda seat: self._pool.process(bots[seat], (half, bots[:seat].count(bots[seat]))),
             self._limits,
         )
         if fault:
             log.info("match %s, seat %d: %s: %s", match_id(fixture.id, half), fault.seat, fault.kind, fault.message)
-        assert match.winner is not None
-        record = MatchRecord(match.winner, match.score, match.reason, pack_deals(match.deals), fault)
-        return record, len(match.deals) - (fault is not None)
+        winner, score, reason, packed, units = self._game.result_of(session)
+        return MatchRecord(winner, score, reason, packed, fault), units
 
     def finish(self) -> dict[int, Usage]:
         self._pool.empty()

@@ -22,6 +22,8 @@ from arena.engines import remote
 from arena.engines.batches import Batch, BatchResult, lost
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
+from arena.game import Game
+from arena.game.finding import SentGame
 from arena.referee.usage import Usage
 from arena.store.records import Settings
 from arena.text import one_line
@@ -30,6 +32,7 @@ _CONNECT_SECONDS = 5
 _ROLL_CALL_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
+log.setLevel(logging.INFO)  # the run's log tells which workers joined
 
 
 @contextlib.contextmanager
@@ -41,10 +44,7 @@ def connect(address: str) -> Iterator[Any]:
         raise HostError(
             "--cluster needs Dask: install Scopa Arena with its extra, as in pip install '.[dask]'"
         ) from None
-    for library in ("distributed", "tornado", "asyncio"):  # their tracebacks would bury our one message
-        logging.getLogger(library).setLevel(logging.CRITICAL)
-    warnings.filterwarnings("ignore", module="distributed")
-    with dask.config.set({"distributed.comm.timeouts.connect": _CONNECT_SECONDS}):
+    with _quiet_libraries(), dask.config.set({"distributed.comm.timeouts.connect": _CONNECT_SECONDS}):
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except OSError:
@@ -58,6 +58,17 @@ def connect(address: str) -> Iterator[Any]:
         finally:
             with contextlib.suppress(OSError):
                 client.close(timeout=2)
+
+
+@contextlib.contextmanager
+def _quiet_libraries() -> Iterator[None]:
+    """Their tracebacks would bury our one message."""
+    with contextlib.ExitStack() as stack, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="distributed")
+        for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+        yield
 
 
 class _Slot:
@@ -74,9 +85,12 @@ class _Slot:
 class ClusterEngine:
     batch_seconds = 1.0
 
-    def __init__(self, client: Any, settings: Settings, entrants: dict[int, Entrant], workspace: Workspace) -> None:
+    def __init__(
+        self, client: Any, game: Game, settings: Settings, entrants: dict[int, Entrant], workspace: Workspace
+    ) -> None:
         self._client = client
-        self._settings = settings
+        self._game = SentGame.of(game)
+        self._limits = settings.limits
         self._confined = settings.protection == "sandbox"
         self._entrants = entrants
         self._workspace = workspace
@@ -100,9 +114,10 @@ class ClusterEngine:
         archives = {
             each.content: self._archive(each) for each in entrants.values() if each.content not in slot.snapshots
         }
-        rules, limits = self._settings.rules, self._settings.limits
         private = tuple(map(str, self._workspace.private))
-        slot.task = remote.Task(slot.session, rules, limits, self._confined, entrants, archives, batch, private)
+        slot.task = remote.Task(
+            slot.session, self._game, self._limits, self._confined, entrants, archives, batch, private
+        )
         with self._talking():
             key = f"arena-{secrets.token_hex(8)}"
             slot.future = self._client.submit(remote.play, slot.task, key=key, workers=[slot.worker])

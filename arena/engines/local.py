@@ -10,13 +10,14 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from multiprocessing.connection import Connection, wait
 
 from multiprocessing_logging import MultiProcessingHandler
 
 from arena.engines.batches import Batch, BatchPlayer, BatchResult, lost
 from arena.engines.resources import allowed_cores, pin_to
+from arena.referee.pool import Program
 from arena.referee.usage import Usage
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
@@ -28,15 +29,17 @@ class _Worker:
     def __init__(self, new_player: Callable[[], BatchPlayer], core: int, log_handler: logging.Handler) -> None:
         self.batch: Batch | None = None
         self.pipe, theirs = multiprocessing.Pipe()
-        self.process = multiprocessing.Process(target=_work, args=(theirs, new_player, core, log_handler), daemon=True)
+        self.process = multiprocessing.get_context("fork").Process(
+            target=_work, args=(theirs, new_player, core, log_handler), daemon=True
+        )
         with theirs, warnings.catch_warnings():
             # The only other thread receives the logs, and holds no lock that a worker takes.
             warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
             self.process.start()
 
-    def send(self, batch: Batch | None) -> None:
+    def send(self, work: tuple[Batch, dict[int, Program]] | None) -> None:
         with contextlib.suppress(OSError):  # it has died, which reading from it will show
-            self.pipe.send(batch)
+            self.pipe.send(work)
 
     def reap(self) -> None:
         self.process.join(1.5)
@@ -46,18 +49,27 @@ class _Worker:
 
 
 class LocalEngine:
-    """One worker per job, started when first needed and replaced if it dies."""
+    """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs."""
 
     batch_seconds = 0.5
 
-    def __init__(self, new_player: Callable[[], BatchPlayer], jobs: int, log_file: logging.Handler) -> None:
+    def __init__(
+        self,
+        new_player: Callable[[], BatchPlayer],
+        programs: Mapping[int, Program],
+        jobs: int,
+        log_file: logging.Handler,
+    ) -> None:
+        self._programs = programs
         self._new_player = new_player
         self._jobs = jobs
         self._cores = allowed_cores()
         self._workers: dict[int, _Worker] = {}
         # multiprocessing-logging works with no other start method, and makes its queue with the default one.
+        callers_method = multiprocessing.get_start_method(allow_none=True)
         multiprocessing.set_start_method("fork", force=True)
         self._log_handler = MultiProcessingHandler("worker-logs", log_file)
+        multiprocessing.set_start_method(callers_method, force=True)
         # The library waits on qsize(), which macOS lacks, and which stays above 0 after a worker is killed.
         self._log_handler.queue.qsize = lambda: int(not self._log_handler.queue.empty())
 
@@ -79,7 +91,8 @@ class LocalEngine:
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         self._workers[slot].batch = batch
-        self._workers[slot].send(batch)
+        programs = {bot: self._programs[bot] for fixture in batch.fixtures for bot in fixture.lineup}
+        self._workers[slot].send((batch, programs))
 
     def collect(self, timeout: float) -> list[BatchResult]:
         busy = self._busy()
@@ -120,12 +133,17 @@ def _work(pipe: Connection, new_player: Callable[[], BatchPlayer], core: int, lo
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the director decides
     signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    logging.getLogger("arena").handlers = [log_handler]
+    signal.set_wakeup_fd(-1)  # it belongs to the caller's event loop, as in Jupyter
+    logger = logging.getLogger("arena")
+    logger.handlers, logger.propagate = [log_handler], False
+    logger.setLevel(logging.INFO)
     pin_to(core)
     log.info("worker started on core %d", core)
     with contextlib.closing(new_player()) as player, contextlib.suppress(EOFError, BrokenPipeError):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
-        while batch := pipe.recv():
+        while work := pipe.recv():
+            batch, programs = work
+            player.programs.update(programs)
             result = player.play(batch)
             log.info("played %d pairs from %d in %.2f s", len(result.pairs), batch.fixtures[0].id, result.seconds)
             pipe.send(result)

@@ -17,12 +17,10 @@ from arena.entrants.house import library_digest
 from arena.entrants.snapshots import content_hash
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
+from arena.game.finding import SentGame
 from arena.referee.limits import Limits
-from arena.referee.pool import Program
 from arena.referee.usage import Usage
 from arena.sandbox.selftest import self_test
-from arena.scopa import Rules
-from arena.scopa.wire import hello_line
 
 IDLE_SECONDS = 60.0
 """After this long without a batch the director may be dead, so its bots and files go."""
@@ -32,7 +30,7 @@ class Task(Struct, frozen=True):
     """All that a worker needs for one batch. It holds the pairs' keys but not the seed."""
 
     session: str
-    rules: Rules
+    game: SentGame
     limits: Limits
     confined: bool
     entrants: dict[int, Entrant]
@@ -60,11 +58,12 @@ class _Session:
     """One of a run's slots on this worker. The director sends it one batch at a time."""
 
     def __init__(self, task: Task) -> None:
+        game = task.game.load()
+        self._hello = game.hello()
         self._workspace = Workspace(confined=task.confined)
         self._workspace.keep_private(map(Path, task.private))
-        self._programs: dict[int, Program] = {}
         sharing = os.cpu_count() or 1
-        self.player = BatchPlayer(task.rules, task.limits, self._programs, confined=task.confined, sharing=sharing)
+        self.player = BatchPlayer(game, task.limits, {}, confined=task.confined, sharing=sharing)
         self.busy = threading.Lock()
         self.expiry: threading.Timer | None = None
 
@@ -80,8 +79,8 @@ class _Session:
                     path.chmod(0o755)
                 if content_hash(snapshot) != entrant.content:
                     raise HostError(f"its copy of {entrant.name} differs from the original")
-            if bot not in self._programs:
-                self._programs[bot] = self._workspace.prepare(entrant, task.limits, hello_line(task.rules))
+            if bot not in self.player.programs:
+                self.player.programs[bot] = self._workspace.prepare(entrant, task.limits, self._hello)
         return self.player.play(task.batch)
 
     def close(self) -> dict[int, Usage]:
@@ -96,6 +95,7 @@ class _Session:
         return usage
 
 
+# A Dask worker keeps nothing else between tasks. Each name is drawn by one run, so runs never meet here.
 _sessions: dict[str, _Session] = {}
 _sessions_lock = threading.Lock()
 

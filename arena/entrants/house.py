@@ -3,6 +3,7 @@
 import compileall
 import hashlib
 import shutil
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from arena.entrants.recipes import RUNNERS
@@ -18,8 +19,13 @@ HOUSE_BOTS = {
     "ismcts": BOTS_FOLDER / "ismcts.py",
     "champion": BOTS_FOLDER / "champion.py",
 }
-QUICK_HOUSE_BOTS = ("random", "greedy", "expert")
+"""The default game's. These names mean a house bot in every game: see `for_game`."""
 BOT_LIBRARY = ("scopa", "sdk", "search")
+
+
+def is_compiled() -> bool:
+    """Whether bots get the search core as machine code."""
+    return any((_PACKAGE / "search").glob(f"*{EXTENSION_SUFFIXES[0]}"))
 
 
 def library_digest() -> str:

@@ -7,10 +7,12 @@ import unicodedata
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from arena.entrants.house import HOUSE_BOTS
+from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS
 from arena.entrants.submissions import own_name, submitted_bots, versions_of
 from arena.errors import InputError
+from arena.game import Game
 from arena.text import one_line, suggestion
 
 
@@ -56,6 +58,15 @@ def find_bots(reference: str, base: Path = Path()) -> list[Source]:
         return [find_bot(reference, base)]
     matches = sorted(glob.glob(_as_path(reference), root_dir=base, recursive=True))  # noqa: PTH207 - it may be absolute
     return [path_source(base / match, from_pattern=True) for match in matches if "__MACOSX" not in match]
+
+
+def for_game(source: Source, game: Game) -> Source:
+    """A house bot's name means the one that plays this game."""
+    if not source.is_house:
+        return source
+    if refusal := game.refusal_of(source.default_name):
+        raise InputError(refusal)
+    return replace(source, path=BOTS_FOLDER / game.house_bots[source.default_name])
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:

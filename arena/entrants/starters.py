@@ -7,26 +7,33 @@ from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS
 from arena.entrants.sources import path_source
 from arena.entrants.submissions import name_problem
 from arena.errors import InputError
+from arena.game import Game
 
-STARTERS = {
-    "python": BOTS_FOLDER / "starters" / "python" / "bot.py",
-    "javascript": BOTS_FOLDER / "starters" / "javascript" / "bot.js",
-    "c": BOTS_FOLDER / "starters" / "c" / "bot.c",
-    "java": BOTS_FOLDER / "starters" / "java" / "Bot.java",
-    "rust": BOTS_FOLDER / "starters" / "rust" / "bot.rs",
-    "go": BOTS_FOLDER / "starters" / "go" / "bot.go",
+_FILES = {
+    "python": "bot.py",
+    "javascript": "bot.js",
+    "c": "bot.c",
+    "java": "Bot.java",
+    "rust": "bot.rs",
+    "go": "bot.go",
 }
 
 
-def write_starter(name: Path, language: str | None) -> Path:
+def starters_for(game: Game) -> dict[str, Path]:
+    """By language."""
+    return {language: BOTS_FOLDER / "starters" / game.starters / language / file for language, file in _FILES.items()}
+
+
+def write_starter(name: Path, language: str | None, game: Game) -> Path:
     """Return the file written. A suffix on `name` chooses the language too."""
-    implied = next((each for each, starter in STARTERS.items() if starter.suffix == name.suffix.lower()), None)
+    starters = starters_for(game)
+    implied = next((each for each, starter in starters.items() if starter.suffix == name.suffix.lower()), None)
     if implied and language and implied != language:
         raise InputError(f"{name} is the name of a {implied} file, but --lang asks for {language}")
     base = name.with_suffix("") if implied else name
     if problem := name_problem(base.name, HOUSE_BOTS):
         raise InputError(f"{problem}: choose another")
-    starter = STARTERS[language or implied or "python"]
+    starter = starters[language or implied or "python"]
     file = base / starter.name if starter.suffix == ".java" else base.with_name(base.name + starter.suffix)
     bot = _bot_path(file)
     if bot.exists() or bot.is_symlink():
@@ -40,13 +47,15 @@ def write_starter(name: Path, language: str | None) -> Path:
     return file
 
 
-def next_steps(file: Path) -> str:
+def next_steps(file: Path, game: Game, flags: list[str]) -> str:
+    """`flags` are those that name the game."""
     path = _bot_path(file)
     bot = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    rival, added = list(game.house_bots)[:2][-1], "".join(f" {shlex.quote(flag)}" for flag in flags)
     steps = {
-        f"arena check {bot}": "Does it play by the rules?",
-        f"arena duel {bot} greedy": "Is it stronger than a house bot?",
-        f"arena submit {bot}": f"Enter it, and keep this version as {path_source(path).default_name}@1",
+        f"arena check {bot}{added}": "Does it play by the rules?",
+        f"arena duel {bot} {rival}{added}": "Is it stronger than a house bot?",
+        f"arena submit {bot}{added}": f"Enter it, and keep this version as {path_source(path).default_name}@1",
     }
     width = max(map(len, steps))
     return "\n".join([f"Wrote {file}. Edit it, then:", *(f"  {step:{width}}  # {why}" for step, why in steps.items())])

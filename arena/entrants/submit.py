@@ -13,9 +13,8 @@ from arena.entrants.sources import Source, find_bots
 from arena.entrants.submissions import locked_submissions, store_version, submitted_bots
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import HostError, InputError
+from arena.game import Game
 from arena.referee.limits import Limits
-from arena.scopa import Rules
-from arena.scopa.wire import hello_line
 
 _FREELY_NAMED = (".py", ".js", ".mjs", ".c", ".cpp", ".cc", ".rs", ".ipynb", ".jar")
 
@@ -33,7 +32,7 @@ class _Entry(NamedTuple):
 
 
 def submit_all(
-    references: Sequence[str], rules: Rules, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
+    references: Sequence[str], game: Game, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
 ) -> Iterator[Submission]:
     found: dict[Path, Source] = {}
     for reference in references:
@@ -55,7 +54,7 @@ def submit_all(
                 entries.append(_Entry(source, entrant))
             except InputError as error:
                 yield Submission(origin_for(source.path), "refused", str(error))
-        submitter = _Submitter(workspace, rules, limits, take_over=take_over)
+        submitter = _Submitter(workspace, game, limits, take_over=take_over)
         for entry in entries:
             try:
                 yield submitter.submit(entry, name or _default_name(entry, entries))
@@ -85,9 +84,9 @@ def _default_name(entry: _Entry, entries: list[_Entry]) -> str:
 
 
 class _Submitter:
-    def __init__(self, workspace: Workspace, rules: Rules, limits: Limits, *, take_over: bool) -> None:
+    def __init__(self, workspace: Workspace, game: Game, limits: Limits, *, take_over: bool) -> None:
         self._workspace = workspace
-        self._rules = rules
+        self._game = game
         self._limits = limits
         self._take_over = take_over
         self._given: set[str] = set()
@@ -101,8 +100,8 @@ class _Submitter:
         with tempfile.TemporaryDirectory(dir=workspace.root) as folder:
             bot = _as_stored(workspace.snapshot_of(entry.entrant), name, Path(folder))
             stored = workspace.enter(Source(bot, name, name=name))
-            program = workspace.prepare(stored, self._limits, hello_line(self._rules))
-            result = check_program(workspace.launcher, name, program, self._rules, self._limits)
+            program = workspace.prepare(stored, self._limits, self._game.hello())
+            result = check_program(workspace.launcher, name, program, self._game, self._limits)
             if fault := result.fault:
                 kept = f"the current {name} stays in place; " if name in submitted_bots() else ""
                 return Submission(label, "failed", f"{kept}{fault.kind} fault: {fault.message}", result)

@@ -8,6 +8,7 @@ _RULE_BASED = "dd655f68e8179016fb42899e95005e42fd5c07c05c9481d980fedaa4a4207007"
 _SEARCHING = "ef31c8e902286185b117840734dd4f5fc0002f56bcca3b4e74cf827b184a6ba6"
 # Any two strings will do. Change a bot's when its play changes, and only then: tests/promises/ pins each one's play.
 _HOUSE_VERSIONS = {
+    "any_random": ("1", "1"),
     "random": ("76203e8e61439d0dea975653f05cb943", _RULE_BASED),
     "greedy": ("59bd2e4b1a47a41a1cb6ec84463b6ce8", _RULE_BASED),
     "expert": ("b03f72e4b7afaff5e1366d749d88e632", _RULE_BASED),

@@ -8,6 +8,7 @@ most 4%, however the two halves of a pair are correlated.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ class _Claim:
         self._goal = 1 / error_rate
         self._purses = list(_PURSES)
 
-    def bet(self, result: int, stake: float) -> None:
+    def bet(self, result: float, stake: float) -> None:
         if not self.proven:
             gain = result - self._floor
             purses = self._purses
@@ -56,21 +57,21 @@ class SequentialTest:
         self.margin = margin
         self.pairs = 0
         self.verdict: Verdict | None = None
-        self._pairs_by_wins = [0, 0, 0]
+        self._pairs_by_wins: Counter[float] = Counter()
         self._edge = math.tanh(margin / ELO_PER_LOGIT / 2)  # the mean of wins - 1 at the margin
         self._better, self._worse = _Claim(0, _ERROR_RATE / 2), _Claim(0, _ERROR_RATE / 2)
         self._not_far_worse, self._not_far_better = _Claim(-self._edge, _ERROR_RATE), _Claim(-self._edge, _ERROR_RATE)
 
-    def add(self, wins: int) -> None:
-        """Count a pair in which A won 0, 1 or 2 matches."""
+    def add(self, wins: float) -> None:
+        """Count a pair in which A won from 0 to 2 matches, with a draw as half."""
         if self.verdict is None:
             self._bet(wins - 1)
         self._pairs_by_wins[wins] += 1
         self.pairs += 1
 
-    def _bet(self, result: int) -> None:
-        unsplit = (self.pairs - self._pairs_by_wins[1] + 1) / (self.pairs + 2)  # from earlier pairs only
-        stake = min(self._edge / unsplit, _BOLD_STAKES[-1])
+    def _bet(self, result: float) -> None:
+        squares = sum((wins - 1) ** 2 * pairs for wins, pairs in self._pairs_by_wins.items())  # of earlier pairs only
+        stake = min(self._edge * (self.pairs + 2) / (squares + 1), _BOLD_STAKES[-1])
         self._better.bet(result, stake)
         self._not_far_worse.bet(result, stake)
         self._worse.bet(-result, stake)
@@ -87,7 +88,7 @@ class SequentialTest:
         """A's Elo less B's and its 95% interval, with None for a side that the results leave open."""
         if not self.pairs:
             return 0.0, None, None
-        wins = np.repeat(np.arange(3), self._pairs_by_wins)
+        wins = np.array(sorted(self._pairs_by_wins.elements()), float)
         outcomes = Outcomes(np.tile([0, 1, 0, 1], (self.pairs, 1)), np.full(self.pairs, 2), wins)
         rating = rate(outcomes, anchor=(1, 0.0))[0]
         return rating.elo, rating.low, rating.high

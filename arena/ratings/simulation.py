@@ -12,21 +12,22 @@ def win_chance(lead: Floats) -> Floats:
     return np.asarray((1 + np.tanh(lead / ELO_PER_LOGIT / 2)) / 2)
 
 
-def pair_wins(chance: Floats, coupling: float, random: np.random.Generator) -> Ints:
-    """The wins in one mirrored pair for each chance of winning a match.
+def pair_wins(chance: Floats, coupling: float, random: np.random.Generator, draws: float = 0.0) -> Floats:
+    """The wins in one mirrored pair for each expected score of a match, in which a draw is half a win.
 
     A `coupling` of 0 makes the halves independent, 1 makes them agree, and -1 splits them as often as can be.
+    `draws` is their share between equal bots. It falls as the bots differ, so that the expected score is kept.
     """
     first, second, tied = random.random((3, len(chance)))
     second = np.where(tied < abs(coupling), first if coupling > 0 else 1 - first, second)
-    return np.asarray((np.stack([first, second]) < chance).sum(axis=0), np.int64)
+    luck, half_drawn = np.stack([first, second]), draws * np.minimum(chance, 1 - chance)
+    return np.asarray(((luck < chance - half_drawn).sum(axis=0) + (luck < chance + half_drawn).sum(axis=0)) / 2)
 
 
-def play(elo: Floats, seats: Ints, coupling: float, random: np.random.Generator) -> Outcomes:
+def play(elo: Floats, seats: Ints, coupling: float, random: np.random.Generator, draws: float = 0.0) -> Outcomes:
     """One pair for each row of `seats`."""
     lead = (elo[seats[:, 0::2]] - elo[seats[:, 1::2]]).mean(axis=1)
-    chance = win_chance(lead)
-    return Outcomes(seats, np.full(len(seats), 2), pair_wins(chance, coupling, random))
+    return Outcomes(seats, np.full(len(seats), 2), pair_wins(win_chance(lead), coupling, random, draws))
 
 
 def schedule(pairings: list[tuple[int, int]], pairs: int) -> Ints:

@@ -23,8 +23,8 @@ class Outcomes(NamedTuple):
     seats: Ints
     """Four bot numbers. Columns 0 and 2 are one side, and 1 and 3 the other."""
     matches: Ints
-    wins: Ints
-    """Matches won by columns 0 and 2."""
+    wins: Floats | Ints
+    """Matches won by columns 0 and 2, with a draw as half."""
 
 
 class Matchups:

@@ -1,12 +1,12 @@
 """Refereeing one match."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
+from arena.game.session import Session
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
-from arena.referee.game import Game
 from arena.referee.limits import Limits
 from arena.referee.pool import Program, Unstartable
 from arena.referee.usage import Usage, as_text
@@ -18,14 +18,17 @@ class _Ready(msgspec.Struct):
     ready: bool
 
 
-def referee_match(game: Game, seat_bot: Callable[[int], BotProcess], limits: Limits) -> Fault | None:
-    """Play `game` to its end or to the first fault. `seat_bot` gives a seat's process, new or already greeted."""
-    table: list[BotProcess] = []
-    fault = _take_seats(game, seat_bot, limits, table) or _play(game, table, limits)
-    if fault:
-        game.forfeit(fault.seat)
-    for seat, bot in enumerate(table):
-        bot.unsent += game.notices(seat) if len(table) == 4 else b""
+def referee_match(
+    session: Session, seats: Iterable[int], seat_bot: Callable[[int], BotProcess], limits: Limits
+) -> Fault | None:
+    """Play to the end or to the first fault. `seat_bot` gives each of `seats` its process, new or already greeted."""
+    bots: dict[int, BotProcess] = {}
+    fault = _take_seats(session, seats, seat_bot, limits, bots)
+    has_begun = fault is None
+    if fault := fault or _play(session, bots, limits):
+        session.forfeit(fault.seat)
+    for seat, bot in bots.items():
+        bot.unsent += session.notices(seat) if has_begun else b""
         bot.freeze()
     return fault
 
@@ -46,18 +49,22 @@ def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello
 
 
 def _take_seats(
-    game: Game, seat_bot: Callable[[int], BotProcess], limits: Limits, table: list[BotProcess]
+    session: Session,
+    seats: Iterable[int],
+    seat_bot: Callable[[int], BotProcess],
+    limits: Limits,
+    bots: dict[int, BotProcess],
 ) -> Fault | None:
-    for seat in range(4):
+    for seat in seats:
         bot = None
         try:
             bot = seat_bot(seat)
             if not bot.greeted:
-                _greet(bot, game.hello())
+                _greet(bot, session.hello())
         except BotError as error:
             return _fault(seat, error, bot, None)
         bot.bank_ns = round(limits.time_bank * 1e9)
-        table.append(bot)
+        bots[seat] = bot
     return None
 
 
@@ -76,17 +83,17 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
     raise _protocol_error(line, 'the answer to hello is {"ready":true}')
 
 
-def _play(game: Game, table: list[BotProcess], limits: Limits) -> Fault | None:
-    time_ms = round(limits.move_time * 1000)
-    while (seat := game.seat) >= 0:
-        bot = table[seat]
-        turn = game.turn(time_ms, bot.bank_ns // 1_000_000)
+def _play(session: Session, bots: dict[int, BotProcess], limits: Limits) -> Fault | None:
+    time_ms, table = round(limits.move_time * 1000), list(bots.values())
+    while (seat := session.seat) >= 0:
+        bot = bots[seat]
+        turn = session.turn(time_ms, bot.bank_ns // 1_000_000)
         try:
             line = bot.ask(turn, table)
-            game.reply(line)
-        except game.malformed as error:
+            session.reply(line)
+        except session.malformed as error:
             return _fault(seat, _protocol_error(line, str(error)), bot, turn)
-        except game.illegal as error:
+        except session.illegal as error:
             return _fault(seat, BotError("illegal", str(error)), bot, turn)
         except BotError as error:
             return _fault(seat, error, bot, turn)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.sources import Source, find_bot
+from arena.entrants.sources import Source, find_bot, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.referee.faults import Fault
@@ -20,7 +20,6 @@ from arena.referee.pool import ProcessPool, Program, Unstartable
 from arena.replay.recording import Recording
 from arena.report.faults import explanation
 from arena.report.terminal import say
-from arena.scopa.wire import WireMatch
 from arena.text import count
 
 _DEBUGGER = Path(__file__).with_name("debugger.py")
@@ -40,12 +39,12 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
                 if usage.log:
                     say(textwrap.indent(str(usage.log).rstrip("\n"), "  | "), "dim")
 
-        game = _Playback(recording, print_log)
-        fault = referee_match(game, lambda _seat: pool.process(0, None), recording.limits)
+        playback = _Playback(recording, print_log)
+        fault = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None), recording.limits)
         pool.empty()
         if not fault:
             print_log()
-    _print_ending(recording, game, fault)
+    _print_ending(recording, playback, fault)
     return fault
 
 
@@ -85,7 +84,9 @@ def _source(recording: Recording, reference: str | None) -> Source:
 
 
 def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_stored_bot: bool) -> Program:
-    entrant = workspace.enter(replace(source, from_pattern=is_stored_bot))  # files that are no bot are a start fault
+    entrant = workspace.enter(
+        replace(for_game(source, recording.game), from_pattern=is_stored_bot)
+    )  # a non-bot then faults
     if is_stored_bot and entrant.version != recording.bot.version:
         log.warning(
             "%s has changed since this match (version %s then, %s now); running it as it is now",
@@ -95,13 +96,11 @@ def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_s
 
 
 class _Playback:
-    """A game for the referee that goes on as recorded, whatever legal plays the bot now makes."""
-
-    malformed = WireMatch.malformed
-    illegal = WireMatch.illegal
+    """A session for the referee that goes on as recorded, whatever legal plays the bot now makes."""
 
     def __init__(self, recording: Recording, print_log: Callable[[], None]) -> None:
         self._recording = recording
+        self.malformed, self.illegal = recording.malformed, recording.illegal
         self._print_log = print_log
         self._turns = list(recording.turns)
         self.seat = recording.seat if self._turns else -1
@@ -122,7 +121,7 @@ class _Playback:
         changed = turn.made not in (None, play)
         self.changed_plays += changed
         self._print_log()
-        say(f"deal {turn.deal}, play {turn.play}: {play}" + (f" (in the match: {turn.made})" if changed else ""))
+        say(f"{turn.place}: {play}" + (f" (in the match: {turn.made})" if changed else ""))
         if not self._turns:
             self.seat = -1
 
@@ -133,14 +132,14 @@ class _Playback:
         return self._recording.ending if seat == self._recording.seat else b""
 
 
-def _print_ending(recording: Recording, game: _Playback, fault: Fault | None) -> None:
+def _print_ending(recording: Recording, playback: _Playback, fault: Fault | None) -> None:
     earlier = recording.fault
-    if game.changed_plays:
-        say(f"\n{count(game.changed_plays, 'play')} differed from the match. The messages went on as recorded.")
+    if playback.changed_plays:
+        say(f"\n{count(playback.changed_plays, 'play')} differed from the match. The messages went on as recorded.")
     if fault:
         same = earlier and (earlier.kind, earlier.turn) == (fault.kind, fault.turn)
         say(f"\n{'The fault is reproduced' if same else 'A new fault'} ({fault.kind}): {fault.message}", "bold red")
-        say(explanation(fault, game.last_reply))
+        say(explanation(fault, recording.game, playback.last_reply))
     elif earlier:
         say(f"\nNo fault this time. In the match ({earlier.kind}): {earlier.message}", "bold green")
         say("If the bot is unchanged, the fault hangs on timing, unseeded randomness or what earlier matches left.")

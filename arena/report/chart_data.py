@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from arena.games.scopa.points import PointSources
 from arena.results import Results
 from arena.text import count, printable
 
@@ -123,13 +122,9 @@ def win_rates(results: Results) -> dict[tuple[str, str], float]:
     return {(row.bot, row.opponent): row.win_rate for row in results.ranking.head_to_head()}
 
 
-def point_items(results: Results) -> list[str]:
-    items = ["scope", "cards", "coins", "settebello", "primiera"]
-    return [*items, "napula"] if results.database.settings.rules.napula else items
-
-
-def point_sources(results: Results) -> dict[str, PointSources]:
-    return {row.bot: row for row in results.table("points").rows}
+def point_sources(results: Results) -> dict[str, Any]:
+    """Each bot's row of the game's table `points`, if it has one."""
+    return {row.bot: row for row in results.table("points").rows} if results.database.game.point_items else {}
 
 
 def subtitle(results: Results) -> str:

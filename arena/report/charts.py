@@ -7,11 +7,11 @@ import os
 import warnings
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 
 from arena.errors import InputError
-from arena.games.scopa.points import PointSources
 from arena.report import chart_data
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.page import STYLE, Page
@@ -36,12 +36,14 @@ class Charts:
         return chart_data.courses(self._results)
 
     @cached_property
-    def points(self) -> dict[str, PointSources]:
+    def points(self) -> dict[str, Any]:
         return chart_data.point_sources(self._results)
 
     def render(self, kind: str, file_format: str) -> bytes:
         if kind not in KINDS:
             raise InputError(f"there is no chart called '{kind}': {suggestion(kind, KINDS)}")
+        if kind == "points":
+            self._results.database.game.require_table(kind)
         picture = io.BytesIO()
         with rc_context(STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -61,8 +63,10 @@ class Charts:
             history.draw_history(page, self.bots, self.courses)
         elif kind == "head-to-head":
             records.draw_head_to_head(page, self.bots, chart_data.win_rates(self._results))
+            if self._results.ranking.draws:
+                page.note("A draw counts as half a win.")
         else:
-            records.draw_points(page, self.bots, self.points, chart_data.point_items(self._results))
+            records.draw_points(page, self.bots, self.points, self._results.database.game.point_items)
 
 
 def save_chart(results: Results, path: str | os.PathLike[str], kind: str = "overview") -> None:

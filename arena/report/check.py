@@ -1,7 +1,6 @@
 """What `arena check` found."""
 
 from arena.entrants.check import CheckResult
-from arena.games.scopa.check_positions import POSITIONS_TO_CHECK
 from arena.report.faults import explanation
 from arena.report.terminal import say, show_table
 from arena.text import count
@@ -18,15 +17,14 @@ _NOT_REPEATING = (
 def print_check(result: CheckResult) -> None:
     if fault := result.fault:
         say(f"{result.bot} fails the check ({fault.kind}): {fault.message}", "bold red")
-        say(explanation(fault, result.reply))
+        say(explanation(fault, result.game, result.reply))
         return
     played = f"{count(result.think_times.total(), 'move')} in {count(len(result.plays), 'match', 'matches')}"
     say(f"{result.bot} passes the check: {played}.\n", "bold green")
     _print_usage(result)
-    say()
-    show_table(
-        ("Position", "Turns"), [(case, result.met[case] or "none") for case in POSITIONS_TO_CHECK], text=("Position",)
-    )
+    if positions := [(case, result.met[case] or "none") for case in result.game.positions_to_check]:
+        say()
+        show_table(("Position", "Turns"), positions, text=("Position",))
     say("\nIt repeats itself from the same seed." if result.repeats else f"\n{_NOT_REPEATING}")
 
 

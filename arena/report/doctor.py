@@ -5,19 +5,21 @@ import platform
 from importlib.util import find_spec
 from pathlib import Path
 
-from arena import __version__, search
+from arena import __version__
 from arena.drives import remote_drive
 from arena.entrants.check import check_program
+from arena.entrants.house import is_compiled
 from arena.entrants.sources import path_source
-from arena.entrants.starters import STARTERS
+from arena.entrants.starters import starters_for
 from arena.entrants.workspace import Workspace
 from arena.errors import HostError, InputError
+from arena.game.finding import find_game
 from arena.referee.limits import Limits
 from arena.report.terminal import say
 from arena.sandbox.selftest import PROTECTIONS, SelfTest
-from arena.scopa import Rules
-from arena.scopa.wire import hello_line
 
+_GAME = find_game().configured(None, {"target": "1"})
+STARTERS = starters_for(_GAME)
 _CMAKE = {
     "bot.yaml": "build: cmake -B build && cmake --build build\nrun: build/bot",
     "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(bot C)\nadd_executable(bot bot.c)",
@@ -47,20 +49,22 @@ def print_diagnosis(test: SelfTest) -> None:
         say("House bots still run. Other bots need --trust-bots, and can then do whatever you can.")
 
     say("\nLanguages for bots, each tried by building and playing a small one", "bold")
-    logging.getLogger("arena.entrants.build").disabled = True
+    builds = logging.getLogger("arena.entrants.build")
+    builds.disabled = True
     try:
         with Workspace(confined=test.problem is None, cache_builds=False) as workspace:
             for language in _TOOLCHAINS:
                 _show(*_try_toolchain(workspace, language))
     finally:
-        logging.getLogger("arena.entrants.build").disabled = False
+        builds.disabled = False
 
     say("\nSpeed and scale", "bold")
-    if search.COMPILED:
+    if is_compiled():
         _show("compiled", "the search core")
     else:
         _show("not compiled", "the search core: search bots are slow and weak; reinstall with a C compiler")
     _show("found" if find_spec("distributed") else "missing", "Dask, for --cluster (the extra 'dask')")
+    _show("found" if find_spec("pyspiel") else "missing", "OpenSpiel, for its games (the extra 'openspiel')")
     if drive := remote_drive(Path.cwd()):
         _show("limited", f"this folder is on {drive}: results here cannot be read while their run goes on")
 
@@ -75,10 +79,10 @@ def _try_toolchain(workspace: Workspace, language: str) -> tuple[str, str]:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
-    rules, limits = Rules(target=1), Limits()
+    limits = Limits()
     try:
-        program = workspace.prepare(workspace.enter(path_source(folder)), limits, hello_line(rules))
-        fault = check_program(workspace.launcher, language, program, rules, limits).fault
+        program = workspace.prepare(workspace.enter(path_source(folder)), limits, _GAME.hello())
+        fault = check_program(workspace.launcher, language, program, _GAME, limits).fault
     except (HostError, InputError) as error:
         return "FAILS", f"{subject}: {error}"
     return ("FAILS", f"{subject}: {fault.message}") if fault else ("plays", subject)

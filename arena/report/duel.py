@@ -1,23 +1,16 @@
 """A duel's result, in a sentence and then in detail."""
 
-import json
 import shlex
 
-import msgspec
-
-from arena.report.standings import UNPROTECTED
+from arena.game import Game
+from arena.report.standings import STAKES_VARY, UNPROTECTED, repeats_note
 from arena.report.terminal import say, show_table
-from arena.results.duel import Decision, Review, Side
-from arena.results.export import SCHEMA
+from arena.results.duel import Review, Side
 from arena.text import count
 
 
-def print_duel_json(review: Review) -> None:
-    print(json.dumps({"schema": SCHEMA} | msgspec.to_builtins(review), indent=2, allow_nan=False), flush=True)
-
-
-def print_duel(review: Review) -> None:
-    say(verdict_sentence(review), "bold")
+def print_duel(review: Review, game: Game) -> None:
+    say(verdict_sentence(review, game), "bold")
     for side in (review.a, review.b):
         if side.forfeits:
             _print_forfeits(review, side)
@@ -25,23 +18,32 @@ def print_duel(review: Review) -> None:
         remedy = "add --retry-benched" if review.a.benched or review.b.benched else f"first delete {review.folder}"
         say(f"Mend the bot and duel again. If the cause lay outside its files, {remedy}.")
     else:
-        say(f"{review.a.bot} won {review.a.wins:,} of {count(review.counted, 'match', 'matches')}.\n")
-        _print_points(review.a, review.b)
-        _print_swings(review)
+        drawn = f" and drew {review.draws:,}" if review.draws else ""
+        say(f"{review.a.bot} won {review.a.wins:,}{drawn} of {count(review.counted, 'match', 'matches')}.")
+        if review.counted < review.matches:
+            say(repeats_note(review.matches - review.counted), "yellow")
+        _print_points(review, game)
+        for line in game.swing_lines(review.swings, (review.a.bot, review.b.bot), review.folder):
+            say(line)
     if review.protection == "none":
         say(f"\n{UNPROTECTED}", "yellow")
 
 
-def verdict_sentence(review: Review) -> str:
+def verdict_sentence(review: Review, game: Game) -> str:
     a, b = review.a.bot, review.b.bot
     match review.verdict:
+        case "stronger" | "weaker" if game.stakes_vary:
+            return (
+                f"{a} wins {'more' if review.verdict == 'stronger' else 'less'} often than {b}: {_difference(review)}."
+            )
         case "stronger" | "weaker":
             return f"{a} is {review.verdict} than {b}: {_difference(review)}."
         case "equal":
             return f"There is no difference beyond {review.margin:g} Elo between {a} and {b}: {_difference(review)}."
         case "undecided":
             played = count(review.matches, "match", "matches")
-            return f"Undecided after {played} of {a} against {b}: {_difference(review)}. Raise --matches to go on."
+            advice = " Raise --matches to go on." * (review.counted == review.matches)
+            return f"Undecided after {played} of {a} against {b}: {_difference(review)}.{advice}"
     culprit = max(review.a, review.b, key=lambda side: (side.benched is not None, side.forfeits))
     what = "was benched" if culprit.benched else "forfeits too often"
     return f"No verdict: {culprit.bot} {what}, so these matches do not measure its strength."
@@ -63,28 +65,20 @@ def _print_forfeits(review: Review, side: Side) -> None:
     say(f"  Reproduce it: arena rerun {shlex.quote(review.folder)} {side.first_forfeit}")
 
 
-def _print_points(a: Side, b: Side) -> None:
+def _print_points(review: Review, game: Game) -> None:
+    a, b = review.a, review.b
+    if not a.points:
+        if review.lead is not None:
+            interval = (
+                f" (95% interval {review.lead_low:+z.2f} to {review.lead_high:+z.2f})" if game.stakes_vary else ""
+            )
+            say(f"Its margin is {review.lead:+z.2f} points per {game.unit}{interval}.")
+        if game.stakes_vary:
+            say(STAKES_VARY, "yellow")
+        return
+    say()
     items = [(item, a.points[item], b.points[item]) for item in a.points]
     items.append(("total", sum(a.points.values()), sum(b.points.values())))
     rows = [(item, f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+z.2f}") for item, ours, theirs in items]
-    show_table(("Points per deal", a.bot, b.bot, "Lead"), rows, text=("Points per deal",))
-
-
-def _print_swings(review: Review) -> None:
-    if not review.swings:
-        say("\nNo deal's points depended on which bot held which cards.")
-        return
-    say("\nThe deals that swung most, at the first play where the bots differed", "bold")
-    for swing in review.swings:
-        gainer = review.a if swing.points > 0 else review.b
-        say(f"\n{count(abs(swing.points), 'point')} to {gainer.bot}: deal {swing.deal}, play {swing.play}")
-        say(f"  hand {' '.join(swing.hand)}; table {' '.join(swing.table) or 'empty'}")
-        for side, decision in ((review.a, swing.a), (review.b, swing.b)):
-            say(f"  {side.bot} {_played(decision)} (match {decision.match})")
-    first = review.swings[0]
-    place = f"{first.a.match} --deal {first.deal} --play {first.play}"
-    say(f"\nWatch the first: arena replay {shlex.quote(review.folder)} {place}")
-
-
-def _played(decision: Decision) -> str:
-    return f"took {' '.join(decision.take)} with {decision.card}" if decision.take else f"laid {decision.card}"
+    heading = f"Points per {game.unit}"
+    show_table((heading, a.bot, b.bot, "Lead"), rows, text=(heading,))

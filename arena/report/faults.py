@@ -4,6 +4,7 @@ import json
 import textwrap
 from typing import NamedTuple
 
+from arena.game import Game
 from arena.referee.faults import Fault
 from arena.referee.usage import as_text
 from arena.text import one_line
@@ -35,7 +36,7 @@ FAULTS = {
         "Crashes",
         "crashed",
         "The program ended in the middle of a match, usually on an exception that nothing caught. "
-        "Rare positions are the common cause: an empty table, an ace, the last card.",
+        "Rare positions, such as the first play or the last, are the common cause.",
         "Start from the error in the log. The bot must answer every turn, and go on until its stdin closes.",
     ),
     "timeout": FaultWords(
@@ -57,7 +58,7 @@ FAULTS = {
         "made an illegal play",
         "The answer named a play that the rules forbid. "
         "Every turn comes with the list of legal plays, and any entry of that list is safe.",
-        'Choose one of the legal plays, and send it back whole: "card" and "take".',
+        "Choose one of the legal plays, and send it back whole.",
     ),
     "limit": FaultWords(
         "Limits passed",
@@ -69,18 +70,9 @@ FAULTS = {
 }
 
 
-def fault_details(fault: Fault, reply: bytes | None = None) -> str:
+def fault_details(fault: Fault, game: Game, reply: bytes | None = None) -> str:
     """The position, the reply and the end of the log, indented."""
-    lines = []
-    if fault.turn:
-        turn = json.loads(fault.turn)
-        view = turn["view"]
-        lines += [
-            f"Position  deal {view['deal']}, play {view['play']}, seat {view['seat']}",
-            f"Hand      {' '.join(view['hand'])}",
-            f"Table     {' '.join(view['table']) or 'empty'}",
-            f"Legal     {', '.join(map(_legal_play, turn['legal']))}",
-        ]
+    lines = game.turn_lines(json.loads(fault.turn)) if fault.turn else []
     if reply is not None:
         lines.append(f"Reply     {one_line(as_text(reply[:800]))}")
     if fault.stderr.strip():
@@ -89,14 +81,10 @@ def fault_details(fault: Fault, reply: bytes | None = None) -> str:
     return textwrap.indent("\n".join(lines), "  ")
 
 
-def explanation(fault: Fault, reply: bytes | None) -> str:
+def explanation(fault: Fault, game: Game, reply: bytes | None) -> str:
     advice = FAULTS[fault.kind].advice
     if fault.message.startswith("its build"):
         advice = _BUILD_ADVICE
     elif fault.kind == "start" and "exited with status 0" not in fault.message and "start_time" not in fault.message:
         advice = "Start from the error above: the bot never got as far as reading its first message."
-    return "\n".join(filter(None, (fault_details(fault, reply), f"To mend it: {advice}")))
-
-
-def _legal_play(play: dict[str, str]) -> str:
-    return f"{play['card']} taking {' '.join(play['take'])}" if play["take"] else play["card"]
+    return "\n".join(filter(None, (fault_details(fault, game, reply), f"To mend it: {advice}")))

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from arena.errors import InputError
+from arena.game import Game
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
-from arena.text import count, one_line, printable, suggestion
+from arena.text import count, one_line, printable, score_text, suggestion
 
 
 def find_matches(database: Database, bot: str | None, *, faults_only: bool, kind: str | None) -> Iterator[StoredMatch]:
@@ -23,8 +24,14 @@ def find_matches(database: Database, bot: str | None, *, faults_only: bool, kind
     return filter(is_wanted, database.matches(bot=bot, faults_only=faults_only))
 
 
-def team_name(match: StoredMatch, team: int) -> str:
-    return " + ".join(dict.fromkeys(bot.name for bot in match.seats[team::2]))
+def team_name(match: StoredMatch, side: int, game: Game) -> str:
+    return " + ".join(match.team(side, game.sides))
+
+
+def score_words(match: StoredMatch, game: Game) -> str:
+    """The winner's points first, or nothing in a game without points."""
+    won = match.winner or 0
+    return score_text(match.score[won], match.score[1 - won]) if game.has_points else ""
 
 
 def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
@@ -34,18 +41,19 @@ def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
     listed, first = 0, None
     for match in matches:
         listed, first = listed + 1, first or match
-        print(printable(f"{match.id:>{id_width}}  {_result(match, name_width)}".rstrip()))
+        print(printable(f"{match.id:>{id_width}}  {_result(match, database.game, name_width)}".rstrip()))
     print(end="", flush=True)
     if first is None:
         return "No such matches."
     command = f"arena replay {shlex.quote(str(database.folder))} {first.id}"
+    command += " --game FILE" * database.settings.game.is_file
     return f"{count(listed, 'match', 'matches')}. Step through one: {command}"
 
 
-def _result(match: StoredMatch, width: int) -> str:
-    won, lost = match.winner, 1 - match.winner
-    line = f"{team_name(match, won):{width}}  beat  {team_name(match, lost):{width}}"
-    line += f"  {match.score[won]:>2}-{match.score[lost]:<2}"
+def _result(match: StoredMatch, game: Game, width: int) -> str:
+    won, verb = match.winner or 0, "drew" if match.winner is None else "beat"
+    line = f"{team_name(match, won, game):{width}}  {verb}  {team_name(match, 1 - won, game):{width}}"
+    line += f"  {score_words(match, game):5}" * game.has_points
     if fault := match.fault:
         return f"{line}  {match.seats[fault.seat].name} forfeits ({fault.kind}): {one_line(fault.message, 120)}"
-    return f"{line}  Napoleone" if match.reason == "napoleone" else line
+    return line if match.reason == game.usual_reason else f"{line}  {one_line(match.reason.capitalize(), 60)}"

@@ -1,24 +1,29 @@
 """Progress and notes, on stderr."""
 
 import logging
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from arena.logs import listening
 from arena.text import printable
 
-_console = Console(stderr=True, markup=False, emoji=False, highlight=False)
 _LINE_EVERY_SECONDS = 10
 _RATE_WINDOW_SECONDS = 120
 
 
+def _stderr() -> Console:
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, force_jupyter=False)
+
+
 def say(message: str) -> None:
-    _console.print(printable(message), soft_wrap=True)
+    _stderr().print(printable(message), soft_wrap=True)
 
 
 class _Notes(logging.Handler):
@@ -26,9 +31,9 @@ class _Notes(logging.Handler):
         say(record.getMessage())
 
 
-def show_notes() -> None:
+def showing_notes() -> AbstractContextManager[None]:
     """Let the user see what the arena logs as a warning."""
-    logging.getLogger("arena").handlers = [_Notes(logging.WARNING)]
+    return listening(_Notes(logging.WARNING))
 
 
 class _TimeLeft:
@@ -55,18 +60,20 @@ class _TimeLeft:
 
 @contextmanager
 def progress_display(note: Callable[[], str] = str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and an occasional line elsewhere. `note` gives text to add."""
-    time_left = _TimeLeft()
+    """A bar on a terminal, one changing line in a notebook, and an occasional line elsewhere. `note` adds text."""
+    time_left, console, is_notebook = _TimeLeft(), _stderr(), Console().is_jupyter
     said_at = time.monotonic() - _LINE_EVERY_SECONDS + 2
     # No refresh thread: workers are forked while this runs.
     columns = (BarColumn(24), TextColumn("{task.description}", markup=False))
-    bar = Progress(*columns, console=_console, auto_refresh=False, transient=True, redirect_stdout=False)
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     task = bar.add_task("")
 
     def update(done: int, total: int) -> None:
         nonlocal said_at
         text = time_left.describe(done, total) + note()
-        if _console.is_interactive:
+        if is_notebook:
+            print(f"\r{printable(text):70}", end="\n" * (done == total), file=sys.stderr, flush=True)
+        elif console.is_interactive:
             bar.start()
             bar.update(task, completed=done, total=total, description=text, refresh=True)
         elif done == total or time.monotonic() - said_at > _LINE_EVERY_SECONDS:
@@ -74,7 +81,8 @@ def progress_display(note: Callable[[], str] = str) -> Iterator[Callable[[int, i
             say(text)
 
     try:
-        yield update
+        with showing_notes():
+            yield update
     finally:
         if bar.live.is_started:
             bar.stop()

@@ -40,7 +40,7 @@ def _sentence(meeting: ShownMeeting) -> str:
     if len(meeting.contenders) == 1:
         return f"{meeting.contenders[0].name} has a bye"
     first, second = sorted(meeting.contenders, key=lambda contender: not contender.won)
-    score = f"{first.wins}-{second.wins}"
+    score = f"{first.wins:.10g}-{second.wins:.10g}"
     if meeting.decided_by is None:
         return f"{first.name} against {second.name}: not decided"
     if not first.counts and not second.counts and meeting.decided_by == "walkover":

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from arena.game import Game
 from arena.report.rounds import print_rounds
-from arena.report.terminal import figure, say, show_table
+from arena.report.terminal import say, show_columns
 from arena.results import Results
 from arena.results.ranking import Standing
 from arena.store.reader import Database
-from arena.text import count, rank_range
+from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
+STAKES_VARY = "The stakes vary in this game, and Elo counts only matches won, not by how much: judge by the margin."
 
 
 def print_standings(results: Results) -> None:
     settings, standings = results.database.settings, results.ranking.standings
     counted = results.ranking.matches
     form = settings.format + (", mixed partners" if settings.partners == "mixed" else "")
-    say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {settings.rules.name})", "bold")
+    say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {results.database.game.label()})", "bold")
     print_rounds(results.database)
     _print_ratings(results)
     unplayed = [row.bot for row in standings if row.status == "unplayed"]
@@ -27,10 +29,19 @@ def print_standings(results: Results) -> None:
         notes.append(f"No rated matches yet: {', '.join(unplayed)}")
     if split := stored_and_counted(results.database):
         notes.append(split)
+    if repeats := results.ranking.repeats:
+        notes.append(repeats_note(repeats))
     if notes:
         say("\n" + "\n".join(notes))
     if settings.protection == "none":
         say(f"\n{UNPROTECTED}", "yellow")
+
+
+def repeats_note(repeats: int) -> str:
+    return (
+        f"{repeats:,} of the matches only repeat an earlier pair, play for play, and are left out of the Elo. "
+        "This game has no chance, so give it an --opening above 0."
+    )
 
 
 def stored_and_counted(database: Database) -> str | None:
@@ -54,9 +65,7 @@ def _print_ratings(results: Results) -> None:
         say(f"\nGroup {rows[0].group}" if len(ranked) > 1 else "", "bold")
         _print_group(rows, results.anchor[0] if results.anchor else None)
     if ranked:
-        say("\nMargin is the mean lead in points per deal.", "dim")
-        if any(row.faults for row in rated):
-            say("It scores a forfeit as the worst finish that the match could have had.", "dim")
+        _print_key(results.database.game, rated)
     if any(None in (row.low, row.high) for rows in ranked for row in rows):
         say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
         if results.anchor is None and any(None not in (row.low, row.high) for row in rated):
@@ -67,23 +76,37 @@ def _print_ratings(results: Results) -> None:
         say(f"\n{_comparison(results, *rated)}")
 
 
+def _print_key(game: Game, rows: Sequence[Standing]) -> None:
+    say()
+    if any(row.draws for row in rows):
+        say("A draw counts as half a win.", "dim")
+    if game.has_points:
+        say(f"Margin is the mean lead in points per {game.unit}.", "dim")
+        if any(row.faults for row in rows):
+            say("It scores a forfeit as the worst finish that the match could have had.", "dim")
+    if game.stakes_vary:
+        say(STAKES_VARY, "yellow")
+
+
 def _print_group(rows: Sequence[Standing], anchor: str | None) -> None:
-    headings = ["#", "Bot", "Elo", "95% interval", "Rank range", "Won", "Margin", "Faults"]
-    shown = len(headings) if any(row.faults for row in rows) else -1
-    cells = [
-        [
-            row.rank,
-            row.bot,
-            figure(row.elo, ".0f"),
-            "anchor" if row.bot == anchor else _interval(row.low, row.high),
-            rank_range(row.rank_low or 0, row.rank_high or 0),
-            f"{row.wins}/{row.matches}",
-            figure(row.margin, "+z.2f"),
-            row.faults or "",
-        ][:shown]
-        for row in rows
-    ]
-    show_table(headings[:shown], cells)
+    columns: dict[str, list[object]] = {
+        "#": [row.rank for row in rows],
+        "Bot": [row.bot for row in rows],
+        "Elo": [figure(row.elo, ".0f") for row in rows],
+        "95% interval": ["anchor" if row.bot == anchor else _interval(row.low, row.high) for row in rows],
+        "Rank range": [rank_range(row.rank_low or 0, row.rank_high or 0) for row in rows],
+        "Won": [f"{row.wins}/{row.matches}" for row in rows],
+        "Drawn": [row.draws for row in rows],
+        "Margin": [_margin(row) for row in rows],
+        "Faults": [row.faults or "" for row in rows],
+    }
+    show_columns(columns)
+
+
+def _margin(row: Standing) -> str:
+    if row.margin_low is None or row.margin_high is None:
+        return figure(row.margin, "+z.2f")
+    return f"{row.margin:+z.2f} ({row.margin_low:+z.2f} to {row.margin_high:+z.2f})"
 
 
 def _interval(low: float | None, high: float | None) -> str:
@@ -94,12 +117,14 @@ def _interval(low: float | None, high: float | None) -> str:
 
 def _comparison(results: Results, first: Standing, second: Standing) -> str:
     lead, low, high = results.ranking.difference(first.bot, second.bot)
-    record = f"won {first.wins:,} of {count(first.matches, 'match', 'matches')}"
+    drawn = f" and drew {first.draws:,}" if first.draws else ""
+    record = f"won {first.wins:,}{drawn} of {count(first.matches, 'match', 'matches')}"
     if low is not None and low > 0:
         size = f"at least {low:.0f} Elo (95% confidence)"
         if high is not None:
             size = f"{lead:.0f} Elo (95% interval {_interval(low, high)})"
-        return f"{first.bot} is stronger than {second.bot} by {size}: it {record}."
+        claim = "wins more often than" if results.database.game.stakes_vary else "is stronger than"
+        return f"{first.bot} {claim} {second.bot} by {size}: it {record}."
     interval = f"95% interval {_interval(low, high)}" if high is not None else f"it could be as low as {low:z.0f}"
     return (
         f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}, "

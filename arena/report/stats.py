@@ -6,24 +6,32 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from arena.games.scopa.points import PointSources
 from arena.report.standings import print_standings
-from arena.report.terminal import figure, say, show_table
+from arena.report.terminal import say, show_columns, show_table
 from arena.results import Results
 from arena.results.conduct import FaultCount, Forfeit, ThinkTime
 from arena.results.ranking import Checkpoint, HeadToHead
-from arena.text import one_line
+from arena.text import figure, one_line
 from arena.units import show_duration
 
-OVERVIEW = ("standings", "points", "head_to_head", "think_times", "fault_counts")
 _WIDEST_GRID = 10  # bots whose head-to-head grid fits 80 columns
+
+
+def overview(results: Results) -> list[str]:
+    points = ["points"] if "points" in results.database.game.table_names else []
+    return ["standings", *points, "head_to_head", "think_times", "fault_counts"]
 
 
 def print_stats(results: Results, only: str | None) -> None:
     """The overview, or one table in full."""
-    for name in [only] if only else OVERVIEW:
+    for name in [only] if only else overview(results):
         if name == "standings":
             print_standings(results)
+            continue
+        if name == "points":
+            for place, table in enumerate(results.database.game.points_tables(list(results.table(name).rows))):
+                say(table.title if only and not place else f"\n{table.title}", "bold")
+                show_table(table.headings, table.rows) if table.rows else say("None.")
             continue
         title, print_rows = _SECTIONS[name]
         if name == "head_to_head" and not only:
@@ -31,31 +39,10 @@ def print_stats(results: Results, only: str | None) -> None:
         say(title if only else f"\n{title}", "bold")
         if rows := list(results.table(name).rows):
             print_rows(rows)
+            if name == "head_to_head" and results.ranking.draws:
+                say("In a rate, a draw counts as half a win.", "dim")
         else:
             say("None.")
-
-
-def _print_points(rows: list[PointSources]) -> None:
-    show_table(
-        ["Bot", "Scope", "Cards", "Coins", "Settebello", "Primiera", "Napula", "Total"],
-        [[row.bot, *(f"{points:.2f}" for points in row[2:9])] for row in rows],
-    )
-    say("\nDeals won, and margin, as the dealer's and as the leader's team", "bold")
-    show_table(
-        ["Bot", "Deals", "Dealing", "Margin", "Leading", "Margin", "Napoleoni"],
-        [
-            [
-                row.bot,
-                f"{row.deals:,}",
-                figure(row.dealer_win_rate, ".0%"),
-                figure(row.dealer_margin, "+z.2f"),
-                figure(row.leader_win_rate, ".0%"),
-                figure(row.leader_margin, "+z.2f"),
-                row.napoleoni,
-            ]
-            for row in rows
-        ],
-    )
 
 
 def _print_rivals(rows: list[HeadToHead]) -> None:
@@ -79,9 +66,15 @@ def _print_rivals(rows: list[HeadToHead]) -> None:
 
 
 def _print_pairings(rows: list[HeadToHead]) -> None:
-    show_table(
-        ["Bot", "Opponent", "Won", "Rate", "Margin"],
-        [[*row[:2], f"{row.wins}/{row.matches}", f"{row.win_rate:.0%}", figure(row.margin, "+z.2f")] for row in rows],
+    show_columns(
+        {
+            "Bot": [row.bot for row in rows],
+            "Opponent": [row.opponent for row in rows],
+            "Won": [f"{row.wins}/{row.matches}" for row in rows],
+            "Drawn": [row.draws for row in rows],
+            "Rate": [f"{row.win_rate:.0%}" for row in rows],
+            "Margin": [figure(row.margin, "+z.2f") for row in rows],
+        },
         text=["Bot", "Opponent"],
     )
 
@@ -110,7 +103,6 @@ def _print_history(rows: list[Checkpoint]) -> None:
 
 
 _SECTIONS: dict[str, tuple[str, Callable[[list[Any]], None]]] = {
-    "points": ("Points per deal", _print_points),
     "head_to_head": ("Head to head: matches won", _print_pairings),
     "think_times": ("CPU time per move", _print_think_times),
     "fault_counts": ("Faults", _print_fault_counts),

@@ -23,7 +23,7 @@ def print_submissions(submissions: Iterable[Submission]) -> list[Submission]:
         else:
             say(f"{source}: {status}: {detail}", "red")
         if result and result.fault:
-            say(explanation(result.fault, result.reply))
+            say(explanation(result.fault, result.game, result.reply))
     if len(seen) > 1:
         _print_summary(seen)
     if any(submission.status == "submitted" for submission in seen):

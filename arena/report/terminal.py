@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
@@ -36,5 +36,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, tex
     _Stdout(width=max(_Stdout().width, _NARROWEST)).print(table, crop=False)
 
 
-def figure(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)
+def show_columns(columns: Mapping[str, Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
+    """A table by its columns, without those that hold only blanks or zeros."""
+    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+    show_table(list(shown), zip(*shown.values(), strict=True), text=text)

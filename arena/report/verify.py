@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.progress import Progress
 
+from arena.game import Game
 from arena.report.standings import stored_and_counted
 from arena.report.terminal import say
 from arena.results.verify import problems
@@ -10,12 +11,12 @@ from arena.store.reader import Database
 from arena.text import count
 
 
-def print_verification(database: Database) -> bool:
+def print_verification(database: Database, game: Game) -> bool:
     """Replay everything and name what is wrong. Returns whether all is well."""
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Replaying", total=None)
-        found = list(problems(database, lambda done, total: progress.update(task, completed=done, total=total)))
+        found = list(problems(database, game, lambda done, total: progress.update(task, completed=done, total=total)))
     for problem in found:
         say(f"{problem.subject}: {problem.message}")
     if found:

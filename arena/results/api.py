@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_type_hints
+from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
-from arena.games.scopa import points
+from arena.game.records import Table
 from arena.results import conduct, export
 from arena.results.ranking import Checkpoint, HeadToHead, Ranking, Standing
 from arena.store.reader import Database
@@ -18,21 +18,16 @@ if TYPE_CHECKING:
 _DTYPES = {int: "int64", int | None: "Int64", float: "float64", float | None: "float64", bool: "bool"}
 
 
-class Table(NamedTuple):
-    """Plain rows, for the commands, which cannot wait for pandas to load."""
-
-    row_type: type[Any]
-    rows: Iterable[Any]
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(self.row_type._fields)
-
-
 class Results:
     """A tournament as it stood when opened, whether running, interrupted or finished.
 
-    `anchor` is a bot's name and the Elo to give it. Without one, the mean rating is 1500.
+    `anchor` is a bot's name and the Elo to give it. Without one, the mean rating is 1500. `points` and `deals` are
+    for games that have them, such as Scopa, and raise `InputError` in any other.
+
+    >>> from arena.api import run
+    >>> with run(["greedy", "random"], seed=1, progress=False) as results:
+    ...     list(results.standings().bot), len(results.matches())
+    (['greedy', 'random'], 20)
     """
 
     def __init__(self, folder: str | os.PathLike[str], anchor: tuple[str, float] | None = None) -> None:
@@ -45,6 +40,9 @@ class Results:
             except BaseException:
                 self.close()
                 raise
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.database.folder)!r})"
 
     def close(self) -> None:
         self.database.close()
@@ -92,7 +90,7 @@ class Results:
         return self._frame("deals")
 
     def plays(self) -> DataFrame:
-        """A row per card played: about 250 for each match."""
+        """A row per play: in Scopa, about 250 for each match."""
         return self._frame("plays")
 
     @cached_property
@@ -106,14 +104,16 @@ class Results:
             "standings": (Standing, lambda: self.ranking.standings),
             "history": (Checkpoint, lambda: self.ranking.history()),
             "head_to_head": (HeadToHead, lambda: self.ranking.head_to_head()),
-            "points": (points.PointSources, lambda: points.point_sources(database, self.ranking.bots)),
             "think_times": (conduct.ThinkTime, lambda: conduct.think_times(database, self.ranking.bots)),
             "faults": (conduct.Forfeit, lambda: conduct.forfeits(database)),
             "fault_counts": (conduct.FaultCount, lambda: conduct.fault_counts(database)),
-            "matches": (export.MatchRow, lambda: export.match_rows(database)),
-            "deals": (export.DealRow, lambda: export.deal_rows(database)),
-            "plays": (export.PlayRow, lambda: export.play_rows(database)),
         }
+        if name == "matches":
+            return export.match_table(database)
+        if name not in sources:
+            database.game.require_table(name)
+            bots = [bot.name for bot in self.ranking.bots] if name == "points" else []
+            return export.game_table(database, name, bots)
         row_type, rows = sources[name]
         return Table(row_type, rows())
 

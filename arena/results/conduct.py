@@ -55,7 +55,7 @@ def forfeits(database: Database) -> list[Forfeit]:
         for match in database.matches(faults_only=True):
             assert match.fault
             culprit = match.seats[match.fault.seat]
-            if all(bot.rated for bot in match.seats) or (culprit.active and not culprit.rated):
+            if match.rated or (culprit.active and not culprit.rated):
                 fault, message = match.fault, without_paths(match.fault.message, match.seats)
                 rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, message))
     return rows

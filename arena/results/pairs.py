@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from arena.ratings.comparable import Flags
-from arena.ratings.strengths import Ints, Outcomes
+from arena.ratings.strengths import Floats, Ints, Outcomes
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 
@@ -17,52 +17,55 @@ from arena.store.reader import Database
 class Record(NamedTuple):
     """Totals indexed by bot id, or by bot id and opponent's id."""
 
-    matches: Ints
-    wins: Ints
-    lead: Ints
-    deals: Ints
+    matches: Floats
+    wins: Floats
+    draws: Floats
+    lead: Floats
+    units: Floats
 
     def margin(self, *index: int) -> float | None:
-        """The mean lead in points per deal."""
-        return float(self.lead[index] / self.deals[index]) if self.deals[index] else None
+        """The mean lead in points for each of the game's units."""
+        return float(self.lead[index] / self.units[index]) if self.units[index] else None
 
 
 class PairTable(NamedTuple):
-    """A row per pair, in schedule order. Seats 0 and 2 are "side 0"; `won` and `blame` have a column per match."""
+    """A row per pair, in schedule order. Seats 0 and 2 are the first team; `won` and `blame` go by match."""
 
     seats: Ints
-    won: Ints
+    won: Floats
     blame: Ints
     """The bot that forfeited, or 0."""
-    lead: Ints
-    deals: Ints
-    forfeit_lead: Ints
-    """Side 0's lead in each match's deal that a forfeit cut short, or 0."""
+    lead: Floats
+    units: Floats
+    forfeit_lead: Floats
+    """The first team's lead in what each match's forfeit left unplayed, or 0."""
+    is_repeat: Flags
 
     @classmethod
     def read(cls, database: Database) -> Self:
         with reporting_damage(database.folder):
             lineups = np.fromiter(chain.from_iterable(database.lineups()), np.int64).reshape(-1, 5)
-            pairs = np.fromiter(chain.from_iterable(database.pair_summaries()), np.int64).reshape(-1, 8)
+            pairs = np.fromiter(chain.from_iterable(database.pair_summaries()), float).reshape(-1, 8)
             lineups = lineups[lineups[:, 0].argsort()]
-            won, blame = pairs[:, 2:4], pairs[:, 4:6]
+            won, blame = pairs[:, 2:4], pairs[:, 4:6].astype(np.int64)
             for values, valid in (
                 (pairs[:, 1], lineups[:, 0]),
                 (lineups[:, 1:], list(database.bots)),
                 (blame, [0, *database.bots]),
-                (won, [0, 1]),
+                (won, [0, 0.5, 1]),
             ):
                 if not np.isin(values, valid).all():
                     raise ValueError("a pair's summary is impossible")
-            forfeits = np.fromiter(chain.from_iterable(database.forfeit_leads()), np.int64).reshape(-1, 2)
+            forfeits = np.fromiter(chain.from_iterable(database.forfeit_leads()), float).reshape(-1, 2)
             rows, leads = forfeits[np.isin(forfeits[:, 0] // 2, pairs[:, 0])].T
             forfeit_lead = np.zeros_like(won)
-            forfeit_lead[pairs[:, 0].searchsorted(rows // 2), rows % 2] = leads
+            forfeit_lead[pairs[:, 0].searchsorted(rows // 2), rows.astype(int) % 2] = leads
             seats = lineups[lineups[:, 0].searchsorted(pairs[:, 1]), 1:]
-            return cls(seats, won, blame, pairs[:, 6], pairs[:, 7], forfeit_lead * (2 * won - 1))
+            is_repeat = np.isin(pairs[:, 0], database.repeated_pairs())
+            return cls(seats, won, blame, pairs[:, 6], pairs[:, 7], forfeit_lead * (2 * won - 1), is_repeat)
 
     def select(self, pairs: Flags | slice) -> PairTable:
-        return PairTable(*(column[pairs] for column in self))
+        return PairTable._make(column[pairs] for column in self)
 
     def among(self, bots: list[int]) -> PairTable:
         """The pairs that nobody else played in."""
@@ -71,7 +74,20 @@ class PairTable(NamedTuple):
 
     def outcomes(self) -> Outcomes:
         """What to rate. A forfeit is its team's loss like any other, so that a bot gains nothing by it."""
-        return Outcomes(self.seats, np.full(len(self.seats), 2), self.won.sum(axis=1))
+        new = self._without_repeats()
+        return Outcomes(new.seats, np.full(len(new.seats), 2), new.won.sum(axis=1))
+
+    def _without_repeats(self) -> PairTable:
+        """Playing the same two matches again is no more evidence."""
+        return self.select(~self.is_repeat) if self.is_repeat.any() else self
+
+    def leads_of(self, bot: int) -> tuple[Floats, Floats]:
+        """The bot's lead and units in each of its pairs."""
+        own = self._without_repeats()
+        own = own.select((own.seats == bot).any(axis=1).reshape(-1))
+        shares = np.array([np.array(rows[-2:]) * (own.seats[:, seat] == bot) for seat, rows in own._shares()])
+        leads, units = shares.sum(axis=0)
+        return leads, units
 
     def _excused(self, half: int) -> Flags:
         """The seats whose partner, another bot, forfeited this match."""
@@ -81,34 +97,35 @@ class PairTable(NamedTuple):
 
     def records(self, size: int) -> Record:
         """Each bot's totals; `size` is above every id."""
-        totals = np.zeros((4, size), np.int64)
+        totals = np.zeros((len(Record._fields), size))
         for seat, shares in self._shares():
             totals += _sums(self.seats[:, seat], shares, size)
         return Record(*totals)
 
     def head_to_head(self, size: int) -> Record:
-        totals = np.zeros((4, size * size), np.int64)
+        totals = np.zeros((len(Record._fields), size * size))
         for seat, shares in self._shares():
             left, right = self.seats[:, (seat + 1) % 4], self.seats[:, (seat + 3) % 4]
             totals += _sums(self.seats[:, seat] * size + left, shares, size * size)
             totals += _sums(self.seats[:, seat] * size + right, [row * (left != right) for row in shares], size * size)
-        return Record(*totals.reshape(4, size, size))
+        return Record(*totals.reshape(-1, size, size))
 
-    def _shares(self) -> Iterator[tuple[int, list[Ints]]]:
-        """Each seat, and the four rows of a `Record` that its pairs add. A bot in both seats of a side counts once."""
+    def _shares(self) -> Iterator[tuple[int, list[Floats]]]:
+        """Each seat, and the rows of a `Record` that its pairs add. A bot in both seats of a side counts once."""
         counted = [~self._excused(half) for half in (0, 1)]
         for seat in range(4):
             own = np.ones(len(self.seats), np.int8) if seat < 2 else self.seats[:, seat] != self.seats[:, seat - 2]
             if own.any():
                 played = [(own * counted[half][:, seat]).astype(np.int8) for half in (0, 1)]
-                wins = [played[half] * (self.won[:, half] != seat % 2) for half in (0, 1)]
+                wins = [played[half] * (self.won[:, half] == 1 - seat % 2) for half in (0, 1)]
+                draws = [played[half] * (self.won[:, half] == 0.5) for half in (0, 1)]
                 lead = own * self.lead + sum(played[half] * self.forfeit_lead[:, half] for half in (0, 1))
-                deals = own * self.deals + (np.stack(played, axis=1) * (self.blame > 0)).sum(axis=1)
-                yield seat, [played[0] + played[1], wins[0] + wins[1], lead * (-1) ** seat, deals]
+                units = own * self.units + (np.stack(played, axis=1) * (self.blame > 0)).sum(axis=1)
+                yield seat, [played[0] + played[1], wins[0] + wins[1], draws[0] + draws[1], lead * (-1) ** seat, units]
 
     def faults(self, size: int) -> Ints:
         return np.bincount(self.blame.ravel(), minlength=size)
 
 
-def _sums(index: Ints, rows: list[Ints], size: int) -> Ints:
-    return np.array([np.bincount(index, row, size) for row in rows], np.int64)
+def _sums(index: Ints, rows: list[Floats], size: int) -> Floats:
+    return np.array([np.bincount(index, row, size) for row in rows])

@@ -9,6 +9,7 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.elo import rate
+from arena.ratings.margins import margin_interval
 from arena.results.pairs import PairTable
 from arena.results.privacy import without_paths
 from arena.store.reader import Database
@@ -35,6 +36,15 @@ class Standing(NamedTuple):
     rank_low: int | None
     rank_high: int | None
     reason: str | None
+    draws: int
+    margin_low: float | None
+    """The margin's 95% interval, in a game whose stakes vary."""
+    margin_high: float | None
+
+    @property
+    def share(self) -> float:
+        """Of its matches, with a draw as half a win."""
+        return (self.wins + self.draws / 2) / self.matches if self.matches else 0.0
 
 
 class Checkpoint(NamedTuple):
@@ -52,16 +62,22 @@ class HeadToHead(NamedTuple):
     matches: int
     wins: int
     win_rate: float
+    """A draw counts as half a win."""
     margin: float | None
+    draws: int
 
 
 class Ranking:
     def __init__(self, database: Database, anchor: tuple[str, float] | None) -> None:
         self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
+        self._game = database.game
         self._size = max(database.bots, default=0) + 1
         self._stored = PairTable.read(database)
         self.counted = self._stored.among([bot.id for bot in self._field.values() if bot.rated])
         self.matches = 2 * len(self.counted.seats)
+        self.repeats = 2 * int(self.counted.is_repeat.sum())
+        """Those of the matches that only repeat an earlier pair, and are left out of the ratings."""
+        self.draws = int((self.counted.won == 0.5).sum())
         self._anchor = None if anchor is None else (self._anchor_id(anchor[0]), anchor[1])
 
     def _anchor_id(self, name: str) -> int:
@@ -88,17 +104,23 @@ class Ranking:
             rating = ratings.get(bot.id)
             status = "rated" if rating else "unplayed" if bot.rated else "benched"
             group, elo, low, high, *ranks = rating or (None,) * 7
-            margin = record.margin(bot.id) if rating else None
+            margin = record.margin(bot.id) if rating and self._game.has_points else None
             reason = bot.benched and without_paths(bot.benched, [bot])
             counts = int(record.matches[bot.id]), int(record.wins[bot.id]), int(faults[bot.id])
+            added = reason, int(record.draws[bot.id]), *(self._interval(bot.id) if rating else (None, None))
             return Standing._make(
-                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, reason)
+                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, *added)
             )
 
         return sorted(
             map(standing, self._field.values()),
             key=lambda row: (STATUSES.index(row.status), row.group, row.rank, -(row.margin or 0), row.bot),
         )
+
+    def _interval(self, bot: int) -> tuple[float | None, float | None]:
+        if not (self._game.stakes_vary and self._game.max_lead):
+            return None, None
+        return margin_interval(*self.counted.leads_of(bot), self._game.max_lead)
 
     @property
     def bots(self) -> list[BotRecord]:
@@ -127,6 +149,8 @@ class Ranking:
         for bot in bots:
             for opponent in bots:
                 if matches := int(record.matches[bot.id, opponent.id]):
-                    wins, margin = int(record.wins[bot.id, opponent.id]), record.margin(bot.id, opponent.id)
-                    rows.append(HeadToHead(bot.name, opponent.name, matches, wins, wins / matches, margin))
+                    wins, draws = int(record.wins[bot.id, opponent.id]), int(record.draws[bot.id, opponent.id])
+                    margin = record.margin(bot.id, opponent.id) if self._game.has_points else None
+                    rate = (wins + draws / 2) / matches
+                    rows.append(HeadToHead(bot.name, opponent.name, matches, wins, rate, margin, draws))
         return rows

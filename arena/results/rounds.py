@@ -12,7 +12,7 @@ from arena.store.reader import Database
 
 class Contender(NamedTuple):
     name: str
-    wins: int
+    wins: float
     won: bool
     counts: bool
     """False for a benched bot, which has no Swiss points."""

@@ -137,10 +137,15 @@ class CardSet:
 
 NO_CARDS = CardSet()
 DECK = CardSet(CARDS)
+"""All forty cards."""
 
 
 class Play(NamedTuple):
-    """A card and the table cards it takes. Taking nothing lays the card."""
+    """A card and the table cards it takes. Taking nothing lays the card.
+
+    >>> str(Play.of("7d", "3c 4s")), str(Play.of("9b"))
+    ('7d taking 3c 4s', '9b taking nothing')
+    """
 
     card: Card
     take: CardSet = NO_CARDS

@@ -8,22 +8,30 @@ from hashlib import shake_256
 from itertools import count
 
 from arena.scopa.cards import CardSet
-from arena.scopa.match import Layout
+from arena.scopa.layout import Layout
 from arena.scopa.rules import Rules
 
 
 def layouts(key: bytes, rules: Rules) -> Iterator[Layout]:
-    """The endless sequence of deals that `key` stands for."""
-    dealer = shake_256(b"dealer" + key).digest(1)[0] % 4
-    hand_size = rules.plays_per_deal // 4
+    """The endless sequence of deals that `key` stands for. Raises `ValueError` for rules that cannot be played."""
+    rules.check()
+    return _layouts(key, rules)
+
+
+def _layouts(key: bytes, rules: Rules) -> Iterator[Layout]:
+    players, size, plays = rules.players, rules.cards_per_hand, rules.plays_per_deal
+    dealer = shake_256(b"dealer" + key).digest(1)[0] % players
     for shuffle in count():
         deck = _shuffled(b"deck" + shuffle.to_bytes(4) + key)
-        table = CardSet.from_bits(sum(deck[4 * hand_size :]))
+        table = CardSet.from_bits(sum(deck[plays:]))
         if table.count(10) >= 3:
             continue
-        hands = [CardSet.from_bits(sum(deck[seat * hand_size : (seat + 1) * hand_size])) for seat in range(4)]
-        yield Layout(dealer, tuple(hands), table)
-        dealer = (dealer + 1) % 4
+        hands = [CardSet.from_bits(sum(deck[start : start + size])) for start in range(0, plays, size)]
+        layout = Layout(dealer, tuple(hands[:players]), table)
+        if len(hands) > players:
+            layout = layout.with_redeals(hands[at : at + players] for at in range(players, len(hands), players))
+        yield layout
+        dealer = (dealer + 1) % players
 
 
 def _shuffled(key: bytes) -> list[int]:

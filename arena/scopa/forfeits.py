@@ -10,7 +10,7 @@ _MAJORITIES = 4  # cards, coins, settebello and primiera
 
 def conceded_points(rules: Rules, deal: DealRecord, winner: int) -> Points:
     """The winners' items in the deal that was cut short: what they had made, and the rest. The others get none."""
-    state = GameState(rules, *deal.layout)
+    state = GameState.of(rules, deal.layout)
     for _, card, take in deal.moves:
         state.apply(card, take)
     return Points(state.scope[winner], 1, 1, 1, 1, state.stats[winner].napula)

@@ -6,17 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from arena.scopa.cards import CARDS, CardSet, Played
+from arena.scopa.layout import Layout
 from arena.scopa.rules import Rules
 from arena.scopa.scoring import Points, match_result
 from arena.scopa.state import GameState
-
-
-class Layout(NamedTuple):
-    """The cards as dealt."""
-
-    dealer: int
-    hands: tuple[CardSet, ...]
-    table: CardSet
 
 
 class DealRecord(NamedTuple):
@@ -33,7 +26,18 @@ class DealRecord(NamedTuple):
 
 
 class Match:
-    """Play on `state`, and call `end_deal` each time it is over, until there is a `winner`."""
+    """Play on `state`, and call `end_deal` each time it is over, until there is a `winner`.
+
+    >>> from arena.scopa.dealing import layouts
+    >>> rules = Rules(target=11)
+    >>> match = Match(rules, layouts(b"any key", rules))
+    >>> while match.winner is None:
+    ...     while not match.state.is_over:
+    ...         scopa = match.state.play(match.state.legal_plays()[0])
+    ...     points = match.end_deal()
+    >>> match.reason, match.score[match.winner] >= 11
+    ('target', True)
+    """
 
     def __init__(self, rules: Rules, layouts: Iterator[Layout]) -> None:
         self.rules = rules
@@ -46,7 +50,7 @@ class Match:
 
     def _start_deal(self) -> None:
         self._layout = next(self._layouts)
-        self.state = GameState(self.rules, *self._layout, self.score, len(self.deals) + 1)
+        self.state = GameState.of(self.rules, self._layout, self.score, len(self.deals) + 1)
 
     def end_deal(self) -> tuple[Points, Points]:
         """Score the finished deal, then deal again or declare the winner."""

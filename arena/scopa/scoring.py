@@ -37,7 +37,12 @@ def pile_stats(pile: int, napula_counts: bool) -> tuple[int, int, bool, tuple[in
 
 
 class Stats(NamedTuple):
-    """A team's running statistics: what its pile holds towards each point."""
+    """A team's running statistics: what its pile holds towards each point.
+
+    >>> from arena.scopa import CardSet
+    >>> Stats.of(CardSet("1d 2d 3d 7c").bits)
+    Stats(cards=4, coins=3, settebello=False, primiera=(16, 21, 0, 0), napula=3)
+    """
 
     cards: int
     coins: int
@@ -59,7 +64,11 @@ class Stats(NamedTuple):
 
 
 class Points(NamedTuple):
-    """What a team scored in one deal."""
+    """What a team scored in one deal.
+
+    >>> Points(scope=2, cards=1, coins=0, settebello=1, primiera=0, napula=0).total
+    4
+    """
 
     scope: int
     cards: int

@@ -16,6 +16,11 @@ _LAID = {str(card): Play(card) for card in CARDS}
 T = TypeVar("T")
 
 
+def position_of(seat: int, dealer: int, players: int) -> str:
+    """A seat's place after the dealer. Of two players, one is `primo` and the other `mazziere`."""
+    return POSITIONS[-1 if seat == dealer else (seat - dealer - 1) % players]
+
+
 class Outcome(NamedTuple):
     """What a play would do."""
 
@@ -41,6 +46,13 @@ class View:
     """A `turn` message, typed. Fields convert when read, so a bot pays only for those it uses.
 
     Pairs are indexed by team.
+
+    >>> from arena.sdk import position
+    >>> view = position(hand="7d 9b", table="3c 4s", rules="scopa")
+    >>> view.hand_sizes, view.stock, len(view.unseen)
+    ([2, 2], 30, 32)
+    >>> view.outcome(view.legal[0])
+    Outcome(taken=CardSet('3c 4s 7d'), scopa=True, table=CardSet(''))
     """
 
     __slots__ = ("_history", "_history_length", "message", "rules")
@@ -109,13 +121,20 @@ class View:
         ]
 
     @property
+    def stock(self) -> int:
+        """How many cards are still to be dealt; 0 under rules without a stock."""
+        return int(self.message["view"].get("stock", 0))
+
+    @property
     def cards_remaining(self) -> int:
-        """Carte rimaste: how many cards are still to be played, this one included."""
-        return sum(self.hand_sizes)
+        """Carte rimaste: how many cards are still to be played, this one and the stock included."""
+        fields = self.message["view"]
+        remaining: int = sum(fields["hand_sizes"]) + fields.get("stock", 0)
+        return remaining
 
     @property
     def in_play(self) -> CardSet:
-        """Carte in gioco: every hand and the table."""
+        """Carte in gioco: every hand, the stock and the table."""
         first, second = self.captured
         return DECK - first - second
 
@@ -126,7 +145,7 @@ class View:
 
     @property
     def unseen(self) -> CardSet:
-        """Carte in giro: the cards in the other three hands."""
+        """Carte in giro: the cards in the other hands and in the stock."""
         return self.outside - self.table
 
     def outcome(self, play: Play) -> Outcome:

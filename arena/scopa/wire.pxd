@@ -20,8 +20,9 @@ cdef class WireMatch:
     cdef bytearray _text, _played
     cdef bytes _score, _clock
     cdef long long _time_ms, _bank_ms
-    cdef int _plays_per_deal
+    cdef int _plays_per_deal, _players, _stock
 
+    cdef _note_hands(self)
     cpdef bytes notices(self, int seat)
     @cython.locals(state=GameState, seat=int, other=int, team=int, text=bytearray, start=Py_ssize_t, hand=Bits, sizes=list)
     cpdef bytes turn(self, long long time_ms, long long bank_ms)

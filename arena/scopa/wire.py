@@ -17,7 +17,7 @@ from arena.scopa.pieces import BYTE_NAMES, NUMBERS, PLAYED, TAKING
 from arena.scopa.rules import Rules
 from arena.scopa.scoring import pile_stats
 from arena.scopa.state import GameState
-from arena.scopa.view import POSITIONS
+from arena.scopa.view import position_of
 
 PROTOCOL = 1
 
@@ -44,7 +44,7 @@ def _line(message: dict[str, object]) -> bytes:
 
 
 def hello_line(rules: Rules) -> bytes:
-    return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": rules._asdict()})
+    return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": rules.options()})
 
 
 def _add_names(text: bytearray, bits: int) -> None:
@@ -86,14 +86,17 @@ def _parse(line: bytes) -> tuple[int, int]:
 
 
 class WireMatch:
-    """The referee's `Game` for Scopa. `seeds` are what each seat is told in `match_start`."""
+    """The referee's `Game` for Scopa. `seeds` are what each seat is told in `match_start`; spare ones are ignored."""
 
     malformed = MalformedReply
     illegal = IllegalPlay
 
     def __init__(self, match: Match, seeds: Sequence[int]) -> None:
         self.match = match
-        self._notices = [_line({"type": "match_start", "seat": seat, "seed": seeds[seat]}) for seat in range(4)]
+        self._players = match.rules.players
+        self._notices = [
+            _line({"type": "match_start", "seat": seat, "seed": seeds[seat]}) for seat in range(self._players)
+        ]
         self._time_ms = self._bank_ms = -1
         self._plays_per_deal = match.rules.plays_per_deal
         self._begin(match.state)
@@ -106,16 +109,24 @@ class WireMatch:
         self._played = bytearray()
         for seat, card, take in state.moves:
             _add_play(self._played, _PLAYED[40 * seat + card], take)
-        self._told = [0, 0, 0, 0]
-        self._sizes = [hand.bit_count() for hand in state.hand_bits]
+        self._told = [0] * self._players
+        self._note_hands()
         self._piles, self._stats = [b"", b""], [b"", b""]
         for team in (0, 1):
             self._encode_pile(team)
-        self._score = b']],"score":[%d,%d],"scope":[' % state.score
         place = b'],"dealer":%d,"position":"%b","deal":%d,"play":'
         self._places = [
-            place % (state.dealer, POSITIONS[(seat - state.dealer - 1) % 4].encode(), state.deal) for seat in range(4)
+            place % (state.dealer, position_of(seat, state.dealer, self._players).encode(), state.deal)
+            for seat in range(self._players)
         ]
+
+    def _note_hands(self) -> None:
+        """Encode what changes when hands are dealt."""
+        state = self._state
+        self._sizes = [hand.bit_count() for hand in state.hand_bits]
+        self._stock = state.stock
+        stock = b',"stock":%d' % state.stock if state.rules.has_stock else b""
+        self._score = b']]%b,"score":[%d,%d],"scope":[' % (stock, *state.score)
 
     def _encode_pile(self, team: int) -> None:
         pile, text = self._state.pile_bits[team], self._text
@@ -152,7 +163,7 @@ class WireMatch:
         _add_field(text, self._clock, seat)
         text.extend(b',"hand":[')
         _add_names(text, hand)
-        for other in range(4):
+        for other in range(self._players):
             _add_field(text, b"," if other else b'],"hand_sizes":[', sizes[other])
         text.extend(b'],"table":[')
         _add_names(text, state.table_bits)
@@ -205,6 +216,8 @@ class WireMatch:
         _add_play(self._played, _PLAYED[40 * seat + card], take)
         self._sizes[seat] -= 1
         self.seat = state.seat
+        if state.stock != self._stock:
+            self._note_hands()
         if state.cards_remaining == 0:
             self._end_deal()
         elif take:
@@ -220,7 +233,7 @@ class WireMatch:
     def _end_deal(self) -> None:
         points = [team._asdict() for team in self.match.end_deal()]
         rest = b'],"points":%b,"score":[%d,%d]}\n' % (msgspec.json.encode(points), *self.match.score)
-        for seat in range(4):
+        for seat in range(self._players):
             self._notices[seat] += b'{"type":"deal_end","recent":[' + self._recent(seat) + rest
         if self.match.winner is None:
             self._begin(self.match.state)

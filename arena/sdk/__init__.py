@@ -10,6 +10,7 @@ if __name__ == "__main__":
 """
 
 from arena.scopa import (
+    ALL_PRESETS,
     DECK,
     PRESETS,
     Card,
@@ -28,6 +29,7 @@ from arena.sdk.loop import run
 from arena.sdk.practice import play_match, position
 
 __all__ = [
+    "ALL_PRESETS",
     "DECK",
     "PRESETS",
     "Bot",

@@ -7,7 +7,15 @@ from arena.scopa import Play, Points, Rules, View
 
 
 class Bot:
-    """Base of a bot with state. Each match gets a new one; `seat`, `rules` and `random` are set before `__init__`."""
+    """Base of a bot with state. Each match gets a new one; `seat`, `rules` and `random` are set before `__init__`.
+
+    >>> from arena.sdk import play_match
+    >>> class Careless(Bot):
+    ...     def play(self, view):
+    ...         return self.random.choice(view.legal)
+    >>> play_match(Careless, Careless, rules="scopa").reason
+    'target'
+    """
 
     seat: int
     rules: Rules

@@ -2,7 +2,8 @@
 
 import random
 
-from arena.scopa import DECK, PRESETS, CardSet, GameState, Match, Rules, View
+from arena.scopa import ALL_PRESETS, DECK, CardSet, GameState, Match, Rules, View
+from arena.scopa.layout import redeals_of
 from arena.sdk.bot import Player, as_play, new_bot
 
 
@@ -18,12 +19,14 @@ def position(
 ) -> View:
     """Seat 0's view of a position written as text.
 
-    `ours` and `theirs` are cards already captured, and `unseen` the other three hands together. By default the
+    `ours` and `theirs` are cards already captured, and `unseen` the other hands and the stock together. By default the
     others hold as many cards as seat 0; with fewer, seat 0 plays later in the round, so `unseen=""` with one
-    card in hand is the deal's last play. Cards not named fill the other hands, then the piles, evenly.
+    card in hand is the deal's last play. Cards not named fill the other hands, then the stock, then the piles, evenly.
 
     >>> [str(play) for play in position(table="3c 4s", hand="7d 9b").legal]
     ['7d taking 3c 4s', '9b taking nothing']
+    >>> position(hand="7d", rules="scopa").stock, position(hand="7d", unseen="2c", rules="scopa").stock
+    (30, 0)
     """
     variant = _variant(rules)
     groups = [CardSet(text) for text in (hand, table, ours, theirs, unseen or "")]
@@ -34,26 +37,44 @@ def position(
         free -= group
     mine, on_table, our_pile, their_pile, others = groups
     size = len(mine)
-    if not 1 <= size <= variant.plays_per_deal // 4:
-        raise ValueError(f"a hand holds 1 to {variant.plays_per_deal // 4} cards, not {size}")
+    if not 1 <= size <= variant.cards_per_hand:
+        raise ValueError(f"a hand holds 1 to {variant.cards_per_hand} cards, not {size}")
     spare = list(free)
     random.Random(0).shuffle(spare)
+    rivals = variant.players - 1
+    most = rivals * size
     if unseen is None:
-        others, spare = CardSet(spare[: 3 * size]), spare[3 * size :]
-    already_played = 3 * size - len(others)
-    if not 0 <= already_played <= 3:
-        raise ValueError(f"the other hands must hold {3 * size - 3} to {3 * size} cards, not {len(others)}")
-    hands = [mine, *(CardSet(list(others)[seat::3]) for seat in range(3))]
-    state = GameState(variant, 3 - already_played, hands, on_table, score)
+        wanted = most + _stock_within(len(spare) - most, variant)
+        others, spare = CardSet(spare[:wanted]), spare[wanted:]
+    stock = _stock_within(len(others), variant)
+    undealt, held = list(others)[:stock], list(others)[stock:]
+    already_played = most - len(held)
+    if not 0 <= already_played <= rivals:
+        beside = f", beside a stock of {stock}" if variant.has_stock else ""
+        raise ValueError(f"the other hands must hold {most - rivals} to {most} cards, not {len(held)}{beside}")
+    hands = [mine, *(CardSet(held[seat::rivals]) for seat in range(rivals))]
+    state = GameState(variant, rivals - already_played, hands, on_table, score, redeals=redeals_of(undealt, variant))
     state.pile_bits = [(our_pile | CardSet(spare[::2])).bits, (their_pile | CardSet(spare[1::2])).bits]
     state.last_capture = next((team for team in (1, 0) if state.pile_bits[team]), None)
     return state.view()
+
+
+def _stock_within(cards: int, rules: Rules) -> int:
+    """The largest stock of at most this many cards that a deal can have."""
+    dealt_at_once = rules.players * rules.cards_per_hand
+    return min(max(cards, 0) // dealt_at_once * dealt_at_once, rules.plays_per_deal - dealt_at_once)
 
 
 def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | str = "scopa-dassi") -> Match:
     """Play one match in this process, `first` as team 0. There is no clock, and exceptions reach the caller.
 
     The same seed gives the same deals, so swapping the players plays the mirrored match.
+
+    >>> def first_legal(view):
+    ...     return view.legal[0]
+    >>> match = play_match(first_legal, first_legal, rules="scopa")
+    >>> match.score[match.winner] >= 11, len(match.deals[0].plays)
+    (True, 36)
     """
     from arena.scopa.dealing import layouts  # hashlib would slow the start of every bot
 
@@ -68,7 +89,8 @@ def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | s
 
 
 def _play_out(match: Match, first: Player, second: Player, seeds: random.Random) -> None:
-    bots = [new_bot((first, second)[seat % 2], seat, match.rules, seeds.getrandbits(32)) for seat in range(4)]
+    seats = range(match.rules.players)
+    bots = [new_bot((first, second)[seat % 2], seat, match.rules, seeds.getrandbits(32)) for seat in seats]
     while match.winner is None:
         state = match.state
         while not state.is_over:
@@ -81,6 +103,8 @@ def _play_out(match: Match, first: Player, second: Player, seeds: random.Random)
 
 
 def _variant(rules: Rules | str) -> Rules:
-    if isinstance(rules, str) and rules not in PRESETS:
-        raise ValueError(f"unknown rules {rules!r}: choose from {', '.join(PRESETS)}")
-    return PRESETS[rules] if isinstance(rules, str) else rules
+    if isinstance(rules, str) and rules not in ALL_PRESETS:
+        raise ValueError(f"unknown rules {rules!r}: choose from {', '.join(ALL_PRESETS)}")
+    variant = ALL_PRESETS[rules] if isinstance(rules, str) else rules
+    variant.check()
+    return variant

@@ -9,6 +9,7 @@ cdef object _new, _new_tuple
 
 @cython.locals(text=cython.p_char, rank=int, number=int, card=int, take=Bits, plays=list)
 cdef list _legal(bytes line, Py_ssize_t at)
+@cython.locals(text=cython.p_char, wanted=cython.p_char, index=Py_ssize_t)
 cdef bint _has(bytes line, Py_ssize_t at, bytes piece)
 cdef int _suit(int letter) noexcept
 cdef _play(int card, Bits take)

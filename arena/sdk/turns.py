@@ -53,7 +53,14 @@ def _legal(line: bytes, at: int) -> list[Play] | None:
 
 
 def _has(line: bytes, at: int, piece: bytes) -> bool:
-    return line.startswith(piece, at)
+    """`line.startswith(piece, at)`, for which Cython would make an object of `at` each time."""
+    if at + len(piece) > len(line):
+        return False
+    text, wanted = line, piece
+    for index in range(len(piece)):  # noqa: SIM110 (a generator is not compiled to a plain loop)
+        if text[at + index] != wanted[index]:
+            return False
+    return True
 
 
 def _suit(letter: int) -> int:

@@ -3,6 +3,8 @@ from arena.search cimport c_bits as bits
 from arena.search.c_bits cimport Bits
 from arena.search.chance cimport Chance
 
+cdef int _HAND
+
 @cython.final
 cdef class Moves:
     cdef Bits items[1024]
@@ -16,16 +18,17 @@ cdef class Moves:
 cdef class Board:
     cdef readonly Bits hands[4]
     cdef readonly Bits piles[2]
-    cdef readonly Bits table
+    cdef readonly Bits table, stock_cards
+    cdef readonly Bits later_hands[10]
     cdef readonly int scope[2]
-    cdef readonly int last_capture, seat, remaining
+    cdef readonly int last_capture, seat, remaining, last_seat, stock
     cdef public int shown[4]
     cdef public int passed[4]
     cdef readonly bint ace_sweeps, ace_scopa, ace_takes_itself, ace_takes_only_ace, napula
 
     @cython.locals(twin=Board)
     cpdef Board copy(self)
-    @cython.locals(seat=int, team=int)
+    @cython.locals(seat=int, team=int, index=int)
     cdef void become(self, Board other) noexcept
     @cython.locals(card=int, laid=Bits, same_rank=Bits, sums=int)
     cdef void list_moves(self, Bits cards, Moves moves) noexcept
@@ -34,9 +37,11 @@ cdef class Board:
     cdef bint is_scopa(self, Bits move) noexcept
     @cython.locals(card_bit=Bits, take=Bits, team=int)
     cdef void apply(self, Bits move) noexcept
+    @cython.locals(seat=int)
+    cdef void _deal_again(self) noexcept
     @cython.locals(rank_bit=int)
     cpdef void apply_and_note(self, Bits move) noexcept
     @cython.locals(sums=int)
     cdef int sums(self, Bits cards) noexcept
-    @cython.locals(first=int, second=int, third=int, unseen=Bits)
+    @cython.locals(offset=int, seat=int, index=int, unseen=Bits)
     cpdef void redeal(self, int viewer, Chance chance) noexcept

@@ -4,10 +4,13 @@
 from __future__ import annotations
 
 from arena.scopa import GameState
+from arena.scopa.rules import SMALL_HAND
 from arena.search import bits
 from arena.search.chance import Chance
 
 MOST_MOVES = 1024  # as in the .pxd files; `loading` refuses any table that could ever offer more
+MOST_LATER_HANDS = 10  # as in board.pxd
+_HAND = SMALL_HAND  # bound again so that board.pxd can give it a type
 
 
 class Moves:
@@ -35,10 +38,19 @@ class Moves:
 
 
 class Board:
-    """The cards left on the table after the last play stay there; `goal` hands them out."""
+    """The cards left on the table after the last play stay there; `goal` hands them out.
+
+    With two players, seats 2 and 3 hold nothing and `last_seat` is 1, which also serves as a mask. `stock` counts
+    the `stock_cards`, and `later_hands` holds them as they will be dealt, from the last hand to the next.
+    """
 
     def load(self, state: GameState) -> Board:
-        self.hands = list(state.hand_bits)
+        self.hands = state.hand_bits + bits.zeros(4 - len(state.hand_bits))
+        self.last_seat = len(state.hand_bits) - 1
+        later = [hand.bits for hands in state.redeals for hand in hands]
+        self.later_hands = later[::-1] + bits.zeros(MOST_LATER_HANDS - len(later))
+        self.stock_cards = sum(later)
+        self.stock = state.stock
         self.table = state.table_bits
         self.piles = list(state.pile_bits)
         self.scope = list(state.scope)
@@ -58,6 +70,8 @@ class Board:
         twin = Board()
         twin.hands, twin.shown, twin.passed = bits.zeros(4), bits.zeros(4), bits.zeros(4)
         twin.piles, twin.scope = bits.zeros(2), bits.zeros(2)
+        if self.stock:  # without one, nothing reads them
+            twin.later_hands = bits.zeros(MOST_LATER_HANDS)
         twin.become(self)
         return twin
 
@@ -69,6 +83,12 @@ class Board:
         for team in range(2):
             self.piles[team] = other.piles[team]
             self.scope[team] = other.scope[team]
+        if other.stock:
+            for index in range(other.stock // _HAND):
+                self.later_hands[index] = other.later_hands[index]
+        self.stock_cards = other.stock_cards
+        self.stock = other.stock
+        self.last_seat = other.last_seat
         self.table = other.table
         self.last_capture = other.last_capture
         self.seat = other.seat
@@ -117,8 +137,16 @@ class Board:
             self.last_capture = team
         else:
             self.table |= card_bit
-        self.seat = self.seat + 1 & 3
+        self.seat = self.seat + 1 & self.last_seat
         self.remaining -= 1
+        if self.remaining == self.stock and self.stock:
+            self._deal_again()
+
+    def _deal_again(self) -> None:
+        for seat in range(self.last_seat + 1):
+            self.stock -= _HAND
+            self.hands[seat] = self.later_hands[self.stock // _HAND]
+            self.stock_cards ^= self.hands[seat]
 
     def apply_and_note(self, move: int) -> None:
         """`apply`, noting what an onlooker learns: the ranks that a seat has `shown`, and those it `passed` up."""
@@ -138,10 +166,17 @@ class Board:
         return sums - 1
 
     def redeal(self, viewer: int, chance: Chance) -> None:
-        """Shuffle the cards that `viewer` cannot see among the other three hands."""
-        first, second, third = viewer + 1 & 3, viewer + 2 & 3, viewer + 3 & 3
-        unseen = self.hands[first] | self.hands[second] | self.hands[third]
-        self.hands[first] = chance.cards(unseen, bits.count(self.hands[first]))
-        unseen ^= self.hands[first]
-        self.hands[second] = chance.cards(unseen, bits.count(self.hands[second]))
-        self.hands[third] = unseen ^ self.hands[second]
+        """Shuffle the cards that `viewer` cannot see among the other hands and the stock."""
+        unseen = self.hands[viewer + 1 & 3] | self.hands[viewer + 2 & 3] | self.hands[viewer + 3 & 3]
+        if self.stock:
+            unseen |= self.stock_cards
+            self.stock_cards = 0
+            for index in range(self.stock // _HAND):
+                self.later_hands[index] = chance.cards(unseen, _HAND)
+                self.stock_cards |= self.later_hands[index]
+                unseen ^= self.later_hands[index]
+        for offset in range(1, self.last_seat):
+            seat = viewer + offset & self.last_seat
+            self.hands[seat] = chance.cards(unseen, bits.count(self.hands[seat]))
+            unseen ^= self.hands[seat]
+        self.hands[viewer + self.last_seat & self.last_seat] = unseen

@@ -4,6 +4,7 @@
 from time import process_time
 
 COMPILED = not __file__.endswith(".py")
+"""Whether the search core was compiled. If not, it makes the same plays, but far more slowly."""
 
 
 class Clock:

@@ -2,6 +2,7 @@
 
 from arena.scopa import DECK, CardSet, GameState, Play, Played, View
 from arena.scopa.cards import CARDS
+from arena.scopa.layout import redeals_of
 from arena.search.board import Board, Moves
 
 MOST_REPEATS = 3
@@ -18,8 +19,10 @@ def play_of(move: int) -> Play:
 
 def board_of(state: GameState) -> Board:
     """Raises `ValueError` for a state that no deal could reach."""
+    state.rules.check()
     seen = 0
-    for cards in (*state.hand_bits, state.table_bits, *state.pile_bits):
+    later = [hand.bits for hands in state.redeals for hand in hands]
+    for cards in (*state.hand_bits, *later, state.table_bits, *state.pile_bits):
         if cards & ~DECK.bits:
             raise ValueError(f"{cards:#x} is not a set of cards")
         if cards & seen:
@@ -27,10 +30,13 @@ def board_of(state: GameState) -> Board:
         seen |= cards
     if seen != DECK.bits:
         raise ValueError(f"{DECK - CardSet.from_bits(seen)} is in no hand or pile, and not on the table")
+    players, held = state.rules.players, state.cards_remaining - state.stock
     sizes = [cards.bit_count() for cards in state.hand_bits]
-    expected = [(state.cards_remaining + 3 - (seat - state.seat) % 4) // 4 for seat in range(4)]
-    if state.seat not in range(4) or sizes != expected or sum(sizes) != state.cards_remaining:
+    expected = [(held + players - 1 - (seat - state.seat) % players) // players for seat in range(players)]
+    if state.seat not in range(players) or sizes != expected or sum(sizes) != held:
         raise ValueError(f"seat {state.seat} cannot be on turn with hands of {sizes} cards")
+    if state.redeals:
+        _check_stock(state)
     if state.last_capture not in (None, 0, 1) or [0 <= scope <= 40 for scope in state.scope] != [True, True]:
         raise ValueError(f"no deal has last_capture {state.last_capture} and scope {state.scope}")
     table = state.table
@@ -39,16 +45,31 @@ def board_of(state: GameState) -> Board:
     return Board().load(state)
 
 
-def state_of(view: View) -> GameState:
-    """The view's deal, with the unseen cards shared out in order among the other hands."""
+def _check_stock(state: GameState) -> None:
+    rules = state.rules
+    sizes = [[len(hand) for hand in hands] for hands in state.redeals]
+    whole = [rules.cards_per_hand] * rules.players
+    if any(each != whole for each in sizes) or state.stock + sum(whole) > rules.plays_per_deal:
+        raise ValueError(f"these rules cannot have later hands of {sizes} cards")
+    if state.cards_remaining == state.stock:
+        raise ValueError("the hands cannot all be empty while there is a stock")
+
+
+def check_view(view: View) -> None:
     if not isinstance(view, View):
         raise TypeError(f"expected a View, not {type(view).__name__}")
+
+
+def state_of(view: View) -> GameState:
+    """The view's deal, with the unseen cards shared out in order among the other hands and the stock."""
+    check_view(view)
     unseen = list(view.unseen)
     hands = []
     for seat, size in enumerate(view.hand_sizes):
         hands.append(view.hand if seat == view.seat else CardSet(unseen[:size]))
         del unseen[: 0 if seat == view.seat else size]
-    state = GameState(view.rules, view.dealer, hands, view.table, (view.score[0], view.score[1]), view.deal)
+    redeals = redeals_of(unseen[: view.stock], view.rules) if view.stock else ()
+    state = GameState(view.rules, view.dealer, hands, view.table, (view.score[0], view.score[1]), view.deal, redeals)
     if state.seat != view.seat or state.is_over:
         raise ValueError(f"seat {view.seat} is not on turn with hands of {view.hand_sizes} cards")
     state.pile_bits = [pile.bits for pile in view.captured]
@@ -58,7 +79,10 @@ def state_of(view: View) -> GameState:
 
 
 def replayed(view: View) -> tuple[Board, list[tuple[Board, int]]]:
-    """The view's board, with what the plays so far have let on, and each of those moves after its own board."""
+    """The view's board, with what the plays so far have let on, and each of those moves after its own board.
+
+    It is for the policy, and so only for rules that the policy knows.
+    """
     state = state_of(view)
     now = board_of(state)
     history = view.history

@@ -8,10 +8,10 @@ from arena.search.belief import Belief
 from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.goal import MatchGoal
-from arena.search.loading import board_of, play_of, replayed, state_of
+from arena.search.loading import board_of, check_view, play_of, replayed, state_of
 from arena.search.race import Race
 from arena.search.tree import Tree
-from arena.search.weights import trained_policy
+from arena.search.weights import policy_for
 
 _UNLIMITED = 2**62
 
@@ -20,6 +20,10 @@ def ismcts(view: View, *, iterations: int | None = None, think: float | None = N
     """The play that plain information-set Monte Carlo tree search prefers.
 
     It stops after `iterations`, after `think` seconds of CPU time, or in good time for the move's limit.
+
+    >>> from arena.sdk import position
+    >>> str(ismcts(position(hand="7d 9b", table="3c 4s", rules="scopa"), iterations=200))
+    '7d taking 3c 4s'
     """
     clock, limit = _clock(view, think), _limit(iterations)
     tree = Tree(board_of(state_of(view)), Chance(seed))
@@ -29,23 +33,43 @@ def ismcts(view: View, *, iterations: int | None = None, think: float | None = N
 
 
 def best_play(view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0) -> Play:
-    """The champion's play. It stops as `ismcts` does, an iteration being a playout, or once the choice is clear."""
+    """The champion's play. It stops as `ismcts` does, an iteration being a playout, or once the choice is clear.
+
+    Raises `ValueError` under rules with a stock or two players.
+
+    >>> from arena.sdk import position
+    >>> str(best_play(position(hand="7d 9b", table="3c 4s"), iterations=20))
+    '7d taking 3c 4s'
+    """
     clock, limit = _clock(view, think), _limit(iterations)
+    policy = policy_for(view.rules)
     board, past = replayed(view)
-    policy = trained_policy(bool(view.rules.ace_sweeps))
     belief = Belief(board, past, policy, Chance(seed))
     goal = MatchGoal(view.rules, (view.score[0], view.score[1]))
     return play_of(Race(board, policy, belief, goal, clock).run(limit))
 
 
 def rate_plays(view: View) -> dict[Play, float]:
-    """The policy's opinion, with no search: each legal play and the points it gives away, the best first."""
+    """The policy's opinion, with no search: each legal play and the points it gives away, the best first.
+
+    Raises `ValueError` under rules with a stock or two players.
+
+    >>> from arena.sdk import position
+    >>> [str(play) for play in rate_plays(position(hand="7d 9b", table="3c 4s"))]
+    ['7d taking 3c 4s', '9b taking nothing']
+    """
+    check_view(view)
+    policy = policy_for(view.rules)
     board, _ = replayed(view)
-    return {play_of(move): loss for loss, move in trained_policy(bool(view.rules.ace_sweeps)).ranking(board)}
+    return {play_of(move): loss for loss, move in policy.ranking(board)}
 
 
 def duration(text: str) -> float:
-    """The seconds in `50ms`, `0.5s` or `2`, for an argparse `type`."""
+    """The seconds in `50ms`, `0.5s` or `2`, for an argparse `type`.
+
+    >>> duration("50ms")
+    0.05
+    """
     match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|s|)\s*", text)
     if not match:
         raise ValueError(f"{text!r} is not a time: write it as 50ms or 0.5s")
@@ -53,8 +77,7 @@ def duration(text: str) -> float:
 
 
 def _clock(view: View, think: float | None) -> Clock:
-    if not isinstance(view, View):
-        raise TypeError(f"expected a View, not {type(view).__name__}")
+    check_view(view)
     if think is not None and not think >= 0:
         raise ValueError(f"think must be a number of seconds, at least 0, not {think}")
     # The rest is for reading the turn, freeing the search, a garbage collection and a coarse clock at the referee.

@@ -36,7 +36,7 @@ class Playout:
         moves = self._moves
         board.list_moves(board.hands[board.seat], moves)
         others = board.hands[board.seat + 1 & 3] | board.hands[board.seat + 2 & 3] | board.hands[board.seat + 3 & 3]
-        unseen = bits.rank_counts(others)
+        unseen = bits.rank_counts(others | board.stock_cards)
         total, cards = 0, board.table
         while cards:
             total += (bits.lowest(cards) >> 2) + 1

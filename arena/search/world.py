@@ -12,17 +12,29 @@ from arena.search.board import Board, Moves
 from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.goal import Goal
-from arena.search.loading import board_of, move_of, play_of, replayed
+from arena.search.loading import board_of, check_view, move_of, play_of, replayed, state_of
 from arena.search.playout import Playout
 from arena.search.solver import Solver
-from arena.search.weights import trained_policy
+from arena.search.weights import policy_for, policy_knows
 
 MOST_CARDS_TO_SOLVE = 20
 _STEPS_BETWEEN_WORLDS = 10
 
 
 class World:
-    """One way the cards could lie. Get one from `worlds` or `World.of`. A margin is a team's lead in this deal."""
+    """One way the cards could lie. Get one from `worlds` or `World.of`. A margin is a team's lead in this deal.
+
+    A world fixes the order of the stock too.
+
+    >>> from arena.sdk import position
+    >>> world = next(worlds(position(hand="7d", table="3c 4s", unseen="9b", rules="scopa")))
+    >>> world.hands
+    [CardSet('7d'), CardSet('9b')]
+    >>> world.after(Play.of("7d", "3c 4s")).legal_plays()
+    [Play(card=9b, take=CardSet(''))]
+    >>> world.solve(0) == -world.solve(1)
+    True
+    """
 
     def __init__(self, board: Board, rules: Rules, chance: Chance, moves: Moves) -> None:
         if not (isinstance(board, Board) and isinstance(chance, Chance) and isinstance(moves, Moves)):
@@ -45,7 +57,12 @@ class World:
 
     @property
     def hands(self) -> list[CardSet]:
-        return [CardSet.from_bits(hand) for hand in self._board.hands]
+        return [CardSet.from_bits(hand) for hand in self._board.hands[: self._rules.players]]
+
+    @property
+    def stock(self) -> int:
+        """How many cards are still to be dealt."""
+        return self._board.stock
 
     @property
     def table(self) -> CardSet:
@@ -77,13 +94,16 @@ class World:
         return _for_team(team, Goal().value(board))
 
     def policy_playout(self, team: int) -> int:
-        """The team's margin if every seat follows the champion's policy, seeing only its own hand."""
+        """The team's margin if every seat follows the champion's policy, seeing only its own hand.
+
+        Raises `ValueError` under rules with a stock or two players.
+        """
         board = self._board.copy()
-        trained_policy(bool(self._rules.ace_sweeps)).play_until(board, 0, Clock(math.inf))
+        policy_for(self._rules).play_until(board, 0, Clock(math.inf))
         return _for_team(team, Goal().value(board))
 
     def solve(self, team: int) -> int:
-        """The team's margin if every seat sees all the cards and plays perfectly."""
+        """The team's margin if every seat sees all the cards, the stock's order included, and plays perfectly."""
         if self.cards_remaining > MOST_CARDS_TO_SOLVE:
             raise ValueError(f"{self.cards_remaining} cards are too many to solve: the most is {MOST_CARDS_TO_SOLVE}")
         solver = Solver(self._board, Goal(), Clock(math.inf), self.cards_remaining)
@@ -91,13 +111,19 @@ class World:
 
 
 def worlds(view: View, *, seed: int = 0, infer: bool = False) -> Iterator[World]:
-    """Endless worlds that agree with the view: all equally likely or, with `infer`, as the plays so far suggest."""
-    board, past = replayed(view)
+    """Endless worlds that agree with the view: all equally likely or, with `infer`, as the plays so far suggest.
+
+    `infer` raises `ValueError` under rules with a stock or two players.
+
+    >>> from arena.sdk import position
+    >>> world = next(worlds(position(hand="7d 9b", table="3c 4s", rules="scopa"), seed=1))
+    >>> world.hands[0], len(world.hands[1]), world.stock
+    (CardSet('7d 9b'), 2, 30)
+    """
+    check_view(view)
+    board, past = replayed(view) if policy_knows(view.rules) else (board_of(state_of(view)), [])
     chance, moves = Chance(seed), Moves()
-    if infer:
-        boards = _inferred(Belief(board, past, trained_policy(bool(view.rules.ace_sweeps)), chance))
-    else:
-        boards = _shuffled(board, chance)
+    boards = _inferred(Belief(board, past, policy_for(view.rules), chance)) if infer else _shuffled(board, chance)
     return (World(drawn, view.rules, chance, moves) for drawn in boards)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from arena.games.scopa.packing import unpack_deals
+from arena.game import Game
 from arena.store.records import BotRecord, seating
 
 NEVER_PLAYED = "never made a legal play"
@@ -14,7 +14,7 @@ RETRY_MARK = "+"
 """A bot that was given another try has a second row, whose version ends in this and a number."""
 
 
-def read_bots(connection: sqlite3.Connection) -> dict[int, BotRecord]:
+def read_bots(connection: sqlite3.Connection, game: Game) -> dict[int, BotRecord]:
     """A bot that has forfeited and never made a legal play is read as benched, however short the run was."""
     rows = connection.execute("SELECT id, name, version, generation, source, args, active, benched FROM bots")
     bots = {
@@ -33,7 +33,8 @@ def read_bots(connection: sqlite3.Connection) -> dict[int, BotRecord]:
     finished = """SELECT seat0, seat1, seat2, seat3 FROM lineups WHERE EXISTS
                   (SELECT 1 FROM pairs WHERE lineup = lineups.id AND (blame_a IS NULL OR blame_b IS NULL))"""
     proven = {bot for lineup in connection.execute(finished) for bot in lineup}
-    for bot, message in _first_faults(connection, {bot.id for bot in bots.values() if bot.rated} - proven).items():
+    suspects = {bot.id for bot in bots.values() if bot.rated} - proven
+    for bot, message in _first_faults(connection, game, suspects).items():
         bots[bot] = replace(bots[bot], benched=f"{NEVER_PLAYED}: {message}")
     return bots
 
@@ -46,15 +47,15 @@ def count_pairs(connection: sqlite3.Connection, bots: Iterable[int]) -> int:
     return int(connection.execute(query, [json.dumps(list(bots))]).fetchone()[0])
 
 
-def _first_faults(connection: sqlite3.Connection, suspects: set[int]) -> dict[int, str]:
+def _first_faults(connection: sqlite3.Connection, game: Game, suspects: set[int]) -> dict[int, str]:
     """The first fault of each suspect that has no play in any of its matches."""
     query = """SELECT match % 2, seat, message, matches.deals, seat0, seat1, seat2, seat3
                FROM faults CROSS JOIN pairs ON pairs.id = match / 2 CROSS JOIN lineups ON lineups.id = lineup
                CROSS JOIN matches ON matches.id = match ORDER BY match"""
     faults: dict[int, str] = {}
-    for half, seat, message, deals, *lineup in connection.execute(query) if suspects else ():
+    for half, seat, message, packed, *lineup in connection.execute(query) if suspects else ():
         if not suspects.isdisjoint(lineup):
-            seats = seating(tuple(lineup), half)
+            seats = seating(lineup, half, game.sides)
             faults.setdefault(seats[seat], message)
-            suspects -= {seats[mover] for deal in unpack_deals(deals)[:1] for mover, _, _ in deal.moves}
+            suspects -= {seats[mover] for mover, _ in game.replies_in(packed)}
     return {bot: message for bot, message in faults.items() if bot in suspects}

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.text import one_line
 
 FILE_NAME = "results.db"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Scop")
 
 

@@ -6,15 +6,17 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
 from arena.errors import InputError
 from arena.referee.faults import Fault
-from arena.scopa.forfeits import forfeit_lead
 from arena.store.bots import count_pairs, read_bots
+from arena.store.formats import format_of, read_meetings
 from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
-from arena.store.records import BotRecord, Fixture, Meeting, Settings, StoredMatch, match_id, seating
+from arena.store.records import DRAW, Fixture, Meeting, Settings, StoredMatch, match_id, seating
+from arena.store.seeds import pair_key
 
 _MATCHES = """
     SELECT matches.id, number, round, seat0, seat1, seat2, seat3,
@@ -32,7 +34,9 @@ class Database:
         self.folder = path.parent
         self.connection = connection
         self.settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
-        self.bots = read_bots(connection)
+        self.game = self.settings.stored_game()
+        self.bots = read_bots(connection, self.game)
+        self._seating = lru_cache(4096)(partial(seating, sides=self.game.sides))
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Self:
@@ -70,7 +74,7 @@ class Database:
         query = f"{_MATCHES} WHERE ({') AND ('.join(conditions)}) ORDER BY matches.id"
         with reporting_damage(self.folder):
             for row in self.connection.execute(query):
-                yield stored_match(row, self.bots)
+                yield self._match(row)
 
     def match(self, match: str) -> StoredMatch:
         """The match with an id such as `17a`."""
@@ -78,8 +82,20 @@ class Database:
         row_id = 2 * int(found[1]) + "ab".index(found[2]) if found else -1
         with reporting_damage(self.folder):
             if row := self.connection.execute(f"{_MATCHES} WHERE matches.id = ?", (row_id,)).fetchone():
-                return stored_match(row, self.bots)
+                return self._match(row)
         raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+
+    def _match(self, row: tuple[Any, ...]) -> StoredMatch:
+        pair, half = divmod(row[0], 2)
+        fixture = Fixture(pair, row[3:7], *row[1:3])
+        winner, score0, score1, reason, packed = row[7:12]
+        fault = None if row[12] is None else Fault(*row[12:])
+        seats = tuple(self.bots[bot] for bot in self._seating(fixture.lineup, half))
+        winner = None if winner == DRAW else winner
+        return StoredMatch(winner, (score0, score1), reason, packed, fault, fixture, half, seats)
+
+    def key_of(self, fixture: Fixture) -> bytes:
+        return pair_key(self.settings.seed, [self.bots[bot] for bot in fixture.lineup], fixture.number)
 
     def rows(self, query: str, *parameters: object) -> Iterator[Any]:
         with reporting_damage(self.folder):
@@ -89,7 +105,7 @@ class Database:
         """Each lineup's id and seats."""
         return self.rows("SELECT id, seat0, seat1, seat2, seat3 FROM lineups")
 
-    def pair_summaries(self) -> Iterator[tuple[int, ...]]:
+    def pair_summaries(self) -> Iterator[tuple[Any, ...]]:
         """Each pair's id, lineup, won_a, won_b, blame_a, blame_b (0 for nobody), lead and deals, in schedule order."""
         return self.rows(
             """SELECT id, lineup, won_a, won_b, coalesce(blame_a, 0), coalesce(blame_b, 0), lead, deals
@@ -104,10 +120,17 @@ class Database:
         with reporting_damage(self.folder):
             return count_pairs(self.connection, (bot.id for bot in self.bots.values() if bot.rated))
 
-    def forfeit_leads(self) -> Iterator[tuple[int, int]]:
-        """Each forfeited match's row, and the lead that its winners get for the deal that was cut short."""
+    def forfeit_leads(self) -> Iterator[tuple[int, float]]:
+        """Each forfeited match's row, and the lead that its winners get for what was left unplayed."""
         query = "SELECT id, CASE winner WHEN 0 THEN score0 ELSE score1 END FROM faults CROSS JOIN matches ON id = match"
-        return ((row, forfeit_lead(self.settings.rules, score)) for row, score in self.rows(query))
+        return ((row, self.game.forfeit_lead(score)) for row, score in self.rows(query))
+
+    def repeated_pairs(self) -> list[int]:
+        """The pairs in which the same bots made the same plays as in an earlier one, where that is no accident."""
+        query = """SELECT id FROM pairs EXCEPT SELECT min(pairs.id) FROM pairs
+                   JOIN matches a ON a.id = 2 * pairs.id JOIN matches b ON b.id = 2 * pairs.id + 1
+                   GROUP BY lineup, a.deals, b.deals"""
+        return [pair for (pair,) in self.rows(query)] if self.settings.can_repeat else []
 
     def stray_matches(self) -> list[str]:
         """The matches that have lost their pair, which no other query returns."""
@@ -120,13 +143,9 @@ class Database:
         return list(self.rows(query, bot))
 
     def meetings(self) -> list[Meeting]:
-        return [Meeting(*row) for row in self.rows("SELECT * FROM ties ORDER BY round, slot")]
+        with reporting_damage(self.folder):
+            return read_meetings(self.connection)
 
-
-def stored_match(row: tuple[Any, ...], bots: dict[int, BotRecord]) -> StoredMatch:
-    pair, half = divmod(row[0], 2)
-    fixture = Fixture(pair, row[3:7], *row[1:3])
-    winner, score0, score1, reason, deals = row[7:12]
-    fault = None if row[12] is None else Fault(*row[12:])
-    seats = tuple(bots[bot] for bot in seating(fixture.lineup, half))
-    return StoredMatch(winner, (score0, score1), reason, deals, fault, fixture, half, seats)
+    @property
+    def format(self) -> int:
+        return format_of(self.connection)

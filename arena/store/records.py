@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-from typing import Literal, TypeVar
+from collections.abc import Container, Sequence
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.games.scopa.packing import unpack_deals
+from arena.game import Game
+from arena.game.finding import load_stored_game, stored_game
+from arena.game.records import GameRecord
 from arena.referee.faults import Fault
 from arena.referee.limits import Limits
-from arena.scopa import DealRecord, Rules
-from arena.scopa.forfeits import forfeit_lead
 
 T = TypeVar("T")
 Protection = Literal["sandbox", "none"]
 Lineup = tuple[int, int, int, int]
-"""Bot ids by seat in a pair's first match. Its seats 0 and 2 are "side 0" in both matches."""
+"""The bots of a pair, however many seats its game has: places 0 and 2 are one team, and 1 and 3 the other."""
+DRAW = -1
+"""What the column `winner` holds for a draw."""
 
 
-def seating(lineup: tuple[T, ...], half: int) -> tuple[T, ...]:
-    """Who sits where in a pair's first (0) or second (1) match: moving down one seat swaps the teams."""
-    return lineup[half:] + lineup[:half]
+def seating(lineup: Sequence[T], half: int, sides: Sequence[int]) -> tuple[T, ...]:
+    """Who sits in each seat. The lineup's first team is side 0 in a pair's first match, and side 1 in its second."""
+    return tuple(lineup[(half + side + 2 * sides[:seat].count(side)) % 4] for seat, side in enumerate(sides))
 
 
 def match_id(pair: int, half: int) -> str:
@@ -42,20 +44,34 @@ class Settings(Struct, frozen=True, kw_only=True):
     partners: str = "same"
     """`same` or `mixed`."""
     matches: int = 20
-    rules: Rules = msgspec.field(default_factory=Rules)
+    game: GameRecord = GameRecord()
+    rules: dict[str, Any] = msgspec.field(default_factory=dict)
+    """The game's options."""
+    opening: int = 0
     limits: Limits = Limits()
     challengers: tuple[str, ...] = ()
     rounds: int | None = None
     seeding: tuple[str, ...] = ()
     """The bots in the order listed, for the formats where that matters."""
 
+    @property
+    def can_repeat(self) -> bool:
+        """Whether nothing but the bots' own randomness makes one pair differ from another."""
+        return not self.game.has_chance and not self.opening
+
+    def stored_game(self) -> Game:
+        """The game as far as reading needs it, which runs no code that the folder names."""
+        return stored_game(self.game, self.rules, self.opening)
+
+    def game_with_rules(self, given: Game | None) -> Game:
+        return load_stored_game(self.game, self.rules, self.opening, given)
+
     def to_json(self) -> str:
-        return msgspec.json.encode(msgspec.to_builtins(self) | {"rules": self.rules._asdict()}).decode()
+        return msgspec.json.encode(self).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Settings:
-        fields = msgspec.json.decode(text)
-        return msgspec.convert(fields | {"rules": Rules(**fields["rules"])}, cls)
+        return msgspec.json.decode(text, type=cls)
 
 
 class BotRecord(Struct, frozen=True):
@@ -78,15 +94,19 @@ class BotRecord(Struct, frozen=True):
 
 
 class MatchRecord(Struct, frozen=True):
-    winner: int
-    score: tuple[int, int]
+    winner: int | None
+    score: tuple[float, float]
     reason: str
-    packed_deals: bytes
+    packed: bytes
     fault: Fault | None
 
     @property
-    def deals(self) -> list[DealRecord]:
-        return unpack_deals(self.packed_deals)
+    def fault_seat(self) -> int | None:
+        return self.fault.seat if self.fault else None
+
+    def won_by(self, side: int) -> float:
+        """1, 0, or a half for a draw."""
+        return 0.5 if self.winner is None else int(self.winner == side)
 
 
 class Fixture(Struct, frozen=True):
@@ -101,24 +121,25 @@ class Fixture(Struct, frozen=True):
 class PairRecord(Struct, frozen=True):
     fixture: Fixture
     halves: tuple[MatchRecord, MatchRecord]
-    deals: int
-    """Deals played to their end."""
+    units: int
+    """Deals, or whatever the game's `unit` is, that were played to their end."""
+    sides: tuple[int, ...] = (0, 1, 0, 1)
 
     @property
-    def won(self) -> tuple[bool, bool]:
-        """Whether side 0 won each match."""
-        return self.halves[0].winner == 0, self.halves[1].winner == 1
+    def won(self) -> tuple[float, float]:
+        """What the lineup's first team made of each match."""
+        return self.halves[0].won_by(0), self.halves[1].won_by(1)
 
     @property
-    def lead(self) -> int:
-        """Side 0's points less side 1's."""
+    def lead(self) -> float:
+        """The first team's points less the second's."""
         first, second = self.halves
         return first.score[0] - first.score[1] + second.score[1] - second.score[0]
 
-    def lead_with_forfeits(self, rules: Rules) -> int:
+    def lead_with_forfeits(self, game: Game) -> float:
         """The lead as it is compared, so that giving up a match never keeps the points close."""
         return self.lead + sum(
-            forfeit_lead(rules, match.score[match.winner]) * (1 if won else -1)
+            game.forfeit_lead(match.score[match.winner or 0]) * (1 if won else -1)
             for match, won in zip(self.halves, self.won, strict=True)
             if match.fault
         )
@@ -126,7 +147,7 @@ class PairRecord(Struct, frozen=True):
     def blamed(self, half: int) -> int | None:
         """The bot that forfeited one of the two matches."""
         fault = self.halves[half].fault
-        return None if fault is None else seating(self.fixture.lineup, half)[fault.seat]
+        return None if fault is None else seating(self.fixture.lineup, half, self.sides)[fault.seat]
 
 
 class StoredMatch(MatchRecord, frozen=True):
@@ -140,6 +161,18 @@ class StoredMatch(MatchRecord, frozen=True):
     def id(self) -> str:
         return match_id(self.fixture.id, self.half)
 
+    @property
+    def names(self) -> list[str]:
+        return [bot.name for bot in self.seats]
+
+    @property
+    def rated(self) -> bool:
+        return all(bot.rated for bot in self.seats)
+
+    def team(self, side: int, sides: Sequence[int]) -> tuple[str, ...]:
+        """The names of a side's one or two bots."""
+        return tuple(dict.fromkeys(bot.name for bot, own in zip(self.seats, sides, strict=True) if own == side))
+
 
 class Meeting(Struct, frozen=True):
     """Two bots' meeting in a Swiss or knockout round. Knockout slots 2n and 2n+1 feed slot n of the next round."""
@@ -149,8 +182,9 @@ class Meeting(Struct, frozen=True):
     first: int
     second: int | None
     """None for a bye."""
-    first_wins: int = 0
-    second_wins: int = 0
+    first_wins: float = 0
+    """A draw counts as half a win."""
+    second_wins: float = 0
     winner: int | None = None
     decided_by: str | None = None
     """`bye`, `walkover`, `wins`, `points`, `seeding`, or `draw` in a Swiss; None while it is being played."""
@@ -161,3 +195,14 @@ class Meeting(Struct, frozen=True):
         if self.second is None or self.decided_by is None or len(left) == 2:
             return self
         return replace(self, winner=next(iter(left), None), decided_by="walkover")
+
+
+class History(Struct, frozen=True):
+    """What earlier runs left, as far as a scheduler needs it."""
+
+    bots: Sequence[BotRecord] = ()
+    meetings: Sequence[Meeting] = ()
+    earlier_lineups: Sequence[Lineup] = ()
+    """The lineups that had played before the present schedule began, in the order that they did."""
+    next_numbers: dict[Lineup, int] = msgspec.field(default_factory=dict)
+    """One more than the highest number of each lineup's stored pairs."""

@@ -1,4 +1,4 @@
--- Format 1 of results.db. A change that an earlier release cannot ignore needs a new user_version and a migration.
+-- Format 2 of results.db. A change that an earlier release cannot ignore needs a new user_version and a migration.
 
 CREATE TABLE tournament (
     settings    TEXT NOT NULL,      -- JSON: see Settings
@@ -19,7 +19,7 @@ CREATE TABLE bots (
     UNIQUE (name, version)
 );
 
--- The seats in a pair's first match. In the second, everyone moves down one seat.
+-- Two teams, whatever the game's seats: 0 and 2, and 1 and 3. See seating().
 CREATE TABLE lineups (
     id          INTEGER PRIMARY KEY,
     seat0       INTEGER NOT NULL REFERENCES bots,
@@ -29,31 +29,31 @@ CREATE TABLE lineups (
     UNIQUE (seat0, seat1, seat2, seat3)
 );
 
--- All that ratings need, kept narrow so that they are quick. "Side 0" is the lineup's seats 0 and 2.
+-- All that ratings need, kept narrow so that they are quick. The "first team" is the lineup's 0 and 2.
 CREATE TABLE pairs (
     id          INTEGER PRIMARY KEY,        -- the place in the schedule
     lineup      INTEGER NOT NULL REFERENCES lineups,
     number      INTEGER NOT NULL,           -- how many pairs of this lineup came before
     round       INTEGER NOT NULL,
-    won_a       INTEGER NOT NULL,           -- 1 if side 0 won the first match
+    won_a       INTEGER NOT NULL,           -- 1 if the first team won the first match, and 0.5 for a draw
     won_b       INTEGER NOT NULL,
     blame_a     INTEGER REFERENCES bots,    -- who forfeited the first match
     blame_b     INTEGER REFERENCES bots,
-    lead        INTEGER NOT NULL,           -- side 0's points less side 1's
-    deals       INTEGER NOT NULL,           -- deals played to their end
+    lead        INTEGER NOT NULL,           -- the first team's points less the second's; may be a fraction
+    deals       INTEGER NOT NULL,           -- deals, or matches in a game without deals, played to their end
     UNIQUE (lineup, number)
 );
 
--- Every pair that was stored, so that a deleted one can be noticed. Release 1.0 wrote no such table.
+-- Every pair that was stored, so that a deleted one can be noticed.
 CREATE TABLE written_pairs (id INTEGER PRIMARY KEY);
 
 CREATE TABLE matches (
     id          INTEGER PRIMARY KEY,        -- 2 * pair, plus 1 for the second match
-    winner      INTEGER NOT NULL,
-    score0      INTEGER NOT NULL,
+    winner      INTEGER NOT NULL,           -- the side, or -1 for a draw
+    score0      INTEGER NOT NULL,           -- may be a fraction
     score1      INTEGER NOT NULL,
     reason      TEXT NOT NULL,
-    deals       BLOB NOT NULL               -- see packing.py
+    deals       BLOB NOT NULL               -- the plays, as the game packs them
 );
 
 CREATE TABLE faults (
@@ -74,12 +74,12 @@ CREATE TABLE think_times (
 ) WITHOUT ROWID;
 
 -- The meetings of a Swiss or knockout round: see Meeting.
-CREATE TABLE ties (
+CREATE TABLE meetings (
     round       INTEGER NOT NULL,
     slot        INTEGER NOT NULL,
     first       INTEGER NOT NULL REFERENCES bots,
     second      INTEGER REFERENCES bots,
-    first_wins  INTEGER NOT NULL,
+    first_wins  INTEGER NOT NULL,   -- a draw counts as half
     second_wins INTEGER NOT NULL,
     winner      INTEGER REFERENCES bots,
     decided_by  TEXT,

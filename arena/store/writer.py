@@ -19,8 +19,9 @@ from arena.drives import remote_drive
 from arena.errors import HostError, InputError
 from arena.referee.faults import Fault
 from arena.store.bots import RETRY_MARK, count_pairs, read_bots
+from arena.store.formats import migrate, read_meetings
 from arena.store.opening import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, damaged, open_snapshot, reporting_damage
-from arena.store.records import BotRecord, Fixture, Lineup, MatchRecord, Meeting, PairRecord, Settings
+from arena.store.records import DRAW, BotRecord, Fixture, History, Lineup, MatchRecord, Meeting, PairRecord, Settings
 
 _CHECKPOINT_SECONDS = 1.0
 _LINEUP = "SELECT id FROM lineups WHERE (seat0, seat1, seat2, seat3) = (?, ?, ?, ?)"
@@ -113,7 +114,7 @@ class Writer:
 
     def bots(self) -> list[BotRecord]:
         with reporting_damage(self._path.parent):
-            return list(read_bots(self._connection).values()) if self.settings else []
+            return list(read_bots(self._connection, self.settings.stored_game()).values()) if self.settings else []
 
     def begin(
         self, settings: Settings, entries: Sequence[Entry], *, new_schedule: bool, retried: Collection[str] = ()
@@ -125,6 +126,9 @@ class Writer:
         with self._connection as db:
             if self.settings is None:
                 self._create()
+            else:
+                db.execute("BEGIN IMMEDIATE")  # sqlite3 would begin none for a change of schema
+                migrate(db)
             if new_schedule:
                 query = "SELECT max(coalesce(max(id), 0), (SELECT coalesce(max(benched_at), 0) FROM bots)) FROM pairs"
                 self.first_pair = db.execute(query).fetchone()[0] + 1
@@ -133,9 +137,6 @@ class Writer:
             db.execute("UPDATE bots SET active = 0")
             for entry in entries:
                 self._enter(entry, again=entry.name in retried)
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'written_pairs'").fetchone():
-                db.execute("CREATE TABLE written_pairs (id INTEGER PRIMARY KEY)")
-                db.execute("INSERT INTO written_pairs SELECT id FROM pairs")
         self.checkpoint()
         self.settings = settings
         active = {bot.name: bot for bot in self.bots() if bot.active}
@@ -173,7 +174,7 @@ class Writer:
     def _add_pair(self, pair: PairRecord) -> None:
         db, fixture = self._connection, pair.fixture
         db.execute("INSERT OR IGNORE INTO lineups VALUES (NULL, ?, ?, ?, ?)", fixture.lineup)
-        summary = (fixture.number, fixture.round, *pair.won, pair.blamed(0), pair.blamed(1), pair.lead, pair.deals)
+        summary = (fixture.number, fixture.round, *pair.won, pair.blamed(0), pair.blamed(1), pair.lead, pair.units)
         db.execute(
             f"INSERT INTO pairs VALUES (?, ({_LINEUP}), ?, ?, ?, ?, ?, ?, ?, ?)",
             (fixture.id, *fixture.lineup, *summary),
@@ -182,15 +183,16 @@ class Writer:
         for row, match in enumerate(pair.halves, 2 * fixture.id):
             db.execute(
                 "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)",
-                (row, match.winner, *match.score, match.reason, match.packed_deals),
+                (row, DRAW if match.winner is None else match.winner, *match.score, match.reason, match.packed),
             )
             if match.fault:
                 db.execute("INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?)", (row, *astuple(match.fault)))
 
     def find(self, lineup: Lineup, number: int) -> PairRecord | None:
-        """A stored pair, without its plays and its faults' logs."""
+        """A stored pair, without its faults' logs."""
         rows = self._connection.execute(
-            f"""SELECT pairs.id, round, pairs.deals, winner, score0, score1, reason, seat, kind, message, '', turn
+            f"""SELECT pairs.id, round, pairs.deals, winner, score0, score1, reason, matches.deals,
+                       seat, kind, message, '', turn
                 FROM pairs JOIN matches ON matches.id IN (2 * pairs.id, 2 * pairs.id + 1)
                 LEFT JOIN faults ON faults.match = matches.id
                 WHERE lineup = ({_LINEUP}) AND number = ? ORDER BY matches.id""",
@@ -199,10 +201,12 @@ class Writer:
         if not rows:
             return None
         first, second = (
-            MatchRecord(row[3], row[4:6], row[6], b"", None if row[7] is None else Fault(*row[7:])) for row in rows
+            MatchRecord(None if row[3] == DRAW else row[3], row[4:6], row[6], row[7], row[9] and Fault(*row[8:]))
+            for row in rows
         )
-        pair, round_number, deals = rows[0][:3]
-        return PairRecord(Fixture(pair, lineup, number, round_number), (first, second), deals)
+        pair, round_number, units = rows[0][:3]
+        assert self.settings
+        return PairRecord(Fixture(pair, lineup, number, round_number), (first, second), units, self.settings.game.sides)
 
     def benched_at(self) -> dict[int, int]:
         """The pair that benched each benched bot."""
@@ -235,21 +239,13 @@ class Writer:
         """How many stored pairs nobody else played in."""
         return count_pairs(self._connection, bots)
 
-    def next_number(self, lineup: Lineup) -> int:
-        """One more than the highest number of the lineup's stored pairs."""
-        query = f"SELECT coalesce(max(number) + 1, 0) FROM pairs WHERE lineup = ({_LINEUP})"
-        return int(self._connection.execute(query, lineup).fetchone()[0])
-
-    def earlier_lineups(self) -> list[Lineup]:
-        """The lineups that had played before the present schedule began, in the order that they did."""
-        query = """SELECT seat0, seat1, seat2, seat3 FROM pairs JOIN lineups ON lineups.id = lineup
-                   WHERE pairs.id < ? GROUP BY lineup ORDER BY min(pairs.id)"""
-        return self._connection.execute(query, (self.first_pair,)).fetchall()
-
-    def meetings(self, round_number: int) -> list[Meeting]:
-        query = "SELECT * FROM ties WHERE round = ? ORDER BY slot"
-        return [Meeting(*row) for row in self._connection.execute(query, (round_number,))]
+    def history(self) -> History:
+        query = """SELECT seat0, seat1, seat2, seat3, min(pairs.id), max(number) + 1
+                   FROM pairs JOIN lineups ON lineups.id = lineup GROUP BY lineup ORDER BY min(pairs.id)"""
+        rows = self._connection.execute(query).fetchall()
+        earlier = [row[:4] for row in rows if row[4] < self.first_pair]
+        return History(self.bots(), read_meetings(self._connection), earlier, {row[:4]: row[5] for row in rows})
 
     def save_meetings(self, meetings: Iterable[Meeting]) -> None:
         with self._connection as db:
-            db.executemany("INSERT OR REPLACE INTO ties VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, meetings))
+            db.executemany("INSERT OR REPLACE INTO meetings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, meetings))

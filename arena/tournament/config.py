@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,17 +14,19 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.entrants.house import QUICK_HOUSE_BOTS
 from arena.entrants.manifest import command_words
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bot, find_bots, path_source
 from arena.entrants.submissions import submitted_bots
 from arena.errors import InputError
+from arena.game import Game
+from arena.game.errors import watching_for_hangs
+from arena.game.finding import DEFAULT_GAME, find_game, game_difference
 from arena.referee.limits import Limits
-from arena.scopa import Rules
 from arena.text import slug
 from arena.tournament import values
 from arena.tournament.schedulers.catalogue import FORMATS
+from arena.units import parse_choice
 from arena.yamlfile import Value, read_yaml
 
 log = logging.getLogger(__name__)
@@ -37,7 +39,9 @@ class Config(Struct, frozen=True, kw_only=True):
     format: str = "round-robin"
     partners: str = "same"
     matches: int = 20
-    rules: Rules = msgspec.field(default_factory=Rules)
+    game: Game = msgspec.field(default_factory=find_game)
+    opening: int | None = None
+    """None leaves it to the game."""
     limits: Limits = Limits()
     seed: str | None = None
     jobs: int | None = None
@@ -47,59 +51,89 @@ class Config(Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        """The tournament's name, else its file's, else one that only these bots and rules have."""
+        """The tournament's name, else its file's, else one that only these bots and this game have."""
         if self.name or self.file:
             return self.name or Path(self.file or "").stem
-        identity = json.dumps([sorted((bot.origin, bot.args) for bot in self.bots), self.rules])
+        identity = json.dumps([sorted((bot.origin, bot.args) for bot in self.bots), self.game_identity])
         names = sorted(slug(bot.default_name)[:12] for bot in self.bots)
         field = "-".join(names) if len(names) <= 3 else f"{len(names)}-bots"
         return f"{field}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
+
+    @property
+    def game_identity(self) -> list[object]:
+        """Folders are named after this, so for what release 1.0 could play it must stay just the options."""
+        game = self.game
+        which = [] if game.name == DEFAULT_GAME and not game.version else [game.name, game.version]
+        return [*game.options.values(), *which, *([game.opening] if game.opening else [])]
 
     @property
     def folder(self) -> Path:
         return Path("results", slug(self.title))
 
 
-def config_for(arguments: Sequence[str]) -> Config:
+def config_for(arguments: Sequence[str], **flags: Any) -> Config:
     """From `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones."""
     files = [argument for argument in arguments if argument.lower().endswith((".yaml", ".yml"))]
     if files and len(arguments) > 1:
         raise InputError(f"give either one tournament file or bots, not both: list the bots in {files[0]}")
     if files:
-        return load_config(Path(files[0]))
+        return with_flags(load_config(Path(files[0])), **flags)
+    config = with_flags(Config(bots=()), **flags)
     if arguments:
-        return Config(bots=tuple(without_strays([bot for each in arguments for bot in _matching(each, Path())])))
+        return replace(
+            config, bots=tuple(without_strays([bot for each in arguments for bot in _matching(each, Path())]))
+        )
     submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
-    return Config(bots=(*map(find_bot, QUICK_HOUSE_BOTS), *without_strays(submitted)))
+    return replace(config, bots=(*map(find_bot, config.game.quick_house_bots), *without_strays(submitted)))
 
 
 def with_flags(config: Config, **flags: Any) -> Config:
     """Override the fields and limits whose flag was given."""
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = values.parse_flags(flags)
     limits = {name: given.pop(name) for name in values.LIMITS if name in given}
-    rules = given.pop("rules", config.rules)
-    rules = rules._replace(target=given.pop("target", rules.target))
-    config = replace(config, **given, rules=rules, limits=replace(config.limits, **limits))
+    reference, preset, target, option = (given.pop(name, None) for name in ("game", "rules", "target", "option"))
+    game = _chosen_game(config.game, reference, preset, target, option, given.get("opening", config.opening))
+    config = replace(config, **given, game=game, limits=replace(config.limits, **limits))
     if config.matches % 2:
         log.warning("Matches come in mirrored pairs, so %d is rounded up to %d", config.matches, config.matches + 1)
     return replace(config, matches=config.matches + config.matches % 2)
 
 
+def _chosen_game(game: Game, reference: Any, preset: Any, target: Any, option: Any, opening: int | None) -> Game:
+    """A file's `rules` are for its own game, so they go when a flag names another."""
+    if reference is not None:
+        named = find_game(str(reference))
+        game = named if game_difference(game.record(), named.record()) else game
+    pairs = option.items() if isinstance(option, Mapping) else [text.partition("=")[::2] for text in _listed(option)]
+    options = {key.strip(): str(value).strip() for key, value in pairs}
+    try:
+        game = game.configured(preset, options if target is None else options | {"target": str(target)})
+        with watching_for_hangs():
+            return game.with_opening(game.usual_opening() if opening is None else opening)
+    except ValueError as error:
+        raise InputError(f"rules: {error}") from None
+
+
+def _listed(texts: str | Sequence[str] | None) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts or ()
+
+
 def load_config(file: Path) -> Config:
     readers: dict[str, Callable[[Value], Any]] = {
-        **{key: partial(_setting, key) for key in ("name", "matches", "seed", "jobs", "rounds")},
+        **{key: partial(_setting, key) for key in ("name", "matches", "seed", "jobs", "rounds", "opening")},
         "format": partial(_choice, FORMATS),
         "partners": partial(_choice, ("same", "mixed")),
-        "rules": _rules,
         "limits": lambda value: Limits(**_options(value.fields(values.LIMITS), values.LIMITS)),
         "challengers": lambda value: tuple(item.parsed(values.parse_name) for item in value.items()),
         "bots": partial(_bots, file.parent),
     }
     document = read_yaml(file, str(file))
-    fields = document.fields(readers)
+    fields = document.fields([*readers, "game", "rules"])
     if "bots" not in fields:
         raise document.error("the key 'bots' is missing")
-    config = Config(file=file, **{key: readers[key](value) for key, value in fields.items()})
+    game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
+    game = _rules(fields.pop("rules"), game) if "rules" in fields else game
+    config = Config(file=file, game=game, **{key: readers[key](value) for key, value in fields.items()})
     for key, only_format in (("rounds", "swiss"), ("challengers", "gauntlet")):
         if key in fields and config.format != only_format:
             raise fields[key].error(f"this is for `format: {only_format}` only")
@@ -113,19 +147,34 @@ def _setting(key: str, value: Value) -> Any:
 
 
 def _choice(valid: Collection[str], value: Value) -> str:
-    return value.parsed(partial(values.parse_choice, valid))
+    return value.parsed(partial(parse_choice, valid))
 
 
 def _options(fields: dict[str, Value], parsers: dict[str, Callable[[str], Any]]) -> dict[str, Any]:
     return {key: value.parsed(parsers[key]) for key, value in fields.items()}
 
 
-def _rules(value: Value) -> Rules:
+def _game(value: Value, base: Path) -> Game:
+    reference = value.text()
+    try:
+        return find_game(reference.strip(), base)
+    except InputError as error:
+        raise value.error(str(error)) from None
+
+
+def _rules(value: Value, game: Game) -> Game:
     if not value.is_mapping:
-        return value.parsed(values.parse_preset)
-    fields = value.fields(["preset", *values.RULE_OPTIONS])
-    preset = fields.pop("preset").parsed(values.parse_preset) if "preset" in fields else Rules()
-    return preset._replace(**_options(fields, values.RULE_OPTIONS))
+        return value.parsed(lambda preset: game.configured(preset, {}))
+    if not game.option_values():
+        raise value.error(f"{game.name} has no options")
+    fields = value.fields(["preset", *game.option_values()])
+    if "preset" in fields:
+        game = _rules(fields.pop("preset"), game)
+    options = {key: field.parsed(partial(game.parse_option, key)) for key, field in fields.items()}
+    try:
+        return game.with_options({**game.options, **options})
+    except ValueError as error:
+        raise value.error(str(error)) from None
 
 
 def _bots(base: Path, value: Value) -> tuple[Source, ...]:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant
 from arena.errors import InputError
+from arena.game.finding import game_difference
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry
 from arena.tournament.schedulers.catalogue import FORMATS
@@ -106,15 +107,21 @@ def _differences(stored: Settings, wanted: Settings) -> Iterator[str]:
             f"its protection is '{stored.protection}', not '{wanted.protection}' "
             "(--trust-bots plays without the sandbox)"
         )
+    if difference := game_difference(stored.game, wanted.game):
+        yield difference
+        return
     before, now = _conditions(stored), _conditions(wanted)
-    if before["rules"] != now["rules"]:  # another preset's options would only repeat that
-        before = {key: value for key, value in before.items() if not key.startswith("rules.")}
-    yield from (f"{key} is {value}, not {now[key]}" for key, value in before.items() if value != now[key])
+    is_same_preset = before["rules"] == now["rules"]  # another preset's options would only repeat that
+    for key in before | now:
+        if before.get(key) != now.get(key) and (is_same_preset or not key.startswith("rules.")):
+            yield f"{key} is {before.get(key, 'not set')}, not {now.get(key, 'left out')}"
 
 
 def _conditions(settings: Settings) -> dict[str, str]:
-    options = settings.rules._asdict()
-    conditions = {"format": settings.format, "partners": settings.partners, "rules": options.pop("name")}
+    game = settings.stored_game()
+    options = game.options
+    conditions = {"format": settings.format, "partners": settings.partners, "rules": game.label()}
+    conditions["opening"] = str(settings.opening)
     conditions |= {f"rules.{option}": str(value).lower() for option, value in options.items()}
     for name, value in asdict(settings.limits).items():
         shown = show_duration(value) if "time" in name else str(value) if name == "threads" else show_size(value)

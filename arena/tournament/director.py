@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from math import ceil
 from typing import Protocol
@@ -11,11 +11,13 @@ from msgspec.structs import replace
 
 from arena.engines.batches import Batch, BatchResult, Engine, natural_size
 from arena.errors import HostError
-from arena.store.records import BotRecord, Fixture, PairRecord
+from arena.game import GameError
+from arena.store.records import BotRecord, Fixture, PairRecord, Settings
 from arena.store.seeds import pair_key
+from arena.store.writer import Writer
 from arena.tournament.bench import Strikes
-from arena.tournament.schedulers.catalogue import format_of
-from arena.tournament.schedulers.field import Field, Stage
+from arena.tournament.schedulers.field import Pairing
+from arena.tournament.schedulers.scheduler import Scheduler
 
 _REFRESH_SECONDS = 0.2
 _MAX_BATCH = 200
@@ -37,21 +39,24 @@ class Director:
 
     def __init__(
         self,
-        field: Field,
-        bots: dict[int, BotRecord],
+        settings: Settings,
+        bots: Sequence[BotRecord],
+        store: Writer,
         engine: Engine,
         observer: Observer,
         until: Callable[[PairRecord], bool] | None = None,
     ) -> None:
-        self._field = field
-        self._bots = bots
+        self._seed = settings.seed
+        self._game = settings.stored_game()
+        self._scheduler = Scheduler(settings, bots, store.history())
+        self._bots = {bot.id: bot for bot in bots}
+        self._listed = set(self._bots)
         self._engine = engine
         self._observer = observer
         self._until = until
-        self._store = field.store
-        self._format = format_of(field.settings)
+        self._store = store
         self._ids = count(self._store.first_pair)
-        self._benched_at = {bot: at for bot, at in self._store.benched_at().items() if bot in bots}
+        self._benched_at = {bot: at for bot, at in self._store.benched_at().items() if bot in self._bots}
         self._strikes = Strikes()
         self._unsettled: deque[Fixture] = deque()
         self._arrived: dict[int, PairRecord] = {}
@@ -65,47 +70,55 @@ class Director:
         self._recount()
 
     def run(self) -> None:
-        for stage in self._format.stages(self._field):
-            missing = self._missing(stage)
-            while self._dispatch(missing) and not self._stopped:
-                self._store.tend()
-                self._observer.progress(self._done, max(self._done, self._total))
-                for result in self._engine.collect(_REFRESH_SECONDS):
-                    self._receive(result)
-                self._settle()
-            if self._stopped:
-                break
+        while self._dispatch() and not self._stopped:
+            self._store.tend()
+            self._observer.progress(self._done, max(self._done, self._total))
+            for result in self._engine.collect(_REFRESH_SECONDS):
+                self._receive(result)
+            self._settle()
         self._store.tend()
         self._observer.progress(self._done, self._done)
 
-    def _missing(self, stage: Stage) -> Iterator[Fixture]:
-        """The stage's fixtures that are not stored yet."""
-        for pairing in stage:
+    def change_field(self, bots: Sequence[BotRecord]) -> None:
+        """For an observer, while it runs. The store and the engine must already know the new bots."""
+        self._bots |= {bot.id: bot for bot in bots}
+        self._listed = {bot.id for bot in bots}
+        self._scheduler.change_field(bots)
+        self._recount()
+
+    def _missing(self) -> Iterator[Fixture]:
+        """The fixtures that can be played now and are not stored yet."""
+        while not self._stopped:
+            pairing = self._scheduler.next_pairing()
+            if meetings := self._scheduler.take_meetings():
+                self._store.save_meetings(meetings)
+            if pairing is None:
+                return
             fixture = Fixture(next(self._ids), *pairing)
             self._unsettled.append(fixture)
             if stored := self._store.find(fixture.lineup, fixture.number):
                 self._arrived[fixture.id] = stored
             elif self._is_playable(fixture):
                 yield fixture
+                continue
             self._settle()
-            if self._stopped:
-                return
 
     def _is_playable(self, fixture: Fixture) -> bool:
-        return self._field.benched.isdisjoint(fixture.lineup)
+        return self._scheduler.is_playable(fixture.lineup)
 
-    def _dispatch(self, missing: Iterator[Fixture]) -> bool:
-        """Give the engine all it has room for. Returns whether the stage has anything left."""
+    def _dispatch(self) -> bool:
+        """Give the engine all it has room for. Returns whether anything is left."""
         while True:
             # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
             shares = 2 * max(self._engine.slots(), 1)
-            self._ready.extend(islice(missing, max(shares * self._batch_size - len(self._ready), 0)))
+            self._ready.extend(islice(self._missing(), max(shares * self._batch_size - len(self._ready), 0)))
             if not self._ready or self._stopped or not self._engine.has_room():
                 return bool(self._ready or self._in_flight)
             size = natural_size(self._ready, min(self._batch_size, ceil(len(self._ready) / shares)))
             if fixtures := list(filter(self._is_playable, [self._ready.popleft() for _ in range(size)])):
-                seed = self._field.settings.seed
-                keys = [pair_key(seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures]
+                keys = [
+                    pair_key(self._seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures
+                ]
                 self._engine.submit(Batch(fixtures, keys, 2 * self._engine.batch_seconds))
                 self._in_flight += 1
 
@@ -122,6 +135,8 @@ class Director:
             self._failures = 0
             fitting = int(self._engine.batch_seconds * len(result.pairs) / result.seconds)
             self._batch_size = max(1, min(fitting, 4 * self._batch_size, _MAX_BATCH))
+        if result.game_failed:
+            raise GameError(f"{result.failure}\nThe run has stopped at pair {result.unplayed[0].id}")
         if result.bot_killed:
             self._count_kill(result.unplayed[0], result.failure)
         elif result.failure:
@@ -148,6 +163,8 @@ class Director:
                 return
             self._unsettled.popleft()
             pair = self._arrived.pop(fixture.id, None)
+            result = (sum(pair.won), pair.lead_with_forfeits(self._game)) if playable and pair else None
+            self._scheduler.settle(Pairing(fixture.lineup, fixture.number, fixture.round), result)
             if playable and pair:
                 for bot, reason in self._strikes.observe(pair):
                     self._bench(bot, reason, fixture.id)
@@ -159,13 +176,15 @@ class Director:
             self._benched_at[bot] = at
             self._store.bench(bot, reason, at)
             log.warning("%s is benched: %s", self._bots[bot].name, reason)
-        self._field.benched.add(bot)
+        self._scheduler.bench(bot)
         self._recount()
 
     def _reach(self, position: int) -> None:
         """A bot benched in an earlier run leaves at the same place in the schedule as it did then."""
-        self._field.benched.update(bot for bot, at in self._benched_at.items() if at < position)
+        for bot, at in self._benched_at.items():
+            if at < position:
+                self._scheduler.bench(bot)
 
     def _recount(self) -> None:
-        self._done = self._store.count_pairs(bot for bot in self._bots if bot not in self._benched_at)
-        self._total = self._format.size(self._field)
+        self._done = self._store.count_pairs(self._listed - self._benched_at.keys())
+        self._total = self._scheduler.size()

@@ -13,10 +13,11 @@ from arena.engines.batches import BatchPlayer, Engine
 from arena.engines.local import LocalEngine
 from arena.engines.resources import choose_jobs
 from arena.entrants.roster import enter_all
+from arena.entrants.sources import for_game
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import InputError
+from arena.game.errors import watching_for_hangs
 from arena.referee.pool import Program
-from arena.scopa.wire import hello_line
 from arena.store.opening import FILE_NAME
 from arena.store.records import BotRecord, PairRecord, Settings
 from arena.store.writer import Entry, Writer, open_writer
@@ -26,7 +27,6 @@ from arena.tournament.continuity import as_stored, check_resumable, check_retry,
 from arena.tournament.director import Director
 from arena.tournament.run_log import Progress, RunLog, log_file
 from arena.tournament.schedulers.catalogue import FORMATS
-from arena.tournament.schedulers.field import Field
 from arena.tournament.schedulers.swiss import default_rounds
 
 _GUESSABLE_SEED = 20
@@ -49,6 +49,9 @@ def run_tournament(
     `until` is shown the bots and each pair, in schedule order, and ends the run by returning True.
     """
     _check_field(config)
+    config = replace(config, bots=tuple(for_game(bot, config.game) for bot in config.bots))
+    with watching_for_hangs():
+        hello = config.game.hello()
     confined = not trust_bots if cluster else choose_confinement(config.bots, trust_bots=trust_bots)
     with ExitStack() as stack:
         workspace = stack.enter_context(Workspace(confined=confined and not cluster))
@@ -64,7 +67,7 @@ def run_tournament(
 
             client = stack.enter_context(connect(cluster))
         else:
-            programs = [workspace.prepare(entrant, config.limits, hello_line(config.rules)) for entrant in entrants]
+            programs = [workspace.prepare(entrant, config.limits, hello) for entrant in entrants]
 
         store = store or stack.enter_context(open_writer(folder))
         log_handler = stack.enter_context(log_file(folder))
@@ -73,17 +76,19 @@ def run_tournament(
         run_log = stack.enter_context(closing(RunLog(folder, bots, progress)))
         engine: Engine
         if cluster:
-            engine = ClusterEngine(client, settings, dict(zip(bots, entrants, strict=True)), workspace)
+            engine = ClusterEngine(client, config.game, settings, dict(zip(bots, entrants, strict=True)), workspace)
         else:
             engine = _local_engine(config, dict(zip(bots, programs, strict=True)), log_handler, confined=confined)
         stack.callback(engine.close)
-        Director(Field(settings, listed, store), bots, engine, run_log, until and partial(until, listed)).run()
+        Director(settings, listed, store, engine, run_log, until and partial(until, listed)).run()
         for usage in engine.finish():
             run_log.add_logs(usage)
         return listed
 
 
 def _check_field(config: Config) -> None:
+    if config.partners == "mixed" and sorted(config.game.sides) != [0, 0, 1, 1]:
+        raise InputError(f"mixed partners need two seats on each side, which {config.game.description()} does not have")
     needed = 4 if config.partners == "mixed" else 2
     if len(config.bots) < needed:
         where = f"{config.file}: " if config.file else ""
@@ -109,7 +114,9 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
         format=config.format,
         partners=config.partners,
         matches=config.matches,
-        rules=config.rules,
+        game=config.game.record(),
+        rules=dict(config.game.options),
+        opening=config.game.opening,
         limits=config.limits,
         challengers=tuple(sorted(challengers)),
         rounds=(config.rounds or default_rounds(len(names))) if config.format == "swiss" else None,
@@ -130,7 +137,8 @@ def _begin(
     if stored:
         check_resumable(stored, bots, settings, entries, folder)
     if retried:
-        check_retry(settings, folder, is_last_round_drawn=bool(store.meetings(settings.rounds or 0)))
+        drawn = {meeting.round for meeting in store.history().meetings}
+        check_retry(settings, folder, is_last_round_drawn=settings.rounds in drawn)
     new_schedule = not stored or needs_new_schedule(stored, bots, settings, entries, has_retries=bool(retried))
     listed = store.begin(settings, entries, new_schedule=new_schedule, retried=retried)
     for bot, entrant in zip(listed, entrants, strict=True):
@@ -144,8 +152,14 @@ def _begin(
         log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
         if not retried and settings.format != "knockout" and (benched := _to_retry(bots, entrants)):
             log.warning("Still benched: %s. To give them another try, add --retry-benched", ", ".join(benched))
-    if len(settings.seed) < _GUESSABLE_SEED and not all(bot.is_house for bot in config.bots):
-        log.warning("Warning: a bot could guess this short seed and see every hand; leave the seed out in a contest")
+    if (
+        len(settings.seed) < _GUESSABLE_SEED
+        and settings.game.has_chance
+        and not all(bot.is_house for bot in config.bots)
+    ):
+        log.warning(
+            "Warning: a bot could guess this short seed and see what is hidden; leave the seed out in a contest"
+        )
     return settings, listed
 
 
@@ -159,5 +173,5 @@ def _local_engine(
     config: Config, programs: dict[int, Program], log_handler: logging.Handler, *, confined: bool
 ) -> Engine:
     jobs = choose_jobs(config.jobs, config.limits.memory)
-    new_player = partial(BatchPlayer, config.rules, config.limits, programs, confined=confined, sharing=jobs)
-    return LocalEngine(new_player, jobs, log_handler)
+    new_player = partial(BatchPlayer, config.game, config.limits, {}, confined=confined, sharing=jobs)
+    return LocalEngine(new_player, programs, jobs, log_handler)

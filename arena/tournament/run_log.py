@@ -5,10 +5,11 @@ import logging
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.engines.batches import BatchResult
+from arena.logs import listening
 from arena.referee.usage import CappedLog, Usage
 from arena.store.records import BotRecord, match_id
 from arena.text import count, slug
@@ -19,18 +20,16 @@ Progress = Callable[[int, int], None]
 log = logging.getLogger(__name__)
 
 
+class _LogFile(logging.FileHandler):
+    pass
+
+
 @contextmanager
 def log_file(folder: Path) -> Iterator[logging.Handler]:
-    handler = logging.FileHandler(folder / "arena.log", encoding="utf-8", errors="backslashreplace")
+    handler = _LogFile(folder / "arena.log", encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
-    arena = logging.getLogger("arena")
-    arena.setLevel(logging.INFO)
-    arena.addHandler(handler)
-    try:
+    with closing(handler), listening(handler):
         yield handler
-    finally:
-        arena.removeHandler(handler)
-        handler.close()
 
 
 class RunLog:

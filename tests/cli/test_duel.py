@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 from scripts import script, write
+from stored import deals_of
+from tables import ONE_DEAL
 
 from arena.referee.faults import Fault
 from arena.scopa import Play
@@ -25,7 +27,7 @@ def test_the_review_agrees_with_the_stored_matches_up_to_the_verdict(command):
     with Database.open(review["folder"]) as database:
         matches = {match.id: match for match in database.matches() if match.fixture.id <= review["matches"] // 2}
     team = {name: [bot.name for bot in match.seats].index("random") for name, match in matches.items()}
-    points = [deal.points[team[name]] for name, match in matches.items() for deal in match.deals]
+    points = [deal.points[team[name]] for name, match in matches.items() for deal in deals_of(match)]
     assert review["a"]["wins"] == sum(match.winner == team[name] for name, match in matches.items())
     assert review["a"]["points"]["scope"] == pytest.approx(sum(each.scope for each in points) / len(points), abs=1e-4)
     assert min(swing["points"] for swing in review["swings"]) < 0
@@ -33,7 +35,7 @@ def test_the_review_agrees_with_the_stored_matches_up_to_the_verdict(command):
         before, lead = [], 0
         for side, bot in (("a", "random"), ("b", "greedy")):
             match = matches[swing[side]["match"]]
-            deal = match.deals[swing["deal"] - 1]
+            deal = deals_of(match)[swing["deal"] - 1]
             seat, *play = deal.plays[swing["play"] - 1]
             assert (match.seats[seat].name, Play(*play)) == (bot, Play.of(swing[side]["card"], swing[side]["take"]))
             before.append(deal.plays[: swing["play"] - 1])
@@ -79,7 +81,7 @@ reply = max(legal, key=lambda play: len(play["take"]))""")
 
 def test_a_rare_forfeit_is_a_loss_in_the_test():
     sides = [BotRecord(bot, name, "", 0, "", (), True, None) for bot, name in ((1, "a"), (2, "b"))]
-    duel = Duel(20)
+    duel = Duel(20, ONE_DEAL)
 
     def add(number, fault=None):
         halves = (MatchRecord(1 if fault else 0, (0, 0), "", b"", fault), MatchRecord(1, (0, 0), "", b"", None))

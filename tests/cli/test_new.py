@@ -5,10 +5,9 @@ from pathlib import Path
 import pytest
 from scripts import write
 from tables import HELLO
-from tools import need_tools_for
+from tools import STARTERS, need_tools_for
 
 from arena.entrants.sources import find_bot
-from arena.entrants.starters import STARTERS
 from arena.entrants.workspace import Workspace
 from arena.referee.limits import Limits
 from arena.sdk import position

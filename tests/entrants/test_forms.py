@@ -7,10 +7,9 @@ import pytest
 from entries import fault_in_check
 from scripts import script, write, write_folder, write_zip
 from tables import HELLO
-from tools import need, need_tools_for
+from tools import STARTERS, need, need_tools_for
 
 from arena.entrants.sources import path_source
-from arena.entrants.starters import STARTERS
 from arena.entrants.workspace import Workspace
 from arena.errors import HostError, InputError
 from arena.referee.limits import Limits

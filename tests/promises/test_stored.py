@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from commands import arena, standings
-from tables import PLAIN_BOT, play
+from tables import PLAIN_BOT, play, scopa
 
 from arena.entrants.sources import find_bot
 from arena.results.export import match_objects
@@ -92,7 +92,7 @@ def test_submitted_bots_keep_their_versions(tmp_path):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_version_1_bot_plays(preset):
-    played = play(find_bot(str(PLAIN_BOT)), find_bot("greedy"), rules=PRESETS[preset])
+    played = play(find_bot(str(PLAIN_BOT)), find_bot("greedy"), game=scopa(preset))
     assert (len(played.matches), played.faults) == (2, [])
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import psutil
 import pytest
 from commands import descendants
+from stored import deals_of
 from tables import PLAIN_BOT, batch, batch_player, fault_of, misbehaving, play
 
 from arena.entrants.sources import find_bot
@@ -108,8 +109,8 @@ def test_partners_and_halves_never_share_a_process_and_the_last_messages_arrive(
 
 def test_the_halves_of_a_pair_have_the_same_deals():
     first, second = play(find_bot("random"), find_bot("greedy")).matches
-    assert first.deals[0].layout == second.deals[0].layout
-    assert first.deals[0].moves != second.deals[0].moves
+    assert deals_of(first)[0].layout == deals_of(second)[0].layout
+    assert deals_of(first)[0].moves != deals_of(second)[0].moves
 
 
 def test_open_files_stay_flat_over_crashes():

@@ -5,13 +5,12 @@ from typing import get_args
 import pytest
 from commands import arena
 from scripts import script, write
+from tables import scopa
 
 from arena.cli.matches import FAULT_KINDS
 from arena.entrants.sources import find_bot
-from arena.games.scopa.replay import Replay
 from arena.referee.faults import FaultKind
-from arena.replay.keyboard import step_through
-from arena.scopa import Rules
+from arena.replay.screen import Screen
 from arena.store.reader import Database
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
@@ -40,7 +39,7 @@ def played(tmp_path_factory):
     for name in (*BOTS, "greedy"):
         bot = str(write(root / f"{name}.py", BOTS[name])) if name in BOTS else name
         sides = (find_bot(bot), find_bot("random"))
-        config = Config(bots=sides, matches=2, seed="1", jobs=1, rules=Rules(target=21))
+        config = Config(bots=sides, matches=2, seed="1", jobs=1, game=scopa(target=21))
         run_tournament(config, root / name)
     return root
 
@@ -135,10 +134,10 @@ def test_a_replay_ends_with_the_faults_evidence(command, played):
 def test_the_keys_move_through_a_replay(played, monkeypatch, capsys):
 
     with Database.open(played / "crashes") as database:
-        replay = Replay(database.match("1a"), database.settings.rules, played)
+        screen = Screen(database, database.game, "1a", None)
     keys = iter(["\x1b[D", "\x1b[C\x1b[C ", "\x1b[B", "\x1b[D", "\x1b[A", "2", "a", "e", "n", "q"])
     monkeypatch.setattr("click.getchar", lambda: next(keys))
-    step_through(replay, None, 0)
+    screen.step_from(0)
     screens = capsys.readouterr().out.split("q quit")[:-1]
     places = [re.search(r"Deal (\d).*Play (\d+)", screen).groups() for screen in screens[:6]]
     assert places == [("1", "1"), ("1", "1"), ("1", "4"), ("2", "1"), ("1", "40"), ("1", "1")]

@@ -4,6 +4,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
+from stored import deals_of
 
 from arena.report.web.profiles import page_path
 from arena.results.export import match_fields
@@ -12,7 +13,7 @@ from arena.scopa import GameState, Play
 
 @pytest.fixture
 def match(contest):
-    return next(match for match in contest.results.database.matches() if len(match.deals) > 2 and not match.fault)
+    return next(match for match in contest.results.database.matches() if len(deals_of(match)) > 2 and not match.fault)
 
 
 def replay(visit, match, position="", **options):
@@ -63,8 +64,8 @@ def test_the_filter_ignores_case_and_accents(visit):
 
 def test_stepping_shows_each_play_as_the_rules_have_it(visit, contest, match):
     page = replay(visit, match)
-    deal = match.deals[0]
-    state = GameState(contest.results.database.settings.rules, *deal.layout)
+    deal = deals_of(match)[0]
+    state = GameState(contest.results.database.game.rules, *deal.layout)
     look = """() => ({
         cards: ["#table ", "#table .taken", ...[0, 1, 2, 3].map(seat => `[data-seat="${seat}"] `)]
             .map(place => [...document.querySelectorAll(`${place}[data-card]`)].map(node => node.dataset.card)),
@@ -88,7 +89,7 @@ def test_stepping_shows_each_play_as_the_rules_have_it(visit, contest, match):
 
 def test_one_seats_view_holds_no_hidden_card(visit, match):
     page = replay(visit, match, "&deal=2&play=6&seat=3")
-    deal = match_fields(match)["deals"][1]
+    deal = match_fields(match, contest.results.database.game)["deals"][1]
     played = {play["card"] for play in deal["plays"][:6]}
     assert cards(page, ".south ") == [card for card in deal["hands"][3] if card not in played]
     markup = page.inner_html("#viewer")
@@ -127,7 +128,7 @@ def test_playback_runs_pauses_and_stops_at_the_end(visit, match):
     page.clock.run_for(60_000)
     expect(page.locator("#caption")).to_contain_text(f"{match.score[0]} \N{EN DASH} {match.score[1]}")
     expect(page.locator("#play")).to_have_attribute("aria-label", "Play")
-    for key in ("Shift+ArrowLeft",) * len(match.deals) + ("s",):
+    for key in ("Shift+ArrowLeft",) * len(deals_of(match)) + ("s",):
         page.keyboard.press(key)
     expect(page.locator("#shout")).to_have_text("Scopa!")
     expect(page.locator("#shout")).to_be_visible()

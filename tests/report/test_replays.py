@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 from stored import store
 
-from arena.games.scopa.web_replay import replay_fields, replay_script
+from arena.report.web.replays import replay_fields, replay_script
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results.privacy import Privacy
 from arena.scopa import PRESETS, Rules
@@ -16,7 +16,7 @@ def test_a_replay_agrees_with_the_stored_points_and_loses_no_card(tmp_path, rule
     store(tmp_path, {"a": 0.8, "b": 0.4}, pairs=2, rules=rules)
     with Database.open(tmp_path) as database:
         for match in database.matches():
-            replay = replay_fields(match, rules, {"a": "", "b": ""}, (), Privacy(database, ()))
+            replay = replay_fields(match, database.game, b"", {"a": "", "b": ""}, (), Privacy(database, ()))
             assert tuple(replay["deals"][-1]["after"]) == match.score
             assert replay["mirror"] is None
             for deal in replay["deals"]:

@@ -176,7 +176,7 @@ def test_an_empty_tournament_is_read_and_a_missing_one_refused(arena, tmp_path, 
     ("damage", "command"),
     [
         ("DROP TABLE pairs", "standings"),
-        ("DROP TABLE ties", "standings"),
+        ("DROP TABLE meetings", "standings"),
         ("DELETE FROM tournament", "standings"),
         ("UPDATE tournament SET settings = '{'", "verify"),
         ("DELETE FROM bots WHERE id = 2", "standings"),

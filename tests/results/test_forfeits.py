@@ -10,19 +10,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from stored import play_pair, store
+from stored import deals_of, play_pair, store
 
 from arena.engines.batches import BatchResult
+from arena.game import Game
 from arena.games.scopa.packing import pack_deals
 from arena.referee.faults import Fault
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.scopa import PRESETS, Match, Rules
-from arena.store.records import Fixture, MatchRecord, Settings
+from arena.store.records import Fixture, MatchRecord, PairRecord, Settings
 from arena.store.writer import Entry, open_writer
 from arena.tournament.director import Director
 from arena.tournament.duel import Duel
-from arena.tournament.schedulers.field import Field
 
 FORMATS = {
     "round robin": {},
@@ -35,7 +35,7 @@ FORMATS = {
 
 def given_up(pair, half, seat, share, rules):
     """The pair, had `seat` crashed at its first turn after `share` of that match's plays."""
-    deals = pair.halves[half].deals
+    deals = deals_of(pair.halves[half])
     moves = [move for deal in deals for move in deal.moves]
     turns = [place for place, move in enumerate(moves) if move[0] == seat]
     match = Match(rules, (deal.layout for deal in deals))
@@ -48,7 +48,7 @@ def given_up(pair, half, seat, share, rules):
     halves[half] = MatchRecord(
         match.winner, match.score, "forfeit", pack_deals(match.deals), Fault(seat, "crash", "", "", "{}")
     )
-    return replace(pair, halves=tuple(halves), deals=pair.deals - len(deals) + len(match.deals) - 1)
+    return replace(pair, halves=tuple(halves), units=pair.units - len(deals) + len(match.deals) - 1)
 
 
 class InProcess:
@@ -85,7 +85,7 @@ def figures(settings, skills, pairs):
             listed = writer.begin(settings, [Entry(name, "v", name, ()) for name in skills], new_schedule=True)
             bots = {bot.id: bot for bot in listed}
             silent = SimpleNamespace(progress=lambda *_: None, played=lambda _: None)
-            Director(Field(settings, listed, writer), bots, InProcess(settings, bots, skills, pairs), silent).run()
+            Director(settings, listed, writer, InProcess(settings, bots, skills, pairs), silent).run()
         with Results(folder) as results:
             rounds = rounds_of(results.database, {})
             points = {score.name: score.points for score in swiss_scores(rounds)}
@@ -102,7 +102,7 @@ def figures(settings, skills, pairs):
 def test_forfeiting_never_pays(kind, seed, rules, share):
     chance = random.Random(seed)
     skills = {name: chance.choice([0, 0.5, 0.5, 1]) for name in "abcde"}
-    options = {"matches": 2, "rules": rules, "seeding": tuple(skills)} | FORMATS[kind]
+    options = {"matches": 2, "rules": rules.options(), "seeding": tuple(skills)} | FORMATS[kind]
     tournament, pairs = Settings(name="t", seed=str(seed), protection="none", **options), {}
     honest, schedule = figures(tournament, skills, pairs)
     for fixture in chance.sample(list(pairs), 4):
@@ -132,14 +132,16 @@ def test_a_forfeit_loses_a_knockouts_tie_break_that_it_was_ahead_in():
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([0.02, 0.08, 0.5]))
 def test_forfeiting_never_improves_a_duels_verdict(seed, quitting):
-    chance, honest, quitter = random.Random(seed), Duel(100), Duel(100)
+    chance, honest, quitter = random.Random(seed), Duel(100, Game()), Duel(100, Game())
     sides = [SimpleNamespace(id=1), SimpleNamespace(id=2)]
     strength, is_over = chance.choice([0.35, 0.5, 0.65]), [False, False]
     for number in range(2000):
         won = [chance.random() < strength for _ in range(2)]
         blamed = [1 if not win and chance.random() < quitting else None for win in won]
         for place, (duel, blame) in enumerate(((honest, [None, None]), (quitter, blamed))):
-            pair = SimpleNamespace(won=won, blamed=blame.__getitem__, fixture=SimpleNamespace(id=number, lineup=(1, 2)))
+            faults = [bot and Fault(half, "crash", "", "", "{}") for half, bot in enumerate(blame)]
+            halves = [MatchRecord(half ^ (not won[half]), (0, 0), "", b"", faults[half]) for half in (0, 1)]
+            pair = PairRecord(Fixture(number, (1, 2, 1, 2), number, 1), tuple(halves), 0)
             is_over[place] = is_over[place] or duel.add(sides, pair)
         if all(is_over):
             break
@@ -154,7 +156,7 @@ def test_crashing_in_deals_that_go_badly_gives_no_margin(tmp_path):
             fixture = Fixture(number + 1, (1, 2, 1, 2), number, 1)
             pair = play_pair(writer.settings, fixture, bots * 2, {"a": 0.5, "b": 0.5}, {}, defaultdict(Counter))
             for half in (0, 1):
-                leads = [deal.points[half].total - deal.points[1 - half].total for deal in pair.halves[half].deals]
+                leads = [deal.points[half].total - deal.points[1 - half].total for deal in deals_of(pair.halves[half])]
                 if lost := [place for place, lead in enumerate(leads, 1) if lead < 0]:
                     pair = given_up(pair, half, half, (10 * lost[0] - 1) / (10 * len(leads) - 1), Rules())
             played.append(pair)

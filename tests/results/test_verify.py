@@ -69,7 +69,9 @@ def first_deal(**changes):
 )
 def test_a_changed_deal_is_named(arena, league_copy, database, change, finding):
     (packed,) = database.execute("SELECT deals FROM matches WHERE id = 2").fetchone()
-    database.execute("UPDATE matches SET deals = ? WHERE id = 2", [pack_deals(change(unpack_deals(packed)))])
+    database.execute(
+        "UPDATE matches SET deals = ? WHERE id = 2", [pack_deals(change(unpack_deals(packed, PRESETS["scopa-dassi"])))]
+    )
     found, _ = arena("verify", league_copy, status=1).splitlines()
     assert found.startswith("match 1a: ") and finding in found
 

@@ -1,7 +1,7 @@
 import json
 import random
 from collections import Counter
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from pathlib import Path
 
 import pytest
@@ -89,17 +89,18 @@ def test_legal_plays_equal_a_brute_force_search_in_protocol_order(cards, rules):
 @given(st.integers(0), any_rules)
 def test_cards_are_conserved(seed, rules):
     for state in random_deal(seed, rules):
-        assert sorted(card for group in (*state.hands, state.table, *state.captured) for card in group) == list(DECK)
+        groups = (*state.hands, *chain(*state.redeals), state.table, *state.captured)
+        assert sorted(chain(*groups)) == list(DECK)
     assert sum(map(len, state.captured)) == 40
     assert len(state.history) == rules.plays_per_deal
-    assert state.history[0].seat == (state.dealer + 1) % 4
+    assert state.history[0].seat == (state.dealer + 1) % rules.players
 
 
 @given(st.integers(0), any_rules)
 def test_the_view_names_the_six_terms(seed, rules):
     for state in islice(random_deal(seed, rules), rules.plays_per_deal):
         view = state.view()
-        others = CardSet(card for seat in range(4) if seat != state.seat for card in state.hands[seat])
+        others = CardSet(chain(*state.hands, *chain(*state.redeals))) - state.hands[state.seat]
         assert (view.hand, view.table, view.unseen) == (state.hands[state.seat], state.table, others)
         assert (view.outside, view.in_play) == (others | state.table, others | state.table | view.hand)
         assert view.cards_remaining == rules.plays_per_deal - view.play + 1

@@ -24,11 +24,11 @@ def facing(hand, table):
     return wire_for(Rules(), [Layout(3, (CardSet(hand), *others), CardSet(table))])
 
 
-@settings(max_examples=30)
+@settings(max_examples=40)
 @given(st.integers(0), any_rules)
 def test_the_quick_encoder_sends_exactly_the_readable_view(seed, rules):
     wire, chance = wire_for(rules, layouts(b"%d" % seed, rules)), random.Random(seed)
-    heard = [[] for _ in range(4)]
+    heard = [[] for _ in range(rules.players)]
     while (seat := wire.seat) >= 0:
         expected = wire.match.state.view(time_ms=250).message
         *notices, turn = wire.turn(250, 0).splitlines()
@@ -53,7 +53,7 @@ def test_the_quick_encoder_sends_exactly_the_readable_view(seed, rules):
 
 
 @given(st.integers(0), any_rules, st.integers(0, 30))
-def test_shuffling_the_hidden_cards_changes_no_byte_of_a_turn(seed, rules, plays):
+def test_shuffling_the_hidden_cards_and_the_stock_changes_no_byte_of_a_turn(seed, rules, plays):
     chance = random.Random(seed)
     layout = next(layouts(b"%d" % seed, rules))
     first, replies = wire_for(rules, [layout]), []
@@ -61,14 +61,15 @@ def test_shuffling_the_hidden_cards_changes_no_byte_of_a_turn(seed, rules, plays
         replies.append(json.dumps(chance.choice(json.loads(first.turn(1, 0).splitlines()[-1])["legal"])).encode())
         first.reply(replies[-1])
 
-    held = first.match.state.hands
-    hidden = [card for seat in range(4) if seat != first.seat for card in held[seat]]
+    unseen = first.match.state.view().unseen
+    hidden = list(unseen)
     chance.shuffle(hidden)
-    hands = [
-        hand if seat == first.seat else (hand - held[seat]) | CardSet([hidden.pop() for _ in held[seat]])
-        for seat, hand in enumerate(layout.hands)
+    hands, *redeals = [
+        tuple((hand - unseen) | CardSet([hidden.pop() for _ in hand & unseen]) for hand in dealt)
+        for dealt in (layout.hands, *layout.redeals)
     ]
-    second = wire_for(rules, [layout._replace(hands=tuple(hands))])
+    assert not hidden
+    second = wire_for(rules, [layout._replace(hands=hands).with_redeals(redeals)])
     for reply in replies:
         second.turn(1, 0)
         second.reply(reply)

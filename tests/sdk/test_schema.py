@@ -6,10 +6,11 @@ import re
 from pathlib import Path
 
 import pytest
+from games import ORDINARY
 from jsonschema import Draft202012Validator
 
-from arena.games.scopa.local_seats import reply_line
-from arena.scopa import PRESETS, Match
+from arena.games.scopa.steps import reply_line
+from arena.scopa import PRESETS, Match, Rules
 from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
 
@@ -42,10 +43,14 @@ def _lines(rules, forfeit):
     return b"".join([*sent, wire.notices(0)]).decode().splitlines()
 
 
-@pytest.mark.parametrize(("rules", "forfeit"), [("scopa-dassi", False), ("scopone", False), ("scopone", True)])
+@pytest.mark.parametrize(
+    ("rules", "forfeit"),
+    [(rules, False) for rules in (PRESETS["scopa-dassi"], PRESETS["scopone"], *ORDINARY.values(), Rules(players=2))]
+    + [(PRESETS["scopone"], True), (ORDINARY["two"], True)],
+)
 def test_real_messages_fit_the_schema_and_have_no_spaces(rules, forfeit):
     Draft202012Validator.check_schema(SCHEMA)
-    lines = _lines(PRESETS[rules]._replace(target=1), forfeit)
+    lines = _lines(rules._replace(target=1), forfeit)
     for line in lines:
         message = json.loads(line)
         _validator(message["type"]).validate(message)

@@ -7,7 +7,7 @@ import sys
 from itertools import combinations
 
 import pytest
-from games import any_rules
+from games import ORDINARY, any_rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,17 +20,20 @@ from arena.sdk.turns import read_view
 
 FIELDS = (
     "seat hand_sizes score scope dealer position deal play last_capture time_ms bank_ms team legal hand table captured "
-    "stats history cards_remaining in_play outside unseen rules"
+    "stats history cards_remaining in_play outside unseen rules stock"
 )
 START = '{"type":"hello","rules":{}}\n{"type":"match_start","seat":0,"seed":1}\n'
 TURN = json.dumps(position(table="3c 4s", hand="7d 9b").message, separators=(",", ":")) + "\n"
 
 
-def _serve(player, rules, seed=0, respell=lambda line: line):
+def _serve(player, rules, seed=0, respell=lambda line: line, opening=0):
     """Play a match with a session in each seat. Yields the state before each turn."""
-    wire = WireMatch(Match(rules, layouts(b"%d" % seed, rules)), [seed + seat for seat in range(4)])
-    sessions = [Session(player) for _ in range(4)]
-    assert [session.answer(wire.hello()) for session in sessions] == [b'{"ready":true}\n'] * 4
+    match, chance = Match(rules, layouts(b"%d" % seed, rules)), random.Random(seed)
+    for _ in range(opening):
+        match.state.play(chance.choice(match.state.legal_plays()))
+    wire = WireMatch(match, [seed + seat for seat in range(4)])
+    sessions = [Session(player) for _ in range(rules.players)]
+    assert [session.answer(wire.hello()) for session in sessions] == [b'{"ready":true}\n'] * rules.players
     while (seat := wire.seat) >= 0:
         yield wire.match.state
         lines = wire.turn(1000, 0).decode().splitlines(keepends=True)
@@ -44,16 +47,16 @@ def _serve(player, rules, seed=0, respell=lambda line: line):
     [lambda line: line, lambda line: json.dumps(json.loads(line)), lambda line: line[:-2] + ',"new":[{"a":[]}]}\n'],
     ids=["as sent", "with spaces", "with a new field"],
 )
-@settings(max_examples=4)
-@given(any_rules, st.integers(0, 1000))
-def test_a_bots_view_is_the_games_view(respell, rules, seed):
+@settings(max_examples=8)
+@given(any_rules, st.integers(0, 1000), st.sampled_from([0, 1, 7, 13, 35]))
+def test_a_bots_view_is_the_games_view_even_after_a_random_opening(respell, rules, seed, opening):
     views = []
 
     def play(view):
         views.append(view)
         return random.choice(view.legal)
 
-    expected = [state.view() for state in _serve(play, rules._replace(target=11), seed, respell)]
+    expected = [state.view() for state in _serve(play, rules._replace(target=11), seed, respell, opening)]
     for view, truth in zip(views, expected, strict=True):
         assert [getattr(view, field) for field in FIELDS.split()] == [getattr(truth, field) for field in FIELDS.split()]
 
@@ -158,6 +161,9 @@ def test_a_position_is_built_from_text():
         ({"hand": ""}, "a hand holds 1 to 10"),
         ({"hand": "7d", "unseen": "1d 2d 3d 4d"}, "must hold 0 to 3"),
         ({"hand": "7d", "rules": "poker"}, "unknown rules"),
+        ({"hand": "7d 8d 9d 10d", "rules": "scopa"}, "a hand holds 1 to 3"),
+        ({"hand": "7d", "unseen": "1d 2d", "rules": "scopa"}, "must hold 0 to 1 cards, not 2, beside a stock of 0"),
+        ({"hand": "7d", "rules": Rules(hand_size=3)}, "does not use up the deck evenly"),
     ],
 )
 def test_an_impossible_position_is_refused(fields, problem):
@@ -176,6 +182,44 @@ def test_functions_play_each_other_on_the_same_deals_for_a_seed():
     assert match.deals == again.deals != mirrored.deals
     assert match.deals[0].layout == mirrored.deals[0].layout
     assert match.score[match.winner] >= 31
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "sizes", "stock", "place"),
+    [
+        ("two", {"hand": "7d 9b 2c"}, [3, 3], 30, "primo"),
+        ("two", {"hand": "7d", "ours": "1d 1c 1s 1b 2d 2c 2s 2b"}, [1, 1], 24, "primo"),
+        ("two", {"hand": "7d", "unseen": "1d 1c 1s 1b 2d 2c"}, [1, 0], 6, "mazziere"),
+        ("two", {"hand": "7d", "unseen": ""}, [1, 0], 0, "mazziere"),
+        ("four", {"hand": "7d 9b"}, [2, 2, 2, 2], 24, "primo"),
+        ("four", {"hand": "7d", "unseen": "1d"}, [1, 1, 0, 0], 0, "aletta"),
+        ("two, whole hands", {"hand": "7d 9b 2c 2d"}, [4, 4], 0, "primo"),
+    ],
+)
+def test_a_position_under_ordinary_rules(name, fields, sizes, stock, place):
+    view = position(table="3c 4s", rules=ORDINARY[name], **fields)
+    assert (view.seat, view.hand_sizes, view.stock, view.position) == (0, sizes, stock, place)
+    assert len(view.unseen) == sum(sizes[1:]) + stock
+    assert view.outcome(Play.of("7d", "3c 4s")).scopa == (sum(sizes) + stock > 1)
+
+
+@pytest.mark.parametrize("rules", ORDINARY.values(), ids=ORDINARY)
+def test_play_match_makes_one_bot_for_each_seat(rules):
+    seats = []
+
+    class First(Bot):
+        def __init__(self):
+            seats.append(self.seat)
+
+        def play(self, view):
+            assert view.seat == self.seat
+            return view.legal[0]
+
+    match = play_match(First, First, rules=rules)
+    assert seats == list(range(rules.players))
+    assert match.score[match.winner] >= 11
+    with pytest.raises(ValueError, match="players must be 2 or 4"):
+        play_match(First, First, rules=rules._replace(players=3))
 
 
 def test_play_match_leaves_the_callers_random_as_it_was():

@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from games import any_rules, random_deal
+from games import ORDINARY, any_rules, random_deal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.scopa import PRESETS, Play, Rules
 from arena.sdk import play_match, position
-from arena.search import best_play
+from arena.search import best_play, ismcts
 
 BOTS = Path(__file__).parents[2] / "bots"
 expert, greedy, random_bot = (
@@ -56,6 +56,27 @@ def test_a_rung_outscores_a_lower_one_under_each_preset(upper, lower, preset):
         second = play_match(lower, upper, seed=seed, rules=preset).score
         lead += first[0] - first[1] + second[1] - second[0]
     assert lead > 0
+
+
+def short_search(view):
+    return ismcts(view, iterations=200)
+
+
+@pytest.mark.parametrize("rules", ORDINARY.values(), ids=ORDINARY)
+@pytest.mark.parametrize(("upper", "lower"), [(greedy, random_bot), (expert, greedy), (short_search, random_bot)])
+def test_a_rung_outscores_a_lower_one_in_ordinary_scopa(upper, lower, rules):
+    lead = 0
+    for seed in range(12):
+        first = play_match(upper, lower, seed=seed, rules=rules).score
+        second = play_match(lower, upper, seed=seed, rules=rules).score
+        lead += first[0] - first[1] + second[1] - second[0]
+    assert lead > 0
+
+
+def test_the_expert_counts_on_a_hand_that_is_yet_to_be_dealt():
+    view = position(hand="7d", table="3c 4s 2b 5b", unseen="7c 7s 1d 1c 8d 8c", rules="scopa")
+    chances = expert.__globals__["Position"](view).next_holds
+    assert (view.hand_sizes, chances[7], chances[9]) == ([1, 0], pytest.approx(0.8), 0)
 
 
 def start(name, *arguments, messages=()):

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from games import any_rules, random_deal
+from games import any_rules, four_whole_hands, random_deal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,10 +25,13 @@ def view_with(cards, time_ms=1000):
     return next(state for state in random_deal(1, Rules()) if state.cards_remaining == cards).view(time_ms)
 
 
-@searches
+@pytest.mark.parametrize(
+    ("search", "variants"), [(ismcts, any_rules), (best_play, four_whole_hands)], ids=["ismcts", "best_play"]
+)
 @settings(max_examples=12)
-@given(st.integers(0, 10**6), any_rules)
-def test_plays_are_legal_and_repeat_from_the_seed(search, seed, rules):
+@given(st.integers(0, 10**6), st.data())
+def test_plays_are_legal_and_repeat_from_the_seed(search, variants, seed, data):
+    rules = data.draw(variants)
     for state in random_deal(seed, rules):
         if not state.is_over:
             view = state.view(10**6)
@@ -86,7 +89,7 @@ def test_bad_durations(text):
 
 
 SOME_PLAYS = """
-from arena.scopa import PRESETS, GameState
+from arena.scopa import ALL_PRESETS, PRESETS, GameState
 from arena.scopa.dealing import layouts
 from arena.search import COMPILED, best_play, ismcts
 print(COMPILED)
@@ -95,6 +98,12 @@ for rules in PRESETS["scopa-dassi"], PRESETS["scopone"]:
     while not state.is_over:
         view = state.view(10**6)
         state.play(ismcts(view, iterations=40) if state.seat % 2 else best_play(view, iterations=3))
+    print(state.moves)
+for players, hand_size in (2, 3), (4, 3), (2, None):
+    rules = ALL_PRESETS["scopa"]._replace(players=players, hand_size=hand_size)
+    state = GameState.of(rules, next(layouts(b"both", rules)))
+    while not state.is_over:
+        state.play(ismcts(state.view(10**6), iterations=15))
     print(state.moves)
 """
 
@@ -110,7 +119,7 @@ def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
 
     plain, installed = output(tmp_path), output(package.parent)
     assert (plain[0], installed[0]) == ("False", str(COMPILED))
-    assert len(plain) == 3
+    assert len(plain) == 6
     assert plain[1:] == installed[1:]
 
 

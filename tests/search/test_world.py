@@ -5,13 +5,13 @@ from collections import Counter
 from itertools import combinations_with_replacement, islice
 
 import pytest
-from games import any_rules, random_deal
+from games import ORDINARY, SCOPA, any_rules, four_whole_hands, random_deal, with_a_stock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.scopa import DECK, PRESETS, CardSet, GameState, IllegalPlay, Play, Rules
+from arena.scopa import ALL_PRESETS, DECK, CardSet, GameState, IllegalPlay, Play, Rules
 from arena.sdk import position
-from arena.search import World, worlds
+from arena.search import World, best_play, ismcts, rate_plays, worlds
 from arena.search.board import MOST_MOVES
 from arena.search.goal import Goal, MatchGoal
 from arena.search.loading import MOST_REPEATS, board_of
@@ -46,8 +46,18 @@ def possible_margins(state):
     return {margin(state)} if state.is_over else set().union(*map(possible_margins, endings(state)))
 
 
+def cards_to_come(world):
+    """The cards in the order of play, if each seat always plays its lowest."""
+    cards = []
+    while world.cards_remaining:
+        play = world.legal_plays()[0]
+        cards.append(play.card)
+        world = world.after(play)
+    return cards
+
+
 def finished(first_pile, rules, score=(0, 0)):
-    state = GameState(rules, 3, [CardSet()] * 4, CardSet(), score)
+    state = GameState(rules, 1, [CardSet()] * rules.players, CardSet(), score, redeals=())
     state.pile_bits = [first_pile.bits, (DECK - first_pile).bits]
     return state
 
@@ -58,14 +68,15 @@ def check_deal(seed, rules):
         world = world.after(Play(*state.history[-1][1:])) if world else World.of(state)
         assert (world.seat, world.hands, world.cards_remaining) == (state.seat, state.hands, state.cards_remaining)
         assert world.legal_plays() == state.legal_plays()
+        assert world.stock == state.stock
         assert state.is_over or world.table == state.table
     assert world.solve(0) == -world.solve(1) == margin(state)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ALL_PRESETS)
 def test_every_play_and_score_agrees_with_the_game_under_each_preset(preset):
     for seed in range(60):
-        check_deal(seed, PRESETS[preset])
+        check_deal(seed, ALL_PRESETS[preset])
 
 
 @given(seeds, any_rules)
@@ -95,28 +106,89 @@ def test_the_match_goal_prefers_a_napoleone_to_any_score():
 @settings(max_examples=60)
 @given(seeds, any_rules, st.integers(1, 12))
 def test_the_solver_agrees_with_brute_force(seed, rules, cards):
-    state = state_with(cards, seed, rules)
+    state = state_with(cards if rules.players == 4 or rules.has_stock else min(cards, 8), seed, rules)
+    assert World.of(state).solve(0) == brute_force(state)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_solver_looks_into_the_stock_with_four_players(seed):
+    state = state_with(14, seed, ORDINARY["four"])
+    assert state.stock == 12
     assert World.of(state).solve(0) == brute_force(state)
 
 
 @settings(max_examples=40)
 @given(seeds, any_rules)
 def test_playouts_end_as_the_game_can(seed, rules):
-    state = state_with(9, seed, rules)
+    state = state_with(9 if rules.players == 4 else 8, seed, rules)
     world = World.of(state, seed)
-    reached = {world.quick_playout(0, percent) for percent in (0, 20, 100, 100, 100)} | {-world.policy_playout(1)}
+    reached = {world.quick_playout(0, percent) for percent in (0, 20, 100, 100, 100)}
+    if rules.players == 4 and not rules.has_stock:
+        reached.add(-world.policy_playout(1))
     assert reached <= possible_margins(state)
     assert world.hands == state.hands
 
 
 @settings(max_examples=40)
-@given(seeds, any_rules, st.integers(1, 36), st.booleans())
-def test_sampled_worlds_agree_with_the_view(seed, rules, cards, infer):
+@given(seeds, st.tuples(any_rules, st.just(False)) | st.tuples(four_whole_hands, st.just(True)), st.integers(1, 36))
+def test_sampled_worlds_agree_with_the_view(seed, setting, cards):
+    rules, infer = setting
     view = state_with(cards, seed, rules).view()
     for world in islice(worlds(view, seed=seed, infer=infer), 3):
         assert [len(hand) for hand in world.hands] == view.hand_sizes
         assert (world.hands[view.seat], world.table, world.legal_plays()) == (view.hand, view.table, view.legal)
-        assert CardSet(card for hand in world.hands for card in hand) == view.hand | view.unseen
+        assert (world.stock, world.cards_remaining) == (view.stock, view.cards_remaining)
+        assert sorted(cards_to_come(world)) == list(view.hand | view.unseen)
+
+
+@settings(max_examples=20)
+@given(seeds, with_a_stock, st.integers(13, 36))
+def test_a_search_from_a_view_knows_nothing_of_the_stocks_order(seed, rules, cards):
+    state = state_with(cards, seed, rules)
+    later = [hand for hands in state.redeals for hand in hands][::-1]
+    redeals = [later[at : at + rules.players] for at in range(0, len(later), rules.players)]
+    twin = GameState(rules, state.dealer, state.hands, state.table, redeals=redeals)
+    twin.pile_bits, twin.scope, twin.last_capture = state.pile_bits, state.scope, state.last_capture
+    assert cards_to_come(World.of(state)) != cards_to_come(World.of(twin))
+    views = state.view(10**6), twin.view(10**6)
+    assert cards_to_come(next(worlds(views[0], seed=seed))) == cards_to_come(next(worlds(views[1], seed=seed)))
+    assert ismcts(views[0], iterations=50, seed=seed) == ismcts(views[1], iterations=50, seed=seed)
+
+
+def test_every_way_to_share_the_unseen_cards_with_the_stock_is_equally_likely():
+    view = position(hand="10b", unseen="1d 2d 3d 4d 5d 6d 7d", rules="scopa")
+    counts = Counter(tuple(cards_to_come(world)) for world in islice(worlds(view), 7000))
+    assert len(counts) == 140
+    assert sum((count - 50) ** 2 / 50 for count in counts.values()) < 197  # chi-squared, 139 degrees, p = 0.001
+
+
+@pytest.mark.parametrize("rules", ORDINARY.values(), ids=ORDINARY)
+def test_the_policy_refuses_games_that_it_was_not_trained_for(rules):
+    state = state_with(20, 0, rules)
+    for call in (best_play, rate_plays, lambda view: worlds(view, infer=True)):
+        with pytest.raises(ValueError, match="trained for 4 players without a stock"):
+            call(state.view())
+    with pytest.raises(ValueError, match="trained for 4 players without a stock"):
+        World.of(state).policy_playout(0)
+
+
+@pytest.mark.parametrize(
+    ("rules", "held", "later", "message"),
+    [
+        (SCOPA, 1, [[2, 2]], "cannot have later hands"),
+        (SCOPA, 1, [[3, 3, 3]], "cannot have later hands"),
+        (SCOPA, 1, [[3, 3]] * 6, "cannot have later hands"),
+        (ORDINARY["two, whole hands"], 1, [[18, 18]], "cannot have later hands"),
+        (SCOPA, 0, [[3, 3]], "cannot all be empty"),
+    ],
+)
+def test_an_impossible_stock_is_refused(rules, held, later, message):
+    cards = iter(DECK)
+    hands, *redeals = [[CardSet(islice(cards, size)) for size in sizes] for sizes in ([held] * 2, *later)]
+    state = GameState(rules, 1, hands, CardSet(), redeals=redeals)
+    state.pile_bits = [CardSet(cards).bits, 0]
+    with pytest.raises(ValueError, match=message):
+        World.of(state)
 
 
 def test_without_inference_every_world_is_equally_likely():
@@ -146,7 +218,7 @@ def test_no_table_that_is_accepted_can_overflow_a_list_of_moves():
         ways = [1] + [0] * 10
         for rank in (*range(1, 11), *repeats):
             ways = [count + (ways[total - rank] if total >= rank else 0) for total, count in enumerate(ways)]
-        assert 10 * max(ways) <= MOST_MOVES
+        assert 4 * sum(ways[1:]) <= MOST_MOVES  # whatever the size of the hand
 
 
 @pytest.mark.parametrize(

@@ -2,32 +2,26 @@ import random
 from collections import Counter
 from itertools import combinations, islice
 from math import comb
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
-from tables import misbehaving
+from tables import misbehaving, scopa
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
-from arena.scopa import Rules
 from arena.store.reader import Database
-from arena.store.records import BotRecord, Meeting, Settings
-from arena.tournament.schedulers import mixed, round_robin
-from arena.tournament.schedulers.field import Field
+from arena.store.records import BotRecord, History, Meeting, Settings
+from arena.tournament.schedulers.scheduler import Scheduler
 from arena.tournament.schedulers.swiss import default_rounds, draw_round
 from tournaments import field, named, run
 
 
-def schedule(module, size, matches=2, earlier=()):
+def schedule(partners, size, matches=2, earlier=()):
     bots = [BotRecord(bot, f"bot{bot:02}", "", 0, "", (), True, None) for bot in range(1, size + 1)]
-    settings = Settings(name="", seed="7", protection="none", matches=matches)
-    entered = Field(
-        settings, bots, SimpleNamespace(earlier_lineups=lambda: earlier, bots=list, next_number=lambda _: 0)
-    )
-    (stage,) = module.stages(entered)
-    pairings = list(stage)
-    assert len(pairings) == len(set(pairings)) == module.size(entered)
+    settings = Settings(name="", seed="7", protection="none", matches=matches, partners=partners)
+    scheduler = Scheduler(settings, bots, History(earlier_lineups=earlier))
+    pairings = list(iter(scheduler.next_pairing, None))
+    assert len(pairings) == len(set(pairings)) == scheduler.size()
     return pairings
 
 
@@ -42,7 +36,7 @@ def stored_meetings(folder):
 
 @pytest.mark.parametrize("size", [2, 3, 8, 13, 60])
 def test_a_round_robin_goes_in_rounds_and_reaches_everyone_early(size):
-    pairings = schedule(round_robin, size, matches=6)
+    pairings = schedule("same", size, matches=6)
     everyone = sorted(combinations(range(1, size + 1), 2))
     for number in range(3):
         one_round = pairings[number * len(everyone) : (number + 1) * len(everyone)]
@@ -59,8 +53,8 @@ def test_a_round_robin_goes_in_rounds_and_reaches_everyone_early(size):
 
 @pytest.mark.parametrize("size", [4, 5, 6, 7, 10, 15, 60])
 def test_mixed_tables_are_balanced(size):
-    tables = [pairing.lineup for pairing in schedule(mixed, size)]
-    seatings = [pairing.lineup for pairing in schedule(mixed, size, matches=4)]
+    tables = [pairing.lineup for pairing in schedule("mixed", size)]
+    seatings = [pairing.lineup for pairing in schedule("mixed", size, matches=4)]
     follows = Counter((table[seat - 1], table[seat]) for table in seatings for seat in range(4))
     assert (seatings[::2], follows) == (tables, {(other, one): times for (one, other), times in follows.items()})
     assert all(len(set(table)) == 4 for table in tables)
@@ -73,8 +67,8 @@ def test_mixed_tables_are_balanced(size):
 
 
 def test_a_late_entry_keeps_the_mixed_tables_and_adds_its_own():
-    before = [pairing.lineup for pairing in schedule(mixed, 40)]
-    after = [pairing.lineup for pairing in schedule(mixed, 41, earlier=before)]
+    before = [pairing.lineup for pairing in schedule("mixed", 40)]
+    after = [pairing.lineup for pairing in schedule("mixed", 41, earlier=before)]
     assert after[: len(before)] == before
     assert all(41 in table for table in after[len(before) :])
     assert len(after) - len(before) == 40
@@ -139,7 +133,7 @@ def test_a_knockout_gives_byes_to_the_best_seeds_and_ends_between_identical_bots
 
 def test_a_knockout_is_won_by_wins_or_walkover_and_resumes_unchanged(tmp_path):
     bots = [replace(misbehaving("fails_to_import"), name="broken"), named("weak"), find_bot("greedy"), named("a")]
-    options = {"format": "knockout", "matches": 10, "rules": Rules()}
+    options = {"format": "knockout", "matches": 10, "game": scopa()}
     matches = run(tmp_path, bots, **options)
     expected = [
         (1, "broken", "a", "a", "walkover"),

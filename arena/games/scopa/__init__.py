@@ -1,1 +1,7 @@
-"""Scopa as one of the arena's games."""
+"""Scopa as one of the arena's games. Its rules are in `arena.scopa`."""
+
+from arena.games.scopa.game import Scopa
+
+
+def load(_variant: str) -> Scopa:
+    return Scopa()

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from arena.games.scopa.packing import split_deals
-from arena.ratings.strengths import Ints
+from arena.game.records import PlayedMatch, TextTable
+from arena.games.scopa.packing import split_deals, unpack_deals
 from arena.scopa import Rules
 from arena.scopa.forfeits import conceded_points, forfeit_lead
 from arena.scopa.scoring import NAPOLEONE
-from arena.store.opening import reporting_damage
-from arena.store.reader import Database
-from arena.store.records import BotRecord, StoredMatch
+from arena.text import figure
+
+Ints = NDArray[np.int64]
 
 
 class PointSources(NamedTuple):
@@ -37,42 +38,39 @@ class PointSources(NamedTuple):
     leader_win_rate: float | None
 
 
-def point_sources(database: Database, bots: list[BotRecord]) -> list[PointSources]:
+def point_sources(matches: Iterable[PlayedMatch], bots: Sequence[str], rules: Rules) -> Iterator[PointSources]:
     """A row for each of `bots` that played a deal in a match that counts."""
-    deals_of: defaultdict[tuple[int, int], bytearray] = defaultdict(bytearray)
-    forfeited: defaultdict[int, list[tuple[int, ...]]] = defaultdict(list)
-    with reporting_damage(database.folder):
-        for match in database.matches():
-            if all(bot.rated for bot in match.seats):
-                deals = b"".join(
-                    [points + bytes([dealer % 2]) for dealer, _, points, _ in split_deals(match.packed_deals) if points]
-                )
-                for bot_and_team in {(bot.id, seat % 2) for seat, bot in enumerate(match.seats)}:
-                    deals_of[bot_and_team] += deals
-                for bot_id, row in _forfeited_deal(match, database.settings.rules) if match.fault else ():
-                    forfeited[bot_id].append(row)
-        rows = []
-        for bot in bots:
-            first, second = (np.frombuffer(deals_of[bot.id, team], np.uint8).reshape(-1, 13) for team in (0, 1))
-            cut_short = np.array(forfeited[bot.id], np.int64).reshape(-1, 8)
-            ours = np.concatenate([first[:, :6], second[:, 6:12]], dtype=np.int64)
-            theirs = np.concatenate([first[:, 6:12], second[:, :6]], dtype=np.int64)
-            lead = np.concatenate([ours.sum(axis=1) - theirs.sum(axis=1), cut_short[:, 6]])
-            dealt = np.concatenate([first[:, 12] == 0, second[:, 12] == 1, cut_short[:, 7] == 1])
-            if len(lead):
-                rows.append(_summary(bot.name, np.concatenate([ours, cut_short[:, :6]]), lead[dealt], lead[~dealt]))
-    return rows
+    deals_of: defaultdict[tuple[str, int], bytearray] = defaultdict(bytearray)
+    forfeited: defaultdict[str, list[tuple[int, ...]]] = defaultdict(list)
+    for match in matches:
+        if match.rated:
+            split = split_deals(match.packed, rules)
+            deals = b"".join([points + bytes([dealer % 2]) for dealer, _, points, _ in split if points])
+            for bot_and_team in {(bot, seat % 2) for seat, bot in enumerate(match.names)}:
+                deals_of[bot_and_team] += deals
+            for bot, row in _forfeited_deal(match, rules):
+                forfeited[bot].append(row)
+    for bot in bots:
+        first, second = (np.frombuffer(deals_of[bot, team], np.uint8).reshape(-1, 13) for team in (0, 1))
+        cut_short = np.array(forfeited[bot], np.int64).reshape(-1, 8)
+        ours = np.concatenate([first[:, :6], second[:, 6:12]], dtype=np.int64)
+        theirs = np.concatenate([first[:, 6:12], second[:, :6]], dtype=np.int64)
+        lead = np.concatenate([ours.sum(axis=1) - theirs.sum(axis=1), cut_short[:, 6]])
+        dealt = np.concatenate([first[:, 12] == 0, second[:, 12] == 1, cut_short[:, 7] == 1])
+        if len(lead):
+            yield (_summary(bot, np.concatenate([ours, cut_short[:, :6]]), lead[dealt], lead[~dealt]))
 
 
-def _forfeited_deal(match: StoredMatch, rules: Rules) -> Iterator[tuple[int, tuple[int, ...]]]:
+def _forfeited_deal(match: PlayedMatch, rules: Rules) -> Iterator[tuple[str, tuple[int, ...]]]:
     """For the winners and the culprit, but not its partner: the six items, the lead, and whether its team dealt."""
-    assert match.fault
-    lead = forfeit_lead(rules, match.score[match.winner])
-    deal = match.deals[-1]
-    conceded, winners_dealt = conceded_points(rules, deal, match.winner), deal.layout.dealer % 2 == match.winner
-    for bot in {bot.id for bot in match.seats[match.winner :: 2]}:
+    if match.fault_seat is None:
+        return
+    winner, deal = 1 - match.fault_seat % 2, unpack_deals(match.packed, rules)[-1]
+    lead = forfeit_lead(rules, int(match.score[winner]))
+    conceded, winners_dealt = conceded_points(rules, deal, winner), deal.layout.dealer % 2 == winner
+    for bot in set(match.names[winner::2]):
         yield bot, (*conceded, lead, winners_dealt)
-    yield match.seats[match.fault.seat].id, (*[0] * len(conceded), -lead, not winners_dealt)
+    yield match.names[match.fault_seat], (*[0] * len(conceded), -lead, not winners_dealt)
 
 
 def _summary(bot: str, points: Ints, dealer_lead: Ints, leader_lead: Ints) -> PointSources:
@@ -81,3 +79,23 @@ def _summary(bot: str, points: Ints, dealer_lead: Ints, leader_lead: Ints) -> Po
     roles = (dealer_lead, leader_lead, dealer_lead > 0, leader_lead > 0)
     by_role = [float(values.mean()) if len(values) else None for values in roles]
     return PointSources._make((bot, len(points), *means, sum(means), napoleoni, *by_role))
+
+
+def text_tables(rows: Sequence[PointSources]) -> list[TextTable]:
+    def by_role(row: PointSources) -> list[object]:
+        dealing = figure(row.dealer_win_rate, ".0%"), figure(row.dealer_margin, "+z.2f")
+        leading = figure(row.leader_win_rate, ".0%"), figure(row.leader_margin, "+z.2f")
+        return [row.bot, f"{row.deals:,}", *dealing, *leading, row.napoleoni]
+
+    return [
+        TextTable(
+            "Points per deal",
+            ["Bot", "Scope", "Cards", "Coins", "Settebello", "Primiera", "Napula", "Total"],
+            [[row.bot, *(f"{points:.2f}" for points in row[2:9])] for row in rows],
+        ),
+        TextTable(
+            "Deals won, and margin, as the dealer's and as the leader's team",
+            ["Bot", "Deals", "Dealing", "Margin", "Leading", "Margin", "Napoleoni"],
+            list(map(by_role, rows)),
+        ),
+    ]

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from arena.game.session import line_of
 from arena.scopa import CardSet, DealRecord, GameState, Match, Play, Points, Rules
+from arena.scopa.wire import WireMatch
 
 
 class Position(NamedTuple):
@@ -20,11 +22,12 @@ class Position(NamedTuple):
     captured: list[CardSet]
     scope: tuple[int, ...]
     score: tuple[int, int]
+    stock: int
 
     @classmethod
     def of(cls, state: GameState) -> Position:
         place = (state.deal, len(state.moves) + 1, state.dealer, state.seat)
-        return cls(*place, state.hands, state.table, state.captured, tuple(state.scope), state.score)
+        return cls(*place, state.hands, state.table, state.captured, tuple(state.scope), state.score, state.stock)
 
 
 class Step(NamedTuple):
@@ -71,3 +74,15 @@ def match_on(deals: Iterable[DealRecord], rules: Rules) -> Match:
 
 def plays_of(deals: Iterable[DealRecord]) -> Iterator[Play]:
     return (Play(card, take) for deal in deals for _, card, take in deal.plays)
+
+
+def reply_line(play: Play) -> bytes:
+    return line_of({"card": str(play.card), "take": play.take.names()})
+
+
+def step_by(wire: WireMatch, line: bytes) -> Step:
+    """Make a play, and say what it did."""
+    state = wire.match.state
+    before = Position.of(state)
+    wire.reply(line)
+    return Step.of(before, state)

@@ -2,48 +2,25 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Container, Mapping
 from functools import lru_cache
 from typing import Any
 
-from arena.report.faults import FAULTS
-from arena.results.privacy import Privacy
+from arena.game.records import PlayedMatch
+from arena.games.scopa.packing import unpack_deals
 from arena.scopa import CardSet, DealRecord, GameState, Rules
 from arena.scopa.captures import table_after
 from arena.scopa.cards import NAMES
-from arena.store.records import StoredMatch, match_id
-from arena.text import printable
 
 
-def replay_fields(
-    match: StoredMatch, rules: Rules, pages: Mapping[str, str], published: Container[str], privacy: Privacy
-) -> dict[str, Any]:
+def replay_fields(match: PlayedMatch, rules: Rules) -> dict[str, Any]:
     deals: list[dict[str, Any]] = []
-    for deal in match.deals:
+    for deal in unpack_deals(match.packed, rules):
         deals.append(_deal_fields(deal, rules, deals[-1]["after"] if deals else [0, 0]))
-    fault, mirror = match.fault, match_id(match.fixture.id, 1 - match.half)
-    return {
-        "id": match.id,
-        "mirror": mirror if mirror in published else None,
-        "seats": [{"name": printable(bot.name), "page": pages[bot.name]} for bot in match.seats],
-        "target": rules.target,
-        "napula": rules.napula,
-        "winner": match.winner,
-        "reason": match.reason,
-        "fault": fault
-        and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
-        "deals": deals,
-    }
-
-
-def replay_script(fields: Mapping[str, Any]) -> bytes:
-    """ASCII, so that it reads the same whatever encoding a web host declares."""
-    return f"showReplay({json.dumps(fields, separators=(',', ':'))});\n".encode()
+    return {"target": rules.target, "napula": rules.napula, "deals": deals}
 
 
 def _deal_fields(deal: DealRecord, rules: Rules, before: list[int]) -> dict[str, Any]:
-    state = GameState(rules, *deal.layout)
+    state = GameState.of(rules, deal.layout)
     plays: list[dict[str, Any]] = []
     for seat, card, take in deal.moves:
         # The state clears the table after the last card, while the viewer shows what was left on it.
@@ -60,6 +37,7 @@ def _deal_fields(deal: DealRecord, rules: Rules, before: list[int]) -> dict[str,
     return {
         "dealer": deal.layout.dealer,
         "hands": [str(hand) for hand in deal.layout.hands],
+        **({"redeals": [list(map(str, hands)) for hands in deal.layout.redeals]} if rules.has_stock else {}),
         "table": str(deal.layout.table),
         "plays": plays,
         "leftovers_to": state.last_capture if state.is_over and plays[-1]["table"] else None,

@@ -1,16 +1,14 @@
-"""Cards, plays and scores in words, and a way to print them with each suit in its colour."""
+"""Cards, plays, scores and rules in words."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 
 import click
 
 from arena.games.scopa.steps import Step
-from arena.scopa import Card, Points, Rules, Stats
+from arena.scopa import ALL_PRESETS, Card, Points, Rules, Stats
 from arena.scopa.cards import SUIT_NAMES
 from arena.scopa.scoring import NAPOLEONE
-from arena.text import printable
 
 Naming = Callable[[Iterable[Card]], str]
 
@@ -26,13 +24,19 @@ def long_names(cards: Iterable[Card]) -> str:
     return ", ".join(f"{card.rank} {SUIT_NAMES[card.suit]}" for card in cards)
 
 
-def show(text: str = "") -> None:
-    """For text with cards in it. A pipe gets no colour."""
+def coloured(text: str) -> str:
+    """With each card in the colour of its suit."""
+    return _CARD.sub(lambda card: click.style(card[0], fg=_COLOURS[card[0].lstrip("0123456789 ")[0]], bold=True), text)
 
-    def paint(card: re.Match[str]) -> str:
-        return click.style(card[0], fg=_COLOURS[card[0].lstrip("0123456789 ")[0]], bold=True)
 
-    click.echo(_CARD.sub(paint, printable(text)), color=False if os.environ.get("NO_COLOR") else None)
+def describe_rules(rules: Rules) -> str:
+    """The game, its target, and each option that differs from its preset."""
+    preset = ALL_PRESETS.get(rules.name, Rules())._replace(name=rules.name, target=rules.target)
+    changes = [
+        f"{key}: {str(value).lower()}" for key, value in rules._asdict().items() if value != getattr(preset, key)
+    ]
+    game = "Scopa d'Assi" if rules.name == "scopa-dassi" else rules.name.replace("-", " ").capitalize()
+    return f"{game} to {rules.target}" + (f" ({', '.join(changes)})" if changes else "")
 
 
 def play_words(step: Step, names: Naming) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from arena.games.scopa.points import PointSources
 from arena.report.chart_data import RatedBot, percent
 from arena.report.drawing.page import ACCENT, INK, MARGIN, MUTED, TOP, Page, row_height, text_width
 
@@ -65,7 +65,7 @@ def _draw_key(page: Page, left: float, top: float, width: float) -> None:
         page.text(left + share * width, top + 0.22, f"{share:.0%}", size=8, color=MUTED, ha=align)
 
 
-def draw_points(page: Page, bots: Sequence[RatedBot], points: Mapping[str, PointSources], items: Sequence[str]) -> None:
+def draw_points(page: Page, bots: Sequence[RatedBot], points: Mapping[str, Any], items: Sequence[str]) -> None:
     """A column of bars for each item, all on one scale."""
     rows = {bot.label: points[bot.name] for bot in bots if bot.name in points}
     pitch, top = row_height(len(rows)), TOP + 0.3

@@ -1,6 +1,4 @@
-"""The report's plain words for rules and formats."""
-
-from arena.scopa import PRESETS, Rules
+"""The report's plain words for formats and figures."""
 
 FORMATS = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "swiss": "Swiss", "knockout": "Knockout"}
 DECISIONS = {
@@ -12,18 +10,11 @@ DECISIONS = {
     "seeding": "won on seeding",
     "draw": "drawn",
 }
-_GAMES = {"scopa-dassi": "Scopa d'Assi"}
-
-
-def describe_rules(rules: Rules) -> str:
-    """The game, its target, and each option that differs from its preset."""
-    preset = PRESETS.get(rules.name, Rules())._replace(name=rules.name, target=rules.target)
-    changes = [
-        f"{key}: {str(value).lower()}" for key, value in rules._asdict().items() if value != getattr(preset, key)
-    ]
-    game = _GAMES.get(rules.name, rules.name.replace("-", " ").capitalize())
-    return f"{game} to {rules.target}" + (f" ({', '.join(changes)})" if changes else "")
 
 
 def signed(number: float | None) -> str:
     return "\N{EN DASH}" if number is None else f"{number:+z.2f}".replace("-", "\N{MINUS SIGN}")
+
+
+def number(value: float) -> str:
+    return f"{value:z.10g}".replace("-", "\N{MINUS SIGN}") if value % 1 in (0, 0.5) else signed(value).lstrip("+")

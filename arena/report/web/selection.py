@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from arena.store.reader import Database
 
 
 class Listing(NamedTuple):
-    """A match without its cards."""
+    """A match without its plays."""
 
     id: str
     round: int
     teams: tuple[tuple[str, ...], ...]
     """Each team's one or two bots."""
-    winner: int
-    score: tuple[int, int]
-    reason: str
+    winner: int | None
+    score: tuple[float, float]
+    ending: str
+    """Its reason, unless that is the usual one."""
     fault: tuple[str, str] | None
     """Who forfeited, and the kind of fault."""
 
@@ -27,8 +28,8 @@ class Listing(NamedTuple):
     def bots(self) -> set[str]:
         return {*self.teams[0], *self.teams[1]}
 
-    def lead(self, bot: str) -> int:
-        lead = self.score[0] - self.score[1]
+    def lead(self, bot: str) -> float:
+        lead = self.score[0] - self.score[1] or {0: 1, 1: -1, None: 0}[self.winner]
         return lead if bot in self.teams[0] else -lead
 
 
@@ -40,10 +41,11 @@ def list_matches(database: Database) -> list[Listing]:
         if all(bot.active for bot in match.seats):
             names = tuple(bot.name for bot in match.seats)
             if names not in teams:
-                teams[names] = tuple(tuple(dict.fromkeys(names[team::2])) for team in (0, 1))
+                teams[names] = tuple(match.team(side, database.game.sides) for side in (0, 1))
             fault = (names[match.fault.seat], match.fault.kind) if match.fault else None
+            ending = "" if match.reason == database.game.usual_reason else match.reason
             listings.append(
-                Listing(match.id, match.fixture.round, teams[names], match.winner, match.score, match.reason, fault)
+                Listing(match.id, match.fixture.round, teams[names], match.winner, match.score, ending, fault)
             )
     return listings
 
@@ -75,11 +77,12 @@ def _by_interest(bot: str, matches: Sequence[Listing], places: dict[str, int]) -
     """All of a bot's matches, some of them twice. `replays.html` states this order to the reader."""
     first_faults = {match.fault: match for match in reversed(matches) if match.fault and match.fault[0] == bot}
     yield from first_faults.values()
-    if finished := [match for match in matches if match.reason == "target"]:
+    if finished := [match for match in matches if not match.ending]:
         yield min(finished, key=lambda match: abs(match.lead(bot)))
         yield max(finished, key=lambda match: match.lead(bot))
         yield min(finished, key=lambda match: match.lead(bot))
-    yield from [match for match in matches if match.reason == "napoleone" and bot in match.teams[match.winner]][:1]
+    rare = (match for match in matches if match.ending and not match.fault and bot in match.teams[match.winner or 0])
+    yield from islice(rare, 1)
     against = defaultdict(list)
     for match in matches:
         against[match.teams[bot in match.teams[0]][0]].append(match)

@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Collection, Iterator
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena import __version__
-from arena.games.scopa.web_replay import replay_fields, replay_script
+from arena.game import Game
 from arena.report import chart_data
 from arena.report.charts import Charts
-from arena.report.standings import stored_and_counted
+from arena.report.standings import STAKES_VARY, repeats_note, stored_and_counted
 from arena.report.web import labels
 from arena.report.web.folder import write_files
 from arena.report.web.profiles import Profiles, page_path, sketch
+from arena.report.web.replays import replay_fields, replay_script
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.privacy import Privacy
@@ -27,8 +27,7 @@ from arena.store.opening import reporting_damage
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
-ASSETS = ("site.css", "tables.js", "icon.svg", "viewer.css", "viewer.js", "board.js")
-CHARTS = ("ratings", "history", "head-to-head", "points")
+_HERE = Path(__file__).parent
 
 
 class Written(NamedTuple):
@@ -39,18 +38,32 @@ class Written(NamedTuple):
 
 
 def write_report(
-    results: Results, folder: str | os.PathLike[str], replays: int, include: Collection[str] = ()
+    results: Results,
+    folder: str | os.PathLike[str],
+    replays: int,
+    include: Collection[str] = (),
+    game: Game | None = None,
 ) -> Written:
-    """Write the site with at most `replays` replays. `include` may hold `seed`, `paths` and `logs`."""
-    site = Site(results, replays, Privacy(results.database, include))
+    """Write the site with at most `replays` replays. `include` may hold `seed`, `paths` and `logs`.
+
+    Replays need the `game` with its rules, which is looked up by its name if it is not given.
+    """
+    database = results.database
+    site = Site(
+        results,
+        database.settings.game_with_rules(game) if replays else database.game,
+        replays,
+        Privacy(results.database, include),
+    )
     contents = dict(site.files())
     write_files(Path(folder), contents)
     return Written(Path(folder, "index.html"), len(site.replays), site.matches, sum(map(len, contents.values())))
 
 
 class Site:
-    def __init__(self, results: Results, replays: int, privacy: Privacy) -> None:
-        self._results, self._privacy = results, privacy
+    def __init__(self, results: Results, game: Game, replays: int, privacy: Privacy) -> None:
+        self._results, self._game, self._privacy = results, game, privacy
+        self._chart_kinds = ["ratings", "history", "head-to-head", *(["points"] if game.point_items else [])]
         self._settings = results.database.settings
         self._charts = Charts(results)
         self._pages = {row.bot: page_path(row.bot) for row in results.ranking.standings}
@@ -64,18 +77,26 @@ class Site:
         self._templates = self._environment()
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        for asset in ASSETS:
-            yield f"assets/{asset}", (files(__package__) / "assets" / asset).read_bytes()
-        yield self._page("assets/fan.svg", "fan.svg")
+        yield from self._assets()
         yield from self._main_pages()
         yield from self._bot_pages()
-        for kind in CHARTS if self._charts.bots else ():
+        for kind in self._chart_kinds if self._charts.bots else ():
             yield f"charts/{kind}.svg", self._charts.render(kind, "svg")
         for listing in self.replays:
             with reporting_damage(self._results.database.folder):
                 match = self._results.database.match(listing.id)
-                fields = replay_fields(match, self._settings.rules, self._pages, self._published, self._privacy)
+                key = self._results.database.key_of(match.fixture)
+                fields = replay_fields(match, self._game, key, self._pages, self._published, self._privacy)
             yield f"replays/{match.id}.js", replay_script(fields)
+
+    def _assets(self) -> Iterator[tuple[str, bytes]]:
+        """A game's own replace those of the same name. Its pictures are templates, so that they can share shapes."""
+        folders = [folder / "assets" for folder in (_HERE, self._game.web_folder) if folder]
+        for name, file in {
+            f"assets/{file.name}": file for folder in folders for file in sorted(folder.iterdir())
+        }.items():
+            is_template = file.suffix == ".svg" and file.parent != folders[0]
+            yield self._page(name, name) if is_template else (name, file.read_bytes())
 
     def _main_pages(self) -> Iterator[tuple[str, bytes]]:
         yield self._page(
@@ -101,7 +122,7 @@ class Site:
                 source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
                 course=sketch(self._charts.courses.get(bot.name, {})),
                 points=self._charts.points.get(bot.name),
-                point_items=chart_data.point_items(self._results),
+                point_items=self._game.point_items,
                 **profiles.of(bot.name),
             )
 
@@ -115,7 +136,7 @@ class Site:
         places = {name: place for place, name in enumerate(self._pages)}
         knockout = self._settings.format == "knockout"
 
-        def dullness(match: Listing) -> tuple[int, ...]:
+        def dullness(match: Listing) -> tuple[float, ...]:
             standing = -match.round if knockout else max(places[bot] for bot in match.bots)
             return bool(match.fault), standing, abs(match.score[0] - match.score[1])
 
@@ -127,7 +148,7 @@ class Site:
 
     def _environment(self) -> Environment:
         templates = Environment(
-            loader=PackageLoader(__package__),
+            loader=FileSystemLoader([folder for folder in (self._game.web_folder, _HERE / "templates") if folder]),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -144,6 +165,7 @@ class Site:
             "ordinal": ordinal,
             "percent": chart_data.percent,
             "signed": labels.signed,
+            "number": labels.number,
         }
         groups = chart_data.by_group(self._charts.bots)
         finished = [played for played in self._rounds if all(meeting.decided_by for meeting in played.meetings)]
@@ -166,7 +188,10 @@ class Site:
             "standings": {row.bot: row for row in self._results.ranking.standings},
             "settings": self._settings,
             "seed": self._privacy.seed,
-            "game": labels.describe_rules(self._settings.rules),
+            "game": self._game,
+            "has_draws": bool(self._results.ranking.draws),
+            "repeats": self._results.ranking.repeats and repeats_note(self._results.ranking.repeats),
+            "stakes_vary": self._game.stakes_vary and STAKES_VARY,
             "format": labels.FORMATS[self._settings.format],
             "decisions": labels.DECISIONS,
             "rank_range": rank_range,

@@ -1,1 +1,1 @@
-"""One scheduler per format. They know nothing about cards."""
+"""One module per format. They know nothing about the game, and do no I/O."""

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from arena.store.records import BotRecord, Lineup, Settings
-from arena.store.writer import Writer
+from arena.store.records import BotRecord, History, Lineup, Meeting, Settings
 
 T = TypeVar("T")
 
@@ -22,17 +21,32 @@ Stage = Iterable[Pairing]
 
 
 class Field:
-    """A tournament's bots and its results so far."""
+    """A tournament's bots and its results so far. Bots go by id, so several may be versions of one name."""
 
-    def __init__(self, settings: Settings, bots: Sequence[BotRecord], store: Writer) -> None:
+    def __init__(self, settings: Settings, bots: Sequence[BotRecord], history: History) -> None:
         self.settings = settings
-        self.store = store
-        self.listed = [bot.id for bot in bots]
-        self.names = {bot.id: bot.name for bot in (*store.bots(), *bots)}
-        self.by_name = sorted(self.listed, key=self.names.__getitem__)
         self.pairs = settings.matches // 2
-        self.benched = self.names.keys() - self.listed
-        """As far as the schedule has been settled, and every stored bot that is no longer listed."""
+        self.earlier_lineups = list(history.earlier_lineups)
+        self.next_numbers = dict(history.next_numbers)
+        self.meetings: dict[int, list[Meeting]] = {}
+        """By round."""
+        for meeting in history.meetings:
+            self.meetings.setdefault(meeting.round, []).append(meeting)
+        self.unsaved: list[Meeting] = []
+        self.results: dict[Pairing, tuple[float, float]] = {}
+        """The first team's wins and lead in each pair of the present round."""
+        self.bots = {bot.id: bot for bot in history.bots}
+        self.benched: set[int] = set()
+        """As far as the schedule has been settled, and every bot that is no longer listed."""
+        self.listed: list[int] = []
+        self.change(bots)
+
+    def change(self, bots: Sequence[BotRecord]) -> None:
+        still_benched = self.benched.intersection(self.listed)
+        self.bots |= {bot.id: bot for bot in bots}
+        self.listed = [bot.id for bot in bots]
+        self.by_name = sorted(self.listed, key=self._name)
+        self.benched = still_benched | (self.bots.keys() - self.listed)
 
     @property
     def playing(self) -> list[int]:
@@ -40,8 +54,16 @@ class Field:
 
     def lineup(self, one: int, other: int) -> Lineup:
         """Seats go by name, so that the deals do not depend on the order in which bots are listed."""
-        first, second = sorted((one, other), key=self.names.__getitem__)
+        first, second = sorted((one, other), key=self._name)
         return first, second, first, second
+
+    def seed(self, bot: int) -> tuple[int, int]:
+        """Lower is better. A bot that joined late comes after all the others."""
+        seeding, name = self.settings.seeding, self.bots[bot].name
+        return seeding.index(name) if name in seeding else len(seeding), bot
+
+    def _name(self, bot: int) -> tuple[str, int]:
+        return self.bots[bot].name, self.bots[bot].generation
 
 
 def circle_rounds(players: Sequence[T]) -> Iterator[list[tuple[T, T]]]:

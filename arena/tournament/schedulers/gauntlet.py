@@ -11,7 +11,7 @@ def stages(field: Field) -> Iterator[Stage]:
 
 
 def _meetings(field: Field) -> list[tuple[int, int]]:
-    challengers = [bot for bot in field.by_name if field.names[bot] in field.settings.challengers]
+    challengers = [bot for bot in field.by_name if field.bots[bot].name in field.settings.challengers]
     return [(challenger, bot) for bot in field.by_name if bot not in challengers for challenger in challengers]
 
 

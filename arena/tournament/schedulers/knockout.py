@@ -13,9 +13,9 @@ def stages(field: Field) -> Iterator[Stage]:
     round_number = 1
     while len(places) > 1:
         meetings = enumerate(zip(places[::2], places[1::2], strict=True))
-        ties = [Meeting(round_number, slot, first, second) for slot, (first, second) in meetings if first is not None]
-        decided = yield from play_round(field, ties, (), must_have_winner=True)
-        places = [tie.winner for tie in decided]
+        drawn = [Meeting(round_number, slot, first, second) for slot, (first, second) in meetings if first is not None]
+        decided = yield from play_round(field, drawn, (), must_have_winner=True)
+        places = [meeting.winner for meeting in decided]
         round_number += 1
 
 

@@ -17,14 +17,15 @@ def play_round(
     pairings = {
         meeting: _pairings(field, meeting, met[frozenset((meeting.first, meeting.second))]) for meeting in meetings
     }
-    stored = field.store.meetings(meetings[0].round)
+    stored = field.meetings.get(meetings[0].round)
     if not stored:
-        field.store.save_meetings(meetings)
+        field.unsaved += meetings
+    field.results.clear()
     yield (pairs[number] for number in range(field.pairs) for pairs in pairings.values() if pairs)
     if stored and all(meeting.decided_by for meeting in stored):
         return stored  # later rounds were drawn from it, so it stands even if this release would decide otherwise
     decided = [_decide(field, meeting, pairings[meeting], must_have_winner=must_have_winner) for meeting in meetings]
-    field.store.save_meetings(decided)
+    field.unsaved += decided
     return decided
 
 
@@ -38,12 +39,11 @@ def _pairings(field: Field, meeting: Meeting, earlier_meetings: int) -> list[Pai
 def _decide(field: Field, meeting: Meeting, pairings: list[Pairing], *, must_have_winner: bool) -> Meeting:
     if meeting.second is None:
         return replace(meeting, winner=meeting.first, decided_by="bye")
-    by_seeding = sorted((meeting.first, meeting.second), key=lambda bot: field.settings.seeding.index(field.names[bot]))
+    by_seeding = sorted((meeting.first, meeting.second), key=field.seed)
     if field.benched.intersection(by_seeding):
         return replace(meeting, winner=min(by_seeding, key=field.benched.__contains__), decided_by="walkover")
-    pairs = [pair for pairing in pairings if (pair := field.store.find(pairing.lineup, pairing.number))]
-    wins = sum(sum(pair.won) for pair in pairs)
-    lead = sum(pair.lead_with_forfeits(field.settings.rules) for pair in pairs)
+    pairs = [field.results[pairing] for pairing in pairings if pairing in field.results]
+    wins, lead = sum(wins for wins, _ in pairs), round(sum(lead for _, lead in pairs), 9)
     if pairings[0].lineup[0] != meeting.first:
         wins, lead = 2 * len(pairs) - wins, -lead
     meeting = replace(meeting, first_wins=wins, second_wins=2 * len(pairs) - wins)

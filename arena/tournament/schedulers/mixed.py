@@ -16,7 +16,7 @@ Team = tuple[int, int]
 
 
 def stages(field: Field) -> Iterator[Stage]:
-    per_round = len(field.listed) // 4
+    per_round = max(len(field.listed) // 4, 1)
     yield (
         Pairing(seating, number, index // per_round + 1)
         for index, lineup in enumerate(_Sample(field).tables)
@@ -31,7 +31,7 @@ def _seatings(field: Field, lineup: Lineup) -> list[tuple[Lineup, int]]:
     Release 1.0 played them all in the first. What it stored stands, and the rest go to the second.
     """
     first, second, third, fourth = lineup
-    forwards = min(max(ceil(field.pairs / 2), field.store.next_number(lineup)), field.pairs)
+    forwards = min(max(ceil(field.pairs / 2), field.next_numbers.get(lineup, 0)), field.pairs)
     return [(lineup, forwards), ((first, fourth, third, second), field.pairs - forwards)]
 
 
@@ -48,11 +48,11 @@ class _Sample:
         self._seated: set[frozenset[Team]] = set()
         self.tables: list[Lineup] = []
         listed = set(field.listed)
-        for lineup in field.store.earlier_lineups():
+        for lineup in field.earlier_lineups:
             if listed.issuperset(lineup) and frozenset(self._teams(lineup)) not in self._seated:
                 self._add(lineup)
         bots = len(field.listed)
-        for sweep in range(1, min(comb(bots - 2, 2), ceil(TABLES_PER_BOT / (bots - 1))) + 1):
+        for sweep in range(1, min(comb(bots - 2, 2), ceil(TABLES_PER_BOT / (bots - 1))) + 1) if bots >= 4 else ():
             self._sweep(sweep)
 
     def _sweep(self, sweep: int) -> None:
@@ -91,9 +91,10 @@ class _Sample:
         self.tables.append(lineup)
 
     def _shuffled(self, teams: Iterable[Team], salt: int) -> list[Team]:
-        names, seed = self._field.names, self._field.settings.seed
+        bots, seed = self._field.bots, self._field.settings.seed
 
         def draw(team: Team) -> bytes:
-            return hashlib.sha256(f"tables\n{seed}\n{salt}\n{names[team[0]]}\n{names[team[1]]}".encode()).digest()
+            names = "\n".join(bots[bot].name for bot in team)
+            return hashlib.sha256(f"tables\n{seed}\n{salt}\n{names}".encode()).digest()
 
         return sorted(teams, key=draw)

@@ -1,4 +1,4 @@
-"""Each round pairs bots with like scores. A tie won or a bye is worth one point, and a drawn tie half."""
+"""Each round pairs bots with like scores. A meeting won or a bye is worth one point, and a drawn one half."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,12 +20,12 @@ def stages(field: Field) -> Iterator[Stage]:
     played: list[Meeting] = []
     for round_number in range(1, (field.settings.rounds or 0) + 1):
         # A round once drawn stands, even if a later version of the matching library would break a tie otherwise.
-        drawn = [(tie.first, tie.second) for tie in field.store.meetings(round_number)]
+        drawn = [(meeting.first, meeting.second) for meeting in field.meetings.get(round_number, ())]
         if not drawn and len(field.playing) < 2:
             return
-        drawn = drawn or draw_round(field.playing, [tie.without(field.benched) for tie in played])
-        ties = [Meeting(round_number, slot, *meeting) for slot, meeting in enumerate(drawn)]
-        played += yield from play_round(field, ties, played, must_have_winner=False)
+        drawn = drawn or draw_round(field.playing, [meeting.without(field.benched) for meeting in played])
+        meetings = [Meeting(round_number, slot, *bots) for slot, bots in enumerate(drawn)]
+        played += yield from play_round(field, meetings, played, must_have_winner=False)
 
 
 def draw_round(bots: Sequence[int], played: Sequence[Meeting]) -> list[tuple[int, int | None]]:
@@ -33,9 +33,11 @@ def draw_round(bots: Sequence[int], played: Sequence[Meeting]) -> list[tuple[int
     import networkx as nx  # slow to import, and only a Swiss needs it
 
     half_points: Counter[int | None] = Counter()
-    for tie in played:
-        half_points.update((tie.first, tie.second) if tie.winner is None else (tie.winner, tie.winner))
-    met = Counter(frozenset((tie.first, tie.second or _BYE)) for tie in played)
+    for meeting in played:
+        half_points.update(
+            (meeting.first, meeting.second) if meeting.winner is None else (meeting.winner, meeting.winner)
+        )
+    met = Counter(frozenset((meeting.first, meeting.second or _BYE)) for meeting in played)
     order = sorted(bots, key=lambda bot: -half_points[bot])
     level = Counter(half_points[bot] for bot in bots)
     scale = (len(bots) * (2 * len(played) + 2)) ** 3  # above any sum of the costs of lesser rank
@@ -51,9 +53,9 @@ def draw_round(bots: Sequence[int], played: Sequence[Meeting]) -> list[tuple[int
             cost = (met[frozenset((bot, _BYE))] * scale**2 + half_points[bot] ** 2) * scale + place * len(bots) ** 2
             graph.add_edge(bot, _BYE, weight=cost)
     rank = {bot: place for place, bot in enumerate((*order, _BYE))}
-    meetings = [sorted(meeting, key=rank.__getitem__) for meeting in nx.min_weight_matching(graph)]
-    meetings.sort(key=lambda meeting: (meeting[1] == _BYE, rank[meeting[0]]))
-    return [(first, None if second == _BYE else second) for first, second in meetings]
+    matched = [sorted(two, key=rank.__getitem__) for two in nx.min_weight_matching(graph)]
+    matched.sort(key=lambda two: (two[1] == _BYE, rank[two[0]]))
+    return [(first, None if second == _BYE else second) for first, second in matched]
 
 
 def size(field: Field) -> int:

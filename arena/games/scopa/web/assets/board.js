@@ -57,13 +57,14 @@ const Board = (() => {
   }
 
   const teamMark = (team) => element("span", { class: `mark team-${team}`, "aria-hidden": "true" });
-  const teamName = (match, team) => [...new Set([team, team + 2].map((seat) => match.seats[seat].name))].join(" + ");
+  const seatsOf = (match, team) => [...match.seats.keys()].filter((seat) => seat % 2 === team);
+  const teamName = (match, team) => [...new Set(seatsOf(match, team).map((seat) => match.seats[seat].name))].join(" + ");
   const named = (name) => element("bdi", { title: name }, name);
   const seatName = (match, seat) => [named(match.seats[seat].name), ` (seat ${seat})`];
 
   function drawScoreline(match, score) {
     const side = (team) => {
-      const bots = new Map([team, team + 2].map((seat) => [match.seats[seat].name, match.seats[seat].page]));
+      const bots = new Map(seatsOf(match, team).map((seat) => [match.seats[seat].name, match.seats[seat].page]));
       const links = [...bots].map(([name, page]) => element("a", { href: page }, named(name)));
       return element("span", { class: "team" }, teamMark(team), element("span", {}, ...links));
     };
@@ -71,12 +72,19 @@ const Board = (() => {
     update(byId("scoreline"), [side(0), element("span", { class: "score" }, element("b", {}, score.join(" – ")), goal), side(1)]);
   }
 
-  function drawSeats(match, deal, played, viewpoint, active) {
+  function drawSeats(match, deal, played, viewpoint, active, isPlay) {
     const gone = new Set(played.map((play) => play.card));
-    PLACES.forEach((place, offset) => {
-      const seat = ((viewpoint ?? 0) + offset) % 4;
+    const places = match.seats.length === 2 ? ["south", "north"] : PLACES;
+    for (const place of PLACES) document.querySelector(`.seat.${place}`).hidden = !places.includes(place);
+    // New hands show with the play after the one that emptied the last.
+    const dealt = [deal.hands, ...(deal.redeals ?? [])];
+    const atOnce = cardsIn(deal.hands.join(" ")).length;
+    const round = Math.min(Math.floor(Math.max(played.length - Number(isPlay), 0) / atOnce), dealt.length - 1);
+    Object.assign(byId("stock"), { hidden: !deal.redeals, textContent: `Stock: ${(dealt.length - 1 - round) * atOnce}` });
+    places.forEach((place, offset) => {
+      const seat = ((viewpoint ?? 0) + offset) % places.length;
       const node = document.querySelector(`.seat.${place}`);
-      const hand = cardsIn(deal.hands[seat]).filter((card) => !gone.has(card));
+      const hand = cardsIn(dealt[round][seat]).filter((card) => !gone.has(card));
       const isOpen = viewpoint === null || viewpoint === seat;
       const role = element("small", {}, `seat ${seat}${seat === deal.dealer ? " · dealer" : ""}`);
       node.dataset.seat = seat;
@@ -180,7 +188,7 @@ const Board = (() => {
     const isForfeit = isOver && !isScored;
     const play = isOver ? undefined : played.at(-1);
     drawScoreline(match, isOver ? deal.after : deal.before);
-    drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : play?.seat);
+    drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : play?.seat, Boolean(play));
     drawTable(deal, play ? played.slice(0, -1) : played, play);
     drawTally(match, played);
     drawLog(played);

@@ -1,0 +1,113 @@
+"""What `arena run` and `arena duel` do, for a script or a notebook. See docs/analysis.md."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.errors import InputError
+from arena.report.progress import progress_display
+from arena.results import Results
+from arena.results.duel import Review, review_duel
+from arena.results.export import SCHEMA
+from arena.text import suggestion
+from arena.tournament.config import config_for
+from arena.tournament.duel import Duel, duel_config
+from arena.tournament.run import run_tournament
+from arena.tournament.run_log import Progress
+from arena.tournament.values import LIMITS
+
+__all__ = ["Verdict", "duel", "run"]
+
+_Path = str | os.PathLike[str]
+_FLAGS = ("game", "rules", "target", "option", "opening", "matches", "seed", "jobs", "retry_benched", *LIMITS)
+
+
+def run(
+    bots: _Path | Iterable[_Path] = (),
+    *,
+    out: _Path | None = None,
+    cluster: str | None = None,
+    trust_bots: bool = False,
+    progress: bool = True,
+    chart: bool = True,
+    **flags: Any,
+) -> Results:
+    """Play or resume a tournament of some bots, or of a tournament file, and draw its ratings.png.
+
+    The other keywords are the command's flags, such as `game`, `rules`, `matches`, `seed` and `move_time`. Each takes
+    the flag's text or a number, and `option` a dictionary. Bad input raises `arena.errors.InputError`. After an
+    interrupt, the same call resumes.
+
+    >>> results = run(["greedy", "random"], matches=10, rules="scopa", seed=1, out="results/try", progress=False)
+    >>> results.standings()[["bot", "matches"]]
+          bot  matches
+    0  greedy       10
+    1  random       10
+    >>> results.close()
+    """
+    _check_names(flags)
+    with _display(progress) as update:
+        config = config_for(
+            [os.fspath(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)], **flags
+        )
+        folder = Path(out or config.folder)
+        run_tournament(config, folder, trust_bots=trust_bots, cluster=cluster, progress=update)
+    results = Results(folder)
+    if chart:
+        from arena.report.charts import save_chart  # matplotlib is slow to import
+
+        save_chart(results, folder / "ratings.png")
+    return results
+
+
+class Verdict(dict[str, Any]):
+    """The fields of `arena duel --format json`, as keys and as attributes."""
+
+    def __init__(self, review: Review) -> None:
+        super().__init__({"schema": SCHEMA} | msgspec.to_builtins(review))
+        self.review = review
+
+    def __getattr__(self, name: str) -> Any:
+        return self[name] if name == "schema" else getattr(vars(self).get("review"), name)
+
+
+def duel(
+    first: _Path,
+    second: _Path,
+    *,
+    margin: float = 20,
+    out: _Path | None = None,
+    cluster: str | None = None,
+    trust_bots: bool = False,
+    progress: bool = True,
+    **flags: Any,
+) -> Verdict:
+    """Find out whether the first bot is stronger than the second. The keywords are as for `run`.
+
+    >>> verdict = duel("greedy", "random", seed=1, progress=False)
+    >>> verdict["verdict"], verdict.a.bot, verdict.meets("not-weaker")
+    ('stronger', 'greedy', True)
+    """
+    _check_names(flags)
+    if not 1 <= margin <= 400:
+        raise InputError(f"margin: {margin} is out of range: it must be from 1 to 400")
+    with _display(progress, lambda: contest.describe()) as update:
+        config = duel_config(os.fspath(first), os.fspath(second), trust_bots=trust_bots, **flags)
+        folder, contest = Path(out or config.folder), Duel(float(margin), config.game)
+        contest.play(config, folder, trust_bots=trust_bots, cluster=cluster, progress=update)
+    return Verdict(review_duel(contest, folder))
+
+
+def _check_names(flags: Mapping[str, Any]) -> None:
+    for name in flags.keys() - _FLAGS:
+        raise TypeError(f"there is no keyword '{name}'; {suggestion(name, _FLAGS)}")
+
+
+def _display(is_shown: bool, note: Callable[[], str] = str) -> AbstractContextManager[Progress]:
+    return progress_display(note) if is_shown else nullcontext(lambda done, total: None)

@@ -1,0 +1,29 @@
+"""arena games"""
+
+import click
+
+from arena.cli.options import format_option
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option(
+    "--matches", type=click.IntRange(min=1), default=20, metavar="N", help="Random matches in the test.  [default: 20]"
+)
+@format_option
+def games(game: str | None, matches: int, form: str) -> None:
+    """List the games at hand, or test one.
+
+    With a GAME, such as your own file, show its presets and options, and check from random play that it keeps to the
+    interface. If it does not, the exit status is 1.
+    """
+    from arena.game import check_game
+    from arena.game.finding import find_game
+    from arena.report.games import games_at_hand, print_games, print_games_json
+    from arena.report.progress import say
+
+    found = [find_game(game)] if game else games_at_hand()
+    (print_games_json if form == "json" else print_games)(found)
+    if game:
+        check_game(found[0], matches=matches)
+        say(f"{found[0].name} passes the test.")

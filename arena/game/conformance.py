@@ -1,0 +1,135 @@
+"""A test for any game, from random play."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from arena.game.errors import GameError, guarded, watching_for_hangs
+from arena.game.finding import find_game, instance_of
+from arena.game.game import Game
+from arena.game.session import JsonSession, Session, line_of
+
+_OTHER_PLAYS_TRIED = 6
+
+
+def check_game(game: type[Game] | Game | str, *, matches: int = 20) -> None:
+    """Raise `GameError` unless a game keeps to the interface, with its default options and under each preset.
+
+    `game` is a game's class, or anything that `--game` takes. In random matches this checks that they end, that views
+    and plays are JSON, that looking changes nothing, that a key repeats its match, and that legal plays apply and
+    others do not. It cannot tell whether a view gives away hidden cards.
+
+    >>> check_game("scopa", matches=1)
+    """
+    if not isinstance(game, Game):
+        game = find_game(game) if isinstance(game, str) else instance_of(game, repr(game))
+    variants = [game, *(game.configured(preset, {}) for preset in game.presets)]
+    with watching_for_hangs():
+        for variant in {repr(each.options): each for each in variants}.values():
+            for number in range(matches):
+                _Check(variant, number).run()
+
+
+class _Check:
+    def __init__(self, game: Game, number: int) -> None:
+        self._game = game
+        self._key = b"conformance %d" % number
+        self._random = Random(number)
+        self._plays: list[Any] = []
+
+    def run(self) -> None:
+        first = list(self._positions(JsonSession(self._game, self._key, 0, 0)))
+        again, other = (JsonSession(self._game, key, 0, 0) for key in (self._key, self._key + b" other"))
+        if self._game.has_chance:
+            other = JsonSession(self._game, self._key, 0, 0)
+        # Two matches in step also show state that they share, such as a list on the class.
+        for place, seen in enumerate(zip(first, self._positions(again), self._positions(other), strict=False)):
+            if seen[1] != seen[0]:
+                raise self._error(
+                    place,
+                    "the same key and plays gave another position. "
+                    "Take all chance from `random`, and make the position anew in set_up",
+                )
+            if seen[2] != seen[0]:
+                cause = (
+                    "two matches share their position"
+                    if self._game.has_chance
+                    else "has_chance is False, but the key matters, or two matches share their position"
+                )
+                raise self._error(place, cause)
+        self._try_other_plays()
+        self._try_the_protocol()
+
+    def _positions(self, session: JsonSession) -> Iterator[str]:
+        """Everything that can be seen of each position of the match, whose plays are drawn as they are needed."""
+        while True:
+            place = len(session.plays)
+            seen = self._seen(session)
+            if seen != self._seen(session):
+                raise self._error(place, "looking at a position changed it, or gave another answer the second time")
+            yield seen
+            if session.seat < 0:
+                return
+            if place == len(self._plays):
+                self._plays.append(self._random.randrange(len(session.legal)))
+            session.reply(line_of(session.legal[self._plays[place]]))
+
+    def _seen(self, session: JsonSession) -> str:
+        match, name, place = session.match, self._game.name, len(session.plays)
+        seats = range(len(self._game.sides))
+        pictures = [guarded(name, match.picture, seat) for seat in (None, *seats)]
+        if not all(isinstance(picture, str) for picture in pictures):
+            raise self._error(place, "picture() must give a text")
+        if session.seat < 0:
+            return repr((pictures, guarded(name, match.outcome)))
+        view, legal = guarded(name, match.view, session.seat), list(guarded(name, match.legal_plays))
+        if not all(isinstance(each, dict) for each in (view, *legal)):
+            raise self._error(place, "a view and each legal play must be a JSON object")
+        try:
+            encoded = [json.dumps(each, allow_nan=False) for each in (view, *legal)]
+        except (TypeError, ValueError) as error:
+            raise self._error(place, f"a view or a legal play is not JSON: {error}") from None
+        if len(set(encoded[1:])) < len(legal):
+            raise self._error(place, "two legal plays are the same")
+        return repr((pictures, session.seat, encoded))
+
+    def _try_other_plays(self) -> None:
+        for place in self._random.sample(range(len(self._plays)), min(len(self._plays), _OTHER_PLAYS_TRIED)):
+            session = JsonSession(self._game, self._key, 0, 0)
+            for choice in self._plays[:place]:
+                session.reply(line_of(session.legal[choice]))
+            session.reply(line_of(self._random.choice(session.legal)))
+
+    def _try_the_protocol(self) -> None:
+        """Through the session that the referee would get, which a game may have replaced."""
+        session, place = self._game.start_session(self._key, 0), 0
+        earlier: list[dict[str, Any]] = []
+        while session.seat >= 0:
+            legal = json.loads(session.turn(1000, 0).splitlines()[-1])["legal"]
+            stale = [play for play in earlier[-20:] if all(_differ(play, each) for each in legal)]
+            for line in (b"nonsense\n", b"{}\n", *map(line_of, stale[-2:])):
+                if _accepts(session, line):
+                    raise self._error(place, f"{line.decode().strip()} is not legal, and was accepted")
+            if not _accepts(session, line := line_of(self._random.choice(legal))):
+                raise self._error(place, f"{line.decode().strip()} is legal, and was refused")
+            earlier += legal
+            place += 1
+        self._game.result_of(session)
+
+    def _error(self, plays: int, problem: str) -> GameError:
+        return GameError(f"the game {self._game.description()} fails the test after {plays} plays: {problem}")
+
+
+def _differ(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return any(one[field] != other[field] for field in one.keys() & other.keys())
+
+
+def _accepts(session: Session, line: bytes) -> bool:
+    try:
+        session.reply(line)
+    except (session.malformed, session.illegal):
+        return False
+    return True

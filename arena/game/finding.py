@@ -1,0 +1,133 @@
+"""Finding a game by its name or its file."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib
+import sys
+import types
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.errors import HostError, InputError
+from arena.game.errors import GameError, guarded
+from arena.game.game import Game
+from arena.game.records import GameRecord
+from arena.text import one_line, suggestion
+
+DEFAULT_GAME = "scopa"
+ENTRY_POINTS = "arena.games"
+_MOST_SEATS = 8
+
+
+def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> Game:
+    """`scopa`, `openspiel:NAME`, the path of a Python file from `base`, or an installed game's name."""
+    if reference.lower().endswith(".py"):
+        path = base / Path(reference.replace("\\", "/")).expanduser()
+        try:
+            return game_in_source(path.read_bytes(), str(path))
+        except OSError as error:
+            raise InputError(f"cannot read the game {path}: {error.strerror}") from None
+    family, colon, variant = reference.partition(":")
+    if family.lower() == "openspiel" or (family.lower() == DEFAULT_GAME and not colon):
+        game: Game = importlib.import_module(f"arena.games.{family.lower()}").load(variant)
+        return game
+    installed = installed_games()
+    if reference not in installed:
+        hint = suggestion(reference, [DEFAULT_GAME, "openspiel:NAME", *installed])
+        raise InputError(f"there is no game called '{one_line(reference)}'; {hint}. A game's own file ends in .py")
+    entry = installed[reference]
+    game = instance_of(guarded(reference, entry.load), entry.value)
+    game.name, game.version = reference, f"{entry.dist.name} {entry.dist.version}"
+    return game
+
+
+def openspiel_games() -> list[Game]:
+    adapter = importlib.import_module("arena.games.openspiel")
+    return [adapter.load(name) for name in adapter.playable_names()]
+
+
+def installed_games() -> dict[str, Any]:
+    from importlib.metadata import entry_points  # slow to import
+
+    return {entry.name: entry for entry in entry_points(group=ENTRY_POINTS)}
+
+
+def game_in_source(source: bytes, file: str) -> Game:
+    """The game that a file's text defines."""
+    version = hashlib.sha256(source).hexdigest()[:12]
+    module = types.ModuleType(f"arena_game_{version}")
+    module.__file__ = file
+    sys.modules[module.__name__] = module  # dataclasses look their module up there
+    guarded(file, lambda: exec(compile(source, file, "exec"), vars(module)))
+    games = {each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__}
+    games = {each for each in games if issubclass(each, Game) and games.isdisjoint(each.__subclasses__())}
+    if len(games) != 1:
+        raise InputError(f"{file} must define one subclass of arena.game.Game, and defines {len(games)}")
+    game = instance_of(games.pop(), file)
+    game.version, game.source = version, source
+    return game
+
+
+def instance_of(kind: object, origin: str) -> Game:
+    """Raises `GameError` unless `kind` is a game's class with attributes that make sense."""
+    if not (isinstance(kind, type) and issubclass(kind, Game)):
+        raise GameError(f"{origin} is not a subclass of arena.game.Game")
+    game = guarded(kind.name, kind)
+    if not isinstance(game.sides, tuple | list) or set(game.sides) != {0, 1} or len(game.sides) > _MOST_SEATS:
+        raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MOST_SEATS} seats")
+    guarded(game.name, lambda: msgspec.convert(msgspec.to_builtins(game.record()), GameRecord))
+    if not all(isinstance(value, str | int | float) for value in game.options.values()):
+        raise GameError(f"each option of {game.name} must be a number, a switch or a text")
+    return game
+
+
+def stored_game(record: GameRecord, options: Mapping[str, Any], opening: int) -> Game:
+    """A folder's game as far as reading needs it. Only the arena's own code runs, whatever the folder names."""
+    if record.name == DEFAULT_GAME and not record.version:
+        return find_game().with_options(options).with_opening(opening)
+    game = Game().with_options(options).with_opening(opening)
+    game.name, game.version, game.title, game.sides = record.name, record.version, record.title, record.sides
+    game.has_chance, game.max_lead, game.stakes_vary = record.has_chance, record.max_lead, record.stakes_vary
+    return game
+
+
+def load_stored_game(record: GameRecord, options: Mapping[str, Any], opening: int, given: Game | None) -> Game:
+    """A folder's game with its rules: the one `given`, or else the installed one of its name."""
+    if given is None and (record.is_file or record.name.lower().endswith(".py")):
+        raise InputError(f"these results are of {record.name}, which was given as a file: add --game FILE")
+    game = given or find_game(record.name)
+    if difference := game_difference(record, game.record()):
+        raise InputError(f"these results are of another game: {difference}")
+    return game.with_options(options).with_opening(opening)
+
+
+def game_difference(stored: GameRecord, wanted: GameRecord) -> str | None:
+    if stored.name != wanted.name:
+        return f"game is {stored.name}, not {wanted.name}"
+    if stored.version != wanted.version:
+        what = "file has the hash" if stored.is_file else "version is"
+        return f"the game {stored.name}'s {what} {stored.version or 'built in'}, not {wanted.version or 'built in'}"
+    return None
+
+
+class SentGame(msgspec.Struct, frozen=True):
+    """A game as it goes to another machine. A file goes along, and anything else must be installed there."""
+
+    record: GameRecord
+    options: dict[str, Any]
+    opening: int
+    source: bytes | None
+
+    @classmethod
+    def of(cls, game: Game) -> SentGame:
+        return cls(game.record(), dict(game.options), game.opening, game.source)
+
+    def load(self) -> Game:
+        game = find_game(self.record.name) if self.source is None else game_in_source(self.source, self.record.name)
+        if difference := game_difference(game.record(), self.record):
+            raise HostError(f"it has another game: {difference}")
+        return game.with_options(self.options).with_opening(self.opening)

@@ -1,0 +1,85 @@
+"""What a game and the rest of the arena pass to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from msgspec import Struct
+
+
+class GameRecord(Struct, frozen=True):
+    """What a results folder says of its game: enough for standings and exports, without the game's code."""
+
+    name: str = "scopa"
+    version: str = ""
+    """The hash of its file, or its package's version. Empty for a game that is part of the arena."""
+    is_file: bool = False
+    title: str = "Scopa"
+    sides: tuple[int, ...] = (0, 1, 0, 1)
+    has_chance: bool = True
+    max_lead: float | None = None
+    stakes_vary: bool = False
+
+
+class Result(NamedTuple):
+    """A match that has ended, ready to store."""
+
+    winner: int | None
+    score: tuple[float, float]
+    reason: str
+    packed: bytes
+    """Its plays, in the game's own encoding."""
+    units: int
+    """How many of the game's `unit` were played to their end."""
+
+
+class PlayedMatch(Protocol):
+    """A stored match, as a game sees it."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def winner(self) -> int | None: ...
+    @property
+    def score(self) -> tuple[float, float]: ...
+    @property
+    def reason(self) -> str: ...
+    @property
+    def packed(self) -> bytes: ...
+    @property
+    def fault_seat(self) -> int | None: ...
+    @property
+    def names(self) -> list[str]:
+        """The bots, by seat."""
+
+    @property
+    def rated(self) -> bool: ...
+
+
+class Table(NamedTuple):
+    """Plain rows, for the commands, which cannot wait for pandas to load."""
+
+    row_type: type[Any]
+    rows: Iterable[Any]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.row_type._fields)
+
+
+class TextTable(NamedTuple):
+    """A table for a person. Its first column is a name, and the others are figures."""
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+class DuelDetails(NamedTuple):
+    """Where a duel was won."""
+
+    points: tuple[dict[str, float], dict[str, float]]
+    """Each bot's mean points by item."""
+    swings: list[Any]
+    """The moments that mattered most, each as something that msgspec can turn into JSON."""

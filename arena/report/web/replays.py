@@ -1,0 +1,34 @@
+"""A match as the web viewer gets it."""
+
+import json
+from collections.abc import Container, Mapping
+from typing import Any
+
+from arena.game import Game
+from arena.report.faults import FAULTS
+from arena.results.privacy import Privacy
+from arena.store.records import StoredMatch, match_id
+from arena.text import printable
+
+
+def replay_fields(
+    match: StoredMatch, game: Game, key: bytes, pages: Mapping[str, str], published: Container[str], privacy: Privacy
+) -> dict[str, Any]:
+    fault, mirror = match.fault, match_id(match.fixture.id, 1 - match.half)
+    return {
+        "id": match.id,
+        "mirror": mirror if mirror in published else None,
+        "seats": [{"name": printable(name), "page": pages[name]} for name in match.names],
+        "sides": game.sides,
+        "winner": match.winner,
+        "score": match.score if game.has_points and not fault else None,
+        "reason": match.reason,
+        "fault": fault
+        and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
+        **game.web_replay(match, key),
+    }
+
+
+def replay_script(fields: Mapping[str, Any]) -> bytes:
+    """ASCII, so that it reads the same whatever encoding a web host declares."""
+    return f"showReplay({json.dumps(fields, separators=(',', ':'))});\n".encode()
