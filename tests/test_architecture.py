@@ -10,16 +10,17 @@ import pytest
 
 SOURCE = Path(__file__).parent.parent / "arena"
 BASICS = {"errors", "text", "units", "yamlfile", "drives", "logs", "__version__"}
-SCOPA = {"scopa", "sdk", "search"}
+SCOPA = {"scopa", "sdk", "search", "env"}
 # Each may import the basics and those before it.
 LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "engines", "tournament", "results", "report"]
-LAYERS += ["replay", "api"]
+LAYERS += ["replay", "api", "classes", "server"]
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),
     "sdk": {"scopa"},
     "search": {"scopa"},
     "games": BASICS | {"game", "scopa"},
+    "env": BASICS | SCOPA | {"games", *LAYERS},
     **{layer: BASICS | set(LAYERS[:place]) for place, layer in enumerate(LAYERS)},
     **dict.fromkeys(("sandbox", "ratings"), BASICS),
 }
@@ -66,8 +67,7 @@ def test_nothing_outside_scopas_own_packages_imports_it():
 
     importers = {module for module, names in GRAPH.items() if any(map(is_scopas, names))}
     assert "arena.games.scopa.game" in importers
-    # The notebook runner is no part of the referee: it is copied to the bots, and runs inside one.
-    assert {module for module in importers if not is_scopas(module)} <= {"arena.entrants.notebook_runner"}
+    assert {module for module in importers if not is_scopas(module)} == set()
 
 
 def test_another_game_is_played_and_reported_without_loading_scopa(tmp_path):
@@ -77,7 +77,8 @@ def test_another_game_is_played_and_reported_without_loading_scopa(tmp_path):
         from arena import api
         from arena.game.finding import find_game
         from arena.report.web.site import write_report
-        write_report(api.run(["random", "random"], game={str(game)!r}, matches=2), "site", 2, (), find_game({str(game)!r}))
+        game = {str(game)!r}
+        write_report(api.run(["random", "random"], game=game, matches=2), "site", 2, (), find_game(game))
         print(*sys.modules)"""
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True

@@ -22,9 +22,9 @@ def check(bot: str, trust_bots: bool, **flags: Any) -> None:
     from arena.entrants.check import check_source
     from arena.entrants.sources import find_bot
     from arena.report.check import print_check
-    from arena.tournament.config import Config, with_flags
+    from arena.tournament.config import config_from_flags
 
-    config = with_flags(Config(bots=()), **flags)
+    config = config_from_flags(**flags)
     result = check_source(find_bot(bot), config.game, config.limits, trust_bots=trust_bots)
     print_check(result)
     sys.exit(1 if result.fault else 0)

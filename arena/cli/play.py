@@ -18,6 +18,6 @@ from arena.cli.options import game_options, limit_options, seed_option, trust_op
 def play(partner: str | None, against: str | None, seat: int | None, trust_bots: bool, **flags: Any) -> None:
     """Take a seat yourself, with bots in the others."""
     from arena.replay.play import play_with_bots
-    from arena.tournament.config import Config, with_flags
+    from arena.tournament.config import config_from_flags
 
-    play_with_bots(with_flags(Config(bots=()), **flags), partner, against, seat, trust_bots=trust_bots)
+    play_with_bots(config_from_flags(**flags), partner, against, seat, trust_bots=trust_bots)

@@ -23,9 +23,9 @@ def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_b
     """
     from arena.entrants.submit import submit_all
     from arena.report.submit import exit_status, print_submissions
-    from arena.tournament.config import Config, with_flags
+    from arena.tournament.config import config_from_flags
 
-    config = with_flags(Config(bots=()), **flags)
+    config = config_from_flags(**flags)
     submissions = submit_all(
         references, config.game, config.limits, name=name, take_over=replace, trust_bots=trust_bots
     )

@@ -78,13 +78,18 @@ def config_for(arguments: Sequence[str], **flags: Any) -> Config:
         raise InputError(f"give either one tournament file or bots, not both: list the bots in {files[0]}")
     if files:
         return with_flags(load_config(Path(files[0])), **flags)
-    config = with_flags(Config(bots=()), **flags)
+    config = config_from_flags(**flags)
     if arguments:
         return replace(
             config, bots=tuple(without_strays([bot for each in arguments for bot in _matching(each, Path())]))
         )
     submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
     return replace(config, bots=(*map(find_bot, config.game.quick_house_bots), *without_strays(submitted)))
+
+
+def config_from_flags(**flags: Any) -> Config:
+    """With no bots yet."""
+    return with_flags(Config(bots=(), game=find_game(str(flags.pop("game", None) or DEFAULT_GAME))), **flags)
 
 
 def with_flags(config: Config, **flags: Any) -> Config:

@@ -14,7 +14,7 @@ from arena.game import Game
 from arena.ratings.sequential import SequentialTest, Verdict
 from arena.store.records import BotRecord, PairRecord
 from arena.text import one_line, slug
-from arena.tournament.config import Config, with_flags
+from arena.tournament.config import Config, config_from_flags
 from arena.tournament.run import run_tournament
 from arena.tournament.run_log import Progress
 
@@ -30,7 +30,8 @@ Outcome = Verdict | Literal["undecided", "forfeits"]
 
 def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> Config:
     """Its folder depends on everything that a stored tournament cannot change, so a duel is never refused."""
-    config = with_flags(Config(bots=_sides(first, second), matches=MOST_MATCHES), **flags)
+    config = config_from_flags(**flags | {"matches": flags.get("matches") or MOST_MATCHES})
+    config = replace(config, bots=_sides(first, second))
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
     identity = msgspec.json.encode([sides, config.game_identity, config.limits, config.seed, trust_bots])
     names = "-".join(slug(name)[:16] for name, _, _ in sides)

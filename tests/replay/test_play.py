@@ -24,5 +24,5 @@ def test_a_card_can_be_typed_and_the_person_can_leave(command):
 
 def test_a_bots_fault_ends_the_match_in_its_name(command):
     shown = command("play", "--partner", write("mine.py", script("1 / 0")), "--against", "random", input="1\n").stdout
-    assert "Partner (mine) forfeits (crash)" in shown
+    assert "mine (seat 1) forfeits (crash)" in shown
     assert shown.endswith("You lose, 0-0.\n")

@@ -87,7 +87,7 @@ def test_stepping_shows_each_play_as_the_rules_have_it(visit, contest, match):
     expect(page.locator("#verdict")).to_be_visible()
 
 
-def test_one_seats_view_holds_no_hidden_card(visit, match):
+def test_one_seats_view_holds_no_hidden_card(visit, contest, match):
     page = replay(visit, match, "&deal=2&play=6&seat=3")
     deal = match_fields(match, contest.results.database.game)["deals"][1]
     played = {play["card"] for play in deal["plays"][:6]}

@@ -38,7 +38,7 @@ def test_a_replay_is_ascii():
 
 
 def listing(number, first, second, *, lead=10, round_number=1, fault=None):
-    reason = "forfeit" if fault else "target"
+    reason = "forfeit" if fault else ""
     return Listing(f"{number}a", round_number, ((first,), (second,)), 0, (31, 31 - lead), reason, fault)
 
 

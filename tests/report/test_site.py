@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from stored import SEED, SOURCES, store
 
 from arena.cli.main import main
+from arena.games.scopa.words import describe_rules
 from arena.report.chart_data import percent
-from arena.report.web.labels import describe_rules
 from arena.report.web.profiles import FAULTS_SHOWN, page_path
 from arena.results.privacy import Privacy
 from arena.scopa import PRESETS, Rules

@@ -9,7 +9,6 @@ from arena.entrants.sources import find_bot, find_bots
 from arena.errors import InputError
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
-from arena.scopa import Rules
 from arena.store.reader import Database
 from tournaments import field, run
 
@@ -92,7 +91,7 @@ def test_another_try_joins_a_swiss_from_the_next_round_and_a_knockout_never(tmp_
 def test_a_bot_benched_in_a_swiss_gives_back_the_points_that_it_took(tmp_path):
     code = f"import os\nif os.path.exists({str(tmp_path / 'broken')!r}): exit(1)\n"
     star = write(tmp_path / "star.py", code + find_bot("expert").path.read_text().replace("from __future__", "#"))
-    bots, options = [find_bot(str(star)), *field(5)], {"format": "swiss", "matches": 4, "rules": Rules()}
+    bots, options = [find_bot(str(star)), *field(5)], {"format": "swiss", "matches": 4, "game": scopa()}
     run(tmp_path / "out", bots, rounds=1, **options)
     before, first_round = swiss_points(tmp_path / "out")
     (tmp_path / "broken").touch()

@@ -2,10 +2,12 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from arena.entrants.roster import enter_all
 from arena.entrants.workspace import Workspace
 from arena.errors import InputError
+from arena.game.finding import SentGame
 from arena.referee.limits import Limits
 from arena.scopa import PRESETS
 from arena.tournament.config import config_for, load_config, with_flags
@@ -62,7 +64,8 @@ def test_values_are_kept_as_typed(load):
     ids=["notepad", "powershell", "backslashes", "decomposed", "capitals"],
 )
 def test_files_as_people_save_them(load, saved):
-    assert load(saved) == load(CLEAN)
+    first, second = (replace(config, game=SentGame.of(config.game)) for config in (load(saved), load(CLEAN)))
+    assert first == second
 
 
 @pytest.mark.parametrize(
@@ -84,7 +87,10 @@ def test_files_as_people_save_them(load, saved):
         ("bots: []\nmatches: 1.000", "not a whole number"),
         ("bots: []\nmatches:", "matches: the value is missing"),
         ("bots: []\nseed: null", "not a seed"),
-        ("bots: []\nrules: scopa", "unknown value 'scopa'"),
+        ("bots: []\nrules: briscola", "unknown value 'briscola'"),
+        ("bots: []\ngame: scoppa", "line 2, game: .* did you mean 'scopa'"),
+        ("bots: []\ngame: gone.py", "line 2, game: cannot read"),
+        ("bots: []\nrules: {hand_size: 3}", "line 2, rules: .*hand_size"),
         ("bots: []\nrules: {table_cards: 3}", "rules.table_cards: unknown value '3'; choose from 0, 4"),
         ("bots: []\nlimits: {memory: 512}", "limits.memory: '512' is not a size with its unit"),
         ("bots: []\nlimits:\n  move_time: 1,5s", "line 3, limits.move_time: .*use a point"),

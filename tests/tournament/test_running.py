@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from msgspec.structs import replace
-from tables import ONE_DEAL, PLAIN_BOT, misbehaving
+from tables import PLAIN_BOT, misbehaving, scopa
 from tools import need
 
 from arena.entrants.roster import without_strays
@@ -12,7 +12,6 @@ from arena.entrants.sources import find_bot, find_bots
 from arena.errors import HostError, InputError
 from arena.referee.limits import Limits
 from arena.results import Results
-from arena.scopa import PRESETS
 from arena.store.reader import Database
 from arena.store.writer import Writer
 from tournaments import exported, field, named, run, stored_pairs
@@ -72,7 +71,7 @@ def test_a_changed_bot_is_a_new_version_and_a_removed_one_loses_nothing(tmp_path
     before = run(tmp_path / "out", bots)
     script.write_bytes(PLAIN_BOT.read_bytes() + b"# version 2\n")
     after = run(tmp_path / "out", bots)
-    assert (after[:6], len(after)) == (before, 10)
+    assert (after[:6], len(after)) == ([match | {"rated": "mine" not in match["seats"]} for match in before], 10)
     assert len({str(match["deals"][0]["hands"]) for match in after}) == 5
     assert table(tmp_path / "out").matches.to_dict() == {"mine": 4, "bot00": 4, "bot01": 4}
     assert run(tmp_path / "out", bots[1:]) == after
@@ -85,8 +84,8 @@ def test_a_changed_bot_is_a_new_version_and_a_removed_one_loses_nothing(tmp_path
     ("change", "message"),
     [
         ({"seed": "8"}, "the seed is another"),
-        ({"rules": PRESETS["scopone"]}, "rules is scopa-dassi, not scopone"),
-        ({"rules": ONE_DEAL._replace(target=5)}, "rules.target is 1, not 5"),
+        ({"game": scopa("scopone")}, "rules is scopa-dassi, not scopone"),
+        ({"game": scopa(target=5)}, "rules.target is 1, not 5"),
         ({"limits": Limits(move_time=0.5)}, "limits.move_time is 1 s, not 500 ms"),
         ({"format": "swiss"}, "format is round-robin, not swiss"),
         ({"trust_bots": True}, "protection is 'sandbox', not 'none'"),

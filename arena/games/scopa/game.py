@@ -21,9 +21,10 @@ from arena.scopa import ALL_PRESETS, CardSet, Layout, Match, Play, Points, Rules
 from arena.scopa.dealing import layouts
 from arena.scopa.forfeits import forfeit_lead
 from arena.scopa.wire import WireMatch
-from arena.units import parse_count, parse_switch, within
+from arena.units import parse_choice, parse_count, parse_switch, within
 
 _LONGEST_OPENING = 24
+_CHOICES = {"table_cards": ("0", "4"), "players": ("2", "4")}
 
 
 class Scopa(Game):
@@ -83,6 +84,8 @@ class Scopa(Game):
     def parse_option(self, option: str, text: str) -> Any:
         if option == "target":
             return within(parse_count, 1, 1000)(text)
+        if option in _CHOICES:
+            return int(parse_choice(_CHOICES[option], text))
         return parse_switch(text) if isinstance(getattr(Rules(), option), bool) else parse_count(text)
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
