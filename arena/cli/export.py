@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import folder_argument
+from arena.cli.options import anonymous_option, folder_argument, open_results
 
 
 @click.command()
@@ -15,14 +15,14 @@ from arena.cli.options import folder_argument
     type=click.Choice(["matches", "deals", "plays"]),
     help="The CSV table: a row per match (the default), per deal and team in Scopa, or per play.",
 )
-def export(folder: Path, form: str | None, table: str | None) -> None:
+@anonymous_option
+def export(folder: Path, form: str | None, table: str | None, anonymous: bool) -> None:
     """Print every stored match, as JSON lines or CSV."""
     from arena.report.data_formats import print_csv, print_json_lines
-    from arena.results import Results
 
     if table and form == "json":
         raise click.UsageError("--table is for --format csv; each JSON line holds a whole match")
-    with Results(folder) as results:
+    with open_results(folder, None, anonymous) as results:
         if table or form == "csv":
             print_csv(results, table or "matches")
         else:

@@ -12,6 +12,7 @@ import click
 
 if TYPE_CHECKING:
     from arena.game import Game
+    from arena.results import Results
     from arena.store.reader import Database
 
 Anchor = tuple[str, float] | None
@@ -91,7 +92,11 @@ format_option = click.option(
     "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
 )
 table_format_option = click.option(
-    "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv", "markdown", "latex"]),
+    default="table",
+    show_default=True,
 )
 
 
@@ -110,6 +115,20 @@ anchor_option = click.option(
     callback=_parse_anchor,
     help="Give this bot this rating, and measure the others from it. By default the mean is 1500.",
 )
+
+
+anonymous_option = click.option(
+    "--anonymous", is_flag=True, help="Show entrants under their aliases, and nothing that a bot wrote."
+)
+
+
+def open_results(folder: Path, anchor: Anchor, anonymous: bool) -> "Results":
+    from arena.results import Results
+
+    results = Results(folder, anchor, anonymous)
+    for weak_point in results.weak_points():
+        click.echo(f"Warning: {weak_point}.", err=True)
+    return results
 
 
 def game_of(database: "Database", reference: str | None) -> "Game":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import Anchor, anchor_option, folder_argument
+from arena.cli.options import Anchor, anchor_option, anonymous_option, folder_argument, open_results
 from arena.text import printable
 
 CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
@@ -26,12 +26,12 @@ CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
     help="The overview shows the ratings beside their history.",
 )
 @anchor_option
-def plot(folder: Path, out: Path | None, kind: str, anchor: Anchor) -> None:
+@anonymous_option
+def plot(folder: Path, out: Path | None, kind: str, anchor: Anchor, anonymous: bool) -> None:
     """Draw the ratings, or another chart, as PNG, SVG or PDF."""
     from arena.report.charts import save_chart
-    from arena.results import Results
 
-    with Results(folder, anchor) as results:
+    with open_results(folder, anchor, anonymous) as results:
         out = out or results.database.folder / f"{'ratings' if kind == 'overview' else kind}.png"
         save_chart(results, out, kind)
     click.echo(printable(f"Wrote {out}"), err=True)

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import Anchor, anchor_option, folder_argument, game_file_option, game_of
+from arena.cli.options import (
+    Anchor,
+    anchor_option,
+    anonymous_option,
+    folder_argument,
+    game_file_option,
+    game_of,
+    open_results,
+)
 from arena.text import count, printable
 from arena.units import show_size
 
@@ -28,14 +36,20 @@ from arena.units import show_size
 )
 @anchor_option
 @game_file_option
+@anonymous_option
 def report(
-    folder: Path, out: Path | None, replays: int, include: tuple[str, ...], anchor: Anchor, game: str | None
+    folder: Path,
+    out: Path | None,
+    replays: int,
+    include: tuple[str, ...],
+    anchor: Anchor,
+    anonymous: bool,
+    game: str | None,
 ) -> None:
     """Write a web site with the leaderboard, charts and replays."""
     from arena.report.web.site import write_report
-    from arena.results import Results
 
-    with Results(folder, anchor) as results:
+    with open_results(folder, anchor, anonymous) as results:
         played = game_of(results.database, game) if replays else None
         written = write_report(results, out or results.database.folder / "report", replays, include, played)
     contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"

@@ -25,6 +25,7 @@ def print_json(results: Results, tables: Mapping[str, str]) -> None:
         "name": results.name,
         "protection": results.database.settings.protection,
         "anchor": results.anchor and {"bot": results.anchor[0], "elo": results.anchor[1]},
+        **results.completion._asdict(),
     }
     for key, name in tables.items():
         table = results.table(name)

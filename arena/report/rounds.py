@@ -2,38 +2,38 @@
 
 from __future__ import annotations
 
-from arena.report.terminal import say, show_table
+from arena.report.terminal import TERMINAL, Printer
 from arena.results.rounds import Round, ShownMeeting, rounds_of, swiss_scores
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 
 
-def print_rounds(database: Database) -> None:
+def print_rounds(database: Database, out: Printer = TERMINAL) -> None:
     with reporting_damage(database.folder):
         rounds = rounds_of(database, replay_of={})
     if rounds:
-        (_print_knockout if database.settings.format == "knockout" else _print_swiss)(rounds)
+        (_print_knockout if database.settings.format == "knockout" else _print_swiss)(out, rounds)
 
 
-def _print_swiss(rounds: list[Round]) -> None:
+def _print_swiss(out: Printer, rounds: list[Round]) -> None:
     decided = [played for played in rounds if all(meeting.decided_by for meeting in played.meetings)]
     if scores := swiss_scores(decided):
-        say(f"\nSwiss points after round {len(decided)}", "bold")
+        out.say(f"\nSwiss points after round {len(decided)}", "bold")
         points = [score.points for score in scores]
-        show_table(
+        out.table(
             ["#", "Bot", "Points", "Won", "Drawn", "Lost", "Byes"],
             [[1 + points.index(s.points), s.name, f"{s.points:.1f}", s.won, s.drawn, s.lost, s.byes] for s in scores],
         )
 
 
-def _print_knockout(rounds: list[Round]) -> None:
+def _print_knockout(out: Printer, rounds: list[Round]) -> None:
     for played in rounds:
         if meetings := [meeting for meeting in played.meetings if meeting.contenders]:
-            say(f"\n{played.title}", "bold")
-            say("\n".join(f"  {_sentence(meeting)}" for meeting in meetings))
+            out.say(f"\n{played.title}", "bold")
+            out.say("\n".join(f"  {_sentence(meeting)}" for meeting in meetings))
     for finalist in rounds[-1].meetings[0].contenders:
         if finalist.won:
-            say(f"\nWinner: {finalist.name}", "bold")
+            out.say(f"\nWinner: {finalist.name}", "bold")
 
 
 def _sentence(meeting: ShownMeeting) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from arena.game import Game
 from arena.report.rounds import print_rounds
-from arena.report.terminal import say, show_columns
+from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
-from arena.results.ranking import Standing
+from arena.results.ranking import Standing, by_place
 from arena.store.reader import Database
 from arena.text import count, figure, rank_range
 
@@ -16,13 +16,15 @@ UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have 
 STAKES_VARY = "The stakes vary in this game, and Elo counts only matches won, not by how much: judge by the margin."
 
 
-def print_standings(results: Results) -> None:
+def print_standings(results: Results, out: Printer = TERMINAL) -> None:
     settings, standings = results.database.settings, results.ranking.standings
     counted = results.ranking.matches
     form = settings.format + (", mixed partners" if settings.partners == "mixed" else "")
-    say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {results.database.game.label()})", "bold")
-    print_rounds(results.database)
-    _print_ratings(results)
+    out.say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {results.database.game.label()})", "bold")
+    if unfinished := unfinished_note(results):
+        out.say(unfinished, "yellow")
+    print_rounds(results.database, out)
+    _print_ratings(out, results)
     unplayed = [row.bot for row in standings if row.status == "unplayed"]
     notes = [f"Benched: {row.bot}: {row.reason}" for row in standings if row.status == "benched"]
     if unplayed:
@@ -32,9 +34,16 @@ def print_standings(results: Results) -> None:
     if repeats := results.ranking.repeats:
         notes.append(repeats_note(repeats))
     if notes:
-        say("\n" + "\n".join(notes))
+        out.say("\n" + "\n".join(notes))
     if settings.protection == "none":
-        say(f"\n{UNPROTECTED}", "yellow")
+        out.say(f"\n{UNPROTECTED}", "yellow")
+
+
+def unfinished_note(results: Results) -> str | None:
+    played, planned = results.completion
+    if not planned or not results.completion.is_unfinished:
+        return None
+    return f"Not finished: {played:,} of {planned:,} matches have been played ({100 * played // planned}%)."
 
 
 def repeats_note(repeats: int) -> str:
@@ -55,52 +64,66 @@ def stored_and_counted(database: Database) -> str | None:
     )
 
 
-def _print_ratings(results: Results) -> None:
+def _print_ratings(out: Printer, results: Results) -> None:
     rated = [row for row in results.ranking.standings if row.status == "rated"]
+    anchor = results.anchor[0] if results.anchor else None
     groups = [[row for row in rated if row.group == group] for group in dict.fromkeys(row.group for row in rated)]
     ranked = [rows for rows in groups if len(rows) > 1]
     if len(ranked) > 1:
-        say(f"\nNo results link these {len(ranked)} groups, so ratings compare only within a group.")
-    for rows in ranked:
-        say(f"\nGroup {rows[0].group}" if len(ranked) > 1 else "", "bold")
-        _print_group(rows, results.anchor[0] if results.anchor else None)
+        out.say(f"\nNo results link these {len(ranked)} groups, so ratings compare only within a group.")
+    if ranked and (placed := by_place(results.ranking.standings)):
+        out.say()
+        _print_places(out, placed, anchor, has_groups=len(ranked) > 1)
+    else:
+        for rows in ranked:
+            out.say(f"\nGroup {rows[0].group}" if len(ranked) > 1 else "", "bold")
+            out.columns({"#": [row.rank for row in rows], **_columns(rows, anchor)})
     if ranked:
-        _print_key(results.database.game, rated)
+        _print_key(out, results.database.game, rated)
     if any(None in (row.low, row.high) for rows in ranked for row in rows):
-        say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
+        out.say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
         if results.anchor is None and any(None not in (row.low, row.high) for row in rated):
-            say("Sweeps blur the mean and so widen every interval. --anchor BOT=ELO avoids that.", "dim")
+            out.say("Sweeps blur the mean and so widen every interval. --anchor BOT=ELO avoids that.", "dim")
     if alone := [rows[0].bot for rows in groups if len(rows) == 1]:
-        say(f"\nToo few different tables yet to tell these bots from their partners: {', '.join(alone)}")
+        out.say(f"\nToo few different tables yet to tell these bots from their partners: {', '.join(alone)}")
     if len(rated) == 2 and ranked:
-        say(f"\n{_comparison(results, *rated)}")
+        out.say(f"\n{_comparison(results, *rated)}")
 
 
-def _print_key(game: Game, rows: Sequence[Standing]) -> None:
-    say()
+def _print_key(out: Printer, game: Game, rows: Sequence[Standing]) -> None:
+    out.say()
     if any(row.draws for row in rows):
-        say("A draw counts as half a win.", "dim")
+        out.say("A draw counts as half a win.", "dim")
     if game.has_points:
-        say(f"Margin is the mean lead in points per {game.unit}.", "dim")
+        out.say(f"Margin is the mean lead in points per {game.unit}.", "dim")
         if any(row.faults for row in rows):
-            say("It scores a forfeit as the worst finish that the match could have had.", "dim")
+            out.say("It scores a forfeit as the worst finish that the match could have had.", "dim")
     if game.stakes_vary:
-        say(STAKES_VARY, "yellow")
+        out.say(STAKES_VARY, "yellow")
 
 
-def _print_group(rows: Sequence[Standing], anchor: str | None) -> None:
-    columns: dict[str, list[object]] = {
-        "#": [row.rank for row in rows],
+def _print_places(out: Printer, rows: Sequence[Standing], anchor: str | None, *, has_groups: bool) -> None:
+    """A knockout is ranked by the round reached, with the rating beside it."""
+    columns = _columns(rows, anchor)
+    del columns["Rank range"]
+    place = {"#": [row.place for row in rows], "Bot": columns.pop("Bot"), "Reached": [row.reached for row in rows]}
+    groups = {"Group": [figure(row.group, "d") for row in rows]} if has_groups else {}
+    out.columns({**place, **groups, **columns}, text=("Bot", "Reached"))
+
+
+def _columns(rows: Sequence[Standing], anchor: str | None) -> dict[str, Sequence[object]]:
+    return {
         "Bot": [row.bot for row in rows],
         "Elo": [figure(row.elo, ".0f") for row in rows],
-        "95% interval": ["anchor" if row.bot == anchor else _interval(row.low, row.high) for row in rows],
+        "95% interval": [
+            "anchor" if row.bot == anchor else "" if row.elo is None else _interval(row.low, row.high) for row in rows
+        ],
         "Rank range": [rank_range(row.rank_low or 0, row.rank_high or 0) for row in rows],
         "Won": [f"{row.wins}/{row.matches}" for row in rows],
         "Drawn": [row.draws for row in rows],
         "Margin": [_margin(row) for row in rows],
         "Faults": [row.faults or "" for row in rows],
     }
-    show_columns(columns)
 
 
 def _margin(row: Standing) -> str:

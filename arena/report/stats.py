@@ -2,58 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Callable, Sequence
+from itertools import chain, groupby
 from typing import Any
 
 from arena.report.standings import print_standings
-from arena.report.terminal import say, show_columns, show_table
+from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
+from arena.results.aliases import Alias
 from arena.results.conduct import FaultCount, Forfeit, ThinkTime
-from arena.results.ranking import Checkpoint, HeadToHead
+from arena.results.ranking import Checkpoint, HeadToHead, Partnership
 from arena.text import figure, one_line
 from arena.units import show_duration
 
+TWO_OPPONENTS = "Each match counts against both opponents, so a bot's records add up to twice its matches."
 _WIDEST_GRID = 10  # bots whose head-to-head grid fits 80 columns
 
 
 def overview(results: Results) -> list[str]:
     points = ["points"] if "points" in results.database.game.table_names else []
-    return ["standings", *points, "head_to_head", "think_times", "fault_counts"]
+    partners = ["partners"] if results.database.settings.partners == "mixed" else []
+    return ["standings", *points, "head_to_head", *partners, "think_times", "fault_counts"]
 
 
-def print_stats(results: Results, only: str | None) -> None:
+def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> None:
     """The overview, or one table in full."""
     for name in [only] if only else overview(results):
         if name == "standings":
-            print_standings(results)
+            print_standings(results, out)
             continue
         if name == "points":
             for place, table in enumerate(results.database.game.points_tables(list(results.table(name).rows))):
-                say(table.title if only and not place else f"\n{table.title}", "bold")
-                show_table(table.headings, table.rows) if table.rows else say("None.")
+                out.say(table.title if only and not place else f"\n{table.title}", "bold")
+                out.table(table.headings, table.rows) if table.rows else out.say("None.")
             continue
         title, print_rows = _SECTIONS[name]
-        if name == "head_to_head" and not only:
-            print_rows = _print_rivals
-        say(title if only else f"\n{title}", "bold")
+        if name in _SUMMARIES and not only:
+            print_rows = _SUMMARIES[name]
+        out.say(title if only else f"\n{title}", "bold")
         if rows := list(results.table(name).rows):
-            print_rows(rows)
-            if name == "head_to_head" and results.ranking.draws:
-                say("In a rate, a draw counts as half a win.", "dim")
+            print_rows(out, rows)
+            if name == "head_to_head" and results.database.settings.partners == "mixed":
+                out.say(TWO_OPPONENTS, "dim")
+            if name in _SUMMARIES and results.ranking.draws:
+                out.say("In a rate, a draw counts as half a win.", "dim")
         else:
-            say("None.")
+            out.say("None.")
 
 
-def _print_rivals(rows: list[HeadToHead]) -> None:
-    by_bot = {bot: list(meetings) for bot, meetings in groupby(rows, lambda row: row.bot)}
-    if len(by_bot) <= _WIDEST_GRID:
-        rates = {(row.bot, row.opponent): f"{row.win_rate:.0%}" for row in rows}
-        show_table(
-            ["#", "Bot", *(f"v {place}" for place in range(1, len(by_bot) + 1))],
-            [[place, bot, *(rates.get((bot, other), "") for other in by_bot)] for place, bot in enumerate(by_bot, 1)],
+def _print_grid(out: Printer, rows: Sequence[HeadToHead | Partnership], word: str) -> bool:
+    """Says whether the bots were few enough."""
+    bots = list(dict.fromkeys(row.bot for row in rows))
+    if len(bots) <= _WIDEST_GRID:
+        rates = {row[:2]: f"{row.win_rate:.0%}" for row in rows}
+        out.table(
+            ["#", "Bot", *(f"{word} {place}" for place in range(1, len(bots) + 1))],
+            [[place, bot, *(rates.get((bot, other), "") for other in bots)] for place, bot in enumerate(bots, 1)],
         )
+    return len(bots) <= _WIDEST_GRID
+
+
+def _print_partners(out: Printer, rows: list[Partnership]) -> None:
+    if _print_grid(out, rows, "+"):
         return
+    cells = []
+    for bot, partnerships in groupby(rows, lambda row: row.bot):
+        by_rate = sorted(partnerships, key=lambda row: -row.win_rate)
+        ends = ((row.partner, f"{row.wins}/{row.matches}") for row in (by_rate[0], by_rate[-1]))
+        cells.append([bot, *chain(*ends)])
+    out.table(["Bot", "Best with", "Won", "Worst with", "Won"], cells, text=["Bot", "Best with", "Worst with"])
+    out.say("`--table partners` lists every partnership.", "dim")
+
+
+def _print_rivals(out: Printer, rows: list[HeadToHead]) -> None:
+    if _print_grid(out, rows, "v"):
+        return
+    by_bot = {bot: list(meetings) for bot, meetings in groupby(rows, lambda row: row.bot)}
     cells = []
     for bot, meetings in by_bot.items():
         worst = min(meetings, key=lambda row: row.win_rate)
@@ -61,51 +85,66 @@ def _print_rivals(rows: list[HeadToHead]) -> None:
         cells.append(
             [bot, ahead, len(meetings) - ahead - behind, behind, worst.opponent, f"{worst.wins}/{worst.matches}"]
         )
-    show_table(["Bot", "Ahead of", "Level", "Behind", "Worst against", "Won"], cells, text=["Bot", "Worst against"])
-    say("`--table head-to-head` lists every pairing.", "dim")
+    out.table(["Bot", "Ahead of", "Level", "Behind", "Worst against", "Won"], cells, text=["Bot", "Worst against"])
+    out.say("`--table head-to-head` lists every pairing.", "dim")
 
 
-def _print_pairings(rows: list[HeadToHead]) -> None:
-    show_columns(
+def _print_pairings(out: Printer, rows: Sequence[HeadToHead | Partnership]) -> None:
+    other = rows[0]._fields[1].capitalize()
+    out.columns(
         {
             "Bot": [row.bot for row in rows],
-            "Opponent": [row.opponent for row in rows],
+            other: [row[1] for row in rows],
             "Won": [f"{row.wins}/{row.matches}" for row in rows],
             "Drawn": [row.draws for row in rows],
             "Rate": [f"{row.win_rate:.0%}" for row in rows],
             "Margin": [figure(row.margin, "+z.2f") for row in rows],
         },
-        text=["Bot", "Opponent"],
+        text=["Bot", other],
     )
 
 
-def _print_think_times(rows: list[ThinkTime]) -> None:
-    show_table(
+def _print_think_times(out: Printer, rows: list[ThinkTime]) -> None:
+    out.table(
         ["Bot", "Moves", "Median", "90%", "99%", "Longest"],
         [[row.bot, f"{row.moves:,}", *(show_duration(float(f"{ms:.2g}") / 1000) for ms in row[2:])] for row in rows],
     )
 
 
-def _print_fault_counts(rows: list[FaultCount]) -> None:
-    show_table(["Bot", "Kind", "Faults"], rows, text=["Bot", "Kind"])
+def _print_fault_counts(out: Printer, rows: list[FaultCount]) -> None:
+    out.table(["Bot", "Kind", "Faults"], rows, text=["Bot", "Kind"])
 
 
-def _print_faults(rows: list[Forfeit]) -> None:
+def _print_faults(out: Printer, rows: list[Forfeit]) -> None:
+    if out is not TERMINAL:  # there a column would fold the messages, which people search with grep
+        cells = [[row.match, row.bot, row.kind, one_line(row.message)] for row in rows]
+        out.table(["Match", "Bot", "Kind", "Message"], cells, text=["Bot", "Kind", "Message"])
+        return
     for row in rows:
-        say(f"{row.match}  {row.bot}  {row.kind}: {one_line(row.message)}")
+        out.say(f"{row.match}  {row.bot}  {row.kind}: {one_line(row.message)}".removesuffix(": "))
 
 
-def _print_history(rows: list[Checkpoint]) -> None:
-    show_table(
+def _print_aliases(out: Printer, rows: list[Alias]) -> None:
+    out.table(["Bot", "Alias"], rows, text=["Bot", "Alias"])
+
+
+def _print_history(out: Printer, rows: list[Checkpoint]) -> None:
+    out.table(
         ["Matches", "Bot", "Elo", "Low", "High"],
         [[row.matches, row.bot, *(figure(elo, "z.0f") for elo in (row.elo, row.low, row.high))] for row in rows],
     )
 
 
-_SECTIONS: dict[str, tuple[str, Callable[[list[Any]], None]]] = {
+_SECTIONS: dict[str, tuple[str, Callable[[Printer, list[Any]], None]]] = {
+    "aliases": ("Aliases", _print_aliases),
+    "partners": ("Partners: matches won together", _print_pairings),
     "head_to_head": ("Head to head: matches won", _print_pairings),
     "think_times": ("CPU time per move", _print_think_times),
     "fault_counts": ("Faults", _print_fault_counts),
     "faults": ("Faults", _print_faults),
     "history": ("Ratings as the tournament went on", _print_history),
+}
+_SUMMARIES: dict[str, Callable[[Printer, list[Any]], None]] = {
+    "head_to_head": _print_rivals,
+    "partners": _print_partners,
 }

@@ -36,7 +36,19 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, tex
     _Stdout(width=max(_Stdout().width, _NARROWEST)).print(table, crop=False)
 
 
-def show_columns(columns: Mapping[str, Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
-    """A table by its columns, without those that hold only blanks or zeros."""
-    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
-    show_table(list(shown), zip(*shown.values(), strict=True), text=text)
+class Printer:
+    """Where the standings and statistics go. This one is the terminal; `markup.py` has others."""
+
+    def say(self, text: str = "", style: str = "") -> None:
+        say(text, style)
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]], text: Sequence[str] = ("Bot",)) -> None:
+        show_table(headings, rows, text=text)
+
+    def columns(self, columns: Mapping[str, Sequence[object]], text: Sequence[str] = ("Bot",)) -> None:
+        """A table by its columns, without those that hold only blanks or zeros."""
+        shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+        self.table(list(shown), zip(*shown.values(), strict=True), text)
+
+
+TERMINAL = Printer()

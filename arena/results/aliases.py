@@ -5,6 +5,7 @@ from __future__ import annotations
 import hmac
 import itertools
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from arena.entrants.house import HOUSE_BOTS
 from arena.store.reader import Database
@@ -23,6 +24,11 @@ _ANIMALS = """
     moose moth newt ocelot okapi orca osprey otter oyster panda parrot pelican penguin puffin puma quokka
     quail rabbit shrew skink sloth squid stoat tapir toucan trout turtle viper walrus weasel wombat zebra
 """.split()  # noqa: SIM905
+
+
+class Alias(NamedTuple):
+    bot: str
+    alias: str
 
 
 def aliases(database: Database, others: Iterable[str] = ()) -> dict[str, str]:

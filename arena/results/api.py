@@ -7,9 +7,13 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
+from arena.errors import InputError
 from arena.game.records import Table
 from arena.results import conduct, export
-from arena.results.ranking import Checkpoint, HeadToHead, Ranking, Standing
+from arena.results.aliases import Alias, aliases
+from arena.results.anonymous import AnonymousDatabase, weak_points
+from arena.results.completion import Completion, completion_of
+from arena.results.ranking import Checkpoint, HeadToHead, Partnership, Ranking, Standing
 from arena.store.reader import Database
 
 if TYPE_CHECKING:
@@ -22,7 +26,8 @@ class Results:
     """A tournament as it stood when opened, whether running, interrupted or finished.
 
     `anchor` is a bot's name and the Elo to give it. Without one, the mean rating is 1500. `points` and `deals` are
-    for games that have them, such as Scopa, and raise `InputError` in any other.
+    for games that have them, such as Scopa, and raise `InputError` in any other. With `anonymous`, entrants appear
+    under their aliases, and no table holds anything that a bot wrote.
 
     >>> from arena.api import run
     >>> with run(["greedy", "random"], seed=1, progress=False) as results:
@@ -30,8 +35,14 @@ class Results:
     (['greedy', 'random'], 20)
     """
 
-    def __init__(self, folder: str | os.PathLike[str], anchor: tuple[str, float] | None = None) -> None:
-        self.database = Database.open(folder)
+    def __init__(
+        self, folder: str | os.PathLike[str], anchor: tuple[str, float] | None = None, anonymous: bool = False
+    ) -> None:
+        self.database = self._named = Database.open(folder)
+        self.anonymous = anonymous
+        if anonymous:
+            self.database = public = AnonymousDatabase(self._named)
+            anchor = anchor and (public.aliases.get(anchor[0], anchor[0]), anchor[1])
         self.name = self.database.settings.name
         self.anchor = anchor
         if anchor is not None:
@@ -65,6 +76,10 @@ class Results:
         """Each bot's record against each opponent that it met."""
         return self._frame("head_to_head")
 
+    def partners(self) -> DataFrame:
+        """With mixed partners, each bot's record with each partner that it had."""
+        return self._frame("partners")
+
     def points(self) -> DataFrame:
         """Each bot's points per deal by item, and its results as the dealer's and as the leader's team."""
         return self._frame("points")
@@ -93,6 +108,19 @@ class Results:
         """A row per play: in Scopa, about 250 for each match."""
         return self._frame("plays")
 
+    def aliases(self) -> DataFrame:
+        """Each entrant's alias, for the organiser alone."""
+        return self._frame("aliases")
+
+    @cached_property
+    def completion(self) -> Completion:
+        """The matches `played` and `planned`, and whether the tournament `is_unfinished`."""
+        return completion_of(self._named)
+
+    def weak_points(self) -> list[str]:
+        """What the aliases of anonymous results cannot hide."""
+        return list(weak_points(self._named, is_unfinished=self.completion.is_unfinished)) if self.anonymous else []
+
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking(self.database, self.anchor)
@@ -104,10 +132,14 @@ class Results:
             "standings": (Standing, lambda: self.ranking.standings),
             "history": (Checkpoint, lambda: self.ranking.history()),
             "head_to_head": (HeadToHead, lambda: self.ranking.head_to_head()),
+            "partners": (Partnership, lambda: self.ranking.partners()),
+            "aliases": (Alias, lambda: [Alias(*row) for row in sorted(aliases(database).items()) if row[0] != row[1]]),
             "think_times": (conduct.ThinkTime, lambda: conduct.think_times(database, self.ranking.bots)),
             "faults": (conduct.Forfeit, lambda: conduct.forfeits(database)),
             "fault_counts": (conduct.FaultCount, lambda: conduct.fault_counts(database)),
         }
+        if name == "aliases" and self.anonymous:
+            raise InputError("the table of aliases holds the names, so it cannot be anonymous")
         if name == "matches":
             return export.match_table(database)
         if name not in sources:

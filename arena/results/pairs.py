@@ -15,7 +15,7 @@ from arena.store.reader import Database
 
 
 class Record(NamedTuple):
-    """Totals indexed by bot id, or by bot id and opponent's id."""
+    """Totals indexed by bot id, or by the ids of a bot and its opponent or partner."""
 
     matches: Floats
     wins: Floats
@@ -59,7 +59,8 @@ class PairTable(NamedTuple):
             forfeits = np.fromiter(chain.from_iterable(database.forfeit_leads()), float).reshape(-1, 2)
             rows, leads = forfeits[np.isin(forfeits[:, 0] // 2, pairs[:, 0])].T
             forfeit_lead = np.zeros_like(won)
-            forfeit_lead[pairs[:, 0].searchsorted(rows // 2), rows.astype(int) % 2] = leads
+            by_id = pairs[:, 0].argsort()
+            forfeit_lead[by_id[pairs[:, 0].searchsorted(rows // 2, sorter=by_id)], rows.astype(int) % 2] = leads
             seats = lineups[lineups[:, 0].searchsorted(pairs[:, 1]), 1:]
             is_repeat = np.isin(pairs[:, 0], database.repeated_pairs())
             return cls(seats, won, blame, pairs[:, 6], pairs[:, 7], forfeit_lead * (2 * won - 1), is_repeat)
@@ -108,6 +109,14 @@ class PairTable(NamedTuple):
             left, right = self.seats[:, (seat + 1) % 4], self.seats[:, (seat + 3) % 4]
             totals += _sums(self.seats[:, seat] * size + left, shares, size * size)
             totals += _sums(self.seats[:, seat] * size + right, [row * (left != right) for row in shares], size * size)
+        return Record(*totals.reshape(-1, size, size))
+
+    def partnerships(self, size: int) -> Record:
+        """By bot and partner, where those are different bots."""
+        totals = np.zeros((len(Record._fields), size * size))
+        for seat, shares in self._shares():
+            bot, partner = self.seats[:, seat], self.seats[:, seat - 2]
+            totals += _sums(bot * size + partner, [row * (bot != partner) for row in shares], size * size)
         return Record(*totals.reshape(-1, size, size))
 
     def _shares(self) -> Iterator[tuple[int, list[Floats]]]:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath
 
+from arena.errors import InputError
+from arena.results.anonymous import AnonymousDatabase
 from arena.store.reader import Database
 from arena.store.records import BotRecord
 from arena.text import printable
@@ -36,6 +38,9 @@ def without_paths(message: str, bots: Iterable[BotRecord]) -> str:
 
 class Privacy:
     def __init__(self, database: Database, include: Collection[str]) -> None:
+        self.is_anonymous = isinstance(database, AnonymousDatabase)
+        if include and self.is_anonymous:
+            raise InputError(f"--include {min(include)} would give the entrants away, so it cannot go with --anonymous")
         self.seed = database.settings.seed if "seed" in include else None
         self.shows_paths = "paths" in include
         self.shows_logs = "logs" in include

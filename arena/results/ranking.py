@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.elo import rate
 from arena.ratings.margins import margin_interval
-from arena.results.pairs import PairTable
+from arena.results.pairs import PairTable, Record
 from arena.results.privacy import without_paths
+from arena.results.rounds import knockout_places, rounds_of
+from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import BotRecord
 from arena.text import suggestion
@@ -40,11 +43,19 @@ class Standing(NamedTuple):
     margin_low: float | None
     """The margin's 95% interval, in a game whose stakes vary."""
     margin_high: float | None
+    place: int | None
+    """In a knockout: shared by the bots that reached the same round."""
+    reached: str | None
 
     @property
     def share(self) -> float:
         """Of its matches, with a draw as half a win."""
         return (self.wins + self.draws / 2) / self.matches if self.matches else 0.0
+
+
+def by_place(standings: Iterable[Standing]) -> list[Standing]:
+    """A knockout's bots, from its winner down. Any other format has none."""
+    return sorted((row for row in standings if row.place), key=lambda row: row.place or 0)
 
 
 class Checkpoint(NamedTuple):
@@ -67,10 +78,22 @@ class HeadToHead(NamedTuple):
     draws: int
 
 
+class Partnership(NamedTuple):
+    bot: str
+    partner: str
+    matches: int
+    wins: int
+    win_rate: float
+    margin: float | None
+    draws: int
+
+
 class Ranking:
     def __init__(self, database: Database, anchor: tuple[str, float] | None) -> None:
         self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
         self._game = database.game
+        with reporting_damage(database.folder):
+            self._places = knockout_places(rounds_of(database, {})) if database.settings.format == "knockout" else {}
         self._size = max(database.bots, default=0) + 1
         self._stored = PairTable.read(database)
         self.counted = self._stored.among([bot.id for bot in self._field.values() if bot.rated])
@@ -108,8 +131,9 @@ class Ranking:
             reason = bot.benched and without_paths(bot.benched, [bot])
             counts = int(record.matches[bot.id]), int(record.wins[bot.id]), int(faults[bot.id])
             added = reason, int(record.draws[bot.id]), *(self._interval(bot.id) if rating else (None, None))
+            place = self._places.get(bot.name, (None, None))
             return Standing._make(
-                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, *added)
+                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, *added, *place)
             )
 
         return sorted(
@@ -144,13 +168,16 @@ class Ranking:
         return rows
 
     def head_to_head(self) -> list[HeadToHead]:
-        record, bots = self.counted.head_to_head(self._size), self.bots
-        rows = []
+        return list(map(HeadToHead._make, self._with_each(self.counted.head_to_head(self._size))))
+
+    def partners(self) -> list[Partnership]:
+        return list(map(Partnership._make, self._with_each(self.counted.partnerships(self._size))))
+
+    def _with_each(self, record: Record) -> Iterator[tuple[Any, ...]]:
+        bots = self.bots
         for bot in bots:
-            for opponent in bots:
-                if matches := int(record.matches[bot.id, opponent.id]):
-                    wins, draws = int(record.wins[bot.id, opponent.id]), int(record.draws[bot.id, opponent.id])
-                    margin = record.margin(bot.id, opponent.id) if self._game.has_points else None
-                    rate = (wins + draws / 2) / matches
-                    rows.append(HeadToHead(bot.name, opponent.name, matches, wins, rate, margin, draws))
-        return rows
+            for other in bots:
+                if matches := int(record.matches[bot.id, other.id]):
+                    wins, draws = int(record.wins[bot.id, other.id]), int(record.draws[bot.id, other.id])
+                    margin = record.margin(bot.id, other.id) if self._game.has_points else None
+                    yield bot.name, other.name, matches, wins, (wins + draws / 2) / matches, margin, draws

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -54,6 +54,19 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
         SwissScore(name, *(tally[key] for key in ("won", "draw", "lost", "bye"))) for name, tally in tallies.items()
     ]
     return sorted(scores, key=lambda score: (-score.points, score.name))
+
+
+def knockout_places(bracket: Sequence[Round]) -> dict[str, tuple[int, str]]:
+    """Each bot's place, and the round that it has reached. To win a meeting is to reach the next round."""
+    titles = [*(played.title for played in bracket), "Winner"]
+    reached = {
+        contender.name: number + contender.won
+        for number, played in enumerate(bracket)
+        for meeting in played.meetings
+        for contender in meeting.contenders
+    }
+    best_first = sorted(reached.values(), reverse=True)
+    return {name: (1 + best_first.index(number), titles[number]) for name, number in reached.items()}
 
 
 def rounds_of(database: Database, replay_of: Mapping[tuple[int, frozenset[str]], str]) -> list[Round]:

@@ -187,6 +187,7 @@ class Site:
             "split": stored_and_counted(self._results.database),
             "standings": {row.bot: row for row in self._results.ranking.standings},
             "settings": self._settings,
+            "anonymous": self._privacy.is_anonymous,
             "seed": self._privacy.seed,
             "game": self._game,
             "has_draws": bool(self._results.ranking.draws),

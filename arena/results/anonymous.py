@@ -1,0 +1,148 @@
+"""A tournament as it may be shown in public. Whatever reads it can give nobody away, because it holds no name."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from arena.referee.faults import Fault
+from arena.results.aliases import aliases, is_house
+from arena.store.bots import NEVER_PLAYED
+from arena.store.reader import Database
+from arena.store.records import BotRecord, Fixture, Meeting, StoredMatch, match_id
+
+_HALF_BITS = 12
+_GUESSABLE_SEED = 20
+_OWN_WORDS = re.compile(rf"{NEVER_PLAYED}|(?:failed to start|timed out) in \d+ matches in a row")
+"""How the arena begins a reason for benching. The rest quotes the bot."""
+
+
+class AnonymousDatabase(Database):
+    """Entrants have aliases and keyed versions, and faults have only their kind.
+
+    Schedules go through the bots by name, and seat them by name. So the pairs get other ids and another order, and
+    the seed decides which match of a pair is `a`.
+    """
+
+    def __init__(self, named: Database) -> None:
+        vars(self).update(vars(named))
+        self._named = named
+        self._key = hashlib.sha256(f"anonymous\n{named.settings.seed}".encode()).digest()
+        self._draw = lru_cache(4 << _HALF_BITS)(self._keyed)
+        self.aliases = aliases(named)
+        self.bots = {bot.id: self._public_bot(bot) for bot in named.bots.values()}
+        self.settings = replace(
+            named.settings,
+            name=self._public_name(),
+            challengers=tuple(sorted(self.aliases.get(name, "") for name in named.settings.challengers)),
+            seeding=(),
+        )
+
+    def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
+        places = [
+            (self._place(match.fixture), self._half(match.fixture.id, match.half), match.id)
+            for match in self._named.matches(faults_only=faults_only)
+            if bot is None or bot in map(self.aliases.get, match.names)
+        ]
+        return (self._public_match(self._named.match(stored)) for *_, stored in sorted(places))
+
+    def match(self, match: str) -> StoredMatch:
+        return self._public_match(self._named.match(self.stored_id(match)))
+
+    def stored_id(self, public: str) -> str:
+        """The id that the results folder knows a published match by."""
+        if not (found := re.fullmatch(r"([0-9]{1,15})([ab])", public.strip().lower())):
+            return public
+        pair = self._shuffled(int(found[1]), rounds=(3, 2, 1, 0))
+        return match_id(pair, self._half(pair, "ab".index(found[2])))
+
+    def key_of(self, fixture: Fixture) -> bytes:
+        return self._named.key_of(fixture)
+
+    def pair_summaries(self) -> Iterator[tuple[Any, ...]]:
+        rows = self.rows("SELECT id, number, round FROM pairs")
+        places = {pair: self._place(Fixture(pair, (0, 0, 0, 0), *rest)) for pair, *rest in rows}
+        return iter(sorted(self._named.pair_summaries(), key=lambda summary: places[summary[0]]))
+
+    def meetings(self) -> list[Meeting]:
+        """A round is drawn in the order that the bots were listed in, so it is shown in another."""
+        meetings = self._named.meetings()
+        depth = max((meeting.slot for meeting in meetings), default=0).bit_length()
+        shown = []
+        for meeting in meetings:
+            if self.settings.format == "knockout":
+                slot, swap = divmod(self._branch(2 * meeting.slot, depth - meeting.round + 2), 2)
+            else:
+                slot, swap = divmod(self._keyed("meeting", meeting.round, meeting.slot), 2)
+            if swap and meeting.second is not None:
+                sides = meeting.second, meeting.first, meeting.second_wins, meeting.first_wins
+                meeting = Meeting(meeting.round, slot, *sides, meeting.winner, meeting.decided_by)
+            shown.append(replace(meeting, slot=slot))
+        return sorted(shown, key=lambda meeting: (meeting.round, meeting.second is None, meeting.slot))
+
+    def _branch(self, place: int, depth: int) -> int:
+        """A place in a bracket whose halves, quarters and so on have each been turned over, or not."""
+        return place ^ sum(self._keyed("branch", depth - bit, place >> bit + 1) % 2 << bit for bit in range(depth))
+
+    def _public_bot(self, bot: BotRecord) -> BotRecord:
+        own_words = _OWN_WORDS.match(bot.benched or "")
+        bot = replace(bot, benched=bot.benched and (own_words[0] if own_words else "it could not be played"))
+        if is_house(bot) and self.aliases[bot.name] == bot.name:
+            return bot
+        version = f"{self._keyed('version', bot.name, bot.version):012x}"
+        return replace(bot, name=self.aliases[bot.name], version=version, source="", args=())
+
+    def _public_name(self) -> str:
+        """A name that the arena made up holds the bots' names and a hash of their paths."""
+        name = self._named.settings.name
+        entrants = [re.escape(real) for real, alias in self.aliases.items() if real != alias]
+        telling = rf"-[0-9a-f]{{6}}$|(?<![^\W_])(?:{'|'.join(entrants)})(?![^\W_])"
+        return f"{self.game.title} tournament" if entrants and re.search(telling, name, re.IGNORECASE) else name
+
+    def _public_match(self, match: StoredMatch) -> StoredMatch:
+        round_number, pair = self._place(match.fixture)
+        return replace(
+            match,
+            fixture=replace(match.fixture, id=pair, round=round_number),
+            half=self._half(match.fixture.id, match.half),
+            seats=tuple(self.bots[bot.id] for bot in match.seats),
+            fault=match.fault and Fault(match.fault.seat, match.fault.kind, "", "", None),
+        )
+
+    def _place(self, fixture: Fixture) -> tuple[int, int]:
+        """A pair's round and id. With mixed partners, even the rounds follow from the order of the names."""
+        round_number = fixture.number + 1 if self.settings.partners == "mixed" else fixture.round
+        return round_number, self._shuffled(fixture.id)
+
+    def _half(self, pair: int, half: int) -> int:
+        return half ^ self._keyed("half", pair) % 2
+
+    def _shuffled(self, pair: int, rounds: tuple[int, ...] = (0, 1, 2, 3)) -> int:
+        """A Feistel permutation, so that an id never changes or repeats. The rounds in reverse undo it."""
+        if self.settings.format == "ladder":  # its pairs are in the order of time, which its readers need
+            return pair
+        size = 1 << _HALF_BITS
+        above, left, right = pair // size**2, pair // size % size, pair % size
+        for number in rounds:
+            left, right = right, left ^ self._draw("pair", number, right) % size
+        return (above * size + right) * size + left
+
+    def _keyed(self, *parts: str | int) -> int:
+        return int.from_bytes(hashlib.blake2b(ascii(parts).encode(), key=self._key, digest_size=6).digest())
+
+
+def weak_points(named: Database, *, is_unfinished: bool) -> Iterator[str]:
+    """What aliases cannot hide in this tournament, for its organiser."""
+    settings = named.settings
+    if len(settings.seed) < _GUESSABLE_SEED:
+        yield "anyone who guesses this tournament's short seed can work out the aliases"
+    if settings.format in ("swiss", "knockout"):
+        yield "who met whom shows something of the order in which the bots were listed"
+    elif settings.partners == "mixed" or is_unfinished:
+        what = "the tables" if settings.partners == "mixed" else "the pairings played so far"
+        yield f"{what} show something of the alphabetical order of the names"

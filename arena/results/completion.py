@@ -1,0 +1,65 @@
+"""How much of a tournament has been played."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from arena.results.rounds import rounds_of
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
+from arena.store.records import History
+from arena.tournament.schedulers.catalogue import FORMATS
+from arena.tournament.schedulers.scheduler import Scheduler
+
+_DUEL = re.compile(r"duel-.*-[0-9a-f]{6}")
+
+
+class Completion(NamedTuple):
+    """In matches that count. A ladder plans none, and neither does a duel, which stops when it has its verdict."""
+
+    played: int
+    planned: int | None
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.planned is not None and self.played < self.planned
+
+
+def completion_of(database: Database) -> Completion:
+    settings, played = database.settings, 2 * database.counted_pairs()
+    if settings.format == "ladder" or _DUEL.fullmatch(settings.name):
+        return Completion(played, None)
+    with reporting_damage(database.folder):
+        if FORMATS[settings.format].is_adaptive:
+            return Completion(played, played + _left_in_rounds(database))
+        field = [bot for bot in database.bots.values() if bot.active]
+        scheduler = Scheduler(settings, field, _history(database))
+        for bot in field:
+            if bot.benched:
+                scheduler.bench(bot.id)
+        return Completion(played, max(2 * scheduler.size(), played))
+
+
+def _history(database: Database) -> History:
+    """Mixed partners keep the tables that were begun before the field last changed."""
+    query = """SELECT seat0, seat1, seat2, seat3 FROM pairs JOIN lineups ON lineups.id = lineup GROUP BY lineup
+               HAVING min(pairs.id) < (SELECT first_pair FROM tournament) ORDER BY min(pairs.id)"""
+    earlier = list(database.rows(query)) if database.settings.partners == "mixed" else []
+    return History(list(database.bots.values()), earlier_lineups=earlier)
+
+
+def _left_in_rounds(database: Database) -> int:
+    """Walkovers and late entries change how many matches the past rounds had, so only those to come are counted."""
+    settings, meetings = database.settings, database.meetings()
+    playing = {bot.id for bot in database.bots.values() if bot.rated}
+    drawn = max((meeting.round for meeting in meetings), default=0)
+    begun = [meeting for meeting in meetings if not meeting.decided_by and {meeting.first, meeting.second} <= playing]
+    if settings.format == "swiss":
+        to_come = len(playing) // 2 * max((settings.rounds or 0) - drawn, 0)
+    else:
+        to_come = sum(len(later.meetings) for later in rounds_of(database, {})[drawn:]) if drawn else len(playing) - 1
+    sides = {frozenset((meeting.first, meeting.second)) for meeting in begun}
+    query = "SELECT seat0, seat1 FROM pairs JOIN lineups ON lineups.id = lineup WHERE round = ?"
+    stored = sum(frozenset(lineup) in sides for lineup in database.rows(query, drawn))
+    return max((to_come + len(begun)) * settings.matches - 2 * stored, 0)
