@@ -10,11 +10,14 @@ from contextlib import ExitStack
 
 import pytest
 from commands import arena, descendants, living, started, wait_for
+from small_games import nim
 from tables import MISBEHAVING, misbehaving
 from tools import need
 
 from arena.entrants.sources import find_bot
 from arena.errors import HostError
+from arena.game import GameError
+from arena.game.finding import find_game
 from tournaments import TRIVIAL_BOT, exported, named, run, stored_pairs
 
 LONG = ("run", TRIVIAL_BOT, "random", "--rules", "scopone", "--seed", "7", "--matches", "200")
@@ -122,3 +125,14 @@ def test_an_unreachable_scheduler_is_a_clear_error_and_writes_nothing(tmp_path):
         done = arena("run", "greedy", "random", "--cluster", address, cwd=tmp_path, ok=False)
     assert (done.returncode, done.stderr) == (1, f"Error: no Dask scheduler answered at {address} within 5 s\n")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_game_given_as_a_file_reaches_the_workers(cluster, tmp_path):
+    cluster.worker("one")
+    options = {"game": find_game(str(nim(tmp_path))).configured("short", {}).with_opening(2), "matches": 6}
+    (tmp_path / "nim.py").unlink()
+    bots = [find_bot("random"), named("first")]
+    assert run(tmp_path / "there", bots, cluster=cluster.address, **options) == run(tmp_path / "here", bots, **options)
+    failing = find_game(str(nim(tmp_path, '{"sticks": self.sticks}', "1 / 0")))
+    with pytest.raises(GameError, match="ZeroDivisionError"):
+        run(tmp_path / "failing", bots, cluster=cluster.address, game=failing)

@@ -3,6 +3,7 @@
 import pytest
 from commands import arena
 from scripts import script, write
+from tables import scopa
 
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import find_bot, find_bots

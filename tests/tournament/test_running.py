@@ -65,19 +65,23 @@ def test_more_matches_and_late_entries_play_only_what_is_missing(tmp_path):
 
 
 def test_a_changed_bot_is_a_new_version_and_a_removed_one_loses_nothing(tmp_path):
+    def rated(matches, of_mine):
+        counted = {match["match"] for match in of_mine}
+        return [match | {"rated": "mine" not in match["seats"] or match["match"] in counted} for match in matches]
+
     script = tmp_path / "mine.py"
     script.write_bytes(PLAIN_BOT.read_bytes())
     bots = [find_bot(str(script)), *field(2)]
     before = run(tmp_path / "out", bots)
     script.write_bytes(PLAIN_BOT.read_bytes() + b"# version 2\n")
     after = run(tmp_path / "out", bots)
-    assert (after[:6], len(after)) == ([match | {"rated": "mine" not in match["seats"]} for match in before], 10)
+    assert (after[:6], len(after)) == (rated(before, []), 10)
     assert len({str(match["deals"][0]["hands"]) for match in after}) == 5
     assert table(tmp_path / "out").matches.to_dict() == {"mine": 4, "bot00": 4, "bot01": 4}
-    assert run(tmp_path / "out", bots[1:]) == after
+    assert run(tmp_path / "out", bots[1:]) == rated(after, [])
     assert table(tmp_path / "out").matches.to_dict() == {"bot00": 2, "bot01": 2}
     script.write_bytes(PLAIN_BOT.read_bytes())
-    assert run(tmp_path / "out", bots) == after
+    assert run(tmp_path / "out", bots) == rated(after, before)
 
 
 @pytest.mark.parametrize(

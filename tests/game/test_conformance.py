@@ -1,0 +1,96 @@
+import pytest
+from small_games import BRISCOLA, nim
+
+from arena.errors import InputError
+from arena.game import GameError, check_game
+from arena.game.finding import find_game
+from arena.game.session import JsonSession
+
+TAKE = 'self.sticks -= play["take"]'
+VIEW = 'return {"sticks": self.sticks}'
+BROKEN = {
+    "never ends": ((TAKE, "self.max_plays = 50", "has_chance = False", "max_plays = 50"), "has not ended"),
+    "a view with a set": ((VIEW, 'return {"sticks": {1}}'), "not JSON"),
+    "a view with NaN": ((VIEW, 'return {"sticks": float("nan")}'), "not JSON"),
+    "a view that is a list": ((VIEW, "return [1]"), "JSON object"),
+    "chance of its own": (
+        (
+            VIEW,
+            'return {"n": self.n}',
+            "self.sticks, self",
+            "self.n = __import__('os').urandom(8).hex(); self.sticks, self",
+        ),
+        "same key",
+    ),
+    "chance that it denies": (
+        (VIEW, 'return {"n": self.n}', "self.sticks, self", "self.n = random.random(); self.sticks, self"),
+        "has_chance",
+    ),
+    "a position on the class": (
+        ("has_chance = False", "seen = []", TAKE, f"{TAKE}; self.seen.append(1)", VIEW, 'return {"n": len(self.seen)}'),
+        "same key",
+    ),
+    "a view that changes it": (
+        (VIEW, "self.looks = getattr(self, 'looks', 0) + 1; return {'n': self.looks}"),
+        "looking",
+    ),
+    "a legal play that fails": ((TAKE, f'{TAKE} + 0 // (play["take"] - 3)'), "ZeroDivisionError"),
+    "no legal play": (("if take <= self.sticks", "if take < self.sticks"), "is empty"),
+    "plays that are numbers": (('{"take": take} for', "take for"), "JSON object"),
+    "the same play twice": (("(1, 2, 3)", "(1, 2, 2)"), "are the same"),
+    "a seat that is not there": (("return self.mover", "return self.mover + 1"), "seat_on_turn"),
+    "a winner that is no side": (("Outcome(self.sides[", "Outcome(2 + self.sides["), "winner"),
+    "a score without a max_lead": (('"last_wins"]])', '"last_wins"]], (1, 0))'), "max_lead"),
+    "no picture": (("def picture", "def pictur"), "needs picture"),
+    "a preset that fails": (('{"sticks": 9}', '{"sticks": -1}'), "is empty"),
+}
+
+
+@pytest.mark.parametrize("game", ["scopa", str(BRISCOLA)], ids=["scopa", "briscola"])
+def test_our_games_conform(game):
+    check_game(game, matches=1 if game == "scopa" else 10)
+
+
+def test_partnership_scopa_with_a_stock_conforms():
+    game = find_game().configured("scopa", {"players": "4"})
+    game.presets = {}
+    check_game(game, matches=2)
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_a_broken_game_is_caught(tmp_path, fault):
+    check_game(str(nim(tmp_path)), matches=2)
+    changes, finding = BROKEN[fault]
+    with pytest.raises(GameError, match=finding):
+        check_game(str(nim(tmp_path, *changes)))
+
+
+def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path):
+    class Lenient(JsonSession):
+        def _chosen(self, line):
+            return self.legal[0]
+
+    game = find_game(str(nim(tmp_path)))
+    game.start_session = lambda key, half: Lenient(game, key, half, 0)
+    with pytest.raises(GameError, match="was accepted"):
+        check_game(game)
+
+
+@pytest.mark.parametrize(
+    ("changes", "error", "cause"),
+    [
+        (("class Nim(Game)", "class Nim"), InputError, "defines 0"),
+        (("class Nim(Game):", "class Other(Game): pass\nclass Nim(Game):"), InputError, "defines 2"),
+        (("def view(self, seat):", "def view(self, seat)"), GameError, "SyntaxError"),
+        (("has_chance = False", "sides = (0, 1, 2)"), GameError, "sides"),
+        (('"sticks": 21', '"sticks": [21]'), GameError, "option"),
+    ],
+)
+def test_a_file_that_is_no_game_is_refused_with_the_cause(tmp_path, changes, error, cause):
+    with pytest.raises(error, match=cause):
+        find_game(str(nim(tmp_path, *changes)))
+
+
+def test_the_command_tests_a_game(command, tmp_path):
+    assert "sticks=21" in command("games", nim(tmp_path)).stdout
+    assert "nim.py" in command("games", nim(tmp_path, TAKE, "1 / 0"), status=1).stderr
