@@ -262,6 +262,16 @@ class Game(GameRules):
     def web_replay(self, match: PlayedMatch, key: bytes) -> dict[str, Any]:
         return PictureReplay(self, match, key).web_fields()
 
+    def web_table(self, session: Any, seat: int) -> dict[str, Any]:
+        """A match in play, as a person in `seat` may see it in a browser."""
+        drawing = guarded(self.name, session.match.drawing, seat)
+        plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in session.plays]
+        return {
+            "picture": drawing or guarded(self.name, session.match.picture, seat),
+            "drawn": bool(drawing),
+            "plays": [(mover, words if self.plays_are_public or mover == seat else "unseen") for mover, words in plays],
+        }
+
     def trials(self) -> list[Trial]:
         """Every bot gets a short match in two seats. A quick one gets whole matches too."""
         last = len(self.sides) - 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,13 @@ class Rating(NamedTuple):
     rank_high: int
 
 
-def rate(outcomes: Outcomes, anchor: tuple[int, float] | None = None) -> dict[int, Rating]:
-    """The rating of each bot that played. A group's mean is 1500, unless it holds the anchor (a bot and its Elo)."""
+def rate(
+    outcomes: Outcomes, anchor: tuple[int, float] | None = None, ranked: Container[int] | None = None
+) -> dict[int, Rating]:
+    """The rating of each bot that played. A group's mean is 1500, unless it holds the anchor (a bot and its Elo).
+
+    Only the `ranked` bots, by default all, take up a place in the ranks.
+    """
     if not len(outcomes.seats):
         return {}
     matchups = Matchups(outcomes)
@@ -45,6 +51,7 @@ def rate(outcomes: Outcomes, anchor: tuple[int, float] | None = None) -> dict[in
         errors = from_origin @ covariance[among] @ from_origin.T
         own = np.diag(errors)
         reach = Z_95 * np.sqrt(own)
+        is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
         ahead = elo[:, None] - elo
         clearly_ahead = ahead > Z_95 * np.sqrt(np.maximum(own[:, None] + own - 2 * errors, 0))
         no_low, no_high = open_sides(beat[among], pinned)
@@ -55,8 +62,8 @@ def rate(outcomes: Outcomes, anchor: tuple[int, float] | None = None) -> dict[in
                 float(elo[place]),
                 None if alone or no_low[place] else float(elo[place] - reach[place]),
                 None if alone or no_high[place] else float(elo[place] + reach[place]),
-                1 + int((ahead[:, place] > 0).sum()),
-                1 + int(clearly_ahead[:, place].sum()),
-                len(bots) - int(clearly_ahead[place].sum()),
+                1 + int((ahead[is_ranked, place] > 0).sum()),
+                1 + int(clearly_ahead[is_ranked, place].sum()),
+                int((~clearly_ahead[place, is_ranked]).sum()),
             )
     return ratings

@@ -25,6 +25,8 @@ class Outcomes(NamedTuple):
     matches: Ints
     wins: Floats | Ints
     """Matches won by columns 0 and 2, with a draw as half."""
+    times: Ints | None = None
+    """How many pairs each row stands for, if not one."""
 
 
 class Matchups:
@@ -42,10 +44,10 @@ class Matchups:
         self.bots, seats = np.unique(np.stack([seat0, seat1, seat2, seat3], axis=1), return_inverse=True)
         self.seats = seats.reshape(-1, 4)
         self.size = len(self.bots)
-        self.observations = np.bincount(matchup)
-        self.matches = np.bincount(matchup, outcomes.matches)
-        self.wins = np.bincount(matchup, wins)
-        self._moments = [np.bincount(matchup, part) for part in (wins**2, wins * outcomes.matches, outcomes.matches**2)]
+        times, matches = np.ones(len(wins)) if outcomes.times is None else outcomes.times, outcomes.matches
+        self.observations, self.matches, self.wins, *self._moments = (
+            np.bincount(matchup, times * part) for part in (1, matches, wins, wins**2, wins * matches, matches**2)
+        )
         self._cells = (self.seats[:, :, None] * self.size + self.seats[:, None, :]).reshape(-1, 16)
         self._cell_weights = np.outer(_SEAT_WEIGHTS, _SEAT_WEIGHTS).ravel()
 

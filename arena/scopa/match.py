@@ -63,6 +63,10 @@ class Match:
             self._start_deal()
         return points
 
+    @property
+    def deal_so_far(self) -> DealRecord:
+        return DealRecord(self._layout, self.state.moves, None)
+
     def forfeit(self, seat: int) -> None:
-        self.deals.append(DealRecord(self._layout, self.state.moves, None))
+        self.deals.append(self.deal_so_far)
         self.winner, self.reason = 1 - seat % 2, "forfeit"

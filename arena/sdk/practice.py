@@ -28,7 +28,7 @@ def position(
     >>> position(hand="7d", rules="scopa").stock, position(hand="7d", unseen="2c", rules="scopa").stock
     (30, 0)
     """
-    variant = _variant(rules)
+    variant = checked_rules(rules)
     groups = [CardSet(text) for text in (hand, table, ours, theirs, unseen or "")]
     free = DECK
     for group in groups:
@@ -78,7 +78,7 @@ def play_match(first: Player, second: Player, *, seed: int = 0, rules: Rules | s
     """
     from arena.scopa.dealing import layouts  # hashlib would slow the start of every bot
 
-    variant = _variant(rules)
+    variant = checked_rules(rules)
     match = Match(variant, layouts(f"practice {seed}".encode(), variant))
     callers_state = random.getstate()  # each bot seeds the module, as it does in a process of its own
     try:
@@ -102,7 +102,8 @@ def _play_out(match: Match, first: Player, second: Player, seeds: random.Random)
         bot.match_end(match.winner, match.score, match.reason)
 
 
-def _variant(rules: Rules | str) -> Rules:
+def checked_rules(rules: Rules | str) -> Rules:
+    """The rules themselves, or a preset's. Raises `ValueError` unless they can be played."""
     if isinstance(rules, str) and rules not in ALL_PRESETS:
         raise ValueError(f"unknown rules {rules!r}: choose from {', '.join(ALL_PRESETS)}")
     variant = ALL_PRESETS[rules] if isinstance(rules, str) else rules

@@ -54,15 +54,20 @@ def _is_same_file(bot: BotRecord, source: Source) -> bool:
     return Path(bot.source).name == Path(source.origin).name
 
 
-def check_resumable(
-    stored: Settings, bots: Sequence[BotRecord], wanted: Settings, entries: Sequence[Entry], folder: Path
-) -> None:
+def check_conditions(stored: Settings, wanted: Settings, folder: Path) -> None:
     """Refuse, by name, any change that would mix matches played under different conditions."""
     if differences := list(_differences(stored, wanted)):
         raise InputError(
             f"{folder} holds a tournament with other settings: {'; '.join(differences)}. "
             "Use the same settings to resume it, or another --out to start a new one"
         )
+
+
+def check_resumable(
+    stored: Settings, bots: Sequence[BotRecord], wanted: Settings, entries: Sequence[Entry], folder: Path
+) -> None:
+    """Refuse other conditions, and any change of the field that the format cannot take."""
+    check_conditions(stored, wanted, folder)
     if not FORMATS[stored.format].is_adaptive:
         return
     changes = list(field_changes(bots, entries))

@@ -204,6 +204,9 @@ class Scopa(Game):
     def web_replay(self, match: PlayedMatch, key: bytes) -> dict[str, Any]:
         return web_replay.replay_fields(match, self.rules)
 
+    def web_table(self, session: Any, seat: int) -> dict[str, Any]:
+        return web_replay.table_fields(session.match, seat)
+
     def trials(self) -> list[Trial]:
         return check_positions.trials(self.rules)
 

@@ -2,19 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from arena.game.records import PlayedMatch
 from arena.games.scopa.packing import unpack_deals
-from arena.scopa import CardSet, DealRecord, GameState, Rules
+from arena.scopa import CardSet, DealRecord, GameState, Match, Rules
 from arena.scopa.captures import table_after
 from arena.scopa.cards import NAMES
 
 
 def replay_fields(match: PlayedMatch, rules: Rules) -> dict[str, Any]:
+    return _match_fields(unpack_deals(match.packed, rules), rules)
+
+
+def table_fields(match: Match, seat: int) -> dict[str, Any]:
+    """A match in play, as a replay in which each card that `seat` has not seen is a question mark."""
+    fields = _match_fields([*match.deals, *([match.deal_so_far] if match.winner is None else [])], match.rules)
+    deal = fields["deals"][-1]
+    rounds = [deal["hands"], *deal.get("redeals", [])]
+    own = rounds[min(len(deal["plays"]) // len(" ".join(rounds[0]).split()), len(rounds) - 1)][seat]
+    seen = {*own.split(), *(play["card"] for play in deal["plays"])}
+    for hands in rounds:  # sorted, since a gap between two played cards would hint at what lies between them
+        hands[:] = [
+            " ".join(sorted((card if card in seen else "?" for card in hand.split()), key="?".__eq__)) for hand in hands
+        ]
+    return fields
+
+
+def _match_fields(records: Iterable[DealRecord], rules: Rules) -> dict[str, Any]:
     deals: list[dict[str, Any]] = []
-    for deal in unpack_deals(match.packed, rules):
+    for deal in records:
         deals.append(_deal_fields(deal, rules, deals[-1]["after"] if deals else [0, 0]))
     return {"target": rules.target, "napula": rules.napula, "deals": deals}
 
