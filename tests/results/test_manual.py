@@ -19,5 +19,5 @@ def test_every_column_is_described(league):
     tables = set(re.findall(r"`(\w+)\(\)`", MANUAL))
     with Results(league) as results:
         columns = {column for name in tables for column in results.table(name).columns}
-    assert len(tables) == 10
+    assert len(tables) == 12
     assert {column for column in columns if f"`{column}`" not in MANUAL} == {"seat1", "seat2", "version1", "version2"}
