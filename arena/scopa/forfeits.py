@@ -21,5 +21,5 @@ def forfeit_lead(rules: Rules, winners_score: int) -> int:
 
     That is to come within a point of the target, and then to take everything in one deal.
     """
-    scope = rules.plays_per_deal // 2 - 1
+    scope = rules.plays_per_deal // 2 - (not rules.table_cards)  # the first play cannot sweep an empty table
     return max(rules.target - 1 - winners_score, 0) + _MAJORITIES + scope + NAPOLEONE * rules.napula

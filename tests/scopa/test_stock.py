@@ -159,3 +159,9 @@ def test_with_two_players_a_forfeit_is_told_to_both():
     for seat in (0, 1):
         start, end = map(json.loads, wire.notices(seat).splitlines())
         assert (start["seed"], end["winner"], end["reason"]) == (5 + seat, 0, "forfeit")
+
+
+@pytest.mark.parametrize(("preset", "scope"), [("scopone-scientifico", 19), ("scopone", 18), ("scopa", 18)])
+def test_a_forfeit_concedes_a_scopa_with_every_play_that_could_make_one(preset, scope):
+    rules = ALL_PRESETS[preset]
+    assert forfeit_lead(rules, rules.target - 1) == scope + 4
