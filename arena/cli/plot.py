@@ -25,13 +25,17 @@ CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
     show_default=True,
     help="The overview shows the ratings beside their history.",
 )
+@click.option("--title", metavar="TEXT", help="In place of the tournament's name.")
+@click.option("--size", metavar="WxH", help="Such as 6x4in, 16x9cm or 1920x1080px. By default, what the chart needs.")
 @anchor_option
 @anonymous_option
-def plot(folder: Path, out: Path | None, kind: str, anchor: Anchor, anonymous: bool) -> None:
+def plot(
+    folder: Path, out: Path | None, kind: str, title: str | None, size: str | None, anchor: Anchor, anonymous: bool
+) -> None:
     """Draw the ratings, or another chart, as PNG, SVG or PDF."""
     from arena.report.charts import save_chart
 
     with open_results(folder, anchor, anonymous) as results:
         out = out or results.database.folder / f"{'ratings' if kind == 'overview' else kind}.png"
-        save_chart(results, out, kind)
+        save_chart(results, out, kind, title=title, size=size)
     click.echo(printable(f"Wrote {out}"), err=True)

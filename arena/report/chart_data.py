@@ -127,11 +127,18 @@ def point_sources(results: Results) -> dict[str, Any]:
     return {row.bot: row for row in results.table("points").rows} if results.database.game.point_items else {}
 
 
+def matches_played(results: Results) -> str:
+    played, planned = results.completion
+    return (
+        f"{played:,} of {planned:,} matches" if results.completion.is_unfinished else count(played, "match", "matches")
+    )
+
+
 def subtitle(results: Results) -> str:
     standings = results.ranking.standings
     benched = sum(row.status == "benched" for row in standings)
     left_out = {"benched": benched, "not yet ranked": len(standings) - benched - len(rated_bots(results))}
-    facts = [count(len(standings), "bot"), count(results.ranking.matches, "match", "matches")]
+    facts = [count(len(standings), "bot"), matches_played(results)]
     facts += [f"{bots} {why}" for why, bots in left_out.items() if bots]
     if results.anchor:
         name, elo = results.anchor

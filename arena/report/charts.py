@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import io
+import logging
 import os
+import re
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,12 +19,19 @@ from matplotlib import rc_context
 from arena.errors import InputError
 from arena.report import chart_data
 from arena.report.drawing import history, ratings, records
-from arena.report.drawing.page import STYLE, Page
+from arena.report.drawing.fonts import fallback_fonts
+from arena.report.drawing.page import STYLE, Page, Size
 from arena.results import Results
 from arena.text import one_line, suggestion
 
+log = logging.getLogger(__name__)
+
 KINDS = ("overview", "ratings", "history", "head-to-head", "points")
 DOTS_PER_INCH = 130
+PRINT_DOTS_PER_INCH = 300
+_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "px": 128}  # a power of two keeps the pixels exact
+_MOST_INCHES = 32
+_DRAWING = threading.Lock()
 # No dates, so that the same results give the same file.
 METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -39,17 +51,22 @@ class Charts:
     def points(self) -> dict[str, Any]:
         return chart_data.point_sources(self._results)
 
-    def render(self, kind: str, file_format: str) -> bytes:
+    def render(self, kind: str, file_format: str, title: str | None = None, size: str | None = None) -> bytes:
         if kind not in KINDS:
             raise InputError(f"there is no chart called '{kind}': {suggestion(kind, KINDS)}")
         if kind == "points":
             self._results.database.game.require_table(kind)
+        inches, dots_per_inch = (None, DOTS_PER_INCH) if size is None else _parse_size(size)
+        title = one_line(self._results.name, 60) if title is None else one_line(title)
+        subtitle = chart_data.subtitle(self._results)
         picture = io.BytesIO()
-        with rc_context(STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            page = Page(one_line(self._results.name, 60), chart_data.subtitle(self._results))
+        with _style_for("".join([title, subtitle, *(bot.label for bot in self.bots)]), file_format):
+            page = Page(title, subtitle)
             self._draw(page, kind)
-            page.finish().savefig(picture, format=file_format, dpi=DOTS_PER_INCH, metadata=METADATA[file_format])
+            if inches:
+                page = page.resized(inches)
+                self._draw(page, kind)
+            page.finish(inches).savefig(picture, format=file_format, dpi=dots_per_inch, metadata=METADATA[file_format])
         return picture.getvalue()
 
     def _draw(self, page: Page, kind: str) -> None:
@@ -67,15 +84,53 @@ class Charts:
                 page.note("A draw counts as half a win.")
         else:
             records.draw_points(page, self.bots, self.points, self._results.database.game.point_items)
+        if self._results.database.settings.format == "knockout" and self.bots:
+            page.note("A knockout is decided by the round reached, which this order need not follow.")
 
 
-def save_chart(results: Results, path: str | os.PathLike[str], kind: str = "overview") -> None:
-    """Draw one of `KINDS` into a file, in the format that its suffix names."""
+@contextmanager
+def _style_for(text: str, file_format: str) -> Iterator[None]:
+    """Matplotlib's settings belong to the whole process, so one thread draws at a time."""
+    with _DRAWING, fallback_fonts(text, needs_truetype=file_format == "pdf") as (families, missing):
+        if missing and file_format != "svg":
+            log.warning("No installed font has %s, so the chart shows boxes: install one, or draw SVG", missing[:10])
+        with rc_context(STYLE | {"font.family": ["sans-serif", *families]}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            yield
+
+
+def _parse_size(text: str) -> tuple[Size, int]:
+    """The inches, and the dots per inch for PNG."""
+    number = r"([0-9]{1,5}(?:\.[0-9]+)?)"
+    if not (
+        found := re.fullmatch(
+            rf"{number} ?[x\N{{MULTIPLICATION SIGN}},] ?{number} ?(in|cm|mm|px)?", text.strip().lower()
+        )
+    ):
+        raise InputError(f"'{one_line(text)}' is not a size such as 6x4in, 16x9cm or 1920x1080px")
+    sides = float(found[1]), float(found[2])
+    unit = found[3] or ("px" if min(sides) >= 100 else "in")
+    width, height = (side / _PER_INCH[unit] for side in sides)
+    if not 1 <= min(width, height) <= max(width, height) <= _MOST_INCHES:
+        least = _PER_INCH[unit]
+        raise InputError(f"each side of a chart must be from {least:g} to {_MOST_INCHES * least:g} {unit}")
+    return (width, height), int(_PER_INCH["px"]) if unit == "px" else PRINT_DOTS_PER_INCH
+
+
+def save_chart(
+    results: Results,
+    path: str | os.PathLike[str],
+    kind: str = "overview",
+    *,
+    title: str | None = None,
+    size: str | None = None,
+) -> None:
+    """Draw one of `KINDS` into a file, in the format that its suffix names. A `size` is like `16x9cm`."""
     path = Path(path)
     file_format = path.suffix.lower().removeprefix(".")
     if file_format not in METADATA:
         raise InputError(f"cannot tell a chart's format from '{path}': end its name in .png, .svg or .pdf")
-    picture = Charts(results).render(kind, file_format)
+    picture = Charts(results).render(kind, file_format, title, size)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(picture)

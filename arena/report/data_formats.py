@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import Any
 
 from arena.results import Results
-from arena.results.export import SCHEMA, match_objects
+from arena.results.export import SCHEMA, json_line, match_objects
 from arena.text import printable
 
 _ROWS_PER_WRITE = 500
@@ -35,7 +35,7 @@ def print_json(results: Results, tables: Mapping[str, str]) -> None:
 
 def print_json_lines(results: Results) -> None:
     for match in match_objects(results.database):
-        print(json.dumps(match, separators=(",", ":"), check_circular=False), flush=True)
+        print(json_line(match), flush=True)
 
 
 def print_csv(results: Results, name: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -44,6 +45,10 @@ def _fault_fields(match: StoredMatch) -> dict[str, Any] | None:
 def match_objects(database: Database) -> Iterator[dict[str, Any]]:
     with reporting_damage(database.folder):
         yield from (match_fields(match, database.game) for match in database.matches())
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, separators=(",", ":"), check_circular=False)
 
 
 def match_table(database: Database) -> Table:

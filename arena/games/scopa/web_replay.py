@@ -11,6 +11,7 @@ from arena.games.scopa.packing import unpack_deals
 from arena.scopa import CardSet, DealRecord, GameState, Match, Rules
 from arena.scopa.captures import table_after
 from arena.scopa.cards import NAMES
+from arena.scopa.scoring import PRIMIERA_VALUES
 
 
 def replay_fields(match: PlayedMatch, rules: Rules) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def _match_fields(records: Iterable[DealRecord], rules: Rules) -> dict[str, Any]
     deals: list[dict[str, Any]] = []
     for deal in records:
         deals.append(_deal_fields(deal, rules, deals[-1]["after"] if deals else [0, 0]))
-    return {"target": rules.target, "napula": rules.napula, "deals": deals}
+    return {"target": rules.target, "napula": rules.napula, "primiera": PRIMIERA_VALUES, "deals": deals}
 
 
 def _deal_fields(deal: DealRecord, rules: Rules, before: list[int]) -> dict[str, Any]:

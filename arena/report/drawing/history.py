@@ -22,7 +22,7 @@ SEPARATE_GROUPS = "No results link these groups, so ratings compare only within 
 def draw_history(page: Page, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
     page.heading(MARGIN, "Elo as the matches were played, with 95% bands")
     if len(bots) <= len(LOOKS) and len(by_group(bots)) == 1:
-        draw_together(page, MARGIN, 7.2, 3.8, bots, courses)
+        draw_together(page, MARGIN, page.across(7.2), page.down(3.8, 1.1), bots, courses)
     else:
         _draw_apart(page, bots, courses)
 
@@ -35,7 +35,7 @@ def draw_together(
     scale, last = history_scale(shown), max(shown[0])
     axes = page.panel(left + 0.45, TOP, width - 0.45, height)
     axes.set(xlim=(0, last), ylim=scale, xlabel="Matches played")
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(min(5, max(int(width / 0.8), 1)), integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(axis="y")
     others = [[(matches, rating.elo) for matches, rating in course.items()] for course in shown[len(LOOKS) :]]

@@ -1,18 +1,22 @@
 """The page that a chart is drawn on, and the look that all charts share.
 
 Everything is placed in inches from the top left corner, and the page grows to fit: a layout engine would
-draw each chart twice.
+draw each chart twice. Only a chart that must have a given size is laid out a second time.
 """
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import Collection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
@@ -20,6 +24,11 @@ INK, MUTED, FAINT, WASH, ACCENT = "#22261f", "#62665c", "#b9bdb4", "#f6f6f2", "#
 MARGIN = 0.3
 TOP = 1.35
 """Where the panels start, below the title and their own headings."""
+_SMALLEST_TYPE = 0.8
+"""To meet a size, panels shrink before the type falls below this share of its usual size."""
+_SMALLEST_PANEL = 0.25
+
+Size = tuple[float, float]
 
 STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
@@ -42,6 +51,7 @@ STYLE: dict[Any, Any] = {
     "ytick.major.size": 0,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
+    "pdf.fonttype": 42,  # publishers reject the default, Type 3
     "savefig.bbox": "standard",
     "svg.fonttype": "none",  # the viewer's fonts then supply the scripts that DejaVu lacks
     "svg.hashsalt": "arena",
@@ -59,16 +69,35 @@ def row_height(rows: int) -> float:
 
 
 class Page:
-    def __init__(self, title: str, subtitle: str) -> None:
+    def __init__(self, title: str, subtitle: str, panel_scale: Size = (1, 1)) -> None:
         self.figure = Figure()
         self._from_corner = Affine2D()
         self._inches = self._from_corner + self.figure.transFigure
-        self._width = MARGIN + max(text_width([title], 15, "bold"), text_width([subtitle]))
-        self._height = TOP
+        self._title, self._subtitle, self._panel_scale = title, subtitle, panel_scale
+        self._width, self._height = MARGIN + text_width([subtitle]), TOP
+        self._flexible = [0.0, 0.0]
         self._panels: list[tuple[Axes, Bbox]] = []
         self._notes: list[str] = []
-        self.text(MARGIN, 0.38, title, size=15, weight="bold")
         self.text(MARGIN, 0.66, subtitle, color=MUTED)
+
+    def across(self, width: float) -> float:
+        """A panel's width, which may change to meet a size."""
+        self._flexible[0] += width
+        return width * self._panel_scale[0]
+
+    def down(self, height: float, least: float) -> float:
+        self._flexible[1] += height
+        return max(height * self._panel_scale[1], least)
+
+    def resized(self, size: Size) -> Page:
+        """A blank page, on which the same chart comes out close to the shape of `size`."""
+        natural = self._width + MARGIN, self._height + MARGIN / 2 + 0.18 * len(self._notes)
+        zoom = max(min(size[0] / natural[0], size[1] / natural[1]), _SMALLEST_TYPE)
+        across, down = (
+            max(1 + (wanted / zoom - now) / (flexible or 1), _SMALLEST_PANEL)
+            for wanted, now, flexible in zip(size, natural, self._flexible, strict=True)
+        )
+        return Page(self._title, self._subtitle, (across, down))
 
     def text(self, left: float, top: float, text: str, **style: Any) -> None:
         self.figure.text(left, top, text, transform=self._inches, va="center_baseline", **style)
@@ -100,13 +129,37 @@ class Page:
         """Make the page at least this large."""
         self._width, self._height = max(self._width, right), max(self._height, bottom)
 
-    def finish(self) -> Figure:
+    def finish(self, size: Size | None = None) -> Figure:
+        """With a `size` in inches, the page is scaled to fit it, and then spread out in the direction that has room."""
+        title = text_width([self._title], 15, "bold")
+        shrink = min(max((self._width - MARGIN) / (title or 1), 0.65), 1) if size else 1
+        self.text(MARGIN, 0.38, self._title, size=15 * shrink, weight="bold")
+        self.reach(MARGIN + title * shrink, TOP)
         for note in self._notes:
-            self.text(MARGIN, self._height + 0.12, note, size=8, color=MUTED)
-            self.reach(MARGIN + text_width([note], 8), self._height + 0.18)
+            letters = int(0.95 * len(note) * (self._width - MARGIN) / text_width([note], 8))
+            for line in textwrap.wrap(note, letters) if size else [note]:
+                self.text(MARGIN, self._height + 0.12, line, size=8, color=MUTED)
+                self.reach(MARGIN + text_width([line], 8), self._height + 0.18)
         width, height = self._width + MARGIN, self._height + MARGIN / 2
-        self.figure.set_size_inches(width, height)
+        self.figure.set_size_inches(size or (width, height))
         self._from_corner.scale(1 / width, -1 / height).translate(0, 1)
         for axes, place in self._panels:
             axes.set_position(place.transformed(self._from_corner))
+        if size:
+            self._zoom(min(size[0] / width, size[1] / height))
         return self.figure
+
+    def _zoom(self, factor: float) -> None:
+        """Scale what is measured in points, and so does not follow the page."""
+        for artist in set(self.figure.findobj()):
+            if isinstance(artist, Text):
+                artist.set_fontsize(factor * artist.get_fontproperties().get_size_in_points())
+            elif isinstance(artist, Line2D):
+                artist.set(linewidth=factor * artist.get_linewidth(), markersize=factor * artist.get_markersize())
+            elif isinstance(artist, Collection):
+                artist.set_linewidth(factor * np.asarray(artist.get_linewidth()))
+                if isinstance(artist, PathCollection):
+                    artist.set_sizes(factor**2 * artist.get_sizes())
+        for axes, _ in self._panels:
+            axes.tick_params(labelsize=factor * STYLE["font.size"], pad=factor * 2)
+            axes.xaxis.labelpad *= factor

@@ -16,17 +16,17 @@ OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as whe
 
 
 def draw_ratings(page: Page, bots: Sequence[RatedBot]) -> None:
-    _draw_rows(page, bots, 6.0, 0, [(ACCENT, "o")] * len(bots))
+    _draw_rows(page, bots, page.across(6.0), 0, [(ACCENT, "o")] * len(bots))
 
 
 def draw_overview(page: Page, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
     groups = by_group(bots)
     followed = max(groups, key=len)
     looks = dict(zip(followed, LOOKS, strict=False))
-    right, height = _draw_rows(page, bots, 3.6, 2.8, [looks.get(bot, ("#80857b", "o")) for bot in bots])
+    right, height = _draw_rows(page, bots, page.across(3.6), 2.8, [looks.get(bot, ("#80857b", "o")) for bot in bots])
     whose = f"Group {followed[0].group}" if len(groups) > 1 else "Elo"
     page.heading(right + 0.5, f"{whose} over time, with 95% bands")
-    draw_together(page, right + 0.5, 4.4, height, followed, courses)
+    draw_together(page, right + 0.5, page.across(4.4), height, followed, courses)
 
 
 def _draw_rows(
@@ -37,12 +37,12 @@ def _draw_rows(
     rows: list[RatedBot | str] = []
     for group in groups:
         rows += [f"Group {group[0].group}", *group] if len(groups) > 1 else group
-    height = max(least_height, len(rows) * row_height(len(rows)))
+    height = page.down(max(least_height, len(rows) * row_height(len(rows))), 0.16 * len(rows))
     left = MARGIN + 0.45 + max(0.4, text_width(bot.label for bot in bots))
     scale = Scale.around(bot.rating for bot in bots)
     axes = page.panel(left, TOP, width, height)
     axes.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="Elo")
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(min(6, max(int(width / 0.55), 2)), integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     axes.tick_params(labeltop=len(rows) > 30, pad=1)
     page.heading(MARGIN, "Elo, with 95% intervals")

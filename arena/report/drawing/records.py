@@ -26,7 +26,8 @@ def draw_head_to_head(page: Page, bots: Sequence[RatedBot], win_rates: Mapping[t
     axes = page.panel(left, top, side, side)
     axes.set(xlim=(0, len(bots)), ylim=(len(bots), 0))
     axes.set_axis_off()
-    axes.imshow(rates, LOSS_TO_WIN, vmin=0, vmax=1, extent=(0, len(bots), len(bots), 0), interpolation="none")
+    extent = (0, len(bots), len(bots), 0)
+    axes.imshow(rates, LOSS_TO_WIN, vmin=0, vmax=1, extent=extent, interpolation="none", aspect="auto")
     edges = range(len(bots) + 1)
     for rule in (axes.hlines, axes.vlines):
         rule(edges, 0, len(bots), color="white", linewidth=2 if numbered else 0.7)
@@ -39,7 +40,7 @@ def draw_head_to_head(page: Page, bots: Sequence[RatedBot], win_rates: Mapping[t
     page.reach(left + side + names / 2, top + side + 0.6)
     if not numbered:
         page.note("△ won most of their matches, ▽ lost most; the larger the mark, the larger the share.")
-    page.note("The bots are in the order of the standings. A blank cell means that the two have not met.")
+    page.note("The bots are in the order of their ratings. A blank cell means that the two have not met.")
 
 
 def _write_rates(axes: Axes, rates: np.typing.NDArray[np.float64]) -> None:

@@ -1,6 +1,12 @@
 """The report's plain words for formats and figures."""
 
-FORMATS = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "swiss": "Swiss", "knockout": "Knockout"}
+FORMATS = {
+    "round-robin": "Round robin",
+    "gauntlet": "Gauntlet",
+    "swiss": "Swiss",
+    "knockout": "Knockout",
+    "ladder": "Ladder",
+}
 DECISIONS = {
     None: "not finished",
     "bye": "bye",

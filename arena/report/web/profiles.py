@@ -66,8 +66,8 @@ def sketch(course: Course) -> Sketch | None:
 class Profiles:
     def __init__(self, results: Results, replays: Sequence[Listing], privacy: Privacy) -> None:
         self._database, self._replays, self._privacy = results.database, replays, privacy
-        self._times, self._opponents, self._faults = (
-            _grouped(results.table(name).rows, "bot") for name in ("think_times", "head_to_head", "faults")
+        self._times, self._opponents, self._partners, self._faults = (
+            _grouped(results.table(name).rows, "bot") for name in ("think_times", "head_to_head", "partners", "faults")
         )
 
     def of(self, bot: str) -> dict[str, Any]:
@@ -75,6 +75,7 @@ class Profiles:
         return {
             "times": next(iter(self._times[bot]), None),
             "opponents": self._opponents[bot],
+            "partners": self._partners[bot],
             "faults": sorted(kinds, key=lambda kind: -kind.total),
             "matches": [match for match in self._replays if bot in match.bots],
         }

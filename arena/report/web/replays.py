@@ -1,11 +1,14 @@
 """A match as the web viewer gets it."""
 
+import base64
 import json
+import zlib
 from collections.abc import Container, Mapping
 from typing import Any
 
 from arena.game import Game
 from arena.report.faults import FAULTS
+from arena.results.export import json_line, match_fields
 from arena.results.privacy import Privacy
 from arena.store.records import StoredMatch, match_id
 from arena.text import printable
@@ -23,10 +26,19 @@ def replay_fields(
         "winner": match.winner,
         "score": match.score if game.has_points and not fault else None,
         "reason": match.reason,
+        "rated": match.rated,
         "fault": fault
         and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
         **game.web_replay(match, key),
     }
+
+
+def packed_export(match: StoredMatch, game: Game, privacy: Privacy) -> str:
+    """The match's line of `arena export`, for the field `exported`. Compressed, it adds little to a replay."""
+    fields = match_fields(match, game)
+    if fields["fault"]:
+        fields["fault"]["message"] = privacy.clean(fields["fault"]["message"])
+    return base64.b64encode(zlib.compress(f"{json_line(fields)}\n".encode())).decode()
 
 
 def replay_script(fields: Mapping[str, Any]) -> bytes:

@@ -23,6 +23,7 @@ class Listing(NamedTuple):
     """Its reason, unless that is the usual one."""
     fault: tuple[str, str] | None
     """Who forfeited, and the kind of fault."""
+    rated: bool = True
 
     @property
     def bots(self) -> set[str]:
@@ -44,9 +45,8 @@ def list_matches(database: Database) -> list[Listing]:
                 teams[names] = tuple(match.team(side, database.game.sides) for side in (0, 1))
             fault = (names[match.fault.seat], match.fault.kind) if match.fault else None
             ending = "" if match.reason == database.game.usual_reason else match.reason
-            listings.append(
-                Listing(match.id, match.fixture.round, teams[names], match.winner, match.score, ending, fault)
-            )
+            result = match.winner, match.score, ending, fault
+            listings.append(Listing(match.id, match.fixture.round, teams[names], *result, match.rated))
     return listings
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,16 +15,19 @@ from arena import __version__
 from arena.game import Game
 from arena.report import chart_data
 from arena.report.charts import Charts
-from arena.report.standings import STAKES_VARY, repeats_note, stored_and_counted
+from arena.report.standings import STAKES_VARY, repeats_note, stored_and_counted, unfinished_note
+from arena.report.stats import TWO_OPPONENTS
 from arena.report.web import labels
 from arena.report.web.folder import write_files
 from arena.report.web.profiles import Profiles, page_path, sketch
-from arena.report.web.replays import replay_fields, replay_script
+from arena.report.web.replays import packed_export, replay_fields, replay_script
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.privacy import Privacy
+from arena.results.ranking import Standing, by_place
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.opening import reporting_damage
+from arena.store.records import BotRecord
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
@@ -61,9 +65,22 @@ def write_report(
 
 
 class Site:
-    def __init__(self, results: Results, game: Game, replays: int, privacy: Privacy) -> None:
+    """Each of `paths` is made only when it is asked for.
+
+    A live site may add its own `template_folders`, which come first, and `menu` items, and draw its pages with `page`.
+    """
+
+    def __init__(
+        self,
+        results: Results,
+        game: Game,
+        replays: int,
+        privacy: Privacy,
+        *,
+        template_folders: Sequence[Path] = (),
+        menu: Mapping[str, str] | None = None,
+    ) -> None:
         self._results, self._game, self._privacy = results, game, privacy
-        self._chart_kinds = ["ratings", "history", "head-to-head", *(["points"] if game.point_items else [])]
         self._settings = results.database.settings
         self._charts = Charts(results)
         self._pages = {row.bot: page_path(row.bot) for row in results.ranking.standings}
@@ -74,57 +91,70 @@ class Site:
             self._rounds = rounds_of(results.database, replay_of)
         self.matches = len(matches)
         self._published = {match.id for match in self.replays}
-        self._templates = self._environment()
+        self.templates = self._environment(template_folders)
+        self.templates.globals |= self._shared_values(menu or {})
+        self.paths = self._assets() | self._main_pages() | self._generated()
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        yield from self._assets()
-        yield from self._main_pages()
-        yield from self._bot_pages()
-        for kind in self._chart_kinds if self._charts.bots else ():
-            yield f"charts/{kind}.svg", self._charts.render(kind, "svg")
-        for listing in self.replays:
-            with reporting_damage(self._results.database.folder):
-                match = self._results.database.match(listing.id)
-                key = self._results.database.key_of(match.fixture)
-                fields = replay_fields(match, self._game, key, self._pages, self._published, self._privacy)
-            yield f"replays/{match.id}.js", replay_script(fields)
+        return ((path, make()) for path, make in self.paths.items())
 
-    def _assets(self) -> Iterator[tuple[str, bytes]]:
+    def page(self, path: str, template: str | None = None, **values: Any) -> bytes:
+        """A template, by default the one of the same name, as it is served at `path`."""
+        where = {"path": path, "root": "../" * path.count("/")}
+        return self.templates.get_template(template or path).render(where | values).encode()
+
+    def replay(self, match_id: str) -> bytes:
+        """The script that the viewer loads, for any match between the present bots."""
+        database = self._results.database
+        with reporting_damage(database.folder):
+            match = database.match(match_id)
+            key = database.key_of(match.fixture)
+            fields = replay_fields(match, self._game, key, self._pages, self._published, self._privacy)
+            return replay_script(fields | {"exported": packed_export(match, database.game, self._privacy)})
+
+    def _assets(self) -> dict[str, Callable[[], bytes]]:
         """A game's own replace those of the same name. Its pictures are templates, so that they can share shapes."""
         folders = [folder / "assets" for folder in (_HERE, self._game.web_folder) if folder]
-        for name, file in {
-            f"assets/{file.name}": file for folder in folders for file in sorted(folder.iterdir())
-        }.items():
-            is_template = file.suffix == ".svg" and file.parent != folders[0]
-            yield self._page(name, name) if is_template else (name, file.read_bytes())
+        files = {f"assets/{file.name}": file for folder in folders for file in sorted(folder.iterdir())}
+        return {
+            path: partial(self.page, path) if file.suffix == ".svg" and file.parent != folders[0] else file.read_bytes
+            for path, file in files.items()
+        }
 
-    def _main_pages(self) -> Iterator[tuple[str, bytes]]:
-        yield self._page(
-            "index.html",
-            "index.html",
-            anchor=self._results.anchor,
-            gap=self._gap(),
-            featured=self._featured(),
+    def _main_pages(self) -> dict[str, Callable[[], bytes]]:
+        plain = ["charts.html", "replay.html", *(["rounds.html"] if self._rounds else [])]
+        return {path: partial(self.page, path) for path in plain} | {
+            "index.html": lambda: self.page(
+                "index.html", anchor=self._results.anchor, gap=self._gap(), featured=self._featured()
+            ),
+            "replays.html": partial(self.page, "replays.html", matches=self.replays, total=self.matches),
+        }
+
+    def _generated(self) -> dict[str, Callable[[], bytes]]:
+        ranking = self._results.ranking
+        kinds = ["ratings", "history", "head-to-head", *(["points"] if self._game.point_items else [])]
+        bots = zip(ranking.standings, ranking.bots, strict=True)
+        return {
+            **{self._pages[row.bot]: partial(self._bot_page, row, bot) for row, bot in bots},
+            **{f"charts/{kind}.svg": partial(self._charts.render, kind, "svg") for kind in kinds if self._charts.bots},
+            **{f"replays/{match.id}.js": partial(self.replay, match.id) for match in self.replays},
+        }
+
+    @cached_property
+    def _profiles(self) -> Profiles:
+        return Profiles(self._results, self.replays, self._privacy)
+
+    def _bot_page(self, row: Standing, bot: BotRecord) -> bytes:
+        return self.page(
+            self._pages[bot.name],
+            "bot.html",
+            row=row,
+            source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
+            course=sketch(self._charts.courses.get(bot.name, {})),
+            points=self._charts.points.get(bot.name),
+            point_items=self._game.point_items,
+            **self._profiles.of(bot.name),
         )
-        yield self._page("charts.html", "charts.html")
-        yield self._page("replays.html", "replays.html", matches=self.replays, total=self.matches)
-        yield self._page("replay.html", "replay.html")
-        if self._rounds:
-            yield self._page("rounds.html", "rounds.html")
-
-    def _bot_pages(self) -> Iterator[tuple[str, bytes]]:
-        profiles = Profiles(self._results, self.replays, self._privacy)
-        for row, bot in zip(self._results.ranking.standings, self._results.ranking.bots, strict=True):
-            yield self._page(
-                self._pages[bot.name],
-                "bot.html",
-                row=row,
-                source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
-                course=sketch(self._charts.courses.get(bot.name, {})),
-                points=self._charts.points.get(bot.name),
-                point_items=self._game.point_items,
-                **profiles.of(bot.name),
-            )
 
     def _gap(self) -> chart_data.Estimate | None:
         """How far the best bot is ahead of the next."""
@@ -138,17 +168,14 @@ class Site:
 
         def dullness(match: Listing) -> tuple[float, ...]:
             standing = -match.round if knockout else max(places[bot] for bot in match.bots)
-            return bool(match.fault), standing, abs(match.score[0] - match.score[1])
+            return not match.rated, bool(match.fault), standing, abs(match.score[0] - match.score[1])
 
         return min(self.replays, key=dullness, default=None)
 
-    def _page(self, path: str, template: str, **values: Any) -> tuple[str, bytes]:
-        page = self._templates.get_template(template).render(values, path=path, root="../" * path.count("/"))
-        return path, page.encode()
-
-    def _environment(self) -> Environment:
+    def _environment(self, own_folders: Sequence[Path]) -> Environment:
+        folders = [folder for folder in (*own_folders, self._game.web_folder, _HERE / "templates") if folder]
         templates = Environment(
-            loader=FileSystemLoader([folder for folder in (self._game.web_folder, _HERE / "templates") if folder]),
+            loader=FileSystemLoader(folders),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -167,15 +194,18 @@ class Site:
             "signed": labels.signed,
             "number": labels.number,
         }
+        return templates
+
+    def _shared_values(self, more_menu: Mapping[str, str]) -> dict[str, Any]:
         groups = chart_data.by_group(self._charts.bots)
         finished = [played for played in self._rounds if all(meeting.decided_by for meeting in played.meetings)]
         menu = {"index.html": "Leaderboard", "charts.html": "Charts", "replays.html": "Replays"}
         if self._rounds:
             menu["rounds.html"] = "Bracket" if self._settings.format == "knockout" else "Rounds"
-        templates.globals |= {
+        return {
             "version": __version__,
             "tournament": printable(self._results.name),
-            "menu": menu,
+            "menu": {**menu, **more_menu},
             "pages": self._pages,
             "published": self._published,
             "rounds": self._rounds,
@@ -196,5 +226,8 @@ class Site:
             "format": labels.FORMATS[self._settings.format],
             "decisions": labels.DECISIONS,
             "rank_range": rank_range,
+            "placed": by_place(self._results.ranking.standings),
+            "unfinished": unfinished_note(self._results),
+            "matches_played": chart_data.matches_played(self._results),
+            "two_opponents": self._settings.partners == "mixed" and TWO_OPPONENTS,
         }
-        return templates

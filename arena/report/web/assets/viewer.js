@@ -1,117 +1,236 @@
-// Steps through a game's own pictures, in the replay that the address names.
+// Loads the replay that the address names, and moves through it by keys, buttons and swipes.
+// The game's board.js draws a position, which is {deal, step, seat}. A game without deals stays in deal 0.
 "use strict";
 
-(() => {
-  const byId = (id) => document.getElementById(id);
-  const address = () => new URLSearchParams(location.hash.slice(1));
-  const STEP_MILLISECONDS = 900;
+const byId = (id) => document.getElementById(id);
 
+// Strings become text nodes, so a bot's name or message is never read as markup.
+function element(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+// Replaces only the children that differ, so that a step neither stutters nor loses the focus.
+function update(parent, wanted) {
+  const spare = [...parent.children];
+  const nodes = wanted.map((node) => {
+    const index = spare.findIndex((old) => old.isEqualNode(node));
+    return index < 0 ? node : spare.splice(index, 1)[0];
+  });
+  for (const node of spare) node.remove();
+  nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index] ?? null));
+}
+
+const named = (name) => element("bdi", { title: name }, name);
+// In a sentence, a long name loses its middle, so that the rest stays in sight.
+function briefly(name) {
+  const letters = [...name];
+  return element("bdi", { title: name }, letters.length > 20 ? `${letters.slice(0, 11).join("")}…${letters.slice(-4).join("")}` : name);
+}
+
+const teamMark = (team) => element("span", { class: `mark team-${team}`, "aria-hidden": "true" });
+const botsOf = (match, team) => [...new Map(match.seats.filter((_, seat) => match.sides[seat] === team).map((bot) => [bot.name, bot])).values()];
+const teamName = (match, team) => botsOf(match, team).map((bot) => bot.name).join(" + ");
+const teamWords = (match, team) => botsOf(match, team).flatMap((bot) => [" + ", briefly(bot.name)]).slice(1);
+const seatWords = (match, seat) => [briefly(match.seats[seat].name), ` (seat ${seat})`];
+const forfeitWords = (match) => [...seatWords(match, match.fault.seat), ` ${match.fault.summary}, so `, ...teamWords(match, match.winner), " wins by forfeit."];
+
+function drawScoreline(match, score, detail = "") {
+  const side = (team) => {
+    const links = botsOf(match, team).map((bot) => element("a", bot.page ? { href: bot.page } : {}, named(bot.name)));
+    return element("span", { class: "team" }, teamMark(team), element("span", {}, ...links));
+  };
+  const middle = element("span", { class: "score" }, element("b", {}, score), element("small", {}, `Match ${match.id}${detail}`));
+  update(byId("scoreline"), [side(0), middle, side(1)]);
+}
+
+(() => {
+  const PLAY_ICON = byId("play").querySelector("path").getAttribute("d");
+  const PAUSE_ICON = "M6 5h4v14H6ZM14 5h4v14h-4Z";
+  const SWIPE_PIXELS = 40;
+  const END = { deal: Infinity, step: Infinity };
+
+  const loaded = new Map();
   let match = null;
-  let at = { step: 0, seat: null };
+  let lastSteps = [];
+  let at = { deal: 0, step: 0, seat: null };
   let playing = null;
   let addressTimer = null;
 
-  const last = () => match.frames.length - 1;
-  const link = (id) => `#match=${id}&play=${at.step}${at.seat === null ? "" : `&seat=${at.seat}`}`;
-  const team = (side) => [...new Set(match.seats.filter((_, seat) => match.sides[seat] === side).map((bot) => bot.name))].join(" + ");
+  const address = () => new URLSearchParams(location.hash.slice(1));
+  const clamp = (value, highest) => Math.min(Math.max(Math.trunc(value) || 0, 0), highest);
+  const isInLastDeal = () => at.deal === lastSteps.length - 1;
+  const isAtEnd = () => isInLastDeal() && at.step === lastSteps[at.deal];
+  const seatIn = (text) => (/^\d$/.test(text) && text < match.seats.length && !byId("seat").hidden ? Number(text) : null);
+  const link = (id) => `#match=${id}${Board.hasDeals ? `&deal=${at.deal + 1}` : ""}&play=${at.step}${at.seat === null ? "" : `&seat=${at.seat}`}`;
+  const writeAddress = () => match && history.replaceState(null, "", link(match.id));
 
-  function ending() {
-    const { fault, winner, score, reason } = match;
-    if (fault) return `${match.seats[fault.seat].name} ${fault.summary}, and forfeits: ${fault.message}`;
-    const points = score ? `, ${+score[winner ?? 0].toFixed(4)} to ${+score[1 - (winner ?? 0)].toFixed(4)}` : "";
-    return `${winner === null ? "A draw" : `${team(winner)} wins`}${points}${reason === "finished" ? "" : ` (${reason})`}.`;
-  }
-
-  function show(change) {
+  function show(change, isMoving = false) {
     at = { ...at, ...change };
-    at.step = Math.min(Math.max(Math.trunc(at.step) || 0, 0), last());
-    const [picture, caption] = match.frames[at.step].map((texts) => match.texts[texts[at.seat === null ? 0 : at.seat + 1]]);
-    // An image cannot run a script, whatever the drawing holds.
-    if (match.drawn) byId("drawing").src = `data:image/svg+xml,${encodeURIComponent(picture)}`;
-    else byId("picture").textContent = picture;
-    byId("caption").textContent = caption || "The start";
-    byId("ending").hidden = at.step < last();
-    Object.assign(byId("step"), { max: last(), value: at.step });
+    at.deal = clamp(at.deal, lastSteps.length - 1);
+    at.step = clamp(at.step, lastSteps[at.deal]);
+    Object.assign(byId("step"), { max: lastSteps[at.deal], value: at.step });
+    Board.draw(match, at, isMoving);
+    byId("caption").replaceChildren(element("span", {}, ...Board.caption(match, at)));
+    drawFault();
     byId("seat").value = at.seat ?? "";
     if (match.mirror) byId("mirror").href = link(match.mirror);
     // Browsers limit how often an address may change, and a held key would pass that limit.
     clearTimeout(addressTimer);
-    addressTimer = setTimeout(() => history.replaceState(null, "", link(match.id)), 150);
+    addressTimer = setTimeout(writeAddress, 150);
   }
+
+  // A message of any kind may quote what only the bot's own seat knows.
+  function drawFault() {
+    const message = isAtEnd() ? match.fault?.message : "";
+    const maySee = at.seat === null || at.seat === match.fault?.seat;
+    Object.assign(byId("fault"), { hidden: !message || !maySee, textContent: maySee ? message : "" });
+    byId("withheld").hidden = !message || maySee;
+  }
+
+  function forward() {
+    if (at.step < lastSteps[at.deal]) show({ step: at.step + 1 }, true);
+    else if (!isAtEnd()) show({ deal: at.deal + 1, step: 0 });
+  }
+
+  function back() {
+    if (at.step > 0) show({ step: at.step - 1 });
+    else if (at.deal > 0) show({ deal: at.deal - 1, step: Infinity });
+  }
+
+  const previousDeal = () => show({ deal: at.deal - 1, step: 0 });
+  const nextDeal = () => show(isInLastDeal() ? END : { deal: at.deal + 1, step: 0 });
 
   function setPlaying(timer) {
     clearTimeout(playing);
     playing = timer;
-    byId("play").textContent = timer ? "Pause" : "Play";
+    byId("play").setAttribute("aria-label", timer ? "Pause" : "Play");
+    byId("play").querySelector("path").setAttribute("d", timer ? PAUSE_ICON : PLAY_ICON);
+    byId("caption").setAttribute("aria-live", timer ? "off" : "polite");
   }
 
   function playOn() {
-    show({ step: at.step === last() ? 0 : at.step + 1 });
-    setPlaying(at.step === last() ? null : setTimeout(playOn, STEP_MILLISECONDS));
+    forward();
+    setPlaying(isAtEnd() ? null : setTimeout(playOn, (Board.linger?.(match, at) ?? 1) * byId("speed").value));
   }
 
-  function goTo(step) {
-    setPlaying(null);
-    show({ step });
+  function togglePlaying() {
+    if (playing) return setPlaying(null);
+    if (isAtEnd()) show({ deal: 0, step: 0 });
+    playOn();
   }
+
+  // Moving by hand stops the playback.
+  const byHand = (move) => (event) => {
+    setPlaying(null);
+    move(event);
+  };
 
   const KEYS = {
-    ArrowRight: () => goTo(at.step + 1),
-    ArrowLeft: () => goTo(at.step - 1),
-    Home: () => goTo(0),
-    End: () => goTo(Infinity),
-    " ": () => (playing ? setPlaying(null) : playOn()),
+    arrowright: byHand((event) => (event.shiftKey ? nextDeal() : forward())),
+    arrowleft: byHand((event) => (event.shiftKey ? previousDeal() : back())),
+    home: byHand(() => show({ step: 0 })),
+    end: byHand(() => show({ step: Infinity })),
+    " ": togglePlaying,
     a: () => show({ seat: null }),
+    f: byHand(() => match.fault && show(END)),
+    ...Object.fromEntries(Object.entries(Board.keys ?? {}).map(([key, find]) => [key, byHand(() => show(find(match, at)))])),
   };
-  const seatIn = (text) => (/^\d$/.test(text) && text < match.seats.length ? Number(text) : null);
 
   addEventListener("keydown", (event) => {
-    if (!match || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!match || event.altKey || event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
     const seat = seatIn(event.key);
-    const action = seat === null ? KEYS[event.key] : () => show({ seat });
-    if (!action || (event.key === " " && event.target.closest("button, select"))) return;
+    const action = seat === null ? KEYS[event.key.toLowerCase()] : () => show({ seat });
+    if (!action || (event.key === " " && event.target.closest("button, summary"))) return;
     event.preventDefault();
-    action();
+    event.target.closest("select")?.blur(); // Firefox gives a list its keys in spite of preventDefault
+    action(event);
   });
-  byId("back").onclick = KEYS.ArrowLeft;
-  byId("forward").onclick = KEYS.ArrowRight;
-  byId("play").onclick = KEYS[" "];
-  byId("step").oninput = (event) => goTo(Number(event.target.value));
+
+  byId("viewer").addEventListener("click", (event) => {
+    const control = event.target.closest("button, summary");
+    // A clicked control gives up the focus, so that Space goes on meaning play or pause.
+    if (event.detail) control?.blur();
+    // A board's button may name the position that it leads to. One that names none only stops the playback.
+    if (control?.dataset.position) byHand(() => show(JSON.parse(control.dataset.position)))();
+  }, { capture: true });
+  byId("play").onclick = togglePlaying;
+  byId("forward").onclick = byHand(forward);
+  byId("back").onclick = byHand(back);
+  byId("next-deal").onclick = byHand(nextDeal);
+  byId("previous-deal").onclick = byHand(previousDeal);
+  byId("to-fault").onclick = () => {
+    KEYS.f();
+    scrollTo(0, 0);
+  };
+  byId("step").oninput = byHand((event) => show({ step: Number(event.target.value) }));
   byId("seat").onchange = (event) => show({ seat: seatIn(event.target.value) });
+
+  // Following this link would put its target in place of the position in the address.
+  document.querySelector(".skip")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    byId("content").focus({ preventScroll: true });
+    writeAddress();
+  });
+
+  byId("download").onclick = async () => {
+    const { id, exported } = match;
+    const packed = new Blob([Uint8Array.from(atob(exported), (char) => char.charCodeAt(0))]);
+    const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")), { headers: { "Content-Type": "application/json" } });
+    element("a", { href: URL.createObjectURL(await unpacked.blob()), download: `match-${id}.json` }).click();
+  };
+
+  const board = document.querySelector(".board");
+  let touched = null;
+  board.addEventListener("touchstart", (event) => (touched = event.touches.length === 1 ? event.touches[0] : null), { passive: true });
+  board.addEventListener("touchend", (event) => {
+    if (!touched || event.target.scrollWidth > event.target.clientWidth + SWIPE_PIXELS) return;
+    const across = event.changedTouches[0].clientX - touched.clientX;
+    const down = event.changedTouches[0].clientY - touched.clientY;
+    if (Math.abs(across) > Math.max(SWIPE_PIXELS, Math.abs(down))) byHand(across < 0 ? forward : back)();
+  });
 
   function setMatch(replay) {
     match = replay;
     byId("viewer").hidden = !match;
     byId("missing").hidden = Boolean(match);
     if (!match) return;
-    document.title = byId("heading").textContent = `${team(0)} against ${team(1)} · match ${match.id}`;
-    const seats = match.seats.map((bot, seat) => `Seat ${seat}: ${bot.name}`);
-    byId("seats").textContent = seats.join(" · ");
-    byId("seat").replaceChildren(new Option("Everything", ""), ...seats.map((label, seat) => new Option(label, seat)));
-    byId("ending").textContent = ending();
-    byId("picture").hidden = match.drawn;
-    byId("drawing").hidden = !match.drawn;
+    document.title = `${teamName(match, 0)} against ${teamName(match, 1)} · match ${match.id}`;
+    lastSteps = Board.setUp(match);
+    byId("seat").length = 1;
+    byId("seat").append(...match.seats.map((bot, seat) => new Option(`Seat ${seat}: ${bot.name}`, seat)));
+    for (const node of document.querySelectorAll(".of-seats")) node.hidden = !Board.hasSecrets(match);
+    for (const node of document.querySelectorAll(".of-fault")) node.hidden = !match.fault;
     byId("mirror").hidden = !match.mirror;
+    byId("download").hidden = !match.exported;
+    byId("uncounted").hidden = match.rated !== false;
     followAddress();
   }
 
   // A replay is a script that calls `showReplay`, because a page opened from disk may not fetch files.
   function load(id) {
+    if (loaded.has(id)) return setMatch(loaded.get(id));
     if (!/^\d+[ab]$/.test(id)) return setMatch(null);
-    const onerror = () => id === address().get("match") && setMatch(null);
-    document.head.append(Object.assign(document.createElement("script"), { src: `replays/${id}.js`, onerror }));
+    const script = element("script", { src: `replays/${id}.js` });
+    script.onerror = () => id === address().get("match") && setMatch(null);
+    document.head.append(script);
   }
 
   function followAddress() {
     const asked = address();
-    if (match && location.hash === "#content") return;
     clearTimeout(addressTimer);
     setPlaying(null);
     if (!match || asked.get("match") !== match.id) return load(asked.get("match"));
-    show({ step: asked.get("play") === "last" ? Infinity : Number(asked.get("play")), seat: seatIn(asked.get("seat")) });
+    const number = (key) => (asked.get(key) === "last" ? Infinity : Number(asked.get(key)));
+    show({ deal: number("deal") - 1, step: number("play"), seat: seatIn(asked.get("seat")) });
   }
 
-  window.showReplay = (replay) => replay.id === address().get("match") && setMatch(replay);
+  window.showReplay = (replay) => {
+    loaded.set(replay.id, replay);
+    if (replay.id === address().get("match")) setMatch(replay);
+  };
   addEventListener("hashchange", followAddress);
   followAddress();
 })();

@@ -6,35 +6,15 @@ const Board = (() => {
   const SUITS = { d: "coins", c: "cups", s: "swords", b: "batons" };
   const RANKS = { 1: "ace", 8: "jack", 9: "knight", 10: "king" };
   const ITEMS = { scope: "Scope", cards: "Cards", coins: "Coins", settebello: "Settebello", primiera: "Primiera", napula: "Napula" };
-  const PLACES = ["south", "east", "north", "west"];
 
-  const byId = (id) => document.getElementById(id);
   const cardsIn = (text) => (text ? text.split(" ") : []);
+  const rankOf = (card) => parseInt(card, 10);
   const listed = (words) => new Intl.ListFormat("en-GB").format(words);
-
-  // Strings become text nodes, so a bot's name or message is never read as markup.
-  function element(tag, attributes, ...children) {
-    const node = document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.append(...children);
-    return node;
-  }
-
-  // Replaces only the children that differ: drawing all forty cards anew would make each step stutter.
-  function update(parent, wanted) {
-    const spare = [...parent.children];
-    const nodes = wanted.map((node) => {
-      const index = spare.findIndex((old) => old.isEqualNode(node));
-      return index < 0 ? node : spare.splice(index, 1)[0];
-    });
-    for (const node of spare) node.remove();
-    nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index] ?? null));
-  }
+  const leadingTo = (position) => ({ type: "button", "data-position": JSON.stringify(position) });
 
   function cardName(card) {
     if (card === "7d") return "the settebello";
-    const rank = parseInt(card, 10);
-    return `the ${RANKS[rank] ?? rank} of ${SUITS[card.at(-1)]}`;
+    return `the ${RANKS[rankOf(card)] ?? rankOf(card)} of ${SUITS[card.at(-1)]}`;
   }
 
   function picture(symbol, viewBox) {
@@ -56,34 +36,16 @@ const Board = (() => {
     return element("span", { class: "chip", role: "img", "aria-label": cardName(card) }, card.slice(0, -1), emblem);
   }
 
-  const teamMark = (team) => element("span", { class: `mark team-${team}`, "aria-hidden": "true" });
-  const seatsOf = (match, team) => [...match.seats.keys()].filter((seat) => seat % 2 === team);
-  const teamName = (match, team) => [...new Set(seatsOf(match, team).map((seat) => match.seats[seat].name))].join(" + ");
-  const named = (name) => element("bdi", { title: name }, name);
-  const seatName = (match, seat) => [named(match.seats[seat].name), ` (seat ${seat})`];
-
-  function drawScoreline(match, score) {
-    const side = (team) => {
-      const bots = new Map(seatsOf(match, team).map((seat) => [match.seats[seat].name, match.seats[seat].page]));
-      const links = [...bots].map(([name, page]) => element("a", { href: page }, named(name)));
-      return element("span", { class: "team" }, teamMark(team), element("span", {}, ...links));
-    };
-    const goal = element("small", {}, `Match ${match.id} · to ${match.target}`);
-    update(byId("scoreline"), [side(0), element("span", { class: "score" }, element("b", {}, score.join(" – ")), goal), side(1)]);
-  }
-
   function drawSeats(match, deal, played, viewpoint, active, isPlay) {
     const gone = new Set(played.map((play) => play.card));
-    const places = match.seats.length === 2 ? ["south", "north"] : PLACES;
-    for (const place of PLACES) document.querySelector(`.seat.${place}`).hidden = !places.includes(place);
+    const places = document.querySelectorAll("#felt .seat");
     // New hands show with the play after the one that emptied the last.
     const dealt = [deal.hands, ...(deal.redeals ?? [])];
     const atOnce = cardsIn(deal.hands.join(" ")).length;
     const round = Math.min(Math.floor(Math.max(played.length - Number(isPlay), 0) / atOnce), dealt.length - 1);
-    Object.assign(byId("stock"), { hidden: !deal.redeals, textContent: `Stock: ${(dealt.length - 1 - round) * atOnce}` });
-    places.forEach((place, offset) => {
+    byId("stock")?.replaceChildren(`Stock: ${(dealt.length - 1 - round) * atOnce}`);
+    places.forEach((node, offset) => {
       const seat = ((viewpoint ?? 0) + offset) % places.length;
-      const node = document.querySelector(`.seat.${place}`);
       const hand = cardsIn(dealt[round][seat]).filter((card) => !gone.has(card));
       const isOpen = viewpoint === null || viewpoint === seat;
       const role = element("small", {}, `seat ${seat}${seat === deal.dealer ? " · dealer" : ""}`);
@@ -113,7 +75,9 @@ const Board = (() => {
     return element("table", { class: "teams" }, element("thead", {}, element("tr", {}, element("td", {}), ...heads)), element("tbody", {}, ...body));
   }
 
-  const itemsOf = (match) => Object.entries(ITEMS).filter(([item]) => item !== "napula" || match.napula);
+  const itemsOf = (match) => Object.entries(ITEMS)
+    .filter(([item]) => item !== "napula" || match.napula)
+    .map(([item, label]) => [item, element("button", { ...leadingTo({}), "data-item": item, "aria-haspopup": "dialog" }, label)]);
 
   function holdings(played, item) {
     const tally = played.findLast((play) => play.tally)?.tally;
@@ -140,31 +104,62 @@ const Board = (() => {
     return teamTable(match, rows);
   }
 
-  function outcome(match) {
-    const how = { target: "", napoleone: " by Napoleone, with all ten coins", forfeit: " by forfeit" }[match.reason];
-    return [named(teamName(match, match.winner)), ` wins${how}`];
-  }
+  const outcome = (match) => [...teamWords(match, match.winner), match.reason === "napoleone" ? " wins by Napoleone, with all ten coins" : " wins"];
 
   function drawVerdict(match, at) {
     const deal = match.deals[at.deal];
     const title = at.deal === match.deals.length - 1 ? outcome(match) : [`Deal ${at.deal + 1}`];
-    byId("verdict").replaceChildren(element("h2", {}, ...title), scoring(match, deal));
+    update(byId("verdict"), [element("h2", {}, ...title), scoring(match, deal)]);
+  }
+
+  // The cards that count towards an item, among those that a team has taken so far.
+  function cardsFor(match, at, item, team) {
+    const deal = match.deals[at.deal];
+    const played = deal.plays.slice(0, at.step);
+    const takes = played.filter((play) => play.take && play.seat % 2 === team);
+    const leftovers = played.length === deal.plays.length && deal.leftovers_to === team ? cardsIn(played.at(-1).table) : [];
+    const pile = [...new Set([...takes.flatMap((play) => [play.card, ...cardsIn(play.take)]), ...leftovers])];
+    const suits = Object.keys(SUITS).map((suit) => pile.filter((card) => card.endsWith(suit)).sort((a, b) => rankOf(a) - rankOf(b)));
+    return {
+      scope: takes.filter((play) => play.scopa).map((play) => play.card),
+      cards: suits.flat(),
+      coins: suits[0],
+      settebello: pile.filter((card) => card === "7d"),
+      primiera: suits.flatMap((cards) => cards.toSorted((a, b) => match.primiera[rankOf(b)] - match.primiera[rankOf(a)]).slice(0, 1)),
+      napula: suits[0].slice(0, holdings(played, "napula")[team]),
+    }[item];
+  }
+
+  function explain(match, at, item) {
+    const deal = match.deals[at.deal];
+    const held = holdings(deal.plays.slice(0, at.step), item);
+    const teams = [0, 1].map((team) => {
+      const cards = cardsFor(match, at, item, team);
+      const sum = `${cards.map((card) => match.primiera[rankOf(card)]).join(" + ")}${held[team] ? ` = ${held[team]}` : ", and a suit is missing"}`;
+      const words = !cards.length ? "None" : item === "primiera" ? sum : item === "scope" ? `${cards.length}, made with` : `${cards.length} taken`;
+      const points = at.step > deal.plays.length && deal.points ? `+${deal.points[team][item]}` : "so far";
+      const heading = element("h3", {}, teamMark(team), named(teamName(match, team)), element("b", {}, points));
+      return element("section", {}, heading, element("p", { class: "note" }, words), element("p", { class: "chips" }, ...cards.map(chip)));
+    });
+    const rule = element("p", {}, byId(`about-${item}`).textContent);
+    byId("explanation").firstElementChild.replaceChildren(element("h2", {}, ITEMS[item]), rule, ...teams);
+    byId("explanation").showModal();
   }
 
   function playCaption(match, deal, play) {
     const taken = cardsIn(play.take).filter((card) => card !== play.card);
     const prize = taken.length > 3 ? `${taken.length} cards` : listed(taken.map(cardName)) || "it";
-    const words = [...seatName(match, play.seat), play.take ? ` plays ${cardName(play.card)} and takes ${prize}.` : ` lays ${cardName(play.card)}.`];
+    const words = [...seatWords(match, play.seat), play.take ? ` plays ${cardName(play.card)} and takes ${prize}.` : ` lays ${cardName(play.card)}.`];
     if (play.scopa) words.push(" ", element("b", {}, "Scopa!"));
-    if (play === deal.plays.at(-1) && deal.leftovers_to !== null) words.push(" What is left goes to ", named(teamName(match, deal.leftovers_to)), ", who took last.");
+    if (play === deal.plays.at(-1) && deal.leftovers_to !== null) words.push(" What is left goes to ", ...teamWords(match, deal.leftovers_to), ", who took last.");
     return words;
   }
 
   function caption(match, at) {
     const deal = match.deals[at.deal];
-    if (at.step === 0) return [`Deal ${at.deal + 1} of ${match.deals.length}: `, ...seatName(match, deal.dealer), " deals."];
+    if (at.step === 0) return [`Deal ${at.deal + 1} of ${match.deals.length}: `, ...seatWords(match, deal.dealer), " deals."];
     if (at.step <= deal.plays.length) return playCaption(match, deal, deal.plays[at.step - 1]);
-    if (!deal.points) return [...seatName(match, match.fault.seat), ` ${match.fault.summary}, so `, ...outcome(match), "."];
+    if (!deal.points) return forfeitWords(match);
     if (at.deal === match.deals.length - 1) return [...outcome(match), `. The final score is ${deal.after.join(" – ")}.`];
     return [`Deal ${at.deal + 1} ends ${deal.points.map((points) => points.total).join(" – ")}.`];
   }
@@ -175,19 +170,26 @@ const Board = (() => {
       const take = play.take ? [element("small", {}, "takes"), ...cardsIn(play.take).map(chip)] : [];
       const parts = [element("small", {}, String(index + 1)), teamMark(play.seat % 2), chip(play.card), ...take];
       if (play.scopa) parts.push(element("b", {}, "Scopa!"));
-      return element("li", {}, element("button", { type: "button", "data-step": index + 1 }, ...parts));
+      return element("li", {}, element("button", leadingTo({ step: index + 1 }), ...parts));
     });
     update(byId("log"), entries.reverse());
   }
 
-  function draw(match, at) {
+  function drawTimeline(plays, at) {
+    byId("step").setAttribute("aria-valuetext", at.step > plays.length ? "End of the deal" : `Play ${at.step} of ${plays.length}`);
+    const mark = (play, index) => Object.assign(teamMark(play.seat % 2), { style: `left: ${(100 * (index + 1)) / (plays.length + 1)}%` });
+    byId("marks").replaceChildren(...plays.flatMap((play, index) => (play.scopa ? [mark(play, index)] : [])));
+    [...byId("deals").children].forEach((button, deal) => button.setAttribute("aria-pressed", deal === at.deal));
+  }
+
+  function drawPosition(match, at) {
     const deal = match.deals[at.deal];
     const played = deal.plays.slice(0, at.step);
     const isOver = at.step > deal.plays.length;
     const isScored = isOver && Boolean(deal.points);
     const isForfeit = isOver && !isScored;
     const play = isOver ? undefined : played.at(-1);
-    drawScoreline(match, isOver ? deal.after : deal.before);
+    drawScoreline(match, (isOver ? deal.after : deal.before).join(" – "), ` · to ${match.target}`);
     drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : play?.seat, Boolean(play));
     drawTable(deal, play ? played.slice(0, -1) : played, play);
     drawTally(match, played);
@@ -196,16 +198,17 @@ const Board = (() => {
     byId("verdict").hidden = !isScored;
     byId("table").hidden = isScored;
     Object.assign(byId("shout"), { hidden: !isForfeit && !play?.scopa, textContent: isForfeit ? "Forfeit" : "Scopa!" });
-    Object.assign(byId("fault"), { hidden: !isForfeit, textContent: match.fault?.message });
-    byId("caption").replaceChildren(element("span", {}, ...caption(match, at)));
+    drawTimeline(deal.plays, at);
+    for (const button of document.querySelectorAll("[data-item]")) button.onclick = () => explain(match, at, button.dataset.item);
   }
 
   const cardPlaces = () => new Map([...document.querySelectorAll("#felt [data-card]")].map((node) => [node.dataset.card, node.getBoundingClientRect()]));
 
   // Each card slides from where it was; one that was hidden comes from its player's hand.
-  function drawMoving(match, at) {
+  function draw(match, at, isMoving) {
+    if (!isMoving) return drawPosition(match, at);
     const before = cardPlaces();
-    draw(match, at);
+    drawPosition(match, at);
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const hand = document.querySelector(".seat.active .hand")?.getBoundingClientRect();
     for (const [card, to] of cardPlaces()) {
@@ -216,5 +219,24 @@ const Board = (() => {
     }
   }
 
-  return { byId, element, teamName, draw, drawMoving };
+  function nextScopa(match, at) {
+    for (let deal = at.deal; deal < match.deals.length; deal++) {
+      const index = match.deals[deal].plays.findIndex((play, index) => play.scopa && (deal > at.deal || index >= at.step));
+      if (index >= 0) return { deal, step: index + 1 };
+    }
+  }
+
+  const linger = (match, at) => (at.step > match.deals[at.deal].plays.length ? 3 : match.deals[at.deal].plays[at.step - 1]?.scopa ? 1.6 : 1);
+
+  function setUp(match) {
+    const dealButton = (deal, number) => {
+      const score = element("small", {}, deal.points ? deal.after.join("–") : "forfeit");
+      return element("button", leadingTo({ deal: number, step: 0 }), element("b", {}, String(number + 1)), " ", score);
+    };
+    byId("deals").replaceChildren(...match.deals.map(dealButton));
+    byId("explanation").onclick = (event) => event.target === event.currentTarget && event.target.close();
+    return match.deals.map((deal) => deal.plays.length + 1);
+  }
+
+  return { hasDeals: true, hasSecrets: () => true, keys: { s: nextScopa }, setUp, draw, caption, linger };
 })();
