@@ -165,7 +165,7 @@ def test_a_web_host_serves_it_from_a_subfolder_one_replay_at_a_time(browser, con
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, browser.new_context() as context:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         page, answers = context.new_page(), []
-        page.on("response", answers.append)
+        page.on("response", lambda answer: answers.append(answer))
         page.goto(f"http://127.0.0.1:{server.server_port}/report/")
         page.get_by_role("link", name="Watch a match").click()
         expect(page.locator(".hand [data-card]")).to_have_count(40)
