@@ -38,12 +38,11 @@ def find_bot(reference: str, base: Path = Path()) -> Source:
     """A house bot's name, a path from `base`, a submitted bot's NAME or NAME@VERSION; then any arguments."""
     if source := _find(reference, base):
         return source
-    try:
-        first, *args = shlex.split(reference)
-    except ValueError:
-        first, args = reference, []
+    first, args = _split(reference)
     if args and args[0].startswith("-") and (source := _find(first, base)):
-        return Source(source.path, source.default_name, tuple(args), is_house=source.is_house)
+        return replace(source, args=args)
+    if _every_version(reference):
+        raise InputError(f"'{one_line(reference)}' stands for every version, and one bot is needed here: give a number")
     if "/" in first or "." in first:
         raise InputError(f"there is no bot at {one_line(str(base / reference))}")
     known = [*HOUSE_BOTS, *submitted_bots()]
@@ -53,20 +52,32 @@ def find_bot(reference: str, base: Path = Path()) -> Source:
 
 
 def find_bots(reference: str, base: Path = Path()) -> list[Source]:
-    """Like `find_bot`, but a pattern gives every match, or none."""
+    """Like `find_bot`, but a pattern gives every match, or none, and NAME@* every version."""
     if not glob.has_magic(reference) or _find(reference, base):
         return [find_bot(reference, base)]
     matches = sorted(glob.glob(_as_path(reference), root_dir=base, recursive=True))  # noqa: PTH207 - it may be absolute
-    return [path_source(base / match, from_pattern=True) for match in matches if "__MACOSX" not in match]
+    files = [path_source(base / match, from_pattern=True) for match in matches if "__MACOSX" not in match]
+    return files or _every_version(reference)
+
+
+def find_house_bot(reference: str) -> Source | None:
+    """The house bot called NAME or NAME@VERSION. Each has had one version so far."""
+    name, at, number = reference.partition("@")
+    if name not in HOUSE_BOTS or (at and not number.isdecimal()):
+        return None
+    if at and int(number) != 1:
+        raise InputError(f"{name} has no version {number}; it has 1")
+    return Source(HOUSE_BOTS[name], reference, is_house=True)
 
 
 def for_game(source: Source, game: Game) -> Source:
     """A house bot's name means the one that plays this game."""
     if not source.is_house:
         return source
-    if refusal := game.refusal_of(source.default_name):
+    name = source.default_name.partition("@")[0]
+    if refusal := game.refusal_of(name):
         raise InputError(refusal)
-    return replace(source, path=BOTS_FOLDER / game.house_bots[source.default_name])
+    return replace(source, path=BOTS_FOLDER / game.house_bots[name])
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:
@@ -77,13 +88,37 @@ def path_source(path: Path, *, from_pattern: bool = False) -> Source:
     return Source(path, name, from_pattern=from_pattern)
 
 
+def _split(reference: str) -> tuple[str, tuple[str, ...]]:
+    try:
+        first, *args = shlex.split(reference)
+    except ValueError:
+        return reference, ()
+    return first, tuple(args)
+
+
+def _every_version(reference: str) -> list[Source]:
+    """What NAME@* stands for, oldest first and each with any arguments. It is nothing for any other reference."""
+    first, args = (reference, ()) if reference.endswith("@*") else _split(reference)
+    name = unicodedata.normalize("NFC", first.removesuffix("@*"))
+    if not first.endswith("@*") or (args and not args[0].startswith("-")):
+        return []
+    if house_bot := name in HOUSE_BOTS and find_house_bot(f"{name}@1"):
+        return [replace(house_bot, args=args)]
+    submitted = submitted_bots()
+    if name not in submitted:
+        return []
+    # A bot that was copied in by hand has no numbered version.
+    versions = {f"{name}@{number}": path for number, path in versions_of(name).items()} or {name: submitted[name]}
+    return [Source(path.absolute(), label, args, from_pattern=not args) for label, path in versions.items()]
+
+
 def _as_path(reference: str) -> str:
     return os.path.expanduser(reference.replace("\\", "/"))  # noqa: PTH111 - Path's raises on an unknown ~user
 
 
 def _find(reference: str, base: Path) -> Source | None:
     if reference in HOUSE_BOTS:
-        return Source(HOUSE_BOTS[reference], reference, is_house=True)
+        return find_house_bot(reference)
     # macOS names files with decomposed accents, and keyboards type composed ones.
     for form in (reference, *(unicodedata.normalize(form, _as_path(reference)) for form in ("NFC", "NFD"))):
         if form and os.path.exists(base / form):  # noqa: PTH110 - Path's raises on a name that is too long
@@ -98,4 +133,4 @@ def _find(reference: str, base: Path) -> Source | None:
         if int(number) not in versions:
             raise InputError(f"{bot} has no version {number}; it has {', '.join(map(str, versions)) or 'none kept'}")
         return Source(versions[int(number)].absolute(), name)
-    return None
+    return find_house_bot(reference)
