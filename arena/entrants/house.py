@@ -20,7 +20,7 @@ HOUSE_BOTS = {
     "champion": BOTS_FOLDER / "champion.py",
 }
 """The default game's. These names mean a house bot in every game: see `for_game`."""
-BOT_LIBRARY = ("scopa", "sdk", "search")
+BOT_LIBRARY = ("scopa", "sdk", "search", "env")
 
 
 def is_compiled() -> bool:

@@ -1,0 +1,61 @@
+"""The page on learning and the docstrings, followed as a reader would."""
+
+import doctest
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+import arena.env
+from arena.env import FIELDS
+from tournaments import exported
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "learning.md").read_text()
+*EXAMPLES, CAREFUL_BOT, TUNING = re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+SOURCES = sorted(Path(arena.env.__file__).parent.glob("*.py"))
+
+pytestmark = pytest.mark.usefixtures("command")  # for its empty folder
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_each_example_runs(example, capsys):
+    exec(example, {})
+    assert re.search(r"\d", capsys.readouterr().out)
+
+
+def test_the_table_of_fields_is_the_encodings():
+    rows = re.findall(r"^\| `(\w+)` \| (\d+) \| (\d+) \|", MANUAL, re.MULTILINE)
+    assert {name: slice(int(start), int(start) + int(size)) for name, start, size in rows} == FIELDS
+
+
+@pytest.mark.parametrize("path", [path for path in SOURCES if ">>>" in path.read_text()], ids=lambda path: path.stem)
+def test_each_docstrings_example_runs(path):
+    module = importlib.import_module(f"arena.env.{path.stem}".removesuffix(".__init__"))
+    # doctest does not look at a constant's docstring, so the text of the file is searched.
+    text = path.read_text().replace('"""', "\n")
+    test = doctest.DocTestParser().get_doctest(text, dict(vars(module)), path.name, str(path), 0)
+    assert tuple(doctest.DocTestRunner().run(test)) == (0, text.count(">>> "))
+
+
+def tune(recipe):
+    Path("careful.py").write_text(CAREFUL_BOT)
+    names = {}
+    exec(recipe, names)
+    return names["study"], names["verdict"]
+
+
+def test_a_tiny_tuning_ends_with_a_duel_of_the_best_trial_on_new_deals():
+    recipe = TUNING.replace("n_trials=20", "n_trials=2").replace("matches=100", "matches=2")
+    study, verdict = tune(recipe.replace('seed="fresh"', 'seed="fresh", matches=2'))
+    assert str(study.best_params["risk"]) in verdict.a.bot
+    assert (verdict.matches, verdict.a.forfeits, verdict.b.forfeits) == (2, 0, 0)
+    first, second, last = (
+        exported(folder)[0]["deals"][0]["hands"] for folder in ("results/tuning/0", "results/tuning/1", verdict.folder)
+    )
+    assert first == second != last
+
+
+@pytest.mark.slow
+def test_the_whole_tuning_finds_a_stronger_bot():
+    assert tune(TUNING)[1].verdict == "stronger"
