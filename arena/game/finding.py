@@ -38,7 +38,7 @@ def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> Game:
     installed = installed_games()
     if reference not in installed:
         hint = suggestion(reference, [DEFAULT_GAME, "openspiel:NAME", *installed])
-        raise InputError(f"there is no game called '{one_line(reference)}'; {hint}. A game's own file ends in .py")
+        raise InputError(f"there is no game called '{one_line(reference)}', and a game's file ends in .py; {hint}")
     entry = installed[reference]
     game = instance_of(guarded(reference, entry.load), entry.value)
     game.name, game.version = reference, f"{entry.dist.name} {entry.dist.version}"
