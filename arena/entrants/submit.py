@@ -69,6 +69,8 @@ def _find(reference: str) -> list[Source]:
     sources = without_strays(find_bots(reference))
     if not sources:
         raise InputError("no bot matches this pattern")
+    if reference.endswith("@*") and submitted_name(sources[0].path):
+        raise InputError("this stands for every version, and only one can be the current one: give its number")
     if sources[0].is_house:
         raise InputError(f"{sources[0].default_name} is a house bot, which plays without being submitted")
     if sources[0].args:

@@ -50,6 +50,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     opening: int = 0
     limits: Limits = Limits()
     challengers: tuple[str, ...] = ()
+    one_challenger_at_a_time: bool = False
     rounds: int | None = None
     seeding: tuple[str, ...] = ()
     """The bots in the order listed, for the formats where that matters."""

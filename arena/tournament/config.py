@@ -46,6 +46,8 @@ class Config(Struct, frozen=True, kw_only=True):
     seed: str | None = None
     jobs: int | None = None
     challengers: tuple[str, ...] = ()
+    one_challenger_at_a_time: bool = False
+    """For a gauntlet with more challengers than a worker keeps running, which would start each for every pair."""
     rounds: int | None = None
     retry_benched: bool = False
 

@@ -100,7 +100,8 @@ def needs_new_schedule(
         any(field_changes(bots, entries))
         or (has_retries and not FORMATS[stored.format].is_adaptive)
         or stored.challengers != wanted.challengers
-        or (wanted.partners == "mixed" and stored.matches != wanted.matches)
+        or stored.one_challenger_at_a_time != wanted.one_challenger_at_a_time
+        or ((wanted.partners == "mixed" or wanted.one_challenger_at_a_time) and stored.matches != wanted.matches)
     )
 
 

@@ -119,6 +119,7 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
         opening=config.game.opening,
         limits=config.limits,
         challengers=tuple(sorted(challengers)),
+        one_challenger_at_a_time=config.one_challenger_at_a_time,
         rounds=(config.rounds or default_rounds(len(names))) if config.format == "swiss" else None,
         seeding=tuple(names) if FORMATS[config.format].is_adaptive else (),
     )

@@ -7,7 +7,15 @@ from arena.tournament.schedulers.field import Field, Pairing, Stage
 
 def stages(field: Field) -> Iterator[Stage]:
     meetings = _meetings(field)
-    yield (Pairing(field.lineup(*meeting), number, number + 1) for number in range(field.pairs) for meeting in meetings)
+    groups: dict[int | None, list[tuple[int, int]]] = {}
+    for meeting in meetings:
+        groups.setdefault(meeting[0] if field.settings.one_challenger_at_a_time else None, []).append(meeting)
+    yield (
+        Pairing(field.lineup(*meeting), number, number + 1)
+        for group in groups.values()
+        for number in range(field.pairs)
+        for meeting in group
+    )
 
 
 def _meetings(field: Field) -> list[tuple[int, int]]:
