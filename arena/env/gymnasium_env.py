@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import EzPickle
 
 from arena.env.encoding import Flags, Floats
 from arena.env.episodes import RENDER_MODES, Episodes
@@ -13,7 +14,7 @@ from arena.sdk.bot import Player
 from arena.sdk.practice import checked_rules
 
 
-class ScopaEnv(gymnasium.Env[Floats, Any]):
+class ScopaEnv(gymnasium.Env[Floats, Any], EzPickle):
     """The learner has seat 0, and the deal passes round. With two players there is no partner, and it is ignored.
 
     >>> scopa = gymnasium.make("arena.env:Scopa-v0", partner="greedy", opponents="expert")
@@ -34,6 +35,7 @@ class ScopaEnv(gymnasium.Env[Floats, Any]):
         episode: str = "deal",
         render_mode: str | None = None,
     ) -> None:
+        EzPickle.__init__(self, rules, partner=partner, opponents=opponents, episode=episode, render_mode=render_mode)
         self.rules = checked_rules(rules)
         self.render_mode = render_mode
         self.observation_space = gymnasium.spaces.Box(0, 1, (OBSERVATION_SIZE,), np.float32)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 from gymnasium.utils.seeding import np_random
 from pettingzoo import AECEnv
 
@@ -15,7 +16,7 @@ from arena.sdk.bot import Player
 from arena.sdk.practice import checked_rules
 
 
-class ScopaAECEnv(AECEnv):  # type: ignore[misc]
+class ScopaAECEnv(AECEnv, EzPickle):  # type: ignore[misc]
     """Made by `arena.env.env`, which describes it. The methods are PettingZoo's."""
 
     metadata = {"name": "scopa_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}  # noqa: RUF012
@@ -23,7 +24,7 @@ class ScopaAECEnv(AECEnv):  # type: ignore[misc]
     def __init__(
         self, rules: Rules | str, episode: str, bots: Mapping[int, Player | str], render_mode: str | None
     ) -> None:
-        super().__init__()
+        EzPickle.__init__(self, rules, episode, bots, render_mode)
         self.rules = checked_rules(rules)
         self.render_mode = render_mode
         seats = range(self.rules.players)

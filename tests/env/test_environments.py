@@ -1,3 +1,4 @@
+import pickle
 import random
 import subprocess
 import sys
@@ -186,6 +187,18 @@ def test_a_bots_mistake_is_raised_and_is_no_reward():
 def test_a_bad_option_is_refused_by_name(call, named):
     with pytest.raises(ValueError, match=named):
         call()
+
+
+def test_a_pickled_environment_keeps_its_options():
+    """Libraries that train in several processes send them one."""
+    seat = make(rules="scopa", opponents="expert")
+    first = play_episode(seat, 1)
+    np.testing.assert_equal(play_episode(pickle.loads(pickle.dumps(seat)), 1), first)
+    table = env("scopa", bots={0: "greedy"})
+    table.reset(seed=1)
+    twin = pickle.loads(pickle.dumps(table))
+    twin.reset(seed=1)
+    np.testing.assert_equal(twin.last(), table.last())
 
 
 def test_the_picture_shows_all_forty_cards():

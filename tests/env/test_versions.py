@@ -23,6 +23,8 @@ def test_every_submitted_version_enters_one_tournament(command):
     assert sorted(bot["bot"] for bot in bots) == ["greedy@1", "my bot@1", "my bot@2"]
     assert len({bot["version"] for bot in bots}) == 3
     assert [bot["matches"] for bot in bots] == [4, 4, 4]
+    command("submit", "my bot@*", status=2)
+    assert Path("bots/submitted/my bot.py").read_text() == script("reply = legal[-1]")
 
 
 def test_versions_come_in_order_and_take_arguments(tmp_path, monkeypatch):
