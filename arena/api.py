@@ -105,6 +105,8 @@ def duel(
 
 
 def _check_names(flags: Mapping[str, Any]) -> None:
+    if not isinstance(flags.get("game") or "", str | os.PathLike):
+        raise TypeError("`game` is a name or a path, so that the results can record it: save the class in a file")
     for name in flags.keys() - _FLAGS:
         raise TypeError(f"there is no keyword '{name}'; {suggestion(name, _FLAGS)}")
 

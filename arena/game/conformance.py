@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from random import Random
 from typing import Any
+from xml.etree import ElementTree
 
 from arena.game.errors import GameError, guarded, watching_for_hangs
 from arena.game.finding import find_game, instance_of
@@ -13,6 +14,7 @@ from arena.game.game import Game
 from arena.game.session import JsonSession, Session, line_of
 
 _OTHER_PLAYS_TRIED = 6
+_SVG = "http://www.w3.org/2000/svg"
 
 
 def check_game(game: type[Game] | Game | str, *, matches: int = 20) -> None:
@@ -50,14 +52,14 @@ class _Check:
             if seen[1] != seen[0]:
                 raise self._error(
                     place,
-                    "the same key and plays gave another position. "
-                    "Take all chance from `random`, and make the position anew in set_up",
+                    "the same seed and plays gave another position. Take all chance from the argument of set_up, "
+                    "not from the module `random`, and make the position anew there",
                 )
             if seen[2] != seen[0]:
                 cause = (
                     "two matches share their position"
                     if self._game.has_chance
-                    else "has_chance is False, but the key matters, or two matches share their position"
+                    else "has_chance is False, but the seed matters, or two matches share their position"
                 )
                 raise self._error(place, cause)
         self._try_other_plays()
@@ -83,6 +85,8 @@ class _Check:
         pictures = [guarded(name, match.picture, seat) for seat in (None, *seats)]
         if not all(isinstance(picture, str) for picture in pictures):
             raise self._error(place, "picture() must give a text")
+        if type(match).drawing is not Game.drawing:
+            pictures += [self._checked_drawing(guarded(name, match.drawing, seat), place) for seat in (None, *seats)]
         if session.seat < 0:
             return repr((pictures, guarded(name, match.outcome)))
         view, legal = guarded(name, match.view, session.seat), list(guarded(name, match.legal_plays))
@@ -95,6 +99,17 @@ class _Check:
         if len(set(encoded[1:])) < len(legal):
             raise self._error(place, "two legal plays are the same")
         return repr((pictures, session.seat, encoded))
+
+    def _checked_drawing(self, drawing: object, place: int) -> str:
+        if not isinstance(drawing, str):
+            raise self._error(place, f"drawing() must give the text of an SVG image, not {drawing!r}")
+        try:
+            root = ElementTree.fromstring(drawing)
+        except ElementTree.ParseError as error:
+            raise self._error(place, f"a drawing is not well-formed SVG: {error}") from None
+        if root.tag != f"{{{_SVG}}}svg":
+            raise self._error(place, f'a drawing must begin <svg xmlns="{_SVG}"')
+        return drawing
 
     def _try_other_plays(self) -> None:
         for place in self._random.sample(range(len(self._plays)), min(len(self._plays), _OTHER_PLAYS_TRIED)):

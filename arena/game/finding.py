@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import importlib
+import inspect
+import logging
 import sys
 import types
 from collections.abc import Mapping
@@ -16,11 +18,15 @@ from arena.errors import HostError, InputError
 from arena.game.errors import GameError, guarded
 from arena.game.game import Game
 from arena.game.records import GameRecord
+from arena.game.rules import GameRules
 from arena.text import one_line, suggestion
 
 DEFAULT_GAME = "scopa"
 ENTRY_POINTS = "arena.games"
 _MOST_SEATS = 8
+_FOR_AUTHORS = {*dir(GameRules), "title", "own_export_fields"} - {"new_match"}
+
+log = logging.getLogger(__name__)
 
 
 def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> Game:
@@ -62,7 +68,20 @@ def game_in_source(source: bytes, file: str) -> Game:
     module = types.ModuleType(f"arena_game_{version}")
     module.__file__ = file
     sys.modules[module.__name__] = module  # dataclasses look their module up there
-    guarded(file, lambda: exec(compile(source, file, "exec"), vars(module)))
+    vars(module)["print"] = _print_to_stderr
+    try:
+        text = source.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from None
+    try:
+        guarded(file, lambda: exec(compile(text, file, "exec"), vars(module)))
+    except GameError as error:
+        missing = error.__cause__.name if isinstance(error.__cause__, ModuleNotFoundError) else None
+        if missing and any(Path(file).parent.glob(f"{missing}*")):
+            raise GameError(
+                f"{error}\nA game given as a file is that file alone. For several, make a package"
+            ) from None
+        raise
     games = {each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__}
     games = {each for each in games if issubclass(each, Game) and games.isdisjoint(each.__subclasses__())}
     if len(games) != 1:
@@ -72,10 +91,22 @@ def game_in_source(source: bytes, file: str) -> Game:
     return game
 
 
+def _print_to_stderr(*values: object, **options: Any) -> None:
+    """A game's debugging output must not mix with the data on stdout."""
+    options.setdefault("file", sys.stderr)
+    print(*values, **options)
+
+
 def instance_of(kind: object, origin: str) -> Game:
     """Raises `GameError` unless `kind` is a game's class with attributes that make sense."""
     if not (isinstance(kind, type) and issubclass(kind, Game)):
         raise GameError(f"{origin} is not a subclass of arena.game.Game")
+    if taken := _taken_names(kind):
+        raise GameError(f"the arena uses the name `{taken[0]}` itself: rename the one in {kind.__name__}")
+    try:
+        inspect.signature(kind).bind()
+    except TypeError:
+        raise GameError(f"the __init__ of {kind.__name__} gets no arguments: put its settings in `options`") from None
     game = guarded(kind.name, kind)
     if not isinstance(game.sides, tuple | list) or set(game.sides) != {0, 1} or len(game.sides) > _MOST_SEATS:
         raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MOST_SEATS} seats")
@@ -85,6 +116,14 @@ def instance_of(kind: object, origin: str) -> Game:
     return game
 
 
+def _taken_names(kind: type[Game]) -> list[str]:
+    """An author's helper method must not replace one of the arena's by accident."""
+    own = {name: value for base in kind.__mro__ if base not in Game.__mro__ for name, value in vars(base).items()}
+    allowed = dir(Game) if kind.replaces_defaults else _FOR_AUTHORS
+    shared = (name for name in own if hasattr(Game, name) and not name.startswith("__"))
+    return [name for name in shared if name not in allowed or callable(own[name]) != callable(getattr(Game, name))]
+
+
 def stored_game(record: GameRecord, options: Mapping[str, Any], opening: int) -> Game:
     """A folder's game as far as reading needs it. Only the arena's own code runs, whatever the folder names."""
     if record.name == DEFAULT_GAME and not record.version:
@@ -92,16 +131,23 @@ def stored_game(record: GameRecord, options: Mapping[str, Any], opening: int) ->
     game = Game().with_options(options).with_opening(opening)
     game.name, game.version, game.title, game.sides = record.name, record.version, record.title, record.sides
     game.has_chance, game.max_lead, game.stakes_vary = record.has_chance, record.max_lead, record.stakes_vary
+    game.source = b"" if record.is_file else None
     return game
 
 
 def load_stored_game(record: GameRecord, options: Mapping[str, Any], opening: int, given: Game | None) -> Game:
     """A folder's game with its rules: the one `given`, or else the installed one of its name."""
     if given is None and (record.is_file or record.name.lower().endswith(".py")):
-        raise InputError(f"these results are of {record.name}, which was given as a file: add --game FILE")
+        raise InputError(
+            f"these results are of {record.name}, which was given as a file: add --game FILE. "
+            f"The folder keeps a copy, {record.copy_in('').name}, which is a program: use it if you trust the folder"
+        )
     game = given or find_game(record.name)
-    if difference := game_difference(record, game.record()):
+    difference = game_difference(record, game.record())
+    if game.name != record.name:
         raise InputError(f"these results are of another game: {difference}")
+    if difference:  # a mended picture or a newer package must not lock the replays away
+        log.warning("The game has changed since these matches were played: %s", difference)
     return game.with_options(options).with_opening(opening)
 
 

@@ -8,6 +8,7 @@ import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -23,6 +24,7 @@ from arena.text import one_line, suggestion
 from arena.units import parse_choice, parse_switch
 
 _OPENINGS_WANTED = 1000
+_MATCHES_SAMPLED = 9
 
 
 class PlayRow(NamedTuple):
@@ -50,11 +52,13 @@ class Game(GameRules):
     ...     def picture(self, seat): return "|" * self.sticks
     >>> check_game(Nim)
 
-    The other methods are what the arena calls. Scopa overrides them, for speed and richness. They may change.
+    The other methods are what the arena calls. A game may override them, as Scopa does for speed and richness, if it
+    sets `replaces_defaults`. They may change from one release to the next.
     """
 
     title: str = ""
     """Its name for people. By default, the class's name."""
+    replaces_defaults = False
     version = ""
     source: bytes | None = None
     """The text of its file, if it was given as one."""
@@ -64,7 +68,7 @@ class Game(GameRules):
     """What margins are counted by."""
     usual_reason = "finished"
     has_draws = True
-    score_type: type = float
+    score_type: Any = float | None
     house_bots: Mapping[str, str] = {"random": "any_random.py"}
     """The house bots that play it, weakest first, and their files in bots/."""
     quick_house_bots: Sequence[str] = ("random",)
@@ -121,14 +125,22 @@ class Game(GameRules):
 
     def usual_opening(self) -> int:
         """Without chance, enough rounds of plays for a thousand openings, within a third of a random match."""
-        if self.has_chance:
+        if self.has_chance and any(map(self._uses_chance, range(_MATCHES_SAMPLED))):
             return 0
-        matches = [self._choices_in_random_match(b"%d" % number) for number in range(9)]
+        matches = [self._choices_in_random_match(b"%d" % number) for number in range(_MATCHES_SAMPLED)]
         seats, longest = len(self.sides), statistics.median(map(len, matches)) / 3
         plays = seats
         while plays + seats <= longest and math.prod(matches[0][:plays]) < _OPENINGS_WANTED:
             plays += seats
         return plays
+
+    def _uses_chance(self, number: int) -> bool:
+        """Whether a random match draws from its `random`, since an author may forget to say that none does."""
+        session, plays = JsonSession(self, b"%d" % number, 0, 0), Random(number)
+        unused = Random(b"%d" % number).getstate()
+        while session.match._arena_random.getstate() == unused and session.seat >= 0:
+            session.reply(line_of(plays.choice(session.legal)))
+        return session.match._arena_random.getstate() != unused
 
     def _choices_in_random_match(self, key: bytes) -> list[int]:
         session, choices = JsonSession(self, key, 0, 0), []
@@ -186,6 +198,10 @@ class Game(GameRules):
     @property
     def has_points(self) -> bool:
         return self.max_lead is not None
+
+    def score_of(self, match: PlayedMatch) -> tuple[float, float] | None:
+        """Points are known only at a match's end, so one that was forfeited has none."""
+        return match.score if self.has_points and match.fault_seat is None else None
 
     def forfeit_lead(self, winners_score: float) -> float:
         """The lead that a forfeit gives away, beyond the stored score."""
@@ -257,10 +273,15 @@ class Game(GameRules):
         return None, result.units
 
     def replay_of(self, match: PlayedMatch, key: bytes) -> Replay:
+        return self._pictures_of(match, key)
+
+    def _pictures_of(self, match: PlayedMatch, key: bytes) -> PictureReplay:
+        if problem := self.problem_in(match, key)[0]:
+            raise InputError(f"match {match.id} cannot be replayed under this game's rules: {problem}")
         return PictureReplay(self, match, key)
 
     def web_replay(self, match: PlayedMatch, key: bytes) -> dict[str, Any]:
-        return PictureReplay(self, match, key).web_fields()
+        return self._pictures_of(match, key).web_fields()
 
     def web_table(self, session: Any, seat: int) -> dict[str, Any]:
         """A match in play, as a person in `seat` may see it in a browser."""

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
+
+from arena.text import slug
 
 
 class GameRecord(Struct, frozen=True):
@@ -20,6 +24,14 @@ class GameRecord(Struct, frozen=True):
     has_chance: bool = True
     max_lead: float | None = None
     stakes_vary: bool = False
+
+    def copy_in(self, folder: Path | str) -> Path:
+        """Where a results folder keeps the file that it was played from. Only `--game` ever runs it."""
+        return Path(folder, f"game-{slug(self.version)}.py")
+
+    def flag(self, folder: Path | str) -> str:
+        """What a command that needs the rules must add, to read this folder."""
+        return f" --game {shlex.quote(str(self.copy_in(folder)))}" if self.is_file else ""
 
 
 class Result(NamedTuple):

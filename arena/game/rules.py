@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, NamedTuple, Self
 
+from arena.game.errors import GameError
+
 Play = dict[str, Any]
 
 
@@ -50,6 +52,7 @@ class GameRules:
     """Each option and its default: a number, a switch or a text. On an instance, the values that were chosen."""
     presets: Mapping[str, Mapping[str, Any]] = {}
     """Named sets of options, for `--rules`."""
+    _arena_random: Random
 
     def set_up(self, random: Random) -> None:
         """Start a match. Take all chance from `random`, now or later, and keep the whole position on `self`."""
@@ -86,5 +89,8 @@ class GameRules:
     def new_match(self, key: bytes) -> Self:
         """A match at its start. The same key gives the same match."""
         match = copy.copy(self)
-        match.set_up(Random(key))
+        match._arena_random = Random(key)
+        match.set_up(match._arena_random)
+        if hidden := [name for name in vars(match).keys() - vars(self).keys() if callable(vars(GameRules).get(name))]:
+            raise GameError(f"self.{hidden[0]} hides the method {hidden[0]}() of {self.name}: rename the attribute")
         return match

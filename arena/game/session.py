@@ -154,10 +154,10 @@ class JsonSession:
         if self.outcome is not None:
             problem = _outcome_problem(self.outcome, game)
         else:
-            self.seat, self.legal = self.match.seat_on_turn(), list(self.match.legal_plays())
+            self.seat, self.legal = self.match.seat_on_turn(), list(self.match.legal_plays() or ())
             problem = _turn_problem(self.seat, self.legal, game)
             if len(self.plays) >= game.max_plays:
-                problem = "the match has not ended, and max_plays allows no more"
+                problem = "the match has not ended. Either outcome() returns no Outcome, or max_plays is too low"
         if problem:
             raise GameError(f"the game {game.name} is at fault after {len(self.plays)} plays: {problem}")
 
@@ -188,7 +188,9 @@ def _turn_problem(seat: object, legal: list[Play], game: GameRules) -> str | Non
     if type(seat) is not int or not 0 <= seat < len(game.sides):
         return f"seat_on_turn() gave {seat!r}, and the seats are 0 to {len(game.sides) - 1}"
     if not legal:
-        return "legal_plays() is empty, but outcome() is None. If the seat must pass, make that a play"
+        return (
+            "legal_plays() is empty or returns nothing, but outcome() is None. If the seat must pass, make that a play"
+        )
     if not isinstance(legal[0], dict) or not legal[0]:
         return f'a legal play must be a JSON object, such as {{"column": 3}}, not {legal[0]!r}'
     return None

@@ -33,6 +33,7 @@ class Screen:
         self._match = database.match(match)
         self._game = game
         self._folder = database.folder
+        self._flag = database.settings.game.flag(database.folder)
         self._viewer = viewer
         self.replay = game.replay_of(self._match, database.key_of(self._match.fixture))
 
@@ -90,7 +91,6 @@ class Screen:
         lines = [f"Seat {fault.seat} ({match.names[fault.seat]}) forfeits ({fault.kind})"]
         if self._viewer in (None, fault.seat):  # the evidence shows its view
             lines = [f"{lines[0]}: {fault.message}", fault_details(fault, self._game)]
-        as_file = " --game FILE" * (self._game.source is not None)
         lines.append(f"{self._team(match.winner or 0)} wins by forfeit.")
-        lines.append(f"Reproduce it: arena rerun {shlex.quote(str(self._folder))} {match.id}{as_file}")
+        lines.append(f"Reproduce it: arena rerun {shlex.quote(str(self._folder))} {match.id}{self._flag}")
         return "\n".join(filter(None, lines))

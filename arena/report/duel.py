@@ -13,7 +13,7 @@ def print_duel(review: Review, game: Game) -> None:
     say(verdict_sentence(review, game), "bold")
     for side in (review.a, review.b):
         if side.forfeits:
-            _print_forfeits(review, side)
+            _print_forfeits(review, side, game.record().flag(review.folder))
     if review.verdict == "forfeits":
         remedy = "add --retry-benched" if review.a.benched or review.b.benched else f"first delete {review.folder}"
         say(f"Mend the bot and duel again. If the cause lay outside its files, {remedy}.")
@@ -58,11 +58,11 @@ def _difference(review: Review) -> str:
     return f"{elo:+z.0f} Elo (95% interval {low:+z.0f} to {high:+z.0f})"
 
 
-def _print_forfeits(review: Review, side: Side) -> None:
+def _print_forfeits(review: Review, side: Side, flag: str) -> None:
     losses = "" if review.verdict == "forfeits" else " They count as losses."
     say(f"{side.bot} forfeited {side.forfeits:,} of {count(review.matches, 'match', 'matches')}.{losses}", "yellow")
     say(f"  The first, {side.fault}")
-    say(f"  Reproduce it: arena rerun {shlex.quote(review.folder)} {side.first_forfeit}")
+    say(f"  Reproduce it: arena rerun {shlex.quote(review.folder)} {side.first_forfeit}{flag}")
 
 
 def _print_points(review: Review, game: Game) -> None:

@@ -30,8 +30,8 @@ def team_name(match: StoredMatch, side: int, game: Game) -> str:
 
 def score_words(match: StoredMatch, game: Game) -> str:
     """The winner's points first, or nothing in a game without points."""
-    won = match.winner or 0
-    return score_text(match.score[won], match.score[1 - won]) if game.has_points else ""
+    won, score = match.winner or 0, game.score_of(match)
+    return score_text(score[won], score[1 - won]) if score else ""
 
 
 def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
@@ -46,7 +46,7 @@ def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
     if first is None:
         return "No such matches."
     command = f"arena replay {shlex.quote(str(database.folder))} {first.id}"
-    command += " --game FILE" * database.settings.game.is_file
+    command += database.settings.game.flag(database.folder)
     return f"{count(listed, 'match', 'matches')}. Step through one: {command}"
 
 

@@ -26,7 +26,7 @@ def match_fields(match: StoredMatch, game: Game) -> dict[str, Any]:
         "seats": match.names,
         "versions": [bot.version for bot in match.seats],
         "winner": match.winner,
-        "score": list(match.score) if game.has_points else None,
+        "score": (score := game.score_of(match)) and list(score),
         "reason": match.reason,
         "fault": _fault_fields(match),
         "game": game.name,
@@ -69,7 +69,8 @@ def _match_rows(database: Database, game: Game) -> Iterator[tuple[object, ...]]:
         for match in database.matches():
             place = (match.id, str(match.fixture.id), match.fixture.round, match.rated)
             bots = match.names + [bot.version for bot in match.seats]
-            result = (match.winner, *match.score * game.has_points, match.reason, *game.match_cells(match.packed))
+            score = game.score_of(match) or (None, None) * game.has_points
+            result = (match.winner, *score, match.reason, *game.match_cells(match.packed))
             fault = _fault_fields(match)
             yield (*place, *bots, *result, *(fault.values() if fault else (None,) * 3))
 

@@ -72,8 +72,10 @@ def run_tournament(
         store = store or stack.enter_context(open_writer(folder))
         log_handler = stack.enter_context(log_file(folder))
         settings, listed = _begin(store, folder, config, settings, entrants)
+        if config.game.source:
+            settings.game.copy_in(folder).write_bytes(config.game.source)
         bots = {bot.id: bot for bot in listed}
-        run_log = stack.enter_context(closing(RunLog(folder, bots, progress)))
+        run_log = stack.enter_context(closing(RunLog(folder, bots, progress, settings.game.flag(folder))))
         engine: Engine
         if cluster:
             engine = ClusterEngine(client, config.game, settings, dict(zip(bots, entrants, strict=True)), workspace)

@@ -35,7 +35,8 @@ def log_file(folder: Path) -> Iterator[logging.Handler]:
 class RunLog:
     """The director's observer."""
 
-    def __init__(self, folder: Path, bots: Mapping[int, BotRecord], progress: Progress) -> None:
+    def __init__(self, folder: Path, bots: Mapping[int, BotRecord], progress: Progress, game_flag: str = "") -> None:
+        self._game_flag = game_flag
         self._folder = folder
         self._bots = bots
         self._progress = progress
@@ -54,7 +55,9 @@ class RunLog:
                     if self._faults[bot, match.fault.kind] == 1:
                         name, where = self._bots[bot].name, match_id(pair.fixture.id, half)
                         log.warning("%s forfeits match %s (%s): %s", name, where, match.fault.kind, match.fault.message)
-                        log.warning("  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where)
+                        log.warning(
+                            "  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where + self._game_flag
+                        )
 
     def add_logs(self, usage: Mapping[int, Usage]) -> None:
         for bot, used in usage.items():

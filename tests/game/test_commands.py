@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -44,7 +45,7 @@ def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     assert "It repeats itself" in command("check", "mine.py", *flags).stdout
     cheat = bot(tmp_path, "cheat", 'legal[0] if (turns := globals().get("turns", 0) + 1) % 2 else {"oops": 1}')
     assert "Legal" in command("check", cheat, *flags, status=1).stdout
-    command("run", "mine.py", "random", cheat, *flags, "--matches", 2, "--out", "out", "--jobs", 1)
+    ran = command("run", "mine.py", "random", cheat, *flags, "--matches", 2, "--out", "out", "--jobs", 1)
 
     matches = exported(command)
     finished, forfeited = (next(match for match in matches if bool(match["fault"]) == each) for each in (False, True))
@@ -62,7 +63,8 @@ def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     command("replay", "out", finished["match"], "--seat", seats, *file, status=2)
     again = command("rerun", "out", finished["match"], "--seat", finished["seats"].index("mine"), *file).stdout
     assert ("No fault" in again, "differed" in again) == (True, False)
-    assert "protocol" in command("rerun", "out", forfeited["match"], *file, status=1).stdout
+    assert "protocol" in command(*shlex.split(ran.stderr.partition("it: arena ")[2].splitlines()[0]), status=1).stdout
+    assert (forfeited["score"] is None) == (flags[0] == "--game")
     assert "Head to head" in command("stats", "out").stdout
     command("report", "out", *file)
     assert len(list(Path("out/report/replays").iterdir())) == 6
@@ -139,12 +141,18 @@ def test_a_folder_opens_without_its_game_and_never_runs_what_it_names(command, t
     assert not Path("ran").exists()
 
 
-def test_a_changed_game_is_refused_by_name(command, tmp_path):
-    run = ("run", "random", "random", "--matches", 2, "--out", "out")
+def test_a_changed_game_cannot_resume_but_shows_the_matches_that_still_follow_from_it(command, tmp_path):
+    run = ("run", "random", "random", "--matches", 2, "--seed", 1, "--out", "out")
     command(*run, "--game", nim(tmp_path))
-    changed = nim(tmp_path, "(1, 2, 3)", "(1, 2)")
-    assert "nim's file has the hash" in command(*run, "--game", changed, status=2).stderr
-    assert "nim's file has the hash" in command("verify", "out", "--game", changed, status=2).stderr
+    repainted = nim(tmp_path, '"|"', '"!"')
+    assert "nim's file has the hash" in command(*run, "--game", repainted, status=2).stderr
+    shown = command("replay", "out", "1a", "--game", repainted)
+    assert ("!!!" in shown.stdout, "has changed" in shown.stderr) == (True, True)
+    changed = nim(tmp_path, "(1, 2, 3)", "(1,)")
+    command("verify", "out", "--game", changed, status=1)
+    assert "cannot be replayed" in command("report", "out", "--game", changed, status=2).stderr
+    assert "|||" in command(*shlex.split(command("matches", "out").stderr.partition(": arena ")[2])).stdout
+    assert "game is nim, not briscola" in command("verify", "out", "--game", BRISCOLA, status=2).stderr
     assert "game is nim, not scopa" in command(*run, status=2).stderr
 
 

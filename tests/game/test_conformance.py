@@ -8,6 +8,7 @@ from arena.game.session import JsonSession
 
 TAKE = 'self.sticks -= play["take"]'
 VIEW = 'return {"sticks": self.sticks}'
+PICTURE = "def picture"
 BROKEN = {
     "never ends": ((TAKE, "self.max_plays = 50", "has_chance = False", "max_plays = 50"), "has not ended"),
     "a view with a set": ((VIEW, 'return {"sticks": {1}}'), "not JSON"),
@@ -20,7 +21,7 @@ BROKEN = {
             "self.sticks, self",
             "self.n = __import__('os').urandom(8).hex(); self.sticks, self",
         ),
-        "same key",
+        "same seed",
     ),
     "chance that it denies": (
         (VIEW, 'return {"n": self.n}', "self.sticks, self", "self.n = random.random(); self.sticks, self"),
@@ -28,7 +29,7 @@ BROKEN = {
     ),
     "a position on the class": (
         ("has_chance = False", "seen = []", TAKE, f"{TAKE}; self.seen.append(1)", VIEW, 'return {"n": len(self.seen)}'),
-        "same key",
+        "same seed",
     ),
     "a view that changes it": (
         (VIEW, "self.looks = getattr(self, 'looks', 0) + 1; return {'n': self.looks}"),
@@ -42,6 +43,18 @@ BROKEN = {
     "a winner that is no side": (("Outcome(self.sides[", "Outcome(2 + self.sides["), "winner"),
     "a score without a max_lead": (('"last_wins"]])', '"last_wins"]], (1, 0))'), "max_lead"),
     "no picture": (("def picture", "def pictur"), "needs picture"),
+    "an attribute that hides a method": (
+        ("self.sticks, self", "self.outcome = None; self.sticks, self"),
+        "self.outcome hides",
+    ),
+    "legal plays not returned": (("return [{", "[{"), "returns nothing"),
+    "a drawing for no seat": ((PICTURE, f"def drawing(self): pass\n    {PICTURE}"), "TypeError"),
+    "a drawing not returned": ((PICTURE, f"def drawing(self, seat): pass\n    {PICTURE}"), "drawing"),
+    "a drawing without xmlns": ((PICTURE, f"def drawing(self, seat): return '<svg/>'\n    {PICTURE}"), "xmlns"),
+    "a drawing that is no XML": (
+        (PICTURE, f"def drawing(self, seat): return '<svg>&</svg>'\n    {PICTURE}"),
+        "well-formed",
+    ),
     "a preset that fails": (('{"sticks": 9}', '{"sticks": -1}'), "is empty"),
 }
 
@@ -83,6 +96,10 @@ def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path):
         (("class Nim(Game):", "class Other(Game): pass\nclass Nim(Game):"), InputError, "defines 2"),
         (("def view(self, seat):", "def view(self, seat)"), GameError, "SyntaxError"),
         (("has_chance = False", "sides = (0, 1, 2)"), GameError, "sides"),
+        ((PICTURE, f"def record(self): pass\n    {PICTURE}"), GameError, "`record`.*rename"),
+        ((PICTURE, f"def name(self): pass\n    {PICTURE}"), GameError, "`name`.*rename"),
+        ((PICTURE, f"def __init__(self, size): pass\n    {PICTURE}"), GameError, "`options`"),
+        (("class Nim", "import nim\nclass Nim"), GameError, "package"),
         (('"sticks": 21', '"sticks": [21]'), GameError, "option"),
     ],
 )
@@ -94,3 +111,20 @@ def test_a_file_that_is_no_game_is_refused_with_the_cause(tmp_path, changes, err
 def test_the_command_tests_a_game(command, tmp_path):
     assert "sticks=21" in command("games", nim(tmp_path)).stdout
     assert "nim.py" in command("games", nim(tmp_path, TAKE, "1 / 0"), status=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_from_notepad_loads_or_says_how_to_save_it(tmp_path, encoding):
+    file = nim(tmp_path)
+    file.write_text(f"# Niccolò's\n{file.read_text()}", encoding, newline="\r\n")
+    if encoding == "utf-8-sig":
+        check_game(str(file), matches=1)
+    else:
+        with pytest.raises(InputError, match="UTF-8"):
+            find_game(str(file))
+
+
+def test_what_a_game_prints_stays_out_of_the_data(tmp_path, capsys):
+    check_game(str(nim(tmp_path, TAKE, f"{TAKE}; print('taken')")), matches=1)
+    out, err = capsys.readouterr()
+    assert (out, "taken" in err) == ("", True)

@@ -29,8 +29,9 @@ def played(bots, game, **flags):
         return list(match_objects(results.database)), results.standings().set_index("bot"), results.ranking.repeats
 
 
-def test_openings_differ_from_pair_to_pair_and_are_shared_within_one(steady, tmp_path):
-    matches, _, repeats = played(steady, nim(tmp_path, "21", "60"), matches=40)
+@pytest.mark.parametrize("declared", ["has_chance = False", "pass"])
+def test_openings_differ_from_pair_to_pair_and_are_shared_within_one(steady, tmp_path, declared):
+    matches, _, repeats = played(steady, nim(tmp_path, "21", "60", "has_chance = False", declared), matches=40)
     openings = [json.dumps(match["plays"][: match["opening"]]) for match in matches]
     assert (openings[::2], len(set(openings)), repeats) == (openings[1::2], 20, 0)
 

@@ -28,6 +28,7 @@ _CHOICES = {"table_cards": ("0", "4"), "players": ("2", "4")}
 
 
 class Scopa(Game):
+    replaces_defaults = True
     unit = "deal"
     usual_reason = "target"
     has_draws = False
@@ -144,6 +145,9 @@ class Scopa(Game):
         return str(Play(card, take))
 
     # Reading what was stored
+
+    def score_of(self, match: PlayedMatch) -> tuple[float, float]:
+        return match.score
 
     def forfeit_lead(self, winners_score: float) -> float:
         return forfeit_lead(self.rules, int(winners_score))
