@@ -107,5 +107,7 @@ def checked_rules(rules: Rules | str) -> Rules:
     if isinstance(rules, str) and rules not in ALL_PRESETS:
         raise ValueError(f"unknown rules {rules!r}: choose from {', '.join(ALL_PRESETS)}")
     variant = ALL_PRESETS[rules] if isinstance(rules, str) else rules
+    if not isinstance(variant, Rules):
+        raise TypeError(f"rules must be a preset's name or a Rules, not {rules!r}")
     variant.check()
     return variant
