@@ -37,5 +37,9 @@ def test_every_public_name_has_a_docstring(module):
 def test_every_example_runs_as_written(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name = ".".join(("arena", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__")
-    failed, attempted = doctest.testmod(importlib.import_module(name))
-    assert (failed, attempted) == (0, path.read_text().count(">>> "))
+    runner, names = doctest.DocTestRunner(), vars(importlib.import_module(name))
+    # doctest's own search would miss a constant's docstring, and those of a compiled module.
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str):
+            runner.run(doctest.DocTestParser().get_doctest(node.value.value, names, name, str(path), node.lineno))
+    assert (runner.failures, runner.tries) == (0, path.read_text().count(">>> "))
