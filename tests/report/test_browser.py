@@ -62,6 +62,28 @@ def test_the_filter_ignores_case_and_accents(visit):
     assert len(column(page, 1)) == 4
 
 
+def test_going_back_keeps_the_filter_and_the_order(visit):
+    page = visit("replays.html")
+    page.get_by_role("searchbox").fill("niccolo best")
+    page.get_by_role("button", name="Score").click()
+    before = column(page, 1)
+    page.locator("a.watch:visible").first.click()
+    expect(page.locator("#felt")).to_be_visible()
+    page.evaluate("history.back()")
+    expect(page.get_by_role("searchbox")).to_have_value("niccolo best")
+    assert column(page, 1) == before != sorted(before)
+
+
+def test_matches_that_do_not_count_are_marked(visit, contest):
+    page = visit("replays.html")
+    page.get_by_role("searchbox").fill("not counted")
+    uncounted = [match.id for match in contest.results.database.matches() if not match.rated]
+    assert page.locator("a.watch:visible").all_inner_texts() == uncounted
+    assert page.locator("a.watch").count() - len(uncounted) == contest.results.ranking.matches
+    page.locator("a.watch:visible").first.click()
+    expect(page.locator("#uncounted")).to_be_visible()
+
+
 def test_stepping_shows_each_play_as_the_rules_have_it(visit, contest, match):
     page = replay(visit, match)
     deal = deals_of(match)[0]
@@ -139,10 +161,17 @@ def test_a_phone_steps_by_tap_and_swipe_without_scrolling(visit, match):
     forward = page.get_by_role("button", name="Step forward")
     box = forward.bounding_box()
     assert min(box["width"], box["height"]) >= 44 and box["y"] + box["height"] <= 700
-    forward.tap()
-    touch = page.context.new_cdp_session(page)
-    for kind, points in (("Start", [{"x": 250, "y": 300}]), ("Move", [{"x": 120, "y": 305}]), ("End", [])):
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    if page.context.browser.browser_type.name == "chromium":
+        forward.tap()
+        touch = page.context.new_cdp_session(page)
+        for kind, points in (("Start", [{"x": 250, "y": 300}]), ("Move", [{"x": 120, "y": 305}]), ("End", [])):
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    else:  # Playwright cannot touch Firefox's screen, so the page is sent the events
+        forward.click()
+        for kind, x in (("touchstart", 250), ("touchend", 120)):
+            send = "(on, [kind, more]) => on.dispatchEvent(Object.assign(new Event(kind), more))"
+            points = [{"clientX": x, "clientY": 300}]
+            page.locator(".board").evaluate(send, [kind, {"touches": points, "changedTouches": points}])
     expect(page.locator("#step")).to_have_value("2")
 
 

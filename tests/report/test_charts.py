@@ -1,11 +1,17 @@
+import re
 import warnings
+import zlib
 from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
 from commands import arena
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
+from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
+from PIL import Image
 from stored import store
 
 from arena.cli.main import main
@@ -117,26 +123,95 @@ def test_a_scale_has_width_even_for_equal_ratings():
     assert scale.ends(Estimate(1500, 1499, None)) == (1499, scale.end)
 
 
-@pytest.mark.parametrize("size", [2, 60])
+@pytest.mark.parametrize(
+    ("size", "inches"), [(2, None), (60, None), (5, (3.4, 2.6)), pytest.param(30, (13.3, 7.5), marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("kind", ["overview", "history", "head-to-head", "points"])
-def test_no_text_leaves_the_page_or_covers_another(kind, size):
+def test_no_text_leaves_the_page_or_covers_another(kind, size, inches):
     label = chart_data.labels(f"a long name that ends in number {place}" for place in range(size))
     bots = [RatedBot(name, label[name], 0, n + 1, Estimate(1500 - n / 9, 1400, 1600)) for n, name in enumerate(label)]
     courses = {bot.name: {2: Estimate(1500, None, None), 17700: bot.rating} for bot in bots}
-    page = Page("A tournament", "Its subtitle")
-    if kind == "overview":
-        ratings.draw_overview(page, bots, courses)
-    elif kind == "history":
-        history.draw_history(page, bots, courses)
-    elif kind == "head-to-head":
-        records.draw_head_to_head(page, bots, {(a, b): 0.7 for a in label for b in label if a != b})
-    else:
-        points = {name: PointSources(name, 1, 3, 0, 1, 1, 0.5, 1, 6.5, 0, 0, 0, 0, 0) for name in label}
-        records.draw_points(page, bots, points, ["scope", "cards", "settebello", "primiera"])
-    figure = page.finish()
+
+    def draw(page):
+        if kind == "overview":
+            ratings.draw_overview(page, bots, courses)
+        elif kind == "history":
+            history.draw_history(page, bots, courses)
+        elif kind == "head-to-head":
+            records.draw_head_to_head(page, bots, {(a, b): 0.7 for a in label for b in label if a != b})
+        else:
+            points = {name: PointSources(name, 1, 3, 0, 1, 1, 0.5, 1, 6.5, 0, 0, 0, 0, 0) for name in label}
+            records.draw_points(page, bots, points, ["scope", "cards", "settebello", "primiera"])
+        return page
+
+    page = draw(Page("A tournament with a title of some length", "Its subtitle"))
+    figure = (draw(page.resized(inches)) if inches else page).finish(inches)
+    figure.set_dpi(300 if inches else 100)  # at a low resolution, small type is rounded up
     renderer = FigureCanvasAgg(figure).get_renderer()
     boxes = {text: Text.get_window_extent(text, renderer) for text in figure.texts}
     assert all(figure.bbox.contains(*corner) for box in boxes.values() for corner in box.corners())
     level = [box.extents.tolist() for text, box in boxes.items() if not text.get_rotation()]
     for place, (left, bottom, right, top) in enumerate(level):
         assert not any(left < x1 and x0 < right and bottom < y1 and y0 < top for x0, y0, x1, y1 in level[:place])
+
+
+@pytest.mark.parametrize(
+    ("size", "pixels"), [("1921x1080", (1921, 1080)), ("3.5x2", (1050, 600)), ("12.7 x 7.62cm", (1500, 900))]
+)
+def test_a_chart_has_the_size_that_is_asked_for(contest, tmp_path, size, pixels):
+    flags = ["--kind", "ratings", "--size", size, "--out", str(tmp_path / "a.png")]
+    assert CliRunner().invoke(main, ["plot", str(contest.folder), *flags]).exit_code == 0
+    assert Image.open(tmp_path / "a.png").size == pixels
+
+
+@pytest.mark.parametrize("size", ["big", "4", "0x3", "4x-3", "99x4in", "4x3ft", "nanx3", ""])
+def test_a_bad_size_is_refused(contest, tmp_path, size):
+    done = CliRunner().invoke(main, ["plot", str(contest.folder), "--size", size, "--out", str(tmp_path / "a.png")])
+    assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_a_small_chart_keeps_its_type_legible_and_its_title_as_text(tmp_path):
+    store(tmp_path, dict.fromkeys(["expert", "greedy", "random"], 0.5), pairs=1)
+    flags = ["--kind", "ratings", "--size", "3.4x2.2in", "--title", "Costs $5 & $6", "--out", str(tmp_path / "a.svg")]
+    CliRunner().invoke(main, ["plot", str(tmp_path), *flags], catch_exceptions=False)
+    svg = (tmp_path / "a.svg").read_text()
+    assert "Costs $5 & $6" in texts(svg) and "test" not in texts(svg)
+    assert ElementTree.fromstring(svg).get("width") == "244.8pt"
+    assert min(float(size) for size in re.findall(r"font[^;]*?([\d.]+)px", svg)) >= 6
+
+
+def font_with(letters, path):
+    """A font of squares. Like Noto's Chinese, Japanese and Korean fonts, it is not TrueType."""
+    pen = T2CharStringPen(1000, None)
+    pen.moveTo((100, 0))
+    for corner in ((900, 0), (900, 800), (100, 800)):
+        pen.lineTo(corner)
+    pen.closePath()
+    names, builder = [".notdef", *(f"uni{ord(letter):X}" for letter in letters)], FontBuilder(1000, isTTF=False)
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap(dict(zip(map(ord, letters), names[1:], strict=True)))
+    builder.setupCFF("Squares", {}, dict.fromkeys(names, pen.getCharString()), {})
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 100)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Squares", "styleName": "Regular", "psName": "Squares"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(path)
+    return str(path)
+
+
+def test_a_pdf_embeds_truetype_fonts_and_finds_one_for_other_scripts(tmp_path, monkeypatch, caplog):
+    store(tmp_path, {"李 さくら": 1, "민준": 0.5}, pairs=1)
+    installed = []
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: installed)
+    with Results(tmp_path) as results:
+        boxes = Charts(results).render("ratings", "png")
+        assert "李" in caplog.text
+        caplog.clear()
+        installed.append(font_with("李さくら민준", tmp_path / "squares.otf"))
+        assert Charts(results).render("ratings", "png") != boxes
+        pdf = Charts(results).render("ratings", "pdf")
+    assert not caplog.text
+    assert b"/Type3" not in pdf and b"+Squares" in pdf
+    streams = [zlib.decompress(stream) for stream in re.findall(rb"/Length1.*?stream\n(.*?)endstream", pdf, re.S)]
+    assert [font[:4] for font in streams] == [b"\0\1\0\0"] * pdf.count(b"/FontFile2") != []

@@ -4,14 +4,20 @@ import sqlite3
 from contextlib import closing
 from html import unescape
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from stored import SEED, SOURCES, store
 
 from arena.cli.main import main
 from arena.games.scopa.words import describe_rules
+from arena.ratings.elo import rate
+from arena.ratings.strengths import Outcomes
 from arena.report.chart_data import percent
+from arena.report.stats import TWO_OPPONENTS
 from arena.report.web.profiles import FAULTS_SHOWN, page_path
+from arena.report.web.site import Site
+from arena.results import Results
 from arena.results.privacy import Privacy
 from arena.scopa import PRESETS, Rules
 from arena.store.records import Meeting
@@ -197,3 +203,73 @@ def test_rules_and_shares_are_put_into_words():
     assert describe_rules(Rules()) == "Scopa d'Assi to 31"
     assert describe_rules(PRESETS["scopone"]._replace(target=16, napula=True)) == "Scopone to 16 (napula: true)"
     assert [percent(share) for share in (0, 0.001, 0.5, 0.999, 1)] == ["0%", "1%", "50%", "99%", "100%"]
+
+
+def rows(page, title):
+    """The cells of the table under a heading."""
+    table = page.read_text().partition(f"<h2>{title}</h2>")[2].partition("</table>")[0]
+    cells = (re.findall(r"<t[dh].*?</t[dh]>", row, re.S) for row in table.split("<tr>")[2:])
+    return [[" ".join(unescape(re.sub("<[^>]*>", " ", cell)).split()) for cell in row] for row in cells]
+
+
+def test_mixed_partners_have_their_records_and_a_true_legend(tmp_path):
+    lineups = ["abcd", "acbd", "abdc"]
+    store(tmp_path, dict.fromkeys("abcd", 0.5), pairs=2, lineups=lineups, partners="mixed", rules=Rules(target=3))
+    report(tmp_path, "--replays", 0)
+    with Results(tmp_path) as results:
+        expected = {row.partner: row.wins for row in results.ranking.partners() if row.bot == "a"}
+    shown = rows(tmp_path / "report/bots/a.html", "With each partner")
+    assert {row[0]: row[2] for row in shown} == {bot: f"{won} \N{EN DASH} {4 - won}" for bot, won in expected.items()}
+    assert len(shown) == 3
+    assert TWO_OPPONENTS in words(tmp_path / "report/bots/a.html")
+    for lineup, claimed in (([1, 2, 1, 2], 0.64), ([1, 2, 3, 4], 0.57)):
+        assert f"{claimed:.0%}" in words(tmp_path / "report/index.html")
+        lineups = np.array([lineup, lineup[::-1], [1, 3, 2, 4], [1, 2, 4, 3]][: 1 if claimed == 0.64 else 4])
+        won = np.where((lineups[:, ::2] == 1).any(axis=1), claimed, 1 - claimed)
+        ratings = rate(Outcomes(lineups.repeat(2000, axis=0), np.full(2000 * len(won), 2), 2 * won.repeat(2000)), None)
+        assert ratings[1].elo - ratings[2].elo == pytest.approx(100, abs=3)
+
+
+def test_a_knockout_is_ranked_by_the_round_reached(tmp_path):
+    def meetings(ids):
+        a, b, c, d = ids.values()
+        semi_finals = [Meeting(1, 0, a, b, 2, 2, a, "points"), Meeting(1, 1, c, d, 2, 2, d, "points")]
+        return [*semi_finals, Meeting(2, 0, a, d, 4, 0, a, "wins")]
+
+    skills, lineups = {"a": 1, "b": 1, "c": 0, "d": 0}, ["ab", "cd", "ad"]
+    store(tmp_path, skills, pairs=2, lineups=lineups, meetings=meetings, format="knockout")
+    report(tmp_path, "--replays", 0)
+    with Results(tmp_path) as results:
+        table = results.standings().set_index("bot")
+    assert table["rank"]["b"] < table["rank"]["d"]
+    expected = [["1", "a", "Winner"], ["2", "d", "Final"], ["3", "b", "Semi-finals"], ["3", "c", "Semi-finals"]]
+    assert [row[:3] for row in rows(tmp_path / "report/index.html", "Leaderboard")] == expected
+    assert [[str(table.place[bot]), bot, table.reached[bot]] for bot in "adbc"] == expected
+    printed = CliRunner().invoke(main, ["standings", str(tmp_path)]).stdout
+    assert [line.split()[:3] for line in printed.splitlines() if re.match(r"\d ", line)] == expected
+
+
+def test_an_unfinished_tournament_says_how_much_has_been_played(tmp_path, contest):
+    store(tmp_path, {"a": 1, "b": 0.5, "c": 0}, pairs=1, matches=4000, rules=Rules(target=1))
+    report(tmp_path)
+    for page in ("index.html", "replays.html", "charts.html", "bots/a.html", "charts/ratings.svg"):
+        assert "6 of 12,000 matches" in words(tmp_path / "report" / page)
+    assert "6 of 12,000 matches" in CliRunner().invoke(main, ["standings", str(tmp_path)]).stdout
+    assert 'id="unfinished"' not in everything(contest.site)
+
+
+def test_a_site_makes_one_page_at_a_time_and_takes_pages_of_others(tmp_path, contest):
+    (tmp_path / "more.html").write_text('{% extends "base.html" %}{% block content %}{{ said }}{% endblock %}')
+    database = contest.results.database
+    more = {"template_folders": [tmp_path], "menu": {"more.html": "More"}}
+    site = Site(contest.results, database.game, 1, Privacy(database, ()), **more)
+    assert b'href="../more.html"' in site.paths["bots/best.html"]()
+    assert b"&lt;b&gt;" in site.page("more.html", said="<b>")
+    assert site.replay("3b").startswith(b'showReplay({"id":"3b"')
+
+
+def test_no_page_has_an_inline_script(contest):
+    for page in contest.site.rglob("*.html"):
+        assert not re.search(r"<script(?![^>]* src=)|<\w+[^>]*\son\w+=", re.sub('"[^"]*"', '""', page.read_text())), (
+            page
+        )

@@ -1,5 +1,8 @@
+import base64
 import json
+import re
 import sqlite3
+import zlib
 from contextlib import closing
 from itertools import combinations, pairwise
 
@@ -53,6 +56,9 @@ def every_output(arena, folder, out, *flags):
         outputs[table] = arena("export", folder, "--table", table, *flags)
     arena("plot", folder, "--out", out / "overview.svg", *flags)
     arena("report", folder, "--out", out, *flags)
+    packed = re.findall(r'"exported":"(.*?)"', "".join(file.read_text() for file in out.glob("replays/*")))
+    outputs["downloads"] = b"".join(zlib.decompress(base64.b64decode(each)) for each in packed).decode()
+    assert sorted(outputs["downloads"].splitlines()) == sorted(outputs["export"].splitlines())
     return outputs | {file.name: f"{file.relative_to(out)} {file.read_text()}" for file in out.rglob("*.*")}
 
 

@@ -33,7 +33,7 @@ const Board = (() => {
 
   function chip(card) {
     const emblem = picture(`suit-${card.at(-1)}`, "dc".includes(card.at(-1)) ? "-17 -18 34 35" : "-12 -26 24 52");
-    return element("span", { class: "chip", role: "img", "aria-label": cardName(card) }, card.slice(0, -1), emblem);
+    return element("span", { class: "chip", role: "img", "aria-label": cardName(card), "data-chip": card }, card.slice(0, -1), emblem);
   }
 
   function drawSeats(match, deal, played, viewpoint, active, isPlay) {
@@ -63,7 +63,7 @@ const Board = (() => {
     const found = cardsIn(earlier.at(-1)?.table ?? deal.table);
     const cards = found.map((card) => face(card, taken.includes(card) ? "taken" : taken.length ? "left" : ""));
     if (play) cards.push(face(play.card, taken.length ? "played taken" : "played"));
-    byId("table").classList.toggle("crowded", cards.length > 8);
+    byId("table").style.setProperty("--cards", cards.length);
     update(byId("table"), cards);
   }
 
@@ -234,7 +234,10 @@ const Board = (() => {
       return element("button", leadingTo({ deal: number, step: 0 }), element("b", {}, String(number + 1)), " ", score);
     };
     byId("deals").replaceChildren(...match.deals.map(dealButton));
-    byId("explanation").onclick = (event) => event.target === event.currentTarget && event.target.close();
+    // The dialog itself is hit only by a click on its backdrop.
+    byId("explanation").onclick = ({ target }) => {
+      if (target.matches("dialog, button")) byId("explanation").close();
+    };
     return match.deals.map((deal) => deal.plays.length + 1);
   }
 

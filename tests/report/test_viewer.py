@@ -1,0 +1,200 @@
+"""The replay viewer in every kind of game."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+from stored import deals_of
+
+from arena.cli.main import main
+from arena.scopa import GameState, Play, Stats
+
+slow = pytest.mark.slow
+BOTH_BOARDS = pytest.mark.parametrize("game", ["scopa", "briscola"])
+
+
+def watch(visit, report, match, position="", **options):
+    page = visit(f"replay.html#match={match.id}{position}", site=report.site, **options)
+    expect(page.locator(".board")).to_be_visible()
+    return page
+
+
+@BOTH_BOARDS
+def test_a_forfeit_opens_at_its_fault_which_other_seats_cannot_read(visit, report_of, game):
+    report = report_of(game)
+    fault = report.forfeit.fault
+    page = visit("replays.html", site=report.site)
+    page.get_by_role("link", name=f"match {report.forfeit.id}").click()
+    expect(page.locator("#fault")).to_have_text(fault.message)
+    for seat in range(len(report.game.sides)):
+        page.keyboard.press(str(seat))
+        assert (fault.message in page.text_content("body")) == (seat == fault.seat)
+        assert page.is_visible("#withheld") == (seat != fault.seat)
+    page.keyboard.press("a")
+    page.keyboard.press("Home")
+    expect(page.locator("#fault")).to_be_hidden()
+    page.click("#to-fault")
+    expect(page.locator("#fault")).to_have_text(fault.message)
+
+
+@BOTH_BOARDS
+def test_space_skipping_and_downloading(visit, report_of, game):
+    report = report_of(game)
+    page = watch(visit, report, report.finished, "&play=3")
+    expect(page.locator("#to-fault")).to_be_hidden()
+    page.keyboard.press("ArrowRight")
+    page.locator(".skip").press("Enter")
+    expect(page.locator("main")).to_be_focused()
+    page.reload()
+    expect(page.locator("#step")).to_have_value("4")
+
+    for control, value, label in (("#speed", "2400", "Pause"), ("#seat", "1", "Play")):
+        page.focus(control)
+        page.select_option(control, value)
+        page.keyboard.press("Space")
+        expect(page.locator("#play")).to_have_attribute("aria-label", label)
+        expect(page.locator(control)).to_have_value(value)
+
+    with page.expect_download() as download:
+        page.click("#download")
+    lines = CliRunner().invoke(main, ["export", str(report.folder)]).stdout.splitlines(keepends=True)
+    assert [download.value.path().read_text()] == [
+        one for one in lines if json.loads(one)["match"] == report.finished.id
+    ]
+
+
+# For each step of the last deal: whatever is off the screen, cut off, or lies over another part.
+MISFITS = """() => {
+    const box = (node) => node.getBoundingClientRect();
+    const within = (a, b) => a.left >= b.left - 1 && a.top >= b.top - 1 && a.right <= b.right + 1 && a.bottom <= b.bottom + 1;
+    const overlap = (a, b) => Math.min(a.right, b.right) > Math.max(a.left, b.left) + 1 && Math.min(a.bottom, b.bottom) > Math.max(a.top, b.top) + 1;
+    const shown = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility());
+    const found = new Set(), slider = document.getElementById("step");
+    for (let step = 0; step <= slider.max; step++) {
+        Object.assign(slider, { value: step }).dispatchEvent(new Event("input"));
+        const note = (what, node) => found.add(`${what}: ${node.id || node.className}`);
+        const parts = shown("#scoreline, .board, #caption, .controls :is(button, input, select)");
+        for (const node of parts) if (!within(box(node), new DOMRect(0, 0, innerWidth, innerHeight))) note("off", node);
+        for (const node of shown(".board .card")) if (!within(box(node), box(shown(".board")[0]))) note("out", node);
+        for (const group of [parts, shown(".hand, .plate, #table .card:not(.played)")])
+            for (const node of group) if (group.some((other) => other !== node && overlap(box(node), box(other)))) note("over", node);
+        for (const node of shown("#caption, #picture, #verdict, html"))
+            if (node.scrollWidth > node.clientWidth || (node.id && node.scrollHeight > node.clientHeight + 1)) note("cut", node);
+    }
+    return [...found];
+}"""  # noqa: E501
+
+
+@pytest.mark.parametrize(
+    "game",
+    ["scopa", "briscola", "two with a stock"]
+    + [pytest.param(game, marks=slow) for game in ("four with a stock", "noughts", "connect four", "kuhn poker")],
+)
+def test_board_caption_and_controls_fit_a_phone_either_way_up(visit, report_of, game):
+    report = report_of(game)
+    page = watch(visit, report, report.finished, "&deal=last", phone=True)
+    for width, height in ((360, 640), (390, 844), (844, 390), (667, 375)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(MISFITS) == [], (width, height)
+
+
+@pytest.mark.parametrize("game", ["briscola", "kuhn poker", pytest.param("connect four", marks=slow)])
+def test_each_seat_sees_the_games_own_picture_for_it_and_no_other(visit, report_of, game):
+    report = report_of(game)
+    match = report.game.new_match(report.keys[report.finished.id])
+    page = watch(visit, report, report.finished)
+    has_secrets = match.picture(0) != match.picture(None)
+    assert page.is_visible("#seat") == has_secrets == (game != "connect four")
+    for made in report.game.export_fields(report.finished.packed)["plays"][:2]:
+        match.apply(made["play"])
+        page.keyboard.press("ArrowRight")
+        for key, seat in (("0", 0), ("1", 1), ("a", None)):
+            page.keyboard.press(key)
+            assert page.text_content("#picture") == match.picture(seat).rstrip()
+            is_seen = report.game.plays_are_public or seat in (None, made["seat"])
+            play = made["play"].get("name") or made["play"]["card"]
+            assert page.inner_text("#caption").splitlines()[0].endswith(play) == is_seen
+
+
+def test_a_game_with_a_drawing_and_draws_shows_no_points(visit, report_of):
+    report = report_of("noughts")
+    drawn = next(match for match in report.matches if match.winner is None)
+    page = watch(visit, report, drawn, "&play=last")
+    expect(page.locator("#ending")).to_contain_text("draw")
+    expect(page.locator("#picture")).to_be_hidden()
+    expect(page.locator("#seat")).to_be_hidden()
+    assert page.evaluate("drawing.decode().then(() => decodeURIComponent(drawing.src).match(/<text/g).length)") == 9
+    assert not any(char.isdigit() for char in page.inner_text(".score b"))
+    page.get_by_role("link", name="Leaderboard").click()
+    expect(page.locator("thead")).to_contain_text("Drawn")
+    assert "Margin" not in page.text_content("main")
+
+
+@pytest.mark.parametrize("game", ["kuhn poker", *(pytest.param(game, marks=slow) for game in ("noughts", "briscola"))])
+def test_other_games_pages_fit_a_phone_and_have_no_empty_column(visit, report_of, game):
+    report = report_of(game)
+    page = visit("index.html", site=report.site, phone=True)
+    assert ("Margin" in page.inner_text("thead")) == (game == "kuhn poker")
+    empty = """[...document.querySelectorAll("thead th")].filter((head) =>
+        [...head.closest("table").tBodies[0].rows].every((row) => !row.cells[head.cellIndex].innerHTML.trim()))"""
+    for path in ("index.html", "replays.html", *report.site.glob("bots/*")):
+        page.goto((report.site / path).as_uri())
+        assert page.evaluate(f"[document.documentElement.scrollWidth, {empty}.length]") == [360, 0], path
+
+
+@pytest.mark.parametrize("game", ["two with a stock", pytest.param("four with a stock", marks=slow)])
+def test_a_seat_sees_its_hand_of_the_moment_and_nothing_of_the_stock(visit, report_of, game):
+    report = report_of(game)
+    rules = report.game.rules
+    deal = deals_of(report.finished, rules)[0]
+    state, seen = GameState.of(rules, deal.layout), set(deal.layout.table)
+    page = watch(visit, report, report.finished, "&seat=1")
+    look = """() => ({
+        hand: [...document.querySelectorAll(".south [data-card]")].map((node) => node.dataset.card),
+        backs: document.querySelectorAll(".back").length,
+        stock: document.getElementById("stock").textContent,
+        cards: document.getElementById("viewer").innerHTML.match(/(?<="|card-)\\d+[dcsb](?=")/g)})"""
+    for _, card, take in deal.plays[:14]:
+        hands, stock = [[held for held in hand if held != card] for hand in state.hands], state.stock
+        state.play(Play(card, take))
+        seen.add(card)
+        page.keyboard.press("ArrowRight")
+        shown = page.evaluate(look)
+        assert (shown["hand"], shown["backs"]) == (hands[1], sum(map(len, hands)) - len(hands[1]))
+        assert shown["stock"] == f"Stock: {stock}"
+        assert set(shown["cards"]) == seen | set(hands[1])
+
+
+def test_a_tap_explains_each_item_with_the_cards_that_made_it(visit, contest):
+    rules = contest.results.database.game.rules
+    match, deal = next(
+        (match, deal)
+        for match in contest.results.database.matches()
+        if (deal := deals_of(match)[0]).points and any(points.napula and points.scope for points in deal.points)
+    )
+    state, scope = GameState.of(rules, deal.layout), ([], [])
+    for seat, card, take in deal.plays:
+        scope[seat % 2].extend([card] * state.play(Play(card, take)))
+    page = visit(f"replay.html#match={match.id}&play=last", phone=True)
+
+    def explained(item):
+        page.locator("#verdict").get_by_role("button", name=item).click()
+        dialog = page.get_by_role("dialog")
+        expect(dialog).to_contain_text(page.text_content(f"#rules #about-{item}"))
+        chips = "teams => teams.map(team => [...team.querySelectorAll('.chip')].map(chip => chip.dataset.chip))"
+        cards, text = dialog.locator("section").evaluate_all(chips), dialog.inner_text()
+        dialog.get_by_role("button").click()
+        return cards, text
+
+    piles = [set(pile) for pile in state.captured]
+    assert explained("scope")[0] == list(scope)
+    assert list(map(set, explained("cards")[0])) == piles
+    assert list(map(set, explained("coins")[0])) == [{card for card in pile if card.suit == "d"} for pile in piles]
+    assert explained("settebello")[0] == [["7d"] * ("7d" in pile) for pile in piles]
+    assert explained("napula")[0] == [[f"{rank + 1}d" for rank in range(points.napula)] for points in deal.points]
+    cards, text = explained("primiera")
+    for pile, best in zip(state.captured, cards, strict=True):
+        stats = Stats.of(pile.bits)
+        assert set(best) <= set(pile) and Stats.of(type(pile)(best).bits).primiera == stats.primiera
+        assert " + ".join(str(value) for value in stats.primiera if value) in text
