@@ -19,6 +19,7 @@ from arena.text import printable
 SECTIONS = {
     "Write a bot": ("new", "check", "duel", "play"),
     "Run a tournament": ("games", "submit", "bots", "run", "doctor"),
+    "Run a class": ("import", "grade"),
     "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
     "Look into a match": ("matches", "replay", "rerun"),
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.entrants.first_release import is_program
+from arena.entrants.imported import is_imported
 from arena.entrants.names import distinct_names
 from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.sources import Source
@@ -26,11 +27,16 @@ def without_strays(sources: Sequence[Source]) -> list[Source]:
             if source.path in seen or source.path.name == "__pycache__":
                 continue
             seen.add(source.path)
-            if not _may_be_a_bot(source.path):
-                log.warning("%s is not a bot, so it is left out", source.path.name)
-                continue
+        if _is_one_of_many(source) and not _may_be_a_bot(source.path):
+            log.warning("%s is not a bot, so it is left out", source.path.name)
+            continue
         kept.append(source)
     return kept
+
+
+def _is_one_of_many(source: Source) -> bool:
+    """A shell turns FOLDER/* into names before the arena sees it, so a class's entries count as a pattern's."""
+    return source.from_pattern or is_imported(source.path)
 
 
 def _may_be_a_bot(path: Path) -> bool:
@@ -52,6 +58,6 @@ def enter_all(
 ) -> list[Entrant]:
     """Snapshot every bot, hiding each from the others. `earlier_origins` maps names in use to their origin."""
     hidden = [*private, *(source.path for source in sources)]
-    entrants = [workspace.enter(source, hidden) for source in sources]
+    entrants = [workspace.enter(replace(source, from_pattern=_is_one_of_many(source)), hidden) for source in sources]
     names = distinct_names(sources, [entrant.name for entrant in entrants], earlier_origins or {})
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]

@@ -6,12 +6,12 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import count, islice
 from pathlib import Path
 from typing import IO
 
-from arena.entrants.archives import is_archive, unpack
+from arena.entrants.archives import Opener, Parts, is_archive, unpack
 from arena.entrants.first_release import is_program
 from arena.entrants.manifest import is_manifest
 from arena.entrants.programs import read_source, says_ready
@@ -24,7 +24,7 @@ MAX_DEPTH = 20
 MAX_NESTING = 3
 
 _CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
-_NOT_THE_BOTS = ("results.db", "pyvenv.cfg")  # mark a tournament's results, with its seed, and a virtual environment
+NOT_THE_BOTS = ("results.db", "pyvenv.cfg")  # mark a tournament's results, with its seed, and a virtual environment
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +59,14 @@ def copy_own_files(source: Path, target: Path) -> None:
     for path in _own_files(source, ()):
         with path.open("rb") as file:
             snapshot.add(path.relative_to(source).parts, file)
+
+
+def write_within_limits(files: Mapping[Parts, Opener], target: Path, label: str) -> None:
+    """Fill the new folder `target` with files that lie elsewhere, such as in a larger archive."""
+    snapshot = _Snapshot(target, label)
+    for parts, opener in files.items():
+        with opener() as file:
+            snapshot.add(parts, file)
 
 
 def check_unpacked_size(jar: Path) -> None:
@@ -116,17 +124,17 @@ class _Snapshot:
 
 
 def _is_wanted(parts: tuple[str, ...]) -> bool:
-    return not any(map(_is_clutter, parts))
+    return not any(map(is_clutter, parts))
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
 def _own_files(root: Path, private: Collection[Path]) -> Iterator[Path]:
     def is_own(path: Path) -> bool:
         real = Path(os.path.realpath(path))
-        if _is_clutter(path.name) or any(real.is_relative_to(hidden) for hidden in inside):
+        if is_clutter(path.name) or any(real.is_relative_to(hidden) for hidden in inside):
             return False
         if path.is_symlink() and not (real.is_file() and real.is_relative_to(root) and is_own_target(real)):
             log.warning("%s is a link to something other than one of the bot's files, so it is left out", path)
@@ -135,7 +143,7 @@ def _own_files(root: Path, private: Collection[Path]) -> Iterator[Path]:
 
     def is_own_target(real: Path) -> bool:
         return not any(
-            _is_clutter(part.name) or _is_marked(part) for part in (real, *real.parents) if root in part.parents
+            is_clutter(part.name) or _is_marked(part) for part in (real, *real.parents) if root in part.parents
         )
 
     inside = [path for path in private if root in path.parents]
@@ -149,7 +157,7 @@ def _own_files(root: Path, private: Collection[Path]) -> Iterator[Path]:
 
 
 def _is_marked(folder: Path) -> bool:
-    return any((folder / marker).exists() for marker in _NOT_THE_BOTS)
+    return any((folder / marker).exists() for marker in NOT_THE_BOTS)
 
 
 def _unpack_whole(archive: Path, snapshot: _Snapshot, target: Path, label: str) -> _Snapshot:

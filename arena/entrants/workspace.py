@@ -18,6 +18,7 @@ from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
 from arena.entrants.first_release import possible_refusals
 from arena.entrants.house import copy_library
+from arena.entrants.imported import is_imported
 from arena.entrants.manifest import MANIFEST, Recipe
 from arena.entrants.repairs import encoding_advice, repair
 from arena.entrants.snapshots import content_hash, take_snapshot
@@ -132,7 +133,7 @@ class Workspace:
             content, version = content_hash(incoming), refused_version(source.args)
         if source.is_house:
             version = house_version(source.path.stem.removesuffix("_bot"), source.args)
-        if is_submitted(source.path):  # it keeps the name that it was submitted under
+        if is_submitted(source.path) or is_imported(source.path):  # it keeps the name that it was given then
             declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)
         if_refused = frozenset(refused_version(source.args, one_line(why, 300)) for why in (REFUSED, *refusals))

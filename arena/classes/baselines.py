@@ -1,0 +1,128 @@
+"""Playing each entry against the baselines, in a gauntlet with a results folder of its own."""
+
+import hmac
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from arena.classes.entries import Entry
+from arena.entrants.names import distinct_names
+from arena.entrants.sources import Source, find_bot
+from arena.errors import InputError
+from arena.game import Game
+from arena.ratings.elo import Z_95
+from arena.ratings.margins import margin_interval
+from arena.results.pairs import PairTable
+from arena.store.reader import Database
+from arena.store.records import BotRecord, Settings
+from arena.tournament.config import Config, with_flags
+
+log = logging.getLogger(__name__)
+
+
+class Score(NamedTuple):
+    """An entry's record against one baseline. A draw counts as half a win in the rate and its 95% interval."""
+
+    matches: int = 0
+    wins: int = 0
+    draws: int = 0
+    win_rate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    margin: float | None = None
+    margin_low: float | None = None
+    margin_high: float | None = None
+
+
+def find_baselines(references: Sequence[str]) -> dict[str, Source]:
+    """By the names that their columns get."""
+    sources = list(dict.fromkeys(map(find_bot, references)))
+    names = distinct_names(sources, [source.default_name for source in sources], {})
+    return {name: replace(source, name=name) for name, source in zip(names, sources, strict=True)}
+
+
+def without_baselines(entries: Sequence[Entry], baselines: dict[str, Source]) -> list[Entry]:
+    """The organiser's own bot may have played in the tournament too."""
+    paths = {source.path.resolve() for source in baselines.values()}
+    for entry in entries:
+        if entry.path.resolve() in paths and entry.student:
+            raise InputError(
+                f"{entry.name} is a student's entry, and every page names the baselines: use a copy under another name"
+            )
+        if entry.path.resolve() in paths:
+            log.warning("%s is a baseline, so it gets no grade", entry.name)
+    graded = [entry for entry in entries if entry.path.resolve() not in paths]
+    if not graded:
+        raise InputError("every entry is a baseline, so there is nobody to grade")
+    return graded
+
+
+def name_in_gauntlet(entry: Entry, baselines: Sequence[str]) -> str:
+    return f"{entry.name} (entry)" if entry.name in baselines else entry.name
+
+
+def gauntlet_config(
+    settings: Settings, game: Game, entries: Sequence[Entry], baselines: dict[str, Source], **flags: Any
+) -> Config:
+    """Under the tournament's rules and limits.
+
+    The seed follows from the tournament's, so grading again gives the same matches, but none of the tournament's own.
+    """
+    names = [name_in_gauntlet(entry, list(baselines)) for entry in entries]
+    sources = [
+        Source(entry.path, name, entry.args, name, from_pattern=True)
+        for entry, name in zip(entries, names, strict=True)
+    ]
+    config = Config(
+        bots=(*sources, *baselines.values()),
+        name="baselines",
+        format="gauntlet",
+        challengers=tuple(names),
+        one_challenger_at_a_time=True,
+        game=game,
+        opening=settings.opening,
+        limits=settings.limits,
+        seed=hmac.digest(settings.seed.encode(), b"grade", "sha256")[:16].hex(),
+    )
+    return with_flags(config, **flags)
+
+
+class Scores:
+    """Only the first `matches` against each baseline count, however many an earlier run played."""
+
+    def __init__(self, database: Database, matches: int) -> None:
+        self._game = database.game
+        self._pairs = PairTable.read(database)
+        self._size = max(database.bots) + 1
+        self._wanted = matches // 2
+
+    def of(self, bot: BotRecord, baseline: BotRecord) -> Score:
+        game = self._game
+        pairs = self._pairs.among([bot.id, baseline.id]).select(slice(self._wanted))
+        if not len(pairs.seats):
+            return Score()
+        record = pairs.records(self._size)
+        matches, wins, draws = (int(totals[bot.id]) for totals in (record.matches, record.wins, record.draws))
+        rate = (wins + draws / 2) / matches
+        interval = win_rate_interval(rate, max(matches - 2 * int(pairs.is_repeat.sum()), 1))
+        margin = record.margin(bot.id) if game.has_points else None
+        score = Score(matches, wins, draws, rate, *interval, margin)
+        if game.stakes_vary and game.max_lead:
+            low, high = margin_interval(*pairs.leads_of(bot.id), game.max_lead)
+            return score._replace(margin_low=low, margin_high=high)
+        return score
+
+
+def win_rate_interval(rate: float, matches: int) -> tuple[float, float]:
+    """Wilson's 95% interval.
+
+    >>> [round(end, 3) for end in win_rate_interval(1.0, 20)]
+    [0.839, 1.0]
+    """
+    weight = Z_95**2 / matches
+    reach = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4)
+    low, high = ((rate + weight / 2 + side) / (1 + weight) for side in (-reach, reach))
+    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)

@@ -1,0 +1,51 @@
+"""Everyone who gets a grade: a tournament's entrants, and the imported students whom it lacks."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.classes.students import Student, read_students
+from arena.errors import InputError
+from arena.results import Results
+from arena.results.aliases import aliases, is_house
+from arena.results.ranking import Standing
+
+
+class Entry(NamedTuple):
+    name: str
+    path: Path
+    args: tuple[str, ...]
+    alias: str
+    student: Student | None
+    standing: Standing | None
+    """None if it is not in the tournament."""
+
+
+def entries_of(results: Results) -> list[Entry]:
+    """In the order of their names."""
+    entrants = [bot for bot in results.ranking.bots if not is_house(bot)]
+    if not entrants:
+        raise InputError(f"{results.database.folder} has only house bots, so there is nobody to grade")
+    students: dict[Path, Student] = {}
+    for folder in sorted({Path(bot.source).parent for bot in entrants}):
+        if not folder.is_dir():
+            raise InputError(
+                f"the entries are no longer in {folder}. If they were moved, repeat `arena run` with their new place, "
+                "which plays nothing again"
+            )
+        students |= {folder / name: student for name, student in read_students(folder).items()}
+    found = [(bot.name, Path(bot.source), bot.args) for bot in entrants]
+    found += _not_entered(students.keys() - {path for _, path, _ in found}, {bot.name for bot in results.ranking.bots})
+    alias = aliases(results.database, [name for name, _, _ in found])
+    standings = {row.bot: row for row in results.ranking.standings}
+    return [
+        Entry(name, path, args, alias[name], students.get(path), standings.get(name))
+        for name, path, args in sorted(found, key=lambda each: (each[0].casefold(), each[0]))
+    ]
+
+
+def _not_entered(paths: set[Path], taken: set[str]) -> Iterator[tuple[str, Path, tuple[str, ...]]]:
+    for path in sorted(paths):
+        name = next(name for name in (path.name, f"{path.parent.name}/{path.name}", str(path)) if name not in taken)
+        taken.add(name)
+        yield name, path, ()

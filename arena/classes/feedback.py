@@ -1,0 +1,242 @@
+"""One student's page, with everything that it needs inside it and nothing of anybody else's."""
+
+import base64
+import json
+import os
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, StrictUndefined
+from msgspec.structs import replace
+
+import arena.report.web
+from arena import __version__
+from arena.classes.grades import Grade, culprit
+from arena.game import Game
+from arena.replay.recording import Recording
+from arena.report.chart_data import percent
+from arena.report.faults import FAULTS, FaultWords, explanation
+from arena.report.web import labels
+from arena.report.web.replays import replay_fields
+from arena.results import Results
+from arena.results.aliases import is_house
+from arena.results.privacy import Privacy
+from arena.store.reader import Database
+from arena.store.records import StoredMatch
+from arena.text import count, ordinal, printable, rank_range, slug
+from arena.units import show_duration, show_size
+
+FAULTS_SHOWN = 30
+"""Different ones. Each may have a long log, and a page has to fit in a mail."""
+MESSAGES_KEPT = 1 << 20
+REPLAYS = 6
+
+_REPORT = Path(arena.report.web.__file__).parent
+_ASSET = re.compile(r'<(?:link|script)\b[^>]*"assets/([\w.-]+)"')
+
+
+class FaultShown(NamedTuple):
+    words: FaultWords
+    message: str
+    advice: str
+    position: str
+    log: str
+    where: str
+    matches: list[str]
+    """That ended with this very fault. The rest is about the first."""
+    rerun: str
+    messages: str | None
+    """What the bot was sent, in Base64."""
+
+
+class ReplayShown(NamedTuple):
+    why: str
+    baseline: str
+    match: StoredMatch
+    side: int
+
+
+class Feedback:
+    def __init__(self, results: Results, gauntlet: Database, game: Game, game_file: str | None) -> None:
+        self._results, self._gauntlet, self._game, self._game_file = results, gauntlet, game, game_file
+        self._privacy = Privacy(results.database, ())
+        self._templates = _environment(game)
+        self._viewer = _viewer(self._templates, game)
+
+    def page(self, grade: Grade) -> bytes:
+        standing, replays = grade.entry.standing, self._replays(grade)
+        faults = self._faults(grade)
+        rivals = [
+            row for row in self._results.ranking.standings if standing and row.rank and row.group == standing.group
+        ]
+        page = self._templates.get_template("feedback.html").render(
+            grade=grade,
+            reason=grade.reason and self._privacy.clean(grade.reason),
+            standing=standing,
+            ranked=len(rivals),
+            limits=self._gauntlet.settings.limits,
+            points={name: self._points(grade, name) for name in grade.matches},
+            endings={name: self._endings(grade, matches) for name, matches in grade.matches.items()},
+            faults=faults,
+            program=_program(grade),
+            replays=replays,
+            replay_fields={each.match.id: self._replay_fields(each.match, replays) for each in replays},
+            viewer=self._viewer,
+        )
+        return page.encode(errors="backslashreplace")
+
+    def _side(self, grade: Grade, match: StoredMatch) -> int:
+        return self._game.sides[match.seats.index(grade.bot)]
+
+    def _points(self, grade: Grade, baseline: str) -> list[Any]:
+        """The entry's row and the baseline's in the game's table of points, from their matches alone."""
+        if not self._game.point_items:
+            return []
+        rows = list(self._game.build_table("points", grade.matches[baseline], [grade.bot.name, baseline]).rows)
+        return rows if len(rows) == 2 else []
+
+    def _endings(self, grade: Grade, matches: Sequence[StoredMatch]) -> dict[str, Counter[float]]:
+        """The matches won (1), drawn and lost, by the side that the entry had and by how they ended."""
+        endings: dict[str, Counter[float]] = defaultdict(Counter)
+        for match in sorted(matches, key=lambda match: self._side(grade, match)):
+            side = self._side(grade, match)
+            seats = [str(seat) for seat, own in enumerate(self._game.sides) if own == side]
+            endings[f"In seat{'s' * (len(seats) > 1)} {' and '.join(seats)}"][match.won_by(side)] += 1
+        for match in matches:
+            if match.reason != self._game.usual_reason:
+                endings[f"Ended by {printable(match.reason)}"][match.won_by(self._side(grade, match))] += 1
+        return endings
+
+    def _faults(self, grade: Grade) -> list[FaultShown]:
+        alike: dict[str, dict[tuple[str, Database], list[StoredMatch]]] = defaultdict(lambda: defaultdict(list))
+        for database, matches in (
+            (self._gauntlet, grade.baseline_faults),
+            (self._results.database, grade.tournament_faults),
+        ):
+            for match in matches:
+                assert match.fault
+                alike[match.fault.kind][match.fault.message, database].append(match)
+        # The kinds take turns, so that a common one does not crowd out a rare one.
+        in_turn = [each for one_each in zip_longest(*map(dict.items, alike.values())) for each in one_each if each]
+        shown, room = [], MESSAGES_KEPT
+        for (_, database), matches in in_turn[:FAULTS_SHOWN]:
+            shown.append(self._fault(grade, database, matches, room))
+            room -= len(shown[-1].messages or "")
+        return sorted(shown, key=lambda fault: fault.words)
+
+    def _fault(self, grade: Grade, database: Database, matches: list[StoredMatch], room: int) -> FaultShown:
+        match, clean = matches[0], self._privacy.clean
+        assert match.fault
+        recording = Recording(database, self._game, match.id, None, {})
+        messages = base64.b64encode(recording.messages()).decode()
+        rerun = ["arena", "rerun", self._shown_path(database.folder, grade), match.id]
+        rerun += ["--game", self._shown_path(Path(self._game_file), grade)] if self._game_file else []
+        return FaultShown(
+            FAULTS[match.fault.kind],
+            clean(match.fault.message),
+            explanation(replace(match.fault, turn=None, stderr=""), self._game, None),
+            printable("\n".join(self._game.turn_lines(json.loads(match.fault.turn)))) if match.fault.turn else "",
+            clean(match.fault.stderr.strip("\n")),
+            "baselines" if database is self._gauntlet else "tournament",
+            [each.id for each in matches],
+            printable(shlex.join(rerun)),
+            messages if len(messages) <= room else None,
+        )
+
+    def _shown_path(self, path: Path, grade: Grade) -> str:
+        """From the working folder. A small tournament's folder is named after its bots, and then it is left out."""
+        relative = os.path.relpath(path)
+        others = (bot.name for bot in self._results.database.bots.values() if not is_house(bot))
+        names = {slug(name)[:12] for name in others if name != grade.entry.name}
+        is_telling = any(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", relative) for name in names)
+        return "PATH" if is_telling else relative
+
+    def _replays(self, grade: Grade) -> list[ReplayShown]:
+        """Against baselines only, so that no other student's plays are in the page."""
+        choices = [self._by_interest(grade, name, matches) for name, matches in grade.matches.items()]
+        in_turn = [each for one_each in zip_longest(*choices) for each in one_each if each]
+        return in_turn[:REPLAYS]
+
+    def _by_interest(self, grade: Grade, baseline: str, matches: Sequence[StoredMatch]) -> Iterator[ReplayShown]:
+        def lead(match: StoredMatch) -> float:
+            side = self._side(grade, match)
+            return match.score[side] - match.score[1 - side]
+
+        def ended(result: float) -> list[StoredMatch]:
+            finished = (match for match in matches if not match.fault)
+            return sorted((match for match in finished if match.won_by(self._side(grade, match)) == result), key=lead)
+
+        forfeits = [match for match in matches if culprit(match) == grade.bot and match.fault and match.fault.turn]
+        losses, draws, wins = ended(0), ended(0.5), ended(1)
+        chosen = {"Your first forfeit": forfeits[:1]}
+        if self._game.has_points:
+            chosen |= {"Your heaviest loss": losses[:1], "Your best win": wins[-1:], "A draw": draws[:1]}
+            chosen |= {"Your closest loss": losses[1:][-1:], "Your closest win": wins[:-1][:1]}
+        else:
+            chosen |= {"A loss": losses[:1], "A win": wins[:1], "A draw": draws[:1], "Another loss": losses[1:2]}
+        for why, found in chosen.items():
+            yield from (ReplayShown(why, baseline, match, self._side(grade, match)) for match in found)
+
+    def _replay_fields(self, match: StoredMatch, replays: Sequence[ReplayShown]) -> dict[str, Any]:
+        key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
+        return replay_fields(match, self._game, key, pages, {each.match.id for each in replays}, self._privacy)
+
+
+def _program(grade: Grade) -> str:
+    """How its author would start the bot, where that takes no build."""
+    recipe = grade.recipe
+    is_plain = recipe and not recipe.build and not any(word.startswith("arena_") for word in recipe.run)
+    words = [word for word in (*recipe.run, *grade.entry.args) if word != "-P"] if recipe and is_plain else []
+    return printable(shlex.join(words)) or "YOUR-PROGRAM"
+
+
+def _loader(game: Game) -> FileSystemLoader:
+    folders = [Path(__file__).with_name("templates"), game.web_folder, _REPORT / "templates"]
+    return FileSystemLoader([folder for folder in folders if folder])
+
+
+def _environment(game: Game) -> Environment:
+    templates = Environment(
+        loader=_loader(game),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "printable": printable,
+        "counted": count,
+        "ordinal": ordinal,
+        "percent": percent,
+        "duration": show_duration,
+        "size": show_size,
+        "signed": labels.signed,
+        "number": labels.number,
+    }
+    templates.globals |= {"version": __version__, "game": game, "rank_range": rank_range, "root": ""}
+    return templates
+
+
+class _Viewer(NamedTuple):
+    content: str
+    styles: str
+    scripts: str
+
+
+def _viewer(templates: Environment, game: Game) -> _Viewer:
+    """The report's replay page for this game, with the files that it links to. No bot wrote any of it."""
+    bare = DictLoader({"base.html": "{% block head %}{% endblock %}\0{% block content %}{% endblock %}"})
+    page = templates.overlay(loader=ChoiceLoader([bare, _loader(game)])).get_template("replay.html").render()
+    head, _, content = page.partition("\0")
+    assets = {file.name: file for folder in (_REPORT, game.web_folder) if folder for file in folder.glob("assets/*")}
+    names = ["site.css", *_ASSET.findall(head)]
+
+    def joined(suffix: str) -> str:
+        return "\n".join(assets[name].read_text("utf-8") for name in names if name.endswith(suffix))
+
+    return _Viewer(content, joined(".css"), joined(".js"))

@@ -1,0 +1,55 @@
+"""grades.csv, as a spreadsheet opens it."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+
+from arena.classes.grades import Grade
+from arena.game import Game
+from arena.text import printable
+
+# An Excel that expects the other separator splits cells at this one, quoted or not.
+_FORMULA = re.compile(r"(^|[,;])(?=[\s\"]*[=+\-@])")
+
+
+def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: Game, *, semicolons: bool) -> bytes:
+    """The byte order mark tells Excel that it is UTF-8."""
+    rows = [_row(grade, pages[grade.entry.name], game) for grade in grades]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=";" if semicolons else ",")
+    for cells in (rows[0], *(row.values() for row in rows)):
+        writer.writerow([_cell(cell, "," if semicolons else ".") for cell in cells])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _row(grade: Grade, page: str, game: Game) -> dict[str, object]:
+    entry, student, standing = grade.entry, grade.entry.student, grade.entry.standing
+    row: dict[str, object] = {
+        "bot": entry.name,
+        "student": student.name if student else entry.name,
+        "student_id": student and student.id,
+        "late": student and student.late,
+        "alias": entry.alias,
+        "status": grade.status,
+        "reason": grade.reason,
+        "rank": standing and standing.rank,
+        "elo": round(standing.elo, 1) if standing and standing.elo is not None else None,
+        "faults": grade.faults,
+    }
+    left_out = {"margin"} if not game.has_points else set()
+    left_out |= {"margin_low", "margin_high"} if not game.stakes_vary else set()
+    for baseline, score in grade.scores.items():
+        row |= {f"{baseline}_{column}": value for column, value in score._asdict().items() if column not in left_out}
+    return row | {
+        "identical_to": " / ".join(grade.identical_to),
+        "corrected": grade.is_corrected if student else None,
+        "note": ". ".join(grade.notes),
+        "page": page,
+    }
+
+
+def _cell(value: object, decimal_mark: str) -> object:
+    if isinstance(value, float):
+        return f"{round(value, 6):z.10g}".replace(".", decimal_mark)
+    return _FORMULA.sub(r"\1'", printable(" ".join(value.split()))) if isinstance(value, str) else value

@@ -1,0 +1,89 @@
+"""From a tournament's results to a gradebook and a feedback page for each entry."""
+
+import logging
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from arena.classes.baselines import find_baselines, gauntlet_config, without_baselines
+from arena.classes.entries import Entry, entries_of
+from arena.classes.feedback import Feedback
+from arena.classes.gradebook import gradebook
+from arena.classes.grades import Grade, culprit, grades_of
+from arena.classes.output import write_output
+from arena.entrants.imported import is_imported
+from arena.errors import InputError
+from arena.game import Game
+from arena.report.progress import progress_display
+from arena.results import Results
+from arena.store.reader import Database
+from arena.text import count, slug
+from arena.tournament.run import run_tournament
+
+GRADEBOOK = "grades.csv"
+PAGES = "feedback"
+GAUNTLET = "baselines"
+
+log = logging.getLogger(__name__)
+
+
+def grade_class(
+    results: Results,
+    game: Game,
+    against: Sequence[str],
+    folder: Path,
+    *,
+    game_file: str | None = None,
+    semicolons: bool = False,
+    cluster: str | None = None,
+    trust_bots: bool = False,
+    **flags: Any,
+) -> list[Grade]:
+    """Play what `folder` lacks, and write its files. `flags` are `matches`, `jobs` and `retry_benched`."""
+    if is_imported(folder / GRADEBOOK) or any(map(is_imported, (folder.resolve(), *folder.resolve().parents))):
+        raise InputError(f"{folder} lies among the entries, where it would be taken for one: choose another --out")
+    baselines = find_baselines(against)
+    entries = without_baselines(entries_of(results), baselines)
+    config = gauntlet_config(results.database.settings, game, entries, baselines, **flags)
+    with progress_display() as progress:
+        run_tournament(config, folder / GAUNTLET, trust_bots=trust_bots, cluster=cluster, progress=progress)
+    with Database.open(folder / GAUNTLET) as gauntlet:
+        grades = grades_of(entries, results.database, gauntlet, list(baselines), config.matches)
+        feedback, pages = Feedback(results, gauntlet, game, game_file), _page_paths(entries)
+        book = gradebook(grades, pages, game, semicolons=semicolons)
+        write_output(folder, chain([(GRADEBOOK, book)], ((pages[g.entry.name], feedback.page(g)) for g in grades)))
+    _warn(grades)
+    return grades
+
+
+def _page_paths(entries: Sequence[Entry]) -> dict[str, str]:
+    """Where a file system could confuse two names, each has its alias too."""
+
+    def folded(entry: Entry) -> str:
+        return unicodedata.normalize("NFC", slug(entry.name)).casefold()
+
+    uses = Counter(map(folded, entries))
+    return {
+        entry.name: f"{PAGES}/{slug(entry.name)}{f'-{entry.alias}' if uses[folded(entry)] > 1 else ''}.html"
+        for entry in entries
+    }
+
+
+def _warn(grades: Sequence[Grade]) -> None:
+    forfeits = Counter(
+        name
+        for grade in grades
+        for name, matches in grade.matches.items()
+        for match in matches
+        if culprit(match) not in (None, grade.bot)
+    )
+    for name, number in forfeits.items():
+        log.warning(
+            "Warning: the baseline %s forfeited %s, won by the entries", name, count(number, "match", "matches")
+        )
+    for grade in grades:
+        for note in grade.notes:
+            log.warning("Warning: %s: %s", grade.entry.name, note)

@@ -1,0 +1,65 @@
+"""What `arena import` and `arena grade` print when they end."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from arena.classes.grades import Grade
+from arena.classes.importing import Import, Imported
+from arena.classes.platforms import PLATFORMS
+from arena.report.terminal import say, show_table
+from arena.results.export import SCHEMA
+from arena.text import count, figure, one_line
+
+_STRAYS_SHOWN = 20
+
+
+def print_import_json(done: Import) -> None:
+    entries = [row._asdict() for row in done.entries]
+    print(json.dumps({"schema": SCHEMA, **done._asdict(), "entries": entries}, indent=2), flush=True)
+
+
+def print_import(done: Import) -> None:
+    rows = done.entries
+    _section("Changed", [_label(row) for row in rows if row.change == "changed"])
+    _section("Not in this download, and left as they were", [_label(row) for row in rows if row.change == "absent"])
+    _section("Held back", [f"{_label(row)}: {row.held_back_by}" for row in rows if row.held_back_by])
+    strays = [one_line(name) for name in done.strays[:_STRAYS_SHOWN]]
+    if more := len(done.strays) - len(strays):
+        strays.append(f"and {more:,} more")
+    _section("Left out, because the name is no student's", strays)
+    _section("Nothing playable", [f"{_label(row)}: {row.problem}" for row in rows if row.problem])
+    changes = Counter(row.change for row in rows)
+    parts = [f"{changes[change]:,} {change}" for change in ("new", "changed", "unchanged")]
+    parts += [f"{changes[change]:,} {change}" for change in ("held back", "absent") if changes[change]]
+    late = f" {sum(bool(row.late) for row in rows):,} late." if any(row.late is not None for row in rows) else ""
+    say(
+        f"{count(len(rows), 'entry', 'entries')} from {PLATFORMS[done.platform]}: {', '.join(parts)}."
+        f"{late} {sum(bool(row.problem) for row in rows):,} with nothing playable.",
+        "bold",
+    )
+
+
+def print_grades(grades: Sequence[Grade]) -> None:
+    def cells(grade: Grade) -> list[object]:
+        standing = grade.entry.standing
+        rates = [figure(score.win_rate, ".0%") for score in grade.scores.values()]
+        return [grade.entry.name, grade.status, (standing and standing.rank) or "", *rates, grade.faults or ""]
+
+    show_table(["Bot", "Status", "Rank", *grades[0].scores, "Faults"], map(cells, grades), text=("Bot", "Status"))
+    say()
+    groups = {tuple(sorted((grade.entry.name, *grade.identical_to))) for grade in grades if grade.identical_to}
+    _section("Identical files", [" / ".join(group) for group in sorted(groups)])
+    _section("Not rated", [f"{grade.entry.name}: {grade.reason}" for grade in grades if grade.reason])
+
+
+def _label(row: Imported) -> str:
+    return row.bot if row.student_id in ("", row.bot) else f"{row.bot} ({one_line(row.student_id)})"
+
+
+def _section(title: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(f"{title}:", "bold")
+        for line in lines:
+            say(f"  {line}")
+        say()

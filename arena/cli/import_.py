@@ -1,0 +1,67 @@
+"""arena import"""
+
+import shlex
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from arena.cli.options import format_option
+from arena.text import printable
+
+
+def _parse_due(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        due = datetime.fromisoformat(text.strip().removesuffix(" UTC") + "Z" * text.strip().endswith(" UTC"))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a time like '2027-03-01 18:00', with or without +01:00") from None
+    return due.replace(hour=23, minute=59, second=59) if len(text.strip()) <= len("2027-03-01") else due
+
+
+@click.command("import")
+@click.argument("download", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    metavar="FOLDER",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where the entries go, so that FOLDER/* is the field.",
+)
+@click.option(
+    "--platform",
+    type=click.Choice(["moodle", "canvas", "blackboard", "github", "folders"]),
+    help="`folders` is one folder or file for each student.  [default: as the names show]",
+)
+@click.option(
+    "--class-list",
+    metavar="CSV",
+    type=click.Path(path_type=Path),
+    help="The platform's gradebook export, for full names, lateness and those who handed in nothing.",
+)
+@click.option("--due", metavar="TIME", callback=_parse_due, help="Mark later submissions late: '2027-03-01 18:00'.")
+@click.option("--replace", is_flag=True, help="Take new files even over your corrections, of which a copy is kept.")
+@format_option
+def import_(
+    download: Path,
+    out: Path,
+    platform: str | None,
+    class_list: Path | None,
+    due: datetime | None,
+    replace: bool,
+    form: str,
+) -> None:
+    """Make an entry for each student in a course's download.
+
+    DOWNLOAD is the bulk download of Moodle, Canvas, Blackboard or GitHub Classroom, zipped or unpacked. Importing a
+    later one adds the new entries and replaces the changed, but never a file that you added or corrected.
+    """
+    from arena.classes.importing import import_download
+    from arena.classes.summary import print_import, print_import_json
+
+    done = import_download(
+        download, out, platform=platform, class_list=class_list, due=due, replace_corrections=replace
+    )
+    (print_import_json if form == "json" else print_import)(done)
+    click.echo(printable(f"To play them: arena run {shlex.quote(str(out))}/* --out results/class"), err=True)

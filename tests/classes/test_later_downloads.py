@@ -1,0 +1,140 @@
+"""Importing into a folder that holds an earlier import, and the organiser's own changes."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from classes.downloads import Pupil, bot, canvas, download, files_in, moodle, with_helper, zipped
+from commands import standings
+from scripts import write_folder
+
+from arena.classes import importing
+from arena.classes.students import locked
+from arena.entrants.imported import STUDENTS_FILE
+from arena.store.reader import Database
+
+ADA, BO = Pupil("Ada", 5, with_helper(1)), Pupil("Bo", 6, {"bot.py": bot(2)})
+
+
+def changes(rows):
+    return {name: row["change"] for name, row in rows.items()}
+
+
+def test_a_later_download_adds_and_replaces_and_unchanged_entries_keep_their_matches(command, import_files):
+    def play():
+        command(
+            "run", *Path("entries").glob("[!.]*"), "--game", "openspiel:tic_tac_toe", "--matches", 2, "--out", "cup"
+        )
+        with Database.open("cup") as database:
+            return {match.id: set(match.names) for match in database.matches() if match.rated}
+
+    cy, dee = Pupil("Cy", 7, {"bot.py": bot(3), "old.txt": ""}), Pupil("Dee", 8, {"x.pdf": "%"})
+    import_files(download("canvas", [ADA, BO, cy, dee]))
+    write_folder(Path("entries"), {"README.md": "The organiser's notes"})
+    before = play()
+    later = [ADA._replace(has_uploaded_before=True), cy._replace(files={"bot.py": bot(4)}, late=True)]
+    rows = import_files(download("canvas", [*later, Pupil("Ada", 1, {"bot.py": bot(5)})]))
+    assert changes(rows) == {"ada": "unchanged", "ada-2": "new", "bo": "absent", "cy": "changed", "dee": "absent"}
+    assert (rows["ada"]["student_id"], rows["cy"]["late"]) == ("5", True)
+    assert files_in("entries/cy") == {"bot.py": bot(4)}
+    assert files_in("entries/.arena-import/replaced/cy/1") == cy.files
+    after = play()
+    assert [after[match] for match in before.keys() & after.keys()] == [{"ada", "bo"}] * 2
+    statuses = {name: row["status"] for name, row in standings(Path("cup").absolute()).items()}
+    assert statuses == dict.fromkeys(rows, "rated") | {"dee": "benched"}
+
+
+def test_the_same_files_zipped_again_are_unchanged(import_files):
+    import_files(moodle(ADA))
+    wrapped = zipped({f"final/{name}": text for name, text in ADA.files.items()})
+    assert changes(import_files(moodle(ADA._replace(files={"v2.zip": wrapped}, online_text="Hi")))) == {
+        "Ada": "unchanged"
+    }
+
+
+def test_corrections_stay_when_the_student_changes_other_files_or_none(import_files):
+    import_files(moodle(ADA._replace(files=ADA.files | {"junk.py": "x"})))
+    own = {"main.py": bot(9), "bot.yaml": "run: python main.py"}
+    write_folder(Path("entries/Ada"), own).joinpath("junk.py").unlink()
+    assert changes(import_files(moodle(ADA._replace(files=ADA.files | {"junk.py": "x"})))) == {"Ada": "unchanged"}
+    assert changes(import_files(moodle(ADA._replace(files=with_helper(2) | {"junk.py": "x"})))) == {"Ada": "changed"}
+    assert files_in("entries/Ada") == with_helper(2) | own
+
+
+@pytest.mark.parametrize(
+    ("own", "later"),
+    [
+        ({"tactics.py": "corrected"}, with_helper(2)),
+        ({"tactics.py": "corrected"}, {"main.py": bot()}),
+        ({"bot.yaml": "added"}, ADA.files | {"bot.yaml": "run: python main.py"}),
+        ({"data": "added"}, ADA.files | {"data/weights": "1"}),
+        ({"data/weights": "added"}, ADA.files | {"data": "1"}),
+    ],
+)
+def test_a_submission_that_would_replace_a_correction_waits_for_replace(import_files, own, later):
+    import_files(moodle(ADA))
+    write_folder(Path("entries/Ada"), own)
+    files = download("moodle", [ADA._replace(files=later), BO])
+    for _ in range(2):
+        row = import_files(files)["Ada"]
+        assert (row["change"], next(iter(own)) in row["held_back_by"]) == ("held back", True)
+        assert files_in("entries/Ada") == ADA.files | own
+    assert changes(import_files(files, "--replace")) == {"Ada": "changed", "Bo": "unchanged"}
+    assert files_in("entries/Ada") == later
+    assert files_in("entries/.arena-import/replaced/Ada/1") == ADA.files | own
+
+
+def test_nothing_is_written_through_a_link(import_files):
+    import_files(download("moodle", [ADA, BO]))
+    outside = write_folder(Path.cwd() / "outside", {"weights": "mine"})
+    Path("entries/Ada/data").symlink_to(outside)
+    shutil.rmtree("entries/Bo")
+    Path("entries/Bo").symlink_to(outside)
+    later = [ADA._replace(files=ADA.files | {"data/weights": "1"}), BO._replace(files={"weights": "2"})]
+    assert changes(import_files(download("moodle", later), "--replace")) == {"Ada": "changed", "Bo": "held back"}
+    assert files_in(outside) == {"weights": "mine"}
+
+
+def test_an_unplayable_entry_that_the_organiser_mends_is_no_longer_listed(import_files):
+    files = moodle(ADA._replace(files={}, online_text="print('my bot')"))
+    assert "online text" in import_files(files)["Ada"]["problem"]
+    write_folder(Path("entries/Ada"), {"bot.py": bot()})
+    assert import_files(files)["Ada"]["problem"] is None
+
+
+def test_a_deleted_entry_comes_back(import_files):
+    import_files(canvas(ADA))
+    shutil.rmtree("entries/ada")
+    assert changes(import_files(canvas(ADA))) == {"ada": "new"}
+    assert files_in("entries/ada") == ADA.files
+
+
+def test_an_import_that_was_killed_goes_on_without_doubling_anyone(command, import_files, monkeypatch):
+    write_students, files = importing.write_students, download("moodle", [ADA, BO])
+
+    def only_once(*arguments):
+        write_students(*arguments)
+        monkeypatch.setattr(importing, "write_students", lambda *_: None)
+
+    monkeypatch.setattr(importing, "write_students", only_once)
+    import_files(files)
+    monkeypatch.setattr(importing, "write_students", write_students)
+    Path("entries/Ada/main.py").unlink()
+    assert changes(import_files(files)) == {"Ada": "new", "Bo": "new"}
+    assert files_in("entries/Ada") == ADA.files
+
+
+def test_a_damaged_or_busy_folder_is_left_alone(command, import_files):
+    import_files(moodle(ADA))
+    again, record = ("import", "download.zip", "--out", "entries"), Path("entries", STUDENTS_FILE)
+    with locked(Path("entries")):
+        assert "in use" in command(*again, status=2).stderr
+    text = record.read_text()
+    for damaged, cause in [
+        (text[:50], "damaged"),
+        (text.replace('"main.py"', '"../../main.py"'), "outside"),
+        (text.replace('"format": 1', '"format": 2'), "newer"),
+    ]:
+        record.write_text(damaged)
+        assert cause in command(*again, status=2).stderr
+        assert (record.read_text(), files_in("entries/Ada")) == (damaged, ADA.files)
