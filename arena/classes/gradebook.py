@@ -15,7 +15,8 @@ _FORMULA = re.compile(r"(^|[,;])(?=[\s\"]*[=+\-@])")
 
 def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: Game, *, semicolons: bool) -> bytes:
     """The byte order mark tells Excel that it is UTF-8."""
-    rows = [_row(grade, pages[grade.entry.name], game) for grade in grades]
+    has_places = any(grade.entry.standing and grade.entry.standing.place for grade in grades)
+    rows = [_row(grade, pages[grade.entry.name], game, has_places=has_places) for grade in grades]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";" if semicolons else ",")
     for cells in (rows[0], *(row.values() for row in rows)):
@@ -23,7 +24,7 @@ def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: Game, *, 
     return text.getvalue().encode("utf-8-sig")
 
 
-def _row(grade: Grade, page: str, game: Game) -> dict[str, object]:
+def _row(grade: Grade, page: str, game: Game, *, has_places: bool) -> dict[str, object]:
     entry, student, standing = grade.entry, grade.entry.student, grade.entry.standing
     row: dict[str, object] = {
         "bot": entry.name,
@@ -37,6 +38,8 @@ def _row(grade: Grade, page: str, game: Game) -> dict[str, object]:
         "elo": round(standing.elo, 1) if standing and standing.elo is not None else None,
         "faults": grade.faults,
     }
+    if has_places:
+        row |= {"place": standing and standing.place, "reached": standing and standing.reached}
     left_out = {"margin"} if not game.has_points else set()
     left_out |= {"margin_low", "margin_high"} if not game.stakes_vary else set()
     for baseline, score in grade.scores.items():

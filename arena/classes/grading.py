@@ -55,6 +55,8 @@ def grade_class(
         feedback, pages = Feedback(results, gauntlet, game, game_file), _page_paths(entries)
         book = gradebook(grades, pages, game, semicolons=semicolons)
         write_output(folder, chain([(GRADEBOOK, book)], ((pages[g.entry.name], feedback.page(g)) for g in grades)))
+    if results.completion.is_unfinished:
+        log.warning("Warning: the tournament in %s is unfinished, so the ranks may change", results.database.folder)
     _warn(grades)
     return grades
 

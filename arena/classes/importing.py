@@ -120,7 +120,7 @@ class _Importer:
         named = {}
         for submission in sorted(submissions, key=lambda each: (len(each.key), each.key)):
             entry = known.get(submission.key)
-            if entry is None or entry in named:
+            if entry is None:
                 entry = _free_name(submission.student, taken)
                 taken.add(_folded(entry))
                 self._students[entry] = Student(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,13 +21,16 @@ from arena.errors import InputError
 # NAME_ID_assignsubmission_PLUGIN is a folder, or is followed by _FILE. The default group has no id.
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z0-9]+)(?:_(?P<file>.*))?", re.S)
 # NAME[_LATE]_ID_UPLOAD_FILE, or _text.html or _link.html after the id. Anonymous grading has anon_CODE as its id.
+# A group's name may end in a number, as in team_1, which is known by the two longer numbers after it.
 _CANVAS = re.compile(
-    r"(?:(?P<name>.*?)_)??(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z0-9]+|\d+)_"
+    r"(?:(?P<name>.*?(?:_\d\d?(?=_\d{3,}_(?:\d{3,}_|text\.html|link\.html)))?)_)??"
+    r"(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z0-9]+|\d+)_"
     r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<text>(?:text|link)\.html))",
     re.S,
 )
 # ASSIGNMENT_USERNAME_attempt_TIME_FILE, and a receipt that ends in TIME.txt. Any word may stand for "attempt".
 _BLACKBOARD = re.compile(r"(?P<who>.+?_.+?)_[^_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.S)
+_LONGEST_NAME = 1000
 _LONGEST_RECEIPT = 1 << 20
 
 
@@ -68,8 +71,11 @@ def read_download(listing: Listing, name: str, platform: str | None) -> Download
             strays += [each for each in top if each not in folders]
             listing, name = below(listing, folders[0]), folders[0]
         elif owned[best]:
-            submissions = _READERS[best]({each: top[each] for each in owned[best]}, name)
-            return Download(best, list(submissions), [*strays, *sorted(top.keys() - set(owned[best]))])
+            submissions = list(_READERS[best]({each: top[each] for each in owned[best]}, name))
+            for key, times in Counter(each.key for each in submissions).items():
+                if times > 1:
+                    raise InputError(f"{label} has {times} submissions with the id {key!r}: import one assignment's")
+            return Download(best, submissions, [*strays, *sorted(top.keys() - set(owned[best]))])
     example = f", such as {min(listing)[0]!r}," if listing else ""
     raise InputError(
         f"the names in {label}{example} are not those of a download from "
@@ -98,7 +104,7 @@ def _names_of(platform: str, top: Top, folders: list[str], download: str) -> lis
         is_wrapper = len(folders) == 1 and folders[0].endswith("-submissions")
         return folders if not is_wrapper and (has_clones or _assignment_prefix(folders, download)) else []
     pattern = {"moodle": _MOODLE, "blackboard": _BLACKBOARD, "canvas": _CANVAS}[platform]
-    return list(filter(pattern.fullmatch, top))
+    return [name for name in top if len(name) <= _LONGEST_NAME and pattern.fullmatch(name)]
 
 
 def _named(paths: Listing, name: str | None) -> Listing:

@@ -59,9 +59,9 @@ def unpack_submission(submission: Submission, entry: str, scratch: Path) -> Unpa
 
 def _with_the_bot_unpacked(handed_in: Path, scratch: Path) -> Path:
     """A snapshot leaves an archive packed beside a script or another archive. Here, the one with the bot is opened."""
-    files = sorted(path for path in handed_in.iterdir() if path.is_file())
-    archives = list(filter(is_archive, files))
-    if len(files) == 1 or len(archives) > _MOST_ARCHIVES_TRIED or not archives or _holds_a_bot(handed_in):
+    paths = sorted(handed_in.iterdir())
+    archives = [path for path in paths if path.is_file() and is_archive(path)]
+    if len(paths) == 1 or not 0 < len(archives) <= _MOST_ARCHIVES_TRIED or _holds_a_bot(handed_in):
         return handed_in
     bots = {}
     for number, archive in enumerate(archives):
@@ -73,10 +73,9 @@ def _with_the_bot_unpacked(handed_in: Path, scratch: Path) -> Path:
         return handed_in
     ((archive, opened),) = bots.items()
     try:
-        shutil.copytree(handed_in, opened, dirs_exist_ok=True)
+        shutil.copytree(handed_in, opened, ignore=lambda *_: [archive.name], dirs_exist_ok=True)
     except shutil.Error:  # a folder and a file have one name
         return handed_in
-    (opened / archive.name).unlink()
     return opened
 
 

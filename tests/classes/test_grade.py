@@ -1,5 +1,7 @@
 """`arena grade`: the gradebook, and what it does and does not depend on."""
 
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 from classes.downloads import Pupil, bot, download, moodle
 from classes.gradebooks import read_gradebook
 from scipy.stats import binomtest
-from scripts import script, write, write_folder
+from scripts import script, write, write_folder, write_zip
 
 from arena.classes.baselines import win_rate_interval
 from arena.results import Results
@@ -19,7 +21,9 @@ ADA, ZOE = Pupil("Ada", 1, {"bot.py": bot(1)}), Pupil("Şebnem", 2, {"bot.py": b
 
 
 @pytest.fixture
-def play(command, import_files):
+def play(command, import_files, monkeypatch):
+    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)  # it takes longer than the matches
+
     def run(pupils, *flags, out="cup"):
         rows = import_files(download("moodle", pupils))
         entries = [f"entries/{name}" for name, row in rows.items() if row["change"] != "absent"]
@@ -99,6 +103,7 @@ def test_grading_again_plays_only_what_is_missing_and_loses_no_edit(play, grade,
     ]
 
 
+@pytest.mark.slow
 def test_an_interrupted_grading_resumes_to_the_same_gradebook(play, grade, monkeypatch):
     def interrupt(self, done, total):
         if done:
@@ -125,6 +130,7 @@ def test_corrected_held_back_and_deleted_entries_keep_their_rows(play, grade, im
     assert "no longer in" in grade(status=2)
 
 
+@pytest.mark.slow
 def test_a_field_that_was_not_imported_with_baselines_of_the_organisers_own(command, grade):
     for file in ("field/ann.py", "field/random.py", "field/tutor.py", "second/tutor.py"):
         write(file, bot(len(file)))
@@ -152,6 +158,7 @@ def test_what_would_give_wrong_grades_is_refused(play, grade):
     assert not Path("grades/grades.csv").exists()
 
 
+@pytest.mark.slow
 def test_matches_that_only_repeat_narrow_no_interval(play, grade):
     play([ADA, ZOE], *GAME, "--opening", 0)
     row = grade(against=("--against", write("fixed.py")))["Ada"]
@@ -183,3 +190,26 @@ def test_no_bot_can_read_who_the_students_are(play):
     log = Path("cup/logs/Ada.log").read_text()
     assert "987654" in record.read_text()
     assert ("['bot.py']" in log, "PermissionError" in log, "987654" in log) == (True, True, False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["format: knockout", "format: swiss", "partners: mixed"])
+def test_any_format_can_be_graded(command, import_files, grade, form):
+    crash = Pupil("Cy", 3, {"bot.py": script("if len(legal) == 2: raise ValueError('Cy failed')")})
+    import_files(download("moodle", [ADA, ZOE, crash, Pupil("Bo", 4, {"bot.py": bot(4)})]))
+    command("run", write("cup.yaml", f"{form}\nmatches: 2\nrules: {{target: 3}}\nbots: [entries/*]"), "--out", "cup")
+    rows = grade()
+    assert {row["random_matches"] for row in rows.values()} == {"10"}
+    assert sorted(row.get("place", "") for row in rows.values()) == (list("1233") if "knockout" in form else [""] * 4)
+    assert [name for name, row in rows.items() if "Cy failed" in Path("grades", row["page"]).read_text()] == ["Cy"]
+
+
+@pytest.mark.slow
+def test_the_manuals_four_commands(command):
+    write_zip("submissions.zip", download("moodle", [ADA, ZOE]))
+    example = (Path(__file__).parents[2] / "docs" / "classes.md").read_text().split("```")[1]
+    for line in re.findall(r"^arena (.*)", example, re.MULTILINE):
+        fewer = {"run": ["--matches", 2, "--target", 1], "grade": ["--matches", 2], "report": ["--replays", 0]}
+        command(*shlex.split(line, comments=True), *fewer.get(line.split()[0], []))
+    leaderboard = Path("results/class/report/index.html").read_text()
+    assert [row["alias"] in leaderboard for row in read_gradebook(Path("grades")).values()] == [True, True]

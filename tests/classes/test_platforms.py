@@ -69,6 +69,9 @@ def test_the_summary_counts_the_entries_and_names_those_with_nothing_playable(co
         (unicodedata.normalize("NFD", "Zoé_7_assignsubmission_file/bot.py"), "Zoé", "7", "bot.py"),
         ("byronada_7_900_my_1_2_bot.py", "byronada", "7", "my_1_2_bot.py"),
         ("team4_LATE_7_900_bot.py", "team4", "7", "bot.py"),
+        ("team_4_555_900_bot.py", "team_4", "555", "bot.py"),
+        ("team_4_LATE_555_900_bot.py", "team_4", "555", "bot.py"),
+        ("ada_555_900_01_bot.py", "ada", "555", "01_bot.py"),
         ("byron_ada_late_7_900_bot.py", "byron_ada", "7", "bot.py"),
         ("LATE_anon_x9Qp2_900_bot.py", "anon_x9Qp2", "anon_x9Qp2", "bot.py"),
         ("anon_12345_900_bot.py", "anon_12345", "anon_12345", "bot.py"),
@@ -172,6 +175,7 @@ def test_any_other_layout_is_refused_until_it_is_named_as_folders(command, impor
         (["nowhere.zip"], "no download"),
         (["cut.zip"], "cut short"),
         (["empty.zip"], "not those of"),
+        (["twice.zip"], "2 submissions"),
         (["class.zip", "--platform", "canvas"], "Canvas"),
         (["class.zip", "--due", DUE], "--class-list"),
         (["class.zip", "--due", "1/3/2027"], "2027-03-01 18:00"),
@@ -182,6 +186,7 @@ def test_any_other_layout_is_refused_until_it_is_named_as_folders(command, impor
 def test_bad_input_names_its_cause_and_writes_nothing(command, arguments, cause):
     Path("cut.zip").write_bytes(write_zip("class.zip", moodle(PUPILS[0])).read_bytes()[:-30])
     write_zip("empty.zip", {})
+    write_zip("twice.zip", download("moodle", [PUPILS[0], PUPILS[0]._replace(name="Another")]))
     assert cause in command("import", "--out", "entries", *arguments, status=2).stderr
     assert {path.suffix for path in Path().iterdir()} == {".zip"}
 
