@@ -64,7 +64,7 @@ def test_space_skipping_and_downloading(visit, report_of, game):
     ]
 
 
-# For each step of the last deal: whatever is off the screen, cut off, or lies over another part.
+# For each step of the last deal: whatever is off the screen, cut off, tiny, or lies over another part.
 MISFITS = """() => {
     const box = (node) => node.getBoundingClientRect();
     const within = (a, b) => a.left >= b.left - 1 && a.top >= b.top - 1 && a.right <= b.right + 1 && a.bottom <= b.bottom + 1;
@@ -77,6 +77,7 @@ MISFITS = """() => {
         const parts = shown("#scoreline, .board, #caption, .controls :is(button, input, select)");
         for (const node of parts) if (!within(box(node), new DOMRect(0, 0, innerWidth, innerHeight))) note("off", node);
         for (const node of shown(".board .card")) if (!within(box(node), box(shown(".board")[0]))) note("out", node);
+        for (const node of shown(".board .card")) if (box(node).width < 22) note("tiny", node);
         for (const group of [parts, shown(".hand, .plate, #table .card:not(.played)")])
             for (const node of group) if (group.some((other) => other !== node && overlap(box(node), box(other)))) note("over", node);
         for (const node of shown("#caption, #picture, #verdict, html"))
