@@ -6,8 +6,9 @@ import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,11 @@ _COLUMNS = {
     "blackboard": _Columns("username", ("first name", "last name"), "Grade Center download"),
     "github": _Columns("student_repository_name", ("roster_identifier",), "grades download"),
 }
+_PLAIN = [
+    _Columns(key or names[0], names, "")
+    for key in ("student_id", "student id", "id", None)
+    for names in (("name",), ("student",), ("full name",), ("first name", "last name"))
+]
 
 
 def with_class_list(download: Download, file: Path) -> Download:
@@ -68,26 +74,52 @@ def with_class_list(download: Download, file: Path) -> Download:
     return download._replace(submissions=list(by_key.values()))
 
 
+def names_and_ids(file: Path) -> list[tuple[str, str | None]]:
+    """The students in a platform's list, or in a plain one with the column `name` and perhaps `student_id`."""
+    kinds = [*_COLUMNS.values(), *_PLAIN]
+    rows = _rows_under(file, kinds, "the column 'name', beside 'student_id' if it has ids: give it those headings")
+    students = []
+    for line, columns, row in rows:
+        name, key = " ".join(row[column] for column in columns.name).strip(), row[columns.key]
+        if key and not name:
+            raise InputError(f"{file}, line {line}: the student {one_line(key)} has no name")
+        if name and (key or columns in _PLAIN):
+            has_id = columns.key not in columns.name
+            students.append((name, key.removeprefix("Participant ") or None if has_id else None))
+    return students
+
+
 def _rows(file: Path, platform: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row that has an id, with its line. Anything above the headings is passed over."""
-    text, columns = _read(file), _COLUMNS[platform]
-    wanted = {columns.key, *columns.name}
-    for delimiter in ",;\t":
+    """Each row that has an id, with its line."""
+    columns = _COLUMNS[platform]
+    lacking = (
+        f"the columns {' and '.join(map(repr, sorted({columns.key, *columns.name})))}: "
+        f"give the {columns.where} of {PLATFORMS[platform]}, in English and as CSV"
+    )
+    return ((line, row) for line, _, row in _rows_under(file, [columns], lacking) if row[columns.key])
+
+
+def _rows_under(file: Path, kinds: Sequence[_Columns], lacking: str) -> Iterator[tuple[int, _Columns, dict[str, str]]]:
+    """The rows below the headings of the first kind that the file has. Anything above those is passed over."""
+    text = _read(file)
+    for columns, delimiter in product(kinds, ",;\t"):
+        wanted = {columns.key, *columns.name}
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         rows = ([unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] for row in reader)
         try:
             if headings := next((low for row in rows if wanted <= set(low := [*map(str.lower, row)])), None):
                 for row in rows:
+                    if columns in _PLAIN and any(row[len(headings) :]):
+                        raise csv.Error(
+                            "it has more cells than there are headings: put quotes around a name with a comma"
+                        )
                     cells = dict.fromkeys(headings, "") | dict(zip(headings, row, strict=False))
-                    if cells[columns.key].lower() not in ("", columns.key):
-                        yield reader.line_num, cells
+                    if cells[columns.key].lower() != columns.key:
+                        yield reader.line_num, columns, cells
                 return
         except csv.Error as error:
             raise InputError(f"{file}, line {reader.line_num}: {error}") from None
-    raise InputError(
-        f"{file} lacks the columns {' and '.join(map(repr, sorted(wanted)))}: "
-        f"give the {columns.where} of {PLATFORMS[platform]}, in English and as CSV"
-    )
+    raise InputError(f"{file} lacks {lacking}")
 
 
 def _read(file: Path) -> str:

@@ -21,9 +21,18 @@ class Entry(NamedTuple):
     """None if it is not in the tournament."""
 
 
-def entries_of(results: Results) -> list[Entry]:
+class Roll(NamedTuple):
+    """Students who were not imported, and are known by their bot's name."""
+
+    students: dict[str, Student]
+    nothing: Path
+    """An empty folder, for those who have no bot."""
+
+
+def entries_of(results: Results, roll: Roll | None = None) -> list[Entry]:
     """In the order of their names."""
-    entrants = [bot for bot in results.ranking.bots if not is_house(bot)]
+    house, by_name = results.database.settings.house, roll.students if roll else {}
+    entrants = [bot for bot in results.ranking.bots if not is_house(bot) and bot.name not in house]
     if not entrants:
         raise InputError(f"{results.database.folder} has only house bots, so there is nobody to grade")
     students: dict[Path, Student] = {}
@@ -36,10 +45,11 @@ def entries_of(results: Results) -> list[Entry]:
         students |= {folder / name: student for name, student in read_students(folder).items()}
     found = [(bot.name, Path(bot.source), bot.args) for bot in entrants]
     found += _not_entered(students.keys() - {path for _, path, _ in found}, {bot.name for bot in results.ranking.bots})
+    found += [(name, roll.nothing, ()) for name in by_name.keys() - {bot.name for bot in entrants}] if roll else []
     alias = aliases(results.database, [name for name, _, _ in found])
     standings = {row.bot: row for row in results.ranking.standings}
     return [
-        Entry(name, path, args, alias[name], students.get(path), standings.get(name))
+        Entry(name, path, args, alias[name], students.get(path) or by_name.get(name), standings.get(name))
         for name, path, args in sorted(found, key=lambda each: (each[0].casefold(), each[0]))
     ]
 

@@ -11,32 +11,27 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, StrictUndefined
+from jinja2 import ChoiceLoader, DictLoader, Environment
 from msgspec.structs import replace
 
-import arena.report.web
-from arena import __version__
 from arena.classes.grades import Grade, culprit
 from arena.game import Game
 from arena.replay.recording import Recording
-from arena.report.chart_data import percent
 from arena.report.faults import FAULTS, FaultWords, explanation
-from arena.report.web import labels
+from arena.report.web.rendering import assets_for, templates_for
 from arena.report.web.replays import replay_fields
 from arena.results import Results
 from arena.results.aliases import is_house
 from arena.results.privacy import Privacy
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
-from arena.text import count, ordinal, printable, rank_range, slug
-from arena.units import show_duration, show_size
+from arena.text import printable, slug
 
 FAULTS_SHOWN = 30
 """Different ones. Each may have a long log, and a page has to fit in a mail."""
 MESSAGES_KEPT = 1 << 20
 REPLAYS = 6
 
-_REPORT = Path(arena.report.web.__file__).parent
 _ASSET = re.compile(r'<(?:link|script)\b[^>]*"assets/([\w.-]+)"')
 
 
@@ -65,7 +60,7 @@ class Feedback:
     def __init__(self, results: Results, gauntlet: Database, game: Game, game_file: str | None) -> None:
         self._results, self._gauntlet, self._game, self._game_file = results, gauntlet, game, game_file
         self._privacy = Privacy(results.database, ())
-        self._templates = _environment(game)
+        self._templates = templates_for(game, [Path(__file__).with_name("templates")])
         self._viewer = _viewer(self._templates, game)
 
     def page(self, grade: Grade) -> bytes:
@@ -195,33 +190,6 @@ def _program(grade: Grade) -> str:
     return printable(shlex.join(words)) or "YOUR-PROGRAM"
 
 
-def _loader(game: Game) -> FileSystemLoader:
-    folders = [Path(__file__).with_name("templates"), game.web_folder, _REPORT / "templates"]
-    return FileSystemLoader([folder for folder in folders if folder])
-
-
-def _environment(game: Game) -> Environment:
-    templates = Environment(
-        loader=_loader(game),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {
-        "printable": printable,
-        "counted": count,
-        "ordinal": ordinal,
-        "percent": percent,
-        "duration": show_duration,
-        "size": show_size,
-        "signed": labels.signed,
-        "number": labels.number,
-    }
-    templates.globals |= {"version": __version__, "game": game, "rank_range": rank_range, "root": ""}
-    return templates
-
-
 class _Viewer(NamedTuple):
     content: str
     styles: str
@@ -231,12 +199,13 @@ class _Viewer(NamedTuple):
 def _viewer(templates: Environment, game: Game) -> _Viewer:
     """The report's replay page for this game, with the files that it links to. No bot wrote any of it."""
     bare = DictLoader({"base.html": "{% block head %}{% endblock %}\0{% block content %}{% endblock %}"})
-    page = templates.overlay(loader=ChoiceLoader([bare, _loader(game)])).get_template("replay.html").render()
+    assert templates.loader
+    page = templates.overlay(loader=ChoiceLoader([bare, templates.loader])).get_template("replay.html").render()
     head, _, content = page.partition("\0")
-    assets = {file.name: file for folder in (_REPORT, game.web_folder) if folder for file in folder.glob("assets/*")}
+    assets = assets_for(game, templates)
     names = ["site.css", *_ASSET.findall(head)]
 
     def joined(suffix: str) -> str:
-        return "\n".join(assets[name].read_text("utf-8") for name in names if name.endswith(suffix))
+        return "\n".join(assets[f"assets/{name}"]().decode() for name in names if name.endswith(suffix))
 
     return _Viewer(content, joined(".css"), joined(".js"))

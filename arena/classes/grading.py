@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.classes.baselines import find_baselines, gauntlet_config, without_baselines
-from arena.classes.entries import Entry, entries_of
+from arena.classes.entries import Entry, Roll, entries_of
 from arena.classes.feedback import Feedback
 from arena.classes.gradebook import gradebook
 from arena.classes.grades import Grade, culprit, grades_of
@@ -37,6 +37,7 @@ def grade_class(
     folder: Path,
     *,
     game_file: str | None = None,
+    roll: Roll | None = None,
     semicolons: bool = False,
     cluster: str | None = None,
     trust_bots: bool = False,
@@ -46,7 +47,7 @@ def grade_class(
     if is_imported(folder / GRADEBOOK) or any(map(is_imported, (folder.resolve(), *folder.resolve().parents))):
         raise InputError(f"{folder} lies among the entries, where it would be taken for one: choose another --out")
     baselines = find_baselines(against)
-    entries = without_baselines(entries_of(results), baselines)
+    entries = without_baselines(entries_of(results, roll), baselines)
     config = gauntlet_config(results.database.settings, game, entries, baselines, **flags)
     with progress_display() as progress:
         run_tournament(config, folder / GAUNTLET, trust_bots=trust_bots, cluster=cluster, progress=progress)

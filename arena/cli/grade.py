@@ -56,11 +56,13 @@ def grade(
         from arena.classes.summary import print_grades
         from arena.report.progress import say
         from arena.results import Results
+        from arena.server.roll import roll_of
 
         with Results(folder, anchor) as results:
             played = game_of(results.database, game)
+            roll = roll_of(results.database.folder)
             grades = grade_class(
-                results, played, (*against, *more), out, game_file=game, matches=matches or 100, **flags
+                results, played, (*against, *more), out, game_file=game, roll=roll, matches=matches or 100, **flags
             )
         print_grades(grades)
         say(f"Gradebook: {out / GRADEBOOK}\nA page to send to each student: {out / PAGES}")

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from arena import __version__
+from arena.cli.options import require_posix
 from arena.errors import HostError, InputError
 from arena.text import printable
 
@@ -22,6 +23,7 @@ SECTIONS = {
     "Run a class": ("import", "grade"),
     "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
     "Look into a match": ("matches", "replay", "rerun"),
+    "Host a live ladder": ("serve", "invite"),
 }
 COMMANDS = [command for section in SECTIONS.values() for command in section]
 
@@ -44,8 +46,6 @@ class Arena(click.Group):
                 formatter.write_dl([(f"{name:9}", cmd.get_short_help_str(66)) for name, cmd in commands if cmd])
 
     def invoke(self, ctx: click.Context) -> Any:
-        if sys.platform == "win32":
-            _fail("Scopa Arena needs Linux or macOS. On Windows, install WSL2 (`wsl --install`) and run it there", 1)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does with what its encoding lacks
         try:
@@ -74,4 +74,6 @@ def _fail(message: str, status: int) -> None:
 @click.version_option(__version__, prog_name="Scopa Arena")
 def main() -> None:
     """Sandboxed bot tournaments and Elo ratings for Scopa d'Assi and other games."""
+    if click.get_current_context().invoked_subcommand not in ("new", "submit"):
+        require_posix()
     atexit.register(gc.freeze)  # collecting matplotlib's objects on the way out would take 0.2 s

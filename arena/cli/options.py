@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.errors import HostError
+
 if TYPE_CHECKING:
     from arena.game import Game
     from arena.results import Results
@@ -100,6 +102,19 @@ table_format_option = click.option(
 )
 
 
+def _parse_url(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is None:
+        return None
+    if not re.fullmatch(
+        r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,4}|:[1-6][0-9]{4})?/?", text.strip(), re.IGNORECASE
+    ):
+        raise click.BadParameter(f"{text!r} is not a site's address, such as https://arena.example.org, with no path")
+    return text.strip().lower().removesuffix("/")
+
+
+url_option = click.option("--url", metavar="URL", callback=_parse_url, help="The site's public address, for the links.")
+
+
 def _parse_anchor(_context: click.Context, _option: click.Parameter, text: str | None) -> Anchor:
     if text is None:
         return None
@@ -136,6 +151,14 @@ def game_of(database: "Database", reference: str | None) -> "Game":
     from arena.game.finding import find_game
 
     return database.settings.game_with_rules(find_game(reference) if reference else None)
+
+
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise HostError(
+            "running bots needs Linux or macOS. On Windows, install WSL2 (`wsl --install`) and run this there. "
+            "`arena new` and `arena submit --to` work without it"
+        )
 
 
 @contextmanager

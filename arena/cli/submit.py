@@ -1,26 +1,35 @@
 """arena submit"""
 
+import os
 import sys
 from typing import Any
 
 import click
 
-from arena.cli.options import game_options, limit_options, setting, trust_option
+from arena.cli.options import game_options, limit_options, require_posix, setting, trust_option
 
 
 @click.command()
 @click.argument("references", nargs=-1, required=True, metavar="BOT...")
 @setting("name", "name", "Enter it under this name.  [default: its file's or folder's]")
 @click.option("--replace", is_flag=True, help="Take over the name of a bot that came from elsewhere.")
+@click.option("--to", metavar="URL", help="Upload it to this site instead. The token is ARENA_TOKEN, or is asked for.")
 @game_options
 @limit_options
 @trust_option
-def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_bots: bool, **flags: Any) -> None:
-    """Check bots and copy them into bots/submitted/.
+def submit(
+    references: tuple[str, ...], name: str | None, replace: bool, to: str | None, trust_bots: bool, **flags: Any
+) -> None:
+    """Check bots and copy them into bots/submitted/, or upload one.
 
     A bot is a file, a folder or an archive. Submitting it again makes a new version and keeps the earlier ones,
     as NAME@1 and so on. The exit status is 1 if a bot fails its check, or else 2 if one is refused.
     """
+    if to is not None:
+        if len(references) > 1 or name or replace or trust_bots or any(flags.values()):
+            raise click.UsageError("--to takes one bot and no other flag: the site knows its name, game and limits")
+        sys.exit(_upload(references[0], to))
+    require_posix()
     from arena.entrants.submit import submit_all
     from arena.report.submit import exit_status, print_submissions
     from arena.tournament.config import config_from_flags
@@ -30,3 +39,19 @@ def submit(references: tuple[str, ...], name: str | None, replace: bool, trust_b
         references, config.game, config.limits, name=name, take_over=replace, trust_bots=trust_bots
     )
     sys.exit(exit_status(print_submissions(submissions)))
+
+
+def _upload(reference: str, url: str) -> int:
+    from arena.entrants.upload import Ladder, packed
+    from arena.report.progress import say
+    from arena.text import printable
+
+    name, content = packed(reference)
+    url, _, in_link = url.strip().partition("/signin#")
+    token = in_link or os.environ.get("ARENA_TOKEN") or click.prompt("Your token or link", hide_input=True, err=True)
+    ladder = Ladder(url, token)
+    number = ladder.upload(name, content)
+    say(f"{name} is stored as upload {number}, and is being checked: {ladder.url}/submissions/{number}")
+    status, log = ladder.wait_for_check(number)
+    click.echo(printable(log))
+    return int(status == "rejected")

@@ -82,14 +82,22 @@ class LocalEngine:
     def _busy(self) -> dict[int, _Worker]:
         return {slot: worker for slot, worker in self._workers.items() if worker.batch}
 
-    def submit(self, batch: Batch) -> None:
-        slot = min(set(range(self._jobs)).difference(self._busy()))
+    def start_workers(self) -> None:
+        """All at once, for a caller that is about to start threads, after which forking is less safe."""
+        for slot in range(self._jobs):
+            self._start(slot)
+
+    def _start(self, slot: int) -> None:
         if slot not in self._workers:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)  # until the worker has its own handlers
             try:
                 self._workers[slot] = _Worker(self._new_player, self._cores[slot % len(self._cores)], self._log_handler)
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def submit(self, batch: Batch) -> None:
+        slot = min(set(range(self._jobs)).difference(self._busy()))
+        self._start(slot)
         self._workers[slot].batch = batch
         programs = {bot: self._programs[bot] for fixture in batch.fixtures for bot in fixture.lineup}
         self._workers[slot].send((batch, programs))

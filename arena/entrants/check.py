@@ -42,10 +42,15 @@ def check_source(source: Source, game: Game, limits: Limits, *, trust_bots: bool
     with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
         entrant = workspace.enter(for_game(source, game))
         program = workspace.prepare(entrant, limits, game.hello())
-        result = check_program(workspace.launcher, entrant.name, program, game, limits)
-        if not result.fault:
-            _check_repeats(workspace.launcher, program, game, result)
-        return result
+        return check_fully(workspace.launcher, entrant.name, program, game, limits)
+
+
+def check_fully(launcher: Launcher, name: str, program: Program, game: Game, limits: Limits) -> CheckResult:
+    """Whether it repeats itself, too."""
+    result = check_program(launcher, name, program, game, limits)
+    if not result.fault:
+        _check_repeats(launcher, program, game, result)
+    return result
 
 
 def check_program(launcher: Launcher, name: str, program: Program, game: Game, limits: Limits) -> CheckResult:

@@ -5,7 +5,6 @@ users call NAME@3, and a file .origin with the path that it came from; the highe
 Each change is a rename, and a bot is among the versions before it is replaced.
 """
 
-import fcntl
 import os
 import re
 import shutil
@@ -74,6 +73,8 @@ def origin_of(name: str) -> str | None:
 @contextmanager
 def locked_submissions() -> Iterator[None]:
     """Wait for any other `arena submit` here to finish storing, and make Ctrl-C wait for this one."""
+    import fcntl  # Windows lacks it, and needs this module's names for `arena new`
+
     VERSIONS.mkdir(parents=True, exist_ok=True)
     with (VERSIONS / ".lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -284,11 +284,12 @@ class Game(GameRules):
         return self._pictures_of(match, key).web_fields()
 
     def web_table(self, session: Any, seat: int) -> dict[str, Any]:
-        """A match in play, as a person in `seat` may see it in a browser."""
+        """A match in play, as a person in `seat` may see it. It has the shape of a replay with one frame."""
         drawing = guarded(self.name, session.match.drawing, seat)
-        plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in session.plays]
+        plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in session.plays[-20:]]
         return {
-            "picture": drawing or guarded(self.name, session.match.picture, seat),
+            "texts": [drawing or guarded(self.name, session.match.picture, seat)],
+            "frames": [[[0] * (len(self.sides) + 1)]],
             "drawn": bool(drawing),
             "plays": [(mover, words if self.plays_are_public or mover == seat else "unseen") for mover, words in plays],
         }

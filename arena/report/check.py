@@ -14,10 +14,11 @@ _NOT_REPEATING = (
 )
 
 
-def print_check(result: CheckResult) -> None:
+def print_check(result: CheckResult, *, may_choose_game: bool = True) -> None:
     if fault := result.fault:
         say(f"{result.bot} fails the check ({fault.kind}): {fault.message}", "bold red")
-        say(f"  Game      {result.game.description()}; --game chooses another")
+        if may_choose_game:
+            say(f"  Game      {result.game.description()}; --game chooses another")
         say(explanation(fault, result.game, result.reply))
         return
     played = f"{count(result.think_times.total(), 'move')} in {count(len(result.plays), 'match', 'matches')}"

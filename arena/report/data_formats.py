@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
@@ -19,6 +19,10 @@ _ROWS_PER_WRITE = 500
 
 
 def print_json(results: Results, tables: Mapping[str, str]) -> None:
+    print(json_text(results, tables), flush=True)
+
+
+def json_text(results: Results, tables: Mapping[str, str]) -> str:
     """One object, with each of `tables` (a key and a table's name) as a list of objects."""
     document: dict[str, Any] = {
         "schema": SCHEMA,
@@ -30,7 +34,7 @@ def print_json(results: Results, tables: Mapping[str, str]) -> None:
     for key, name in tables.items():
         table = results.table(name)
         document[key] = [dict(zip(table.columns, map(_rounded, row), strict=True)) for row in table.rows]
-    print(json.dumps(document, indent=2, allow_nan=False), flush=True)
+    return json.dumps(document, indent=2, allow_nan=False)
 
 
 def print_json_lines(results: Results) -> None:
@@ -42,11 +46,15 @@ def print_csv(results: Results, name: str) -> None:
     table = results.table(name)
     rows = chain([table.columns], table.rows)
     while chunk := list(islice(rows, _ROWS_PER_WRITE)):
-        text = io.StringIO()
-        cells = ([_inert(cell) if isinstance(cell, str) else _rounded(cell) for cell in row] for row in chunk)
-        csv.writer(text, lineterminator="\n").writerows(cells)
-        sys.stdout.buffer.write(text.getvalue().encode())  # a file's encoding must not depend on the terminal's
+        sys.stdout.buffer.write(csv_text(chunk).encode())  # a file's encoding must not depend on the terminal's
         sys.stdout.buffer.flush()
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    cells = ([_inert(cell) if isinstance(cell, str) else _rounded(cell) for cell in row] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(cells)
+    return text.getvalue()
 
 
 def _rounded(value: object) -> object:

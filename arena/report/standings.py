@@ -10,6 +10,7 @@ from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
 from arena.results.ranking import Standing, by_place
 from arena.store.reader import Database
+from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
@@ -27,6 +28,7 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
     _print_ratings(out, results)
     unplayed = [row.bot for row in standings if row.status == "unplayed"]
     notes = [f"Benched: {row.bot}: {row.reason}" for row in standings if row.status == "benched"]
+    notes += [provisional_note(row, settings.matches) for row in standings if row.status == "provisional"]
     if unplayed:
         notes.append(f"No rated matches yet: {', '.join(unplayed)}")
     if split := stored_and_counted(results.database):
@@ -37,6 +39,11 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
         out.say("\n" + "\n".join(notes))
     if settings.protection == "none":
         out.say(f"\n{UNPROTECTED}", "yellow")
+
+
+def provisional_note(row: Standing, needed: int) -> str:
+    elo = "" if row.elo is None else f", about {row.elo:.0f} Elo ({_interval(row.low, row.high)})"
+    return f"Provisional: {row.bot}, after {row.matches:,} of {needed:,} matches{elo}"
 
 
 def unfinished_note(results: Results) -> str | None:
@@ -58,9 +65,10 @@ def stored_and_counted(database: Database) -> str | None:
     stored, counted = 2 * database.pair_count(), 2 * database.counted_pairs()
     if stored == counted:
         return None
+    whose = "challenges and benched bots" if database.settings.format == LADDER else "benched, removed or replaced bots"
     return (
         f"{counted:,} of the {stored:,} stored matches count for the ratings. "
-        f"Not counted: {count(stored - counted, 'match', 'matches')} of benched, removed or replaced bots."
+        f"Not counted: {count(stored - counted, 'match', 'matches')} of {whose}."
     )
 
 
@@ -84,8 +92,11 @@ def _print_ratings(out: Printer, results: Results) -> None:
         out.say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
         if results.anchor is None and any(None not in (row.low, row.high) for row in rated):
             out.say("Sweeps blur the mean and so widen every interval. --anchor BOT=ELO avoids that.", "dim")
-    if alone := [rows[0].bot for rows in groups if len(rows) == 1]:
-        out.say(f"\nToo few different tables yet to tell these bots from their partners: {', '.join(alone)}")
+    if alone := ", ".join(rows[0].bot for rows in groups if len(rows) == 1):
+        if results.database.settings.format == LADDER:
+            out.say(f"\nWaiting for a rival to be ranked: {alone}")
+        else:
+            out.say(f"\nToo few different tables yet to tell these bots from their partners: {alone}")
     if len(rated) == 2 and ranked:
         out.say(f"\n{_comparison(results, *rated)}")
 

@@ -37,13 +37,13 @@ def aliases(database: Database, others: Iterable[str] = ()) -> dict[str, str]:
     It follows from the name and the folder's secret seed. House bots keep their names. If two names draw the same
     alias, the one that entered first keeps it, so a late entry changes nobody's.
     """
-    bots = sorted(database.bots.values(), key=lambda bot: bot.id)
-    entrants = dict.fromkeys(bot.name for bot in bots if not is_house(bot))
+    settings, bots = database.settings, sorted(database.bots.values(), key=lambda bot: bot.id)
+    entrants = dict.fromkeys(bot.name for bot in bots if not is_house(bot) and bot.name not in settings.house)
     chosen = {bot.name: bot.name for bot in bots if bot.name not in entrants}
     taken = set(chosen)
     for name in (*entrants, *others):
         if name not in chosen:
-            drawn = (_draw(database.settings.seed, name, attempt) for attempt in itertools.count())
+            drawn = (_draw(settings.alias_seed or settings.seed, name, attempt) for attempt in itertools.count())
             chosen[name] = next(alias for alias in drawn if alias not in taken)
             taken.add(chosen[name])
     return chosen

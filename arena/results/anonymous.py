@@ -22,6 +22,15 @@ _OWN_WORDS = re.compile(rf"{NEVER_PLAYED}|(?:failed to start|timed out) in \d+ m
 """How the arena begins a reason for benching. The rest quotes the bot."""
 
 
+def without_its_words(bot: BotRecord) -> BotRecord:
+    own_words = _OWN_WORDS.match(bot.benched or "")
+    return replace(bot, benched=bot.benched and (own_words[0] if own_words else "it could not be played"))
+
+
+def only_its_kind(fault: Fault) -> Fault:
+    return Fault(fault.seat, fault.kind, "", "", None)
+
+
 class AnonymousDatabase(Database):
     """Entrants have aliases and keyed versions, and faults have only their kind.
 
@@ -61,6 +70,10 @@ class AnonymousDatabase(Database):
         pair = self._shuffled(int(found[1]), rounds=(3, 2, 1, 0))
         return match_id(pair, self._half(pair, "ab".index(found[2])))
 
+    def public_id(self, stored: str) -> str:
+        pair = int(stored[:-1])
+        return match_id(self._shuffled(pair), self._half(pair, "ab".index(stored[-1])))
+
     def key_of(self, fixture: Fixture) -> bytes:
         return self._named.key_of(fixture)
 
@@ -90,8 +103,7 @@ class AnonymousDatabase(Database):
         return place ^ sum(self._keyed("branch", depth - bit, place >> bit + 1) % 2 << bit for bit in range(depth))
 
     def _public_bot(self, bot: BotRecord) -> BotRecord:
-        own_words = _OWN_WORDS.match(bot.benched or "")
-        bot = replace(bot, benched=bot.benched and (own_words[0] if own_words else "it could not be played"))
+        bot = without_its_words(bot)
         if is_house(bot) and self.aliases[bot.name] == bot.name:
             return bot
         version = f"{self._keyed('version', bot.name, bot.version):012x}"
@@ -111,7 +123,7 @@ class AnonymousDatabase(Database):
             fixture=replace(match.fixture, id=pair, round=round_number),
             half=self._half(match.fixture.id, match.half),
             seats=tuple(self.bots[bot.id] for bot in match.seats),
-            fault=match.fault and Fault(match.fault.seat, match.fault.kind, "", "", None),
+            fault=match.fault and only_its_kind(match.fault),
         )
 
     def _place(self, fixture: Fixture) -> tuple[int, int]:

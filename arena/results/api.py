@@ -13,8 +13,10 @@ from arena.results import conduct, export
 from arena.results.aliases import Alias, aliases
 from arena.results.anonymous import AnonymousDatabase, weak_points
 from arena.results.completion import Completion, completion_of
+from arena.results.ladder import LadderRanking
 from arena.results.ranking import Checkpoint, HeadToHead, Partnership, Ranking, Standing
 from arena.store.reader import Database
+from arena.store.records import LADDER, BotRecord
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,21 +38,34 @@ class Results:
     """
 
     def __init__(
-        self, folder: str | os.PathLike[str], anchor: tuple[str, float] | None = None, anonymous: bool = False
+        self,
+        folder: str | os.PathLike[str] | Database,
+        anchor: tuple[str, float] | None = None,
+        anonymous: bool = False,
     ) -> None:
-        self.database = self._named = Database.open(folder)
+        self.database = self._named = folder if isinstance(folder, Database) else Database.open(folder)
         self.anonymous = anonymous
         if anonymous:
             self.database = public = AnonymousDatabase(self._named)
             anchor = anchor and (public.aliases.get(anchor[0], anchor[0]), anchor[1])
         self.name = self.database.settings.name
-        self.anchor = anchor
+        self._anchor = anchor
         if anchor is not None:
             try:
                 self.ranking  # noqa: B018 - refuses a wrong anchor now, whichever tables are asked for
             except BaseException:
                 self.close()
                 raise
+
+    @property
+    def anchor(self) -> tuple[str, float] | None:
+        """The one that was given, or else a ladder's own."""
+        return self.ranking.anchor if self.database.settings.format == LADDER else self._anchor
+
+    @property
+    def named_bots(self) -> dict[int, BotRecord]:
+        """Every version under its own name, even in anonymous results."""
+        return self._named.bots
 
     def __repr__(self) -> str:
         return f"Results({str(self.database.folder)!r})"
@@ -123,7 +138,7 @@ class Results:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return Ranking(self.database, self.anchor)
+        return (LadderRanking if self.database.settings.format == LADDER else Ranking)(self.database, self._anchor)
 
     def table(self, name: str) -> Table:
         """The rows behind the method of that name."""

@@ -49,13 +49,13 @@ def think_times(database: Database, bots: list[BotRecord]) -> list[ThinkTime]:
 
 
 def forfeits(database: Database) -> list[Forfeit]:
-    """The faults in the matches that count, and all those of benched bots."""
+    """The faults of present versions in the matches that count, and all those of benched bots."""
     rows = []
     with reporting_damage(database.folder):
         for match in database.matches(faults_only=True):
             assert match.fault
             culprit = match.seats[match.fault.seat]
-            if match.rated or (culprit.active and not culprit.rated):
+            if culprit.active and (match.rated or not culprit.rated):
                 fault, message = match.fault, without_paths(match.fault.message, match.seats)
                 rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, message))
     return rows

@@ -77,7 +77,10 @@ def _match_rows(database: Database, game: Game) -> Iterator[tuple[object, ...]]:
 
 def game_table(database: Database, name: str, bots: list[str]) -> Table:
     """One of the game's own tables."""
-    table = database.game.build_table(name, database.matches(), bots)
+    matches = database.matches()
+    if name == "points":  # they are summed by name, so a ladder's earlier versions must stay out
+        matches = (match for match in matches if all(bot.active for bot in match.seats))
+    table = database.game.build_table(name, matches, bots)
 
     def rows() -> Iterator[Any]:
         with reporting_damage(database.folder):

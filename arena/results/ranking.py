@@ -20,7 +20,7 @@ from arena.store.records import BotRecord
 from arena.text import suggestion
 
 CHECKPOINTS = 60
-STATUSES = ("rated", "unplayed", "benched")
+STATUSES = ("rated", "provisional", "unplayed", "benched")
 
 
 class Standing(NamedTuple):
@@ -101,6 +101,7 @@ class Ranking:
         self.repeats = 2 * int(self.counted.is_repeat.sum())
         """Those of the matches that only repeat an earlier pair, and are left out of the ratings."""
         self.draws = int((self.counted.won == 0.5).sum())
+        self.anchor = anchor
         self._anchor = None if anchor is None else (self._anchor_id(anchor[0]), anchor[1])
 
     def _anchor_id(self, name: str) -> int:

@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from arena.game import Game
-from arena.store.records import BotRecord, seating
+from arena.store.records import LADDER, UNRATED, BotRecord, Tally, seating
 
 NEVER_PLAYED = "never made a legal play"
 RETRY_MARK = "+"
@@ -16,6 +16,7 @@ RETRY_MARK = "+"
 
 def read_bots(connection: sqlite3.Connection, game: Game) -> dict[int, BotRecord]:
     """A bot that has forfeited and never made a legal play is read as benched, however short the run was."""
+    ((form,),) = connection.execute("SELECT json_extract(settings, '$.format') FROM tournament")
     rows = connection.execute("SELECT id, name, version, generation, source, args, active, benched FROM bots")
     bots = {
         bot: BotRecord(
@@ -27,6 +28,7 @@ def read_bots(connection: sqlite3.Connection, game: Game) -> dict[int, BotRecord
             tuple(json.loads(args)),
             bool(active),
             benched,
+            form == LADDER,
         )
         for bot, name, version, generation, source, args, active, benched in rows
     }
@@ -40,11 +42,20 @@ def read_bots(connection: sqlite3.Connection, game: Game) -> dict[int, BotRecord
 
 
 def count_pairs(connection: sqlite3.Connection, bots: Iterable[int]) -> int:
-    """How many stored pairs nobody else played in."""
+    """How many stored pairs nobody else played in, without a ladder's challenges."""
     query = """WITH counted AS (SELECT value FROM json_each(?))
                SELECT count(*) FROM lineups CROSS JOIN pairs ON lineup = lineups.id
-               WHERE seat0 IN counted AND seat1 IN counted AND seat2 IN counted AND seat3 IN counted"""
-    return int(connection.execute(query, [json.dumps(list(bots))]).fetchone()[0])
+               WHERE seat0 IN counted AND seat1 IN counted AND seat2 IN counted AND seat3 IN counted AND round != ?"""
+    return int(connection.execute(query, [json.dumps(list(bots)), UNRATED]).fetchone()[0])
+
+
+def tallies(connection: sqlite3.Connection) -> Iterator[Tally]:
+    """For a ladder, whose pairs are too many to hold one by one. Each bot there partners itself."""
+    query = """SELECT seat0, seat1, round != ?, won_a + won_b, (won_a = 0.5) + (won_b = 0.5), count(*), sum(lead),
+                      sum(deals), sum((blame_a IS seat0) + (blame_b IS seat0)),
+                      sum((blame_a IS seat1) + (blame_b IS seat1)), max(number) + 1, min(pairs.id), max(pairs.id)
+               FROM pairs CROSS JOIN lineups ON lineups.id = lineup GROUP BY lineup, 3, 4, 5"""
+    return map(Tally._make, connection.execute(query, [UNRATED]))
 
 
 def _first_faults(connection: sqlite3.Connection, game: Game, suspects: set[int]) -> dict[int, str]:

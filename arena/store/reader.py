@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from arena.errors import InputError
 from arena.referee.faults import Fault
-from arena.store.bots import count_pairs, read_bots
+from arena.store.bots import count_pairs, read_bots, tallies
 from arena.store.formats import format_of, read_meetings
 from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
-from arena.store.records import DRAW, Fixture, Meeting, Settings, StoredMatch, match_id, seating
+from arena.store.records import DRAW, Fixture, Meeting, Settings, StoredMatch, Tally, match_id, seating
 from arena.store.seeds import pair_key
 
 _MATCHES = """
@@ -111,6 +111,10 @@ class Database:
             """SELECT id, lineup, won_a, won_b, coalesce(blame_a, 0), coalesce(blame_b, 0), lead, deals
                FROM pairs ORDER BY id"""
         )
+
+    def tallies(self) -> Iterator[Tally]:
+        with reporting_damage(self.folder):
+            yield from tallies(self.connection)
 
     def pair_count(self) -> int:
         return int(next(self.rows("SELECT count(*) FROM pairs"))[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -21,6 +21,9 @@ Lineup = tuple[int, int, int, int]
 """The bots of a pair, however many seats its game has: places 0 and 2 are one team, and 1 and 3 the other."""
 DRAW = -1
 """What the column `winner` holds for a draw."""
+LADDER = "ladder"
+UNRATED = 0
+"""The round of a ladder's pairs that were played as a challenge. Every other round is 1 or more."""
 
 
 def seating(lineup: Sequence[T], half: int, sides: Sequence[int]) -> tuple[T, ...]:
@@ -40,7 +43,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Secret: it must reach no bot, report or export."""
     protection: Protection
     format: str = "round-robin"
-    """`round-robin`, `gauntlet`, `swiss` or `knockout`."""
+    """`round-robin`, `gauntlet`, `swiss`, `knockout` or `ladder`."""
     partners: str = "same"
     """`same` or `mixed`."""
     matches: int = 20
@@ -54,6 +57,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     rounds: int | None = None
     seeding: tuple[str, ...] = ()
     """The bots in the order listed, for the formats where that matters."""
+    house: tuple[str, ...] = ()
+    """A ladder's own bots."""
+    anchor: str | None = None
+    """The one of them whose rating is fixed."""
+    alias_seed: str | None = None
+    """Secret too. A ladder's final has the ladder's seed here, so that everyone keeps their alias."""
+    precision: int = 25
+    """A ladder plays a version until its own matches leave about this many Elo either way."""
 
     @property
     def can_repeat(self) -> bool:
@@ -88,10 +99,12 @@ class BotRecord(Struct, frozen=True):
     active: bool
     """False once the bot was removed, or replaced by another version."""
     benched: str | None
+    always_counts: bool = False
+    """In a ladder, a version's matches still count once it is no longer active."""
 
     @property
     def rated(self) -> bool:
-        return self.active and self.benched is None
+        return (self.active or self.always_counts) and self.benched is None
 
 
 class MatchRecord(Struct, frozen=True):
@@ -168,7 +181,7 @@ class StoredMatch(MatchRecord, frozen=True):
 
     @property
     def rated(self) -> bool:
-        return all(bot.rated for bot in self.seats)
+        return self.fixture.round != UNRATED and all(bot.rated for bot in self.seats)
 
     def team(self, side: int, sides: Sequence[int]) -> tuple[str, ...]:
         """The names of a side's one or two bots."""
@@ -196,6 +209,26 @@ class Meeting(Struct, frozen=True):
         if self.second is None or self.decided_by is None or len(left) == 2:
             return self
         return replace(self, winner=next(iter(left), None), decided_by="walkover")
+
+
+class Tally(NamedTuple):
+    """The pairs of two bots that ended alike. `wins` and `draws` are the first bot's in each, and the rest sums."""
+
+    first: int
+    second: int
+    is_rated: bool
+    wins: float
+    """A draw counts as half."""
+    draws: int
+    pairs: int
+    lead: float
+    units: int
+    first_faults: int
+    second_faults: int
+    next_number: int
+    earliest: int
+    latest: int
+    """The first and the last pair's id."""
 
 
 class History(Struct, frozen=True):

@@ -18,10 +18,21 @@ from msgspec.structs import astuple
 from arena.drives import remote_drive
 from arena.errors import HostError, InputError
 from arena.referee.faults import Fault
-from arena.store.bots import RETRY_MARK, count_pairs, read_bots
+from arena.store.bots import RETRY_MARK, count_pairs, read_bots, tallies
 from arena.store.formats import migrate, read_meetings
 from arena.store.opening import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, damaged, open_snapshot, reporting_damage
-from arena.store.records import DRAW, BotRecord, Fixture, History, Lineup, MatchRecord, Meeting, PairRecord, Settings
+from arena.store.records import (
+    DRAW,
+    BotRecord,
+    Fixture,
+    History,
+    Lineup,
+    MatchRecord,
+    Meeting,
+    PairRecord,
+    Settings,
+    Tally,
+)
 
 _CHECKPOINT_SECONDS = 1.0
 _LINEUP = "SELECT id FROM lineups WHERE (seat0, seat1, seat2, seat3) = (?, ?, ?, ?)"
@@ -238,6 +249,17 @@ class Writer:
     def count_pairs(self, bots: Iterable[int]) -> int:
         """How many stored pairs nobody else played in."""
         return count_pairs(self._connection, bots)
+
+    def tallies(self) -> Iterator[Tally]:
+        return tallies(self._connection)
+
+    def last_pair(self) -> int:
+        return int(self._connection.execute("SELECT coalesce(max(id), 0) FROM pairs").fetchone()[0])
+
+    def sync_every_write(self) -> None:
+        """For results that are shown as they come: a power cut must not lose a match whose id is public."""
+        self._connection.execute("PRAGMA synchronous = FULL")
+        self._connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")  # the log grows while a reader is slow
 
     def history(self) -> History:
         query = """SELECT seat0, seat1, seat2, seat3, min(pairs.id), max(number) + 1

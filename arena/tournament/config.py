@@ -23,11 +23,15 @@ from arena.game import Game
 from arena.game.errors import watching_for_hangs
 from arena.game.finding import DEFAULT_GAME, find_game, game_difference
 from arena.referee.limits import Limits
+from arena.store.records import Settings
 from arena.text import slug
 from arena.tournament import values
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import parse_choice
 from arena.yamlfile import Value, read_yaml
+
+_PLAIN_KEYS = ("name", "matches", "seed", "jobs", "rounds", "opening")
+FILE_KEYS = (*_PLAIN_KEYS, "format", "partners", "limits", "challengers", "bots", "game", "rules")
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +54,8 @@ class Config(Struct, frozen=True, kw_only=True):
     """For a gauntlet with more challengers than a worker keeps running, which would start each for every pair."""
     rounds: int | None = None
     retry_benched: bool = False
+    final_of: Settings | None = None
+    """The ladder whose final this is."""
 
     @property
     def title(self) -> str:
@@ -126,21 +132,27 @@ def _listed(texts: str | Sequence[str] | None) -> Sequence[str]:
 
 
 def load_config(file: Path) -> Config:
+    document = read_yaml(file, str(file))
+    fields = document.fields(FILE_KEYS)
+    if "bots" not in fields:
+        raise document.error("the key 'bots' is missing")
+    return config_of(fields, file)
+
+
+def config_of(given: Mapping[str, Value], file: Path) -> Config:
+    """From those of a file's fields that are among `FILE_KEYS`."""
+    fields = {key: value for key, value in given.items() if key in FILE_KEYS}
     readers: dict[str, Callable[[Value], Any]] = {
-        **{key: partial(_setting, key) for key in ("name", "matches", "seed", "jobs", "rounds", "opening")},
+        **{key: partial(_setting, key) for key in _PLAIN_KEYS},
         "format": partial(_choice, FORMATS),
         "partners": partial(_choice, ("same", "mixed")),
         "limits": lambda value: Limits(**_options(value.fields(values.LIMITS), values.LIMITS)),
         "challengers": lambda value: tuple(item.parsed(values.parse_name) for item in value.items()),
         "bots": partial(_bots, file.parent),
     }
-    document = read_yaml(file, str(file))
-    fields = document.fields([*readers, "game", "rules"])
-    if "bots" not in fields:
-        raise document.error("the key 'bots' is missing")
     game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
     game = _rules(fields.pop("rules"), game) if "rules" in fields else game
-    config = Config(file=file, game=game, **{key: readers[key](value) for key, value in fields.items()})
+    config = replace(Config(bots=(), file=file, game=game), **{key: readers[key](fields[key]) for key in fields})
     for key, only_format in (("rounds", "swiss"), ("challengers", "gauntlet")):
         if key in fields and config.format != only_format:
             raise fields[key].error(f"this is for `format: {only_format}` only")

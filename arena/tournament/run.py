@@ -124,6 +124,8 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
         one_challenger_at_a_time=config.one_challenger_at_a_time,
         rounds=(config.rounds or default_rounds(len(names))) if config.format == "swiss" else None,
         seeding=tuple(names) if FORMATS[config.format].is_adaptive else (),
+        house=config.final_of.house if config.final_of else (),
+        alias_seed=config.final_of.seed if config.final_of else None,
     )
 
 

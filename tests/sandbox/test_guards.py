@@ -85,7 +85,8 @@ def test_a_pair_of_sockets_reaches_nothing_else(step, attempt, tmp_path):
 own, other, path = *socket.socketpair(type={int(kind)}), "{folder}/canary"
 own.send(b"x"), other.recv(1)
 try: {attempt}
-except OSError as error: raise SystemExit(errno.errorcode[error.errno])"""
+except OSError as error: raise SystemExit(errno.errorcode[error.errno])
+raise SystemExit("sent")"""
         manifest = "run: python a.py" if step == "run" else "build: python a.py\nrun: sh"
         entry = write_folder(tmp_path / "bot", {"a.py": code, "bot.yaml": manifest})
         assert "ENOSYS" in first_fault(find_bot(str(entry)), confined=True).message

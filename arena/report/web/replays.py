@@ -10,6 +10,8 @@ from arena.game import Game
 from arena.report.faults import FAULTS
 from arena.results.export import json_line, match_fields
 from arena.results.privacy import Privacy
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
 from arena.store.records import StoredMatch, match_id
 from arena.text import printable
 
@@ -21,7 +23,7 @@ def replay_fields(
     return {
         "id": match.id,
         "mirror": mirror if mirror in published else None,
-        "seats": [{"name": printable(name), "page": pages[name]} for name in match.names],
+        "seats": [{"name": printable(name), "page": pages.get(name)} for name in match.names],
         "sides": game.sides,
         "winner": match.winner,
         "score": match.score if game.has_points and not fault else None,
@@ -31,6 +33,16 @@ def replay_fields(
         and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
         **game.web_replay(match, key),
     }
+
+
+def replay_file(
+    database: Database, game: Game, match_id: str, pages: Mapping[str, str], published: Container[str], privacy: Privacy
+) -> bytes:
+    """The script that the viewer loads."""
+    with reporting_damage(database.folder):
+        match = database.match(match_id)
+        fields = replay_fields(match, game, database.key_of(match.fixture), pages, published, privacy)
+        return replay_script(fields | {"exported": packed_export(match, database.game, privacy)})
 
 
 def packed_export(match: StoredMatch, game: Game, privacy: Privacy) -> str:

@@ -9,9 +9,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-from arena import __version__
 from arena.game import Game
 from arena.report import chart_data
 from arena.report.charts import Charts
@@ -20,7 +17,8 @@ from arena.report.stats import TWO_OPPONENTS
 from arena.report.web import labels
 from arena.report.web.folder import write_files
 from arena.report.web.profiles import Profiles, page_path, sketch
-from arena.report.web.replays import packed_export, replay_fields, replay_script
+from arena.report.web.rendering import assets_for, templates_for
+from arena.report.web.replays import replay_file
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.privacy import Privacy
@@ -28,10 +26,7 @@ from arena.results.ranking import Standing, by_place
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.opening import reporting_damage
 from arena.store.records import BotRecord
-from arena.text import count, ordinal, printable, rank_range
-from arena.units import show_duration, show_size
-
-_HERE = Path(__file__).parent
+from arena.text import printable
 
 
 class Written(NamedTuple):
@@ -82,7 +77,7 @@ class Site:
     ) -> None:
         self._results, self._game, self._privacy = results, game, privacy
         self._settings = results.database.settings
-        self._charts = Charts(results)
+        self.charts = Charts(results)
         self._pages = {row.bot: page_path(row.bot) for row in results.ranking.standings}
         with reporting_damage(results.database.folder):
             matches = list_matches(results.database)
@@ -91,9 +86,10 @@ class Site:
             self._rounds = rounds_of(results.database, replay_of)
         self.matches = len(matches)
         self._published = {match.id for match in self.replays}
-        self.templates = self._environment(template_folders)
+        self.templates = templates_for(game, template_folders)
+        self.templates.filters["clean"] = privacy.clean
         self.templates.globals |= self._shared_values(menu or {})
-        self.paths = self._assets() | self._main_pages() | self._generated()
+        self.paths = assets_for(game, self.templates) | self._main_pages() | self._generated()
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         return ((path, make()) for path, make in self.paths.items())
@@ -103,23 +99,8 @@ class Site:
         where = {"path": path, "root": "../" * path.count("/")}
         return self.templates.get_template(template or path).render(where | values).encode()
 
-    def replay(self, match_id: str) -> bytes:
-        """The script that the viewer loads, for any match between the present bots."""
-        database = self._results.database
-        with reporting_damage(database.folder):
-            match = database.match(match_id)
-            key = database.key_of(match.fixture)
-            fields = replay_fields(match, self._game, key, self._pages, self._published, self._privacy)
-            return replay_script(fields | {"exported": packed_export(match, database.game, self._privacy)})
-
-    def _assets(self) -> dict[str, Callable[[], bytes]]:
-        """A game's own replace those of the same name. Its pictures are templates, so that they can share shapes."""
-        folders = [folder / "assets" for folder in (_HERE, self._game.web_folder) if folder]
-        files = {f"assets/{file.name}": file for folder in folders for file in sorted(folder.iterdir())}
-        return {
-            path: partial(self.page, path) if file.suffix == ".svg" and file.parent != folders[0] else file.read_bytes
-            for path, file in files.items()
-        }
+    def _replay(self, match_id: str) -> bytes:
+        return replay_file(self._results.database, self._game, match_id, self._pages, self._published, self._privacy)
 
     def _main_pages(self) -> dict[str, Callable[[], bytes]]:
         plain = ["charts.html", "replay.html", *(["rounds.html"] if self._rounds else [])]
@@ -136,8 +117,8 @@ class Site:
         bots = zip(ranking.standings, ranking.bots, strict=True)
         return {
             **{self._pages[row.bot]: partial(self._bot_page, row, bot) for row, bot in bots},
-            **{f"charts/{kind}.svg": partial(self._charts.render, kind, "svg") for kind in kinds if self._charts.bots},
-            **{f"replays/{match.id}.js": partial(self.replay, match.id) for match in self.replays},
+            **{f"charts/{kind}.svg": partial(self.charts.render, kind, "svg") for kind in kinds if self.charts.bots},
+            **{f"replays/{match.id}.js": partial(self._replay, match.id) for match in self.replays},
         }
 
     @cached_property
@@ -150,15 +131,15 @@ class Site:
             "bot.html",
             row=row,
             source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
-            course=sketch(self._charts.courses.get(bot.name, {})),
-            points=self._charts.points.get(bot.name),
+            course=sketch(self.charts.courses.get(bot.name, {})),
+            points=self.charts.points.get(bot.name),
             point_items=self._game.point_items,
             **self._profiles.of(bot.name),
         )
 
     def _gap(self) -> chart_data.Estimate | None:
         """How far the best bot is ahead of the next."""
-        best = [bot.name for bot in self._charts.bots[:2]]
+        best = [bot.name for bot in self.charts.bots[:2]]
         return chart_data.Estimate(*self._results.ranking.difference(*best)) if best else None
 
     def _featured(self) -> Listing | None:
@@ -172,38 +153,13 @@ class Site:
 
         return min(self.replays, key=dullness, default=None)
 
-    def _environment(self, own_folders: Sequence[Path]) -> Environment:
-        folders = [folder for folder in (*own_folders, self._game.web_folder, _HERE / "templates") if folder]
-        templates = Environment(
-            loader=FileSystemLoader(folders),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        templates.filters |= {
-            "printable": printable,
-            "clean": self._privacy.clean,
-            "counted": count,
-            "thousands": "{:,}".format,
-            "duration": show_duration,
-            "size": show_size,
-            "ordinal": ordinal,
-            "percent": chart_data.percent,
-            "signed": labels.signed,
-            "number": labels.number,
-        }
-        return templates
-
     def _shared_values(self, more_menu: Mapping[str, str]) -> dict[str, Any]:
-        groups = chart_data.by_group(self._charts.bots)
+        groups = chart_data.by_group(self.charts.bots)
         finished = [played for played in self._rounds if all(meeting.decided_by for meeting in played.meetings)]
         menu = {"index.html": "Leaderboard", "charts.html": "Charts", "replays.html": "Replays"}
         if self._rounds:
             menu["rounds.html"] = "Bracket" if self._settings.format == "knockout" else "Rounds"
         return {
-            "version": __version__,
             "tournament": printable(self._results.name),
             "menu": {**menu, **more_menu},
             "pages": self._pages,
@@ -212,20 +168,18 @@ class Site:
             "swiss": swiss_scores(finished) if self._settings.format == "swiss" else [],
             "groups": groups,
             "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
-            "ratings": {bot.name: bot.rating for bot in self._charts.bots},
+            "ratings": {bot.name: bot.rating for bot in self.charts.bots},
             "counted": self._results.ranking.matches,
             "split": stored_and_counted(self._results.database),
             "standings": {row.bot: row for row in self._results.ranking.standings},
             "settings": self._settings,
             "anonymous": self._privacy.is_anonymous,
             "seed": self._privacy.seed,
-            "game": self._game,
             "has_draws": bool(self._results.ranking.draws),
             "repeats": self._results.ranking.repeats and repeats_note(self._results.ranking.repeats),
             "stakes_vary": self._game.stakes_vary and STAKES_VARY,
             "format": labels.FORMATS[self._settings.format],
             "decisions": labels.DECISIONS,
-            "rank_range": rank_range,
             "placed": by_place(self._results.ranking.standings),
             "unfinished": unfinished_note(self._results),
             "matches_played": chart_data.matches_played(self._results),

@@ -53,5 +53,11 @@ const Board = (() => {
   const caption = (match, at) => [...playWords(match, at), ...(isLast(match, at) ? [element("b", { id: "ending" }, ...ending(match))] : [])];
   const hasSecrets = (match) => match.frames.some((frame) => frame.some((places) => new Set(places).size > 1));
 
-  return { hasDeals: false, hasSecrets, setUp, draw, caption };
+  // At a person's table: what the others have played since that person did.
+  function news(match, at) {
+    const since = match.plays.slice(match.plays.findLastIndex(([seat]) => seat === at.seat) + 1);
+    return since.flatMap(([seat, words]) => [...seatWords(match, seat), ` plays ${words}. `]);
+  }
+
+  return { hasDeals: false, hasSecrets, setUp, draw, caption, news };
 })();

@@ -15,9 +15,9 @@ function sortBy(header, order) {
   table.tBodies[0].append(...rows.sort((a, b) => sign * compare(a.cells[header.cellIndex], b.cells[header.cellIndex])));
 }
 
-for (const [number, table] of document.querySelectorAll("table").entries()) {
+function makeSortable(table, number) {
   const flipped = { ascending: "descending", descending: "ascending" };
-  for (const header of table.querySelectorAll("th[data-sort]")) {
+  for (const header of table.querySelectorAll("th[data-sort]:not(:has(button))")) {
     const button = Object.assign(document.createElement("button"), { type: "button" });
     button.onclick = () => {
       const order = flipped[header.getAttribute("aria-sort")] ?? header.dataset.sort;
@@ -40,7 +40,7 @@ function filter(query) {
   }
 }
 
-for (const search of document.querySelectorAll("input[type=search]")) {
+function makeSearchable(search) {
   Object.assign(search, { hidden: false, value: history.state?.query ?? "" });
   if (search.value) filter(search.value);
   search.oninput = () => {
@@ -48,3 +48,11 @@ for (const search of document.querySelectorAll("input[type=search]")) {
     remember({ query: search.value });
   };
 }
+
+function setUpTables() {
+  document.querySelectorAll("table").forEach(makeSortable);
+  document.querySelectorAll("input[type=search]").forEach(makeSearchable);
+}
+
+setUpTables();
+addEventListener("refreshed", setUpTables); // by a live site

@@ -1,5 +1,6 @@
 // Draws one position of a replay. It knows no rules: tables, scope and points all come with the replay.
 // A position is {deal, step, seat}: step 0 is the cards as dealt, then one step per play, then the scoring.
+// At a person's table it may have `onTurn`, a seat, and then shows the table after the last capture was gathered.
 "use strict";
 
 const Board = (() => {
@@ -157,7 +158,7 @@ const Board = (() => {
 
   function caption(match, at) {
     const deal = match.deals[at.deal];
-    if (at.step === 0) return [`Deal ${at.deal + 1} of ${match.deals.length}: `, ...seatWords(match, deal.dealer), " deals."];
+    if (at.step === 0) return [`Deal ${at.deal + 1}${match.id ? ` of ${match.deals.length}` : ""}: `, ...seatWords(match, deal.dealer), " deals."];
     if (at.step <= deal.plays.length) return playCaption(match, deal, deal.plays[at.step - 1]);
     if (!deal.points) return forfeitWords(match);
     if (at.deal === match.deals.length - 1) return [...outcome(match), `. The final score is ${deal.after.join(" – ")}.`];
@@ -188,9 +189,9 @@ const Board = (() => {
     const isOver = at.step > deal.plays.length;
     const isScored = isOver && Boolean(deal.points);
     const isForfeit = isOver && !isScored;
-    const play = isOver ? undefined : played.at(-1);
+    const play = isOver || "onTurn" in at ? undefined : played.at(-1);
     drawScoreline(match, (isOver ? deal.after : deal.before).join(" – "), ` · to ${match.target}`);
-    drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : play?.seat, Boolean(play));
+    drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : (play?.seat ?? at.onTurn), Boolean(play));
     drawTable(deal, play ? played.slice(0, -1) : played, play);
     drawTally(match, played);
     drawLog(played);
@@ -230,7 +231,7 @@ const Board = (() => {
 
   function setUp(match) {
     const dealButton = (deal, number) => {
-      const score = element("small", {}, deal.points ? deal.after.join("–") : "forfeit");
+      const score = element("small", {}, deal.points ? deal.after.join("–") : match.fault ? "forfeit" : "now");
       return element("button", leadingTo({ deal: number, step: 0 }), element("b", {}, String(number + 1)), " ", score);
     };
     byId("deals").replaceChildren(...match.deals.map(dealButton));
@@ -241,5 +242,11 @@ const Board = (() => {
     return match.deals.map((deal) => deal.plays.length + 1);
   }
 
-  return { hasDeals: true, hasSecrets: () => true, keys: { s: nextScopa }, setUp, draw, caption, linger };
+  const news = (match, at) => (at.step ? playCaption(match, match.deals[at.deal], match.deals[at.deal].plays[at.step - 1]) : caption(match, at));
+
+  // A person plays by tapping a card, and chooses among its captures only if it has several.
+  const handleOf = (play) => document.querySelector(`.south [data-card="${play.card}"]`);
+  const playLabel = (play) => [chip(play.card), play.take.length ? " takes " : " is laid", ...play.take.map(chip)];
+
+  return { hasDeals: true, hasSecrets: () => true, keys: { s: nextScopa }, setUp, draw, caption, linger, news, handleOf, playLabel };
 })();

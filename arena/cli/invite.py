@@ -1,0 +1,47 @@
+"""arena invite"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from arena.cli.options import folder_argument, url_option
+
+
+@click.command()
+@folder_argument
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option(
+    "--from",
+    "class_list",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="A class list: CSV with the columns name and student_id, or a course platform's gradebook export.",
+)
+@click.option("--organiser", is_flag=True, help="Let them run the contest and read everything, rather than take part.")
+@click.option("--replace", is_flag=True, help="Give a new token to those who have one. The old one stops working.")
+@url_option
+def invite(
+    folder: Path, names: tuple[str, ...], class_list: Path | None, organiser: bool, replace: bool, url: str | None
+) -> None:
+    """Make each person a link that signs them in to the site.
+
+    It prints CSV, and works before `arena serve` starts and while it runs. Only a token's hash is stored, so keep
+    what it prints.
+    """
+    from arena.classes.class_list import names_and_ids
+    from arena.report.data_formats import csv_text
+    from arena.report.progress import say
+    from arena.server.invitations import invite_all
+    from arena.text import count
+
+    wanted = [*((name, None) for name in names), *(names_and_ids(class_list) if class_list else ())]
+    if not wanted:
+        raise click.UsageError("give at least one NAME, or --from FILE")
+    with invite_all(folder, wanted, is_organiser=organiser, replace=replace) as (new, known, served_at):
+        rows = [(each.name, each.token, each.link(url or served_at), each.student_id) for each in new]
+        sys.stdout.buffer.write(csv_text([("name", "token", "link", "student_id"), *rows]).encode())
+        sys.stdout.buffer.flush()
+    if known:
+        listed = ", ".join(known[:5]) + ", …" * (len(known) > 5)
+        say(f"{count(len(known), 'person', 'people')} had a link already, which only --replace replaces: {listed}")

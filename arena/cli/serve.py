@@ -1,0 +1,69 @@
+"""arena serve"""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import game_options, limit_options, opening_option, setting, url_option
+from arena.errors import HostError
+
+
+@click.command()
+@click.argument("file", required=False, metavar="[CONTEST.yaml]", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for everything that the server keeps.  [default: results/NAME]",
+)
+@click.option(
+    "--host", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in."
+)
+@click.option(
+    "--port", metavar="N", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
+)
+@url_option
+@click.option("--proxy", metavar="ADDRESS", help="The reverse proxy's, which is believed about who a visitor is.")
+@game_options
+@opening_option
+@limit_options
+@setting("jobs", "n", "Matches at once.  [default: one per core]")
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+def serve(
+    file: Path | None,
+    out: Path | None,
+    host: str,
+    port: int,
+    url: str | None,
+    proxy: str | None,
+    cluster: str | None,
+    **flags: Any,
+) -> None:
+    """Host a web site where people upload bots to a live ladder.
+
+    With no file, the quick house bots are the ladder's first, and people join by invitation. The first start prints
+    the organiser's link. The same command resumes.
+    """
+    try:
+        from arena.server.serve import serve as serve_contest
+    except ModuleNotFoundError as error:
+        raise HostError(
+            f"the server needs {error.name}: install Scopa Arena with its extra, as in pip install '.[server]'"
+        ) from None
+    from arena.report.progress import say
+    from arena.server.contest import load_contest
+
+    contest = load_contest(file, **flags)
+    folder = out or Path("results", file.stem if file else "ladder")
+
+    def announce(address: str, link: str | None) -> None:
+        say(f"{contest.name} is at {address}, and keeps everything in {folder}. Ctrl-C stops it.")
+        if link:
+            say("Keep the organiser's link, which is shown only this once:")
+            click.echo(link)
+        else:
+            say(f"For a new organiser's link: arena invite {shlex.quote(str(folder))} organiser --organiser --replace")
+
+    serve_contest(contest, folder, announce, host=host, port=port, url=url, proxy=proxy, cluster=cluster)

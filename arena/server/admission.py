@@ -1,0 +1,51 @@
+"""Whether a participant may hand in more: the close, a withdrawal and the hourly quota."""
+
+import math
+from typing import Literal
+
+from arena.server import people
+from arena.server.contest import Contest
+from arena.server.database import Refusal, ServerDatabase, State
+from arena.server.people import Person
+from arena.text import count
+
+_HOUR = 3600
+_PENDING_WAIT = 60
+Work = Literal["submissions", "challenges"]
+
+
+def closing_time(contest: Contest, state: State) -> float:
+    """Infinite if no close is set."""
+    return min(contest.closes.timestamp() if contest.closes else math.inf, state.closed_at or math.inf)
+
+
+def has_closed(contest: Contest, state: State, now: float) -> bool:
+    return bool(state.final) or now > closing_time(contest, state)
+
+
+def check_open(database: ServerDatabase, contest: Contest, person: Person, arrived: float) -> None:
+    if has_closed(contest, database.state(), arrived):
+        raise Refusal(403, "The contest has closed.")
+    if (people.with_id(database, person.id) or person).withdrawn:
+        raise Refusal(403, "Your entry has been withdrawn: ask the organiser.")
+
+
+def counted(database: ServerDatabase, work: Work, person: Person, now: float) -> list[float]:
+    """When each piece of work arrived that counts against the quota: the last hour's, and any that is still pending."""
+    query = f"SELECT arrived FROM {work} WHERE person = ? AND (arrived > ? OR state IN ('queued', 'checking'))"
+    return sorted(arrived for (arrived,) in database.rows(query, person.id, now - _HOUR))
+
+
+def check_admission(database: ServerDatabase, contest: Contest, work: Work, person: Person, arrived: float) -> None:
+    """It holds only inside the transaction that adds the work."""
+    check_open(database, contest, person, arrived)
+    what, quota = (
+        ("upload", contest.quota.uploads) if work == "submissions" else ("challenge", contest.quota.challenges)
+    )
+    if not quota:
+        raise Refusal(403, f"This contest has no {what}s.")
+    if len(earlier := counted(database, work, person, arrived)) >= quota:
+        wait = earlier[-quota] + _HOUR - arrived
+        wait = wait if wait > 0 else _PENDING_WAIT
+        minutes = count(math.ceil(wait / 60), "minute")
+        raise Refusal(429, f"You have used your {count(quota, what)} for this hour: try again in {minutes}.", wait)

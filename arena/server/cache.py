@@ -1,0 +1,78 @@
+"""cache.db: what has been worked out from the results, so that no request waits for a fit. Each start empties it."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from arena.results.ranking import Standing
+
+FILE_NAME = "cache.db"
+
+
+class Record(msgspec.Struct, frozen=True):
+    """One name on the ladder. Only its owner and the organisers may see all of it."""
+
+    name: str
+    public_name: str
+    page: str | None
+    current: Standing | None
+    versions: dict[str, Standing]
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self._connection = sqlite3.connect(folder / FILE_NAME, timeout=30)
+        self._connection.execute("PRAGMA synchronous = OFF")
+
+    @classmethod
+    def create(cls, folder: Path) -> Self:
+        for old in folder.glob(f"{FILE_NAME}*"):
+            old.unlink()
+        (folder / FILE_NAME).touch(mode=0o600)
+        cache = cls(folder)
+        cache._connection.executescript(
+            """PRAGMA journal_mode = WAL;
+               CREATE TABLE pages (path TEXT PRIMARY KEY, source TEXT NOT NULL, content BLOB NOT NULL);
+               CREATE TABLE records (name TEXT PRIMARY KEY, public_name TEXT, plays INTEGER, record BLOB);"""
+        )
+        return cache
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def page(self, path: str) -> bytes | None:
+        rows = self._connection.execute("SELECT content FROM pages WHERE path = ?", [path]).fetchall()
+        return rows[0][0] if rows else None
+
+    def replace_pages(self, source: str, pages: Mapping[str, bytes]) -> None:
+        """All those that `source` gave before, at once."""
+        with self._connection as db:
+            db.execute("DELETE FROM pages WHERE source = ?", [source])
+            db.executemany("INSERT INTO pages VALUES (?, ?, ?)", ((path, source, pages[path]) for path in pages))
+
+    def record(self, name: str) -> Record | None:
+        rows = self._connection.execute("SELECT record FROM records WHERE name = ?", [name]).fetchall()
+        return msgspec.json.decode(rows[0][0], type=Record) if rows else None
+
+    def records(self) -> dict[str, Record]:
+        rows = self._connection.execute("SELECT name, record FROM records ORDER BY rowid")
+        return {name: msgspec.json.decode(record, type=Record) for name, record in rows}
+
+    def opponents(self) -> dict[str, str]:
+        """The name of each bot that can be played, by its public name, best first."""
+        return dict(self._connection.execute("SELECT public_name, name FROM records WHERE plays ORDER BY rowid"))
+
+    def public_names(self) -> dict[str, str]:
+        return dict(self._connection.execute("SELECT name, public_name FROM records"))
+
+    def replace_records(self, records: Iterable[Record]) -> None:
+        rows = [
+            (each.name, each.public_name, bool(each.current and not each.current.reason), msgspec.json.encode(each))
+            for each in records
+        ]
+        with self._connection as db:
+            db.execute("DELETE FROM records")
+            db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", rows)

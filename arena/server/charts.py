@@ -1,0 +1,20 @@
+"""The process that draws the public charts, which take too long to hold up the pages."""
+
+from functools import partial
+
+from arena.report.web.site import Site
+from arena.results import Results
+from arena.server.cache import Cache
+from arena.server.layout import MOST_CHARTED
+from arena.server.processes import run_child
+from arena.server.publishing import keep_publishing
+
+
+def _publish(cache: Cache, prefix: str, _results: Results, site: Site) -> None:
+    site.charts.bots = site.charts.bots[:MOST_CHARTED]
+    charts = {prefix + path: make() for path, make in site.paths.items() if path.startswith("charts/")}
+    cache.replace_pages(f"{prefix}charts", charts)
+
+
+if __name__ == "__main__":
+    run_child(partial(keep_publishing, publish=_publish, rest=lambda seconds: 2 + 10 * seconds), niceness=15)

@@ -1,0 +1,174 @@
+"""A contest file: a tournament file whose bots are the house's, with the site's own keys added."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.entrants.snapshots import MAX_SIZE
+from arena.entrants.sources import Source, find_bot, for_game
+from arena.errors import InputError
+from arena.game.finding import SentGame
+from arena.referee.limits import Limits
+from arena.tournament.config import FILE_KEYS, Config, config_from_flags, config_of, with_flags
+from arena.tournament.values import SETTINGS, parse_name
+from arena.units import (
+    parse_choice,
+    parse_count,
+    parse_duration,
+    parse_size,
+    parse_switch,
+    show_duration,
+    show_size,
+    within,
+)
+from arena.yamlfile import Value, read_yaml
+
+_PROVISIONAL_MATCHES = 40
+_FINAL_ONLY = ("format", "partners", "rounds")
+_TIME = re.compile(
+    r"(\d{4}-\d\d-\d\d)[ t]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(?:(z|utc|gmt)|(?:utc|gmt)?([+-][\d:]+))"
+)
+
+
+class Quota(Struct, frozen=True):
+    """For each participant and hour."""
+
+    uploads: int = 10
+    challenges: int = 10
+
+
+class Tables(Struct, frozen=True):
+    """Where people play against bots."""
+
+    at_once: int = 8
+    idle_time: float = 600.0
+
+
+class Final(Struct, frozen=True):
+    format: str = "round-robin"
+    matches: int = 20
+    partners: str = "same"
+    rounds: int | None = None
+    house: bool = False
+    """Whether the house's bots take part."""
+
+
+class Contest(Struct, frozen=True, kw_only=True):
+    """It can be pickled, so that the server's processes share the file as it was at the start."""
+
+    name: str
+    file: Path | None
+    game: SentGame
+    house: tuple[Source, ...]
+    limits: Limits
+    seed: str | None
+    jobs: int | None
+    matches: int
+    """A version is provisional until it has played this many."""
+    precision: int = 25
+    anchor: str | None = None
+    join_code: str | None = None
+    anonymous: bool = False
+    closes: datetime | None = None
+    quota: Quota = Quota()
+    upload_size: int = MAX_SIZE
+    tables: Tables = Tables()
+    final: Final | None = Final()
+
+
+def load_contest(file: Path | None, **flags: Any) -> Contest:
+    """Flags override the file, as for a tournament."""
+    fields = read_yaml(file, str(file)).fields([*FILE_KEYS, *_READERS]) if file else {}
+    for key in fields.keys() & {*_FINAL_ONLY, "challengers"}:
+        raise fields[key].error(
+            "a ladder pairs the bots by itself" + ": put this under `final:`" * (key in _FINAL_ONLY)
+        )
+    config = with_flags(config_of(fields, file), **flags) if file else config_from_flags(**flags)
+    own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
+    house = config.bots if "bots" in fields else map(find_bot, config.game.quick_house_bots)
+    contest = Contest(
+        name=config.title if file else "Ladder",
+        file=file and file.absolute(),
+        game=SentGame.of(config.game),
+        house=tuple(for_game(bot, config.game) for bot in house),
+        limits=config.limits,
+        seed=config.seed,
+        jobs=config.jobs,
+        matches=config.matches if "matches" in fields else _PROVISIONAL_MATCHES,
+        **own,
+    )
+    _check(contest, config)
+    return contest
+
+
+def _check(contest: Contest, config: Config) -> None:
+    where, game = f"{config.file}: " if config.file else "", config.game
+    if not contest.house:
+        raise InputError(f"{where}a ladder needs at least one bot of the house's, to measure the others from")
+    if not game.has_chance and not game.opening:
+        raise InputError(f"{where}{game.name} has no chance, so with an opening of 0 a ladder would repeat one match")
+    if contest.final and contest.final.partners == "mixed" and sorted(game.sides) != [0, 0, 1, 1]:
+        raise InputError(f"{where}mixed partners need two seats on each side, which {game.description()} does not have")
+
+
+def _parse_time(text: str) -> datetime:
+    """A server's own time zone is often not the organiser's, so the offset is never assumed."""
+    found = _TIME.fullmatch(text.lower())
+    try:
+        if not found:
+            raise ValueError
+        return datetime.fromisoformat(f"{found[1]}T{found[2]:0>2}{found[3]}{found[5] or 'Z'}")
+    except ValueError:
+        raise ValueError(f"{text!r} is not a time with its offset from UTC, such as 2027-03-01 18:00 +01:00") from None
+
+
+def _section(kind: Callable[..., Any], parsers: dict[str, Callable[[str], Any]], value: Value) -> Any:
+    return kind(**{key: field.parsed(parsers[key]) for key, field in value.fields(parsers).items()})
+
+
+def _final(value: Value) -> Final | None:
+    if not value.is_mapping:
+        value.parsed(partial(parse_choice, ["none"]))
+        return None
+    parsers: dict[str, Callable[[str], Any]] = {
+        "format": partial(parse_choice, ("round-robin", "swiss", "knockout")),
+        "matches": SETTINGS["matches"],
+        "partners": partial(parse_choice, ("same", "mixed")),
+        "rounds": SETTINGS["rounds"],
+        "house": parse_switch,
+    }
+    final: Final = _section(Final, parsers, value)
+    if final.rounds and final.format != "swiss":
+        raise value.error("`rounds` is for `format: swiss` only")
+    if final.partners == "mixed" and final.format != "round-robin":
+        raise value.error("mixed partners need `format: round-robin`")
+    return replace(final, matches=final.matches + final.matches % 2)
+
+
+def _plain(parse: Callable[[str], Any]) -> Callable[[Value], Any]:
+    return lambda value: value.parsed(parse)
+
+
+_READERS: dict[str, Callable[[Value], Any]] = {
+    "join_code": _plain(parse_name),
+    "anonymous": _plain(parse_switch),
+    "closes": _plain(_parse_time),
+    "quota": partial(
+        _section, Quota, {"uploads": within(parse_count, 1, 10_000), "challenges": within(parse_count, 0, 10_000)}
+    ),
+    "final": _final,
+    "anchor": _plain(parse_name),
+    "precision": _plain(within(parse_count, 1, 1000)),
+    "upload_size": _plain(within(parse_size, 1 << 10, MAX_SIZE, show_size)),
+    "tables": partial(
+        _section,
+        Tables,
+        {"at_once": within(parse_count, 0, 100), "idle_time": within(parse_duration, 1.0, 86_400.0, show_duration)},
+    ),
+}

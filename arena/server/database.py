@@ -1,0 +1,130 @@
+"""server.db, where the site, the matches' process and `arena invite` meet."""
+
+import secrets
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from arena.drives import remote_drive
+from arena.errors import InputError
+from arena.store.opening import FILE_NAME as RESULTS
+
+FILE_NAME = "server.db"
+DISK_RESERVE = 64 << 20
+"""With less than this free, nothing new is taken on, so that what was begun can still be stored."""
+_FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"Srve")
+
+
+class Refusal(InputError):
+    """A request that cannot be met, with its HTTP status."""
+
+    def __init__(self, status: int, sentence: str, retry_after: float | None = None) -> None:
+        super().__init__(sentence)
+        self.status = status
+        self.retry_after = retry_after
+
+
+class State(NamedTuple):
+    secret: str
+    url: str | None
+    paused: bool
+    closed_at: float | None
+    final: str | None
+    finalists: str | None
+
+
+class Action(NamedTuple):
+    time: float
+    who: str
+    what: str
+
+
+class ServerDatabase:
+    """One thread's connection. A statement outside `transaction` is a transaction of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        uri = f"{(folder / FILE_NAME).absolute().as_uri()}?mode=rw"
+        self._connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
+
+    @classmethod
+    def create(cls, folder: Path) -> Self:
+        """Or open the one that is there, after making sure that it is ours."""
+        path = folder / FILE_NAME
+        if not path.exists() and (folder / RESULTS).exists():
+            raise InputError(f"{folder} holds results that are not a server's: choose another folder")
+        if drive := remote_drive(folder):
+            raise InputError(
+                f"{folder} is on {drive}, where several processes cannot share a database: use a local disk"
+            )
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)
+            database = cls(folder)
+            database._prepare(path)
+        except OSError as error:
+            raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{path} cannot be used ({error}), and is left as it is") from None
+        return database
+
+    def _prepare(self, path: Path) -> None:
+        if not self.value("SELECT count(*) FROM sqlite_master"):
+            self._connection.executescript(
+                f"""PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;
+                    PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {_FORMAT};
+                    {Path(__file__).with_name("schema.sql").read_text()}
+                    INSERT INTO contest (secret) VALUES ('{secrets.token_hex(32)}'); COMMIT;"""
+            )
+        if self.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise InputError(f"{path} is not a Scopa Arena server's database")
+        if self.value("PRAGMA user_version") > _FORMAT:
+            raise InputError(f"{path} was written by a newer Scopa Arena: upgrade to open it")
+        if (damage := self.value("PRAGMA quick_check(1)")) != "ok":
+            raise sqlite3.DatabaseError(f"it is damaged: {damage}")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def execute(self, statement: str, *parameters: object) -> sqlite3.Cursor:
+        return self._connection.execute(statement, parameters)
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        return self.execute(query, *parameters).fetchall()
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        return next((row[0] for row in self.rows(query, *parameters)), None)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """What is read inside it stays true until it ends. Once it has ended, it is on the disk."""
+        self.execute("PRAGMA synchronous = FULL")
+        self.execute("BEGIN IMMEDIATE")
+        with self._connection:
+            yield
+
+    def state(self) -> State:
+        return State(*self.rows("SELECT * FROM contest")[0])
+
+    def has_room(self, size: int = 0) -> bool:
+        return shutil.disk_usage(self.folder).free > DISK_RESERVE + size
+
+    def record(self, who: str, what: str) -> None:
+        self.execute("INSERT INTO actions VALUES (NULL, ?, ?, ?)", time.time(), who, what)
+
+    def actions(self, limit: int = -1) -> list[Action]:
+        """The latest first."""
+        return list(map(Action._make, self.rows("SELECT time, who, what FROM actions ORDER BY id DESC LIMIT ?", limit)))

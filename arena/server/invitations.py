@@ -1,0 +1,35 @@
+"""`arena invite`, which works whether or not the server runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.server import people
+from arena.server.database import ServerDatabase
+from arena.server.ladder_folder import house_names
+from arena.server.people import Invitation, Person
+
+
+class Invited(NamedTuple):
+    new: list[Invitation]
+    known: list[str]
+    """Those who keep the token that they had."""
+    url: str
+
+
+@contextmanager
+def invite_all(
+    folder: Path, wanted: Sequence[tuple[str, str | None]], *, is_organiser: bool, replace: bool
+) -> Iterator[Invited]:
+    """Nothing is stored unless the caller has handed the tokens over without an error."""
+    with ServerDatabase.create(folder) as database, database.transaction():
+        house = house_names(folder)
+        done = list(
+            people.invite(database, wanted, house, by="The command line", is_organiser=is_organiser, replace=replace)
+        )
+        yield Invited(
+            [each for each in done if isinstance(each, Invitation)],
+            [each.name for each in done if isinstance(each, Person)],
+            database.state().url or "http://127.0.0.1:8000",
+        )

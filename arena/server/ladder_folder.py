@@ -1,0 +1,87 @@
+"""Beginning or resuming a ladder's results, and the bots' logs beside them."""
+
+import hashlib
+import logging
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.entrants.roster import enter_all
+from arena.entrants.workspace import Entrant, Workspace
+from arena.errors import InputError
+from arena.server.contest import Contest
+from arena.store.opening import FILE_NAME
+from arena.store.reader import Database
+from arena.store.records import LADDER, Settings
+from arena.store.writer import Entry, Writer
+from arena.text import slug, suggestion
+from arena.tournament.continuity import check_conditions
+
+FINAL = "final"
+
+log = logging.getLogger(__name__)
+
+
+def enter_house(workspace: Workspace, folder: Path, contest: Contest, store: Writer | None) -> list[Entrant]:
+    private = [folder, *([contest.file] if contest.file else [])]
+    workspace.keep_private([*private, *(bot.path for bot in contest.house if not bot.is_house)])
+    house = store.settings.house if store and store.settings else ()
+    earlier = {bot.name: bot.source for bot in store.bots() if bot.active and bot.name in house} if store else {}
+    entrants = enter_all(workspace, contest.house, private, earlier)
+    for entrant in entrants:
+        if entrant.defect:
+            raise InputError(f"the house's {entrant.name} cannot play: {entrant.defect}")
+    return entrants
+
+
+def house_entries(contest: Contest, entrants: Sequence[Entrant]) -> list[Entry]:
+    return [
+        Entry(entrant.name, entrant.version, source.origin, entrant.args)
+        for entrant, source in zip(entrants, contest.house, strict=True)
+    ]
+
+
+def settings_for(folder: Path, contest: Contest, house: Sequence[str], stored: Settings | None) -> Settings:
+    """Refuses to go on under other conditions than the `stored` ones."""
+    if contest.anchor and contest.anchor not in house:
+        raise InputError(
+            f"{contest.file}, anchor: '{contest.anchor}' is not among the bots; {suggestion(contest.anchor, house)}"
+        )
+    kept = stored.anchor if stored and stored.anchor in house else None
+    settings = Settings(
+        name=contest.name,
+        seed=contest.seed or (stored.seed if stored else secrets.token_hex(16)),
+        protection="sandbox",
+        format=LADDER,
+        matches=contest.matches,
+        game=contest.game.record,
+        rules=contest.game.options,
+        opening=contest.game.opening,
+        limits=contest.limits,
+        house=tuple(house),
+        anchor=contest.anchor or kept or house[len(house) // 2],
+        precision=contest.precision,
+    )
+    if stored:
+        check_conditions(stored, settings, folder)
+    return settings
+
+
+def house_names(folder: Path) -> tuple[str, ...]:
+    """Empty before the server's first start."""
+    if not (folder / FILE_NAME).exists():
+        return ()
+    with Database.open(folder, allow_damage=True) as database:
+        return database.settings.house
+
+
+def log_path(folder: Path, name: str, version: str) -> Path:
+    return folder / "logs" / f"{slug(name)}-{hashlib.sha256(name.encode()).hexdigest()[:12]}-{version}.log"
+
+
+def add_to_log(path: Path, text: str, kept: int) -> None:
+    """Only the last `kept` bytes stay."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = path.with_suffix(".new")
+    draft.write_bytes(((path.read_bytes() if path.exists() else b"") + text.encode())[-kept:])
+    draft.replace(path)

@@ -1,0 +1,41 @@
+"""The process that fits the ratings and draws the public pages."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from arena.report.data_formats import json_text
+from arena.report.web.profiles import page_path
+from arena.report.web.site import Site
+from arena.results import Results
+from arena.results.ladder import LadderRanking
+from arena.results.ranking import Standing
+from arena.server.cache import Cache, Record
+from arena.server.processes import run_child
+from arena.server.publishing import keep_publishing
+from arena.store.records import BotRecord
+
+
+def _publish(cache: Cache, prefix: str, results: Results, site: Site) -> None:
+    pages = {path: make() for path, make in site.paths.items() if path.endswith(".html")}
+    pages["projector.html"] = site.page("projector.html")
+    pages["standings.json"] = json_text(results, {"bots": "standings"}).encode()
+    if isinstance(results.ranking, LadderRanking):
+        cache.replace_records(_records(results.ranking, results.named_bots))
+    cache.replace_pages(f"{prefix}pages", {prefix + path: content for path, content in pages.items()})
+
+
+def _records(ranking: LadderRanking, bots: dict[int, BotRecord]) -> Iterator[Record]:
+    """Those that play come first, in the order of the standings."""
+    versions: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
+    for bot, row in ranking.versions.items():
+        versions[bots[bot].name][bots[bot].version] = row
+    for present, row in zip(ranking.bots, ranking.standings, strict=True):
+        name = bots[present.id].name
+        yield Record(name, row.bot, page_path(row.bot), row, versions.pop(name))
+    for name, rows in versions.items():
+        yield Record(name, next(iter(rows.values())).bot, None, None, rows)
+
+
+if __name__ == "__main__":
+    run_child(partial(keep_publishing, publish=_publish, rest=lambda seconds: min(0.5 + 5 * seconds, 10)), niceness=3)

@@ -1,0 +1,153 @@
+"""Participants and organisers, and the tokens that they sign in with."""
+
+import hashlib
+import itertools
+import secrets
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from arena.entrants.house import HOUSE_BOTS
+from arena.server.database import Refusal, ServerDatabase
+from arena.text import one_line
+from arena.tournament.values import parse_name
+
+MOST_PEOPLE = 5000
+_COLUMNS = "id, name, student_id, is_organiser, token_hash, withdrawn, current, wants_retry"
+
+
+class Person(NamedTuple):
+    id: int
+    name: str
+    student_id: str | None
+    is_organiser: bool
+    token_hash: str
+    withdrawn: bool
+    current: int | None
+    """The submission that plays for them."""
+    wants_retry: bool
+
+
+class Invitation(NamedTuple):
+    """The only time that a token is known."""
+
+    name: str
+    token: str
+    student_id: str | None = None
+
+    def link(self, url: str) -> str:
+        """A browser sends no fragment, so no proxy logs the token."""
+        return f"{url}/signin#{self.token}"
+
+
+def everyone(database: ServerDatabase) -> list[Person]:
+    return list(map(Person._make, database.rows(f"SELECT {_COLUMNS} FROM people ORDER BY name_key")))
+
+
+def _one(database: ServerDatabase, column: str, value: object) -> Person | None:
+    return next(map(Person._make, database.rows(f"SELECT {_COLUMNS} FROM people WHERE {column} = ?", value)), None)
+
+
+def with_id(database: ServerDatabase, person: int) -> Person | None:
+    return _one(database, "id", person)
+
+
+def with_name(database: ServerDatabase, name: str) -> Person | None:
+    return _one(database, "name_key", name_key(name))
+
+
+def with_token_hash(database: ServerDatabase, token_hash: str) -> Person | None:
+    return _one(database, "token_hash", token_hash)
+
+
+def hash_of(token: str) -> str:
+    """A token is 128 random bits, so a quick hash is as safe as a slow one."""
+    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
+
+
+def name_key(name: str) -> str:
+    """Case, spacing, invisible marks and variant forms of a letter make no other name."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(each for each in letters if not each.isspace() and not _is_invisible(each))
+
+
+def _is_invisible(character: str) -> bool:
+    marks = ("ZERO WIDTH", "VARIATION SELECTOR", "FILLER", "GRAPHEME JOINER", "PATTERN BLANK")
+    return any(mark in unicodedata.name(character, "") for mark in marks)
+
+
+def add(
+    database: ServerDatabase,
+    name: str,
+    house: Collection[str],
+    *,
+    is_organiser: bool = False,
+    student_id: str | None = None,
+) -> Invitation:
+    """Inside a transaction. `house` are the names of the contest's own bots."""
+    try:
+        name = parse_name(name[:400])
+    except ValueError:
+        name = ""
+    if not name_key(name):
+        raise Refusal(400, "A name has 1 to 80 printable characters.")
+    if _is_taken(database, name, house):
+        raise Refusal(409, f"The name '{name}' is taken.")
+    if database.value("SELECT count(*) FROM people") >= MOST_PEOPLE:
+        raise Refusal(403, f"A contest has room for {MOST_PEOPLE:,} people, and this one is full.")
+    token = secrets.token_hex(16)
+    database.execute(
+        "INSERT INTO people (name, name_key, student_id, is_organiser, token_hash) VALUES (?, ?, ?, ?, ?)",
+        *(name, name_key(name), student_id, is_organiser, hash_of(token)),
+    )
+    return Invitation(name, token, student_id)
+
+
+def _is_taken(database: ServerDatabase, name: str, house: Collection[str]) -> bool:
+    return name_key(name) in map(name_key, (*HOUSE_BOTS, *house)) or bool(with_name(database, name))
+
+
+def free_name(database: ServerDatabase, name: str, house: Collection[str]) -> str:
+    names = itertools.chain([name], (f"{name[:72]} ({number})" for number in itertools.count(2)))
+    return next(each for each in names if not _is_taken(database, each, house))
+
+
+def replace_token(database: ServerDatabase, person: Person) -> Invitation:
+    """The old token stops working, and so does every browser that signed in with it."""
+    token = secrets.token_hex(16)
+    database.execute("UPDATE people SET token_hash = ? WHERE id = ?", hash_of(token), person.id)
+    return Invitation(person.name, token, person.student_id)
+
+
+def invite(
+    database: ServerDatabase,
+    wanted: Iterable[tuple[str, str | None]],
+    house: Collection[str],
+    *,
+    by: str,
+    is_organiser: bool = False,
+    replace: bool = False,
+) -> Iterator[Invitation | Person]:
+    """Inside a transaction. Each of `wanted` is a name, and a student id to match by if there is one.
+
+    Someone who was invited before comes back as a `Person` and keeps their token, unless it is to be replaced.
+    """
+    seen = set()
+    for name, student_id in wanted:
+        if (key := (student_id, None) if student_id else (None, name_key(name))) in seen:
+            raise Refusal(400, f"{one_line(student_id or name, 80)} is listed twice, so nobody was invited.")
+        seen.add(key)
+        known = _one(database, "student_id", student_id) if student_id else with_name(database, name)
+        if known and is_organiser and not known.is_organiser:
+            raise Refusal(409, f"{known.name} is a participant, and cannot become an organiser: choose another name.")
+        if known and not replace:
+            yield known
+        elif known:
+            database.record(by, f"replaced the token of {known.name}")
+            yield replace_token(database, known)
+        else:
+            if student_id:  # two students may share a name
+                name = free_name(database, name, house)
+            invitation = add(database, name, house, is_organiser=is_organiser, student_id=student_id)
+            database.record(by, f"invited {invitation.name}{' as an organiser' * is_organiser}")
+            yield invitation

@@ -1,0 +1,1 @@
+"""The site's routes, by who they are for."""

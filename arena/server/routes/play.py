@@ -1,0 +1,76 @@
+"""Playing against bots in the browser."""
+
+from flask import Blueprint, Response, jsonify, request
+from werkzeug.wrappers import Response as Answer
+
+from arena.server import tables
+from arena.server.database import Refusal
+from arena.server.routes.participant import opponent
+from arena.server.visit import go_to, open_to, visit
+from arena.text import printable
+
+routes = Blueprint("play", __name__)
+
+
+@routes.get("/play")
+@open_to("member")
+def choose_bots() -> Response:
+    table = tables.of_person(visit().database, visit().person.id)
+    return visit().page("play.html", bots=list(visit().cache.opponents()), is_seated=table and table.state != "over")
+
+
+@routes.post("/play")
+@open_to("member")
+def sit_down() -> Answer:
+    sides, against = visit().shared.game.sides, opponent("opponent")
+    partner = opponent("partner") if "partner" in request.form else against
+    tables.sit_down(visit().database, visit().contest, visit().person, sides, against, partner)
+    return go_to("/table")
+
+
+@routes.get("/table")
+@open_to("member")
+def table_page() -> Answer:
+    if not tables.of_person(visit().database, visit().person.id):
+        return go_to("/play")
+    return visit().page("replay.html", layout="table.html", path="/play")
+
+
+def _table() -> tables.Table:
+    if not (table := tables.of_person(visit().database, visit().person.id)):
+        raise Refusal(404, "You are not at a table.")
+    return table
+
+
+@routes.get("/table/position")
+@open_to("member")
+def position() -> Response:
+    table, names = _table(), visit().cache.public_names()
+    return jsonify(
+        table.position
+        | {
+            "table": table.id,
+            "step": table.step,
+            "own_seat": table.seats.index(None),
+            "seats": [{"name": printable(names[name] if name else visit().person.name)} for name in table.seats],
+            "sides": visit().shared.game.sides,
+            "ending": table.ending,
+        }
+        | ({"legal": []} if table.choice is not None or table.ending else {})
+    )
+
+
+@routes.post("/table/choice")
+@open_to("member")
+def choose() -> Response:
+    table, form = _table(), request.form
+    step = form.get("step", -1, int) if form.get("table", table.id, int) == table.id else -1
+    tables.choose(visit().database, table, step, form.get("choice", -1, int))
+    return jsonify(status="ok")
+
+
+@routes.post("/table/leave")
+@open_to("member")
+def leave() -> Answer:
+    tables.end(visit().database, _table().id, "You left the table.")
+    return go_to("/play")

@@ -1,0 +1,91 @@
+"""What anyone may see: the report's pages, the rules and the starters."""
+
+import io
+import mimetypes
+import re
+import time
+
+from flask import Blueprint, Response, jsonify, request, send_file
+
+from arena.entrants.starters import starters_for
+from arena.errors import InputError
+from arena.report.web.profiles import page_path
+from arena.report.web.replays import replay_file
+from arena.results.anonymous import AnonymousDatabase
+from arena.results.privacy import Privacy
+from arena.server.admission import closing_time
+from arena.server.database import Refusal
+from arena.server.ladder_folder import FINAL
+from arena.server.public_results import PublicDatabase
+from arena.server.visit import open_to, visit
+from arena.store.reader import Database
+from arena.store.records import match_id
+
+routes = Blueprint("public", __name__)
+
+
+def cached(path: str, content: bytes | None) -> Response:
+    """A browser that polls is told in a few bytes that nothing has changed."""
+    if content is None:
+        raise Refusal(404, "There is nothing at this address.")
+    response = Response(content, mimetype=mimetypes.guess_type(path)[0], headers={"Cache-Control": "no-cache"})
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+@routes.get("/", defaults={"path": ""})
+@routes.get("/<path:path>")
+@open_to("anyone")
+def page(path: str) -> Response:
+    path += "index.html" * (path in ("", f"{FINAL}/"))
+    assets = visit().shared.assets
+    content = assets.get(path.removeprefix(f"{FINAL}/")) or visit().cache.page(path)
+    if re.fullmatch(rf"(?:{FINAL}/)?charts/[a-z-]+\.svg", path):
+        visit().shared.children["charts"].wanted_at = time.monotonic()
+        content = content or assets["assets/chart-to-come.svg"]
+    return cached(path, content)
+
+
+@routes.get("/replays/<int:pair><any(a, b):half>.js", defaults={"part": ""})
+@routes.get(f"/<any({FINAL}):part>/replays/<int:pair><any(a, b):half>.js")
+@open_to("anyone")
+def replay(part: str, pair: int, half: str) -> Response:
+    try:
+        with Database.open(visit().folder / part, allow_damage=True) as stored:
+            database: Database = PublicDatabase(stored)
+            database = AnonymousDatabase(database) if visit().contest.anonymous else database
+            pages = {bot.name: page_path(bot.name) for bot in database.bots.values() if bot.active}
+            both = {match_id(pair, 0), match_id(pair, 1)}
+            script = replay_file(database, visit().shared.game, f"{pair}{half}", pages, both, Privacy(database, ()))
+    except InputError:
+        raise Refusal(404, "There is no such match.") from None
+    return cached(request.path, script)
+
+
+@routes.get("/contest")
+@open_to("anyone")
+def rules() -> Response:
+    closes = closing_time(visit().contest, visit().database.state())
+    return visit().page("contest.html", closes=closes, starters=starters_for(visit().shared.game))
+
+
+@routes.get("/starters/<language>")
+@open_to("anyone")
+def starter(language: str) -> Response:
+    if not (file := starters_for(visit().shared.game).get(language)):
+        raise Refusal(404, "There is no starter in that language.")
+    return send_file(io.BytesIO(file.read_bytes()), "application/octet-stream", True, file.name)
+
+
+@routes.get("/healthz")
+@open_to("anyone")
+def health() -> tuple[Response, int]:
+    children = visit().shared.children
+    if down := [name for name in ("matches", "pages") if not children[name].is_healthy]:
+        return jsonify(
+            error=f"The process for the {' and the '.join(down)} is not running, and is being restarted."
+        ), 503
+    if not visit().database.has_room():
+        return jsonify(error="The disk is full, so no matches are played."), 503
+    return jsonify(status="ok"), 200

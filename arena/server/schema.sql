@@ -1,0 +1,68 @@
+-- Format 1 of server.db: all that the site knows beyond the matches. Times are seconds since 1970.
+
+CREATE TABLE contest (
+    secret      TEXT NOT NULL,                  -- signs the cookies
+    url         TEXT,                           -- where the site was last served
+    paused      INTEGER NOT NULL DEFAULT 0,
+    closed_at   REAL,                           -- by an organiser, or once the final has begun
+    final       TEXT,                           -- 'playing' or 'over'
+    finalists   TEXT                            -- JSON: their names in the order of seeding, and their submissions
+);
+
+CREATE TABLE people (
+    id           INTEGER PRIMARY KEY,
+    name         TEXT NOT NULL,
+    name_key     TEXT NOT NULL UNIQUE,          -- the same for names that look the same
+    student_id   TEXT UNIQUE,
+    is_organiser INTEGER NOT NULL,
+    token_hash   TEXT NOT NULL UNIQUE,
+    withdrawn    INTEGER NOT NULL DEFAULT 0,
+    current      INTEGER REFERENCES submissions,
+    wants_retry  INTEGER NOT NULL DEFAULT 0     -- an organiser has asked to give a benched version another try
+);
+
+CREATE TABLE submissions (
+    id          INTEGER PRIMARY KEY,
+    person      INTEGER NOT NULL REFERENCES people,
+    arrived     REAL NOT NULL,
+    file_name   TEXT NOT NULL,
+    digest      TEXT NOT NULL,                  -- the file is uploads/DIGEST/FILE_NAME
+    size        INTEGER NOT NULL,
+    state       TEXT NOT NULL DEFAULT 'queued', -- then 'checking', and 'accepted' or 'rejected'
+    version     TEXT,                           -- as in results.db
+    pace        REAL,                           -- a first guess at the seconds that it takes of a pair
+    log         TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX submissions_by_person ON submissions (person);
+CREATE INDEX submissions_by_state ON submissions (state);
+
+CREATE TABLE challenges (
+    id          INTEGER PRIMARY KEY,
+    person      INTEGER NOT NULL REFERENCES people,
+    arrived     REAL NOT NULL,
+    rival       TEXT NOT NULL,
+    pairs       INTEGER NOT NULL,
+    state       TEXT NOT NULL DEFAULT 'queued', -- then 'over' or 'cancelled'
+    played      TEXT NOT NULL DEFAULT '[]'      -- JSON: the ids of its pairs in results.db
+);
+CREATE INDEX challenges_by_person ON challenges (person);
+CREATE INDEX challenges_by_state ON challenges (state);
+
+-- Each person's latest match against bots.
+CREATE TABLE tables (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    person      INTEGER NOT NULL UNIQUE REFERENCES people,
+    seats       TEXT NOT NULL,                  -- JSON: each bot's name, and null for the person
+    state       TEXT NOT NULL DEFAULT 'queued', -- then 'playing' and 'over'
+    position    TEXT NOT NULL DEFAULT '{}',     -- JSON: only what the person may see
+    step        INTEGER NOT NULL DEFAULT 0,     -- counts the positions
+    choice      INTEGER,                        -- the person's answer to this position
+    ending      TEXT
+);
+
+CREATE TABLE actions (
+    id          INTEGER PRIMARY KEY,
+    time        REAL NOT NULL,
+    who         TEXT NOT NULL,
+    what        TEXT NOT NULL
+);

@@ -1,0 +1,112 @@
+"""Starting a contest's site and its processes, and stopping them."""
+
+import fcntl
+import logging
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from arena.errors import HostError, InputError
+from arena.sandbox.selftest import self_test
+from arena.server import people
+from arena.server.app import create_app
+from arena.server.cache import Cache
+from arena.server.contest import Contest
+from arena.server.database import ServerDatabase
+from arena.server.http_server import http_server, listen
+from arena.server.processes import Child, Setup
+from arena.server.submissions import prepare_folder
+
+_TEND_SECONDS = 0.1
+_CHARTS_SECONDS = 600
+"""Charts are drawn for this long after someone last looked at one."""
+
+Announce = Callable[[str, str | None], None]
+"""Is told the site's address, and the first organiser's link if one has just been made."""
+
+
+def serve(
+    contest: Contest,
+    folder: Path,
+    announce: Announce,
+    *,
+    host: str,
+    port: int,
+    url: str | None,
+    proxy: str | None,
+    cluster: str | None,
+) -> None:
+    """Until it is interrupted or terminated."""
+    if problem := self_test().problem:
+        raise HostError(
+            f"the sandbox is unavailable, so no upload could be run safely: {problem}. `arena doctor` tells more"
+        )
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue of requests is no fault
+    setup = Setup(folder.resolve(), contest, cluster)
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port))
+        url = url or _address(listener, host)
+        database = stack.enter_context(ServerDatabase.create(setup.folder))
+        _lock(setup.folder, stack)
+        prepare_folder(setup.folder)
+        stack.callback(Cache.create(setup.folder).close)
+        matches, pages, charts = children = [Child(name, setup) for name in ("matches", "pages", "charts")]
+        for child in children:
+            stack.callback(child.stop)
+        _start([matches])
+        _start([matches, pages])
+        database.execute("UPDATE contest SET url = ?", url)
+        app = create_app(setup, database.state(), {"matches": matches, "pages": pages, "charts": charts})
+        server = http_server(app, listener, contest.upload_size, proxy)
+        stopped = threading.Event()
+        tending = threading.Thread(target=_tend, args=([matches, pages], charts, stopped))
+        tending.start()
+        stack.callback(tending.join)
+        stack.callback(stopped.set)
+        announce(url, _first_organiser(database, url))
+        server.run()
+
+
+def _address(listener: socket.socket, host: str) -> str:
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{listener.getsockname()[1]}"
+
+
+def _lock(folder: Path, stack: ExitStack) -> None:
+    lock = stack.enter_context((folder / ".server.lock").open("a"))
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(f"{folder} is in use by another server: stop it, or choose another --out") from None
+
+
+def _start(children: Sequence[Child]) -> None:
+    """A process that fails before it has worked once would fail again, so its error is the command's."""
+    while not all(child.is_healthy for child in children):
+        for child in children:
+            child.tend(restarts=False)
+        time.sleep(_TEND_SECONDS / 4)
+
+
+def _tend(children: Sequence[Child], charts: Child, stopped: threading.Event) -> None:
+    while not stopped.wait(_TEND_SECONDS):
+        for child in children:
+            child.tend()
+        if time.monotonic() - charts.wanted_at < _CHARTS_SECONDS:
+            charts.tend()
+        else:
+            charts.stop()
+
+
+def _first_organiser(database: ServerDatabase, url: str) -> str | None:
+    with database.transaction():
+        if any(person.is_organiser for person in people.everyone(database)):
+            return None
+        name = people.free_name(database, "organiser", ())
+        return people.add(database, name, (), is_organiser=True).link(url)

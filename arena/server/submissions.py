@@ -1,0 +1,154 @@
+"""Uploads: keeping each one safely, and what became of it. Nothing here looks inside a file."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import unicodedata
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from arena.server.admission import check_admission, check_open
+from arena.server.contest import Contest
+from arena.server.database import Refusal, ServerDatabase
+from arena.server.people import Person
+from arena.units import show_size
+
+UPLOADS = "uploads"
+NOTHING = f"{UPLOADS}/nothing"
+"""An empty folder, which is graded for someone who has no bot on the ladder."""
+DISK_FULL = "The server's disk is full, so nothing was stored: tell the organiser, and try again later."
+_INCOMING = ".incoming-"
+_QUERY = """SELECT submissions.id, person, name, arrived, file_name, digest, size, state, version, pace, log,
+                   current IS submissions.id AND NOT withdrawn FROM submissions JOIN people ON people.id = person"""
+
+
+class Submission(NamedTuple):
+    id: int
+    person: int
+    name: str
+    """The participant's."""
+    arrived: float
+    file_name: str
+    digest: str
+    size: int
+    state: str
+    version: str | None
+    pace: float | None
+    log: str
+    is_current: bool
+
+    @property
+    def status(self) -> str:
+        return self.state if self.state != "accepted" else "playing" if self.is_current else "replaced"
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in ("queued", "checking")
+
+    def path(self, folder: Path) -> Path:
+        return folder / UPLOADS / self.digest / self.file_name
+
+
+def _select(database: ServerDatabase, condition: str, *parameters: object) -> list[Submission]:
+    rows = database.rows(f"{_QUERY} WHERE {condition} ORDER BY arrived, submissions.id", *parameters)
+    return list(map(Submission._make, rows))
+
+
+def with_id(database: ServerDatabase, submission: int | None) -> Submission | None:
+    return next(iter(_select(database, "submissions.id = ?", submission)), None)
+
+
+def of_person(database: ServerDatabase, person: int) -> list[Submission]:
+    return _select(database, "person = ?", person)
+
+
+def pending(database: ServerDatabase) -> list[Submission]:
+    """In the order in which they arrived."""
+    return _select(database, "state IN ('queued', 'checking')")
+
+
+def playing(database: ServerDatabase) -> list[Submission]:
+    return _select(database, "submissions.id = current AND NOT withdrawn")
+
+
+def receive(
+    database: ServerDatabase, contest: Contest, person: Person, files: Sequence[tuple[str, IO[bytes]]], arrived: float
+) -> int:
+    """Store one named file, or several as a zip, and return the upload's id once it would survive a power cut."""
+    check_admission(database, contest, "submissions", person, arrived)
+    if not files:
+        raise Refusal(400, "No file came with this: send the bot in the multipart field 'file'.")
+    size = sum(file.seek(0, os.SEEK_END) for _, file in files)
+    if size > contest.upload_size:
+        raise Refusal(413, f"An upload may be at most {show_size(contest.upload_size)}.")
+    if not database.has_room(size):
+        raise Refusal(507, DISK_FULL)
+    uploads = database.folder / UPLOADS
+    with tempfile.TemporaryDirectory(prefix=_INCOMING, dir=uploads) as scratch:
+        incoming = Path(scratch, _file_name(files[0][0]) if len(files) == 1 else "files.zip")
+        digest = _write(incoming, files)
+        with database.transaction():
+            check_admission(database, contest, "submissions", person, arrived)
+            row = person.id, arrived, incoming.name, digest, incoming.stat().st_size
+            (uploads / digest).mkdir(exist_ok=True)
+            incoming.replace(uploads / digest / incoming.name)
+            for folder in (uploads / digest, uploads):
+                _sync(folder)
+            insert = "INSERT INTO submissions (person, arrived, file_name, digest, size) VALUES (?, ?, ?, ?, ?)"
+            return int(database.execute(insert, *row).lastrowid or 0)
+
+
+def _write(path: Path, files: Sequence[tuple[str, IO[bytes]]]) -> str:
+    """Returns the hash of what was written."""
+    for _, file in files:
+        file.seek(0)
+    with path.open("w+b") as target:
+        if len(files) == 1:
+            shutil.copyfileobj(files[0][1], target)
+        else:
+            with zipfile.ZipFile(target, "w") as archive:
+                for name, file in sorted(dict(files).items()):
+                    with archive.open(zipfile.ZipInfo(name[:1000]), "w") as member:
+                        shutil.copyfileobj(file, member)
+        target.flush()
+        os.fsync(target.fileno())
+        target.seek(0)
+        return hashlib.file_digest(target, "sha256").hexdigest()
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _file_name(sent: str) -> str:
+    """The name says what kind of file it is, and a bot may import itself by it, so as much as is safe is kept."""
+    name = unicodedata.normalize("NFC", re.split(r"[/\\]", sent)[-1])
+    name = "".join(each if each.isprintable() and each not in '"*:<>?|' else "_" for each in name)
+    return name.encode()[-200:].decode(errors="ignore").lstrip(". -").rstrip() or "bot"
+
+
+def prepare_folder(folder: Path) -> None:
+    """Before serving. What a killed server was still receiving was never acknowledged."""
+    (folder / UPLOADS).mkdir(mode=0o700, exist_ok=True)
+    for left in (folder / UPLOADS).glob(f"{_INCOMING}*"):
+        shutil.rmtree(left)
+    _sync(folder)
+
+
+def go_back(database: ServerDatabase, contest: Contest, person: Person, submission: Submission, arrived: float) -> None:
+    """Let an earlier version play again, with the record that it had."""
+    with database.transaction():
+        check_open(database, contest, person, arrived)
+        if submission.state != "accepted":
+            raise Refusal(409, "Only an upload that passed its check can play.")
+        if any(each.is_pending for each in of_person(database, person.id)):
+            raise Refusal(409, "A newer upload of yours is being checked, and would replace this one: wait for it.")
+        database.execute("UPDATE people SET current = ? WHERE id = ?", submission.id, person.id)

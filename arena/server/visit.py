@@ -1,0 +1,147 @@
+"""One request: who is asking, what they may reach, and the page that they get."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from threading import Lock
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from flask import Response, current_app, g, get_flashed_messages, redirect, request, session
+from flask_wtf.csrf import generate_csrf
+from jinja2 import Environment
+from werkzeug.wrappers import Response as Redirect
+
+from arena.game import Game
+from arena.server import people, submissions
+from arena.server.cache import Cache
+from arena.server.contest import Contest
+from arena.server.database import Refusal, ServerDatabase
+from arena.server.http_server import ARRIVED
+from arena.server.ladder_folder import FINAL
+from arena.server.layout import live_of
+from arena.server.people import Person
+from arena.server.processes import Child, Setup
+from arena.server.submissions import Submission
+
+Role = Literal["anyone", "member", "participant", "organiser"]
+"""A member is a participant or an organiser."""
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+def open_to(role: Role) -> Callable[[View], View]:
+    """A route without this is refused to everyone."""
+
+    def mark(view: View) -> View:
+        vars(view)["role"] = role
+        return view
+
+    return mark
+
+
+class Guesses:
+    """Wrong join codes in the last minute, from one address and from all."""
+
+    EACH, ALL, SECONDS = 10, 100, 60
+
+    def __init__(self) -> None:
+        self._wrong: deque[tuple[float, str]] = deque()
+        self._lock = Lock()
+
+    def admit(self, address: str, *, is_right: bool) -> None:
+        """Past the limit a right code is refused too, or guessing could go on."""
+        with self._lock:
+            now = time.monotonic()
+            while self._wrong and self._wrong[0][0] < now - self.SECONDS:
+                self._wrong.popleft()
+            if len(self._wrong) >= self.ALL or sum(each == address for _, each in self._wrong) >= self.EACH:
+                raise Refusal(429, "There have been too many wrong join codes: try again in a minute.", self.SECONDS)
+            if not is_right:
+                self._wrong.append((now, address))
+                raise Refusal(403, "That is not the join code.")
+
+
+class Shared(NamedTuple):
+    """What all the requests to one site share."""
+
+    setup: Setup
+    game: Game
+    url: str
+    house: tuple[str, ...]
+    children: Mapping[str, Child]
+    templates: Environment
+    assets: Mapping[str, bytes]
+    guesses: Guesses
+
+
+class Visit:
+    def __init__(self) -> None:
+        self.shared: Shared = current_app.extensions["arena"]
+        self.folder = self.shared.setup.folder
+        self.contest: Contest = self.shared.setup.contest
+        self.arrived = float(request.environ[f"HTTP_{ARRIVED}"])
+
+    @cached_property
+    def database(self) -> ServerDatabase:
+        return ServerDatabase(self.folder)
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.folder)
+
+    def close(self) -> None:
+        for name in vars(self).keys() & {"database", "cache"}:
+            getattr(self, name).close()
+
+    @cached_property
+    def token(self) -> str | None:
+        """A cookie goes with requests that other sites cause, so it cannot change anything through the API."""
+        if request.authorization and request.authorization.type == "bearer":
+            return request.authorization.token
+        return None if request.path.startswith("/api/") and request.method == "POST" else session.get("token")
+
+    @cached_property
+    def signed_in(self) -> Person | None:
+        return people.with_token_hash(self.database, people.hash_of(self.token)) if self.token else None
+
+    @property
+    def person(self) -> Person:
+        if not self.signed_in:
+            raise Refusal(401, "This needs your token, and none came with it, or a wrong one.")
+        return self.signed_in
+
+    def require(self, role: Role | None) -> None:
+        if role == "anyone":
+            return
+        if role not in ("member", "organiser" if self.person.is_organiser else "participant"):
+            raise Refusal(403, "This is for organisers." if role == "organiser" else "This is for participants.")
+
+    def submission(self, submission_id: int) -> Submission:
+        """Someone else's looks the same as one that does not exist."""
+        found = submissions.with_id(self.database, min(submission_id, 1 << 62))
+        if not found or not (self.person.is_organiser or found.person == self.person.id):
+            raise Refusal(404, "You have no upload with this number.")
+        return found
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        state = self.database.state()
+        shared = {
+            "path": request.path,
+            "person": self.signed_in,
+            "state": state,
+            "live": live_of(self.contest, state, has_final=self.cache.page(f"{FINAL}/index.html") is not None),
+            "csrf_token": generate_csrf,
+            "messages": get_flashed_messages(with_categories=True),
+        }
+        return Response(self.shared.templates.get_template(template).render(shared | values), status)
+
+
+def visit() -> Visit:
+    if "visit" not in g:
+        g.visit = Visit()
+    current: Visit = g.visit
+    return current
+
+
+def go_to(path: str) -> Redirect:
+    return redirect(path, 303)

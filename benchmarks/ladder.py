@@ -1,0 +1,103 @@
+"""The ladder's scheduler against uniformly random pairing, on made-up results of known strengths.
+
+Both get the same number of matches, and the same fit ranks the bots afterwards. Kendall's tau compares that ranking
+with the truth. The ladder must never be worse, and on the wide field must do as well with half the matches. Its 95%
+intervals must hold the truth too, though each pairing depends on the results before it.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import kendalltau
+
+from arena.ratings.elo import rate
+from arena.ratings.simulation import play
+from arena.ratings.strengths import Floats, Outcomes
+from arena.store.records import LADDER, BotRecord, Settings
+from arena.tournament.schedulers.ladder import Ladder
+
+BOTS = 60
+ANCHOR = BOTS // 2
+BUDGETS = (20, 40, 80, 160, 320, 640)
+"""Matches that each bot plays, on average."""
+
+
+def ladder_pairs(elo: Floats, random: np.random.Generator) -> Iterator[Outcomes]:
+    """Each turn's results, until the ladder goes idle."""
+    seed = str(random.integers(1 << 60))
+    settings = Settings(name="", seed=seed, protection="none", format=LADDER, matches=40, anchor=str(ANCHOR))
+    bots = [BotRecord(bot, str(bot), "", 0, "", (), True, None) for bot in range(len(elo))]
+    ladder = Ladder(settings, bots)
+    ladder.change_field(dict.fromkeys(bots, 0.002))
+    while turn := ladder.next_turn():
+        outcomes = play(elo, np.array([pairing.lineup for pairing in turn.pairings]), 0, random)
+        ladder.settle(turn, outcomes.wins.tolist(), turn.seconds, len(turn.pairings))
+        yield outcomes
+
+
+def by_ladder(elo: Floats, random: np.random.Generator) -> Outcomes:
+    turns = list(ladder_pairs(elo, random))
+    return Outcomes(*(np.concatenate([turn[column] for turn in turns]) for column in range(3)))
+
+
+def by_chance(elo: Floats, pairs: int, random: np.random.Generator) -> Outcomes:
+    first = random.integers(len(elo), size=pairs)
+    second = (first + random.integers(1, len(elo), size=pairs)) % len(elo)
+    return play(elo, np.stack([first, second, first, second], axis=1), 0, random)
+
+
+def judge(elo: Floats, outcomes: Outcomes, pairs: int | None = None) -> tuple[float, float]:
+    """After the first `pairs`: Kendall's tau, and the share of the intervals that hold the truth."""
+    ratings = rate(
+        Outcomes(outcomes.seats[:pairs], outcomes.matches[:pairs], outcomes.wins[:pairs]), (ANCHOR, elo[ANCHOR])
+    )
+    tau = kendalltau(elo, [ratings[bot].elo if bot in ratings else elo[ANCHOR] for bot in range(len(elo))]).statistic
+    covered = [
+        (rating.low is None or rating.low <= elo[bot]) and (rating.high is None or elo[bot] <= rating.high)
+        for bot, rating in ratings.items()
+        if bot != ANCHOR and rating.group == ratings[ANCHOR].group
+    ]
+    return float(tau), float(np.mean(covered))
+
+
+def field(spread: float, random: np.random.Generator) -> Floats:
+    return random.uniform(1500 - spread / 2, 1500 + spread / 2, BOTS)
+
+
+def compare(spread: float, runs: int, seed: int) -> bool:
+    """Print a row for each budget, and return whether the ladder met its goals."""
+    rows, ends = [], []
+    for run in range(runs):
+        random = np.random.default_rng([seed, int(spread), run])
+        elo = field(spread, random)
+        ladder, uniform = by_ladder(elo, random), by_chance(elo, BUDGETS[-1] * BOTS // 2, random)
+        sizes = [budget * BOTS // 4 for budget in BUDGETS]
+        rows.append([(*judge(elo, ladder, n), judge(elo, uniform, n)[0], judge(elo, uniform, 2 * n)[0]) for n in sizes])
+        ends.append((4 * len(ladder.seats) / BOTS, *judge(elo, ladder)))
+    print(f"\n{BOTS} bots over {spread:,.0f} Elo, the mean of {runs} fields")
+    print("matches a bot   ladder's tau   random's   random's with twice as many   ladder's coverage")
+    is_met = True
+    for budget, (tau, covered, uniform_tau, twice_tau) in zip(BUDGETS, np.mean(rows, axis=0), strict=True):
+        is_row_met = tau >= (twice_tau if spread > 1000 else uniform_tau) and covered > 0.93
+        print(
+            f"{budget:13}   {tau:12.4f}   {uniform_tau:8.4f}   {twice_tau:27.4f}   {covered:17.1%}",
+            "" if is_row_met else "MISSED",
+        )
+        is_met &= is_row_met
+    matches, tau, covered = np.mean(ends, axis=0)
+    print(f"It went idle after {matches:.0f} matches a bot, with a tau of {tau:.4f} and a coverage of {covered:.1%}.")
+    return bool(is_met and covered > 0.93)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    sys.exit(0 if all([compare(spread, options.runs, options.seed) for spread in (400, 2000)]) else 1)  # noqa: C419
+
+
+if __name__ == "__main__":
+    main()
