@@ -5,6 +5,9 @@ BIN := $(VENV)/bin
 DECLARATIONS := $(wildcard arena/*/*.pxd)
 BUILD_INPUTS := pyproject.toml setup.py $(DECLARATIONS) $(wildcard $(DECLARATIONS:.pxd=.py))
 
+# Many tests wait for a process, so one more than the cores keeps those busy.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 9))')
+
 .PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/.installed
@@ -12,7 +15,7 @@ demo: $(VENV)/.installed
 	$(BIN)/arena run tournaments/demo.yaml
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 test-slow: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal -m slow $(ARGS)

@@ -37,7 +37,7 @@ def exported(command, folder="out"):
     return list(map(json.loads, command("export", folder).stdout.splitlines()))
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", [*list(GAMES)[:-1], pytest.param("scopa with a stock", marks=pytest.mark.slow)])
 def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     flags, seats = GAMES[name](tmp_path)
     file = flags if isinstance(flags[1], Path) else []

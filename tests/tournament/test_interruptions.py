@@ -94,9 +94,10 @@ def test_the_matches_of_a_killed_worker_or_supervisor_are_replayed(tmp_path, cle
     assert exported(tmp_path / "out") == clean_run
 
 
-def test_killed_at_twenty_random_moments_it_ends_with_the_matches_of_a_clean_run(tmp_path, scratch, clean_run):
+@pytest.mark.parametrize("kills", [6, pytest.param(20, marks=pytest.mark.slow)])
+def test_killed_at_random_moments_it_ends_with_the_matches_of_a_clean_run(tmp_path, scratch, clean_run, kills):
     chance, out = random.Random(1), tmp_path / "out"
-    for attempt in range(20):
+    for attempt in range(kills):
         before = stored_pairs(out)
         with started(*QUICK, "--out", out, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
             if attempt % 3:
