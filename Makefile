@@ -29,6 +29,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/cluster.py
+	$(BIN)/python benchmarks/server.py
 
 $(BIN)/python:
 	@echo "Installing into $(VENV) and compiling. This takes a minute or two, the first time only."

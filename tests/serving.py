@@ -34,7 +34,7 @@ class Server:
     def __init__(self, folder, contest=QUICK, *flags):
         self.folder, self.out, self.flags, self.port = folder, folder / "ladder", flags, 0
         (folder / "contest.yaml").write_text(contest)
-        self.organiser = self.visitor(self.invite("boss", "--organiser")[0])
+        self.organiser = self.visitor(self.invite("boss", "--organiser", "--replace")[0])
         self.start()
 
     def invite(self, *arguments):

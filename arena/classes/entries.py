@@ -25,6 +25,8 @@ class Roll(NamedTuple):
     """Students who were not imported, and are known by their bot's name."""
 
     students: dict[str, Student]
+    files: dict[tuple[str, str], Path]
+    """By name and version. The folder may have moved since the results were stored."""
     nothing: Path
     """An empty folder, for those who have no bot."""
 
@@ -36,14 +38,15 @@ def entries_of(results: Results, roll: Roll | None = None) -> list[Entry]:
     if not entrants:
         raise InputError(f"{results.database.folder} has only house bots, so there is nobody to grade")
     students: dict[Path, Student] = {}
-    for folder in sorted({Path(bot.source).parent for bot in entrants}):
+    moved = roll.files if roll else {}
+    found = [(bot.name, moved.get((bot.name, bot.version), Path(bot.source)), bot.args) for bot in entrants]
+    for folder in sorted({path.parent for _, path, _ in found}):
         if not folder.is_dir():
             raise InputError(
                 f"the entries are no longer in {folder}. If they were moved, repeat `arena run` with their new place, "
                 "which plays nothing again"
             )
         students |= {folder / name: student for name, student in read_students(folder).items()}
-    found = [(bot.name, Path(bot.source), bot.args) for bot in entrants]
     found += _not_entered(students.keys() - {path for _, path, _ in found}, {bot.name for bot in results.ranking.bots})
     found += [(name, roll.nothing, ()) for name in by_name.keys() - {bot.name for bot in entrants}] if roll else []
     alias = aliases(results.database, [name for name, _, _ in found])

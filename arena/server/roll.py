@@ -7,7 +7,7 @@ from arena.classes.students import Student
 from arena.server import people
 from arena.server.database import FILE_NAME, ServerDatabase
 from arena.server.ladder_folder import FINAL
-from arena.server.submissions import NOTHING
+from arena.server.submissions import NOTHING, accepted
 
 
 def roll_of(results: Path) -> Roll | None:
@@ -27,5 +27,6 @@ def roll_of(results: Path) -> Roll | None:
             for person in people.everyone(database)
             if not person.is_organiser
         }
+        files = {(each.name, each.version or ""): each.path(folder.resolve()) for each in accepted(database)}
     (folder / NOTHING).mkdir(parents=True, exist_ok=True)
-    return Roll(students, (folder / NOTHING).resolve())
+    return Roll(students, files, (folder / NOTHING).resolve())

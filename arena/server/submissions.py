@@ -71,6 +71,10 @@ def pending(database: ServerDatabase) -> list[Submission]:
     return _select(database, "state IN ('queued', 'checking')")
 
 
+def accepted(database: ServerDatabase) -> list[Submission]:
+    return _select(database, "state = 'accepted'")
+
+
 def playing(database: ServerDatabase) -> list[Submission]:
     return _select(database, "submissions.id = current AND NOT withdrawn")
 

@@ -9,22 +9,25 @@ import click
 from stored import store
 
 from arena.cli.main import main
+from arena.game import Game, Outcome
 from arena.results import Results
 from arena.scopa import Match
 from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
 from arena.sdk import Rules, play_match
 
-TABLES = "standings history head_to_head points think_times faults fault_counts matches deals plays"
+TABLES = "standings history head_to_head partners aliases points think_times faults fault_counts matches deals plays"
 MODULES = {
     "arena.sdk": None,
     "arena.scopa": None,
     "arena.search": None,
+    "arena.game": None,
+    "arena.api": None,
     "arena.results": None,
     "arena.report.charts": ["save_chart"],
     "arena.errors": ["InputError", "HostError"],
 }
-INTERNAL = {"ranking", "table_bits", "hand_bits", "pile_bits", "moves", "apply", "fields"}
+INTERNAL = {"named_bots", "ranking", "table_bits", "hand_bits", "pile_bits", "moves", "fields"}
 
 
 def commands():
@@ -39,7 +42,7 @@ def commands():
 
 def python_names():
     match = play_match(*[lambda view: view.legal[0]] * 2, rules=Rules(target=1))
-    instances = {"Match": match, "GameState": match.state}
+    instances = {"Match": match, "GameState": match.state, "Game": Game, "Outcome": Outcome}
     for module_name, names in MODULES.items():
         module = importlib.import_module(module_name)
         for name in names or module.__all__:

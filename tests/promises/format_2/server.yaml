@@ -1,0 +1,6 @@
+name: server
+bots: [random, greedy]
+rules: {target: 6}
+matches: 4
+precision: 1000
+jobs: 1

@@ -1,0 +1,90 @@
+"""What users stored in format 2. The files in format_2/ are never edited or made again."""
+
+import csv
+import gzip
+import io
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from commands import wait_for
+from serving import Server
+
+from arena.classes.students import read_students
+
+FORMAT_2 = Path(__file__).with_name("format_2")
+GAME_FLAGS = {"stock": [], "draws": ["--game", FORMAT_2 / "noughts.py"], "server": []}
+
+
+def unpacked(name, folder):
+    zipfile.ZipFile(FORMAT_2 / f"{name}.zip").extractall(folder)
+    return folder
+
+
+def released(name):
+    return json.loads(gzip.decompress((FORMAT_2 / f"{name}.json.gz").read_bytes()))
+
+
+def exported(command, folder, like):
+    """Without the fields that were added since."""
+    return [
+        {key: match[key] for key in like[0]} for match in map(json.loads, command("export", folder).stdout.splitlines())
+    ]
+
+
+@pytest.mark.parametrize("name", GAME_FLAGS)
+def test_a_folder_opens_whole_and_verifies(command, tmp_path, name):
+    folder, then = unpacked(name, tmp_path / "out"), released(name)
+    assert exported(command, folder, then["export"]) == then["export"]
+    command("verify", folder, *GAME_FLAGS[name])
+    now = json.loads(command("standings", folder, "--format", "json").stdout)["bots"]
+    for row, before in zip(now, then["standings"]["bots"], strict=True):
+        assert {key: row[key] for key in before} == pytest.approx(before, abs=0.01)
+    assert command("stats", folder, "--anonymous", "--format", "json").stdout.count(then["alias"])
+
+
+def test_a_servers_backup_is_graded_wherever_it_is_unpacked(command, tmp_path):
+    command("grade", unpacked("server", tmp_path / "out"), "--against", "random", "--matches", 2, "--out", "grades")
+    (row,) = csv.DictReader((tmp_path / "grades/grades.csv").open(encoding="utf-8-sig"))
+    assert [row[key] for key in ("bot", "student_id", "status", "random_matches", "note")] == [
+        "Ann",
+        "17",
+        "rated",
+        "2",
+        "",
+    ]
+
+
+@pytest.mark.parametrize("name", ["stock", "draws"])
+def test_a_tournament_takes_more_matches_and_keeps_its_own(command, tmp_path, name):
+    folder, then = unpacked(name, tmp_path / "out"), released(name)["export"]
+    command("run", FORMAT_2 / f"{name}.yaml", "--out", folder, "--matches", len(then) + 2, "--jobs", 1)
+    now = exported(command, folder, then)
+    assert (now[:-2], {match["rated"] for match in now}) == (then, {True})
+
+
+def test_a_restored_server_knows_its_people_their_uploads_and_their_records(tmp_path):
+    unpacked("server", tmp_path / "ladder")
+    server = Server(tmp_path, (FORMAT_2 / "server.yaml").read_text())
+    try:
+        (invited,) = csv.DictReader(io.StringIO((FORMAT_2 / "server-links.csv").read_text()))
+        ann, then = server.visitor(invited["token"]), released("server")["standings"]["bots"]
+        assert [ann.checked(number)["status"] for number in (1, 2, 3)] == ["replaced", "playing", "rejected"]
+        assert ann.ask("/api/submissions/1/source").content == (FORMAT_2 / "first.py").read_bytes()
+        assert "#match=" in ann.ask("/challenges/1").text
+        assert {row["bot"]: row["version"] for row in then} == {n: r["version"] for n, r in server.standings().items()}
+        challenge = ann.submit("/challenges", rival="random", matches=2).headers["Location"]
+        wait_for(lambda: "#match=" in ann.ask(challenge).text)
+    finally:
+        server.stop()
+
+
+def test_imported_entries_keep_their_students(command, tmp_path):
+    entries = unpacked("entries", tmp_path / "entries")
+    students = [(each.name, each.id, each.late) for each in read_students(entries).values()]
+    assert sorted(students) == [("first", "11", False), ("second", "12", True)]
+    shutil.copy(FORMAT_2 / "download.zip", tmp_path)
+    again = json.loads(command("import", "download.zip", "--out", entries, "--format", "json").stdout)
+    assert [entry["change"] for entry in again["entries"]] == ["unchanged"] * 2
