@@ -31,12 +31,13 @@ def keep_publishing(setup: Setup, status: Status, publish: Publish, rest: Callab
     folder, contest, _ = setup
     game = contest.game.load()
     drawn: dict[str, object] = {}
+    changes = {prefix: _Changes(folder / prefix) for prefix in ("", f"{FINAL}/")}
     with ServerDatabase(folder) as server, closing(Cache(folder)) as cache:
         while True:
             began, has_drawn = time.process_time(), False
-            live = live_of(contest, server.state(), has_final=_stamp(folder / FINAL) is not None)
+            live = live_of(contest, server.state(), has_final=changes[f"{FINAL}/"].stamp() is not None)
             for prefix, shown in (f"{FINAL}/", live.in_final()), ("", live):
-                stamp = _stamp(folder / prefix)
+                stamp = changes[prefix].stamp()
                 if stamp is not None and drawn.get(prefix) != (stamp, shown):
                     with _site(folder / prefix, game, shown, anonymous=contest.anonymous) as (results, site):
                         publish(cache, prefix, results, site)
@@ -45,15 +46,22 @@ def keep_publishing(setup: Setup, status: Status, publish: Publish, rest: Callab
             time.sleep(rest(time.process_time() - began) if has_drawn else _POLL_SECONDS)
 
 
-def _stamp(folder: Path) -> object:
-    """Something cheap that changes with the results, or None while there are none."""
-    query = """SELECT (SELECT max(id) FROM pairs), (SELECT group_concat(id) FROM bots WHERE active),
-                      (SELECT count(benched) FROM bots)"""
-    try:
-        with closing(sqlite3.connect(f"{(folder / FILE_NAME).as_uri()}?mode=ro", uri=True)) as connection:
-            return connection.execute(query).fetchone()
-    except sqlite3.OperationalError:
-        return None
+class _Changes:
+    """Tells cheaply whether a folder's results have changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._uri = f"{(folder / FILE_NAME).as_uri()}?mode=ro"
+        self._connection: sqlite3.Connection | None = None
+
+    def stamp(self) -> int | None:
+        """None while there are no results."""
+        try:
+            self._connection = self._connection or sqlite3.connect(self._uri, uri=True)
+            return int(
+                self._connection.execute("SELECT data_version FROM pragma_data_version, tournament").fetchall()[0][0]
+            )
+        except sqlite3.OperationalError:
+            return None
 
 
 @contextmanager

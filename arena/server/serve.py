@@ -46,7 +46,13 @@ def serve(
         raise HostError(
             f"the sandbox is unavailable, so no upload could be run safely: {problem}. `arena doctor` tells more"
         )
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    terminated = threading.Event()
+
+    def terminate(*_: object) -> None:
+        terminated.set()
+        sys.exit(0)
+
+    signal.signal(signal.SIGTERM, terminate)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue of requests is no fault
     setup = Setup(folder.resolve(), contest, cluster)
     with ExitStack() as stack:
@@ -71,6 +77,8 @@ def serve(
         stack.callback(stopped.set)
         announce(url, _first_organiser(database, url))
         server.run()
+    if not terminated.is_set():
+        raise KeyboardInterrupt  # waitress swallows it
 
 
 def _address(listener: socket.socket, host: str) -> str:
