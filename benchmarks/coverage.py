@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from arena.ratings.elo import ELO_PER_LOGIT, Rating, rate
-from arena.ratings.simulation import play, schedule
+from arena.ratings.simulation import joined, play, schedule
 from arena.ratings.strengths import Floats, Ints, Outcomes
 
 COUPLINGS = (-0.8, -0.3, 0.0, 0.5)
@@ -56,7 +56,7 @@ def knockout(elo: Floats, coupling: float, random: np.random.Generator) -> Outco
         first, second, *alive = alive
         played.append(play(elo, schedule([(first, second)], 10), coupling, random))
         alive.append(first if played[-1].wins.sum() >= 10 else second)
-    return Outcomes(*map(np.concatenate, zip(*played, strict=True)))
+    return joined(played)
 
 
 def mixed(elo: Floats, coupling: float, random: np.random.Generator) -> Outcomes:

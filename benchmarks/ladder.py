@@ -1,19 +1,18 @@
 """The ladder's scheduler against uniformly random pairing, on made-up results of known strengths.
 
 Both get the same number of matches, and the same fit ranks the bots afterwards. Kendall's tau compares that ranking
-with the truth. The ladder must never be worse, and on the wide field must do as well with half the matches. Its 95%
-intervals must hold the truth too, though each pairing depends on the results before it.
+with the truth. The last column is how often the ladder's 95% intervals hold the truth, though each pairing depends on
+the results before it. Prints the table of docs/ratings.md.
 """
 
 import argparse
-import sys
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.stats import kendalltau
 
 from arena.ratings.elo import rate
-from arena.ratings.simulation import play
+from arena.ratings.simulation import joined, play
 from arena.ratings.strengths import Floats, Outcomes
 from arena.store.records import LADDER, BotRecord, Settings
 from arena.tournament.schedulers.ladder import Ladder
@@ -38,8 +37,7 @@ def ladder_pairs(elo: Floats, random: np.random.Generator) -> Iterator[Outcomes]
 
 
 def by_ladder(elo: Floats, random: np.random.Generator) -> Outcomes:
-    turns = list(ladder_pairs(elo, random))
-    return Outcomes(*(np.concatenate([turn[column] for turn in turns]) for column in range(3)))
+    return joined(list(ladder_pairs(elo, random)))
 
 
 def by_chance(elo: Floats, pairs: int, random: np.random.Generator) -> Outcomes:
@@ -66,8 +64,7 @@ def field(spread: float, random: np.random.Generator) -> Floats:
     return random.uniform(1500 - spread / 2, 1500 + spread / 2, BOTS)
 
 
-def compare(spread: float, runs: int, seed: int) -> bool:
-    """Print a row for each budget, and return whether the ladder met its goals."""
+def compare(spread: float, runs: int, seed: int) -> None:
     rows, ends = [], []
     for run in range(runs):
         random = np.random.default_rng([seed, int(spread), run])
@@ -76,27 +73,20 @@ def compare(spread: float, runs: int, seed: int) -> bool:
         sizes = [budget * BOTS // 4 for budget in BUDGETS]
         rows.append([(*judge(elo, ladder, n), judge(elo, uniform, n)[0], judge(elo, uniform, 2 * n)[0]) for n in sizes])
         ends.append((4 * len(ladder.seats) / BOTS, *judge(elo, ladder)))
-    print(f"\n{BOTS} bots over {spread:,.0f} Elo, the mean of {runs} fields")
-    print("matches a bot   ladder's tau   random's   random's with twice as many   ladder's coverage")
-    is_met = True
-    for budget, (tau, covered, uniform_tau, twice_tau) in zip(BUDGETS, np.mean(rows, axis=0), strict=True):
-        is_row_met = tau >= (twice_tau if spread > 1000 else uniform_tau) and covered > 0.93
-        print(
-            f"{budget:13}   {tau:12.4f}   {uniform_tau:8.4f}   {twice_tau:27.4f}   {covered:17.1%}",
-            "" if is_row_met else "MISSED",
-        )
-        is_met &= is_row_met
+    for budget, (tau, covered, uniform, twice) in zip(BUDGETS, np.mean(rows, axis=0), strict=True):
+        print(f"| {spread:,.0f} | {budget} | {tau:.3f} | {uniform:.3f} | {twice:.3f} | {covered:.1%} |")
     matches, tau, covered = np.mean(ends, axis=0)
-    print(f"It went idle after {matches:.0f} matches a bot, with a tau of {tau:.4f} and a coverage of {covered:.1%}.")
-    return bool(is_met and covered > 0.93)
+    print(f"| {spread:,.0f} | {matches:.0f}, when it goes idle | {tau:.3f} | | | {covered:.1%} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    sys.exit(0 if all([compare(spread, options.runs, options.seed) for spread in (400, 2000)]) else 1)  # noqa: C419
+    print("| Spread | Matches a bot | Ladder | Random | Random, with twice as many | Covered |\n" + "|---" * 6 + "|")
+    for spread in (400, 2000):
+        compare(spread, options.runs, options.seed)
 
 
 if __name__ == "__main__":

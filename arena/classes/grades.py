@@ -111,6 +111,8 @@ def _status(entry: Entry, bot: BotRecord, files: Examined) -> tuple[str, str | N
 
 def _notes(entry: Entry, bot: BotRecord, files: Examined) -> list[str]:
     standing, notes = entry.standing, []
+    if entry.student and entry.student.platform == "server":  # its files never change, and nobody can run it again
+        return []
     if standing is None:
         notes.append("it is not in the tournament: repeat `arena run` to rank it")
     elif standing.version != bot.version and (standing.rank or not files.problem):

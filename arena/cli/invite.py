@@ -1,5 +1,6 @@
 """arena invite"""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -32,16 +33,20 @@ def invite(
     from arena.classes.class_list import names_and_ids
     from arena.report.data_formats import csv_text
     from arena.report.progress import say
+    from arena.server.database import FILE_NAME
     from arena.server.invitations import invite_all
     from arena.text import count
 
     wanted = [*((name, None) for name in names), *(names_and_ids(class_list) if class_list else ())]
     if not wanted:
         raise click.UsageError("give at least one NAME, or --from FILE")
+    is_new = not (folder / FILE_NAME).exists()
     with invite_all(folder, wanted, is_organiser=organiser, replace=replace) as (new, known, served_at):
         rows = [(each.name, each.token, each.link(url or served_at), each.student_id) for each in new]
         sys.stdout.buffer.write(csv_text([("name", "token", "link", "student_id"), *rows]).encode())
         sys.stdout.buffer.flush()
+    if is_new:
+        say(f"This is a new contest. These links work once it is served with --out {shlex.quote(str(folder))}")
     if known:
         listed = ", ".join(known[:5]) + ", …" * (len(known) > 5)
         say(f"{count(len(known), 'person', 'people')} had a link already, which only --replace replaces: {listed}")

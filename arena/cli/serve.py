@@ -58,12 +58,12 @@ def serve(
     contest = load_contest(file, **flags)
     folder = out or Path("results", file.stem if file else "ladder")
 
-    def announce(address: str, link: str | None) -> None:
+    def announce(address: str, organiser: str, link: str | None) -> None:
         say(f"{contest.name} is at {address}, and keeps everything in {folder}. Ctrl-C stops it.")
         if link:
             say("Keep the organiser's link, which is shown only this once:")
             click.echo(link)
         else:
-            say(f"For a new organiser's link: arena invite {shlex.quote(str(folder))} organiser --organiser --replace")
+            say(f"For a new organiser's link: {shlex.join(['arena', 'invite', str(folder), organiser, '--replace'])}")
 
     serve_contest(contest, folder, announce, host=host, port=port, url=url, proxy=proxy, cluster=cluster)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from arena.ratings.elo import ELO_PER_LOGIT
@@ -32,3 +34,7 @@ def play(elo: Floats, seats: Ints, coupling: float, random: np.random.Generator,
 
 def schedule(pairings: list[tuple[int, int]], pairs: int) -> Ints:
     return np.tile(np.array(pairings), (pairs, 2))
+
+
+def joined(parts: Sequence[Outcomes]) -> Outcomes:
+    return Outcomes(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("seats", "matches", "wins")))

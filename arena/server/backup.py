@@ -16,7 +16,7 @@ _DATABASES = (database.FILE_NAME, opening.FILE_NAME, f"{FINAL}/{opening.FILE_NAM
 _FILES = ("uploads/[!.]*/*", "logs/*.log", "arena.log", "game-*.py", f"{FINAL}/logs/*", f"{FINAL}/game-*.py")
 
 
-def backup_of(folder: Path) -> IO[bytes]:
+def backup_of(folder: Path, contest_file: Path | None) -> IO[bytes]:
     """A zip, in a temporary file."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -27,6 +27,8 @@ def backup_of(folder: Path) -> IO[bytes]:
                     archive.write(Path(scratch, "copy"), name)
         for path in sorted(path for pattern in _FILES for path in folder.glob(pattern)):
             archive.write(path, path.relative_to(folder))
+        if contest_file and contest_file.is_file():
+            archive.write(contest_file, "contest.yaml")
     file.seek(0)
     return file
 

@@ -30,6 +30,7 @@ from arena.units import (
 from arena.yamlfile import Value, read_yaml
 
 _PROVISIONAL_MATCHES = 40
+_FINAL_FORMATS = ("round-robin", "swiss", "knockout")
 _FINAL_ONLY = ("format", "partners", "rounds")
 _TIME = re.compile(
     r"(\d{4}-\d\d-\d\d)[ t]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(?:(z|utc|gmt)|(?:utc|gmt)?([+-][\d:]+))"
@@ -74,7 +75,8 @@ class Contest(Struct, frozen=True, kw_only=True):
     precision: int = 25
     anchor: str | None = None
     join_code: str | None = None
-    anonymous: bool = False
+    anonymous: bool | None = None
+    """None if the file does not say."""
     closes: datetime | None = None
     quota: Quota = Quota()
     upload_size: int = MAX_SIZE
@@ -123,7 +125,8 @@ def _parse_time(text: str) -> datetime:
     try:
         if not found:
             raise ValueError
-        return datetime.fromisoformat(f"{found[1]}T{found[2]:0>2}{found[3]}{found[5] or 'Z'}")
+        offset = re.sub(r"^([+-])(\d)\b", r"\g<1>0\2", found[5] or "Z")
+        return datetime.fromisoformat(f"{found[1]}T{found[2]:0>2}{found[3]}{offset}")
     except ValueError:
         raise ValueError(f"{text!r} is not a time with its offset from UTC, such as 2027-03-01 18:00 +01:00") from None
 
@@ -134,10 +137,10 @@ def _section(kind: Callable[..., Any], parsers: dict[str, Callable[[str], Any]],
 
 def _final(value: Value) -> Final | None:
     if not value.is_mapping:
-        value.parsed(partial(parse_choice, ["none"]))
-        return None
+        chosen = value.parsed(partial(parse_choice, [*_FINAL_FORMATS, "none"]))
+        return None if chosen == "none" else Final(chosen)
     parsers: dict[str, Callable[[str], Any]] = {
-        "format": partial(parse_choice, ("round-robin", "swiss", "knockout")),
+        "format": partial(parse_choice, _FINAL_FORMATS),
         "matches": SETTINGS["matches"],
         "partners": partial(parse_choice, ("same", "mixed")),
         "rounds": SETTINGS["rounds"],

@@ -32,10 +32,13 @@ class Refusal(InputError):
 class State(NamedTuple):
     secret: str
     url: str | None
+    file: str | None
+    anonymous: bool
     paused: bool
     closed_at: float | None
     final: str | None
     finalists: str | None
+    has_entries: bool
 
 
 class Action(NamedTuple):
@@ -117,7 +120,8 @@ class ServerDatabase:
             yield
 
     def state(self) -> State:
-        return State(*self.rows("SELECT * FROM contest")[0])
+        query = "SELECT *, EXISTS (SELECT 1 FROM people WHERE current AND NOT withdrawn) FROM contest"
+        return State(*self.rows(query)[0])
 
     def has_room(self, size: int = 0) -> bool:
         return shutil.disk_usage(self.folder).free > DISK_RESERVE + size

@@ -1,7 +1,6 @@
 """The final's process: an ordinary tournament between the versions that played at the close, on a fresh seed."""
 
-import json
-
+import msgspec
 from msgspec.structs import replace
 
 from arena.entrants.sources import Source
@@ -14,18 +13,22 @@ from arena.server.processes import Setup, Status, run_child
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
 
+_Stored = tuple[Final, list[tuple[str, int | None]]]
+
 
 def play(setup: Setup, status: Status) -> None:
     folder, contest, cluster = setup
-    final = contest.final or Final()
     with ServerDatabase(folder) as database:
         with Results(folder) as ladder:
             settings = ladder.database.settings
             house = dict(zip(settings.house, contest.house, strict=True))
             if database.state().finalists is None:
-                _choose_finalists(database, final, [row.bot for row in ladder.ranking.standings], list(house))
+                _choose_finalists(
+                    database, contest.final or Final(), [row.bot for row in ladder.ranking.standings], list(house)
+                )
+        final, seeded = msgspec.json.decode(database.state().finalists or "", type=_Stored)
         bots = []
-        for name, submission_id in json.loads(database.state().finalists or "[]"):
+        for name, submission_id in seeded:
             if submission := submissions.with_id(database, submission_id):
                 bots.append(Source(submission.path(folder), name, name=name, from_pattern=True))
             elif name in house:
@@ -54,13 +57,13 @@ def _fewest(final: Final) -> int:
 
 
 def _choose_finalists(database: ServerDatabase, final: Final, ranked: list[str], house: list[str]) -> None:
-    """They are seeded by the ladder, and stored, so that a final that is interrupted resumes with the same field."""
+    """They are seeded by the ladder, and stored with the settings, so that a final resumes as it began."""
     chosen: dict[str, int | None] = {each.name: each.id for each in submissions.playing(database)}
     if final.house or len(chosen) < _fewest(final):
         chosen |= dict.fromkeys(house)
     places = {name: place for place, name in enumerate(ranked)}
     seeded = sorted(chosen.items(), key=lambda finalist: places.get(finalist[0], len(places)))
-    database.execute("UPDATE contest SET finalists = ?", json.dumps(seeded))
+    database.execute("UPDATE contest SET finalists = ?", msgspec.json.encode((final, seeded)).decode())
 
 
 if __name__ == "__main__":

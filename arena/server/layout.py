@@ -31,7 +31,9 @@ def live_of(contest: Contest, state: State, *, has_final: bool) -> Live:
     notes = [] if is_open else ["The contest has closed."]
     if not is_open and contest.final:
         stages = {
-            None: "The final begins once the last uploads have had their first matches.",
+            None: "The final begins once the last uploads have had their first matches."
+            if state.has_entries
+            else "Nobody entered.",
             "playing": "The final is being played.",
             "over": "The final has been played." if has_final else "Too few entered for a final.",
         }

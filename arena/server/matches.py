@@ -20,17 +20,18 @@ from arena.server.checks import QUICK_PACE, Checker, Loaded, Outcome
 from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import add_to_log, enter_house, house_entries, log_path, settings_for
 from arena.server.processes import Child, Setup, Status, run_child
+from arena.server.server_log import log_file, logging_to
 from arena.server.submissions import Submission
 from arena.server.table_host import host_table
 from arena.store.records import BotRecord
 from arena.store.writer import Entry, open_writer
 from arena.tournament.ladder_director import Challenge, LadderDirector
-from arena.tournament.run_log import log_file
 
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 3
 """After the close, for an upload that arrived in time to be stored."""
 _MOST_CHECKERS = 8
+_RELOAD_SECONDS = 600
 
 Version = tuple[str, str]
 """A name, and a version of its bot."""
@@ -47,7 +48,8 @@ class Matches:
         self._database = stack.enter_context(ServerDatabase(self._folder))
         self._workspace = stack.enter_context(Workspace(confined=True))
         self._loaded: dict[Version, Loaded] = {}
-        self._unloadable: set[int] = set()
+        self._unloadable: dict[int, float] = {}
+        """When to try each of these submissions again."""
         self._field: dict[str, BotRecord] = {}
         self._entries: list[Entry] = []
         self._programs: dict[int, Program] = {}
@@ -55,13 +57,12 @@ class Matches:
         self._tables: dict[Thread, list[Version]] = {}
         self._playing: list[Submission] = []
         self._read_at = -1
-        log_handler = stack.enter_context(log_file(self._folder))
-        log_handler.setLevel(logging.WARNING)
+        log_handler = stack.enter_context(logging_to(log_file(self._folder)))
         self._load_house()
         if not self._store.settings:
             self._store.begin(self._settings, self._house, new_schedule=True)
         jobs = choose_jobs(self._contest.jobs, self._contest.limits.memory)
-        engine = stack.enter_context(closing(self._engine(jobs, log_handler, stack)))
+        self._workers = engine = stack.enter_context(closing(self._engine(jobs, log_handler, stack)))
         self._director = LadderDirector(self._settings, self._store, engine, 1 << 20 if self._cluster else jobs, self)
         self._checkers = [
             stack.enter_context(closing(Checker(self._folder, self._contest, self._game)))
@@ -122,12 +123,16 @@ class Matches:
         if is_playing and state.final != "playing":
             director.dispatch(asked)
         is_settled = not (is_checking or director.ladder.provisional)
-        if self._contest.final and not state.final and is_settled:
-            self._begin_final_if_due(closing_time(self._contest, state))
+        if is_settled and self._is_final_due():
+            with database.transaction():
+                if self._is_final_due():  # an organiser may have opened the contest again since
+                    closed_at = closing_time(self._contest, database.state())
+                    database.execute("UPDATE contest SET final = 'playing', closed_at = ?", closed_at)
         director.collect(_TICK_SECONDS)
         return {
             "ready": True,
             "idle": not director.running and director.ladder.is_idle,
+            "has_workers": self._workers.slots() > 0,
             "provisional": len(director.ladder.provisional),
             "running": [
                 [*(director.bots[bot].name for bot in each.turn.seconds), time.monotonic() - each.began]
@@ -140,7 +145,7 @@ class Matches:
         submission, loaded = outcome.submission, outcome.loaded
         if submission.state == "accepted":
             if not loaded or isinstance(loaded.program, Unstartable):
-                self._unloadable.add(submission.id)
+                self._unloadable[submission.id] = time.monotonic() + _RELOAD_SECONDS
                 why = loaded.program.reason if loaded and isinstance(loaded.program, Unstartable) else outcome.report()
                 log.warning("%s's bot can no longer be started here, so it sits out: %s", submission.name, why)
                 return
@@ -149,6 +154,7 @@ class Matches:
             version = loaded.entrant.version if loaded else None
             self._record_check(outcome, version)
         if loaded and version:
+            self._unloadable.pop(submission.id, None)
             self._loaded.setdefault((submission.name, version), loaded)
 
     def _record_check(self, outcome: Outcome, version: str | None) -> None:
@@ -197,7 +203,7 @@ class Matches:
         """Load the versions that play, then check uploads as they arrived. Returns whether any are left."""
         unloaded = [each for each in self._playing if (each.name, each.version) not in self._loaded]
         waiting = [
-            *(each for each in unloaded if each.id not in self._unloadable),
+            *(each for each in unloaded if self._unloadable.get(each.id, 0) < time.monotonic()),
             *submissions.pending(self._database),
         ]
         for checker in self._checkers if may_begin else ():
@@ -249,11 +255,13 @@ class Matches:
                 self._tables[thread] = list(map(_version, bots))
                 thread.start()
 
-    def _begin_final_if_due(self, closed_at: float) -> None:
-        if time.time() > closed_at + _GRACE_SECONDS:
-            with self._database.transaction():
-                if not submissions.pending(self._database):
-                    self._database.execute("UPDATE contest SET final = 'playing', closed_at = ?", closed_at)
+    def _is_final_due(self) -> bool:
+        """Never without an entry, so that a mistyped deadline does not end a new contest for good."""
+        state = self._database.state()
+        if not self._contest.final or state.final or not state.has_entries:
+            return False
+        is_past = time.time() > closing_time(self._contest, state) + _GRACE_SECONDS
+        return is_past and not submissions.pending(self._database)
 
     def played(self, result: BatchResult, challenge: Challenge | None) -> None:
         if challenge:

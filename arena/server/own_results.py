@@ -32,7 +32,7 @@ class OwnMatch(NamedTuple):
 class OwnResults:
     """Its matches' ids are the public ones, which an anonymous site draws differently."""
 
-    def __init__(self, folder: Path, *, anonymous: bool) -> None:
+    def __init__(self, folder: Path, *, anonymous: bool | None) -> None:
         self._stored = Database.open(folder, allow_damage=True)
         self._public_id = AnonymousDatabase(self._stored).public_id if anonymous else str
 

@@ -138,6 +138,15 @@ def invite(
             raise Refusal(400, f"{one_line(student_id or name, 80)} is listed twice, so nobody was invited.")
         seen.add(key)
         known = _one(database, "student_id", student_id) if student_id else with_name(database, name)
+        if (
+            not known
+            and student_id
+            and (same := with_name(database, name))
+            and not (same.student_id or same.is_organiser)
+        ):
+            database.execute("UPDATE people SET student_id = ? WHERE id = ?", student_id, same.id)
+            database.record(by, f"gave {same.name} the student id {student_id}")
+            known = same._replace(student_id=student_id)
         if known and is_organiser and not known.is_organiser:
             raise Refusal(409, f"{known.name} is a participant, and cannot become an organiser: choose another name.")
         if known and not replace:

@@ -65,10 +65,10 @@ class _Changes:
 
 
 @contextmanager
-def _site(folder: Path, game: Game, live: Live, *, anonymous: bool) -> Iterator[tuple[Results, Site]]:
+def _site(folder: Path, game: Game, live: Live, *, anonymous: bool | None) -> Iterator[tuple[Results, Site]]:
     # The matches' process has checked the file for damage, which takes too long to do for every drawing.
     stored = Database.open(folder, allow_damage=True)
-    with Results(PublicDatabase(stored), anonymous=anonymous) as results:
+    with Results(PublicDatabase(stored), anonymous=bool(anonymous)) as results:
         menu = {"/index.html": "The ladder"} if live.is_final else MENU
         site = Site(results, game, _REPLAYS, Privacy(results.database, ()), template_folders=[TEMPLATES], menu=menu)
         site.templates.globals["live"] = live

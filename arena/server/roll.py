@@ -7,7 +7,8 @@ from arena.classes.students import Student
 from arena.server import people
 from arena.server.database import FILE_NAME, ServerDatabase
 from arena.server.ladder_folder import FINAL
-from arena.server.submissions import NOTHING, accepted
+from arena.server.people import Person
+from arena.server.submissions import NOTHING, accepted, of_person
 
 
 def roll_of(results: Path) -> Roll | None:
@@ -22,7 +23,7 @@ def roll_of(results: Path) -> Roll | None:
                 key=str(person.id),
                 name=person.name,
                 id=person.student_id or "",
-                problem="the entry was withdrawn" if person.withdrawn else "no upload passed its check",
+                problem=_why_absent(database, person),
             )
             for person in people.everyone(database)
             if not person.is_organiser
@@ -30,3 +31,9 @@ def roll_of(results: Path) -> Roll | None:
         files = {(each.name, each.version or ""): each.path(folder.resolve()) for each in accepted(database)}
     (folder / NOTHING).mkdir(parents=True, exist_ok=True)
     return Roll(students, files, (folder / NOTHING).resolve())
+
+
+def _why_absent(database: ServerDatabase, person: Person) -> str:
+    if person.withdrawn:
+        return "the entry was withdrawn"
+    return "no upload passed its check" if of_person(database, person.id) else "nothing was uploaded"

@@ -3,10 +3,12 @@
 CREATE TABLE contest (
     secret      TEXT NOT NULL,                  -- signs the cookies
     url         TEXT,                           -- where the site was last served
+    file        TEXT,                           -- the contest file that it was last served with
+    anonymous   INTEGER NOT NULL DEFAULT 0,
     paused      INTEGER NOT NULL DEFAULT 0,
     closed_at   REAL,                           -- by an organiser, or once the final has begun
     final       TEXT,                           -- 'playing' or 'over'
-    finalists   TEXT                            -- JSON: their names in the order of seeding, and their submissions
+    finalists   TEXT                            -- JSON: the final's settings, and its names and submissions by seeding
 );
 
 CREATE TABLE people (

@@ -8,26 +8,40 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from arena.errors import HostError, InputError
+from arena.report.progress import say
 from arena.sandbox.selftest import self_test
 from arena.server import people
 from arena.server.app import create_app
 from arena.server.cache import Cache
 from arena.server.contest import Contest
-from arena.server.database import ServerDatabase
+from arena.server.database import ServerDatabase, State
 from arena.server.http_server import http_server, listen
+from arena.server.ladder_folder import FINAL
 from arena.server.processes import Child, Setup
-from arena.server.submissions import prepare_folder
+from arena.server.server_log import log_file, logging_to
+from arena.server.submissions import UPLOADS, prepare_folder
+from arena.text import printable
 
 _TEND_SECONDS = 0.1
 _CHARTS_SECONDS = 600
 """Charts are drawn for this long after someone last looked at one."""
 
-Announce = Callable[[str, str | None], None]
-"""Is told the site's address, and the first organiser's link if one has just been made."""
+Announce = Callable[[str, str, str | None], None]
+"""Is told the site's address, an organiser's name, and their link if it has just been made."""
+
+log = logging.getLogger(__name__)
+
+
+class _OtherThreads(logging.Handler):
+    """The command itself shows only the warnings of its own thread."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            say(record.getMessage())
 
 
 def serve(
@@ -60,6 +74,9 @@ def serve(
         url = url or _address(listener, host)
         database = stack.enter_context(ServerDatabase.create(setup.folder))
         _lock(setup.folder, stack)
+        _check_same_contest(database.state(), contest, folder)
+        stack.enter_context(logging_to(log_file(setup.folder)))
+        stack.enter_context(logging_to(_OtherThreads()))
         prepare_folder(setup.folder)
         stack.callback(Cache.create(setup.folder).close)
         matches, pages, charts = children = [Child(name, setup) for name in ("matches", "pages", "charts")]
@@ -67,7 +84,11 @@ def serve(
             stack.callback(child.stop)
         _start([matches])
         _start([matches, pages])
-        database.execute("UPDATE contest SET url = ?", url)
+        _keep_private(setup.folder)
+        served = url, contest.file and printable(str(contest.file)), bool(contest.anonymous)
+        database.execute("UPDATE contest SET url = ?, file = ?, anonymous = ?", *served)
+        if contest.closes and contest.closes.timestamp() < time.time() and not database.state().final:
+            log.warning("Warning: the contest closed at %s, so it takes no uploads", contest.closes)
         app = create_app(setup, database.state(), {"matches": matches, "pages": pages, "charts": charts})
         server = http_server(app, listener, contest.upload_size, proxy)
         stopped = threading.Event()
@@ -75,10 +96,28 @@ def serve(
         tending.start()
         stack.callback(tending.join)
         stack.callback(stopped.set)
-        announce(url, _first_organiser(database, url))
+        announce(url, *_first_organiser(database, url))
         server.run()
     if not terminated.is_set():
         raise KeyboardInterrupt  # waitress swallows it
+
+
+def _check_same_contest(state: State, contest: Contest, folder: Path) -> None:
+    """A forgotten file or line must not lift the deadline, or publish the names behind the aliases."""
+    if state.file and not contest.file:
+        raise InputError(f"{folder} was served with the contest file {state.file}: give it again")
+    if state.anonymous and contest.anonymous is None:
+        raise InputError(
+            f"{folder} holds an anonymous contest: add `anonymous: true` to {contest.file}, "
+            "or `anonymous: false` to publish everyone's name"
+        )
+
+
+def _keep_private(folder: Path) -> None:
+    """Unpacking a backup leaves the seed and everyone's source readable by the machine's other users."""
+    for path in (*folder.glob("*.db*"), *(folder / name for name in (UPLOADS, "logs", FINAL))):
+        with suppress(FileNotFoundError, PermissionError):
+            path.chmod(0o700 if path.is_dir() else 0o600)
 
 
 def _address(listener: socket.socket, host: str) -> str:
@@ -112,9 +151,9 @@ def _tend(children: Sequence[Child], charts: Child, stopped: threading.Event) ->
             charts.stop()
 
 
-def _first_organiser(database: ServerDatabase, url: str) -> str | None:
+def _first_organiser(database: ServerDatabase, url: str) -> tuple[str, str | None]:
     with database.transaction():
-        if any(person.is_organiser for person in people.everyone(database)):
-            return None
+        if name := database.value("SELECT name FROM people WHERE is_organiser ORDER BY id"):
+            return name, None
         name = people.free_name(database, "organiser", ())
-        return people.add(database, name, (), is_organiser=True).link(url)
+        return name, people.add(database, name, (), is_organiser=True).link(url)

@@ -97,13 +97,21 @@ def receive(
         digest = _write(incoming, files)
         with database.transaction():
             check_admission(database, contest, "submissions", person, arrived)
-            row = person.id, arrived, incoming.name, digest, incoming.stat().st_size
+            name = _earlier_name(database, person, digest, incoming) or incoming.name
+            row = person.id, arrived, name, digest, incoming.stat().st_size
             (uploads / digest).mkdir(exist_ok=True)
-            incoming.replace(uploads / digest / incoming.name)
+            incoming.replace(uploads / digest / name)
             for folder in (uploads / digest, uploads):
                 _sync(folder)
             insert = "INSERT INTO submissions (person, arrived, file_name, digest, size) VALUES (?, ?, ?, ?, ?)"
             return int(database.execute(insert, *row).lastrowid or 0)
+
+
+def _earlier_name(database: ServerDatabase, person: Person, digest: str, incoming: Path) -> str | None:
+    """A file's name is part of its version, and a browser saves the same file again as `bot (1).py`."""
+    query = "SELECT file_name FROM submissions WHERE person = ? AND digest = ? AND state = 'accepted'"
+    names = (name for (name,) in database.rows(query, person.id, digest))
+    return next((name for name in names if Path(name).suffix == incoming.suffix), None)
 
 
 def _write(path: Path, files: Sequence[tuple[str, IO[bytes]]]) -> str:

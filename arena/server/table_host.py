@@ -112,4 +112,5 @@ def _ending(game: Game, seats: BrowserSeat, fault: Fault | None) -> str:
     result = "A draw" if winner is None else "You win" if winner == own_side else "You lose"
     if fault:
         return f"{result}: the bot in seat {fault.seat} {FAULTS[fault.kind].summary}."
-    return f"{result}, {score_text(score[own_side], score[1 - own_side])}." if game.has_points else f"{result}."
+    has_score = game.has_points and (game.stakes_vary or min(score) >= 0)
+    return f"{result}, {score_text(score[own_side], score[1 - own_side])}." if has_score else f"{result}."

@@ -31,13 +31,16 @@ GAMES = {
     "scopa for two": lambda _: (["--rules", "scopa"], 2),
     "scopa with a stock": lambda _: (["--rules", "scopa", "--option", "players=4"], 4),
 }
+SLOW_GAMES = ("nim for six", "scopa with a stock")
 
 
 def exported(command, folder="out"):
     return list(map(json.loads, command("export", folder).stdout.splitlines()))
 
 
-@pytest.mark.parametrize("name", [*list(GAMES)[:-1], pytest.param("scopa with a stock", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW_GAMES)) for name in GAMES]
+)
 def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     flags, seats = GAMES[name](tmp_path)
     file = flags if isinstance(flags[1], Path) else []
@@ -72,7 +75,9 @@ def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     assert ending.startswith(("You win", "You lose", "A draw"))
 
 
-@pytest.mark.parametrize("language", ["javascript", "c", "java", "rust", pytest.param("go", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "language", ["javascript", "c", *(pytest.param(each, marks=pytest.mark.slow) for each in ("java", "rust", "go"))]
+)
 def test_a_starter_in_each_language_plays_any_game(command, language):
     starter = starters_for(Game())[language]
     need_tools_for(starter)

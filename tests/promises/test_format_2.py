@@ -75,6 +75,7 @@ def test_a_restored_server_knows_its_people_their_uploads_and_their_records(tmp_
         assert ann.ask("/api/submissions/1/source").content == (FORMAT_2 / "first.py").read_bytes()
         assert "#match=" in ann.ask("/challenges/1").text
         assert {row["bot"]: row["version"] for row in then} == {n: r["version"] for n, r in server.standings().items()}
+        assert [(server.out / name).stat().st_mode & 0o77 for name in ("results.db", "server.db", "uploads")] == [0] * 3
         challenge = ann.submit("/challenges", rival="random", matches=2).headers["Location"]
         wait_for(lambda: "#match=" in ann.ask(challenge).text)
     finally:

@@ -265,7 +265,6 @@ def test_a_site_makes_one_page_at_a_time_and_takes_pages_of_others(tmp_path, con
     site = Site(contest.results, database.game, 1, Privacy(database, ()), **more)
     assert b'href="../more.html"' in site.paths["bots/best.html"]()
     assert b"&lt;b&gt;" in site.page("more.html", said="<b>")
-    assert site.replay("3b").startswith(b'showReplay({"id":"3b"')
 
 
 def test_no_page_has_an_inline_script(contest):

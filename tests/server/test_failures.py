@@ -1,5 +1,7 @@
 """A server that is killed, closed or short of something."""
 
+import csv
+import io
 import json
 import os
 import random
@@ -13,7 +15,7 @@ from http.client import HTTPException
 from types import SimpleNamespace
 
 import pytest
-from commands import living, wait_for
+from commands import arena, living, wait_for
 from serving import QUICK, Server, bot
 from small_games import BRISCOLA
 
@@ -25,7 +27,8 @@ def start(tmp_path):
     servers = []
     yield lambda *arguments: servers.append(Server(tmp_path, *arguments)) or servers[-1]
     for server in servers:
-        server.stop()
+        if server.process.poll() is None:
+            server.stop()
 
 
 @pytest.mark.parametrize("kills", [1, pytest.param(12, marks=pytest.mark.slow)])
@@ -63,6 +66,7 @@ def test_what_was_acknowledged_or_shown_survives_kill_9(start, kills):
     waiting = ann.upload(bot("'while it was down'")).json["id"]
     wait_for(lambda: ann.ask("/healthz").status == 200)
     assert ann.checked(waiting)["status"] == "playing"
+    assert "signal 9" in (server.out / "arena.log").read_text()
 
 
 def test_an_anonymous_contest_in_another_game_goes_to_its_final(start):
@@ -98,7 +102,11 @@ def test_an_anonymous_contest_in_another_game_goes_to_its_final(start):
     assert ann.upload(bot()).status == 403
     wait_for(lambda: "has been played" in ann.ask("/").text)
     wait_for(lambda: (ann.ask("/final/standings.json").json or {}).get("played") == 4)
-    assert server.organiser.submit("/organise/reopen").status == 409
+    assert [server.organiser.submit(f"/organise/{path}").status for path in ("reopen", "people/2/withdraw")] == [
+        409
+    ] * 2
+    places = csv.DictReader(io.StringIO(server.organiser.ask("/organise/final.csv").content.decode("utf-8-sig")))
+    assert {row["name"]: row["bot"] for row in places} == dict(zip(names, aliases, strict=True))
     with Results(server.out) as ladder, Results(server.out / "final") as final:
         assert ladder.database.settings.seed != final.database.settings.seed
         assert set(final.standings().version) == {upload["version"] for upload in uploads}
@@ -113,6 +121,23 @@ def test_an_anonymous_contest_in_another_game_goes_to_its_final(start):
     text = "".join([*paths, *(answer.text for answer in shown), bart.ask("/me").text.replace(names[1], "")])
     text += json.dumps(position).replace(names[0], "")
     assert not [secret for secret in (*names, uploads[0]["version"]) if secret.lower() in text.lower()]
+
+    server.stop()
+    (server.folder / "forgetful.yaml").write_text(contest.replace("anonymous: true\n", ""))
+    for flags in (["--game", BRISCOLA], ["forgetful.yaml"]):
+        assert arena("serve", *flags, "--out", server.out, "--port", 0, cwd=server.folder, ok=False).returncode == 2
+
+
+@pytest.mark.slow
+def test_a_mistyped_deadline_can_be_corrected(start):
+    server = start(f"{QUICK}closes: 2020-01-01 00:00 UTC\n")
+    ann = server.newcomer("Ann")
+    assert ann.upload(bot()).status == 403
+    wait_for(server.is_idle)
+    server.stop()
+    (server.folder / "contest.yaml").write_text(f"{QUICK}closes: 2120-01-01 00:00 UTC\n")
+    server.start()
+    assert ann.enter(bot())["status"] == "playing"
 
 
 def test_without_the_sandbox_it_does_not_start(command, monkeypatch, tmp_path):

@@ -21,7 +21,9 @@ def contest(tmp_path):
     return load
 
 
-@pytest.mark.parametrize("typed", ["2027-03-01 18:00 +01:00", "2027-03-01T17:00:00Z", "'2027-03-01 9:00 UTC-08'"])
+@pytest.mark.parametrize(
+    "typed", ["2027-03-01 18:00 +01:00", "2027-03-01T17:00:00Z", "2027-03-01 18:00 UTC+1", "'2027-03-01 9:00 UTC-08'"]
+)
 def test_the_close_is_one_moment_however_it_is_written(contest, typed):
     assert contest(f"closes: {typed}").closes == datetime(2027, 3, 1, 17, tzinfo=UTC)
 
@@ -91,6 +93,13 @@ def test_a_doubtful_class_list_invites_nobody(command, tmp_path, text):
     (tmp_path / "class.csv").write_text(text)
     assert invited(command, "--from", "class.csv", status=2) == []
     assert [row["name"] for row in invited(command, "Bo")] == ["Bo"]
+
+
+def test_someone_invited_by_name_gets_their_id_from_a_later_list(command, tmp_path):
+    invited(command, "Wanda")
+    (tmp_path / "class.csv").write_text("name,student_id\nWanda,005\nWanda,006\n")
+    assert [row["student_id"] for row in invited(command, "--from", "class.csv")] == ["006"]
+    assert [row["student_id"] for row in invited(command, "Wanda", "--replace")] == ["005"]
 
 
 def test_a_tournaments_folder_is_not_taken_for_a_servers(command, tmp_path):

@@ -74,10 +74,11 @@ ROUTES = {
     "GET /organise": (ORGANISERS, "/organise"),
     "GET /organise/log": (ORGANISERS, "/organise/log"),
     "GET /organise/standings.csv": (ORGANISERS, "/organise/standings.csv"),
+    "GET /organise/final.csv": (ORGANISERS, "/organise/final.csv"),
     "POST /organise/invite": (ORGANISERS, "/organise/invite"),
     "POST /organise/<any(pause, resume, close, reopen):action>": (ORGANISERS, "/organise/resume"),
     "GET /organise/people/<int:number>": (ORGANISERS, "/organise/people/2"),
-    "POST /organise/people/<int:number>/<any(withdraw, restore, retry, token):action>": (
+    "POST /organise/people/<int:number>/<any(withdraw, restore, retry, recheck, token):action>": (
         ORGANISERS,
         "/organise/people/2/restore",
     ),
@@ -163,10 +164,22 @@ def test_versions_keep_their_records_and_a_failed_upload_replaces_nothing(site):
     bob.submit(f"/submissions/{first['id']}/restore")
     after = wait_for(lambda: (row := site.standings()["Bob"])["version"] == first["version"] and row)
     assert after["matches"] >= before["matches"]
-    assert bob.enter(bot("'one'"))["version"] == first["version"]
+    assert bob.enter(bot("'one'"), "bot (1).py")["version"] == first["version"]
 
     source = bob.ask(f"/api/submissions/{second['id']}/source")
     assert source.content == bot("'two'") and source.headers["Content-Disposition"].startswith("attachment")
+
+
+def test_an_organiser_has_a_rejected_upload_checked_again_and_hears_of_the_sites_failures(site):
+    unlucky, boss = site.newcomer("Unlucky"), site.organiser
+    number = unlucky.enter(b"print('unlucky'")["id"]
+    (stored,) = [path for path in site.out.glob("uploads/*/bot.py") if b"unlucky" in path.read_bytes()]
+    stored.unlink()
+    assert unlucky.ask(f"/api/submissions/{number}/source").status == 500
+    assert all(stored.parent.name in log for log in (boss.ask("/organise/log").text, site.said()))
+    stored.write_bytes(bot("'as if the host had been mended'"))
+    boss.submit(re.search(r"/organise/people/\d+", boss.ask(f"/submissions/{number}").text)[0] + "/recheck")
+    assert unlucky.checked(number)["status"] == "playing"
 
 
 def test_the_quota_counts_pending_uploads_and_a_large_one_is_refused(site):
@@ -259,6 +272,7 @@ def test_the_commands_read_the_folder_while_it_is_served_and_its_backup(site, co
     grades = {row["bot"]: row for row in csv.DictReader((tmp_path / "grades/grades.csv").open(encoding="utf-8-sig"))}
     assert (grades["Ann"]["status"], grades["Ann"]["random_matches"]) == ("rated", "2")
     assert (grades["Absent"]["status"], grades["Absent"]["student_id"]) == ("benched", "s17")
+    assert {row["note"] for row in grades.values()} == {""}
     assert not grades.keys() & {"greedy", "boss"}
     command("run", "greedy", "random", "--out", site.out, status=2)
     assert arena("serve", "contest.yaml", "--out", site.out, "--port", 0, cwd=site.folder, ok=False).returncode == 2

@@ -36,7 +36,7 @@ def workers(run):
     return [process for process in descendants(run.pid, "-m arena") if process.ppid() == run.pid]
 
 
-@pytest.mark.parametrize("flags", [(), ("--trust-bots",)])
+@pytest.mark.parametrize("flags", [(), pytest.param(("--trust-bots",), marks=pytest.mark.slow)])
 def test_ctrl_c_in_a_long_think_forfeits_nothing_and_leaves_nothing(tmp_path, scratch, flags):
     with started(*SPINNING, *flags, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
         everyone = wait_until_spinning(run)
@@ -51,7 +51,7 @@ def test_ctrl_c_in_a_long_think_forfeits_nothing_and_leaves_nothing(tmp_path, sc
 
 
 @pytest.mark.parametrize("flags", [(), ("--trust-bots",)])
-@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+@pytest.mark.parametrize("kill", [os.kill, pytest.param(os.killpg, marks=pytest.mark.slow)])
 def test_nothing_survives_a_killed_referee(tmp_path, scratch, kill, flags):
     with started(*SPINNING, *flags, cwd=tmp_path, env={"TMPDIR": str(scratch)}) as run:
         everyone = wait_until_spinning(run)

@@ -3,9 +3,12 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 from stored import store
 
+from arena.ratings.elo import rate
+from arena.ratings.strengths import Outcomes
 from arena.results import Results
 from arena.store.records import BotRecord, Settings
 from arena.tournament.schedulers.ladder import Ladder
@@ -19,6 +22,7 @@ class Simulation:
         settings = Settings(name="", seed=str(seed), protection="none", format="ladder", matches=40, **settings)
         self.ladder = Ladder(settings, self.bots.values())
         self.ladder.change_field(dict.fromkeys(self.bots.values(), 0.01))
+        self.outcomes = []
         self.matches, self.used, self.met, self.pairs = Counter(), Counter(), Counter(), []
 
     @staticmethod
@@ -42,6 +46,7 @@ class Simulation:
             self.matches.update({first: 2 * pairs, second: 2 * pairs})
             self.used.update({self.names[bot]: used for bot, used in seconds.items()})
             self.met[frozenset((first, second))] += 2 * pairs
+            self.outcomes += [(each.lineup, 2, won) for each, won in zip(turn.pairings, wins, strict=True)]
             self.pairs += [(each.lineup, each.number) for each in turn.pairings]
         return self
 
@@ -56,6 +61,17 @@ def test_it_goes_idle_never_repeats_a_pair_and_wakes_for_a_new_version():
     played.enter("bot 3", 1700)
     more = played.play().matches - before
     assert played.ladder.is_idle and 2 * more["bot 3"] == more.total() > 1000
+
+
+@pytest.mark.parametrize("spread", [400, 2000])
+def test_intervals_cover_though_the_pairings_follow_the_results(spread):
+    covered = []
+    for seed in range(6):
+        elo = [1500 + spread * (number / 39 - 0.5) for number in range(40)]
+        played = Simulation({str(number): each for number, each in enumerate(elo)}, seed=seed).play(400)
+        ratings = rate(Outcomes(*map(np.array, zip(*played.outcomes, strict=True))))
+        covered += [(r.low or -1e9) <= elo[bot] <= (r.high or 1e9) for bot, r in ratings.items()]
+    assert 0.9 < np.mean(covered) < 0.99
 
 
 def test_a_bot_that_always_loses_does_not_soak_up_the_matches():

@@ -57,7 +57,7 @@ def source(number: int) -> Response:
 @routes.get("/backup")
 @open_to("organiser")
 def backup() -> Response:
-    archive = backup_of(visit().folder)
+    archive = backup_of(visit().folder, visit().contest.file)
     visit().database.record(visit().person.name, "downloaded a backup")
     return _attachment(archive, "backup.zip")
 

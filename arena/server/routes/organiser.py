@@ -7,10 +7,12 @@ from flask import Blueprint, Response, flash, request
 from werkzeug.wrappers import Response as Answer
 
 from arena.report.data_formats import csv_text
-from arena.results.ranking import Standing
+from arena.results import Results
+from arena.results.ranking import Standing, by_place
 from arena.server import challenges, people, submissions, tables
 from arena.server.admission import has_closed
 from arena.server.database import Refusal
+from arena.server.ladder_folder import FINAL
 from arena.server.people import Invitation, Person
 from arena.server.visit import go_to, open_to, visit
 from arena.text import printable
@@ -51,15 +53,28 @@ def server_log() -> Response:
 @routes.get("/standings.csv")
 @open_to("organiser")
 def standings() -> Response:
+    return _as_csv(
+        "standings", [(each.name, each.current) for each in visit().cache.records().values() if each.current]
+    )
+
+
+@routes.get("/final.csv")
+@open_to("organiser")
+def final_standings() -> Response:
+    if visit().cache.page(f"{FINAL}/index.html") is None:
+        raise Refusal(409, "The final has not begun.")
+    with Results(visit().folder / FINAL) as final:
+        rows, shown = by_place(final.ranking.standings) or final.ranking.standings, visit().cache.public_names()
+    return _as_csv("final", [(row.bot, row._replace(bot=shown.get(row.bot, row.bot))) for row in rows])
+
+
+def _as_csv(what: str, named: list[tuple[str, Standing]]) -> Response:
+    """Each row has its owner's name and id before its public name."""
     ids = {person.name: person.student_id for person in people.everyone(visit().database)}
-    rows = [
-        (record.name, ids.get(record.name), *record.current)
-        for record in visit().cache.records().values()
-        if record.current
-    ]
-    visit().database.record(visit().person.name, "downloaded the standings")
-    text = csv_text([("name", "student_id", *Standing._fields), *rows]).encode("utf-8-sig")
-    return Response(text, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=standings.csv"})
+    rows = [("name", "student_id", *Standing._fields), *((name, ids.get(name), *row) for name, row in named)]
+    visit().database.record(visit().person.name, f"downloaded {what}.csv")
+    headers = {"Content-Disposition": f"attachment; filename={what}.csv"}
+    return Response(csv_text(rows).encode("utf-8-sig"), mimetype="text/csv", headers=headers)
 
 
 @routes.post("/invite")
@@ -122,7 +137,7 @@ def person_page(number: int) -> Response:
     return visit().page("person.html", who=who, uploads=uploads, record=visit().cache.record(who.name))
 
 
-@routes.post("/people/<int:number>/<any(withdraw, restore, retry, token):action>")
+@routes.post("/people/<int:number>/<any(withdraw, restore, retry, recheck, token):action>")
 @open_to("organiser")
 def change_person(number: int, action: str) -> Answer:
     database, who, by = visit().database, _person(number), visit().person.name
@@ -130,11 +145,24 @@ def change_person(number: int, action: str) -> Answer:
         if action == "token":
             database.record(by, f"replaced the token of {who.name}")
             return _links([people.replace_token(database, who)])
-        if action == "retry":
+        if database.state().final:
+            raise Refusal(409, "The final has begun, and its field cannot change.")
+        if action == "recheck":
+            latest = "SELECT max(id) FROM submissions WHERE person = ?"
+            database.execute(
+                f"UPDATE submissions SET state = 'queued', log = '' WHERE state = 'rejected' AND id = ({latest})",
+                who.id,
+            )
+        elif action == "retry":
             database.execute("UPDATE people SET wants_retry = 1 WHERE id = ?", who.id)
         else:
             database.execute("UPDATE people SET withdrawn = ? WHERE id = ?", action == "withdraw", who.id)
-        done = {"withdraw": "withdrew", "restore": "restored", "retry": "gave another try to"}[action]
+        done = {
+            "withdraw": "withdrew",
+            "restore": "restored",
+            "retry": "gave another try to",
+            "recheck": "had the latest upload checked again for",
+        }[action]
         database.record(by, f"{done} {who.name}")
     flash(f"You {done} {who.name}.")
     return go_to(f"/organise/people/{who.id}")

@@ -5,7 +5,7 @@ from contextlib import closing
 from flask import Blueprint, Response, flash, request
 from werkzeug.wrappers import Response as Answer
 
-from arena.server import challenges, submissions
+from arena.server import challenges, people, submissions
 from arena.server.admission import counted
 from arena.server.database import Refusal
 from arena.server.ladder_folder import log_path
@@ -59,6 +59,7 @@ def submission(number: int) -> Response:
         "submission.html",
         upload=found,
         ahead=sum(each.arrived < found.arrived for each in submissions.pending(visit().database)),
+        is_withdrawn=bool((owner := people.with_id(visit().database, found.person)) and owner.withdrawn),
         record=record,
         row=row,
         benched=benched,
@@ -85,6 +86,8 @@ def opponent(field: str) -> str:
 @routes.post("/challenges")
 @open_to("participant")
 def add_challenge() -> Answer:
+    if (own := visit().cache.record(visit().person.name)) and own.current and own.current.reason:
+        raise Refusal(409, "Your bot is benched, so it cannot play: upload a mended one first.")
     asked = opponent("rival"), request.form.get("matches", 0, int)
     return go_to(
         f"/challenges/{challenges.add(visit().database, visit().contest, visit().person, *asked, visit().arrived)}"

@@ -22,6 +22,7 @@ _FAR = 3.0  # log-odds: the weaker wins under 5%, so a match tells next to nothi
 _LONGEST_TURN = 25  # pairs: starting the bots' processes costs more than this many quick ones
 _TURN_SECONDS = 1.0
 _LEAST_PACE = 0.001
+_CAUTION = 6  # chosen by simulation: less ranks a little sooner, but spoils the intervals
 _BRIDGING_SHARE = 0.1
 _NEWCOMERS_SHARE = 10
 _STARTING_SWEEPS = 10
@@ -169,7 +170,9 @@ class Ladder:
         """At random, since a bot may do oddly well against one rival, but mostly among the close and the quick."""
 
         def weight(rival: int) -> float:
-            chance = _chance(self._strengths[bot] - self._strengths[rival])
+            # Pairing on a gap that may be luck would stretch the fitted scale, and its intervals would miss.
+            variance = sum(1 / max(self._information[each], _PRIOR_INFORMATION) for each in (bot, rival))
+            chance = _chance((self._strengths[bot] - self._strengths[rival]) / math.sqrt(1 + _CAUTION * variance))
             seconds = max(self._paces[bot] + self._paces[rival], _TURN_SECONDS / _LONGEST_TURN)
             return (chance * (1 - chance)) ** 3 * (2 if rival in unsure else 1) / seconds
 
@@ -178,8 +181,9 @@ class Ladder:
         bridge, own = _BRIDGING_SHARE * sum(weights.values()), self._strengths[bot]
         for sign in (1, -1):
             gaps = {rival: sign * (self._strengths[rival] - own) for rival in rivals}
-            if beyond := [rival for rival in rivals if gaps[rival] > 0]:
-                weights[min(beyond, key=gaps.__getitem__)] += bridge
+            nearest = min((rival for rival in rivals if gaps[rival] > 0), key=gaps.__getitem__, default=None)
+            if nearest is not None and gaps[nearest] > _FAR / 2:
+                weights[nearest] += bridge
         totals = list(accumulate(weights.values()))
         digest = hashlib.sha256(f"ladder {self._settings.seed} {next(self._draws)}".encode()).digest()
         drawn = totals[-1] * int.from_bytes(digest[:6]) / (1 << 48)
@@ -187,7 +191,7 @@ class Ladder:
 
     def _length(self, bot: int) -> int:
         """In pairs. Turns are short while each result can still change who the right opponent is."""
-        return min(max(self._matches[bot] // 16, 1), _LONGEST_TURN)
+        return min(max(self._matches[bot] // 32, 1), _LONGEST_TURN)
 
     def _time_used(self, bot: int) -> float:
         """Time that a participant did not use while the others played is not saved up."""

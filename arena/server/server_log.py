@@ -1,0 +1,26 @@
+"""arena.log, which every thread of every process of a server adds its warnings to."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+FILE_NAME = "arena.log"
+
+
+@contextmanager
+def logging_to(handler: logging.Handler) -> Iterator[logging.Handler]:
+    handler.setLevel(logging.WARNING)
+    logger = logging.getLogger("arena")
+    logger.addHandler(handler)
+    try:
+        with closing(handler):
+            yield handler
+    finally:
+        logger.removeHandler(handler)
+
+
+def log_file(folder: Path) -> logging.Handler:
+    handler = logging.FileHandler(folder / FILE_NAME, encoding="utf-8", errors="backslashreplace")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    return handler
