@@ -85,12 +85,13 @@ def add(
     student_id: str | None = None,
 ) -> Invitation:
     """Inside a transaction. `house` are the names of the contest's own bots."""
+    typed = one_line(name, 90)
     try:
         name = parse_name(name[:400])
     except ValueError:
         name = ""
     if not name_key(name):
-        raise Refusal(400, "A name has 1 to 80 printable characters.")
+        raise Refusal(400, f"'{typed}' cannot be a name, which has 1 to 80 printable characters.")
     if _is_taken(database, name, house):
         raise Refusal(409, f"The name '{name}' is taken.")
     if database.value("SELECT count(*) FROM people") >= MOST_PEOPLE:

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -107,3 +109,9 @@ def test_a_tournaments_folder_is_not_taken_for_a_servers(command, tmp_path):
     (tmp_path / "out/results.db").touch()
     command("invite", "out", "Ann", status=2)
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["results.db"]
+
+
+def test_the_manuals_contest_file_is_read_as_it_says(contest):
+    manual = (Path(__file__).parents[2] / "docs" / "server.md").read_text()
+    read = contest(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    assert (len(read.house), read.final.matches, read.closes.hour) == (3, 100, 18)
