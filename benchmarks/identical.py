@@ -1,4 +1,4 @@
-"""Whether real identical bots are ranked apart among mixed partners. Prints the table of docs/ratings.md."""
+"""Whether real identical bots are ranked apart among mixed partners. Prints the figures of docs/ratings.md."""
 
 import tempfile
 from itertools import combinations
@@ -12,7 +12,7 @@ from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
 
 # Copies of `random` beside `expert` and `greedy`, matches a table, and seeds. Up to six bots play every table.
-CASES = [(3, 100, 16), (6, 20, 10), (6, 100, 4)]
+CASES = [(3, 100, 16)]
 
 
 def main() -> None:

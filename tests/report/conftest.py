@@ -116,15 +116,25 @@ def report_of(tmp_path_factory):
     return report
 
 
+@pytest.fixture(scope="session")
+def downloads(tmp_path_factory):
+    """Playwright hears of no download that a script starts in Firefox, so tests look here."""
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
-def browser(request):
+def browser(request, downloads):
     program = "firefox-esr" if request.param == "firefox" and not shutil.which("firefox") else request.param
     need(program)
     expect.set_options(timeout=30_000)  # only ends a test that would otherwise hang
     with sync_playwright() as playwright:
         # This channel drives an ordinary Firefox through WebDriver BiDi.
-        options = {"channel": "moz-firefox"} if request.param == "firefox" else {}
-        launched = getattr(playwright, request.param).launch(executable_path=shutil.which(program), **options)
+        # Playwright never hears of a return to a page that Firefox kept alive, so none is kept.
+        firefox = {"channel": "moz-firefox", "firefox_user_prefs": {"browser.sessionhistory.max_total_viewers": 0}}
+        options = firefox if request.param == "firefox" else {}
+        launched = getattr(playwright, request.param).launch(
+            executable_path=shutil.which(program), downloads_path=downloads, **options
+        )
         yield launched
         launched.close()
 

@@ -37,7 +37,9 @@ def test_every_page_fits_a_phone_and_shows_names_as_text(visit, contest):
     for address in ("index.html", "charts.html", "replays.html", *bots, f"replay.html#match={hostile.id}&play=last"):
         page.goto(f"{contest.site.as_uri()}/{address}")
         expect(page.locator("h1")).not_to_be_empty()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, address
+        assert page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0, (
+            address
+        )
         assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.hasAttribute('alt'))")
         assert contest.markup in page.title()
     expect(page.locator("#scoreline")).to_contain_text(contest.markup)

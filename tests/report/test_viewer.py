@@ -4,6 +4,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
+from commands import wait_for
 from playwright.sync_api import expect
 from stored import deals_of
 
@@ -39,7 +40,7 @@ def test_a_forfeit_opens_at_its_fault_which_other_seats_cannot_read(visit, repor
 
 
 @BOTH_BOARDS
-def test_space_skipping_and_downloading(visit, report_of, game):
+def test_space_skipping_and_downloading(visit, report_of, game, downloads):
     report = report_of(game)
     page = watch(visit, report, report.finished, "&play=3")
     expect(page.locator("#to-fault")).to_be_hidden()
@@ -56,12 +57,19 @@ def test_space_skipping_and_downloading(visit, report_of, game):
         expect(page.locator("#play")).to_have_attribute("aria-label", label)
         expect(page.locator(control)).to_have_value(value)
 
-    with page.expect_download() as download:
-        page.click("#download")
+    earlier = set(downloads.iterdir())
+    page.click("#download")
     lines = CliRunner().invoke(main, ["export", str(report.folder)]).stdout.splitlines(keepends=True)
-    assert [download.value.path().read_text()] == [
-        one for one in lines if json.loads(one)["match"] == report.finished.id
-    ]
+
+    def saved():
+        page.wait_for_timeout(20)
+        return [
+            file.read_text()
+            for file in set(downloads.iterdir()) - earlier
+            if file.suffix in ("", ".json") and file.stat().st_size
+        ]
+
+    assert wait_for(saved) == [one for one in lines if json.loads(one)["match"] == report.finished.id]
 
 
 # For each step of the last deal: whatever is off the screen, cut off, tiny, or lies over another part.
@@ -141,7 +149,8 @@ def test_other_games_pages_fit_a_phone_and_have_no_empty_column(visit, report_of
         [...head.closest("table").tBodies[0].rows].every((row) => !row.cells[head.cellIndex].innerHTML.trim()))"""
     for path in ("index.html", "replays.html", *report.site.glob("bots/*")):
         page.goto((report.site / path).as_uri())
-        assert page.evaluate(f"[document.documentElement.scrollWidth, {empty}.length]") == [360, 0], path
+        beyond = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+        assert page.evaluate(f"[{beyond}, {empty}.length]") == [0, 0], path
 
 
 @pytest.mark.parametrize("game", ["two with a stock", pytest.param("four with a stock", marks=slow)])
