@@ -53,10 +53,11 @@ def standings(folder):
 
 def wait_for(condition, seconds=60):
     """The first true value of `condition()`. The time only ends a test that would otherwise hang."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never happened"
+        time.sleep(0.01 + min(waited / 30, 0.2))  # asking often would take the CPU from what is waited for
     return value
 
 

@@ -132,7 +132,7 @@ def visit(browser, tmp_path):
     def open_page(file):
         shutil.copyfile(file, copy)
         page = context.new_page()
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda to: to.url.startswith((copy.as_uri(), "data:", "blob:")) or problems.append(to.url))
         page.goto(copy.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

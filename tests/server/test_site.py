@@ -338,7 +338,7 @@ def phone(browser):
     """A script's error, or anything that the content security policy blocks, fails the test."""
     context = browser.new_context(viewport={"width": 360, "height": 700}, has_touch=True, reduced_motion="reduce")
     page, problems = context.new_page(), []
-    page.on("pageerror", problems.append)
+    page.on("pageerror", lambda error: problems.append(error))
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     yield page
     context.close()
