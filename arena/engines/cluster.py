@@ -30,6 +30,7 @@ from arena.text import one_line
 
 _CONNECT_SECONDS = 5
 _ROLL_CALL_SECONDS = 1.0
+_LIBRARIES = ("distributed", "tornado", "asyncio")
 
 log = logging.getLogger(__name__)
 log.setLevel(logging.INFO)  # the run's log tells which workers joined
@@ -65,7 +66,9 @@ def _quiet_libraries() -> Iterator[None]:
     """Their tracebacks would bury our one message."""
     with contextlib.ExitStack() as stack, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="distributed")
-        for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+        # Dask gives some of its loggers levels of their own, so silencing their parent is not enough.
+        parts = [name for name in list(logging.root.manager.loggerDict) if name.partition(".")[0] in _LIBRARIES]
+        for logger in map(logging.getLogger, {*_LIBRARIES, *parts}):
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         yield

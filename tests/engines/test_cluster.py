@@ -99,6 +99,7 @@ def test_workers_die_and_join_and_a_lost_scheduler_leaves_a_resumable_run(cluste
     assert len(orphans) >= 8
     assert "worker doomed" in stderr
     assert (director.returncode, "lost the Dask scheduler" in stderr, "Traceback" in stderr) == (1, True, False)
+    assert "distributed" not in stderr
     late.kill()
     wait_for(lambda: not living(playing), 20)
 
