@@ -8,6 +8,9 @@ import time
 from contextlib import contextmanager, suppress
 
 import psutil
+from click.testing import CliRunner
+
+from arena.cli.main import main
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
 
@@ -47,8 +50,10 @@ def started(*args, cwd, env=None):
 
 
 def standings(folder):
-    document = json.loads(arena("standings", folder, "--format", "json", cwd=folder).stdout)
-    return {row["bot"]: row for row in document["bots"]}
+    """Asked in this process, since many tests ask and a new one would spend its time on imports."""
+    done = CliRunner().invoke(main, ["standings", str(folder), "--format", "json"], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return {row["bot"]: row for row in json.loads(done.stdout)["bots"]}
 
 
 def wait_for(condition, seconds=60):
