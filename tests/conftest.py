@@ -1,4 +1,5 @@
 import logging
+import os
 import signal
 from functools import cache
 
@@ -12,6 +13,7 @@ from arena.sandbox.selftest import self_test
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job and its children would ignore it
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would spin in every process that imports NumPy
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -21,7 +23,11 @@ def _private_build_cache(tmp_path_factory):
         yield
 
 
-_self_test_once = cache(self_test)
+@pytest.fixture(autouse=True, scope="session")
+def _self_test_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.entrants.workspace.self_test", cache(self_test))
+        yield
 
 
 @pytest.fixture
@@ -29,7 +35,6 @@ def command(tmp_path, monkeypatch):
     """Run `arena ARGS` in this process, in an empty folder, and require the exit status."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(logging.getLogger("arena"), "handlers", [])
-    monkeypatch.setattr("arena.entrants.workspace.self_test", _self_test_once)
 
     def run(*args, status=0, input=None):
         done = CliRunner().invoke(main, list(map(str, args)), input=input, catch_exceptions=False)

@@ -97,6 +97,7 @@ def cell(client, code):
     return "".join(message["content"]["text"] for message in messages if message["msg_type"] == "stream")
 
 
+@pytest.mark.slow
 def test_a_notebook_runs_twice_with_progress_and_an_interrupt_leaves_no_process(kernel, tmp_path):
     manager, client = kernel
     pid = int(cell(client, "import os; from arena.api import duel, run; print(os.getpid())"))

@@ -81,6 +81,7 @@ def test_the_interval_is_wilsons(wins, matches):
     )
 
 
+@pytest.mark.slow
 def test_grading_again_plays_only_what_is_missing_and_loses_no_edit(play, grade, import_files):
     play([ADA, ZOE])
     first = grade()

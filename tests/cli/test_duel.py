@@ -20,6 +20,7 @@ def _review(command, *args, status=0):
     return json.loads(command("duel", *args, *QUICK, "--format", "json", status=status).stdout)
 
 
+@pytest.mark.slow
 def test_the_review_agrees_with_the_stored_matches_up_to_the_verdict(command):
     review = _review(command, "random", "greedy", "--jobs", 2, "--require", "not-weaker", status=1)
     assert (review["verdict"], review["a"]["bot"]) == ("weaker", "random")
@@ -56,6 +57,7 @@ def test_an_undecided_duel_goes_on_and_twins_get_distinct_names(command):
     assert "with 4 matches that count" in again.stderr
 
 
+@pytest.mark.slow
 def test_a_broken_bot_gets_no_verdict_and_mending_it_just_works(command):
     for text, problem in (("import nothing_such", "was benched"), (script("1 / 0"), "forfeits too often")):
         shown = command("duel", "greedy", write("mine.py", text), *QUICK, "--jobs", 1).stdout

@@ -60,6 +60,7 @@ def test_bad_input_is_one_message_and_writes_nothing(tmp_path, args, message):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
+@pytest.mark.slow
 def test_the_doctor_tries_each_protection_and_toolchain(tmp_path):
     write(tmp_path / "bin" / "javac", "#!/bin/sh\nexit 3").chmod(0o755)
     report = arena("doctor", cwd=tmp_path, env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}).stdout

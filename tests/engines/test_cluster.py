@@ -82,6 +82,7 @@ def test_a_cluster_plays_the_same_matches_and_refuses_unfit_workers_by_name(clus
     assert "stronger" in duel.stdout
 
 
+@pytest.mark.slow
 def test_workers_die_and_join_and_a_lost_scheduler_leaves_a_resumable_run(cluster, tmp_path):
     out = tmp_path / "far"
     doomed = cluster.worker("doomed")
@@ -108,6 +109,7 @@ def test_workers_die_and_join_and_a_lost_scheduler_leaves_a_resumable_run(cluste
     assert [match for match in exported(out) if int(match["pair"]) <= 100] == exported(tmp_path / "near")
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_bots_on_the_workers(cluster, tmp_path):
     worker = cluster.worker("one")
     command = ("run", MISBEHAVING / "spins.py", "random", "--move-time", "50s", "--cluster", cluster.address)
@@ -119,6 +121,7 @@ def test_ctrl_c_ends_the_bots_on_the_workers(cluster, tmp_path):
     assert (descendants(worker.pid), cluster.leftovers("one")) == ([], [])
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_a_clear_error_and_writes_nothing(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -128,6 +131,7 @@ def test_an_unreachable_scheduler_is_a_clear_error_and_writes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_game_given_as_a_file_reaches_the_workers(cluster, tmp_path):
     cluster.worker("one")
     options = {"game": find_game(str(nim(tmp_path))).configured("short", {}).with_opening(2), "matches": 6}

@@ -128,6 +128,7 @@ def test_archives_within_archives_share_the_limits(tmp_path, monkeypatch):
         take_snapshot(nested(2, w=bytes(7 << 18)), tmp_path / "large")
 
 
+@pytest.mark.slow
 def test_a_python_without_lzma_enters_bots(tmp_path):
     code = """
 import sys

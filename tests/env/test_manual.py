@@ -45,6 +45,7 @@ def tune(recipe):
     return names["study"], names["verdict"]
 
 
+@pytest.mark.slow
 def test_a_tiny_tuning_ends_with_a_duel_of_the_best_trial_on_new_deals():
     recipe = TUNING.replace("n_trials=20", "n_trials=2").replace("matches=100", "matches=2")
     study, verdict = tune(recipe.replace('seed="fresh"', 'seed="fresh", matches=2'))

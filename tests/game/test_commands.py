@@ -31,7 +31,7 @@ GAMES = {
     "scopa for two": lambda _: (["--rules", "scopa"], 2),
     "scopa with a stock": lambda _: (["--rules", "scopa", "--option", "players=4"], 4),
 }
-SLOW_GAMES = ("nim for six", "scopa with a stock")
+SLOW_GAMES = ("connect four", "nim for six", "scopa with a stock")
 
 
 def exported(command, folder="out"):
@@ -170,6 +170,7 @@ def test_verify_names_a_changed_result(command):
     assert [line.partition(":")[0] for line in lines[:-1]] == ["match 1a", "match 2a"]
 
 
+@pytest.mark.slow
 def test_briscola_installs_as_a_package_and_its_bot_beats_random(tmp_path):
     source, site = shutil.copytree(BRISCOLA.parent, tmp_path / "source"), tmp_path / "site"
     install = ["pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--no-deps", "--target", site, source]

@@ -67,6 +67,7 @@ def test_the_other_seats_card_changes_no_byte_of_a_turn():
     assert len({next(iter(seen.values())) for seen in turns.values()}) == 6
 
 
+@pytest.mark.slow
 def test_where_stakes_vary_the_margin_has_an_interval_that_shows_what_elo_cannot(command, tmp_path):
     card = 'view["information_state"][0]'
     bets, careful = bot(tmp_path, "bets", "legal[1]"), bot(tmp_path, "careful", f'legal[{card} != "0"]')

@@ -50,6 +50,7 @@ def resume(tmp_path, name, *command):
     return folder, now, done
 
 
+@pytest.mark.slow
 def test_a_round_robin_resumes(tmp_path):
     folder, now, _ = resume(tmp_path, "round-robin")
     rated = [row for row in now.values() if row["status"] == "rated"]
@@ -64,7 +65,7 @@ def test_a_round_robin_resumes(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", ["swiss", "knockout"])
+@pytest.mark.parametrize("name", ["swiss", pytest.param("knockout", marks=pytest.mark.slow)])
 def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(tmp_path, name):
     folder, now, _ = resume(tmp_path, name)
     assert {now[bot]["status"] for bot in REFUSED} == {"benched"}

@@ -129,6 +129,7 @@ def test_every_card_and_dealer_is_equally_likely():
     assert all(890 < count < 1110 for count in counts.values())  # four standard deviations
 
 
+@pytest.mark.slow
 def test_random_scopone_reproduces_the_rates_of_di_palma_and_lanzi():
     rules, chance, results, deals = PRESETS["scopone"], random.Random(1), Counter(), 10_000
     for layout in islice(layouts(b"published", rules), deals):

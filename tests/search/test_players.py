@@ -108,6 +108,7 @@ for players, hand_size in (2, 3), (4, 3), (2, None):
 """
 
 
+@pytest.mark.slow
 def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
     package = Path(arena.__file__).parent
     for part in ("scopa", "search"):

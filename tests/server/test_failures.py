@@ -69,6 +69,7 @@ def test_what_was_acknowledged_or_shown_survives_kill_9(start, kills):
     assert "signal 9" in (server.out / "arena.log").read_text()
 
 
+@pytest.mark.slow
 def test_an_anonymous_contest_in_another_game_goes_to_its_final(start):
     contest = f"game: {BRISCOLA}\nmatches: 4\nprecision: 1000\njobs: 1\nanonymous: true\nfinal: {{matches: 4}}\n"
     server = start(f"{contest}tables: {{idle_time: 2s}}\n")

@@ -364,6 +364,7 @@ def test_a_link_signs_in_and_the_pages_follow_an_upload_without_a_reload(site, p
     wait_for(lambda: phone.evaluate("document.querySelector('.chart img').naturalHeight") > 100)
 
 
+@pytest.mark.slow
 def test_a_person_plays_a_whole_match_on_a_phone_with_a_reload_and_is_sent_no_hidden_card(site, phone):
     person = site.newcomer("Player")
     phone.goto(f"{site.url}/signin#{person.token}")

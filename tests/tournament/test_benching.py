@@ -75,6 +75,7 @@ def test_a_benched_bot_gets_another_try_with_a_clean_record(tmp_path, mendable, 
     arena("verify", out, cwd=out)
 
 
+@pytest.mark.slow
 def test_another_try_joins_a_swiss_from_the_next_round_and_a_knockout_never(tmp_path, mendable):
     needy, mend = mendable
     bots, out = [*field(3), needy], tmp_path / "out"

@@ -80,6 +80,7 @@ def clean_run(tmp_path_factory):
     return exported(folder / "out")
 
 
+@pytest.mark.slow
 def test_the_matches_of_a_killed_worker_or_supervisor_are_replayed(tmp_path, clean_run):
     with started(*QUICK, "--out", "out", cwd=tmp_path) as run:
         wait_for(lambda: stored_pairs(tmp_path / "out") > 10)
@@ -94,7 +95,7 @@ def test_the_matches_of_a_killed_worker_or_supervisor_are_replayed(tmp_path, cle
     assert exported(tmp_path / "out") == clean_run
 
 
-@pytest.mark.parametrize("kills", [6, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.slow)])
 def test_killed_at_random_moments_it_ends_with_the_matches_of_a_clean_run(tmp_path, scratch, clean_run, kills):
     chance, out = random.Random(1), tmp_path / "out"
     for attempt in range(kills):
@@ -108,6 +109,7 @@ def test_killed_at_random_moments_it_ends_with_the_matches_of_a_clean_run(tmp_pa
     assert exported(out) == clean_run
 
 
+@pytest.mark.slow
 def test_no_helper_process_is_left_where_python_does_not_fork_by_default(tmp_path):
     script = """
 import multiprocessing, psutil

@@ -88,6 +88,7 @@ def test_a_slow_bot_gets_its_share_of_time_and_not_of_matches():
     assert more.total() and not more["bot 5"]
 
 
+@pytest.mark.slow
 def test_a_hundred_newcomers_are_placed_in_turn():
     played = Simulation(FIELD).play()
     for number in range(100):

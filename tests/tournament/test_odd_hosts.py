@@ -151,6 +151,7 @@ def test_the_self_test_names_a_python_on_a_windows_drive(monkeypatch):
     assert "a Windows drive" in selftest.self_test().problem
 
 
+@pytest.mark.slow
 def test_more_jobs_than_open_files_allow(tmp_path):
     arguments = ["run", *[TRIVIAL_BOT] * 8, "--target", "1", "--matches", "4", "--jobs", "500", "--out", "out"]
 
@@ -187,7 +188,7 @@ def test_a_containers_memory_bounds_the_jobs(tmp_path, monkeypatch, files):
     ]
 
 
-@pytest.mark.parametrize("kills", [1, 99])
+@pytest.mark.parametrize("kills", [1, pytest.param(99, marks=pytest.mark.slow)])
 def test_a_bot_that_the_host_kills_is_not_charged(tmp_path, kills):
     victim = write(tmp_path / "victim.py", script("import time; time.sleep(0.02)"))
     with started("run", victim, TRIVIAL_BOT, "--target", 1, "--matches", 2, "--out", "out", cwd=tmp_path) as running:

@@ -107,7 +107,7 @@ def test_other_settings_are_refused_by_name_and_overwrite_nothing(tmp_path, chan
     ("bot", "limits", "reason"),
     [
         (["fails_to_import"], Limits(), "failed to start in 3 matches in a row: .*ModuleNotFoundError"),
-        (["sleeps", 60], Limits(move_time=0.05), "timed out in 3 matches in a row"),
+        pytest.param(["sleeps", 60], Limits(move_time=0.05), "timed out in 3 matches in a row", marks=pytest.mark.slow),
     ],
 )
 def test_a_broken_bot_is_benched_at_the_same_place_whatever_the_jobs(tmp_path, bot, limits, reason):
@@ -169,6 +169,7 @@ def test_the_workers_logs_are_gathered_in_one_file(tmp_path):
     assert not any(isinstance(each, logging.FileHandler) for each in logging.getLogger("arena").handlers)
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_the_hosts_failure_and_stores_no_half_pair(tmp_path, monkeypatch):
     clean = run(tmp_path / "clean", field(2), matches=600)
     add = Writer.add
