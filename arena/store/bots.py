@@ -43,9 +43,10 @@ def read_bots(connection: sqlite3.Connection, game: Game) -> dict[int, BotRecord
 
 def count_pairs(connection: sqlite3.Connection, bots: Iterable[int]) -> int:
     """How many stored pairs nobody else played in, without a ladder's challenges."""
+    # Without the plus signs, SQLite would look up every combination of these bots in the index of lineups.
     query = """WITH counted AS (SELECT value FROM json_each(?))
-               SELECT count(*) FROM lineups CROSS JOIN pairs ON lineup = lineups.id
-               WHERE seat0 IN counted AND seat1 IN counted AND seat2 IN counted AND seat3 IN counted AND round != ?"""
+               SELECT count(*) FROM lineups CROSS JOIN pairs ON lineup = lineups.id WHERE round != ?
+               AND +seat0 IN counted AND +seat1 IN counted AND +seat2 IN counted AND +seat3 IN counted"""
     return int(connection.execute(query, [json.dumps(list(bots)), UNRATED]).fetchone()[0])
 
 
