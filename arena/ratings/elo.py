@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.comparable import chains_of_wins, groups, open_sides
-from arena.ratings.strengths import Matchups, Outcomes, fit
+from arena.ratings.comparable import Flags, chains_of_wins, groups, open_sides
+from arena.ratings.strengths import Floats, Matchups, Outcomes, fit
 
 MEAN = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -36,29 +36,52 @@ def rate(
 
     Only the `ranked` bots, by default all, take up a place in the ranks.
     """
-    if not len(outcomes.seats):
-        return {}
-    matchups = Matchups(outcomes)
-    strengths, covariance, undetermined = fit(matchups)
-    beat = chains_of_wins(matchups)
-    ratings = {}
-    for group, members in enumerate(groups(undetermined)):
-        bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
+    return Fitted(outcomes).ratings(anchor, ranked)
+
+
+class Fitted:
+    """The costly part of `rate`, which is the same for every anchor."""
+
+    def __init__(self, outcomes: Outcomes) -> None:
+        self._groups: list[_Group] = []
+        if len(outcomes.seats):
+            matchups = Matchups(outcomes)
+            strengths, covariance, undetermined = fit(matchups)
+            beat = chains_of_wins(matchups)
+            for members in groups(undetermined):
+                bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
+                self._groups.append(_Group(bots, strengths[members], covariance[among], beat[among]))
+
+    def ratings(
+        self, anchor: tuple[int, float] | None = None, ranked: Container[int] | None = None
+    ) -> dict[int, Rating]:
+        return dict(each for number, group in enumerate(self._groups) for each in group.ratings(number, anchor, ranked))
+
+
+class _Group(NamedTuple):
+    bots: list[int]
+    strengths: Floats
+    covariance: Floats
+    beat: Flags
+
+    def ratings(
+        self, number: int, anchor: tuple[int, float] | None, ranked: Container[int] | None
+    ) -> Iterator[tuple[int, Rating]]:
+        bots = self.bots
         pinned, level = (bots.index(anchor[0]), anchor[1]) if anchor and anchor[0] in bots else (None, MEAN)
-        identity = np.eye(len(bots))
-        from_origin = ELO_PER_LOGIT * (identity - (1 / len(bots) if pinned is None else identity[pinned]))
-        elo = (level + from_origin @ strengths[members]).round(4)  # so that equal records give equal ranks
-        errors = from_origin @ covariance[among] @ from_origin.T
-        own = np.diag(errors)
-        reach = Z_95 * np.sqrt(own)
+        origin = np.full(len(bots), 1 / len(bots)) if pinned is None else 1.0 * (np.arange(len(bots)) == pinned)
+        # Rounded, so that equal records give equal ranks.
+        elo = (level + ELO_PER_LOGIT * (self.strengths - origin @ self.strengths)).round(4)
+        own, shared = np.diag(self.covariance), self.covariance @ origin
+        reach = _reach(own - 2 * shared + origin @ shared)
         is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
         ahead = elo[:, None] - elo
-        clearly_ahead = ahead > Z_95 * np.sqrt(np.maximum(own[:, None] + own - 2 * errors, 0))
-        no_low, no_high = open_sides(beat[among], pinned)
+        clearly_ahead = ahead > _reach(own[:, None] + own - 2 * self.covariance)
+        no_low, no_high = open_sides(self.beat, pinned)
         alone = len(bots) == 1
         for place, bot in enumerate(bots):
-            ratings[bot] = Rating(
-                group,
+            rating = Rating(
+                number,
                 float(elo[place]),
                 None if alone or no_low[place] else float(elo[place] - reach[place]),
                 None if alone or no_high[place] else float(elo[place] + reach[place]),
@@ -66,4 +89,9 @@ def rate(
                 1 + int(clearly_ahead[is_ranked, place].sum()),
                 int((~clearly_ahead[place, is_ranked]).sum()),
             )
-    return ratings
+            yield bot, rating
+
+
+def _reach(variance: Floats) -> Floats:
+    """Half of a 95% interval, in Elo, from a variance in log-odds."""
+    return np.asarray(Z_95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variance, 0)))

@@ -97,12 +97,13 @@ def fit(matchups: Matchups) -> Fit:
         information = matchups.matches * variance
         # The prior acts as drawn matches: each matchup gets its leverage, and they add up to one per free rating.
         leverage = information * matchups.spread(inverse(information))
-        bread = inverse(information + leverage * variance)
-        step = bread @ matchups.by_bot(matchups.wins + leverage / 2 - (matchups.matches + leverage) * chance)
+        slope = matchups.by_bot(matchups.wins + leverage / 2 - (matchups.matches + leverage) * chance)
+        step = np.linalg.solve(matchups.gram(information + leverage * variance) + undetermined, slope)
         longest = np.abs(step[matchups.seats] @ _SEAT_WEIGHTS).max()
         if longest < _TOLERANCE:
             break
         strengths += step * min(1.0, _LONGEST_STEP / longest)
+    bread = inverse(information + leverage * variance)
     dispersion = _dispersion(matchups, chance, information, leverage)
     meat = matchups.gram(dispersion * (information + leverage * variance))
     return Fit(strengths, bread @ meat @ bread, undetermined)

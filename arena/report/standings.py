@@ -62,7 +62,7 @@ def repeats_note(repeats: int) -> str:
 
 def stored_and_counted(database: Database) -> str | None:
     """Why the ratings rest on fewer matches than are stored, if they do."""
-    stored, counted = 2 * database.pair_count(), 2 * database.counted_pairs()
+    stored, counted = 2 * database.pair_count(), 2 * database.counted_pairs
     if stored == counted:
         return None
     whose = "challenges and benched bots" if database.settings.format == LADDER else "benched, removed or replaced bots"

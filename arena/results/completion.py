@@ -27,7 +27,7 @@ class Completion(NamedTuple):
 
 
 def completion_of(database: Database) -> Completion:
-    settings, played = database.settings, 2 * database.counted_pairs()
+    settings, played = database.settings, 2 * database.counted_pairs
     if settings.format == "ladder" or _DUEL.fullmatch(settings.name):
         return Completion(played, None)
     with reporting_damage(database.folder):

@@ -13,7 +13,7 @@ from itertools import chain
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import MEAN, Rating, rate
+from arena.ratings.elo import MEAN, Fitted, Rating
 from arena.ratings.margins import margin_interval
 from arena.ratings.strengths import Floats, Ints, Outcomes
 from arena.results.pairs import Record
@@ -70,10 +70,11 @@ class LadderRanking(Ranking):
             raise InputError(f"the anchor '{name}' has no rating: none of its matches counts")
         return self._field[name].id
 
-    def _outcomes(self) -> Outcomes:
+    @cached_property
+    def _fitted(self) -> Fitted:
         seats = np.tile(self._sides[:, self._counts].T, 2)
         wins, pairs = (self._tallies[column][self._counts] for column in ("wins", "pairs"))
-        return Outcomes(seats, np.full(len(seats), 2), wins, pairs.astype(np.int64))
+        return Fitted(Outcomes(seats, np.full(len(seats), 2), wins, pairs.astype(np.int64)))
 
     def _record(self, index: Ints, size: int, rows: Floats) -> Record:
         """Totals by `index`, which has a row for the first bots and one for the second. Only `rows` are added."""
@@ -94,7 +95,7 @@ class LadderRanking(Ranking):
         own_faults = np.array([self._tallies["first_faults"], self._tallies["second_faults"]])
         faults = np.bincount(self._sides.ravel(), (rows * own_faults).ravel(), self._size)
         ranked = {bot.id for bot in self._field.values() if record.matches[bot.id] >= enough}
-        ratings = rate(self._outcomes(), self._anchor, ranked)
+        ratings = self._fitted.ratings(self._anchor, ranked)
         anchored = self._anchor and ratings[self._anchor[0]].group
 
         def standing(bot: BotRecord, rating: Rating | None) -> Standing:
@@ -142,10 +143,6 @@ class LadderRanking(Ranking):
         return margin_interval(
             sign * (lead + (won - lost) * self._game.max_lead), units + won + lost, self._game.max_lead
         )
-
-    def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
-        rating = rate(self._outcomes(), (self._field[other].id, 0.0))[self._field[bot].id]
-        return rating.elo, rating.low, rating.high
 
     def history(self) -> list[Checkpoint]:
         """At each point, the present rating of the version that a bot then had, which shows its author's progress."""

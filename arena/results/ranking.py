@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import rate
+from arena.ratings.elo import Fitted, rate
 from arena.ratings.margins import margin_interval
 from arena.results.pairs import PairTable, Record
 from arena.results.privacy import without_paths
@@ -114,8 +114,12 @@ class Ranking:
         return bot.id
 
     @cached_property
+    def _fitted(self) -> Fitted:
+        return Fitted(self.counted.outcomes())
+
+    @cached_property
     def standings(self) -> list[Standing]:
-        ratings = rate(self.counted.outcomes(), self._anchor)
+        ratings = self._fitted.ratings(self._anchor)
         benched = [bot.id for bot in self._field.values() if not bot.rated]
         of_benched = self._stored.select(np.isin(self._stored.seats, benched).any(axis=1).reshape(-1))
         totals = {
@@ -154,7 +158,7 @@ class Ranking:
 
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""
-        rating = rate(self.counted.outcomes(), (self._field[other].id, 0.0))[self._field[bot].id]
+        rating = self._fitted.ratings((self._field[other].id, 0.0))[self._field[bot].id]
         return rating.elo, rating.low, rating.high
 
     def history(self) -> list[Checkpoint]:

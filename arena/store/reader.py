@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -119,6 +119,7 @@ class Database:
     def pair_count(self) -> int:
         return int(next(self.rows("SELECT count(*) FROM pairs"))[0])
 
+    @cached_property
     def counted_pairs(self) -> int:
         """How many count for the ratings."""
         with reporting_damage(self.folder):

@@ -2,6 +2,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 
 import pytest
 from stored import store
@@ -50,3 +51,16 @@ def test_a_benched_bots_matches_are_not_awaited(tmp_path, arena):
 def test_a_ladder_and_a_duel_have_no_planned_end(tmp_path, settings):
     store(tmp_path, dict.fromkeys("ab", 1), pairs=1, matches=20_000, rules=Rules(target=1), **settings)
     assert completion(tmp_path) == (2, None)
+
+
+def test_counting_pairs_takes_steps_for_the_lineups_that_played_and_not_for_every_possible_one(tmp_path):
+    def steps(size):
+        names = [f"bot {number}" for number in range(size)]
+        store(tmp_path / str(size), dict.fromkeys(names, 0.0), pairs=1, lineups=list(pairwise(names)))
+        taken = []
+        with Results(tmp_path / str(size)) as results:
+            results.database.connection.set_progress_handler(lambda: taken.append(1), 10)
+            assert results.database.counted_pairs == size - 1
+        return len(taken)
+
+    assert steps(24) < 5 * steps(6)
