@@ -48,6 +48,18 @@ class _Worker:
         self.pipe.close()
 
 
+class _ToLogFile(logging.Handler):
+    """Passes on every record but an empty one, which only wakes the thread that receives them."""
+
+    def __init__(self, log_file: logging.Handler) -> None:
+        super().__init__()
+        self._log_file = log_file
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.msg:
+            self._log_file.emit(record)
+
+
 class LocalEngine:
     """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs."""
 
@@ -61,6 +73,7 @@ class LocalEngine:
         log_file: logging.Handler,
     ) -> None:
         self._programs = programs
+        self._log_file = log_file
         self._new_player = new_player
         self._jobs = jobs
         self._cores = allowed_cores()
@@ -68,7 +81,7 @@ class LocalEngine:
         # multiprocessing-logging works with no other start method, and makes its queue with the default one.
         callers_method = multiprocessing.get_start_method(allow_none=True)
         multiprocessing.set_start_method("fork", force=True)
-        self._log_handler = MultiProcessingHandler("worker-logs", log_file)
+        self._log_handler = MultiProcessingHandler("worker-logs", _ToLogFile(log_file))
         multiprocessing.set_start_method(callers_method, force=True)
         # The library waits on qsize(), which macOS lacks, and which stays above 0 after a worker is killed.
         self._log_handler.queue.qsize = lambda: int(not self._log_handler.queue.empty())
@@ -133,8 +146,9 @@ class LocalEngine:
             worker.reap()
         # A last record wakes the receiving thread, which would otherwise keep every run waiting for 0.2 s.
         self._log_handler.queue.cancel_join_thread()  # a killed worker may have left the queue locked
-        self._log_handler.emit(log.makeRecord(log.name, logging.INFO, "", 0, "the workers have stopped", (), None))
+        self._log_handler.emit(logging.makeLogRecord({}))  # it may be lost, if the thread has just woken by itself
         self._log_handler.close()
+        self._log_file.emit(log.makeRecord(log.name, logging.INFO, "", 0, "the workers have stopped", (), None))
 
 
 def _work(pipe: Connection, new_player: Callable[[], BatchPlayer], core: int, log_handler: logging.Handler) -> None:
