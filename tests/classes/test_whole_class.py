@@ -2,12 +2,14 @@
 
 import base64
 import html
+import io
 import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +17,7 @@ import pytest
 from classes.downloads import PLATFORMS, Pupil, bot, download, messy_class
 from classes.gradebooks import read_gradebook
 from commands import arena
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from scripts import script, write_zip
 from tools import need
@@ -49,15 +52,21 @@ def course(request, tmp_path_factory):
     return SimpleNamespace(folder=folder, platform=platform, pupils=pupils, baselines=baselines, rows=rows, pages=pages)
 
 
+def text_in(kind, data):
+    """A chart's pixels are no text, but its metadata is."""
+    content = base64.b64decode(data)
+    return str(Image.open(io.BytesIO(content)).text) if kind == "image/png" else content.decode()
+
+
 def text_of(page):
-    """With the names in its scripts and the files that it offers spelled out."""
-    text = page.read_text()
-    offered = [base64.b64decode(data).decode() for data in re.findall(r";base64,([\w+/=]+)", text)]
-    return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), html.unescape("\n".join([text, *offered])))
+    """With its packed parts decoded, since base64 hides a name that is there and can spell one that is not."""
+    text = re.sub(r"data:([^;,]+);base64,([\w+/=\s]+)", lambda found: text_in(*found.groups()), page.read_text())
+    text = re.sub(r'(?<="exported":")[^"]+', lambda data: zlib.decompress(base64.b64decode(data[0])).decode(), text)
+    return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text))
 
 
 def names_of(pupil, row):
-    return {pupil.name, pupil.name.split()[-1], row["bot"].lstrip("'")} - {"Ito"} | {pupil.login}
+    return {pupil.name, pupil.name.split()[-1], row["bot"].lstrip("'"), pupil.login}
 
 
 def test_every_entry_that_can_play_does_and_the_others_have_a_reason(course):
