@@ -52,7 +52,7 @@ class _ToLogFile(logging.Handler):
     """Passes on every record but an empty one, which only wakes the thread that receives them."""
 
     def __init__(self, log_file: logging.Handler) -> None:
-        super().__init__()
+        super().__init__(log_file.level)  # the workers take their level from this handler
         self._log_file = log_file
 
     def emit(self, record: logging.LogRecord) -> None:
