@@ -1,8 +1,7 @@
-"""The top of the ladder.
+"""The strongest house bot.
 
-A policy trained by self-play proposes moves, tells which hidden hands would explain the other seats' plays, and plays
-each move out on those hands. The last cards are solved exactly, and the move most likely to win the match is chosen.
-The policy was trained for four players without a stock, so it plays no other rules.
+A policy trained by self-play proposes moves, tells which hidden hands would explain the other seats' plays, and tries
+each move on those hands. A critic judges where the move leads, and the last cards are solved exactly.
 """
 
 import argparse
@@ -27,7 +26,7 @@ def player(arguments: Sequence[str] | None = None) -> Callable[[View], Play]:
 
     def play(view: View) -> Play:
         # The SDK seeds `random` at the start of each match. The search stops early if the move limit is near.
-        return best_play(view, think=think, iterations=options.iterations, seed=random.getrandbits(64))
+        return best_play(view, think=think, iterations=options.iterations, seed=random.getrandbits(64), version=2)
 
     return play
 

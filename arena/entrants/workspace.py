@@ -132,7 +132,7 @@ class Workspace:
             incoming.mkdir()
             content, version = content_hash(incoming), refused_version(source.args)
         if source.is_house:
-            version = house_version(source.path.stem.removesuffix("_bot"), source.args)
+            version = house_version(source.path, source.args)
         if is_submitted(source.path) or is_imported(source.path):  # it keeps the name that it was given then
             declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)

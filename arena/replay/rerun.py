@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.sources import Source, find_bot, for_game
+from arena.entrants.sources import Source, as_begun, find_bot, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.referee.faults import Fault
@@ -76,11 +76,12 @@ def debug_recording(recording: Recording, reference: str | None, *, trust_bots: 
 def _source(recording: Recording, reference: str | None) -> Source:
     if reference:
         return find_bot(reference)
+    bot = recording.bot
     try:
-        return replace(find_bot(recording.bot.source), args=recording.bot.args, name=recording.bot.name)
+        return as_begun(replace(find_bot(bot.source), args=bot.args, name=bot.name), {(bot.source, bot.version)})
     except InputError:
-        where = shlex.quote(recording.bot.source)
-        raise InputError(f"{recording.bot.name} is no longer at {where}: say where it is with --bot") from None
+        where = shlex.quote(bot.source)
+        raise InputError(f"{bot.name} is no longer at {where}: say where it is with --bot") from None
 
 
 def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_stored_bot: bool) -> Program:

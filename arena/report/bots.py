@@ -4,7 +4,7 @@ import ast
 import json
 from typing import Literal, NamedTuple
 
-from arena.entrants.house import HOUSE_BOTS
+from arena.entrants.house import HOUSE_BOTS, house_versions
 from arena.entrants.sources import Source, find_bot, path_source
 from arena.entrants.submissions import origin_of, submitted_bots, versions_of
 from arena.entrants.workspace import Workspace
@@ -31,7 +31,8 @@ def list_bots() -> list[Listed]:
 
 def _house(workspace: Workspace, source: Source) -> Listed:
     about = ast.get_docstring(ast.parse(source.path.read_bytes())) or ""
-    return Listed(source.default_name, "house", workspace.enter(source).version, [], None, about.partition(".")[0])
+    name, version = source.default_name, workspace.enter(source).version
+    return Listed(name, "house", version, list(house_versions(name)), None, about.partition(".")[0])
 
 
 def _submitted(workspace: Workspace, source: Source) -> Listed:
@@ -41,8 +42,8 @@ def _submitted(workspace: Workspace, source: Source) -> Listed:
 
 
 def print_bots(bots: list[Listed]) -> None:
-    house = [(bot.bot, bot.version, bot.about) for bot in bots if bot.kind == "house"]
-    show_table(("House bot", "Version", "How it plays"), house, text=("House bot", "How it plays"))
+    house = [(bot.bot, bot.version, _numbers(bot.versions), bot.about) for bot in bots if bot.kind == "house"]
+    show_table(("House bot", "Version", "Kept", "How it plays"), house, text=("House bot", "Kept", "How it plays"))
     submitted = [
         (bot.bot, bot.version, _numbers(bot.versions), bot.about or bot.origin or "copied in by hand")
         for bot in bots

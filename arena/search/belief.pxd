@@ -15,16 +15,20 @@ cdef class Clue:
 @cython.final
 cdef class Belief:
     cdef readonly Board world
+    cdef Board _proposal
     cdef Policy _policy
     cdef Chance _chance
     cdef list _clues, _known
     cdef double _likelihoods[4]
 
+    cpdef walk(self, int steps, Clock clock)
+    @cython.locals(proposal=Board, fit=double, offset=int, seat=int)
+    cdef _propose_a_new_deal(self, Clock clock)
     @cython.locals(
         world=Board, chance=Chance, offset=int, first=int, second=int, most=int, size=int, swapped=Bits,
         first_fit=double, second_fit=double,
     )
-    cpdef walk(self, int steps, Clock clock)
+    cdef _propose_a_swap(self, Clock clock)
     @cython.locals(known=dict, likelihood=double, clue=Clue)
     cdef double _likelihood(self, int seat, Bits hand, Clock clock) except -1
     @cython.locals(policy=Policy, best=int, total=double, chosen=double, index=int, weight=double)

@@ -9,52 +9,72 @@ from arena.search.board import Board
 from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.policy import Policy
+from arena.search.tuning import Looseness, Tuning
 
-# How loosely a player follows the policy: the loss in points that makes a move e times rarer, and the share of
-# random moves. A partner is most often this same program; the opponents could be anyone.
-PARTNER = (0.25, 0.02)
-OPPONENT = (0.38, 0.06)
 FIRST_STEPS = 60  # of the chain, before its world is worth using
 
 
 class Clue:
     """One play by another seat, and the board on which it was made."""
 
-    def __init__(self, board: Board, move: int, now: Board) -> None:
+    def __init__(self, board: Board, move: int, now: Board, looseness: Looseness) -> None:
         self.board = board.copy()
         self.move = move
         self.played_since = board.hands[board.seat] & ~now.hands[board.seat]
-        self.temperature, self.lapses = OPPONENT if board.seat + now.seat & 1 else PARTNER
+        self.temperature, self.lapses = looseness
 
 
 class Belief:
     """A Metropolis chain over the hidden hands of `world`."""
 
-    def __init__(self, board: Board, past: list[tuple[Board, int]], policy: Policy, chance: Chance) -> None:
+    def __init__(
+        self, board: Board, past: list[tuple[Board, int]], policy: Policy, tuning: Tuning, chance: Chance
+    ) -> None:
         self.world = board.copy()
         self.world.redeal(board.seat, chance)
         self._policy = policy
         self._chance = chance
-        self._clues = [[Clue(then, move, board) for then, move in past if then.seat == seat] for seat in range(4)]
+        self._clues: list[list[Clue]] = [[], [], [], []]
+        for then, move in past:
+            looseness = tuning.opponent if then.seat + board.seat & 1 else tuning.partner
+            self._clues[then.seat].append(Clue(then, move, board, looseness))
+        self._proposal = board.copy()
         self._likelihoods = bits.zeros(4)  # 0 at first, so that the first proposal for each seat is accepted
         self._known: list[dict[int, float]] = [{}, {}, {}, {}]
 
     def walk(self, steps: int, clock: Clock) -> None:
-        """Each step proposes that two hands swap some cards."""
-        world, chance = self.world, self._chance
         while steps and not clock.expired:
             steps -= 1
-            offset = chance.below(3)
-            first, second = world.seat + 1 + offset & 3, world.seat + 1 + (offset + 1) % 3 & 3
-            most = min(bits.count(world.hands[first]), bits.count(world.hands[second]))
-            size = 1 + chance.below(1 + chance.below(most)) if most else 0
-            swapped = chance.cards(world.hands[first], size) | chance.cards(world.hands[second], size)
-            first_fit = self._likelihood(first, world.hands[first] ^ swapped, clock)
-            second_fit = self._likelihood(second, world.hands[second] ^ swapped, clock)
-            if first_fit * second_fit >= chance.fraction() * self._likelihoods[first] * self._likelihoods[second]:
-                world.hands[first] ^= swapped
-                world.hands[second] ^= swapped
-                self._likelihoods[first], self._likelihoods[second] = first_fit, second_fit
+            if self.world.stock:
+                self._propose_a_new_deal(clock)
+            elif self.world.last_seat == 3:  # of two players with no stock, each knows the other's hand
+                self._propose_a_swap(clock)
+
+    def _propose_a_new_deal(self, clock: Clock) -> None:
+        """With a stock, hands are small and a seat has made at most two plays from its own, so many deals fit."""
+        proposal = self._proposal
+        proposal.redeal(proposal.seat, self._chance)
+        fit = 1.0
+        for offset in range(1, proposal.last_seat + 1):
+            seat = proposal.seat + offset & proposal.last_seat
+            fit *= self._likelihood(seat, proposal.hands[seat], clock)
+        if fit >= self._chance.fraction() * self._likelihoods[proposal.seat]:
+            self.world.become(proposal)
+            self._likelihoods[proposal.seat] = fit  # the viewer's place is free to hold the product
+
+    def _propose_a_swap(self, clock: Clock) -> None:
+        world, chance = self.world, self._chance
+        offset = chance.below(3)
+        first, second = world.seat + 1 + offset & 3, world.seat + 1 + (offset + 1) % 3 & 3
+        most = min(bits.count(world.hands[first]), bits.count(world.hands[second]))
+        size = 1 + chance.below(1 + chance.below(most)) if most else 0
+        swapped = chance.cards(world.hands[first], size) | chance.cards(world.hands[second], size)
+        first_fit = self._likelihood(first, world.hands[first] ^ swapped, clock)
+        second_fit = self._likelihood(second, world.hands[second] ^ swapped, clock)
+        if first_fit * second_fit >= chance.fraction() * self._likelihoods[first] * self._likelihoods[second]:
+            world.hands[first] ^= swapped
+            world.hands[second] ^= swapped
+            self._likelihoods[first], self._likelihoods[second] = first_fit, second_fit
 
     def _likelihood(self, seat: int, hand: int, clock: Clock) -> float:
         """The chance of this seat's plays, had it kept `hand`."""

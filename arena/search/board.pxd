@@ -3,7 +3,7 @@ from arena.search cimport c_bits as bits
 from arena.search.c_bits cimport Bits
 from arena.search.chance cimport Chance
 
-cdef int _HAND
+cdef int _HAND, _IGNORED, _LAID, _LAID_BOLDLY, _PASSED, _REFUSED
 
 @cython.final
 cdef class Moves:
@@ -24,6 +24,7 @@ cdef class Board:
     cdef readonly int last_capture, seat, remaining, last_seat, stock
     cdef public int shown[4]
     cdef public int passed[4]
+    cdef public Bits hints[4]
     cdef readonly bint ace_sweeps, ace_scopa, ace_takes_itself, ace_takes_only_ace, napula
 
     @cython.locals(twin=Board)
@@ -39,9 +40,16 @@ cdef class Board:
     cdef void apply(self, Bits move) noexcept
     @cython.locals(seat=int)
     cdef void _deal_again(self) noexcept
-    @cython.locals(rank_bit=int)
+    @cython.locals(rank_bit=int, sums=int)
     cpdef void apply_and_note(self, Bits move) noexcept
+    @cython.locals(card=int, take=Bits, left=Bits, prized=Bits, hints=Bits, total=int, level=int, cards=Bits)
+    cdef inline Bits _hints_after(self, Bits move, int sums) noexcept
+    @cython.locals(total=int)
+    cdef int total(self, Bits cards) noexcept
     @cython.locals(sums=int)
     cdef int sums(self, Bits cards) noexcept
     @cython.locals(offset=int, seat=int, index=int, unseen=Bits)
     cpdef void redeal(self, int viewer, Chance chance) noexcept
+
+@cython.locals(shift=int, old=int)
+cdef Bits _raised(Bits hints, int rank, int level) noexcept

@@ -12,6 +12,13 @@ MOST_MOVES = 1024  # as in the .pxd files; `loading` refuses any table that coul
 MOST_LATER_HANDS = 10  # as in board.pxd
 _HAND = SMALL_HAND  # bound again so that board.pxd can give it a type
 
+# What a seat has let on about a rank, from the weakest hint to the strongest. 0 is nothing.
+_IGNORED = 1  # that rank could have taken, and the seat took with another
+_LAID = 2  # it laid one, so it may hold more
+_LAID_BOLDLY = 3  # and doing so offered a scopa to that rank
+_PASSED = 4  # that rank could have taken, and the seat took nothing
+_REFUSED = 5  # that rank would have made a scopa or taken a prized card
+
 
 class Moves:
     """A list of moves that is filled again and again."""
@@ -64,12 +71,13 @@ class Board:
         self.napula = state.rules.napula
         self.shown: list[int] = bits.zeros(4)
         self.passed: list[int] = bits.zeros(4)
+        self.hints: list[int] = bits.zeros(4)
         return self
 
     def copy(self) -> Board:
         twin = Board()
         twin.hands, twin.shown, twin.passed = bits.zeros(4), bits.zeros(4), bits.zeros(4)
-        twin.piles, twin.scope = bits.zeros(2), bits.zeros(2)
+        twin.piles, twin.scope, twin.hints = bits.zeros(2), bits.zeros(2), bits.zeros(4)
         if self.stock:  # without one, nothing reads them
             twin.later_hands = bits.zeros(MOST_LATER_HANDS)
         twin.become(self)
@@ -80,6 +88,7 @@ class Board:
             self.hands[seat] = other.hands[seat]
             self.shown[seat] = other.shown[seat]
             self.passed[seat] = other.passed[seat]
+            self.hints[seat] = other.hints[seat]
         for team in range(2):
             self.piles[team] = other.piles[team]
             self.scope[team] = other.scope[team]
@@ -147,15 +156,49 @@ class Board:
             self.stock -= _HAND
             self.hands[seat] = self.later_hands[self.stock // _HAND]
             self.stock_cards ^= self.hands[seat]
+            self.hints[seat] = 0
 
     def apply_and_note(self, move: int) -> None:
-        """`apply`, noting what an onlooker learns: the ranks that a seat has `shown`, and those it `passed` up."""
+        """`apply`, noting what an onlooker learns about the seat's hand.
+
+        `hints` has four bits for each rank. `champion@1` reads the ranks that were `shown` and `passed` up instead.
+        """
         rank_bit = 2 << (move >> 42)
+        sums = self.sums(self.table)
+        self.hints[self.seat] = self._hints_after(move, sums)
         if not move & bits.DECK:
             self.shown[self.seat] |= rank_bit
-            self.passed[self.seat] |= self.sums(self.table)
+            self.passed[self.seat] |= sums
         self.passed[self.seat] &= ~rank_bit
         self.apply(move)
+
+    def _hints_after(self, move: int, sums: int) -> int:
+        card, take = move >> 40, move & bits.DECK
+        left, hints = self.table & ~take, self.hints[self.seat]
+        level = _IGNORED if take else _PASSED
+        while sums:
+            hints = _raised(hints, bits.lowest(sums), level)
+            sums &= sums - 1
+        total = self.total(self.table)
+        if left and total <= 10:
+            hints = _raised(hints, total, _REFUSED)
+        cards = prized = left & (0x1000111 if self.napula else 0x1000000)
+        while cards:
+            hints = _raised(hints, (bits.lowest(cards) >> 2) + 1, _REFUSED)
+            cards &= cards - 1
+        if self.ace_sweeps and left:
+            level = _PASSED if bits.count(left) + bits.count(left & bits.COINS) > 2 else _IGNORED
+            hints = _raised(hints, 1, _REFUSED if prized else level)
+        hints &= ~(15 * bits.only(card & ~3))
+        return hints if take else _raised(hints, (card >> 2) + 1, _LAID if self.table else _LAID_BOLDLY)
+
+    def total(self, cards: int) -> int:
+        """The sum of the ranks of `cards`."""
+        total = 0
+        while cards:
+            total += (bits.lowest(cards) >> 2) + 1
+            cards &= cards - 1
+        return total
 
     def sums(self, cards: int) -> int:
         """Bit r is set if some of `cards` add up to the rank r."""
@@ -180,3 +223,9 @@ class Board:
             self.hands[seat] = chance.cards(unseen, bits.count(self.hands[seat]))
             unseen ^= self.hands[seat]
         self.hands[viewer + self.last_seat & self.last_seat] = unseen
+
+
+def _raised(hints: int, rank: int, level: int) -> int:
+    shift = 4 * rank - 4
+    old = hints >> shift & 15
+    return hints + max(level - old, 0) * bits.only(shift)

@@ -81,20 +81,23 @@ def state_of(view: View) -> GameState:
 def replayed(view: View) -> tuple[Board, list[tuple[Board, int]]]:
     """The view's board, with what the plays so far have let on, and each of those moves after its own board.
 
-    It is for the policy, and so only for rules that the policy knows.
+    With a stock, only the plays from the present hands count.
     """
     state = state_of(view)
     now = board_of(state)
     history = view.history
+    played = view.rules.players * view.rules.cards_per_hand - sum(view.hand_sizes)
+    start = max(len(history) - played, 0) if view.rules.has_stock else 0
+    last_capture = next((seat % 2 for seat, _, take in reversed(history[:start]) if take), None)
     try:
-        board, past = _replay(_rewound(state, history), history)
+        board, past = _replay(_rewound(state, history[start:], last_capture), history[start:])
     except ValueError as error:
         raise ValueError(f"the view's history does not lead to its position: {error}") from None
-    now.shown, now.passed = board.shown, board.passed
+    now.shown, now.passed, now.hints = board.shown, board.passed, board.hints
     return now, past
 
 
-def _rewound(state: GameState, history: list[Played]) -> Board:
+def _rewound(state: GameState, history: list[Played], last_capture: int | None) -> Board:
     for seat, card, take in reversed(history):
         card_bit = 1 << card.number
         state.hand_bits[seat] |= card_bit
@@ -102,7 +105,7 @@ def _rewound(state: GameState, history: list[Played]) -> Board:
         state.pile_bits[seat % 2] &= ~(take.bits | card_bit)
         state.cards_remaining += 1
         state.seat = seat
-    state.scope, state.last_capture = [0, 0], None
+    state.scope, state.last_capture = [0, 0], last_capture
     return board_of(state)
 
 

@@ -9,9 +9,11 @@ from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.goal import MatchGoal
 from arena.search.loading import board_of, check_view, play_of, replayed, state_of
+from arena.search.lookahead import Lookahead
 from arena.search.race import Race
 from arena.search.tree import Tree
-from arena.search.weights import policy_for
+from arena.search.tuning import tuning_for
+from arena.search.weights import networks_for
 
 _UNLIMITED = 2**62
 
@@ -32,34 +34,38 @@ def ismcts(view: View, *, iterations: int | None = None, think: float | None = N
     return play_of(tree.best_move())
 
 
-def best_play(view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0) -> Play:
-    """The champion's play. It stops as `ismcts` does, an iteration being a playout, or once the choice is clear.
+def best_play(
+    view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0, version: int = 1
+) -> Play:
+    """The play of `champion@VERSION`. It stops as `ismcts` does, or once the choice is clear.
 
-    Raises `ValueError` under rules with a stock or two players.
+    An iteration is one playout. Version 1 raises `ValueError` under rules with a stock or two players.
 
     >>> from arena.sdk import position
-    >>> str(best_play(position(hand="7d 9b", table="3c 4s"), iterations=20))
+    >>> str(best_play(position(hand="7d 9b", table="3c 4s"), iterations=20, version=2))
     '7d taking 3c 4s'
     """
     clock, limit = _clock(view, think), _limit(iterations)
-    policy = policy_for(view.rules)
+    policy, critic = networks_for(view.rules, version)
     board, past = replayed(view)
-    belief = Belief(board, past, policy, Chance(seed))
+    tuning = tuning_for(board, version)
+    belief = Belief(board, past, policy, tuning, Chance(seed))
     goal = MatchGoal(view.rules, (view.score[0], view.score[1]))
-    return play_of(Race(board, policy, belief, goal, clock).run(limit))
+    lookahead = Lookahead(board, policy, critic, tuning.plays, tuning.exact_cards, goal, clock)
+    return play_of(Race(policy.ranking(board), belief, lookahead, tuning, clock).run(limit))
 
 
-def rate_plays(view: View) -> dict[Play, float]:
+def rate_plays(view: View, *, version: int = 1) -> dict[Play, float]:
     """The policy's opinion, with no search: each legal play and the points it gives away, the best first.
 
-    Raises `ValueError` under rules with a stock or two players.
+    Version 1 raises `ValueError` under rules with a stock or two players.
 
     >>> from arena.sdk import position
-    >>> [str(play) for play in rate_plays(position(hand="7d 9b", table="3c 4s"))]
+    >>> [str(play) for play in rate_plays(position(hand="7d 9b", table="3c 4s"), version=2)]
     ['7d taking 3c 4s', '9b taking nothing']
     """
     check_view(view)
-    policy = policy_for(view.rules)
+    policy, _ = networks_for(view.rules, version)
     board, _ = replayed(view)
     return {play_of(move): loss for loss, move in policy.ranking(board)}
 

@@ -4,23 +4,20 @@ from arena.search.belief cimport Belief
 from arena.search.board cimport Board
 from arena.search.c_bits cimport Bits
 from arena.search.clock cimport Clock
-from arena.search.policy cimport Policy
-from arena.search.solver cimport Solver
+from arena.search.lookahead cimport Lookahead
 
 @cython.final
 cdef class Race:
-    cdef Policy _policy
     cdef Belief _belief
     cdef Clock _clock
-    cdef Solver _solver
-    cdef Board _trial
-    cdef int _sign, _exact_cards
+    cdef Lookahead _lookahead
+    cdef int _steps_per_world
     cdef list _running, _moves
     cdef double _totals[8]
     cdef double _results[8]
     cdef double _squared_gaps[8 * 8]
     cdef double _totals_a_lap_ago[8]
-    cdef double _rating_worlds
+    cdef double _rating_worlds, _usual_variance, _drop_at
     cdef long long _worlds
 
     @cython.locals(runner=int)

@@ -5,39 +5,32 @@ from arena.search import bits
 from arena.search.belief import FIRST_STEPS, Belief
 from arena.search.board import Board
 from arena.search.clock import Clock
-from arena.search.goal import Goal
-from arena.search.policy import Policy
-from arena.search.solver import Solver
+from arena.search.lookahead import Lookahead
+from arena.search.tuning import Tuning
 
 MOST_RUNNERS = 8  # as in the .pxd
-STEPS_PER_WORLD = 8
 WORLDS_PER_LAP = 16
-USUAL_VARIANCE = 15.0  # of the difference between two moves' playouts on one world
-DROP_AT = 2.5  # standard errors behind the leader
 NEGLIGIBLE = 0.02  # points
 
 
 class Race:
     """Runners are numbered in the policy's order of preference."""
 
-    def __init__(self, board: Board, policy: Policy, belief: Belief, goal: Goal, clock: Clock) -> None:
-        self._policy = policy
+    def __init__(
+        self, ranking: list[tuple[float, int]], belief: Belief, lookahead: Lookahead, tuning: Tuning, clock: Clock
+    ) -> None:
         self._belief = belief
+        self._lookahead = lookahead
         self._clock = clock
-        # A playout's last cards are solved. Early in the deal, more playouts are worth more than a longer ending.
-        self._exact_cards = 12 if board.remaining <= 28 else 8
-        self._solver = Solver(board, goal, clock, self._exact_cards)
-        self._trial = board.copy()
-        self._sign = 1 - 2 * (board.seat & 1)
-        entries = _distinct(policy.ranking(board), board)[:MOST_RUNNERS]
+        self._steps_per_world, self._rating_worlds = tuning.steps_per_world, tuning.rating_worlds
+        self._usual_variance, self._drop_at = tuning.usual_variance, tuning.drop_at
+        entries = _distinct(ranking, belief.world)[:MOST_RUNNERS]
         self._running = list(range(len(entries)))
         self._moves = [move for _, move in entries]
         self._results = bits.zeros(MOST_RUNNERS)
         self._totals = bits.zeros(MOST_RUNNERS)
         self._totals_a_lap_ago = bits.zeros(MOST_RUNNERS)
         self._squared_gaps = bits.zeros(MOST_RUNNERS * MOST_RUNNERS)
-        # The policy's rating counts as this many worlds. It is worth less as the deal turns to tactics.
-        self._rating_worlds = board.remaining * board.remaining / 7.0
         for runner, (loss, _) in enumerate(entries):
             self._totals[runner] = self._totals_a_lap_ago[runner] = -loss * self._rating_worlds
         self._worlds = 0
@@ -45,7 +38,7 @@ class Race:
     def run(self, playouts: int) -> int:
         """The best move after about this many playouts, or fewer if the race is decided or time is up."""
         while len(self._running) > 1 and playouts > 0:
-            self._belief.walk(STEPS_PER_WORLD if self._worlds else FIRST_STEPS, self._clock)
+            self._belief.walk(self._steps_per_world if self._worlds else FIRST_STEPS, self._clock)
             if not self._play_world():
                 break
             playouts -= len(self._running)
@@ -56,12 +49,7 @@ class Race:
     def _play_world(self) -> bool:
         """Play every runner out on the belief's world. A world that the clock cuts short does not count."""
         for runner in self._running:
-            self._trial.become(self._belief.world)
-            self._trial.apply_and_note(self._moves[runner])
-            self._policy.play_until(self._trial, self._exact_cards, self._clock)
-            if self._clock.expired:
-                return False
-            self._results[runner] = self._sign * self._solver.value(self._trial, -1e9, 1e9)
+            self._results[runner] = self._lookahead.value(self._belief.world, self._moves[runner])
         if self._clock.expired:
             return False
         for runner in self._running:
@@ -92,8 +80,8 @@ class Race:
         """Whether the runner can no longer be better than the leader by anything that matters."""
         worlds = self._worlds + self._rating_worlds
         behind = (self._totals[leader] - self._totals[runner]) / worlds
-        error = bits.sqrt(self._squared_gaps[8 * runner + leader] + USUAL_VARIANCE * self._rating_worlds) / worlds
-        return runner != leader and behind + NEGLIGIBLE > DROP_AT * error
+        error = bits.sqrt(self._squared_gaps[8 * runner + leader] + self._usual_variance * self._rating_worlds)
+        return runner != leader and behind + NEGLIGIBLE > self._drop_at * (error / worlds)
 
 
 def _distinct(ranking: list[tuple[float, int]], board: Board) -> list[tuple[float, int]]:

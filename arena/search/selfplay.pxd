@@ -3,28 +3,37 @@ from arena.search cimport c_bits as bits
 from arena.search.board cimport Board
 from arena.search.c_bits cimport Bits
 from arena.search.chance cimport Chance
-from arena.search.clock cimport Clock
 from arena.search.features cimport Features
-from arena.search.goal cimport Goal
+from arena.search.lookahead cimport Lookahead
+from arena.search.networks cimport Critic
 from arena.search.policy cimport Policy
-from arena.search.solver cimport Solver
+
+cdef int MOST_TRIED
+
+@cython.final
+cdef class Rows:
+    cdef readonly int[::1] features, ends
+    cdef readonly float[::1] targets
+    cdef readonly int size
+
+    @cython.locals(start=int, index=int)
+    cdef inline void add(self, Features features, double target) noexcept
 
 @cython.final
 cdef class Examples:
-    cdef readonly list move_counts, margins, feature_counts
-    cdef readonly object features
+    cdef readonly Rows positions, moves, worlds
     cdef Policy _policy
+    cdef Critic _critic
+    cdef int _plays
     cdef Chance _chance
-    cdef Features _reader
-    cdef Clock _clock
+    cdef Features _features
+    cdef dict _lookaheads
     cdef Bits _tried[1024]
 
     @cython.locals(
-        policy=Policy, trial=Board, solver=Solver, best=int, chosen=Bits, highest=double, tried=int, index=int,
-        loss=double, noisy=double,
+        policy=Policy, chance=Chance, lookahead=Lookahead, careless_seat=int, best=int, temperature=double,
+        chosen=Bits, highest=double, tried=int, index=int, loss=double, noisy=double,
     )
     cpdef play_deal(self, Board board)
-    @cython.locals(index=int)
-    cdef _record(self, Board board, Board trial, Solver solver, int tried)
-    @cython.locals(index=int)
-    cdef _keep_features(self)
+    @cython.locals(features=Features, team=int, value=double, index=int)
+    cdef _record(self, Board board, Lookahead lookahead, int tried)

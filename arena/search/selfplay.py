@@ -1,7 +1,7 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
-"""Examples to train the policy on. It is here, rather than with benchmarks/tune_policy.py, to be compiled."""
+# cython: boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False, auto_pickle=False
+"""Examples to train the networks on. It is here, rather than in training/, to be compiled."""
 
-from array import array
+import numpy as np
 
 from arena.search import bits
 from arena.search.board import MOST_MOVES, Board
@@ -9,58 +9,82 @@ from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.features import Features
 from arena.search.goal import Goal
+from arena.search.lookahead import Lookahead
+from arena.search.networks import Critic
 from arena.search.policy import Policy
-from arena.search.solver import Solver
+
+MOST_TRIED = 12  # moves at one decision
+
+
+class Rows:
+    """Lists of active features, laid out as a sparse matrix wants them, with a target for each."""
+
+    def __init__(self, room: int) -> None:
+        self.features = np.empty(192 * room, np.intc)
+        self.ends = np.zeros(room + 1, np.intc)
+        self.targets = np.empty(room, np.float32)
+        self.size = 0
+
+    def add(self, features: Features, target: float) -> None:
+        start = self.ends[self.size]
+        for index in range(features.size):
+            self.features[start + index] = features.active[index]
+        self.targets[self.size] = target
+        self.size += 1
+        self.ends[self.size] = start + features.size
 
 
 class Examples:
-    """Decisions met in self-play, with the margin that each plausible move led to, from the same hidden cards."""
+    """The decisions of up to `deals` deals of self-play.
 
-    def __init__(self, policy: Policy, seed: int) -> None:
-        self.move_counts: list[int] = []
-        self.margins: list[float] = []
-        self.feature_counts: list[int] = []
-        """For each decision, the position's count and then each move's."""
-        self.features = array("h")
-        self._policy = policy
+    The target of a row of `moves` is what the move led to, and that of `worlds` is what the best-rated move led to,
+    less the scope already made. A row of `positions` has the number of its moves instead.
+    """
+
+    def __init__(self, policy: Policy, critic: Critic, plays: int, deals: int, seed: int) -> None:
+        self.positions, self.moves, self.worlds = Rows(40 * deals), Rows(40 * MOST_TRIED * deals), Rows(40 * deals)
+        self._policy, self._critic, self._plays = policy, critic, plays
         self._chance = Chance(seed)
-        self._reader = Features()
-        self._clock = Clock(float("inf"))
+        self._features = Features()
+        self._lookaheads: dict[tuple[int, int], Lookahead] = {}
         self._tried = bits.zeros(MOST_MOVES)
 
     def play_deal(self, board: Board) -> None:
-        policy, trial = self._policy, board.copy()
-        solver = Solver(board, Goal(), self._clock, 8)
+        policy, chance = self._policy, self._chance
+        exact_cards = 8 if board.last_seat == 3 else 6
+        if (kind := (exact_cards, board.stock)) not in self._lookaheads:
+            clock = Clock(float("inf"))
+            self._lookaheads[kind] = Lookahead(board, policy, self._critic, self._plays, exact_cards, Goal(), clock)
+        lookahead = self._lookaheads[kind]
+        # Other players blunder, and the policy must know what to do then, and how far to trust their hints.
+        careless_seat = chance.below(4 * (board.last_seat + 1))
         while board.remaining:
             best = policy.rate(board)
-            chosen, highest = 0, -1e9
-            tried = 0
+            temperature = 0.35 if board.seat == careless_seat else 0.04
+            self._tried[0] = chosen = policy.moves.items[best]
+            tried, highest = 1, -1e9
             for index in range(policy.moves.size):
                 loss = policy.ratings[best] - policy.ratings[index]
-                if self._chance.fraction() < 0.05 + 2 * bits.exp(-3 * loss):
+                if index != best and tried < MOST_TRIED and chance.fraction() < 0.08 + 1.5 * bits.exp(-3 * loss):
                     self._tried[tried] = policy.moves.items[index]
                     tried += 1
-                noisy = -loss - 0.08 * bits.log(-bits.log(self._chance.fraction() + 1e-10))  # samples a softmax
+                noisy = -loss - temperature * bits.log(-bits.log(chance.fraction() + 1e-10))  # samples a softmax
                 if noisy > highest:
                     chosen, highest = policy.moves.items[index], noisy
-            if self._chance.below(50) == 0:  # other players blunder, and the policy must know what to do then
-                chosen = policy.moves.items[self._chance.below(policy.moves.size)]
-            if tried > 1:
-                self._record(board, trial, solver, tried)
+            if chance.below(100) == 0:
+                chosen = policy.moves.items[chance.below(policy.moves.size)]
+            self._record(board, lookahead, tried)
             board.apply_and_note(chosen)
 
-    def _record(self, board: Board, trial: Board, solver: Solver, tried: int) -> None:
-        self.move_counts.append(tried)
-        self._reader.read_position(board)
-        self._keep_features()
-        for index in range(tried):
-            self._reader.read_move(board, self._tried[index])
-            self._keep_features()
-            trial.become(board)
-            trial.apply_and_note(self._tried[index])
-            self._policy.play_until(trial, 8, self._clock)
-            self.margins.append((1 - 2 * (board.seat & 1)) * solver.value(trial, -1e9, 1e9))
-
-    def _keep_features(self) -> None:
-        self.feature_counts.append(self._reader.size)
-        self.features.fromlist([self._reader.active[index] for index in range(self._reader.size)])
+    def _record(self, board: Board, lookahead: Lookahead, tried: int) -> None:
+        features, team = self._features, board.seat & 1
+        value = lookahead.value(board, self._tried[0])
+        if board.remaining > 6:  # the rest is always solved
+            features.read_world(board)
+            self.worlds.add(features, value - board.scope[team] + board.scope[1 - team])
+        if tried > 1:
+            features.read_position(board)
+            self.positions.add(features, tried)
+            for index in range(tried):
+                features.read_move(board, self._tried[index])
+                self.moves.add(features, lookahead.value(board, self._tried[index]) if index else value)

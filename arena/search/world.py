@@ -12,10 +12,11 @@ from arena.search.board import Board, Moves
 from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.goal import Goal
-from arena.search.loading import board_of, check_view, move_of, play_of, replayed, state_of
+from arena.search.loading import board_of, check_view, move_of, play_of, replayed
 from arena.search.playout import Playout
 from arena.search.solver import Solver
-from arena.search.weights import policy_for, policy_knows
+from arena.search.tuning import tuning_for
+from arena.search.weights import networks_for
 
 MOST_CARDS_TO_SOLVE = 20
 _STEPS_BETWEEN_WORLDS = 10
@@ -93,13 +94,13 @@ class World:
         Playout(board, self._chance, random_percent).finish(board)
         return _for_team(team, Goal().value(board))
 
-    def policy_playout(self, team: int) -> int:
-        """The team's margin if every seat follows the champion's policy, seeing only its own hand.
+    def policy_playout(self, team: int, *, version: int = 1) -> int:
+        """The team's margin if every seat follows the policy of `champion@VERSION`, seeing only its own hand.
 
-        Raises `ValueError` under rules with a stock or two players.
+        Version 1 raises `ValueError` under rules with a stock or two players.
         """
         board = self._board.copy()
-        policy_for(self._rules).play_until(board, 0, Clock(math.inf))
+        networks_for(self._rules, version)[0].play_until(board, 0, Clock(math.inf))
         return _for_team(team, Goal().value(board))
 
     def solve(self, team: int) -> int:
@@ -110,10 +111,10 @@ class World:
         return _for_team(team, solver.value(self._board, -math.inf, math.inf))
 
 
-def worlds(view: View, *, seed: int = 0, infer: bool = False) -> Iterator[World]:
+def worlds(view: View, *, seed: int = 0, infer: bool = False, version: int = 1) -> Iterator[World]:
     """Endless worlds that agree with the view: all equally likely or, with `infer`, as the plays so far suggest.
 
-    `infer` raises `ValueError` under rules with a stock or two players.
+    `infer` uses the policy of `champion@VERSION`. Version 1 raises `ValueError` with a stock or two players.
 
     >>> from arena.sdk import position
     >>> world = next(worlds(position(hand="7d 9b", table="3c 4s", rules="scopa"), seed=1))
@@ -121,9 +122,13 @@ def worlds(view: View, *, seed: int = 0, infer: bool = False) -> Iterator[World]
     (CardSet('7d 9b'), 2, 30)
     """
     check_view(view)
-    board, past = replayed(view) if policy_knows(view.rules) else (board_of(state_of(view)), [])
+    policy = networks_for(view.rules, version)[0] if infer else None
+    board, past = replayed(view)
     chance, moves = Chance(seed), Moves()
-    boards = _inferred(Belief(board, past, policy_for(view.rules), chance)) if infer else _shuffled(board, chance)
+    if policy is None:
+        boards = _shuffled(board, chance)
+    else:
+        boards = _inferred(Belief(board, past, policy, tuning_for(board, version), chance))
     return (World(drawn, view.rules, chance, moves) for drawn in boards)
 
 

@@ -15,7 +15,7 @@ from arena.store.reader import Database
 from arena.store.records import LADDER, Settings
 from arena.store.writer import Entry, Writer
 from arena.text import slug, suggestion
-from arena.tournament.continuity import check_conditions
+from arena.tournament.continuity import check_conditions, with_stored_house_bots
 
 FINAL = "final"
 
@@ -26,8 +26,9 @@ def enter_house(workspace: Workspace, folder: Path, contest: Contest, store: Wri
     private = [folder, *([contest.file] if contest.file else [])]
     workspace.keep_private([*private, *(bot.path for bot in contest.house if not bot.is_house)])
     house = store.settings.house if store and store.settings else ()
-    earlier = {bot.name: bot.source for bot in store.bots() if bot.active and bot.name in house} if store else {}
-    entrants = enter_all(workspace, contest.house, private, earlier)
+    stored = [bot for bot in store.bots() if bot.active and bot.name in house] if store else []
+    sources = with_stored_house_bots(contest.house, stored)
+    entrants = enter_all(workspace, sources, private, {bot.name: bot.source for bot in stored})
     for entrant in entrants:
         if entrant.defect:
             raise InputError(f"the house's {entrant.name} cannot play: {entrant.defect}")

@@ -1,12 +1,13 @@
 """Which changes a stored tournament can take."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from arena.entrants.sources import Source
+from arena.entrants.sources import Source, as_begun, earlier_version
 from arena.entrants.workspace import Entrant
 from arena.errors import InputError
 from arena.game.finding import game_difference
@@ -16,6 +17,18 @@ from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import show_duration, show_size
 
 _TOO_LATE = "it was refused when this tournament began, and the pairings cannot take it in now"
+
+log = logging.getLogger(__name__)
+
+
+def with_stored_house_bots(sources: Sequence[Source], bots: Sequence[BotRecord]) -> tuple[Source, ...]:
+    """A house bot that has had a new version since goes on as the version that these stored bots played."""
+    stored = {(bot.source, bot.version) for bot in bots if bot.active}
+    kept = tuple(as_begun(source, stored) for source in sources)
+    for source, begun in zip(sources, kept, strict=True):
+        if begun != source:
+            log.warning("%s plays as %s here, as it did at the start", source.default_name, earlier_version(begun))
+    return kept
 
 
 def as_stored(

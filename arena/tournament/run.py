@@ -23,7 +23,14 @@ from arena.store.records import BotRecord, PairRecord, Settings
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
 from arena.tournament.config import Config
-from arena.tournament.continuity import as_stored, check_resumable, check_retry, field_changes, needs_new_schedule
+from arena.tournament.continuity import (
+    as_stored,
+    check_resumable,
+    check_retry,
+    field_changes,
+    needs_new_schedule,
+    with_stored_house_bots,
+)
 from arena.tournament.director import Director
 from arena.tournament.run_log import Progress, RunLog, log_file
 from arena.tournament.schedulers.catalogue import FORMATS
@@ -58,6 +65,7 @@ def run_tournament(
         store = stack.enter_context(open_writer(folder)) if (folder / FILE_NAME).exists() else None
         private = [folder, *([config.file] if config.file else [])]
         earlier = store.bots() if store else []
+        config = replace(config, bots=with_stored_house_bots(config.bots, earlier))
         entrants = enter_all(workspace, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
         entrants = as_stored(entrants, config.bots, earlier, is_adaptive=FORMATS[config.format].is_adaptive)
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)

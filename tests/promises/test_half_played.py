@@ -106,3 +106,18 @@ def test_other_refusals_are_known_by_the_version_that_was_stored(tmp_path, name,
     with Workspace(confined=False) as workspace:
         entrant = workspace.enter(path_source(tmp_path / Path(name).parts[0], from_pattern=True))
     assert version in entrant.refused_versions
+
+
+def test_a_stored_champion_goes_on_as_the_first_and_a_new_tournament_gets_the_newest(tmp_path):
+    folder = tmp_path / "old"
+    folder.mkdir()
+    (folder / "results.db").write_bytes(released("round-robin", "results.db"))
+    (tmp_path / "t.yaml").write_text("rules: {target: 1}\nmatches: 8\nbots: [random, greedy, champion --iterations 20]")
+    (then,) = (row for row in json.loads(released("round-robin", "standings.json"))["bots"] if row["bot"] == "champion")
+    assert "champion@1" in arena("run", "t.yaml", "--out", folder, cwd=tmp_path).stderr
+    assert [standings(folder)["champion"][key] for key in ("version", "matches")] == [then["version"], 16]
+    match = next(match for match in exported(folder) if match["seats"][0] == "champion")
+    rerun = arena("rerun", folder, match["match"], "--seat", 0, cwd=tmp_path)
+    assert "changed" not in rerun.stderr + rerun.stdout
+    arena("run", "t.yaml", "--matches", 2, "--out", "new", cwd=tmp_path)
+    assert standings(tmp_path / "new")["champion"]["version"] != then["version"]

@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,9 @@ from arena.scopa import Play, Rules, View
 from arena.sdk import position
 from arena.search import COMPILED, best_play, clock, duration, ismcts, rate_plays
 
-searches = pytest.mark.parametrize("search", [ismcts, best_play])
+best_play_2 = partial(best_play, version=2)
+NAMES = ["ismcts", "champion@1", "champion@2"]
+searches = pytest.mark.parametrize("search", [ismcts, best_play, best_play_2], ids=NAMES)
 
 
 def view_with(cards, time_ms=1000):
@@ -26,7 +29,7 @@ def view_with(cards, time_ms=1000):
 
 
 @pytest.mark.parametrize(
-    ("search", "variants"), [(ismcts, any_rules), (best_play, four_whole_hands)], ids=["ismcts", "best_play"]
+    ("search", "variants"), [(ismcts, any_rules), (best_play, four_whole_hands), (best_play_2, any_rules)], ids=NAMES
 )
 @settings(max_examples=12)
 @given(st.integers(0, 10**6), st.data())
@@ -99,6 +102,11 @@ for rules in PRESETS["scopa-dassi"], PRESETS["scopone"]:
         view = state.view(10**6)
         state.play(ismcts(view, iterations=40) if state.seat % 2 else best_play(view, iterations=3))
     print(state.moves)
+for rules in ALL_PRESETS["scopa-dassi"], ALL_PRESETS["scopone"], ALL_PRESETS["scopa"]:
+    state = GameState.of(rules, next(layouts(b"both", rules)))
+    while not state.is_over:
+        state.play(best_play(state.view(10**7), iterations=4, version=2))
+    print(state.moves)
 for players, hand_size in (2, 3), (4, 3), (2, None):
     rules = ALL_PRESETS["scopa"]._replace(players=players, hand_size=hand_size)
     state = GameState.of(rules, next(layouts(b"both", rules)))
@@ -120,16 +128,24 @@ def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
 
     plain, installed = output(tmp_path), output(package.parent)
     assert (plain[0], installed[0]) == ("False", str(COMPILED))
-    assert len(plain) == 6
+    assert len(plain) == 9
     assert plain[1:] == installed[1:]
 
 
-def test_the_policy_rates_every_legal_play_and_puts_a_scopa_first():
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_policy_rates_every_legal_play_and_puts_a_scopa_first(version):
     view = position(hand="7d 9b 2c", table="3c 4s")
-    ratings = rate_plays(view)
+    ratings = rate_plays(view, version=version)
     assert sorted(ratings, key=view.legal.index) == view.legal
     assert next(iter(ratings.items())) == (Play.of("7d", "3c 4s"), 0)
     assert list(ratings.values()) == sorted(ratings.values())
+
+
+def test_a_users_bot_gets_the_first_weights_unless_it_asks_for_others():
+    view = view_with(30)
+    assert rate_plays(view) == rate_plays(view, version=1) != rate_plays(view, version=2)
+    with pytest.raises(ValueError, match="version is 1 or 2"):
+        rate_plays(view, version=3)
 
 
 def test_the_manuals_bot_makes_a_scopa():

@@ -14,7 +14,7 @@ from arena.sdk import position
 from arena.search import World, best_play, ismcts, rate_plays, worlds
 from arena.search.board import MOST_MOVES
 from arena.search.goal import Goal, MatchGoal
-from arena.search.loading import MOST_REPEATS, board_of
+from arena.search.loading import MOST_REPEATS, board_of, replayed
 
 seeds = st.integers(0, 10**6)
 
@@ -198,7 +198,8 @@ def test_without_inference_every_world_is_equally_likely():
     assert sum((count - 100) ** 2 / 100 for count in counts.values()) < 136  # chi-squared, 89 degrees, p = 0.001
 
 
-def test_a_scopa_passed_up_is_evidence_but_no_constraint():
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_scopa_passed_up_is_evidence_but_no_constraint(version):
     cards = list(DECK - CardSet("5c 9b 5d"))
     hands = [CardSet([*cards[0:36:4], "5c"]), CardSet([*cards[1:36:4], "9b"]), CardSet([*cards[2:36:4], "5d"])]
     hands.append(DECK - hands[0] - hands[1] - hands[2])
@@ -208,9 +209,27 @@ def test_a_scopa_passed_up_is_evidence_but_no_constraint():
     assert state.view().unseen.count(5) == 2
 
     def share_holding_a_five(infer):
-        return sum(bool(world.hands[1].count(5)) for world in islice(worlds(state.view(), infer=infer), 600)) / 600
+        guesses = islice(worlds(state.view(), infer=infer, version=version), 600)
+        return sum(bool(world.hands[1].count(5)) for world in guesses) / 600
 
     assert 0 < share_holding_a_five(True) < share_holding_a_five(False) / 2
+
+
+def test_with_a_stock_a_scopa_passed_up_is_evidence_until_new_hands_are_dealt():
+    cards = list(DECK - CardSet("1c 2c 3c 4c 9b 10b 8b 5c 5s 7b"))
+    later = [[CardSet(cards[start : start + 3]), CardSet(cards[start + 3 : start + 6])] for start in range(0, 30, 6)]
+    state = GameState(SCOPA, 0, [CardSet("5c 5s 7b"), CardSet("9b 10b 8b")], CardSet("1c 2c 3c 4c"), redeals=later)
+
+    def share_holding_a_five(infer):
+        guesses = islice(worlds(state.view(), infer=infer, version=2), 2000)
+        return sum(bool(world.hands[1].count(5)) for world in guesses) / 2000
+
+    for play in (Play.of("10b", "1c 2c 3c 4c"), Play.of("5c"), Play.of("9b")):
+        state.play(play)
+    assert 0 < share_holding_a_five(True) < share_holding_a_five(False) / 2
+    while state.cards_remaining > 29:
+        state.play(state.legal_plays()[0])
+    assert [board.remaining for board, _ in replayed(state.view())[1]] == [30]
 
 
 def test_no_table_that_is_accepted_can_overflow_a_list_of_moves():

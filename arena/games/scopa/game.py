@@ -109,8 +109,8 @@ class Scopa(Game):
         return words.describe_rules(self.rules)
 
     def refusal_of(self, house_bot: str) -> str | None:
-        if house_bot == "champion" and (self.rules.has_stock or self.rules.players != 4):
-            return "champion plays only with four players and no stock: the strongest house bot here is ismcts"
+        if house_bot == "champion@1" and (self.rules.has_stock or self.rules.players != 4):
+            return "champion@1 plays only with four players and no stock: use champion, which plays under any rules"
         return None
 
     # Playing and storing
