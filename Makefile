@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Compiled modules shadow their source, so an edit to either file of one must rebuild it.
-DECLARATIONS := $(wildcard arena/*/*.pxd)
+DECLARATIONS := $(wildcard arena/*/*.pxd arena/*/*/*.pxd)
 BUILD_INPUTS := pyproject.toml setup.py $(DECLARATIONS) $(wildcard $(DECLARATIONS:.pxd=.py))
 
 # Many tests wait for a process, so one more than the cores keeps those busy.
@@ -28,6 +28,7 @@ lint: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/reading.py
+	$(BIN)/python benchmarks/field.py
 	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/server.py
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ from arena.tournament.values import LIMITS
 __all__ = ["Verdict", "duel", "run"]
 
 _Path = str | os.PathLike[str]
+_PAIRS_BEFORE_LOADING = 200
+"""By then a batch keeps each worker busy for about as long as matplotlib takes to load."""
 _FLAGS = ("game", "rules", "target", "option", "opening", "matches", "seed", "jobs", "retry_benched", *LIMITS)
 
 
@@ -51,19 +54,40 @@ def run(
     1  random       10
     >>> results.close()
     """
-    _check_names(flags)
-    with _display(progress) as update:
-        config = config_for(
-            [os.fspath(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)], **flags
-        )
-        folder = Path(out or config.folder)
-        run_tournament(config, folder, trust_bots=trust_bots, cluster=cluster, progress=update)
-    results = Results(folder)
+    listed = [os.fspath(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]
+    results = play_tournament(
+        listed, out=out, cluster=cluster, trust_bots=trust_bots, progress=progress, will_draw=chart, **flags
+    )
     if chart:
         from arena.report.charts import save_chart  # matplotlib is slow to import
 
-        save_chart(results, folder / "ratings.png")
+        save_chart(results, results.database.folder / "ratings.png")
     return results
+
+
+def play_tournament(
+    bots: Sequence[str],
+    *,
+    out: _Path | None,
+    cluster: str | None,
+    trust_bots: bool,
+    progress: bool,
+    will_draw: bool,
+    **flags: Any,
+) -> Results:
+    """`run` without its chart, which the command draws only after it has printed the standings."""
+    _check_names(flags)
+    with _display(progress) as show:
+
+        def update(done: int, total: int) -> None:
+            show(done, total)
+            if will_draw and total > 2 * done > 2 * _PAIRS_BEFORE_LOADING:
+                importlib.import_module("arena.report.charts")  # while the workers play, this process only waits
+
+        config = config_for(bots, **flags)
+        folder = Path(out or config.folder)
+        run_tournament(config, folder, trust_bots=trust_bots, cluster=cluster, progress=update)
+    return Results(folder)
 
 
 class Verdict(dict[str, Any]):

@@ -15,7 +15,7 @@ from arena.errors import InputError
 from arena.text import one_line, suggestion
 from arena.units import show_size
 
-MAX_SIZE = 256 << 10
+MAX_SIZE = 512 << 10
 MAX_DEPTH = 10
 MAX_ITEMS = 1000
 
@@ -70,11 +70,11 @@ class Value:
         except ValueError as error:
             raise self.error(one_line(str(error))) from None
 
-    def items(self) -> list[Value]:
+    def items(self, most: int = MAX_ITEMS) -> list[Value]:
         if not self.is_list:
             raise self.error("expected a list: one `- item` on each line, or [a, b]")
-        if len(self._node.value) > MAX_ITEMS:
-            raise self.error(f"a list may hold at most {MAX_ITEMS:,} items")
+        if len(self._node.value) > most:
+            raise self.error(f"this list may hold at most {most:,} items")
         return [Value(node, self._file, self._key) for node in self._node.value]
 
     def fields(self, valid: Collection[str]) -> dict[str, Value]:

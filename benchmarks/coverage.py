@@ -11,6 +11,8 @@ import numpy as np
 from arena.ratings.elo import ELO_PER_LOGIT, Rating, rate
 from arena.ratings.simulation import joined, play, schedule
 from arena.ratings.strengths import Floats, Ints, Outcomes
+from arena.store.records import Meeting
+from arena.tournament.schedulers.swiss import draw_round
 
 COUPLINGS = (-0.8, -0.3, 0.0, 0.5)
 RATINGS_PER_CELL = 8000
@@ -64,6 +66,21 @@ def mixed(elo: Floats, coupling: float, random: np.random.Generator) -> Outcomes
     return play(elo, np.tile(tables, (5, 1)), coupling, random)
 
 
+def swiss(rounds: int, pairs: int) -> Tournament:
+    def tournament(elo: Floats, coupling: float, random: np.random.Generator) -> Outcomes:
+        meetings: list[Meeting] = []
+        played = []
+        for number in range(rounds):
+            drawn = [(one, other or 0) for one, other in draw_round(range(1, len(elo) + 1), meetings)]
+            played.append(play(elo, schedule(drawn, pairs) - 1, coupling, random))
+            leads = played[-1].wins.reshape(pairs, -1).sum(axis=0) - pairs
+            for (one, other), lead in zip(drawn, leads, strict=True):
+                meetings.append(Meeting(number, 0, one, other, winner=one if lead > 0 else other if lead else None))
+        return joined(played)
+
+    return tournament
+
+
 FIELDS: dict[str, tuple[int, float, Tournament]] = {  # the bots, the Elo that they are spread over, and the schedule
     "Round robin, 8 bots, 1 pair": (8, 380, round_robin(8, 1)),
     "Round robin, 3 bots, 10 pairs": (3, 380, round_robin(3, 10)),
@@ -73,6 +90,11 @@ FIELDS: dict[str, tuple[int, float, Tournament]] = {  # the bots, the Elo that t
     "Round robin, 20 bots over 2,000 Elo, 10 pairs": (20, 2000, round_robin(20, 10)),
     "Round robin, 20 bots over 20 Elo, 10 pairs": (20, 20, round_robin(20, 10)),
     "Round robin, 4 bots over 4,000 Elo, 10 pairs": (4, 4000, round_robin(4, 10)),
+    "Round robin, 8 bots over 8,000 Elo, 10 pairs": (8, 8000, round_robin(8, 10)),
+    "Round robin, 4 bots over 8,000 Elo, 10 pairs": (4, 8000, round_robin(4, 10)),
+    "Swiss, 200 bots over 800 Elo, 10 rounds, 10 pairs": (200, 800, swiss(10, 10)),
+    "Swiss, 200 bots over 800 Elo, 10 rounds, 5 pairs": (200, 800, swiss(10, 5)),
+    "Swiss, 200 bots over 800 Elo, 10 rounds, 1 pair": (200, 800, swiss(10, 1)),
     "Ring, 12 bots, 10 pairs": (12, 380, fixed(schedule([(bot, (bot + 1) % 12) for bot in range(12)], 10))),
     "Gauntlet, 1 against 11, 10 pairs": (12, 380, fixed(schedule([(0, bot) for bot in range(1, 12)], 10))),
     "Knockout, 16 bots, 10 pairs": (16, 380, knockout),

@@ -6,16 +6,14 @@ pairs with the same outcome, so they have the true size and shape but would not 
 
 from __future__ import annotations
 
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations, count
 from pathlib import Path
+
+from timing import show, time_arena
 
 from arena.games.scopa.packing import pack_deals
 from arena.scopa import Match, Rules
@@ -57,17 +55,6 @@ def build(folder: Path, matches: int) -> Path:
     return folder
 
 
-def measure(*arguments: object) -> tuple[float, float, float]:
-    """A command's seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-m", "arena", *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"`arena {arguments[0]}` failed")
-    peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as builder:
         # Built elsewhere because a command's peak memory starts at its parent's.
@@ -75,21 +62,18 @@ def main() -> None:
         folders = dict(
             zip(sizes, builder.map(build, [Path(scratch, f"n{size}") for size in sizes], sizes), strict=True)
         )
-        print("| Command | Matches | Seconds | CPU seconds | Target | Peak MB |\n|---|---|---|---|---|---|")
-        for command, size, target, options in (
-            ("standings", 1_000_000, 3, []),
-            ("stats", 100_000, 30, []),
-            ("plot", 100_000, 30, ["--out", Path(scratch, "chart.png")]),
-            ("report", 100_000, 30, ["--out", Path(scratch, "site")]),
+        print("| Command | Matches | Result |\n|---|---|---|")
+        for command, size, options in (
+            ("standings", 1_000_000, []),
+            ("stats", 100_000, []),
+            ("plot", 100_000, ["--out", Path(scratch, "chart.png")]),
+            ("report", 100_000, ["--out", Path(scratch, "site")]),
         ):
-            seconds, cpu, peak = measure(command, folders[size], *options)
-            print(f"| `{command}` | {size:,} | {seconds:.1f} | {cpu:.1f} | {target} | {peak:.0f} |", flush=True)
-        print("\n| Command | Peak MB, 2,000 matches | 20,000 | Ratio (target 1.2) | Matches a CPU second |")
-        print("|---|---|---|---|---|")
+            show(f"`{command}`", f"{size:,}", f"{time_arena(command, folders[size], *options).seconds:.1f} s")
         for table in ([], ["--table", "deals"], ["--table", "plays"]):
-            (*_, small), (_, cpu, large) = (measure("export", folders[size], *table) for size in sizes[:2])
-            figures = f"{small:.1f} | {large:.1f} | {large / small:.2f} | {sizes[1] / cpu:,.0f}"
-            print(f"| `{' '.join(['export', *table])}` | {figures} |", flush=True)
+            small, large = (time_arena("export", folders[size], *table) for size in sizes[:2])
+            memory = f"{large.peak_mb:.0f} MB, against {small.peak_mb:.0f} MB for a tenth as many"
+            show(f"`{' '.join(['export', *table])}`", f"{sizes[1]:,}", f"{large.seconds:.1f} s and {memory}")
 
 
 if __name__ == "__main__":

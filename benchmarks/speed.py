@@ -9,11 +9,10 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from timing import TRIVIAL_BOT, bare_round_trip, show, time_arena
+from timing import TRIVIAL_BOT, bare_round_trip, show, spread, time_arena
 
 from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.house import HOUSE_BOTS
@@ -26,14 +25,15 @@ from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
 from arena.store.records import Fixture
 
+BRISCOLA = str(Path(__file__).parents[1] / "examples" / "briscola" / "briscola.py")
 TRIALS = 5
 """A virtual machine's speed drifts by a third within minutes."""
 
 
-def run(out: Path, bot: object, matches: int, jobs: int) -> tuple[float, float, int]:
+def run(out: Path, bot: object, matches: int, jobs: int, *flags: object) -> tuple[float, float, int]:
     """A whole `arena run`'s seconds, peak megabytes and moves."""
     shutil.rmtree(out, ignore_errors=True)
-    cost = time_arena("run", bot, bot, "--matches", matches, "--jobs", jobs, "--seed", 1, "--out", out)
+    cost = time_arena("run", bot, bot, "--matches", matches, "--jobs", jobs, "--seed", 1, "--out", out, *flags)
     with Database.open(out) as database:
         assert not any(database.matches(faults_only=True))
         return *cost, sum(moves for bot in database.bots for _, moves in database.think_times(bot))
@@ -41,11 +41,11 @@ def run(out: Path, bot: object, matches: int, jobs: int) -> tuple[float, float, 
 
 def moves(scratch: Path) -> None:
     run(scratch / "out", TRIVIAL_BOT, 2, 1)  # builds the bot, and matplotlib's list of fonts
-    for label, bot, target in (("trivial C bot", TRIVIAL_BOT, 4), ("the SDK's `random`", "random", 7)):
+    for label, bot in (("trivial C bot", TRIVIAL_BOT), ("the SDK's `random`", "random")):
         costs, bares, ratios, gains = zip(*(_move_trial(scratch, bot) for _ in range(TRIALS)), strict=True)
         cost, bare = (f"{statistics.median(seconds) * 1e6:.1f} µs" for seconds in (costs, bares))
-        show(f"A move, {label}, against the round trip", f"{_spread(ratios)}: {cost} and {bare}", f"{target} times")
-        show(f"Two jobs against one, {label}", _spread(gains), "1.8 times")
+        show(f"A move, {label}, against the round trip", f"{spread(ratios)}: {cost} and {bare}")
+        show(f"Two jobs against one, {label}", spread(gains))
 
 
 def _move_trial(scratch: Path, bot: object) -> tuple[float, float, float, float]:
@@ -57,16 +57,18 @@ def _move_trial(scratch: Path, bot: object) -> tuple[float, float, float, float]
     return alone / count, bare, alone / count / bare, alone / together
 
 
-def _spread(ratios: Sequence[float]) -> str:
-    return f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+def games(scratch: Path) -> None:
+    for game, matches in ((BRISCOLA, 4000), ("openspiel:connect_four", 8000)):
+        seconds, _, count = run(scratch / "out", TRIVIAL_BOT, matches, 1, "--game", game)
+        show(f"A move, trivial C bot, {Path(game).name}", f"{seconds / count * 1e6:.0f} µs")
 
 
 def growth(scratch: Path) -> None:
     out = scratch / "out"
     small, large = (run(out, TRIVIAL_BOT, matches, 2)[1] for matches in (2000, 20_000))
     result = f"{small:.0f} MB and {large:.0f} MB, {large / small:.2f} times"
-    show("Peak memory of `run`, 2,000 and 20,000 matches", result, "1.2 times")
-    show("Storage, those 20,000 matches", f"{(out / FILE_NAME).stat().st_size / 20_000:.0f} bytes a match", "1.5 KB")
+    show("Peak memory of `run`, 2,000 and 20,000 matches", result)
+    show("Storage, those 20,000 matches", f"{(out / FILE_NAME).stat().st_size / 20_000:.0f} bytes a match")
 
 
 def sixty(scratch: Path) -> None:
@@ -76,12 +78,12 @@ def sixty(scratch: Path) -> None:
         source = HOUSE_BOTS["greedy" if number % 2 else "random"].read_text()
         (entries / f"bot{number}.py").write_text(f"{source}\n# {number}\n")
     seconds, _ = time_arena("run", entries / "*", "--matches", 10, "--jobs", 2, "--out", scratch / "sixty")
-    show("60 Python bots (copies of `random` and `greedy`), 17,700 matches, two jobs", f"{seconds:.0f} s", "480 s")
+    show("60 Python bots (copies of `random` and `greedy`), 17,700 matches, two jobs", f"{seconds:.0f} s")
 
 
 def start_up(scratch: Path) -> None:
     seconds = statistics.median(time_arena("--help").seconds for _ in range(15))
-    show("`arena --help`", f"{seconds * 1000:.0f} ms", "150 ms")
+    show("`arena --help`", f"{seconds * 1000:.0f} ms")
 
 
 def sandbox(scratch: Path) -> None:
@@ -99,9 +101,9 @@ def sandbox(scratch: Path) -> None:
             sides.append((program, stack.enter_context(closing(player))))
         starts = [[_start_seconds(*side) for side in sides] for _ in range(100)]
         steps = [[_move_seconds(player) for _, player in sides] for _ in range(30)]
-    for what, trials, unit, scale, target in (("start", starts, "ms", 1e3, 10), ("move", steps, "µs", 1e6, 15)):
+    for what, trials, unit, scale in (("start", starts, "ms", 1e3), ("move", steps, "µs", 1e6)):
         added = statistics.median(inside - outside for inside, outside in trials)
-        show(f"What the sandbox adds to a {what}", f"{added * scale:.1f} {unit}", f"{target} {unit}")
+        show(f"What the sandbox adds to a {what}", f"{added * scale:.1f} {unit}")
 
 
 def _start_seconds(program: Command, player: BatchPlayer) -> float:
@@ -120,10 +122,10 @@ def _move_seconds(player: BatchPlayer) -> float:
     return result.seconds / (40 * sum(pair.units for pair in result.pairs))
 
 
-PARTS = {part.__name__: part for part in (moves, sandbox, start_up, growth, sixty)}
+PARTS = {part.__name__: part for part in (moves, games, sandbox, start_up, growth, sixty)}
 
 if __name__ == "__main__":
-    print("| Measure | Result | Target |\n|---|---|---|")
+    print("| Measure | Result |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or PARTS:
             PARTS[name](Path(folder))

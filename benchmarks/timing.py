@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +18,9 @@ class Cost(NamedTuple):
     """Of its largest process."""
 
 
-def time_arena(*arguments: object) -> Cost:
+def time_arena(*arguments: object, python: str = sys.executable) -> Cost:
     start = time.perf_counter()
-    command = [sys.executable, "-P", "-m", "arena", *map(str, arguments)]
+    command = [python, "-P", "-m", "arena", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -49,5 +50,9 @@ def bare_round_trip(scratch: Path) -> float:
     return statistics.median(trials)
 
 
-def show(measure: str, result: str, target: str = "") -> None:
-    print(f"| {measure} | {result} | {target} |", flush=True)
+def spread(ratios: Sequence[float]) -> str:
+    return f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def show(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)

@@ -16,8 +16,7 @@ from tables import MISBEHAVING
 
 from arena import api
 from arena.errors import InputError
-from arena.results.export import match_objects
-from tournaments import TRIVIAL_BOT, stored_pairs
+from tournaments import TRIVIAL_BOT, match_objects, stored_pairs
 
 
 def test_the_keywords_are_the_flags(command):

@@ -1,5 +1,6 @@
 """Small real tournaments, played in this process's own workers."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from tables import MISBEHAVING, ONE_DEAL
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
-from arena.results.export import match_objects
+from arena.results.export import match_lines
 from arena.store.reader import Database
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
@@ -31,6 +32,10 @@ def run(folder, bots, *, trust_bots=False, cluster=None, **settings):
     settings = {"seed": "7", "matches": 2, "jobs": 2, "game": ONE_DEAL} | settings
     run_tournament(Config(bots=tuple(bots), **settings), folder, trust_bots=trust_bots, cluster=cluster)
     return exported(folder)
+
+
+def match_objects(database):
+    return map(json.loads, match_lines(database))
 
 
 def exported(folder):

@@ -62,7 +62,7 @@ class Training:
         policy, critic = Policy2(Network(*self.policy.rounded())), Critic(Network(*self.critic.rounded()))
         examples = Examples(policy, critic, plays, deals, chance.getrandbits(64))
         for rules in chance.choices(family, k=deals):
-            examples.play_deal(Board().load(GameState(rules, *next(layouts(chance.randbytes(16), rules)))))
+            examples.play_deal(Board().load(GameState.of(rules, next(layouts(chance.randbytes(16), rules)))))
         self.steps += 1
         return (
             teach_policy(self.policy, examples.positions, examples.moves, rate, self.steps),

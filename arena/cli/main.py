@@ -76,4 +76,6 @@ def main() -> None:
     """Sandboxed bot tournaments and Elo ratings for Scopa d'Assi and other games."""
     if click.get_current_context().invoked_subcommand not in ("new", "submit"):
         require_posix()
+    # Beside running bots, threads that spin while they wait make a fit several times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # collecting matplotlib's objects on the way out would take 0.2 s

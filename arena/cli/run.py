@@ -23,7 +23,7 @@ def run(arguments: tuple[str, ...], **flags: Any) -> None:
         from arena.report.progress import say
         from arena.report.standings import print_standings
 
-        with api.run(arguments, chart=False, **flags) as results:
+        with api.play_tournament(arguments, progress=True, will_draw=True, **flags) as results:
             print_standings(results)
             from arena.report.charts import save_chart  # after the standings, which need not wait for matplotlib
 

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -28,6 +28,18 @@ class Batch(Struct, frozen=True):
     keys: list[bytes]
     seconds: float
     """No pair is begun after this long, so that a batch of unexpectedly slow bots comes back in time."""
+    half: int | None = None
+    """If set, only this match of the batch's one pair is played."""
+
+
+Played = tuple[MatchRecord, int]
+"""A match, and how many of the game's units it finished."""
+
+
+class Half(NamedTuple):
+    fixture: Fixture
+    number: int
+    played: Played | None
 
 
 class BatchResult(Struct, frozen=True):
@@ -41,6 +53,11 @@ class BatchResult(Struct, frozen=True):
     """Whether the failure was that the host killed a bot."""
     game_failed: bool = False
     """Whether it was the game's own, which another try would only repeat."""
+    half: Half | None = None
+
+
+def pair_of(fixture: Fixture, first: Played, second: Played, sides: tuple[int, ...]) -> PairRecord:
+    return PairRecord(fixture, (first[0], second[0]), first[1] + second[1], sides)
 
 
 def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
@@ -56,7 +73,8 @@ def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
 
 
 def lost(batch: Batch, failure: str) -> BatchResult:
-    return BatchResult([], batch.fixtures, {}, 0.0, failure)
+    half = None if batch.half is None else Half(batch.fixtures[0], batch.half, None)
+    return BatchResult([], batch.fixtures, {}, 0.0, failure, half=half)
 
 
 class Engine(Protocol):
@@ -64,6 +82,8 @@ class Engine(Protocol):
 
     batch_seconds: float
     """How long a batch should last for the cost of handing it over not to matter."""
+    splits_pairs: bool
+    """Whether a pair's halves may go to different slots, which must then be equally quick."""
 
     def slots(self) -> int:
         """How many batches it can play at once just now."""
@@ -103,11 +123,17 @@ class BatchPlayer:
     def play(self, batch: Batch) -> BatchResult:
         started = time.monotonic()
         pairs: list[PairRecord] = []
+        half = None if batch.half is None else Half(batch.fixtures[0], batch.half, None)
         failure: Exception | None = None
         try:
             with watching_for_hangs():
                 for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
-                    pairs.append(self._play_pair(fixture, key))
+                    if half:
+                        session = self._game.start_session(key, half.number)
+                        half = half._replace(played=self._play_match(fixture, half.number, session))
+                    else:
+                        pairs.append(self._play_pair(fixture, key))
+                    self._pool.trim()
                     if time.monotonic() - started > batch.seconds:
                         break
         except (HostError, OSError) as error:
@@ -116,18 +142,23 @@ class BatchPlayer:
         if failure:
             self.close()  # these processes have seen deals that will be played again
             self._open()
-        unplayed, seconds = batch.fixtures[len(pairs) :], time.monotonic() - started
+        unplayed = [] if half and half.played else batch.fixtures[len(pairs) :]
+        seconds = time.monotonic() - started
+        what = (
+            f"match {match_id(half.fixture.id, half.number)}"
+            if half
+            else f"{len(pairs)} pairs from {batch.fixtures[0].id}"
+        )
+        log.info("played %s in %.2f s", what, seconds)
         causes = isinstance(failure, BotKilled), isinstance(failure, GameError)
-        return BatchResult(pairs, unplayed, usage, seconds, str(failure) if failure else None, *causes)
+        return BatchResult(pairs, unplayed, usage, seconds, str(failure) if failure else None, *causes, half)
 
     def _play_pair(self, fixture: Fixture, key: bytes) -> PairRecord:
         halves = enumerate(self._game.start_pair(key))
-        (first, first_units), (second, second_units) = (self._play_match(fixture, *half) for half in halves)
-        self._pool.trim()
-        return PairRecord(fixture, (first, second), first_units + second_units, self._sides)
+        first, second = (self._play_match(fixture, *half) for half in halves)
+        return pair_of(fixture, first, second, self._sides)
 
-    def _play_match(self, fixture: Fixture, half: int, session: Session) -> tuple[MatchRecord, int]:
-        """The match, and how many of the game's units it finished."""
+    def _play_match(self, fixture: Fixture, half: int, session: Session) -> Played:
         bots = seating(fixture.lineup, half, self._sides)
         # Partners never share a process, and neither do the two halves, which have the same chance.
         fault = referee_match(

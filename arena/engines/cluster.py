@@ -87,6 +87,7 @@ class _Slot:
 
 class ClusterEngine:
     batch_seconds = 1.0
+    splits_pairs = False
 
     def __init__(
         self, client: Any, game: Game, settings: Settings, entrants: dict[int, Entrant], workspace: Workspace
@@ -145,7 +146,10 @@ class ClusterEngine:
     def _result_of(self, slot: _Slot, task: remote.Task) -> BatchResult:
         future, slot.task, slot.future = slot.future, None, None
         try:
-            answer: BatchResult | str = future.result(timeout=30)
+            answer: BatchResult | str
+            answer, logged = future.result(timeout=30)
+            for line in logged:
+                log.info("worker %s: %s", self._names[slot.worker], one_line(line, 1000))
         except (Exception, CancelledError) as error:  # whatever Dask or the worker raised, the batch can be replayed
             self._called_at = 0.0  # the scheduler may be what has gone
             answer = lost(task.batch, f"worker {self._names[slot.worker]} failed: {one_line(repr(error))}")

@@ -64,6 +64,7 @@ class LocalEngine:
     """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs."""
 
     batch_seconds = 0.5
+    splits_pairs = True
 
     def __init__(
         self,
@@ -167,7 +168,6 @@ def _work(pipe: Connection, new_player: Callable[[], BatchPlayer], core: int, lo
             batch, programs = work
             player.programs.update(programs)
             result = player.play(batch)
-            log.info("played %d pairs from %d in %.2f s", len(result.pairs), batch.fixtures[0].id, result.seconds)
             pipe.send(result)
         pipe.send(player.finish())
         pipe.recv()  # waits here to be stopped, so that the signal never interrupts the clean-up

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import os
 import threading
 import zipfile
@@ -100,8 +101,31 @@ _sessions: dict[str, _Session] = {}
 _sessions_lock = threading.Lock()
 
 
-def play(task: Task) -> BatchResult | str:
-    """The batch's result, or why this worker cannot play it."""
+class _TaskLog(logging.Handler):
+    """What the present thread logs. A worker's other threads may be playing for someone else."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[str] = []
+        self._thread = threading.get_ident()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread:
+            self.lines.append(record.getMessage())
+
+
+def play(task: Task) -> tuple[BatchResult | str, list[str]]:
+    """The batch's result, or why this worker cannot play it; and the lines for the run's log."""
+    logger, task_log = logging.getLogger("arena"), _TaskLog()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(task_log)
+    try:
+        return _play(task), task_log.lines
+    finally:
+        logger.removeHandler(task_log)
+
+
+def _play(task: Task) -> BatchResult | str:
     try:
         with _sessions_lock:
             if task.session not in _sessions:

@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -36,12 +36,12 @@ class EditablePackages:
         self._library = library
         self._seen = {"arena", *sys.stdlib_module_names}
 
-    def provide(self, folder: Path, private: Collection[Path]) -> None:
-        """Copy what the code in `folder` imports, and what that imports. `private` holds resolved paths."""
+    def provide(self, folder: Path, private: Callable[[], Collection[Path]]) -> None:
+        """Copy what the code in `folder` imports, and what that imports. `private` gives resolved paths."""
         names = _imported_names(folder) - self._seen
         while names:
             self._seen |= names
-            copies = [self._copy(name, path, private) for name, path in _locations(names).items()]
+            copies = [self._copy(name, path, private()) for name, path in _locations(names).items()]
             names = {name for copy in copies for name in _imported_names(copy)} - self._seen
 
     def _copy(self, name: str, path: Path, private: Collection[Path]) -> Path:

@@ -2,7 +2,7 @@
 
 import logging
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -70,19 +70,21 @@ def distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origins
             raise InputError(f"two bots are named '{name}'")
         if len(group) == 1:
             continue
-        _warn_of_twins({sources[index].path for index in group})
+        paths = {sources[index].path for index in group}
+        _warn_of_twins(paths)
+        places = _Places(paths)
         claims = [_claim(sources[index], earlier_origins.get(name)) for index in group]
         holder = group[claims.index(max(claims))] if any(max(claims)) else None
         for index in group:
             if index != holder:
-                others = [sources[other] for other in group if other != index]
-                names[index] = one_line(_qualified(name, sources[index], others), 120)
+                names[index] = one_line(" ".join((places.qualified(name, sources[index]), *sources[index].args)), 120)
     taken: set[str] = set()
+    copies: Counter[str] = Counter()
     for index in sorted(range(len(names)), key=lambda index: names[index] != wanted[index]):
-        stem, copy = names[index], 1
+        stem = names[index]
         while names[index] in taken:
-            copy += 1
-            names[index] = f"{stem}-{copy}"
+            copies[stem] += 1
+            names[index] = f"{stem}-{copies[stem] + 1}"
         taken.add(names[index])
     return names
 
@@ -100,16 +102,23 @@ def _claim(source: Source, earlier_origin: str | None) -> tuple[bool, ...]:
     return source.name is not None, plain and source.origin == earlier_origin, plain and source.is_house
 
 
-def _qualified(name: str, source: Source, others: list[Source]) -> str:
-    elsewhere = [other.path.parts for other in others if other.path != source.path]
-    parts = source.path.parts
-    if elsewhere and not source.is_house:
-        if any(other[:-1] == parts[:-1] for other in elsewhere):
-            name = parts[-1]
-        folders = [other[:-1] for other in elsewhere if other[:-1] != parts[:-1]]
+class _Places:
+    """Where the bots that want one name lie."""
+
+    def __init__(self, paths: set[Path]) -> None:
+        self._files_in = Counter(path.parts[:-1] for path in paths)
+        self._endings = Counter(folder[start:] for folder in self._files_in for start in range(len(folder)))
+
+    def qualified(self, name: str, source: Source) -> str:
+        """The name with as much of the bot's path as tells it from the others."""
+        if source.is_house:
+            return name
+        folder = source.path.parts[:-1]
+        if self._files_in[folder] > 1:
+            name = source.path.name
+        if len(self._files_in) == 1:
+            return name
         depth = 1
-        while depth < len(parts) - 1 and any(other[-depth:] == parts[:-1][-depth:] for other in folders):
+        while depth < len(folder) and self._endings[folder[-depth:]] > 1:
             depth += 1
-        if folders:
-            name = "/".join(dict.fromkeys((*parts[:-1][-depth:], name)))
-    return " ".join((name, *source.args))
+        return "/".join(dict.fromkeys((*folder[-depth:], name)))

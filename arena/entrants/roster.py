@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena.entrants.first_release import is_program
 from arena.entrants.imported import is_imported
 from arena.entrants.names import distinct_names
+from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
@@ -57,7 +58,7 @@ def enter_all(
     earlier_origins: Mapping[str, str] | None = None,
 ) -> list[Entrant]:
     """Snapshot every bot, hiding each from the others. `earlier_origins` maps names in use to their origin."""
-    hidden = [*private, *(source.path for source in sources)]
+    hidden = PrivatePaths([*private, *(source.path for source in sources)])
     entrants = [workspace.enter(replace(source, from_pattern=_is_one_of_many(source)), hidden) for source in sources]
     names = distinct_names(sources, [entrant.name for entrant in entrants], earlier_origins or {})
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from arena.entrants.check import CheckResult, check_program
 from arena.entrants.names import check_name, choose_name, origin_for, submitted_name
+from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bots
 from arena.entrants.submissions import locked_submissions, store_version, submitted_bots
@@ -45,10 +46,10 @@ def submit_all(
     if not found:
         return
     with Workspace(confined=choose_confinement(found.values(), trust_bots=trust_bots)) as workspace:
-        entries = []
+        entries, private = [], PrivatePaths(found)
         for source in found.values():
             try:
-                entrant = workspace.enter(source, found)
+                entrant = workspace.enter(source, private)
                 if entrant.defect:
                     raise InputError(entrant.defect)
                 entries.append(_Entry(source, entrant))

@@ -6,7 +6,7 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +20,7 @@ from arena.entrants.first_release import possible_refusals
 from arena.entrants.house import copy_library
 from arena.entrants.imported import is_imported
 from arena.entrants.manifest import MANIFEST, Recipe
+from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.repairs import encoding_advice, repair
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
@@ -33,7 +34,7 @@ from arena.referee.match import failure_to_start
 from arena.referee.pool import Program, Unstartable
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
-from arena.sandbox.runtime import exposing, runtime_paths
+from arena.sandbox.runtime import runtime_paths
 from arena.sandbox.selftest import self_test
 from arena.text import one_line
 
@@ -80,7 +81,7 @@ class Workspace:
         self.launcher = Launcher(confined=confined, scratch=self.root)
         self.commands = Commands(self.root / "library")
         self._editable = EditablePackages(self.root / "library")
-        self.private: set[Path] = set()
+        self.private = PrivatePaths()
         self._entered = {Path.home(), SUBMITTED.resolve()}
         self._candidates: dict[str, Ranks] = {}
         self._checked: set[str] = set()
@@ -93,29 +94,30 @@ class Workspace:
 
     def keep_private(self, paths: Iterable[Path]) -> None:
         """Refuse paths that bots could read, because they lie inside a runtime's or, later, a toolchain's folder."""
-        self.private.update(path.resolve() for path in paths)
+        self.private.add(paths)
         self._checked.clear()
         self._check_readable(runtime_paths())
 
     def _check_readable(self, readable: Iterable[str]) -> None:
         new = set(readable) - self._checked if self.launcher.confined else set()
-        roots = tuple(Path(root).resolve() for root in new)
-        for path in self.private if roots else ():
-            if root := exposing(path, roots):
+        for root in (Path(root).resolve() for root in new):
+            for path in self.private.within(root):
                 raise InputError(f"bots could read {path}, since it lies in {root}, which they need: move it elsewhere")
         self._checked |= new
 
     def snapshot_of(self, entrant: Entrant) -> Path:
         return self.root / "snapshots" / entrant.content
 
-    def enter(self, source: Source, private: Collection[Path] = ()) -> Entrant:
+    def enter(self, source: Source, private: PrivatePaths | None = None) -> Entrant:
         """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
         incoming, label = self.root / "incoming", source.path.name
         declared_name = defect = None
         refusals: list[str] = []
         self._entered.add(source.path.resolve())
         try:
-            take_snapshot(source.path, incoming, [path.resolve() for path in (*private, SUBMITTED)])
+            take_snapshot(
+                source.path, incoming, [*(private.within(source.path) if private else ()), SUBMITTED.resolve()]
+            )
             refusals += possible_refusals(incoming, label)
             content = content_hash(incoming)
             version = version_of(content, source.args)
@@ -155,7 +157,7 @@ class Workspace:
         snapshot = self.snapshot_of(entrant)
         ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name)
         advice = encoding_advice(snapshot, [each.file for rank in ranks for each in rank])
-        self._editable.provide(snapshot, self.private | self._entered)
+        self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
         if [len(rank) for rank in ranks] == [1] and not advice:
             return self._program(entrant, ranks[0][0].recipe, limits)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import json
 import math
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -214,6 +215,10 @@ class Game(GameRules):
 
     def export_fields(self, packed: bytes) -> dict[str, Any]:
         return unpack_plays(packed)
+
+    def export_json(self, packed: bytes) -> str:
+        """`export_fields` as one JSON object in ASCII."""
+        return json.dumps(self.export_fields(packed), separators=(",", ":"))
 
     def match_cells(self, packed: bytes) -> Sequence[int]:
         """Its `match_columns`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -69,11 +69,17 @@ class PlayedMatch(Protocol):
     def rated(self) -> bool: ...
 
 
+Cells = Callable[[tuple[object, ...]], bytes]
+"""Turns some values into cells of CSV, with no line's end."""
+
+
 class Table(NamedTuple):
     """Plain rows, for the commands, which cannot wait for pandas to load."""
 
     row_type: type[Any]
     rows: Iterable[Any]
+    as_csv: Callable[[Cells], Iterable[bytes]] | None = None
+    """A quicker way to the rows' CSV, to be used in place of `rows`."""
 
     @property
     def columns(self) -> tuple[str, ...]:

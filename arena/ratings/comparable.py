@@ -26,9 +26,17 @@ def chains_of_wins(matchups: Matchups) -> Flags:
     won, lost = matchups.seats[matchups.wins > 0], matchups.seats[matchups.wins < matchups.matches]
     beat[won[:, 0::2, None], won[:, None, 1::2]] = 1
     beat[lost[:, 1::2, None], lost[:, None, 0::2]] = 1
-    for _ in range(matchups.size.bit_length()):
-        beat = np.minimum(beat @ beat, 1)
+    while not np.array_equal(beat, longer := np.minimum(beat @ beat, 1)):
+        beat = longer
     return beat > 0
+
+
+def swept_gaps(beat: Flags, strengths: Floats) -> tuple[Flags, Floats]:
+    """The gaps in one group's order across which no match was won from below: who is above each, and its size."""
+    order = np.argsort(strengths, kind="stable")
+    best_beaten = len(order) - 1 - beat[np.ix_(order, order[::-1])].argmax(axis=1)
+    below = np.flatnonzero(np.maximum.accumulate(best_beaten)[:-1] == np.arange(len(order) - 1))
+    return order.argsort() > below[:, None], np.diff(strengths[order])[below]
 
 
 def open_sides(beat: Flags, anchor: int | None) -> tuple[Flags, Flags]:

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.comparable import Flags, chains_of_wins, groups, open_sides
+from arena.ratings.comparable import Flags, chains_of_wins, groups, open_sides, swept_gaps
 from arena.ratings.strengths import Floats, Matchups, Outcomes, fit
 
 MEAN = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 Z_95 = 1.959964
+_UNSEEN_GAP = 0.8
+"""How much larger than fitted a swept gap is taken to be: both the mean and the standard deviation of that share."""
 
 
 class Rating(NamedTuple):
@@ -73,7 +75,14 @@ class _Group(NamedTuple):
         # Rounded, so that equal records give equal ranks.
         elo = (level + ELO_PER_LOGIT * (self.strengths - origin @ self.strengths)).round(4)
         own, shared = np.diag(self.covariance), self.covariance @ origin
-        reach = _reach(own - 2 * shared + origin @ shared)
+        variance = own - 2 * shared + origin @ shared
+        # A sweep shows only how large a gap is at least. If it is larger, the origin moves away from either side.
+        above, gaps = swept_gaps(self.beat, self.strengths)
+        pulls = (above - (above @ origin)[:, None]) * (_UNSEEN_GAP * gaps[:, None])
+        down, up = (
+            ELO_PER_LOGIT * pull.sum(axis=0) + _reach(variance + (pull**2).sum(axis=0))
+            for pull in (np.maximum(-pulls, 0), np.maximum(pulls, 0))
+        )
         is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
         ahead = elo[:, None] - elo
         clearly_ahead = ahead > _reach(own[:, None] + own - 2 * self.covariance)
@@ -83,8 +92,8 @@ class _Group(NamedTuple):
             rating = Rating(
                 number,
                 float(elo[place]),
-                None if alone or no_low[place] else float(elo[place] - reach[place]),
-                None if alone or no_high[place] else float(elo[place] + reach[place]),
+                None if alone or no_low[place] else float(elo[place] - down[place]),
+                None if alone or no_high[place] else float(elo[place] + up[place]),
                 1 + int((ahead[is_ranked, place] > 0).sum()),
                 1 + int(clearly_ahead[is_ranked, place].sum()),
                 int((~clearly_ahead[place, is_ranked]).sum()),

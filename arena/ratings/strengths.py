@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,9 @@ _SEAT_WEIGHTS = np.array([0.5, -0.5, 0.5, -0.5])  # a side's strength is the mea
 _TOLERANCE = 1e-7
 _MOST_STEPS = 500
 _LONGEST_STEP = 2.0
+_SHORT_STEP = 0.5
+_STEPS_MIXED = 6
+_SMALL_FIELD = 100  # its steps are cheap, and where sweeps leave two maxima, plain steps always find the same one
 _PRIOR_INFORMATION = 2.5  # what five even pairs hold: the weight of the assumed spread against the observed one
 
 
@@ -64,7 +69,7 @@ class Matchups:
     def gram(self, weights: Floats) -> Floats:
         """X'WX."""
         cells = np.bincount(self._cells.ravel(), np.outer(weights, self._cell_weights).ravel(), self.size**2)
-        return cells.reshape(self.size, self.size).astype(float)
+        return cells.reshape(self.size, self.size).astype(float, copy=False)
 
     def spread(self, covariance: Floats) -> Floats:
         """The diagonal of XCX'."""
@@ -84,14 +89,14 @@ class Fit(NamedTuple):
 
 def fit(matchups: Matchups) -> Fit:
     """Maximise the likelihood under Jeffreys' prior (Firth's method), which is finite after a perfect score."""
-    values, vectors = np.linalg.eigh(matchups.gram(np.ones(len(matchups.matches))))
-    hidden = vectors[:, values <= 1e-11 * max(values[-1], 1)]
-    undetermined = hidden @ hidden.T
+    undetermined = _undetermined(matchups)
 
     def inverse(weights: Floats) -> Floats:
         return np.asarray(np.linalg.inv(matchups.gram(weights) + undetermined) - undetermined)
 
     strengths = np.zeros(matchups.size)
+    recent: deque[tuple[Floats, Floats]] = deque(maxlen=_STEPS_MIXED if matchups.size > _SMALL_FIELD else 1)
+    last_length = np.inf
     for _ in range(_MOST_STEPS):
         chance, variance = matchups.chances(strengths)
         information = matchups.matches * variance
@@ -99,14 +104,46 @@ def fit(matchups: Matchups) -> Fit:
         leverage = information * matchups.spread(inverse(information))
         slope = matchups.by_bot(matchups.wins + leverage / 2 - (matchups.matches + leverage) * chance)
         step = np.linalg.solve(matchups.gram(information + leverage * variance) + undetermined, slope)
-        longest = np.abs(step[matchups.seats] @ _SEAT_WEIGHTS).max()
-        if longest < _TOLERANCE:
+        length = np.abs(step[matchups.seats] @ _SEAT_WEIGHTS).max()
+        if length < _TOLERANCE:
             break
-        strengths += step * min(1.0, _LONGEST_STEP / longest)
+        if length > min(last_length, _SHORT_STEP):
+            recent.clear()
+        last_length = length
+        recent.append((strengths, step * min(1.0, _LONGEST_STEP / length)))
+        strengths = _mixed(recent)
     bread = inverse(information + leverage * variance)
     dispersion = _dispersion(matchups, chance, information, leverage)
     meat = matchups.gram(dispersion * (information + leverage * variance))
     return Fit(strengths, bread @ meat @ bread, undetermined)
+
+
+def _undetermined(matchups: Matchups) -> Floats:
+    first, second, first_partner, second_partner = matchups.seats.T
+    if (first != first_partner).any() or (second != second_partner).any():
+        values, vectors = np.linalg.eigh(matchups.gram(np.ones(len(matchups.matches))))
+        hidden = vectors[:, values <= 1e-11 * max(values[-1], 1)]
+        return np.asarray(hidden @ hidden.T)
+    # Without mixed partners it is the mean over each set of linked bots, which is far quicker to find.
+    lowest = np.arange(matchups.size)
+    while (lowest[first] != lowest[second]).any():
+        for bots, rivals in ((first, second), (second, first)):
+            np.minimum.at(lowest, bots, lowest[rivals])
+        lowest = lowest[lowest]
+    linked = lowest[:, None] == lowest
+    return np.asarray(linked / linked.sum(axis=1))
+
+
+def _mixed(recent: Sequence[tuple[Floats, Floats]]) -> Floats:
+    """Anderson's method: of the recent points and their steps, follow the mixture whose step is shortest.
+
+    A step takes the prior as fixed, though it moves with the strengths, so plain steps close in only slowly.
+    """
+    points, steps = (np.array(each) for each in zip(*recent, strict=True))
+    shares = np.linalg.lstsq(np.diff(steps, axis=0).T, steps[-1], rcond=1e-10)[0]
+    correction = shares @ np.diff(points + steps, axis=0)
+    is_safe = np.abs(correction).max() < _SHORT_STEP  # far from the recent points, they foretell nothing
+    return np.asarray(points[-1] + steps[-1] - is_safe * correction)
 
 
 def _dispersion(matchups: Matchups, chance: Floats, information: Floats, leverage: Floats) -> Floats:

@@ -7,8 +7,9 @@ import select
 import signal
 import time
 from collections.abc import Iterable, Sequence
-from os import fsencode, read, write
+from os import fsencode, read
 
+from arena.referee import pipes
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import STACK_ADVICE, explain_death, explain_timeout, memory_fault
 from arena.referee.faults import BotError, BotKilled
@@ -21,7 +22,6 @@ from arena.sandbox.process import Ending
 from arena.units import show_duration, show_size
 
 _CHUNK = 1 << 16
-_USUAL_REPLY = 256  # Python allocates a buffer this small much faster
 _LAST_WORDS = 4 << 10
 _SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets the benefit of the error
 _BUSY_NS = 1_000_000
@@ -52,11 +52,12 @@ class BotProcess:
         self._folder = command.folder
         self._process = launcher.start(command)
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
-        self._cpu_ns = self._process.meter.cpu_ns
+        self._stderr = self._process.stderr
+        self._cpu_clock = self._process.meter.cpu_clock
+        self._is_frozen = False
         self._pipes = select.poll()
         self._pipes.register(self._stdout, select.POLLIN)
-        self._pipes.register(self._process.stderr, select.POLLIN)
-        self._poll = self._pipes.poll
+        self._pipes.register(self._stderr, select.POLLIN)
         self._reply_length = limits.reply_length
         self._charged_ns = 0
         self._slept_ns = 0
@@ -101,28 +102,23 @@ class BotProcess:
 
     def _exchange(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         self._send(message)
-        if self._process.frozen:
-            self._process.thaw()
+        if self._is_frozen:
+            self._thaw()
         if not self._unread:
-            ready = self._poll(TICK_MS)
-            if len(ready) == 1 and ready[0][0] == self._stdout:
-                chunk = read(self._stdout, _USUAL_REPLY)
-                if 0 < len(chunk) == chunk.find(b"\n") + 1 <= self._reply_length:
-                    return chunk  # nearly always: one whole line, at once
-                self._unread = chunk
+            chunk = pipes.quick_reply(self._stdout, self._stderr)
+            if 0 < len(chunk) <= self._reply_length and _is_one_line(chunk):
+                return chunk  # nearly always: one whole line, at once
+            self._unread = chunk
         return self._wait_for_line(allowance_ns, table)
 
     def _send(self, message: bytes) -> None:
         if self.unsent:
             message, self.unsent = self.unsent + message, b""
-        try:
-            written = write(self._stdin, message)
-        except BrokenPipeError:
-            return  # it has died or will time out, which waiting for its reply tells apart
-        except BlockingIOError:
-            written = 0
-        if written < len(message):
+        if pipes.write(self._stdin, message) < len(message):
             raise BotError("protocol", "stopped reading its stdin")
+
+    def _cpu_ns(self) -> int:
+        return pipes.clock_ns(self._cpu_clock) if self._cpu_clock else self._process.meter.cpu_ns()
 
     def _wait_for_line(self, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         sleep = SleepWatch(self._cpu_ns())
@@ -168,12 +164,12 @@ class BotProcess:
 
     def _read_log(self) -> None:
         try:
-            chunk = read(self._process.stderr, _CHUNK)
+            chunk = read(self._stderr, _CHUNK)
         except BlockingIOError:
             return
         if not chunk:
             with contextlib.suppress(KeyError):
-                self._pipes.unregister(self._process.stderr)
+                self._pipes.unregister(self._stderr)
         self._logged += len(chunk)
         chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
         self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
@@ -214,8 +210,13 @@ class BotProcess:
         return as_text(self._log_end)
 
     def freeze(self) -> None:
-        if self.alive:
+        if self.alive and not self._is_frozen:
             self._process.freeze()
+            self._is_frozen = True
+
+    def _thaw(self) -> None:
+        self._process.thaw()
+        self._is_frozen = False
 
     def kill(self) -> None:
         if self.alive:
@@ -238,12 +239,20 @@ class BotProcess:
         with contextlib.suppress(BotError):
             self._send(b"")
         self._process.close_stdin()
-        self._process.thaw()
+        self._thaw()
 
     def _linger(self, deadline: float) -> None:
         while time.monotonic() < deadline and self._process.meter.state() != "exited":
             self._read_log()
             time.sleep(0.001)
+
+
+def _is_one_line(chunk: bytes) -> bool:
+    """`find` would make an object of its answer."""
+    for index in range(len(chunk)):
+        if chunk[index] == 10:
+            return index == len(chunk) - 1
+    return False
 
 
 def dismiss(bots: Iterable[BotProcess]) -> None:

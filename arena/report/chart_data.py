@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from arena.errors import InputError
 from arena.results import Results
-from arena.text import count, printable
+from arena.text import count, one_line, printable, suggestion
 
 LABEL_LENGTH = 30
+LARGE_FIELD = 80
+"""With more bots than this, a chart names only the leaders."""
+LEADERS = 24
+MOST_CHOSEN = 120
 SETTLING_SHARE = 0.3
 """The first part of a history swings too widely to set the scale of the rest."""
 
@@ -98,6 +105,22 @@ def rated_bots(results: Results) -> list[RatedBot]:
     ]
 
 
+def chosen_bots(bots: Sequence[RatedBot], names: Collection[str], top: int | None) -> list[RatedBot]:
+    """The `top` best and those with these `names`. With neither, it is all, or the leaders of a large field."""
+    rated = [bot.name for bot in bots]
+    for name in names:
+        if name not in rated:
+            raise InputError(f"'{one_line(name)}' has no rating in this tournament: {suggestion(name, rated)}")
+    if top is not None and top < 1:
+        raise InputError(f"top must be at least 1, not {top}")
+    if top is None and not names:
+        top = len(bots) if len(bots) <= LARGE_FIELD else LEADERS
+    chosen = [bot for place, bot in enumerate(bots) if place < (top or 0) or bot.name in names]
+    if len(chosen) > MOST_CHOSEN:
+        raise InputError(f"a chart can name at most {MOST_CHOSEN} bots, not {len(chosen):,}")
+    return chosen
+
+
 def by_group(bots: Iterable[RatedBot]) -> list[list[RatedBot]]:
     groups = defaultdict(list)
     for bot in bots:
@@ -115,6 +138,15 @@ def courses(results: Results) -> dict[str, Course]:
 def history_scale(shown: Sequence[Course]) -> Scale:
     settled = SETTLING_SHARE * max(max(course) for course in shown)
     return Scale.around(rating for course in shown for matches, rating in course.items() if matches >= settled)
+
+
+def field_spread(field: Iterable[Course]) -> dict[int, list[float]]:
+    """The lowest rating, the three quartiles and the highest, by the number of matches played."""
+    elos = defaultdict(list)
+    for course in field:
+        for matches, rating in course.items():
+            elos[matches].append(rating.elo)
+    return {matches: np.quantile(elos[matches], [0, 0.25, 0.5, 0.75, 1]).tolist() for matches in sorted(elos)}
 
 
 def win_rates(results: Results) -> dict[tuple[str, str], float]:

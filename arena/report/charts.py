@@ -8,7 +8,7 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -51,7 +51,15 @@ class Charts:
     def points(self) -> dict[str, Any]:
         return chart_data.point_sources(self._results)
 
-    def render(self, kind: str, file_format: str, title: str | None = None, size: str | None = None) -> bytes:
+    def render(
+        self,
+        kind: str,
+        file_format: str,
+        title: str | None = None,
+        size: str | None = None,
+        names: Collection[str] = (),
+        top: int | None = None,
+    ) -> bytes:
         if kind not in KINDS:
             raise InputError(f"there is no chart called '{kind}': {suggestion(kind, KINDS)}")
         if kind == "points":
@@ -59,31 +67,35 @@ class Charts:
         inches, dots_per_inch = (None, DOTS_PER_INCH) if size is None else _parse_size(size)
         title = one_line(self._results.name, 60) if title is None else one_line(title)
         subtitle = chart_data.subtitle(self._results)
+        shown = chart_data.chosen_bots(self.bots, list(map(self._results.shown_name, names)), top)
         picture = io.BytesIO()
-        with _style_for("".join([title, subtitle, *(bot.label for bot in self.bots)]), file_format):
+        with _style_for("".join([title, subtitle, *(bot.label for bot in shown)]), file_format):
             page = Page(title, subtitle)
-            self._draw(page, kind)
+            self._draw(page, kind, shown)
             if inches:
                 page = page.resized(inches)
-                self._draw(page, kind)
+                self._draw(page, kind, shown)
             page.finish(inches).savefig(picture, format=file_format, dpi=dots_per_inch, metadata=METADATA[file_format])
         return picture.getvalue()
 
-    def _draw(self, page: Page, kind: str) -> None:
-        if not self.bots:
+    def _draw(self, page: Page, kind: str, shown: Sequence[chart_data.RatedBot]) -> None:
+        if not shown:
             page.say("No bot is ranked yet, so there is nothing to draw.")
         elif kind == "overview":
-            ratings.draw_overview(page, self.bots, self.courses)
+            ratings.draw_overview(page, shown, self.bots, self.courses)
         elif kind == "ratings":
-            ratings.draw_ratings(page, self.bots)
+            ratings.draw_ratings(page, shown, self.bots)
         elif kind == "history":
-            history.draw_history(page, self.bots, self.courses)
+            history.draw_history(page, shown, self.bots, self.courses)
         elif kind == "head-to-head":
-            records.draw_head_to_head(page, self.bots, chart_data.win_rates(self._results))
+            records.draw_head_to_head(page, shown, chart_data.win_rates(self._results))
             if self._results.ranking.draws:
                 page.note("A draw counts as half a win.")
         else:
-            records.draw_points(page, self.bots, self.points, self._results.database.game.point_items)
+            records.draw_points(page, shown, self.points, self._results.database.game.point_items)
+        if len(shown) < len(self.bots):
+            best = "the best " if list(shown) == self.bots[: len(shown)] else ""
+            page.note(f"This chart is of {best}{len(shown)} of the {len(self.bots):,} ranked bots.")
         if self._results.database.settings.format == "knockout" and self.bots:
             page.note("A knockout is decided by the round reached, which this order need not follow.")
 
@@ -124,13 +136,18 @@ def save_chart(
     *,
     title: str | None = None,
     size: str | None = None,
+    bots: Collection[str] = (),
+    top: int | None = None,
 ) -> None:
-    """Draw one of `KINDS` into a file, in the format that its suffix names. A `size` is like `16x9cm`."""
+    """Draw one of `KINDS` into a file, in the format that its suffix names. A `size` is like `16x9cm`.
+
+    It names the `top` best and the `bots` that are given. Without those, it names all, or a large field's leaders.
+    """
     path = Path(path)
     file_format = path.suffix.lower().removeprefix(".")
     if file_format not in METADATA:
         raise InputError(f"cannot tell a chart's format from '{path}': end its name in .png, .svg or .pdf")
-    picture = Charts(results).render(kind, file_format, title, size)
+    picture = Charts(results).render(kind, file_format, title, size, [bots] if isinstance(bots, str) else bots, top)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(picture)

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import Any
 
 from arena.results import Results
-from arena.results.export import SCHEMA, json_line, match_objects
+from arena.results.export import SCHEMA, match_lines
 from arena.text import printable
 
 _ROWS_PER_WRITE = 500
@@ -38,16 +38,25 @@ def json_text(results: Results, tables: Mapping[str, str]) -> str:
 
 
 def print_json_lines(results: Results) -> None:
-    for match in match_objects(results.database):
-        print(json_line(match), flush=True)
+    _print(f"{line}\n".encode() for line in match_lines(results.database))
 
 
 def print_csv(results: Results, name: str) -> None:
     table = results.table(name)
-    rows = chain([table.columns], table.rows)
-    while chunk := list(islice(rows, _ROWS_PER_WRITE)):
-        sys.stdout.buffer.write(csv_text(chunk).encode())  # a file's encoding must not depend on the terminal's
-        sys.stdout.buffer.flush()
+    rows = iter(table.rows)
+    chunks = (csv_text(chunk).encode() for chunk in iter(lambda: list(islice(rows, _ROWS_PER_WRITE)), []))
+    _print(chain([csv_text([table.columns]).encode()], table.as_csv(_cells) if table.as_csv else chunks))
+
+
+def _print(parts: Iterable[bytes]) -> None:
+    """As bytes, since a file's encoding must not depend on the terminal's."""
+    sys.stdout.buffer.writelines(parts)
+    sys.stdout.buffer.flush()
+
+
+@lru_cache(maxsize=1024)
+def _cells(values: tuple[object, ...]) -> bytes:
+    return csv_text([values]).removesuffix("\n").encode()
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

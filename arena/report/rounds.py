@@ -19,10 +19,10 @@ def _print_swiss(out: Printer, rounds: list[Round]) -> None:
     decided = [played for played in rounds if all(meeting.decided_by for meeting in played.meetings)]
     if scores := swiss_scores(decided):
         out.say(f"\nSwiss points after round {len(decided)}", "bold")
-        points = [score.points for score in scores]
+        places = {score.points: place for place, score in reversed(list(enumerate(scores, 1)))}
         out.table(
             ["#", "Bot", "Points", "Won", "Drawn", "Lost", "Byes"],
-            [[1 + points.index(s.points), s.name, f"{s.points:.1f}", s.won, s.drawn, s.lost, s.byes] for s in scores],
+            [[places[s.points], s.name, f"{s.points:.1f}", s.won, s.drawn, s.lost, s.byes] for s in scores],
         )
 
 

@@ -14,6 +14,11 @@ from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
+_ENOUGH_FOR_A_SWISS = 10
+SHORT_SWISS = (
+    f"With fewer than {_ENOUGH_FOR_A_SWISS} matches a meeting, a Swiss stretches the ratings apart, and their intervals "
+    "are too narrow."
+)
 STAKES_VARY = "The stakes vary in this game, and Elo counts only matches won, not by how much: judge by the margin."
 
 
@@ -35,6 +40,8 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
         notes.append(split)
     if repeats := results.ranking.repeats:
         notes.append(repeats_note(repeats))
+    if settings.format == "swiss" and settings.matches < _ENOUGH_FOR_A_SWISS and counted:
+        notes.append(SHORT_SWISS)
     if notes:
         out.say("\n" + "\n".join(notes))
     if settings.protection == "none":

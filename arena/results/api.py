@@ -46,8 +46,8 @@ class Results:
         self.database = self._named = folder if isinstance(folder, Database) else Database.open(folder)
         self.anonymous = anonymous
         if anonymous:
-            self.database = public = AnonymousDatabase(self._named)
-            anchor = anchor and (public.aliases.get(anchor[0], anchor[0]), anchor[1])
+            self.database = AnonymousDatabase(self._named)
+            anchor = anchor and (self.shown_name(anchor[0]), anchor[1])
         self.name = self.database.settings.name
         self._anchor = anchor
         if anchor is not None:
@@ -66,6 +66,10 @@ class Results:
     def named_bots(self) -> dict[int, BotRecord]:
         """Every version under its own name, even in anonymous results."""
         return self._named.bots
+
+    def shown_name(self, name: str) -> str:
+        """A bot's alias in anonymous results, and otherwise its name."""
+        return self.database.aliases.get(name, name) if isinstance(self.database, AnonymousDatabase) else name
 
     def __repr__(self) -> str:
         return f"Results({str(self.database.folder)!r})"

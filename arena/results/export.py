@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from arena.game import Game
@@ -14,11 +14,15 @@ from arena.store.reader import Database
 from arena.store.records import StoredMatch
 
 SCHEMA = 1
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def match_fields(match: StoredMatch, game: Game) -> dict[str, Any]:
-    """The object that `arena export` prints for a match. Nothing that happens later changes it, except `rated`."""
-    return {
+def match_line(match: StoredMatch, game: Game, clean: Callable[[str], str] = str) -> str:
+    """The object that `arena export` prints for a match. Nothing that happens later changes it, except `rated`.
+
+    A fault's message goes through `clean`.
+    """
+    fields = {
         "schema": SCHEMA,
         "match": match.id,
         "pair": str(match.fixture.id),
@@ -28,11 +32,12 @@ def match_fields(match: StoredMatch, game: Game) -> dict[str, Any]:
         "winner": match.winner,
         "score": (score := game.score_of(match)) and list(score),
         "reason": match.reason,
-        "fault": _fault_fields(match),
+        "fault": (fault := _fault_fields(match)) and fault | {"message": clean(fault["message"])},
         "game": game.name,
         "rated": match.rated,
-        **game.export_fields(match.packed),
     }
+    common, own = _encode(fields), game.export_json(match.packed)
+    return common if own == "{}" else f"{common[:-1]},{own[1:]}"
 
 
 def _fault_fields(match: StoredMatch) -> dict[str, Any] | None:
@@ -42,13 +47,9 @@ def _fault_fields(match: StoredMatch) -> dict[str, Any] | None:
     return {"seat": match.fault.seat, "kind": match.fault.kind, "message": message}
 
 
-def match_objects(database: Database) -> Iterator[dict[str, Any]]:
+def match_lines(database: Database) -> Iterator[str]:
     with reporting_damage(database.folder):
-        yield from (match_fields(match, database.game) for match in database.matches())
-
-
-def json_line(fields: dict[str, Any]) -> str:
-    return json.dumps(fields, separators=(",", ":"), check_circular=False)
+        yield from (match_line(match, database.game) for match in database.matches())
 
 
 def match_table(database: Database) -> Table:
@@ -82,8 +83,9 @@ def game_table(database: Database, name: str, bots: list[str]) -> Table:
         matches = (match for match in matches if all(bot.active for bot in match.seats))
     table = database.game.build_table(name, matches, bots)
 
-    def rows() -> Iterator[Any]:
+    def checked(parts: Iterable[Any]) -> Iterator[Any]:
         with reporting_damage(database.folder):
-            yield from table.rows
+            yield from parts
 
-    return Table(table.row_type, rows())
+    as_csv = table.as_csv
+    return Table(table.row_type, checked(table.rows), as_csv and (lambda cells: checked(as_csv(cells))))

@@ -15,7 +15,7 @@ from arena.store.reader import Database
 
 
 class Record(NamedTuple):
-    """Totals indexed by bot id, or by the ids of a bot and its opponent or partner."""
+    """Totals indexed by bot id, or by the place of two bots in a list."""
 
     matches: Floats
     wins: Floats
@@ -23,7 +23,7 @@ class Record(NamedTuple):
     lead: Floats
     units: Floats
 
-    def margin(self, *index: int) -> float | None:
+    def margin(self, index: int) -> float | None:
         """The mean lead in points for each of the game's units."""
         return float(self.lead[index] / self.units[index]) if self.units[index] else None
 
@@ -103,21 +103,21 @@ class PairTable(NamedTuple):
             totals += _sums(self.seats[:, seat], shares, size)
         return Record(*totals)
 
-    def head_to_head(self, size: int) -> Record:
-        totals = np.zeros((len(Record._fields), size * size))
+    def head_to_head(self, size: int) -> tuple[Ints, Record]:
+        """By bot and opponent."""
+        parts = []
         for seat, shares in self._shares():
-            left, right = self.seats[:, (seat + 1) % 4], self.seats[:, (seat + 3) % 4]
-            totals += _sums(self.seats[:, seat] * size + left, shares, size * size)
-            totals += _sums(self.seats[:, seat] * size + right, [row * (left != right) for row in shares], size * size)
-        return Record(*totals.reshape(-1, size, size))
+            bot, left, right = (self.seats[:, (seat + step) % 4] for step in (0, 1, 3))
+            parts += [(bot * size + left, shares), (bot * size + right, [row * (left != right) for row in shares])]
+        return _by_two_bots(parts, size)
 
-    def partnerships(self, size: int) -> Record:
+    def partnerships(self, size: int) -> tuple[Ints, Record]:
         """By bot and partner, where those are different bots."""
-        totals = np.zeros((len(Record._fields), size * size))
+        parts = []
         for seat, shares in self._shares():
             bot, partner = self.seats[:, seat], self.seats[:, seat - 2]
-            totals += _sums(bot * size + partner, [row * (bot != partner) for row in shares], size * size)
-        return Record(*totals.reshape(-1, size, size))
+            parts.append((bot * size + partner, [row * (bot != partner) for row in shares]))
+        return _by_two_bots(parts, size)
 
     def _shares(self) -> Iterator[tuple[int, list[Floats]]]:
         """Each seat, and the rows of a `Record` that its pairs add. A bot in both seats of a side counts once."""
@@ -138,3 +138,15 @@ class PairTable(NamedTuple):
 
 def _sums(index: Ints, rows: list[Floats], size: int) -> Floats:
     return np.array([np.bincount(index, row, size) for row in rows])
+
+
+def _by_two_bots(parts: list[tuple[Ints, list[Floats]]], size: int) -> tuple[Ints, Record]:
+    """The ids of each two bots that have a match together, and their totals. In a large field few have."""
+    is_used = np.zeros(size * size, bool)
+    for keys, _ in parts:
+        is_used[keys] = True
+    used = np.flatnonzero(is_used)
+    totals = np.zeros((len(Record._fields), len(used)))
+    for keys, shares in parts:
+        totals += _sums(used.searchsorted(keys), shares, len(used))
+    return np.stack(np.divmod(used, size), axis=1)[totals[0] > 0], Record(*totals[:, totals[0] > 0])

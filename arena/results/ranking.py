@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import Fitted, rate
+from arena.ratings.elo import Fitted
 from arena.ratings.margins import margin_interval
+from arena.ratings.strengths import Ints
 from arena.results.pairs import PairTable, Record
 from arena.results.privacy import without_paths
 from arena.results.rounds import knockout_places, rounds_of
@@ -20,6 +21,8 @@ from arena.store.records import BotRecord
 from arena.text import suggestion
 
 CHECKPOINTS = 60
+_RATINGS_IN_A_HISTORY = 6000
+"""Each point costs a fit, so a field of more than 100 bots has fewer."""
 STATUSES = ("rated", "provisional", "unplayed", "benched")
 
 
@@ -162,27 +165,28 @@ class Ranking:
         return rating.elo, rating.low, rating.high
 
     def history(self) -> list[Checkpoint]:
-        total = len(self.counted.seats)
+        total, bots = len(self.counted.seats), self.bots
+        steps = min(max(_RATINGS_IN_A_HISTORY // (len(bots) or 1), 4), CHECKPOINTS)
         rows = []
-        for pairs in sorted({-(-total * step // CHECKPOINTS) for step in range(1, CHECKPOINTS + 1)}):
-            ratings = rate(self.counted.select(slice(pairs)).outcomes(), self._anchor)
+        for pairs in sorted({-(-total * step // steps) for step in range(1, steps + 1)}):
+            fitted = self._fitted if pairs == total else Fitted(self.counted.select(slice(pairs)).outcomes())
+            ratings = fitted.ratings(self._anchor)
             if self._anchor is None or self._anchor[0] in ratings:
-                rows += [
-                    Checkpoint(2 * pairs, bot.name, *ratings[bot.id][:4]) for bot in self.bots if bot.id in ratings
-                ]
+                rows += [Checkpoint(2 * pairs, bot.name, *ratings[bot.id][:4]) for bot in bots if bot.id in ratings]
         return rows
 
     def head_to_head(self) -> list[HeadToHead]:
-        return list(map(HeadToHead._make, self._with_each(self.counted.head_to_head(self._size))))
+        return list(map(HeadToHead._make, self._with_each(*self.counted.head_to_head(self._size))))
 
     def partners(self) -> list[Partnership]:
-        return list(map(Partnership._make, self._with_each(self.counted.partnerships(self._size))))
+        return list(map(Partnership._make, self._with_each(*self.counted.partnerships(self._size))))
 
-    def _with_each(self, record: Record) -> Iterator[tuple[Any, ...]]:
+    def _with_each(self, twos: Ints, record: Record) -> Iterator[tuple[Any, ...]]:
         bots = self.bots
-        for bot in bots:
-            for other in bots:
-                if matches := int(record.matches[bot.id, other.id]):
-                    wins, draws = int(record.wins[bot.id, other.id]), int(record.draws[bot.id, other.id])
-                    margin = record.margin(bot.id, other.id) if self._game.has_points else None
-                    yield bot.name, other.name, matches, wins, (wins + draws / 2) / matches, margin, draws
+        places = np.zeros(self._size, int)
+        places[[bot.id for bot in bots]] = range(len(bots))
+        for row in np.lexsort(places[twos].T[::-1]).tolist():
+            bot, other = (bots[place].name for place in places[twos[row]])
+            matches, wins, draws = (int(totals[row]) for totals in (record.matches, record.wins, record.draws))
+            margin = record.margin(row) if self._game.has_points else None
+            yield bot, other, matches, wins, (wins + draws / 2) / matches, margin, draws

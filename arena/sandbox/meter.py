@@ -23,6 +23,9 @@ class Footprint(NamedTuple):
 class PortableMeter:
     """Works wherever psutil does."""
 
+    cpu_clock = 0
+    """The id of a clock that gives `cpu_ns`, or 0 if there is none."""
+
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self._cpu_ns = 0
@@ -57,13 +60,12 @@ class LinuxMeter:
     """Exact to the nanosecond, forty times quicker than psutil, and aware of every thread."""
 
     # Page tables count too: reading a huge untouched map fills them without adding resident pages.
-    _MEMORY = re.compile(rb"\n(?:RssAnon|RssShmem|VmPTE|VmSwap):\s*(\d+)")
-    _STACK = re.compile(rb"\nVmStk:\s*(\d+)")
-    _THREADS = re.compile(rb"\nThreads:\s*(\d+)")
+    _MEMORY = (b"RssAnon", b"RssShmem", b"VmPTE", b"VmSwap")
 
     def __init__(self, pid: int) -> None:
-        self.cpu_ns = partial(time.clock_gettime_ns, ~pid << 3 | 2)  # the id that clock_getcpuclockid() returns
-        self._status = Path(f"/proc/{pid}/status")
+        self.cpu_clock = ~pid << 3 | 2  # what clock_getcpuclockid() returns
+        self.cpu_ns = partial(time.clock_gettime_ns, self.cpu_clock)
+        self._status = f"/proc/{pid}/status"
         self._tasks = Path(f"/proc/{pid}/task")
 
     def state(self) -> State:
@@ -73,14 +75,21 @@ class LinuxMeter:
         return "exited" if letters <= {b"Z", b"X"} else "asleep"
 
     def footprint(self) -> Footprint:
-        status = self._status.read_bytes()
-        threads = self._THREADS.search(status)
-        if threads is None:
+        with open(self._status, "rb", buffering=0) as file:  # noqa: PTH123 - a Path would double the time
+            status = file.read()
+        if b"\nThreads:" not in status:
             raise HostError(f"{self._status} has no thread count")
+        threads = _figure(status, b"Threads")
         if b"\nRssAnon:" not in status:  # the main thread has left; any other shows the same memory
             status = max((_read(task / "status") for task in self._tasks.iterdir()), key=len)
-        memory, stack = (1024 * sum(map(int, field.findall(status))) for field in (self._MEMORY, self._STACK))
-        return Footprint(memory, int(threads[1]), stack)
+        memory = sum([_figure(status, name) for name in self._MEMORY])
+        return Footprint(1024 * memory, threads, 1024 * _figure(status, b"VmStk"))
+
+
+def _figure(status: bytes, name: bytes) -> int:
+    """0 if the line is missing."""
+    start = status.find(b"\n" + name + b":")
+    return int(status[start : start + 48].split(None, 2)[1]) if start >= 0 else 0
 
 
 def _read(path: Path) -> bytes:

@@ -29,21 +29,16 @@ class Process:
         self.stdout = stdout
         self.stderr = stderr
         self.meter = meter_for(pid)
-        self.frozen = False
         self._end = end
         self._open = {stdin, stdout, stderr}
         for pipe in (stdin, stderr):  # neither a full stdin nor an empty log may stall the referee
             os.set_blocking(pipe, False)
 
     def freeze(self) -> None:
-        if not self.frozen:
-            self._signal(signal.SIGSTOP)
-            self.frozen = True
+        self._signal(signal.SIGSTOP)
 
     def thaw(self) -> None:
-        if self.frozen:
-            self._signal(signal.SIGCONT)
-            self.frozen = False
+        self._signal(signal.SIGCONT)
 
     def _signal(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):  # it has exited; the pipes will tell

@@ -39,6 +39,17 @@ def _add_sums(cards: int, total: int, chosen: int, found: list[int]) -> None:
             _add_sums(cards, total - rank, chosen | card_bit, found)
 
 
+def ranks_that_may_take(table: int) -> int:
+    """A bit for each rank from the ace up. A rank without one must be laid; the ace, which may sweep, has one."""
+    sums = 1
+    for rank in range(1, 11):
+        of_rank = table >> 4 * (rank - 1) & 15
+        while of_rank:
+            sums |= sums << rank & 2047
+            of_rank &= of_rank - 1
+    return sums >> 1 | 1
+
+
 def is_scopa(table: int, card: int, take: int, last_card: bool, rules: Rules) -> bool:
     if not table or take != table or last_card:
         return False

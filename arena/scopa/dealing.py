@@ -11,6 +11,8 @@ from arena.scopa.cards import CardSet
 from arena.scopa.layout import Layout
 from arena.scopa.rules import Rules
 
+_ONE = 1  # 64 bits wide when compiled, which a literal is not
+
 
 def layouts(key: bytes, rules: Rules) -> Iterator[Layout]:
     """The endless sequence of deals that `key` stands for. Raises `ValueError` for rules that cannot be played."""
@@ -37,12 +39,17 @@ def _layouts(key: bytes, rules: Rules) -> Iterator[Layout]:
 def _shuffled(key: bytes) -> list[int]:
     """The forty cards' bits in random order. 256 bits dwarf 40! (2^159), so the remainders are unbiased."""
     entropy = int.from_bytes(shake_256(key).digest(32))
-    left = _CARD_BITS.copy()
-    deck = []
-    for size in range(40, 0, -1):
-        entropy, pick = divmod(entropy, size)
-        deck.append(left.pop(pick))
+    left, deck = (_ONE << 40) - 1, []
+    for size in range(40, 0, -10):  # ten picks at a time fit in 64 bits, and are the same as one at a time
+        ways = 1
+        for index in range(10):
+            ways *= size - index
+        entropy, picks = divmod(entropy, int(ways))
+        for index in range(10):
+            picks, pick, rest = picks // (size - index), picks % (size - index), left
+            while pick:
+                rest, pick = rest & rest - 1, pick - 1
+            card = rest & ~(rest - 1)
+            left ^= card
+            deck.append(card)
     return deck
-
-
-_CARD_BITS = [1 << number for number in range(40)]

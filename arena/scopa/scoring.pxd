@@ -3,10 +3,14 @@ from arena.scopa.captures cimport Bits
 
 cdef Bits _COINS
 cdef int _SETTEBELLO
-cdef tuple _BY_VALUE
+cdef int _RANKS_BY_VALUE[10]
+cdef int _VALUES[10]
 
-@cython.locals(rank=int, value=int, shift=int)
-cdef int _best_value(Bits suit_bits)
+@cython.locals(ranks=Bits)
+cpdef int count_cards(Bits pile)
+cpdef int count_coins(Bits pile)
+cpdef bint has_settebello(Bits pile)
+@cython.locals(index=int)
+cpdef int best_value(Bits suit_bits)
 @cython.locals(run=int)
-cdef int _napula(Bits pile)
-cpdef tuple pile_stats(Bits pile, bint napula_counts)
+cpdef int napula_points(Bits pile)

@@ -10,30 +10,36 @@ PRIMIERA_VALUES = {7: 21, 6: 18, 1: 16, 5: 15, 4: 14, 3: 13, 2: 12, 8: 10, 9: 10
 NAPOLEONE = 10
 _COINS = COIN_BITS
 _SETTEBELLO = NUMBERS["7d"]
-_BY_VALUE = tuple(PRIMIERA_VALUES.items())
+_RANKS_BY_VALUE, _VALUES = list(PRIMIERA_VALUES), list(PRIMIERA_VALUES.values())
 
 
-def _best_value(suit_bits: int) -> int:
+def count_cards(pile: int) -> int:
+    """`pile.bit_count()`, which compiled code could only ask of an object."""
+    ranks = (pile & _COINS) + (pile >> 1 & _COINS) + (pile >> 2 & _COINS) + (pile >> 3 & _COINS)
+    return (ranks + (ranks >> 4) & 15 * (_COINS // 17)) % 255
+
+
+def count_coins(pile: int) -> int:
+    return count_cards(pile & _COINS)
+
+
+def has_settebello(pile: int) -> bool:
+    return pile >> _SETTEBELLO & 1 == 1
+
+
+def best_value(suit_bits: int) -> int:
     """The primiera value of the suit whose cards stand where the coins do."""
-    for rank, value in _BY_VALUE:
-        shift = 4 * (rank - 1)
-        if suit_bits >> shift & 1:
-            return value
+    for index in range(10):
+        if suit_bits >> 4 * (_RANKS_BY_VALUE[index] - 1) & 1:
+            return _VALUES[index]
     return 0
 
 
-def _napula(pile: int) -> int:
+def napula_points(pile: int) -> int:
     run = 0
     while pile >> 4 * run & 1:
         run += 1
     return run if run >= 3 else 0
-
-
-def pile_stats(pile: int, napula_counts: bool) -> tuple[int, int, bool, tuple[int, ...], int]:
-    """The fields of `Stats`, for the referee, which has no time for the class."""
-    primiera = _best_value(pile), _best_value(pile >> 1), _best_value(pile >> 2), _best_value(pile >> 3)
-    napula = _napula(pile) if napula_counts else 0
-    return int.bit_count(pile), int.bit_count(pile & _COINS), bool(pile >> _SETTEBELLO & 1), primiera, napula
 
 
 class Stats(NamedTuple):
@@ -55,7 +61,9 @@ class Stats(NamedTuple):
     @classmethod
     def of(cls, pile: int, napula_counts: bool = True) -> Stats:
         """The statistics of a pile, given as a bitmap."""
-        return cls(*pile_stats(pile, napula_counts))
+        primiera = best_value(pile), best_value(pile >> 1), best_value(pile >> 2), best_value(pile >> 3)
+        napula = napula_points(pile) if napula_counts else 0
+        return cls(count_cards(pile), count_coins(pile), has_settebello(pile), primiera, napula)
 
     @property
     def primiera_total(self) -> int:

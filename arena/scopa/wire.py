@@ -10,12 +10,13 @@ from collections.abc import Sequence
 
 import msgspec
 
-from arena.scopa.captures import IllegalPlay, check_play, takes
+from arena.scopa import buffers
+from arena.scopa.captures import IllegalPlay, check_play, ranks_that_may_take, takes
 from arena.scopa.cards import CARDS, CardSet, Play
 from arena.scopa.match import Match
-from arena.scopa.pieces import BYTE_NAMES, NUMBERS, PLAYED, TAKING
+from arena.scopa.pieces import BYTE_NAMES, NUMBERS, PLAYED, POINTS_JSON, TAKING
 from arena.scopa.rules import Rules
-from arena.scopa.scoring import pile_stats
+from arena.scopa.scoring import best_value, count_cards, count_coins, has_settebello, napula_points
 from arena.scopa.state import GameState
 from arena.scopa.view import position_of
 
@@ -47,30 +48,24 @@ def hello_line(rules: Rules) -> bytes:
     return _line({"type": "hello", "protocol": PROTOCOL, "game": "scopa", "rules": rules.options()})
 
 
-def _add_names(text: bytearray, bits: int) -> None:
-    """Add the inside of a JSON list of cards."""
+def put_names(text: bytearray, at: int, bits: int) -> int:
+    """The inside of a JSON list of cards. Like each `put`, it returns where it ends."""
     comma = 0
     for place in range(5):
         value = bits >> 8 * place & 255
         if value:
-            text.extend(_BYTE_NAMES[comma + 256 * place + value])
+            at = buffers.put(text, at, _BYTE_NAMES[comma + 256 * place + value])
             comma = 5 * 256
+    return at
 
 
-def _add_play(text: bytearray, opening: bytes, take: int) -> None:
-    """Add a play and a comma."""
-    text.extend(opening)
-    _add_names(text, take)
-    text.extend(b"]},")
+def put_play(text: bytearray, at: int, opening: bytes, take: int) -> int:
+    """A play and a comma."""
+    return buffers.put(text, put_names(text, buffers.put(text, at, opening), take), b"]},")
 
 
-def _add_field(text: bytearray, before: bytes, number: int) -> None:
-    text.extend(before)
-    text.extend(_NUMBERS[number])
-
-
-def _cut(text: bytearray, start: int, end: int) -> bytes:
-    return bytes(text[start:end])
+def _put_field(text: bytearray, at: int, before: bytes, number: int) -> int:
+    return buffers.put(text, buffers.put(text, at, before), _NUMBERS[number])
 
 
 def _parse(line: bytes) -> tuple[int, int]:
@@ -99,17 +94,17 @@ class WireMatch:
         ]
         self._time_ms = self._bank_ms = -1
         self._plays_per_deal = match.rules.plays_per_deal
+        self._napula_counts = match.rules.napula
+        self._text, self._played = bytearray(), bytearray()
         self._begin(match.state)
 
     def _begin(self, state: GameState) -> None:
         self._state = state
         self.seat = state.seat
-        # One buffer for the whole deal: growing a new one for each turn would cost more than filling it.
-        self._text = bytearray()
-        self._played = bytearray()
+        self._played_end = 0
         for seat, card, take in state.moves:
-            _add_play(self._played, _PLAYED[40 * seat + card], take)
-        self._told = [0] * self._players
+            self._note_play(seat, card, take)
+        self._told = [0, 0, 0, 0]
         self._note_hands()
         self._piles, self._stats = [b"", b""], [b"", b""]
         for team in (0, 1):
@@ -130,19 +125,14 @@ class WireMatch:
 
     def _encode_pile(self, team: int) -> None:
         pile, text = self._state.pile_bits[team], self._text
-        start = len(text)
-        _add_names(text, pile)
-        self._piles[team] = _cut(text, start, len(text))
-        cards, coins, settebello, primiera, napula = pile_stats(pile, self._state.rules.napula)
-        start = len(text)
-        _add_field(text, b'{"cards":', cards)
-        _add_field(text, b',"coins":', coins)
-        text.extend(b',"settebello":true' if settebello else b',"settebello":false')
+        self._piles[team] = buffers.cut(text, 0, put_names(text, 0, pile))
+        at = _put_field(text, 0, b'{"cards":', count_cards(pile))
+        at = _put_field(text, at, b',"coins":', count_coins(pile))
+        at = buffers.put(text, at, b',"settebello":true' if has_settebello(pile) else b',"settebello":false')
         for suit in range(4):
-            _add_field(text, b"," if suit else b',"primiera":[', primiera[suit])
-        _add_field(text, b'],"napula":', napula)
-        text.extend(b"}")
-        self._stats[team] = _cut(text, start, len(text))
+            at = _put_field(text, at, b"," if suit else b',"primiera":[', best_value(pile >> suit))
+        at = _put_field(text, at, b'],"napula":', napula_points(pile) if self._napula_counts else 0)
+        self._stats[team] = buffers.cut(text, 0, buffers.put(text, at, b"}"))
 
     def hello(self) -> bytes:
         return hello_line(self.match.rules)
@@ -158,45 +148,44 @@ class WireMatch:
             self._time_ms, self._bank_ms = time_ms, bank_ms
             self._clock = b'{"type":"turn","time_ms":%d,"bank_ms":%d,"view":{"seat":' % (time_ms, bank_ms)
         text = self._text
-        start = len(text)
-        text.extend(self.notices(seat))
-        _add_field(text, self._clock, seat)
-        text.extend(b',"hand":[')
-        _add_names(text, hand)
+        at = _put_field(text, buffers.put(text, 0, self.notices(seat)), self._clock, seat)
+        at = put_names(text, buffers.put(text, at, b',"hand":['), hand)
         for other in range(self._players):
-            _add_field(text, b"," if other else b'],"hand_sizes":[', sizes[other])
-        text.extend(b'],"table":[')
-        _add_names(text, state.table_bits)
+            at = _put_field(text, at, b"," if other else b'],"hand_sizes":[', sizes[other])
+        at = put_names(text, buffers.put(text, at, b'],"table":['), state.table_bits)
         for team in range(2):
-            text.extend(b"],[" if team else b'],"captured":[[')
-            text.extend(self._piles[team])
-        _add_field(text, self._score, state.scope[0])
-        _add_field(text, b",", state.scope[1])
-        _add_field(text, self._places[seat], self._plays_per_deal - state.cards_remaining + 1)
+            at = buffers.put(text, buffers.put(text, at, b"],[" if team else b'],"captured":[['), self._piles[team])
+        at = _put_field(text, at, self._score, state.scope[0])
+        at = _put_field(text, at, b",", state.scope[1])
+        at = _put_field(text, at, self._places[seat], self._plays_per_deal - state.cards_remaining + 1)
         for team in range(2):
-            text.extend(b"," if team else b',"stats":[')
-            text.extend(self._stats[team])
-        text.extend(b'],"last_capture":')
-        text.extend(b"null" if state.last_capture is None else _NUMBERS[state.last_capture])
-        text.extend(b',"recent":[')
-        text.extend(self._recent(seat))
-        text.extend(b']},"legal":[')
-        self._add_legal(text, hand)
-        text[-1] = ord("]")  # in place of the last comma
-        text.extend(b"}\n")
-        return _cut(text, start, len(text))
+            at = buffers.put(text, buffers.put(text, at, b"," if team else b',"stats":['), self._stats[team])
+        at = buffers.put(text, at, b'],"last_capture":')
+        at = buffers.put(text, at, b"null" if state.last_capture is None else _NUMBERS[state.last_capture])
+        at = buffers.put(text, buffers.put(text, at, b',"recent":['), self._recent(seat))
+        at = self._put_legal(text, buffers.put(text, at, b']},"legal":['), hand)
+        return buffers.cut(text, 0, buffers.put(text, at - 1, b"]}\n"))  # over the last comma
 
     def _recent(self, seat: int) -> bytes:
-        start, end = self._told[seat], len(self._played)
+        start, end = self._told[seat], self._played_end
         self._told[seat] = end
-        return _cut(self._played, start, end - 1) if end > start else b""
+        return buffers.cut(self._played, start, end - 1) if end > start else b""
 
-    def _add_legal(self, text: bytearray, hand: int) -> None:
+    def _note_play(self, seat: int, card: int, take: int) -> None:
+        self._played_end = put_play(self._played, self._played_end, _PLAYED[40 * seat + card], take)
+
+    def _put_legal(self, text: bytearray, at: int, hand: int) -> int:
         table, rules = self._state.table_bits, self._state.rules
+        may_take = ranks_that_may_take(table)
         for card in range(40):
-            if hand >> card & 1:
+            if not hand >> card & 1:
+                continue
+            if may_take >> card // 4 & 1:
                 for take in takes(table, card, rules):
-                    _add_play(text, _TAKING[card], take)
+                    at = put_play(text, at, _TAKING[card], take)
+            else:
+                at = put_play(text, at, _TAKING[card], 0)
+        return at
 
     def reply(self, line: bytes) -> None:
         state, seat = self._state, self.seat
@@ -213,7 +202,7 @@ class WireMatch:
         if take not in allowed or not hand >> card & 1:
             self._refuse(card, take, allowed)
         state.apply(card, take)
-        _add_play(self._played, _PLAYED[40 * seat + card], take)
+        self._note_play(seat, card, take)
         self._sizes[seat] -= 1
         self.seat = state.seat
         if state.stock != self._stock:
@@ -231,8 +220,8 @@ class WireMatch:
         raise IllegalPlay(f'played {play.card} without "take", but must choose {choices}')
 
     def _end_deal(self) -> None:
-        points = [team._asdict() for team in self.match.end_deal()]
-        rest = b'],"points":%b,"score":[%d,%d]}\n' % (msgspec.json.encode(points), *self.match.score)
+        first, second = self.match.end_deal()
+        rest = b'],"points":%b,"score":[%d,%d]}\n' % (POINTS_JSON % (*first, *second), *self.match.score)
         for seat in range(self._players):
             self._notices[seat] += b'{"type":"deal_end","recent":[' + self._recent(seat) + rest
         if self.match.winner is None:

@@ -28,7 +28,4 @@ def run(player: Player) -> None:
     if sys.stdin.isatty():
         print(_BY_HAND.format(script=sys.argv[0]), file=sys.stderr)
     replies = _claim_stdout()
-    answer = Session(player).answer
-    for line in sys.stdin.buffer:
-        if reply := answer(line):
-            os.write(replies, reply)
+    Session(player).serve(sys.stdin.buffer, replies)

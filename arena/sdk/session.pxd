@@ -1,5 +1,7 @@
+cimport cython
 from arena.sdk.turns cimport read_view, reply_for
 
+@cython.final
 cdef class Session:
     cdef object _player, _rules, _bot, _view
 

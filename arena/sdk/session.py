@@ -1,6 +1,8 @@
 """The bot's side of the protocol."""
 
 import json
+from collections.abc import Iterable
+from os import write
 from typing import Any
 
 from arena.scopa import Points, Rules
@@ -16,6 +18,11 @@ class Session:
         self._rules = Rules()
         self._bot = Bot()
         self._view: Any = None
+
+    def serve(self, lines: Iterable[bytes], replies: int) -> None:
+        for line in lines:
+            if reply := self.answer(line):
+                write(replies, reply)
 
     def answer(self, line: bytes) -> bytes | None:
         """The reply to a message, if it needs one."""

@@ -13,11 +13,21 @@ _ONE = 1  # 64 bits wide when compiled, which a literal is not
 _ZERO = ord("0")
 _LAID: list[Play] = []
 _QUOTED: list[bytes] = []
+_LAID_REPLIES: list[bytes] = []
 for _card in CARDS:  # not a comprehension: see arena.scopa.pieces
     _LAID.append(Play(_card))
     _QUOTED.append(b'"%b"' % _card.encode())
+    _LAID_REPLIES.append(b'{"card":%b,"take":[]}\n' % _QUOTED[-1])
 # The classes' own constructors are written in Python, and would take longer than all the rest.
 _new, _new_tuple = object.__new__, tuple.__new__
+
+
+def _start_of_legal(line: bytes) -> int:
+    """Where the first legal play's card is, or the line's end. No play has a `g` in it, so the last is this key's."""
+    text, at = line, len(line) - 1
+    while at >= 3 and text[at] != ord("g"):
+        at -= 1
+    return at - 3 + len(_LEGAL) if at >= 3 and _has(line, at - 3, _LEGAL) else len(line)
 
 
 def _legal(line: bytes, at: int) -> list[Play] | None:
@@ -77,15 +87,16 @@ def _play(card: int, take: int) -> Play:
 
 def reply_for(play: Any) -> bytes:
     """The line for what a bot returned."""
-    if type(play) is not Play or type(play.card) is not Card or type(play.take) is not CardSet:
+    if type(play) is not Play or type(play[0]) is not Card or type(play[1]) is not CardSet:
         play = as_play(play)
-    take, pieces = play.take.bits, [b'{"card":', _QUOTED[play.card.number], b',"take":[']
+    card, take = play[0].number, play[1].bits
+    if not take:
+        return _LAID_REPLIES[card]
+    pieces = [b'{"card":', _QUOTED[card], b',"take":[']
     for number in range(40):
         if take >> number & 1:
             pieces += (_QUOTED[number], b",")
-    if take:
-        pieces.pop()
-    pieces.append(b"]}\n")
+    pieces[-1] = b"]}\n"
     return b"".join(pieces)
 
 
@@ -101,18 +112,14 @@ class LineView(View):
     _earlier: "LineView | None"
     _line: bytes
 
-    def __getattr__(self, name: str) -> Any:
-        """Called only for what is not set yet, so the line is parsed at most once."""
-        if name != "message":
-            raise AttributeError(f"a view has no attribute {name!r}", name=name, obj=self)
-        self.message = json.loads(self._line.decode())
-        return self.message
+    @cached_property
+    def message(self) -> dict[str, Any]:  # type: ignore[override]
+        message: dict[str, Any] = json.loads(self._line.decode())
+        return message
 
     @property
     def legal(self) -> list[Play]:
-        line = self._line
-        start = line.rfind(_LEGAL)
-        return (start >= 0 and _legal(line, start + len(_LEGAL))) or super().legal
+        return _legal(self._line, _start_of_legal(self._line)) or super().legal
 
     # A bot reads these once for each play that it weighs.
     @cached_property

@@ -5,13 +5,11 @@ from functools import partial
 from arena.report.web.site import Site
 from arena.results import Results
 from arena.server.cache import Cache
-from arena.server.layout import MOST_CHARTED
 from arena.server.processes import run_child
 from arena.server.publishing import keep_publishing
 
 
 def _publish(cache: Cache, prefix: str, _results: Results, site: Site) -> None:
-    site.charts.bots = site.charts.bots[:MOST_CHARTED]
     charts = {prefix + path: make() for path, make in site.paths.items() if path.startswith("charts/")}
     cache.replace_pages(f"{prefix}charts", charts)
 

@@ -12,7 +12,6 @@ from arena.server.database import State
 
 TEMPLATES = Path(__file__).with_name("templates")
 MENU = {"/contest": "Rules", "/play": "Play", "/me": "My page"}
-MOST_CHARTED = 60
 
 
 class Live(NamedTuple):
@@ -20,7 +19,6 @@ class Live(NamedTuple):
     is_open: bool
     has_final: bool
     is_final: bool = False
-    most_charted: int = MOST_CHARTED
 
     def in_final(self) -> "Live":
         return Live(None, is_open=False, has_final=False, is_final=True)

@@ -18,6 +18,7 @@ from arena.store.writer import Writer
 from arena.tournament.bench import Strikes
 from arena.tournament.schedulers.field import Pairing
 from arena.tournament.schedulers.scheduler import Scheduler
+from arena.tournament.split_pairs import SplitPairs
 
 _REFRESH_SECONDS = 0.2
 _MAX_BATCH = 200
@@ -61,6 +62,7 @@ class Director:
         self._unsettled: deque[Fixture] = deque()
         self._arrived: dict[int, PairRecord] = {}
         self._ready: deque[Fixture] = deque()
+        self._split = SplitPairs(tuple(self._game.sides))
         self._in_flight = 0
         self._failures = 0
         self._kills: Counter[int] = Counter()
@@ -112,23 +114,33 @@ class Director:
             # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
             shares = 2 * max(self._engine.slots(), 1)
             self._ready.extend(islice(self._missing(), max(shares * self._batch_size - len(self._ready), 0)))
-            if not self._ready or self._stopped or not self._engine.has_room():
-                return bool(self._ready or self._in_flight)
-            size = natural_size(self._ready, min(self._batch_size, ceil(len(self._ready) / shares)))
-            if fixtures := list(filter(self._is_playable, [self._ready.popleft() for _ in range(size)])):
-                keys = [
-                    pair_key(self._seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures
-                ]
-                self._engine.submit(Batch(fixtures, keys, 2 * self._engine.batch_seconds))
-                self._in_flight += 1
+            is_waiting = bool(self._ready or self._split.waiting)
+            if not is_waiting or self._stopped or not self._engine.has_room():
+                return is_waiting or bool(self._in_flight)
+            if self._split.waiting:
+                fixture, half = self._split.waiting.popleft()
+                self._submit([fixture], half)
+            elif len(self._ready) < self._engine.slots() and self._batch_size == 1 and self._engine.splits_pairs:
+                self._split.split(self._ready.popleft())  # the last slow pairs would leave cores idle
+            else:
+                size = natural_size(self._ready, min(self._batch_size, ceil(len(self._ready) / shares)))
+                self._submit([self._ready.popleft() for _ in range(size)])
+
+    def _submit(self, fixtures: list[Fixture], half: int | None = None) -> None:
+        if fixtures := list(filter(self._is_playable, fixtures)):
+            keys = [pair_key(self._seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures]
+            self._engine.submit(Batch(fixtures, keys, 2 * self._engine.batch_seconds, half))
+            self._in_flight += 1
 
     def _receive(self, result: BatchResult) -> None:
         self._in_flight -= 1
+        if result.half:
+            result = self._split.joined(result)
         result = replace(result, pairs=[pair for pair in result.pairs if self._is_playable(pair.fixture)])
         self._store.add(result.pairs, {bot: usage.think_times for bot, usage in result.usage.items()})
         self._done += len(result.pairs)
         self._arrived.update((pair.fixture.id, pair) for pair in result.pairs)
-        if result.unplayed:
+        if result.unplayed and not result.half:
             self._ready = deque(sorted((*result.unplayed, *self._ready), key=lambda fixture: fixture.id))
         self._observer.played(result)
         if result.pairs:

@@ -22,7 +22,7 @@ from arena.store.opening import FILE_NAME
 from arena.store.records import BotRecord, PairRecord, Settings
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
-from arena.tournament.config import Config
+from arena.tournament.config import MOST_BOTS, Config
 from arena.tournament.continuity import (
     as_stored,
     check_resumable,
@@ -100,8 +100,10 @@ def _check_field(config: Config) -> None:
     if config.partners == "mixed" and sorted(config.game.sides) != [0, 0, 1, 1]:
         raise InputError(f"mixed partners need two seats on each side, which {config.game.description()} does not have")
     needed = 4 if config.partners == "mixed" else 2
+    where = f"{config.file}: " if config.file else ""
+    if len(config.bots) > MOST_BOTS:
+        raise InputError(f"{where}a tournament may have at most {MOST_BOTS:,} bots, and this has {len(config.bots):,}")
     if len(config.bots) < needed:
-        where = f"{config.file}: " if config.file else ""
         what = "mixed partners need" if config.partners == "mixed" else "a tournament needs"
         hint = (
             "; to enter everything in a folder, write FOLDER/*" if any(bot.path.is_dir() for bot in config.bots) else ""
@@ -112,9 +114,8 @@ def _check_field(config: Config) -> None:
 def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
     """Its seed is empty if the tournament is to draw one."""
     challengers = config.challengers or ((names[0],) if config.format == "gauntlet" else ())
-    for name in challengers:
-        if name not in names:
-            raise InputError(f"{config.file}, challengers: '{name}' is not among the bots; {suggestion(name, names)}")
+    for name in sorted(set(challengers).difference(names)):
+        raise InputError(f"{config.file}, challengers: '{name}' is not among the bots; {suggestion(name, names)}")
     if set(challengers) == set(names):
         raise InputError(f"{config.file}, challengers: every bot is a challenger, so there is no field to meet")
     return Settings(

@@ -10,7 +10,7 @@ from arena.game import check_game
 from arena.game.finding import find_game
 from arena.game.session import JsonSession, line_of
 from arena.games.openspiel import playable_names
-from arena.results.export import match_objects
+from tournaments import match_objects
 
 QUICK = ["tic_tac_toe", "kuhn_poker", "pig(winscore=10)", "phantom_ttt", "dots_and_boxes", "liars_dice"]
 EVERY = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in playable_names() if name not in QUICK)]

@@ -11,7 +11,7 @@ from arena.game import GameError
 from arena.game.finding import find_game
 from arena.game.session import JsonSession, line_of
 from arena.results import Results
-from arena.results.export import match_objects
+from tournaments import match_objects
 
 TAKE = 'self.sticks -= play["take"]'
 OUTCOME = 'Outcome(self.sides[self.mover - self.options["last_wins"]])'

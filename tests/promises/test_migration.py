@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from arena.results.export import match_objects
 from arena.results.verify import problems
 from arena.store.opening import FORMAT_VERSION
 from arena.store.reader import Database
 from arena.store.writer import Entry, open_writer
+from tournaments import match_objects
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 MATCHES = list(map(json.loads, gzip.decompress((FORMAT_1 / "knockout.jsonl.gz").read_bytes()).splitlines()))

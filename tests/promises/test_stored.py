@@ -12,12 +12,12 @@ from commands import arena, standings
 from tables import PLAIN_BOT, play, scopa
 
 from arena.entrants.sources import find_bot
-from arena.results.export import match_objects
 from arena.scopa import PRESETS
 from arena.store.opening import FORMAT_VERSION
 from arena.store.reader import Database
 from arena.tournament.config import load_config, with_flags
 from arena.tournament.run import run_tournament
+from tournaments import match_objects
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 # Release 1.0 left out a deal that a forfeit cut short, which rewarded crashing in one that was going badly.

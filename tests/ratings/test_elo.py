@@ -174,3 +174,24 @@ def test_any_results_give_finite_ratings_inside_open_intervals(matchups):
         assert rating.low is None or rating.low < rating.elo
         assert rating.high is None or rating.high > rating.elo
         assert rating.rank_low <= rating.rank <= rating.rank_high
+
+
+@pytest.mark.parametrize(("bots", "spread", "hopeless", "runs"), [(4, 4000, 0, 700), (20, 800, 1, 200)])
+def test_intervals_cover_the_truth_where_sweeps_link_the_field(bots, spread, hopeless, runs):
+    random, covered = np.random.default_rng(7), []
+    for _ in range(runs):
+        truth = random.uniform(0, spread, bots)
+        truth[:hopeless] = -random.uniform(1000, 3000, hopeless)
+        truth += 1500 - truth.mean()
+        for bot, rating in rate(play(truth, round_robin(bots, 10), -0.3, random)).items():
+            assert (rating.low, rating.high) != (None, None)
+            covered.append((rating.low or -math.inf) <= truth[bot] <= (rating.high or math.inf))
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
+def test_a_sweep_widens_only_the_side_that_it_leaves_in_doubt_and_never_under_an_anchor():
+    even, swept = ((0, 1), 3, 4, 3), [((0, 2), 0, 0, 10), ((1, 2), 0, 0, 10)]
+    rating = rate(results(even, *swept))[0]
+    assert rating.high - rating.elo > 2 * (rating.elo - rating.low)
+    rating = rate(results(even, *swept), anchor=(1, 0))[0]
+    assert rating.high - rating.elo == pytest.approx(rating.elo - rating.low)

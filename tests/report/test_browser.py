@@ -1,3 +1,4 @@
+import json
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 from stored import deals_of
 
 from arena.report.web.profiles import page_path
-from arena.results.export import match_fields
+from arena.results.export import match_line
 from arena.scopa import GameState, Play
 
 
@@ -113,7 +114,7 @@ def test_stepping_shows_each_play_as_the_rules_have_it(visit, contest, match):
 
 def test_one_seats_view_holds_no_hidden_card(visit, contest, match):
     page = replay(visit, match, "&deal=2&play=6&seat=3")
-    deal = match_fields(match, contest.results.database.game)["deals"][1]
+    deal = json.loads(match_line(match, contest.results.database.game))["deals"][1]
     played = {play["card"] for play in deal["plays"][:6]}
     assert cards(page, ".south ") == [card for card in deal["hands"][3] if card not in played]
     markup = page.inner_html("#viewer")

@@ -23,6 +23,7 @@ from arena.report.charts import KINDS, Charts, save_chart
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.page import Page
 from arena.results import Results
+from arena.scopa import Rules
 
 
 def texts(svg):
@@ -134,9 +135,9 @@ def test_no_text_leaves_the_page_or_covers_another(kind, size, inches):
 
     def draw(page):
         if kind == "overview":
-            ratings.draw_overview(page, bots, courses)
+            ratings.draw_overview(page, bots, bots, courses)
         elif kind == "history":
-            history.draw_history(page, bots, courses)
+            history.draw_history(page, bots, bots, courses)
         elif kind == "head-to-head":
             records.draw_head_to_head(page, bots, {(a, b): 0.7 for a in label for b in label if a != b})
         else:
@@ -215,3 +216,34 @@ def test_a_pdf_embeds_truetype_fonts_and_finds_one_for_other_scripts(tmp_path, m
     assert b"/Type3" not in pdf and b"+Squares" in pdf
     streams = [zlib.decompress(stream) for stream in re.findall(rb"/Length1.*?stream\n(.*?)endstream", pdf, re.S)]
     assert [font[:4] for font in streams] == [b"\0\1\0\0"] * pdf.count(b"/FontFile2") != []
+
+
+@pytest.fixture(scope="module")
+def large_field(tmp_path_factory):
+    names = [f"bot{number}" for number in range(90)]
+    ring = [(names[place - step], name) for step in (1, 7) for place, name in enumerate(names)]
+    folder = tmp_path_factory.mktemp("large")
+    store(folder, {name: place / 90 for place, name in enumerate(names)}, pairs=1, lineups=ring, rules=Rules(target=1))
+    with Results(folder) as results:
+        return folder, list(results.standings().bot)
+
+
+def names_drawn(folder, *flags, status=0):
+    out = folder / "chart.svg"
+    done = CliRunner().invoke(main, ["plot", str(folder), "--out", str(out), *flags])
+    assert done.exit_code == status, done.output
+    return set(re.findall(r"bot\d+", " ".join(texts(out.read_bytes())) if status == 0 else done.output))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_large_fields_chart_names_its_leaders(large_field, kind):
+    folder, ranked = large_field
+    assert names_drawn(folder, "--kind", kind) == set(ranked[: chart_data.LEADERS])
+
+
+def test_plot_draws_the_bots_that_are_chosen(large_field):
+    folder, ranked = large_field
+    assert names_drawn(folder, "--kind", "ratings", "--top", "2", "--bot", ranked[50]) == {*ranked[:2], ranked[50]}
+    assert names_drawn(folder, "--kind", "head-to-head", "--bot", "bot3", "--bot", "bot4") == {"bot3", "bot4"}
+    assert names_drawn(folder, "--kind", "ratings", "--bot", "bot3", "--anonymous") == set()
+    assert "bot999" in names_drawn(folder, "--bot", "bot999", status=2)

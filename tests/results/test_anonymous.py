@@ -14,10 +14,10 @@ from arena.cli.main import main
 from arena.cli.stats import STATS_TABLES
 from arena.results import Results
 from arena.results.aliases import aliases
-from arena.results.export import match_objects
 from arena.results.rounds import rounds_of
 from arena.scopa import Rules
 from arena.store.records import Meeting
+from tournaments import match_objects
 
 NAMES = ["abruzzi", "bellini", "caravaggio", "donizetti", "esposito", "fibonacci"]
 SKILLS = dict(zip(NAMES, (0.2, 0.9, 0.5, 0.7, 0.4, 0.0), strict=True)) | {"greedy": 1}

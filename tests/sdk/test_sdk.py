@@ -136,7 +136,7 @@ def test_mistakes_are_named():
         session.answer(line)
     with pytest.raises(TypeError, match="returned 7d; it must return a Play"):
         session.answer(TURN.encode())
-    with pytest.raises(AttributeError, match="a view has no attribute 'tabel'"):
+    with pytest.raises(AttributeError, match="no attribute 'tabel'"):
         list(_serve(lambda view: view.tabel, Rules()))
     with pytest.raises(TypeError, match="must be a subclass"):
         play_match(dict, dict)

@@ -1,4 +1,4 @@
-"""A match's deals and plays, as JSON and as tidy rows."""
+"""A match's deals and plays, as tidy rows."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from arena.game.records import PlayedMatch, Table
 from arena.games.scopa.packing import unpack_deals
-from arena.scopa import CardSet, DealRecord, Rules
+from arena.scopa import CardSet, Rules
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
 
@@ -44,18 +44,6 @@ class PlayRow(NamedTuple):
     card: str
     take: str
     scopa: bool
-
-
-def deal_fields(deal: DealRecord) -> dict[str, Any]:
-    redeals = deal.layout.redeals
-    return {
-        "dealer": deal.layout.dealer,
-        "hands": [hand.names() for hand in deal.layout.hands],
-        **({"redeals": [[hand.names() for hand in hands] for hands in redeals]} if redeals else {}),
-        "table": deal.layout.table.names(),
-        "plays": [{"seat": seat, "card": NAMES[card], "take": _text(take).split()} for seat, card, take in deal.moves],
-        "points": deal.points and [points._asdict() for points in deal.points],
-    }
 
 
 def deal_table(matches: Iterable[PlayedMatch], rules: Rules) -> Table:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from random import Random
@@ -10,10 +12,10 @@ from typing import Any, Self
 
 from arena.game import Game, Outcome
 from arena.game.local_seats import CheckSeats, LocalSeats, Trial
-from arena.game.records import DuelDetails, PlayedMatch, Result, Table, TextTable
+from arena.game.records import Cells, DuelDetails, PlayedMatch, Result, Table, TextTable
 from arena.game.replay import Replay
 from arena.game.session import Session, bot_seeds
-from arena.games.scopa import check_positions, duel, export, person, verify, web_replay, words
+from arena.games.scopa import check_positions, duel, export, export_text, person, verify, web_replay, words
 from arena.games.scopa.packing import pack_deals, split_deals, unpack_deals
 from arena.games.scopa.replay import DealReplay
 from arena.games.scopa.steps import reply_line
@@ -157,8 +159,12 @@ class Scopa(Game):
         return [(seat, reply_line(Play(card, take))) for seat, card, take in plays[self.opening :]]
 
     def export_fields(self, packed: bytes) -> dict[str, Any]:
-        deals = [export.deal_fields(deal) for deal in unpack_deals(packed, self.rules)]
-        return {"opening": self.opening, "deals": deals} if self.opening else {"deals": deals}
+        fields: dict[str, Any] = json.loads(self.export_json(packed))
+        return fields
+
+    def export_json(self, packed: bytes) -> str:
+        opening = f'"opening":{self.opening},' if self.opening else ""
+        return f'{{{opening}"deals":{export_text.deals_json(packed, self.rules).decode()}}}'
 
     def match_cells(self, packed: bytes) -> Sequence[int]:
         return [len(list(split_deals(packed, self.rules)))]
@@ -170,7 +176,12 @@ class Scopa(Game):
             return Table(points.PointSources, points.point_sources(matches, bots, self.rules))
         if name == "deals":
             return export.deal_table(matches, self.rules)
-        return Table(export.PlayRow, export.play_rows(matches, self.rules))
+        return Table(export.PlayRow, export.play_rows(matches, self.rules), partial(self._plays_csv, matches))
+
+    def _plays_csv(self, matches: Iterable[PlayedMatch], cells: Cells) -> Iterator[bytes]:
+        for match in matches:
+            by_seat = [cells((match.rated, seat, name)) for seat, name in enumerate(match.names)]
+            yield export_text.plays_csv(match.packed, self.rules, match.id.encode(), by_seat)
 
     def points_tables(self, rows: Sequence[Any]) -> list[TextTable]:
         from arena.games.scopa import points

@@ -9,7 +9,6 @@ plays, each a card number plus 128 followed by the numbers of the cards it took.
 from collections.abc import Iterable, Iterator
 
 from arena.scopa import DECK, CardSet, DealRecord, Layout, Points, Rules
-from arena.scopa.cards import numbers_in
 
 _ENDED = 4
 _PLAYED = 128
@@ -24,13 +23,16 @@ def pack_deals(deals: Iterable[DealRecord]) -> bytes:
                 packed += hand.bits.to_bytes(5)
         if points:
             packed.extend(points[0] + points[1])
-        plays = []
+        length_at = len(packed)
+        packed.append(0)
         for _, card, take in moves:
-            plays.append(_PLAYED + card)
-            if take:
-                plays += numbers_in(take)
-        packed.append(len(plays))
-        packed.extend(plays)
+            packed.append(_PLAYED + card)
+            number = 0
+            while take:
+                if take & 1:
+                    packed.append(number)
+                take, number = take >> 1, number + 1
+        packed[length_at] = len(packed) - length_at - 1
     return bytes(packed)
 
 

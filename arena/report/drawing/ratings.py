@@ -8,25 +8,49 @@ from itertools import groupby
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from arena.report.chart_data import Course, Estimate, RatedBot, Scale, by_group
+from arena.report.chart_data import LARGE_FIELD, Course, Estimate, RatedBot, Scale, by_group
 from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together
 from arena.report.drawing.page import ACCENT, FAINT, MARGIN, MUTED, TOP, WASH, Page, row_height, text_width
 
 OPEN_INTERVAL = "An arrow marks a side on which the results set no limit, as when a bot has won or lost every match."
 
 
-def draw_ratings(page: Page, bots: Sequence[RatedBot]) -> None:
-    _draw_rows(page, bots, page.across(6.0), 0, [(ACCENT, "o")] * len(bots))
+def draw_ratings(page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot]) -> None:
+    """`bots` are those of the `field` that are named."""
+    is_large = len(field) > LARGE_FIELD
+    right, height = _draw_rows(
+        page, bots, page.across(3.6 if is_large else 6.0), 2.8 * is_large, [(ACCENT, "o")] * len(bots)
+    )
+    if is_large:
+        _draw_field(page, right + 0.5, height, bots, [bot for bot in field if bot.group == bots[0].group])
 
 
-def draw_overview(page: Page, bots: Sequence[RatedBot], courses: Mapping[str, Course]) -> None:
+def _draw_field(page: Page, left: float, height: float, named: Sequence[RatedBot], field: Sequence[RatedBot]) -> None:
+    """Every bot's rating against its rank."""
+    scale, places = Scale.around(bot.rating for bot in field), range(1, len(field) + 1)
+    page.heading(left, f"All {len(field):,} bots" if len(by_group(named)) == 1 else f"All of group {field[0].group}")
+    axes = page.panel(left + 0.45, TOP, page.across(4.4), height)
+    axes.set(xlim=(-0.02 * len(field), 1.02 * len(field)), ylim=scale, xlabel="Rank")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    lows, highs = zip(*(scale.ends(bot.rating) for bot in field), strict=True)
+    axes.fill_between(places, lows, highs, color=FAINT, alpha=0.45, linewidth=0, step="mid")
+    axes.plot(places, [bot.rating.elo for bot in field], color=MUTED, linewidth=1.2)
+    marked = {place: bot.rating.elo for place, bot in enumerate(field, 1) if bot in named}
+    axes.plot(list(marked), list(marked.values()), "o", color=ACCENT, markersize=4)
+    page.reach(left, TOP + height + 0.55)
+
+
+def draw_overview(
+    page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot], courses: Mapping[str, Course]
+) -> None:
     groups = by_group(bots)
     followed = max(groups, key=len)
     looks = dict(zip(followed, LOOKS, strict=False))
     right, height = _draw_rows(page, bots, page.across(3.6), 2.8, [looks.get(bot, ("#80857b", "o")) for bot in bots])
     whose = f"Group {followed[0].group}" if len(groups) > 1 else "Elo"
     page.heading(right + 0.5, f"{whose} over time, with 95% bands")
-    draw_together(page, right + 0.5, page.across(4.4), height, followed, courses)
+    draw_together(page, right + 0.5, page.across(4.4), height, followed, field, courses)
 
 
 def _draw_rows(
@@ -38,7 +62,8 @@ def _draw_rows(
     for group in groups:
         rows += [f"Group {group[0].group}", *group] if len(groups) > 1 else group
     height = page.down(max(least_height, len(rows) * row_height(len(rows))), 0.16 * len(rows))
-    left = MARGIN + 0.45 + max(0.4, text_width(bot.label for bot in bots))
+    numbers = MARGIN + max(0.22, text_width(str(bot.rank) for bot in bots))
+    left = numbers + 0.23 + max(0.4, text_width(bot.label for bot in bots))
     scale = Scale.around(bot.rating for bot in bots)
     axes = page.panel(left, TOP, width, height)
     axes.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="Elo")
@@ -53,8 +78,8 @@ def _draw_rows(
             axes.axhline(place, color=FAINT, linewidth=0.8, linestyle=":")
             page.note(SEPARATE_GROUPS)
         else:
-            page.text(MARGIN + 0.22, top, str(row.rank), ha="right", color=MUTED)
-            page.text(MARGIN + 0.33, top, row.label)
+            page.text(numbers, top, str(row.rank), ha="right", color=MUTED)
+            page.text(numbers + 0.11, top, row.label)
             page.text(left + width + 0.6, top, row.rating.text, ha="right", weight="bold")
     places = [place for place, row in enumerate(rows) if not isinstance(row, str)]
     if len(bots) > 12:

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.game import Game
 from arena.report.faults import FAULTS
-from arena.results.export import json_line, match_fields
+from arena.results.export import match_line
 from arena.results.privacy import Privacy
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
@@ -47,10 +47,7 @@ def replay_file(
 
 def packed_export(match: StoredMatch, game: Game, privacy: Privacy) -> str:
     """The match's line of `arena export`, for the field `exported`. Compressed, it adds little to a replay."""
-    fields = match_fields(match, game)
-    if fields["fault"]:
-        fields["fault"]["message"] = privacy.clean(fields["fault"]["message"])
-    return base64.b64encode(zlib.compress(f"{json_line(fields)}\n".encode())).decode()
+    return base64.b64encode(zlib.compress(f"{match_line(match, game, privacy.clean)}\n".encode())).decode()
 
 
 def replay_script(fields: Mapping[str, Any]) -> bytes:

@@ -26,6 +26,7 @@ class Field:
     def __init__(self, settings: Settings, bots: Sequence[BotRecord], history: History) -> None:
         self.settings = settings
         self.pairs = settings.matches // 2
+        self._seeds = {name: place for place, name in enumerate(settings.seeding)}
         self.earlier_lineups = list(history.earlier_lineups)
         self.next_numbers = dict(history.next_numbers)
         self.meetings: dict[int, list[Meeting]] = {}
@@ -59,8 +60,7 @@ class Field:
 
     def seed(self, bot: int) -> tuple[int, int]:
         """Lower is better. A bot that joined late comes after all the others."""
-        seeding, name = self.settings.seeding, self.bots[bot].name
-        return seeding.index(name) if name in seeding else len(seeding), bot
+        return self._seeds.get(self.bots[bot].name, len(self._seeds)), bot
 
     def _name(self, bot: int) -> tuple[str, int]:
         return self.bots[bot].name, self.bots[bot].generation

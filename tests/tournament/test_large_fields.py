@@ -1,0 +1,76 @@
+"""Hundreds of bots, and the cores and memory that a run uses."""
+
+import os
+import random
+import re
+from collections import Counter
+from itertools import combinations
+
+import pytest
+from commands import descendants, started, wait_for
+from scripts import script, write
+from tables import batch, batch_player
+
+from arena.entrants.sources import find_bot
+from arena.errors import InputError
+from arena.referee import pool
+from arena.store.records import Meeting
+from arena.tournament.config import MOST_BOTS, load_config
+from arena.tournament.schedulers.swiss import draw_round
+from tournaments import TRIVIAL_BOT, exported, field, named, run
+
+
+@pytest.mark.parametrize(("size", "rounds"), [(65, 30), (601, 14)])
+def test_a_large_swiss_has_no_rematch_and_no_second_bye_and_pairs_like_scores(size, rounds):
+    chance, played, points, gaps = random.Random(size), [], Counter(), []
+    for number in range(rounds):
+        drawn = draw_round(range(1, size + 1), played)
+        assert sorted(bot for meeting in drawn for bot in meeting if bot) == list(range(1, size + 1))
+        gaps += [abs(points[one] - points[other]) for one, other in drawn if other]
+        for one, other in drawn:
+            winner = min(one, other, key=lambda bot: bot + chance.gauss(0, size / 8)) if other else one
+            points[winner] += 1
+            played.append(Meeting(number, 0, one, other, winner=winner))
+    assert len({frozenset((meeting.first, meeting.second)) for meeting in played}) == len(played)
+    assert sum(gaps) / len(gaps) < (0.1 if size > 100 else 1.5)
+
+
+def test_a_large_swiss_looks_as_far_as_it_must_to_avoid_a_rematch():
+    met = [(1, other) for other in range(2, 70)] + [(70, other) for other in range(2, 4)]
+    assert (1, 70) in draw_round(range(1, 71), [Meeting(1, 0, *two, winner=two[0] == 1 or two[1]) for two in met])
+
+
+def test_a_file_may_list_the_most_bots_and_more_are_refused_before_any_is_entered(tmp_path):
+    file = write(tmp_path / "t.yaml", "bots:\n" + "".join(f"- random --n {n}\n" for n in range(MOST_BOTS)))
+    assert len(load_config(file).bots) == MOST_BOTS
+    with pytest.raises(InputError, match=f"{MOST_BOTS:,}"):
+        load_config(write(file, file.read_text() + "- greedy\n"))
+    with pytest.raises(InputError, match=f"{MOST_BOTS:,}"):
+        run(tmp_path / "out", [named("one")] * (MOST_BOTS + 1))
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_lone_pair_is_played_on_two_cores_and_stored_as_on_one(tmp_path):
+    assert run(tmp_path / "two", field(2), jobs=2) == run(tmp_path / "one", field(2), jobs=1)
+    halves = re.findall(r"(\d+) INFO played match 1([ab])", (tmp_path / "two" / "arena.log").read_text())
+    assert [len(set(column)) for column in zip(*halves, strict=True)] == [2, 2]
+
+
+def test_a_half_whose_worker_dies_is_played_again_alone(tmp_path):
+    write(tmp_path / "slow.py", script("import time; time.sleep(0.05)"))
+    command = ("run", "slow.py", TRIVIAL_BOT, "--matches", 2, "--target", 1, "--jobs", 2, "--out", "out")
+    with started(*command, cwd=tmp_path) as director:
+        wait_for(lambda: len(descendants(director.pid, "slow.py")) >= 2 + 4)  # the workers bear its name too
+        next(each for each in descendants(director.pid, "slow.py") if each.ppid() == director.pid).kill()
+        assert director.wait(60) == 0
+    assert [match["match"] for match in exported(tmp_path / "out")] == ["1a", "1b"]
+    assert sorted(re.findall("played match (1.)", (tmp_path / "out" / "arena.log").read_text())) == ["1a", "1b"]
+
+
+def test_warm_processes_are_bounded_by_memory_but_the_last_pairs_stay(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "WARM_MEMORY", 100 << 20)
+    bot = write(tmp_path / "holds_40_mb.py", "held = b'x' * (40 << 20)\n" + script())
+    with batch_player(*[find_bot(str(bot))] * 3) as player:
+        for one, other in combinations((1, 2, 3), 2):
+            player.play(batch((one, other, one, other)))
+        assert len(descendants(os.getpid(), bot.name)) == 8 + 2
