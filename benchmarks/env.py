@@ -86,8 +86,7 @@ def main() -> None:
     rounds = [[measure() for measure in measures.values()] for _ in range(ROUNDS)]
     speeds = [median(each) for each in zip(*rounds, strict=True)]
     for name, speed in zip(measures, speeds, strict=True):
-        target = "1,000,000, and 50 times" if name.startswith("Batch") else ""
-        show(name, f"{speed:,.0f} steps a second, {speed / speeds[-1]:.1f} times hearts", target)
+        show(name, f"{speed:,.0f} steps a second, {speed / speeds[-1]:.1f} times hearts")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,8 @@ from arena.text import count, figure, rank_range
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
 _ENOUGH_FOR_A_SWISS = 10
 SHORT_SWISS = (
-    f"With fewer than {_ENOUGH_FOR_A_SWISS} matches a meeting, a Swiss stretches the ratings apart, and their intervals "
-    "are too narrow."
+    f"With fewer than {_ENOUGH_FOR_A_SWISS} matches a meeting, a Swiss stretches the ratings apart, and their "
+    "intervals are too narrow."
 )
 STAKES_VARY = "The stakes vary in this game, and Elo counts only matches won, not by how much: judge by the margin."
 

@@ -48,4 +48,4 @@ def _second(board: Board) -> Tuning:
     cards = board.remaining
     partner, opponent = Looseness(0.15, 0.02), Looseness(0.3, 0.05)
     exact_cards = 8 if board.last_seat == 3 else 6
-    return Tuning(partner, opponent, 6, 7 if cards > 20 else TO_THE_END, exact_cards, cards * cards / 16.0, 5.0, 2.5)
+    return Tuning(partner, opponent, 4, 11 if cards > 22 else TO_THE_END, exact_cards, cards * cards / 12.0, 5.0, 2.5)
