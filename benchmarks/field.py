@@ -26,7 +26,7 @@ with Workspace(confined=True) as workspace:
     enter_all(workspace, load_config(Path(sys.argv[1])).bots)
 print(time.perf_counter() - start)
 with Database.open(sys.argv[2]) as database:
-    meetings = database.meetings() if hasattr(database, "meetings") else database.ties()
+    meetings = database.meetings()
     bots = list(database.bots)
 start = time.perf_counter()
 draw_round(bots, meetings)

@@ -104,7 +104,7 @@ def teach_critic(critic: Learner, worlds: Rows, rate: float, steps: int) -> floa
     matrix = critic.matrix(worlds)
     forward = Pass(matrix @ critic.rows, critic.dense)
     errors = forward.outputs - np.asarray(worlds.targets[: worlds.size])
-    to_sums, to_dense = forward.back(errors / worlds.size)
+    to_sums, to_dense = forward.back(errors / np.float32(worlds.size))
     critic.step(matrix.T @ to_sums, to_dense, rate, steps)
     return float(errors @ errors) / worlds.size
 

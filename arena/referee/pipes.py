@@ -6,7 +6,9 @@ import time
 
 from arena.referee.clock import TICK_MS
 
-clock_ns = time.clock_gettime_ns
+
+def clock_ns(clock: int) -> int:
+    return time.clock_gettime_ns(clock)
 
 
 def write(stdin: int, message: bytes) -> int:

@@ -91,7 +91,7 @@ def reply_for(play: Any) -> bytes:
         play = as_play(play)
     card, take = play[0].number, play[1].bits
     if not take:
-        return _LAID_REPLIES[card]
+        return _LAID_REPLIES[int(card)]
     pieces = [b'{"card":', _QUOTED[card], b',"take":[']
     for number in range(40):
         if take >> number & 1:

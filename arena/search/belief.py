@@ -21,7 +21,7 @@ class Clue:
         self.board = board.copy()
         self.move = move
         self.played_since = board.hands[board.seat] & ~now.hands[board.seat]
-        self.temperature, self.lapses = looseness
+        self.temperature, self.lapses = looseness.temperature(board.remaining), looseness.lapses
 
 
 class Belief:

@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
 """What the networks of `champion@2` see: a few dozen active features out of some thousands.
 
-Seats and teams are counted from the seat on turn. Any change here needs new weights: see training/train.py.
+Seats and teams are counted from the seat on turn. Any change here needs new weights: see training/train_champion.py.
 """
 
 from arena.search import bits
@@ -17,7 +17,7 @@ class Features:
     def __init__(self) -> None:
         self.active = bits.zeros(192)
         self.size = self.base = 0
-        self._hints = bits.zeros(4)
+        self._hints: list[int] = bits.zeros(4)
         self._counts = bits.zeros(4)
 
     def read_position(self, board: Board) -> None:

@@ -10,10 +10,15 @@ TO_THE_END = 40
 class Looseness(NamedTuple):
     """How loosely a player follows the policy."""
 
-    temperature: float
-    """The loss in points that makes a move e times rarer."""
+    early: float
+    """The loss in points that makes a move e times rarer, at the start of a deal."""
+    late: float
+    """The same with ten cards left, when a player who searches knows more than the policy does."""
     lapses: float
     """The share of moves that are random."""
+
+    def temperature(self, cards: int) -> float:
+        return self.early + (self.late - self.early) * min((40 - cards) / 30, 1) ** 2
 
 
 class Tuning(NamedTuple):
@@ -40,12 +45,12 @@ def tuning_for(board: Board, version: int) -> Tuning:
 
 def _first(cards: int) -> Tuning:
     """This version is released, so nothing here may change."""
-    partner, opponent = Looseness(0.25, 0.02), Looseness(0.38, 0.06)
+    partner, opponent = Looseness(0.25, 0.25, 0.02), Looseness(0.38, 0.38, 0.06)
     return Tuning(partner, opponent, 8, TO_THE_END, 12 if cards <= 28 else 8, cards * cards / 7.0, 15.0, 2.5)
 
 
 def _second(board: Board) -> Tuning:
     cards = board.remaining
-    partner, opponent = Looseness(0.15, 0.02), Looseness(0.3, 0.05)
+    partner, opponent = Looseness(0.09, 0.42, 0.01), Looseness(0.17, 0.45, 0.03)
     exact_cards = 8 if board.last_seat == 3 else 6
     return Tuning(partner, opponent, 4, 11 if cards > 22 else TO_THE_END, exact_cards, cards * cards / 12.0, 5.0, 2.5)

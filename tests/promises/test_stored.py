@@ -22,6 +22,8 @@ from tournaments import match_objects
 FORMAT_1 = Path(__file__).with_name("format_1")
 # Release 1.0 left out a deal that a forfeit cut short, which rewarded crashing in one that was going badly.
 CORRECTED_MARGINS = {("round-robin", "first"): 5.24, ("round-robin", "Niccolò"): 5.10, ("round-robin", "flaky"): -12.5}
+# It also took the gap to a bot that lost every match for known, which made these intervals too narrow.
+CORRECTED_HIGHS = {("round-robin", "first"): 2102.42, ("round-robin", "Niccolò"): 2102.42}
 
 
 def unpacked(name, folder):
@@ -48,6 +50,7 @@ def test_a_format_1_database_opens_whole_and_verifies(name, tmp_path):
     now = standings(folder)
     for row in json.loads((FORMAT_1 / f"{name}.json").read_text())["bots"]:
         expected = row | {"margin": CORRECTED_MARGINS.get((name, row["bot"]), row["margin"])}
+        expected["high"] = CORRECTED_HIGHS.get((name, row["bot"]), row["high"])
         assert {key: now[row["bot"]][key] for key in row} == pytest.approx(expected, abs=0.01)
 
 

@@ -79,7 +79,7 @@ def test_training_that_is_killed_and_resumed_gives_the_same_weights(tmp_path):
     def command(out):
         return [
             sys.executable,
-            TRAINING / "train.py",
+            TRAINING / "train_champion.py",
             "assi",
             out,
             "--steps",

@@ -72,7 +72,8 @@ class Training:
 
 def begin(start: Path | None, seed: int) -> Training:
     if start:
-        return Training(*map(Learner.from_weights, unpack(start.read_bytes())))
+        policy, critic = map(Learner.from_weights, unpack(start.read_bytes()))
+        return Training(policy, critic)
     chance = np.random.default_rng(seed)
     return Training(Learner.at_random(POLICY_FEATURES, chance), Learner.at_random(CRITIC_FEATURES, chance))
 
