@@ -14,7 +14,7 @@ from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
-_ENOUGH_FOR_A_SWISS = 10
+_ENOUGH_FOR_A_SWISS = 20
 SHORT_SWISS = (
     f"With fewer than {_ENOUGH_FOR_A_SWISS} matches a meeting, a Swiss stretches the ratings apart, and their "
     "intervals are too narrow."
