@@ -29,6 +29,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/field.py
+	$(BIN)/python benchmarks/env.py
 	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/server.py
 

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -10,6 +12,9 @@ from setuptools.command.build_py import build_py
 
 # A module is compiled when a .pxd beside it declares its C types. The .py runs as it is without a compiler.
 sources = [path for path in sorted(Path("arena").rglob("*.py")) if path.with_suffix(".pxd").exists()]
+compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
+if os.name == "posix" and subprocess.run(f"{compiler} --version", shell=True, capture_output=True).returncode:
+    sources = []  # translating them to C would take half a minute, for nothing
 extensions = cythonize(
     [
         Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0"])

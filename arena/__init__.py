@@ -1,3 +1,3 @@
 """Scopa Arena. Bots import `arena.sdk` and `arena.search`; analysis starts from `arena.results`."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

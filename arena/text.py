@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _HARMLESS = "\n\t\u200c\u200d"  # the joiners are part of Persian names and of emoji
@@ -25,6 +26,11 @@ def one_line(text: str, width: int = 200) -> str:
 def slug(text: str) -> str:
     """A short file name without separators, quotes or a leading dot. Two texts may share one."""
     return re.sub(r"[^\w.+-]+", "-", text)[:48].strip("-.") or "unnamed"
+
+
+def folded(name: str) -> str:
+    """As a file system compares names at worst."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def count(number: int, singular: str, plural: str = "") -> str:

@@ -22,7 +22,7 @@ import psutil
 from reading import random_match
 
 from arena.entrants.starters import starters_for
-from arena.entrants.upload import Ladder
+from arena.entrants.upload import LadderClient
 from arena.game.finding import find_game
 from arena.report.web.profiles import page_path
 from arena.server.http_server import listen
@@ -42,7 +42,7 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         self.names = [f"person {number}" for number in range(PEOPLE)]
         with invite_all(folder, [(name, None) for name in self.names], is_organiser=False, replace=False) as invited:
-            self.people = [Ladder(self.url, each.token) for each in invited.new]
+            self.people = [LadderClient(self.url, each.token) for each in invited.new]
 
     @contextmanager
     def serving(self) -> Iterator[psutil.Process]:

@@ -1,4 +1,4 @@
-# The house bots of house bots in a few seconds, for `make demo`: short matches, and searches cut short.
+# A tournament of the house bots in a few seconds, for `make demo`: short matches, and searches cut short.
 name: demo
 rules: {preset: scopa-dassi, target: 11}
 matches: 12

@@ -11,8 +11,8 @@ from arena.entrants.programs import SOURCE_SUFFIXES
 # After some tries, Canvas adds a UUID instead of a number.
 _RENAMED = re.compile(r"(.+?)(?:-(?:[1-9][0-9]?|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))+((?:\.\w+)*)")
 _CODE = (*SOURCE_SUFFIXES, ".h", ".hpp", ".sh", ".yaml", ".yml", "makefile")
-_MOST_CODE_FILES = 100
-_MOST_TEXT = 1 << 20
+_MAX_CODE_FILES = 100
+_MAX_TEXT = 1 << 20
 
 
 def original_names(uploads: Sequence[tuple[Parts, Opener]]) -> dict[Parts, Opener]:
@@ -44,10 +44,10 @@ def _code_in(uploads: Sequence[tuple[Parts, Opener]]) -> str:
         return (PurePath(name).suffix or name.partition("-")[0]).lower() in _CODE
 
     texts = []
-    for opener in [opener for parts, opener in uploads if is_code(parts[-1])][:_MOST_CODE_FILES]:
+    for opener in [opener for parts, opener in uploads if is_code(parts[-1])][:_MAX_CODE_FILES]:
         try:
             with opener() as file:
-                texts.append(file.read(_MOST_TEXT).decode(errors="replace"))
+                texts.append(file.read(_MAX_TEXT).decode(errors="replace"))
         except Exception:  # copying the file names the damage
             continue
     return "\n".join(texts)

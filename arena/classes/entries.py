@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     """None if it is not in the tournament."""
 
 
-class Roll(NamedTuple):
+class Participants(NamedTuple):
     """Students who were not imported, and are known by their bot's name."""
 
     students: dict[str, Student]
@@ -31,14 +31,14 @@ class Roll(NamedTuple):
     """An empty folder, for those who have no bot."""
 
 
-def entries_of(results: Results, roll: Roll | None = None) -> list[Entry]:
+def entries_of(results: Results, participants: Participants | None = None) -> list[Entry]:
     """In the order of their names."""
-    house, by_name = results.database.settings.house, roll.students if roll else {}
+    house, by_name = results.database.settings.house, participants.students if participants else {}
     entrants = [bot for bot in results.ranking.bots if not is_house(bot) and bot.name not in house]
     if not entrants:
         raise InputError(f"{results.database.folder} has only house bots, so there is nobody to grade")
     students: dict[Path, Student] = {}
-    moved = roll.files if roll else {}
+    moved = participants.files if participants else {}
     found = [(bot.name, moved.get((bot.name, bot.version), Path(bot.source)), bot.args) for bot in entrants]
     for folder in sorted({path.parent for _, path, _ in found}):
         if not folder.is_dir():
@@ -48,7 +48,8 @@ def entries_of(results: Results, roll: Roll | None = None) -> list[Entry]:
             )
         students |= {folder / name: student for name, student in read_students(folder).items()}
     found += _not_entered(students.keys() - {path for _, path, _ in found}, {bot.name for bot in results.ranking.bots})
-    found += [(name, roll.nothing, ()) for name in by_name.keys() - {bot.name for bot in entrants}] if roll else []
+    if participants:
+        found += [(name, participants.nothing, ()) for name in by_name.keys() - {bot.name for bot in entrants}]
     alias = aliases(results.database, [name for name, _, _ in found])
     standings = {row.bot: row for row in results.ranking.standings}
     return [

@@ -1,7 +1,6 @@
 """From a tournament's results to a gradebook and a feedback page for each entry."""
 
 import logging
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.classes.baselines import find_baselines, gauntlet_config, without_baselines
-from arena.classes.entries import Entry, Roll, entries_of
+from arena.classes.entries import Entry, Participants, entries_of
 from arena.classes.feedback import Feedback
 from arena.classes.gradebook import gradebook
 from arena.classes.grades import Grade, culprit, grades_of
@@ -20,7 +19,7 @@ from arena.game import Game
 from arena.report.progress import progress_display
 from arena.results import Results
 from arena.store.reader import Database
-from arena.text import count, slug
+from arena.text import count, folded, slug
 from arena.tournament.run import run_tournament
 
 GRADEBOOK = "grades.csv"
@@ -37,7 +36,7 @@ def grade_class(
     folder: Path,
     *,
     game_file: str | None = None,
-    roll: Roll | None = None,
+    participants: Participants | None = None,
     semicolons: bool = False,
     cluster: str | None = None,
     trust_bots: bool = False,
@@ -47,7 +46,7 @@ def grade_class(
     if is_imported(folder / GRADEBOOK) or any(map(is_imported, (folder.resolve(), *folder.resolve().parents))):
         raise InputError(f"{folder} lies among the entries, where it would be taken for one: choose another --out")
     baselines = find_baselines(against)
-    entries = without_baselines(entries_of(results, roll), baselines)
+    entries = without_baselines(entries_of(results, participants), baselines)
     config = gauntlet_config(results.database.settings, game, entries, baselines, **flags)
     with progress_display() as progress:
         run_tournament(config, folder / GAUNTLET, trust_bots=trust_bots, cluster=cluster, progress=progress)
@@ -64,13 +63,9 @@ def grade_class(
 
 def _page_paths(entries: Sequence[Entry]) -> dict[str, str]:
     """Where a file system could confuse two names, each has its alias too."""
-
-    def folded(entry: Entry) -> str:
-        return unicodedata.normalize("NFC", slug(entry.name)).casefold()
-
-    uses = Counter(map(folded, entries))
+    uses = Counter(folded(slug(entry.name)) for entry in entries)
     return {
-        entry.name: f"{PAGES}/{slug(entry.name)}{f'-{entry.alias}' if uses[folded(entry)] > 1 else ''}.html"
+        entry.name: f"{PAGES}/{slug(entry.name)}{f'-{entry.alias}' if uses[folded(slug(entry.name))] > 1 else ''}.html"
         for entry in entries
     }
 

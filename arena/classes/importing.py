@@ -3,7 +3,6 @@
 import os
 import re
 import tempfile
-import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import count
@@ -21,6 +20,7 @@ from arena.classes.updating import conflicts, hashes_in, keep_copy, update
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.submissions import name_problem, own_name
 from arena.errors import InputError
+from arena.text import folded
 
 MAX_STUDENTS = 5000
 REPLACED = "replaced"
@@ -116,13 +116,13 @@ class _Importer:
         """A student keeps an entry's name for good, so that a namesake who comes later takes nobody's matches."""
         known = {each.key: entry for entry, each in self._students.items() if each.platform == self._platform}
         present = [name for path in self._folder.iterdir() for name in (path.name, own_name(path))]
-        taken = set(map(_folded, (*self._students, *present)))
+        taken = set(map(folded, (*self._students, *present)))
         named = {}
         for submission in sorted(submissions, key=lambda each: (len(each.key), each.key)):
             entry = known.get(submission.key)
             if entry is None:
                 entry = _free_name(submission.student, taken)
-                taken.add(_folded(entry))
+                taken.add(folded(entry))
                 self._students[entry] = Student(
                     platform=self._platform, key=submission.key, name=submission.student, id=submission.student_id
                 )
@@ -168,15 +168,10 @@ class _Importer:
         return None
 
 
-def _folded(name: str) -> str:
-    """As a file system compares names at worst."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def _free_name(student: str, taken: set[str]) -> str:
     """The student's name, as far as it can be a folder's on any system and an argument of `arena run`."""
     letters = "".join(char if char.isprintable() else " " for char in student)
     stem = " ".join(re.sub(r'[/\\:*?"<>|@]|\.(?=ya?ml\W*$)', " ", letters, flags=re.IGNORECASE).split())
     stem = stem[:60].encode()[:150].decode(errors="ignore").lstrip(".- ").rstrip(". ") or "student"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if _folded(name) not in taken and not name_problem(name, HOUSE_BOTS))
+    return next(name for name in names if folded(name) not in taken and not name_problem(name, HOUSE_BOTS))

@@ -19,7 +19,7 @@ from arena.entrants.snapshots import take_snapshot, write_within_limits
 from arena.errors import InputError
 from arena.text import one_line
 
-_MOST_ARCHIVES_TRIED = 4
+_MAX_ARCHIVES_TRIED = 4
 _DOCUMENTS = {".md", ".pdf", ".doc", ".docx", ".odt"}
 _OTHER_ARCHIVES = {".rar", ".7z"}
 
@@ -61,7 +61,7 @@ def _with_the_bot_unpacked(handed_in: Path, scratch: Path) -> Path:
     """A snapshot leaves an archive packed beside a script or another archive. Here, the one with the bot is opened."""
     paths = sorted(handed_in.iterdir())
     archives = [path for path in paths if path.is_file() and is_archive(path)]
-    if len(paths) == 1 or not 0 < len(archives) <= _MOST_ARCHIVES_TRIED or _holds_a_bot(handed_in):
+    if len(paths) == 1 or not 0 < len(archives) <= _MAX_ARCHIVES_TRIED or _holds_a_bot(handed_in):
         return handed_in
     bots = {}
     for number, archive in enumerate(archives):

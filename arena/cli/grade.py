@@ -8,10 +8,13 @@ import click
 from arena.cli.options import (
     Anchor,
     anchor_option,
+    cluster_option,
     folder_argument,
     game_file_option,
     game_of,
+    jobs_option,
     resumable,
+    retry_option,
     setting,
     trust_option,
 )
@@ -32,9 +35,9 @@ from arena.cli.options import (
 @click.option("--semicolons", is_flag=True, help="Write grades.csv for an Excel that uses decimal commas.")
 @anchor_option
 @game_file_option
-@setting("jobs", "n", "Matches at once.  [default: one per core]")
-@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
-@click.option("--retry-benched", is_flag=True, help="Give benched bots another try, as after mending this machine.")
+@jobs_option
+@cluster_option
+@retry_option
 @trust_option
 def grade(
     folder: Path,
@@ -56,13 +59,20 @@ def grade(
         from arena.classes.summary import print_grades
         from arena.report.progress import say
         from arena.results import Results
-        from arena.server.roll import roll_of
+        from arena.server.participants import participants_of
 
         with Results(folder, anchor) as results:
             played = game_of(results.database, game)
-            roll = roll_of(results.database.folder)
+            participants = participants_of(results.database.folder)
             grades = grade_class(
-                results, played, (*against, *more), out, game_file=game, roll=roll, matches=matches or 100, **flags
+                results,
+                played,
+                (*against, *more),
+                out,
+                game_file=game,
+                participants=participants,
+                matches=matches or 100,
+                **flags,
             )
         print_grades(grades)
         say(f"Gradebook: {out / GRADEBOOK}\nA page to send to each student: {out / PAGES}")

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from arena.cli.options import format_option
-from arena.text import printable
 
 
 def _parse_due(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
@@ -36,7 +35,7 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
 )
 @click.option(
     "--class-list",
-    metavar="CSV",
+    metavar="FILE",
     type=click.Path(path_type=Path),
     help="The platform's gradebook export, for full names, lateness and those who handed in nothing.",
 )
@@ -59,9 +58,10 @@ def import_(
     """
     from arena.classes.importing import import_download
     from arena.classes.summary import print_import, print_import_json
+    from arena.report.progress import say
 
     done = import_download(
         download, out, platform=platform, class_list=class_list, due=due, replace_corrections=replace
     )
     (print_import_json if form == "json" else print_import)(done)
-    click.echo(printable(f"To play them: arena run {shlex.quote(str(out))}/* --out results/class"), err=True)
+    say(f"To play them: arena run {shlex.quote(str(out))}/* --out results/class")

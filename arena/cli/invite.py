@@ -14,6 +14,7 @@ from arena.cli.options import folder_argument, url_option
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option(
     "--from",
+    "--class-list",
     "class_list",
     metavar="FILE",
     type=click.Path(path_type=Path),

@@ -18,11 +18,11 @@ from arena.text import printable
 
 # Each command has a module of its name, which imports the heavy work only when the command runs.
 SECTIONS = {
+    "Run a tournament": ("run", "submit", "bots", "games", "doctor"),
     "Write a bot": ("new", "check", "duel", "play"),
-    "Run a tournament": ("games", "submit", "bots", "run", "doctor"),
-    "Run a class": ("import", "grade"),
     "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
     "Look into a match": ("matches", "replay", "rerun"),
+    "Run a class": ("import", "grade"),
     "Host a live ladder": ("serve", "invite"),
 }
 COMMANDS = [command for section in SECTIONS.values() for command in section]

@@ -72,21 +72,26 @@ limit_options = _together(
 trust_option = click.option(
     "--trust-bots", is_flag=True, help="Run without the sandbox: the bots can do whatever you can."
 )
+jobs_option = setting("jobs", "n", "Matches at once.  [default: one per core]")
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+retry_option = click.option(
+    "--retry-benched", is_flag=True, help="Give benched bots another try, as after mending this machine."
+)
 seed_option = setting("seed", "text", "Repeat an experiment's deals.  [default: a secret one]")
 tournament_options = _together(
     game_options,
     opening_option,
     seed_option,
     limit_options,
-    setting("jobs", "n", "Matches at once.  [default: one per core]"),
+    jobs_option,
     click.option(
         "--out",
         metavar="DIR",
         type=click.Path(file_okay=False, path_type=Path),
         help="Results folder.  [default: results/NAME]",
     ),
-    click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."),
-    click.option("--retry-benched", is_flag=True, help="Give benched bots another try, as after mending this machine."),
+    cluster_option,
+    retry_option,
     trust_option,
 )
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -138,11 +143,12 @@ anonymous_option = click.option(
 
 
 def open_results(folder: Path, anchor: Anchor, anonymous: bool) -> "Results":
+    from arena.report.progress import say
     from arena.results import Results
 
     results = Results(folder, anchor, anonymous)
     for weak_point in results.weak_points():
-        click.echo(f"Warning: {weak_point}.", err=True)
+        say(f"Warning: {weak_point}.")
     return results
 
 

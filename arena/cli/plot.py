@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from arena.cli.options import Anchor, anchor_option, anonymous_option, folder_argument, open_results
-from arena.text import printable
 
 CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
 
@@ -49,8 +48,9 @@ def plot(
 ) -> None:
     """Draw the ratings, or another chart, as PNG, SVG or PDF."""
     from arena.report.charts import save_chart
+    from arena.report.progress import say
 
     with open_results(folder, anchor, anonymous) as results:
         out = out or results.database.folder / f"{'ratings' if kind == 'overview' else kind}.png"
         save_chart(results, out, kind, title=title, size=size, bots=bots, top=top)
-    click.echo(printable(f"Wrote {out}"), err=True)
+    say(f"Wrote {out}")

@@ -13,7 +13,7 @@ from arena.cli.options import (
     game_of,
     open_results,
 )
-from arena.text import count, printable
+from arena.text import count
 from arena.units import show_size
 
 
@@ -47,10 +47,11 @@ def report(
     game: str | None,
 ) -> None:
     """Write a web site with the leaderboard, charts and replays."""
+    from arena.report.progress import say
     from arena.report.web.site import write_report
 
     with open_results(folder, anchor, anonymous) as results:
         played = game_of(results.database, game) if replays else None
         written = write_report(results, out or results.database.folder / "report", replays, include, played)
     contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"
-    click.echo(printable(f"Wrote {show_size(written.size)}, with {contents}. Open {written.front_page}"), err=True)
+    say(f"Wrote {show_size(written.size)}, with {contents}. Open {written.front_page}")

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import game_options, limit_options, opening_option, setting, url_option
-from arena.errors import HostError
+from arena.cli.options import cluster_option, game_options, jobs_option, limit_options, opening_option, url_option
+from arena.errors import HostError, needs_extra
 
 
 @click.command()
@@ -29,8 +29,8 @@ from arena.errors import HostError
 @game_options
 @opening_option
 @limit_options
-@setting("jobs", "n", "Matches at once.  [default: one per core]")
-@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+@jobs_option
+@cluster_option
 def serve(
     file: Path | None,
     out: Path | None,
@@ -48,10 +48,8 @@ def serve(
     """
     try:
         from arena.server.serve import serve as serve_contest
-    except ModuleNotFoundError as error:
-        raise HostError(
-            f"the server needs {error.name}: install Scopa Arena with its extra, as in pip install '.[server]'"
-        ) from None
+    except ModuleNotFoundError:
+        raise HostError(needs_extra("the server", "server")) from None
     from arena.report.progress import say
     from arena.server.contest import load_contest
 

@@ -42,14 +42,14 @@ def submit(
 
 
 def _upload(reference: str, url: str) -> int:
-    from arena.entrants.upload import Ladder, packed
+    from arena.entrants.upload import LadderClient, packed
     from arena.report.progress import say
     from arena.text import printable
 
     name, content = packed(reference)
     url, _, in_link = url.strip().partition("/signin#")
     token = in_link or os.environ.get("ARENA_TOKEN") or click.prompt("Your token or link", hide_input=True, err=True)
-    ladder = Ladder(url, token)
+    ladder = LadderClient(url, token)
     number = ladder.upload(name, content)
     say(f"{name} is stored as upload {number}, and is being checked: {ladder.url}/submissions/{number}")
     status, log = ladder.wait_for_check(number)

@@ -1,6 +1,6 @@
 """Playing batches on a Dask cluster.
 
-Each batch is pinned to one vetted worker rather than left to Dask's scheduler. That keeps bots' processes in use,
+Each batch is pinned to one checked worker rather than left to Dask's scheduler. That keeps bots' processes in use,
 sends each snapshot only where it is missing, and never lets Dask run a batch a second time on its own.
 """
 
@@ -21,7 +21,7 @@ from typing import Any
 from arena.engines import remote
 from arena.engines.batches import Batch, BatchResult, lost
 from arena.entrants.workspace import Entrant, Workspace
-from arena.errors import HostError, InputError
+from arena.errors import HostError, InputError, needs_extra
 from arena.game import Game
 from arena.game.finding import SentGame
 from arena.referee.usage import Usage
@@ -29,7 +29,7 @@ from arena.store.records import Settings
 from arena.text import one_line
 
 _CONNECT_SECONDS = 5
-_ROLL_CALL_SECONDS = 1.0
+_CHECK_WORKERS_SECONDS = 1.0
 _LIBRARIES = ("distributed", "tornado", "asyncio")
 
 log = logging.getLogger(__name__)
@@ -42,9 +42,7 @@ def connect(address: str) -> Iterator[Any]:
         import dask.config
         from distributed import Client
     except ImportError:
-        raise HostError(
-            "--cluster needs Dask: install Scopa Arena with its extra, as in pip install '.[dask]'"
-        ) from None
+        raise HostError(needs_extra("--cluster", "dask")) from None
     with _quiet_libraries(), dask.config.set({"distributed.comm.timeouts.connect": _CONNECT_SECONDS}):
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -103,7 +101,7 @@ class ClusterEngine:
         self._names: dict[str, str] = {}
         self._refused: dict[str, str] = {}
         self._finished: queue.SimpleQueue[tuple[_Slot, Any]] = queue.SimpleQueue()
-        self._called_at = 0.0
+        self._checked_at = 0.0
         self._said_waiting = False
 
     def slots(self) -> int:
@@ -135,8 +133,8 @@ class ClusterEngine:
         return buffer.getvalue()
 
     def collect(self, timeout: float) -> list[BatchResult]:
-        if time.monotonic() - self._called_at > _ROLL_CALL_SECONDS:
-            return self._call_roll()
+        if time.monotonic() - self._checked_at > _CHECK_WORKERS_SECONDS:
+            return self._check_workers()
         try:
             slot, future = self._finished.get(timeout=timeout)
         except queue.Empty:
@@ -151,23 +149,23 @@ class ClusterEngine:
             for line in logged:
                 log.info("worker %s: %s", self._names[slot.worker], one_line(line, 1000))
         except (Exception, CancelledError) as error:  # whatever Dask or the worker raised, the batch can be replayed
-            self._called_at = 0.0  # the scheduler may be what has gone
+            self._checked_at = 0.0  # the scheduler may be what has gone
             answer = lost(task.batch, f"worker {self._names[slot.worker]} failed: {one_line(repr(error))}")
         finally:
             future.release()
         if isinstance(answer, str):
             self._refuse(slot.worker, answer)
-            self._called_at = 0.0
+            self._checked_at = 0.0
             return lost(task.batch, f"worker {self._names[slot.worker]} was refused")
         slot.snapshots = set() if answer.failure else slot.snapshots | task.archives.keys()
         return answer
 
-    def _call_roll(self) -> list[BatchResult]:
+    def _check_workers(self) -> list[BatchResult]:
         """Take on the workers that have joined, and take back the batches of those that have gone."""
         with self._talking():
             workers = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=30)["workers"]
-            self._vet({address: info for address, info in workers.items() if address not in self._names})
-        self._called_at = time.monotonic()
+            self._admit({address: info for address, info in workers.items() if address not in self._names})
+        self._checked_at = time.monotonic()
         gone = [slot for slot in self._slots if slot.worker not in workers or slot.worker in self._refused]
         self._slots = [slot for slot in self._slots if slot not in gone]
         results = []
@@ -185,7 +183,7 @@ class ClusterEngine:
         self._said_waiting = not workers
         return results
 
-    def _vet(self, workers: dict[str, Any]) -> None:
+    def _admit(self, workers: dict[str, Any]) -> None:
         if not workers:
             return
         answers = self._client.run(

@@ -16,8 +16,8 @@ from arena.units import show_size
 _TAR_SUFFIXES = (".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tbz2", ".txz", ".tar")
 ARCHIVE_SUFFIXES = (*_TAR_SUFFIXES, ".zip")
 # A tar has no index, so even what is left out, such as .git, has to be decompressed.
-_MOST_TAR_BYTES = 500 << 20
-_MOST_TAR_MEMBERS = 50_000
+_MAX_TAR_BYTES = 500 << 20
+_MAX_TAR_MEMBERS = 50_000
 _LONGEST_TAR_HEADER = 1 << 16
 
 Parts = tuple[str, ...]
@@ -81,9 +81,9 @@ class _BoundedHeader(tarfile.TarInfo):
 def _tar_members(path: Path) -> Iterator[tuple[str, Opener | None]]:
     with tarfile.open(path, tarinfo=_BoundedHeader) as archive:
         for number, member in enumerate(archive):
-            if number >= _MOST_TAR_MEMBERS or member.offset_data + member.size > _MOST_TAR_BYTES:
+            if number >= _MAX_TAR_MEMBERS or member.offset_data + member.size > _MAX_TAR_BYTES:
                 raise InputError(
-                    f"{path.name} passes the limit of {show_size(_MOST_TAR_BYTES)} in {_MOST_TAR_MEMBERS:,} files, "
+                    f"{path.name} passes the limit of {show_size(_MAX_TAR_BYTES)} in {_MAX_TAR_MEMBERS:,} files, "
                     "hidden ones included"
                 )
             if not member.isdir():

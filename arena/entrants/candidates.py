@@ -21,7 +21,7 @@ from arena.entrants.snapshots import check_unpacked_size
 from arena.errors import InputError
 from arena.referee.pool import Unstartable
 
-MOST_TRIED = 6
+MAX_TRIED = 6
 # Not the ways in which a training script fails here: it ends, prints, runs on, or tries to save something.
 _IS_AN_ERROR = re.compile(r"its build|.*(?:exited with status [1-9]|ended by signal)(?!.*The sandbox forbids)")
 _BUILD_TOOLS = re.compile(r"(?:\./)?(?:npm|npx|yarn|mvnw?|gradlew?|make|cargo|go)")
@@ -79,7 +79,7 @@ def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], lab
         # A bot that is broken must show its error, and not give way to an old copy or a sparring partner.
         working = []
         for candidate in [each for each in rank if all(_is_related(each, bot) for bot in broken)]:
-            if len(failures) >= MOST_TRIED:
+            if len(failures) >= MAX_TRIED:
                 break
             if not (failure := failure_of(candidate.recipe)):
                 working.append(candidate)
@@ -113,7 +113,7 @@ def _found(folder: Path, label: str, *, is_settled: bool) -> Ranks:
         )
 
     runnable = [file for file in files if _is_runnable(folder / file.path)]
-    ranks = [list(map(candidate, rank)) for rank in ranked_programs(runnable, MOST_TRIED)]
+    ranks = [list(map(candidate, rank)) for rank in ranked_programs(runnable, MAX_TRIED)]
     if is_settled:
         return ranks
     if not ranks:

@@ -25,7 +25,7 @@ SOURCE_SUFFIXES = tuple(LANGUAGE_OF)
 _BUILD_PRODUCTS = {".class", ".o", ".so", ".dylib", ".node"}
 _OTHER_PEOPLES = {"node_modules", "vendor", "site-packages", "CMakeFiles"}
 _TEST = re.compile(r"(?i:(?:.*[_.-])?(?:tests?|spec)|tests?[_.-].*|conftest|__tests__)|.*[a-z]Tests?|Test[A-Z].*")
-_MOST_TEXT = 4 << 20
+_MAX_TEXT = 4 << 20
 
 _STARTS = {
     "python": re.compile(r"^(?:if|for|while|with|try)\b|^[\w.]+\(", re.MULTILINE),
@@ -67,11 +67,11 @@ def read_source(file: Path) -> str:
     if file.suffix.lower() == ".ipynb":
         try:
             cells = json.loads(file.read_bytes())["cells"]
-            return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")[:_MOST_TEXT]
+            return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")[:_MAX_TEXT]
         except (ValueError, LookupError, TypeError, RecursionError):
             return ""
     with file.open("rb") as opened:
-        return opened.read(_MOST_TEXT).decode("utf-8-sig", errors="replace")
+        return opened.read(_MAX_TEXT).decode("utf-8-sig", errors="replace")
 
 
 def survey(folder: Path) -> list[SourceFile]:

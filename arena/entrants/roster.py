@@ -1,6 +1,7 @@
 """A tournament's field: its bots, each under a name of its own."""
 
 import logging
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -8,11 +9,12 @@ from msgspec.structs import replace
 
 from arena.entrants.first_release import is_program
 from arena.entrants.imported import is_imported
-from arena.entrants.names import distinct_names
+from arena.entrants.names import distinct_names, origin_for
 from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
+from arena.errors import InputError
 
 _PAPERWORK = {".md", ".txt", ".csv", ".xlsx", ".pdf", ".html", ".png", ".yaml", ".yml", ".json", ".log", ".ini", ".db"}
 
@@ -59,6 +61,20 @@ def enter_all(
 ) -> list[Entrant]:
     """Snapshot every bot, hiding each from the others. `earlier_origins` maps names in use to their origin."""
     hidden = PrivatePaths([*private, *(source.path for source in sources)])
-    entrants = [workspace.enter(replace(source, from_pattern=_is_one_of_many(source)), hidden) for source in sources]
+    entrants = []
+    for source in sources:
+        try:
+            entrants.append(workspace.enter(replace(source, from_pattern=_is_one_of_many(source)), hidden))
+        except InputError as error:
+            raise InputError(f"{error}{_pattern_advice(source, sources)}") from None
     names = distinct_names(sources, [entrant.name for entrant in entrants], earlier_origins or {})
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
+
+
+def _pattern_advice(refused: Source, sources: Sequence[Source]) -> str:
+    """Several bots from one folder were probably a pattern that the shell has turned into names."""
+    folder = refused.path.parent
+    if sum(source.path.parent == folder for source in sources) < 3:
+        return ""
+    pattern = shlex.quote(str(Path(origin_for(folder), "*")))
+    return f". To play on without such entries, give a pattern, in quotes: {pattern}"

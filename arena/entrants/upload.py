@@ -52,7 +52,7 @@ def packed(reference: str) -> tuple[str, bytes]:
     return f"{source.path.name}.zip", content.getvalue()
 
 
-class Ladder:
+class LadderClient:
     def __init__(self, url: str, token: str) -> None:
         """`url` may be any page of the site, and `token` a whole link."""
         if not (found := re.match(r"https?://[\w.:\[\]-]+(?=$|[/?#])", url, re.IGNORECASE | re.ASCII)):

@@ -47,9 +47,9 @@ def env(
     try:
         from pettingzoo.utils import OrderEnforcingWrapper
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            "env() needs PettingZoo: install Scopa Arena with its extra, as in pip install '.[learn]'", name=error.name
-        ) from error
+        from arena.errors import needs_extra  # bots import this package, and are not given that module
+
+        raise ModuleNotFoundError(needs_extra("env()", "learn"), name=error.name) from error
     from arena.env.pettingzoo_env import ScopaAECEnv
 
     return OrderEnforcingWrapper(ScopaAECEnv(rules, episode, bots or {}, render_mode))

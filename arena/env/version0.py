@@ -25,11 +25,11 @@ slice(40, 80, None)
 OBSERVATION_SIZE = sum(_SIZES.values())
 """How many numbers an observation has."""
 
-MOST_TAKES = (4, 6, 4, 7, 10, 12, 14, 16, 21, 25)
+MAX_TAKES = (4, 6, 4, 7, 10, 12, 14, 16, 21, 25)
 """For each rank, the most captures that one card can choose among, on any table that any rules can lead to."""
 
 ACTIONS = tuple(
-    (card, choice) for choice in range(max(MOST_TAKES) + 1) for card in CARDS if choice <= MOST_TAKES[card.rank - 1]
+    (card, choice) for choice in range(max(MAX_TAKES) + 1) for card in CARDS if choice <= MAX_TAKES[card.rank - 1]
 )
 """Each action's card and choice. Choice 0 lays the card, and choice n is its nth capture in `view.legal`.
 
@@ -41,5 +41,5 @@ ACTIONS = tuple(
 CARD_OF = [card.number for card, _ in ACTIONS]
 CHOICE_OF = [choice for _, choice in ACTIONS]
 _NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
-ACTION_AT = [_NUMBERS.get((card, choice), -1) for choice in range(max(MOST_TAKES) + 2) for card in CARDS]
+ACTION_AT = [_NUMBERS.get((card, choice), -1) for choice in range(max(MAX_TAKES) + 2) for card in CARDS]
 """The action at `40 * choice + card`, or -1. Every card's actions end with a -1."""

@@ -23,7 +23,7 @@ from arena.text import one_line, suggestion
 
 DEFAULT_GAME = "scopa"
 ENTRY_POINTS = "arena.games"
-_MOST_SEATS = 8
+_MAX_SEATS = 8
 _FOR_AUTHORS = {*dir(GameRules), "title", "own_export_fields"} - {"new_match"}
 
 log = logging.getLogger(__name__)
@@ -108,8 +108,8 @@ def instance_of(kind: object, origin: str) -> Game:
     except TypeError:
         raise GameError(f"the __init__ of {kind.__name__} gets no arguments: put its settings in `options`") from None
     game = guarded(kind.name, kind)
-    if not isinstance(game.sides, tuple | list) or set(game.sides) != {0, 1} or len(game.sides) > _MOST_SEATS:
-        raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MOST_SEATS} seats")
+    if not isinstance(game.sides, tuple | list) or set(game.sides) != {0, 1} or len(game.sides) > _MAX_SEATS:
+        raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MAX_SEATS} seats")
     guarded(game.name, lambda: msgspec.convert(msgspec.to_builtins(game.record()), GameRecord))
     if not all(isinstance(value, str | int | float) for value in game.options.values()):
         raise GameError(f"each option of {game.name} must be a number, a switch or a text")

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from random import Random
 from typing import Any
 
-from arena.errors import HostError, InputError
+from arena.errors import HostError, InputError, needs_extra
 from arena.game import Game, Outcome
 from arena.text import one_line, suggestion
 
@@ -116,9 +116,7 @@ def _library() -> Any:
     try:
         import pyspiel
     except ImportError:
-        raise HostError(
-            "this game needs OpenSpiel: install Scopa Arena with its extra, as in pip install '.[openspiel]'"
-        ) from None
+        raise HostError(needs_extra("a game of OpenSpiel", "openspiel")) from None
     return pyspiel
 
 

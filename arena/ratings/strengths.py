@@ -14,7 +14,7 @@ Ints = NDArray[np.int64]
 
 _SEAT_WEIGHTS = np.array([0.5, -0.5, 0.5, -0.5])  # a side's strength is the mean of its two seats
 _TOLERANCE = 1e-7
-_MOST_STEPS = 500
+_MAX_STEPS = 500
 _LONGEST_STEP = 2.0
 _SHORT_STEP = 0.5
 _STEPS_MIXED = 6
@@ -97,7 +97,7 @@ def fit(matchups: Matchups) -> Fit:
     strengths = np.zeros(matchups.size)
     recent: deque[tuple[Floats, Floats]] = deque(maxlen=_STEPS_MIXED if matchups.size > _SMALL_FIELD else 1)
     last_length = np.inf
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         chance, variance = matchups.chances(strengths)
         information = matchups.matches * variance
         # The prior acts as drawn matches: each matchup gets its leverage, and they add up to one per free rating.

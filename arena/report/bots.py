@@ -9,6 +9,7 @@ from arena.entrants.sources import Source, find_bot, path_source
 from arena.entrants.submissions import origin_of, submitted_bots, versions_of
 from arena.entrants.workspace import Workspace
 from arena.report.terminal import say, show_table
+from arena.results.export import SCHEMA
 
 
 class Listed(NamedTuple):
@@ -63,4 +64,4 @@ def _numbers(versions: list[int]) -> str:
 
 
 def print_bots_json(bots: list[Listed]) -> None:
-    print(json.dumps({"schema": 1, "bots": [bot._asdict() for bot in bots]}, indent=2), flush=True)
+    print(json.dumps({"schema": SCHEMA, "bots": [bot._asdict() for bot in bots]}, indent=2), flush=True)

@@ -16,7 +16,7 @@ LABEL_LENGTH = 30
 LARGE_FIELD = 80
 """With more bots than this, a chart names only the leaders."""
 LEADERS = 24
-MOST_CHOSEN = 120
+MAX_CHOSEN = 120
 SETTLING_SHARE = 0.3
 """The first part of a history swings too widely to set the scale of the rest."""
 
@@ -116,8 +116,8 @@ def chosen_bots(bots: Sequence[RatedBot], names: Collection[str], top: int | Non
     if top is None and not names:
         top = len(bots) if len(bots) <= LARGE_FIELD else LEADERS
     chosen = [bot for place, bot in enumerate(bots) if place < (top or 0) or bot.name in names]
-    if len(chosen) > MOST_CHOSEN:
-        raise InputError(f"a chart can name at most {MOST_CHOSEN} bots, not {len(chosen):,}")
+    if len(chosen) > MAX_CHOSEN:
+        raise InputError(f"a chart can name at most {MAX_CHOSEN} bots, not {len(chosen):,}")
     return chosen
 
 

@@ -30,7 +30,7 @@ KINDS = ("overview", "ratings", "history", "head-to-head", "points")
 DOTS_PER_INCH = 130
 PRINT_DOTS_PER_INCH = 300
 _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "px": 128}  # a power of two keeps the pixels exact
-_MOST_INCHES = 32
+_MAX_INCHES = 32
 _DRAWING = threading.Lock()
 # No dates, so that the same results give the same file.
 METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -123,9 +123,9 @@ def _parse_size(text: str) -> tuple[Size, int]:
     sides = float(found[1]), float(found[2])
     unit = found[3] or ("px" if min(sides) >= 100 else "in")
     width, height = (side / _PER_INCH[unit] for side in sides)
-    if not 1 <= min(width, height) <= max(width, height) <= _MOST_INCHES:
+    if not 1 <= min(width, height) <= max(width, height) <= _MAX_INCHES:
         least = _PER_INCH[unit]
-        raise InputError(f"each side of a chart must be from {least:g} to {_MOST_INCHES * least:g} {unit}")
+        raise InputError(f"each side of a chart must be from {least:g} to {_MAX_INCHES * least:g} {unit}")
     return (width, height), int(_PER_INCH["px"]) if unit == "px" else PRINT_DOTS_PER_INCH
 
 

@@ -37,6 +37,12 @@ _TOOLCHAINS: dict[str, tuple[tuple[str, ...], dict[str, Path | str]]] = {
     "Cargo": (("cargo", "rustc", "cc"), {"src/main.rs": STARTERS["rust"], **_CARGO}),
     "Go": (("go",), {"bot.go": STARTERS["go"]}),
 }
+_EXTRAS = (
+    ("server", "waitress", "a live ladder"),
+    ("learn", "pettingzoo", "the learning environments"),
+    ("openspiel", "pyspiel", "OpenSpiel's games"),
+    ("dask", "distributed", "--cluster"),
+)
 
 
 def print_diagnosis(test: SelfTest) -> None:
@@ -58,13 +64,13 @@ def print_diagnosis(test: SelfTest) -> None:
     finally:
         builds.disabled = False
 
-    say("\nSpeed and scale", "bold")
+    say("\nOptional parts", "bold")
     if is_compiled():
         _show("compiled", "the search core")
     else:
         _show("not compiled", "the search core: search bots are slow and weak; reinstall with a C compiler")
-    _show("found" if find_spec("distributed") else "missing", "Dask, for --cluster (the extra 'dask')")
-    _show("found" if find_spec("pyspiel") else "missing", "OpenSpiel, for its games (the extra 'openspiel')")
+    for extra, module, use in _EXTRAS:
+        _show("found" if find_spec(module) else "missing", f"the extra '{extra}', for {use}")
     if drive := remote_drive(Path.cwd()):
         _show("limited", f"this folder is on {drive}: results here cannot be read while their run goes on")
 

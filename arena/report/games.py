@@ -10,6 +10,7 @@ from arena.errors import HostError, InputError
 from arena.game import Game
 from arena.game.finding import DEFAULT_GAME, find_game, installed_games, openspiel_games
 from arena.report.terminal import say
+from arena.results.export import SCHEMA
 from arena.text import count
 
 log = logging.getLogger(__name__)
@@ -71,4 +72,4 @@ def print_games_json(games: Sequence[Game]) -> None:
         }
         for game in games
     ]
-    print(json.dumps({"schema": 1, "games": listed}, indent=2), flush=True)
+    print(json.dumps({"schema": SCHEMA, "games": listed}, indent=2), flush=True)

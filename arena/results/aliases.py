@@ -49,11 +49,6 @@ def aliases(database: Database, others: Iterable[str] = ()) -> dict[str, str]:
     return chosen
 
 
-def alias_of(database: Database, name: str) -> str:
-    """One name's alias, whether or not it has entered. For many names, call `aliases` once."""
-    return aliases(database, [name])[name]
-
-
 def is_house(bot: BotRecord) -> bool:
     return bot.source.partition("@")[0] in HOUSE_BOTS
 

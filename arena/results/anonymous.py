@@ -14,10 +14,10 @@ from arena.referee.faults import Fault
 from arena.results.aliases import aliases, is_house
 from arena.store.bots import NEVER_PLAYED
 from arena.store.reader import Database
-from arena.store.records import BotRecord, Fixture, Meeting, StoredMatch, match_id
+from arena.store.records import LADDER, BotRecord, Fixture, Meeting, StoredMatch, match_id, parse_match_id
+from arena.store.seeds import is_guessable
 
 _HALF_BITS = 12
-_GUESSABLE_SEED = 20
 _OWN_WORDS = re.compile(rf"{NEVER_PLAYED}|(?:failed to start|timed out) in \d+ matches in a row")
 """How the arena begins a reason for benching. The rest quotes the bot."""
 
@@ -65,10 +65,10 @@ class AnonymousDatabase(Database):
 
     def stored_id(self, public: str) -> str:
         """The id that the results folder knows a published match by."""
-        if not (found := re.fullmatch(r"([0-9]{1,15})([ab])", public.strip().lower())):
+        if not (found := parse_match_id(public)):
             return public
-        pair = self._shuffled(int(found[1]), rounds=(3, 2, 1, 0))
-        return match_id(pair, self._half(pair, "ab".index(found[2])))
+        pair = self._shuffled(found[0], rounds=(3, 2, 1, 0))
+        return match_id(pair, self._half(pair, found[1]))
 
     def public_id(self, stored: str) -> str:
         pair = int(stored[:-1])
@@ -136,7 +136,7 @@ class AnonymousDatabase(Database):
 
     def _shuffled(self, pair: int, rounds: tuple[int, ...] = (0, 1, 2, 3)) -> int:
         """A Feistel permutation, so that an id never changes or repeats. The rounds in reverse undo it."""
-        if self.settings.format == "ladder":  # its pairs are in the order of time, which its readers need
+        if self.settings.format == LADDER:  # its pairs are in the order of time, which its readers need
             return pair
         size = 1 << _HALF_BITS
         above, left, right = pair // size**2, pair // size % size, pair % size
@@ -151,7 +151,7 @@ class AnonymousDatabase(Database):
 def weak_points(named: Database, *, is_unfinished: bool) -> Iterator[str]:
     """What aliases cannot hide in this tournament, for its organiser."""
     settings = named.settings
-    if len(settings.seed) < _GUESSABLE_SEED:
+    if is_guessable(settings.seed):
         yield "anyone who guesses this tournament's short seed can work out the aliases"
     if settings.format in ("swiss", "knockout"):
         yield "who met whom shows something of the order in which the bots were listed"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.results.rounds import rounds_of
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
-from arena.store.records import History
+from arena.store.records import LADDER, History
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.scheduler import Scheduler
 
@@ -28,7 +28,7 @@ class Completion(NamedTuple):
 
 def completion_of(database: Database) -> Completion:
     settings, played = database.settings, 2 * database.counted_pairs
-    if settings.format == "ladder" or _DUEL.fullmatch(settings.name):
+    if settings.format == LADDER or _DUEL.fullmatch(settings.name):
         return Completion(played, None)
     with reporting_damage(database.folder):
         if FORMATS[settings.format].is_adaptive:

@@ -14,7 +14,7 @@ from arena.store.bots import NEVER_PLAYED
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import BotRecord, match_id
-from arena.tournament.duel import Duel, Outcome
+from arena.tournament.duel import Duel, DuelVerdict
 
 
 class Side(Struct):
@@ -31,7 +31,7 @@ class Side(Struct):
 
 
 class Review(Struct):
-    verdict: Outcome
+    verdict: DuelVerdict
     elo: float | None
     """A's rating less B's; None where forfeits leave it unknown."""
     low: float | None

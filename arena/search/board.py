@@ -8,8 +8,8 @@ from arena.scopa.rules import SMALL_HAND
 from arena.search import bits
 from arena.search.chance import Chance
 
-MOST_MOVES = 1024  # as in the .pxd files; `loading` refuses any table that could ever offer more
-MOST_LATER_HANDS = 10  # as in board.pxd
+MAX_MOVES = 1024  # as in the .pxd files; `loading` refuses any table that could ever offer more
+MAX_LATER_HANDS = 10  # as in board.pxd
 _HAND = SMALL_HAND  # bound again so that board.pxd can give it a type
 
 # What a seat has let on about a rank, from the weakest hint to the strongest. 0 is nothing.
@@ -24,7 +24,7 @@ class Moves:
     """A list of moves that is filled again and again."""
 
     def __init__(self) -> None:
-        self.items = bits.zeros(MOST_MOVES)
+        self.items = bits.zeros(MAX_MOVES)
         self.size = 0
 
     def add(self, move: int) -> None:
@@ -55,7 +55,7 @@ class Board:
         self.hands = state.hand_bits + bits.zeros(4 - len(state.hand_bits))
         self.last_seat = len(state.hand_bits) - 1
         later = [hand.bits for hands in state.redeals for hand in hands]
-        self.later_hands = later[::-1] + bits.zeros(MOST_LATER_HANDS - len(later))
+        self.later_hands = later[::-1] + bits.zeros(MAX_LATER_HANDS - len(later))
         self.stock_cards = sum(later)
         self.stock = state.stock
         self.table = state.table_bits
@@ -79,7 +79,7 @@ class Board:
         twin.hands, twin.shown, twin.passed = bits.zeros(4), bits.zeros(4), bits.zeros(4)
         twin.piles, twin.scope, twin.hints = bits.zeros(2), bits.zeros(2), bits.zeros(4)
         if self.stock:  # without one, nothing reads them
-            twin.later_hands = bits.zeros(MOST_LATER_HANDS)
+            twin.later_hands = bits.zeros(MAX_LATER_HANDS)
         twin.become(self)
         return twin
 

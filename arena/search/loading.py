@@ -5,7 +5,7 @@ from arena.scopa.cards import CARDS
 from arena.scopa.layout import redeals_of
 from arena.search.board import Board, Moves
 
-MOST_REPEATS = 3
+MAX_REPEATS = 3
 """A card is never laid beside one of its rank, so only the four dealt to the table can repeat a rank."""
 
 
@@ -40,7 +40,7 @@ def board_of(state: GameState) -> Board:
     if state.last_capture not in (None, 0, 1) or [0 <= scope <= 40 for scope in state.scope] != [True, True]:
         raise ValueError(f"no deal has last_capture {state.last_capture} and scope {state.scope}")
     table = state.table
-    if len(table) - len({card.rank for card in table}) > MOST_REPEATS:
+    if len(table) - len({card.rank for card in table}) > MAX_REPEATS:
         raise ValueError(f"the table {table} repeats more ranks than a deal ever can")
     return Board().load(state)
 

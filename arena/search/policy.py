@@ -2,14 +2,14 @@
 """What the champion's policies share. A policy rates a seat's moves in points, without seeing the other hands."""
 
 from arena.search import bits
-from arena.search.board import MOST_MOVES, Board, Moves
+from arena.search.board import MAX_MOVES, Board, Moves
 from arena.search.clock import Clock
 
 
 class Policy:
     def __init__(self) -> None:
         self.moves = Moves()
-        self.ratings = bits.zeros(MOST_MOVES)
+        self.ratings = bits.zeros(MAX_MOVES)
 
     def rate(self, board: Board) -> int:
         """Fill `moves` and their `ratings`, of which only differences mean anything. Returns the best one's index."""

@@ -8,7 +8,7 @@ from arena.search.clock import Clock
 from arena.search.lookahead import Lookahead
 from arena.search.tuning import Tuning
 
-MOST_RUNNERS = 8  # as in the .pxd
+MAX_RUNNERS = 8  # as in the .pxd
 WORLDS_PER_LAP = 16
 NEGLIGIBLE = 0.02  # points
 
@@ -24,13 +24,13 @@ class Race:
         self._clock = clock
         self._steps_per_world, self._rating_worlds = tuning.steps_per_world, tuning.rating_worlds
         self._usual_variance, self._drop_at = tuning.usual_variance, tuning.drop_at
-        entries = _distinct(ranking, belief.world)[:MOST_RUNNERS]
+        entries = _distinct(ranking, belief.world)[:MAX_RUNNERS]
         self._running = list(range(len(entries)))
         self._moves = [move for _, move in entries]
-        self._results = bits.zeros(MOST_RUNNERS)
-        self._totals = bits.zeros(MOST_RUNNERS)
-        self._totals_a_lap_ago = bits.zeros(MOST_RUNNERS)
-        self._squared_gaps = bits.zeros(MOST_RUNNERS * MOST_RUNNERS)
+        self._results = bits.zeros(MAX_RUNNERS)
+        self._totals = bits.zeros(MAX_RUNNERS)
+        self._totals_a_lap_ago = bits.zeros(MAX_RUNNERS)
+        self._squared_gaps = bits.zeros(MAX_RUNNERS * MAX_RUNNERS)
         for runner, (loss, _) in enumerate(entries):
             self._totals[runner] = self._totals_a_lap_ago[runner] = -loss * self._rating_worlds
         self._worlds = 0

@@ -8,7 +8,7 @@ from arena.search.lookahead cimport Lookahead
 from arena.search.networks cimport Critic
 from arena.search.policy cimport Policy
 
-cdef int MOST_TRIED
+cdef int MAX_TRIED
 
 @cython.final
 cdef class Rows:

@@ -4,7 +4,7 @@
 import numpy as np
 
 from arena.search import bits
-from arena.search.board import MOST_MOVES, Board
+from arena.search.board import MAX_MOVES, Board
 from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.features import Features
@@ -13,7 +13,7 @@ from arena.search.lookahead import Lookahead
 from arena.search.networks import Critic
 from arena.search.policy import Policy
 
-MOST_TRIED = 12  # moves at one decision
+MAX_TRIED = 12  # moves at one decision
 
 
 class Rows:
@@ -42,12 +42,12 @@ class Examples:
     """
 
     def __init__(self, policy: Policy, critic: Critic, plays: int, deals: int, seed: int) -> None:
-        self.positions, self.moves, self.worlds = Rows(40 * deals), Rows(40 * MOST_TRIED * deals), Rows(40 * deals)
+        self.positions, self.moves, self.worlds = Rows(40 * deals), Rows(40 * MAX_TRIED * deals), Rows(40 * deals)
         self._policy, self._critic, self._plays = policy, critic, plays
         self._chance = Chance(seed)
         self._features = Features()
         self._lookaheads: dict[tuple[int, int], Lookahead] = {}
-        self._tried = bits.zeros(MOST_MOVES)
+        self._tried = bits.zeros(MAX_MOVES)
 
     def play_deal(self, board: Board) -> None:
         policy, chance = self._policy, self._chance
@@ -65,7 +65,7 @@ class Examples:
             tried, highest = 1, -1e9
             for index in range(policy.moves.size):
                 loss = policy.ratings[best] - policy.ratings[index]
-                if index != best and tried < MOST_TRIED and chance.fraction() < 0.08 + 1.5 * bits.exp(-3 * loss):
+                if index != best and tried < MAX_TRIED and chance.fraction() < 0.08 + 1.5 * bits.exp(-3 * loss):
                     self._tried[tried] = policy.moves.items[index]
                     tried += 1
                 noisy = -loss - temperature * bits.log(-bits.log(chance.fraction() + 1e-10))  # samples a softmax

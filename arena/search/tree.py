@@ -12,7 +12,7 @@ from arena.search.playout import Playout
 
 EXPLORATION = 4.0  # in points, about the standard deviation of a deal's margin
 RANDOM_PERCENT = 20
-MOST_NODES = 500_000  # about 40 MB
+MAX_NODES = 500_000  # about 40 MB
 
 
 class Node:
@@ -37,7 +37,7 @@ class Tree:
         self._playout = Playout(board, chance, RANDOM_PERCENT)
         self._goal = Goal()
         self._root = Node(0, None)
-        self._room = MOST_NODES
+        self._room = MAX_NODES
         self._exploration = EXPLORATION
 
     def grow(self, iterations: int, clock: Clock) -> None:

@@ -18,7 +18,7 @@ from arena.search.solver import Solver
 from arena.search.tuning import tuning_for
 from arena.search.weights import networks_for
 
-MOST_CARDS_TO_SOLVE = 20
+MAX_CARDS_TO_SOLVE = 20
 _STEPS_BETWEEN_WORLDS = 10
 
 
@@ -105,8 +105,8 @@ class World:
 
     def solve(self, team: int) -> int:
         """The team's margin if every seat sees all the cards, the stock's order included, and plays perfectly."""
-        if self.cards_remaining > MOST_CARDS_TO_SOLVE:
-            raise ValueError(f"{self.cards_remaining} cards are too many to solve: the most is {MOST_CARDS_TO_SOLVE}")
+        if self.cards_remaining > MAX_CARDS_TO_SOLVE:
+            raise ValueError(f"{self.cards_remaining} cards are too many to solve: the most is {MAX_CARDS_TO_SOLVE}")
         solver = Solver(self._board, Goal(), Clock(math.inf), self.cards_remaining)
         return _for_team(team, solver.value(self._board, -math.inf, math.inf))
 

@@ -37,7 +37,7 @@ class Loaded(NamedTuple):
     pace: float
 
 
-class Outcome(NamedTuple):
+class Checked(NamedTuple):
     submission: Submission
     loaded: Loaded | None
     """None if it cannot play."""
@@ -71,20 +71,20 @@ class Checker:
         self._workspace = Workspace(confined=True, cache_builds=False)
         self._workspace.keep_private([folder])
         self._thread = ThreadPoolExecutor(1)
-        self._work: Future[Outcome] | None = None
+        self._work: Future[Checked] | None = None
         self.submission: Submission | None = None
 
     def begin(self, submission: Submission, in_use: Collection[Entrant]) -> None:
         """One that was accepted earlier is only loaded. The files of all but the versions `in_use` are removed."""
         self.submission, self._work = submission, self._thread.submit(self._judge, submission, in_use)
 
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> Checked | None:
         if not (self._work and self._work.done()):
             return None
         work, self._work, self.submission = self._work, None, None
         return work.result()
 
-    def _judge(self, submission: Submission, in_use: Collection[Entrant]) -> Outcome:
+    def _judge(self, submission: Submission, in_use: Collection[Entrant]) -> Checked:
         for tried in range(_TRIES):
             time.sleep(tried / 2)
             self._clear_out({entrant.content for entrant in in_use})
@@ -93,7 +93,7 @@ class Checker:
                 with listening(_Notes(notes)):
                     return self._try(submission, notes)
             except InputError as error:
-                return Outcome(submission, None, [*notes, str(error)])
+                return Checked(submission, None, [*notes, str(error)])
             except GameError as error:  # its traceback is the organiser's business
                 log.warning("Upload %d could not be checked: %s", submission.id, error)
                 failure = "the game's own code failed"
@@ -103,22 +103,22 @@ class Checker:
                 log.exception("Upload %d could not be checked", submission.id)
                 failure = "of an error of its own"
         log.warning("%s's upload %d could not be checked: %s", submission.name, submission.id, failure)
-        return Outcome(
+        return Checked(
             submission, None, [f"The server could not check this, which is no fault of the bot's: {failure}"]
         )
 
-    def _try(self, submission: Submission, notes: list[str]) -> Outcome:
+    def _try(self, submission: Submission, notes: list[str]) -> Checked:
         workspace, name = self._workspace, submission.file_name
         entrant = workspace.enter(Source(submission.path(self._folder), name, name=name))
         program = workspace.prepare(entrant, self._limits, self._game.hello())
         if submission.state == "accepted":
-            return Outcome(submission, Loaded(entrant, program, submission.pace or QUICK_PACE), notes)
+            return Checked(submission, Loaded(entrant, program, submission.pace or QUICK_PACE), notes)
         began = time.monotonic()
         check = check_fully(workspace.launcher, name, program, self._game, self._limits)
         # By the clock on the wall, since a bot that sleeps holds a worker just as one that thinks.
         seconds = max(time.monotonic() - began - 2 * check.start_ns / 1e9, 0)
         pace = max(_MOVES_IN_A_PAIR * seconds / max(2 * check.think_times.total(), 1), QUICK_PACE)
-        return Outcome(submission, None if check.fault else Loaded(entrant, program, pace), notes, check)
+        return Checked(submission, None if check.fault else Loaded(entrant, program, pace), notes, check)
 
     def _clear_out(self, kept: Collection[str]) -> None:
         root = self._workspace.root

@@ -21,7 +21,7 @@ UPLOAD_PATHS = ("/submissions", "/api/submissions")
 GRACE_SECONDS = 20
 SLOWEST_RATE = 10_000
 """In bytes a second, beyond the grace."""
-MOST_HELD = 1 << 30
+MAX_HELD = 1 << 30
 """Of all the bodies that are being received, or wait for a thread."""
 _CONNECTIONS = 400
 
@@ -65,7 +65,7 @@ class _Request(HTTPRequestParser):
         if max(self.content_length, self.body_bytes_received) > SMALL_BODY:
             if self.path not in UPLOAD_PATHS:
                 return _Refused(413, "Content Too Large", "Only an upload may be this large.")
-            if self._held() > MOST_HELD:
+            if self._held() > MAX_HELD:
                 return _Refused(503, "Service Unavailable", "Too much is being uploaded: try again in a minute.")
         if (
             not self.completed

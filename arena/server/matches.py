@@ -16,7 +16,7 @@ from arena.errors import HostError, InputError
 from arena.referee.pool import Program, Unstartable
 from arena.server import challenges, people, submissions, tables
 from arena.server.admission import closing_time
-from arena.server.checks import QUICK_PACE, Checker, Loaded, Outcome
+from arena.server.checks import QUICK_PACE, Checked, Checker, Loaded
 from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import add_to_log, enter_house, house_entries, log_path, settings_for
 from arena.server.processes import Child, Setup, Status, run_child
@@ -30,7 +30,7 @@ from arena.tournament.ladder_director import Challenge, LadderDirector
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 3
 """After the close, for an upload that arrived in time to be stored."""
-_MOST_CHECKERS = 8
+_MAX_CHECKERS = 8
 _RELOAD_SECONDS = 600
 
 Version = tuple[str, str]
@@ -66,7 +66,7 @@ class Matches:
         self._director = LadderDirector(self._settings, self._store, engine, 1 << 20 if self._cluster else jobs, self)
         self._checkers = [
             stack.enter_context(closing(Checker(self._folder, self._contest, self._game)))
-            for _ in range(min(jobs + 1, _MOST_CHECKERS))
+            for _ in range(min(jobs + 1, _MAX_CHECKERS))
         ]
         self._final = Child("final", setup)
         stack.callback(self._final.stop)
@@ -141,7 +141,7 @@ class Matches:
             "final_error": self._final.last_error if state.final == "playing" and not self._final.is_healthy else None,
         }
 
-    def _note(self, outcome: Outcome) -> None:
+    def _note(self, outcome: Checked) -> None:
         submission, loaded = outcome.submission, outcome.loaded
         if submission.state == "accepted":
             if not loaded or isinstance(loaded.program, Unstartable):
@@ -157,7 +157,7 @@ class Matches:
             self._unloadable.pop(submission.id, None)
             self._loaded.setdefault((submission.name, version), loaded)
 
-    def _record_check(self, outcome: Outcome, version: str | None) -> None:
+    def _record_check(self, outcome: Checked, version: str | None) -> None:
         database, submission, report = self._database, outcome.submission, outcome.report()
         with database.transaction():
             earlier = submissions.of_person(database, submission.person)

@@ -12,8 +12,8 @@ from arena.server.database import Refusal, ServerDatabase
 from arena.text import one_line
 from arena.tournament.values import parse_name
 
-MOST_PEOPLE = 5000
-_COLUMNS = "id, name, student_id, is_organiser, token_hash, withdrawn, current, wants_retry"
+MAX_PEOPLE = 5000
+_COLUMNS = "id, name, student_id, is_organiser, token_hash, withdrawn, current"
 
 
 class Person(NamedTuple):
@@ -25,7 +25,6 @@ class Person(NamedTuple):
     withdrawn: bool
     current: int | None
     """The submission that plays for them."""
-    wants_retry: bool
 
 
 class Invitation(NamedTuple):
@@ -94,8 +93,8 @@ def add(
         raise Refusal(400, f"'{typed}' cannot be a name, which has 1 to 80 printable characters.")
     if _is_taken(database, name, house):
         raise Refusal(409, f"The name '{name}' is taken.")
-    if database.value("SELECT count(*) FROM people") >= MOST_PEOPLE:
-        raise Refusal(403, f"A contest has room for {MOST_PEOPLE:,} people, and this one is full.")
+    if database.value("SELECT count(*) FROM people") >= MAX_PEOPLE:
+        raise Refusal(403, f"A contest has room for {MAX_PEOPLE:,} people, and this one is full.")
     token = secrets.token_hex(16)
     database.execute(
         "INSERT INTO people (name, name_key, student_id, is_organiser, token_hash) VALUES (?, ?, ?, ?, ?)",

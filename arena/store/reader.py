@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
@@ -15,7 +14,17 @@ from arena.referee.faults import Fault
 from arena.store.bots import count_pairs, read_bots, tallies
 from arena.store.formats import format_of, read_meetings
 from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
-from arena.store.records import DRAW, Fixture, Meeting, Settings, StoredMatch, Tally, match_id, seating
+from arena.store.records import (
+    DRAW,
+    Fixture,
+    Meeting,
+    Settings,
+    StoredMatch,
+    Tally,
+    match_id,
+    parse_match_id,
+    seating,
+)
 from arena.store.seeds import pair_key
 
 _MATCHES = """
@@ -78,8 +87,8 @@ class Database:
 
     def match(self, match: str) -> StoredMatch:
         """The match with an id such as `17a`."""
-        found = re.fullmatch(r"([0-9]{1,15})([ab])", match.strip().lower())
-        row_id = 2 * int(found[1]) + "ab".index(found[2]) if found else -1
+        found = parse_match_id(match)
+        row_id = 2 * found[0] + found[1] if found else -1
         with reporting_damage(self.folder):
             if row := self.connection.execute(f"{_MATCHES} WHERE matches.id = ?", (row_id,)).fetchone():
                 return self._match(row)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -33,6 +34,12 @@ def seating(lineup: Sequence[T], half: int, sides: Sequence[int]) -> tuple[T, ..
 
 def match_id(pair: int, half: int) -> str:
     return f"{pair}{'ab'[half]}"
+
+
+def parse_match_id(text: str) -> tuple[int, int] | None:
+    """The pair and the half."""
+    found = re.fullmatch(r"([0-9]{1,15})([ab])", text.strip().lower())
+    return (int(found[1]), "ab".index(found[2])) if found else None
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,11 @@ from collections.abc import Sequence
 from arena.store.records import BotRecord
 
 
+def is_guessable(seed: str) -> bool:
+    """A bot can try every seed of fewer characters against its own hand."""
+    return len(seed) < 20
+
+
 def pair_key(seed: str, lineup: Sequence[BotRecord], number: int) -> bytes:
     """The key of a mirrored pair's chance and opening. No two pairs of a tournament share one."""
     identity = json.dumps([[[bot.name, bot.generation] for bot in lineup], number])

@@ -30,7 +30,7 @@ from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import parse_choice
 from arena.yamlfile import Value, read_yaml
 
-MOST_BOTS = 2000
+MAX_BOTS = 2000
 """The time to fit the ratings grows with the cube of the field."""
 _PLAIN_KEYS = ("name", "matches", "seed", "jobs", "rounds", "opening")
 FILE_KEYS = (*_PLAIN_KEYS, "format", "partners", "limits", "challengers", "bots", "game", "rules")
@@ -149,7 +149,7 @@ def config_of(given: Mapping[str, Value], file: Path) -> Config:
         "format": partial(_choice, FORMATS),
         "partners": partial(_choice, ("same", "mixed")),
         "limits": lambda value: Limits(**_options(value.fields(values.LIMITS), values.LIMITS)),
-        "challengers": lambda value: tuple(item.parsed(values.parse_name) for item in value.items(MOST_BOTS)),
+        "challengers": lambda value: tuple(item.parsed(values.parse_name) for item in value.items(MAX_BOTS)),
         "bots": partial(_bots, file.parent),
     }
     game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
@@ -199,7 +199,7 @@ def _rules(value: Value, game: Game) -> Game:
 
 
 def _bots(base: Path, value: Value) -> tuple[Source, ...]:
-    return tuple(without_strays([bot for item in value.items(MOST_BOTS) for bot in _bot_entry(item, base)]))
+    return tuple(without_strays([bot for item in value.items(MAX_BOTS) for bot in _bot_entry(item, base)]))
 
 
 def _bot_entry(item: Value, base: Path) -> list[Source]:

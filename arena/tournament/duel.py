@@ -18,19 +18,19 @@ from arena.tournament.config import Config, config_from_flags
 from arena.tournament.run import run_tournament
 from arena.tournament.run_log import Progress
 
-MOST_MATCHES = 20_000
+MAX_MATCHES = 20_000
 _FORFEITS_BORNE = 0.05
 """The share of matches that a side may forfeit before they say more about a bug than about its strength."""
 _FORFEITS_TO_GIVE_UP = 10
 _REPEATS_TO_GIVE_UP = 20
 """Pairs in a row."""
 
-Outcome = Verdict | Literal["undecided", "forfeits"]
+DuelVerdict = Verdict | Literal["undecided", "forfeits"]
 
 
 def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> Config:
     """Its folder depends on everything that a stored tournament cannot change, so a duel is never refused."""
-    config = config_from_flags(**flags | {"matches": flags.get("matches") or MOST_MATCHES})
+    config = config_from_flags(**flags | {"matches": flags.get("matches") or MAX_MATCHES})
     config = replace(config, bots=_sides(first, second))
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
     identity = msgspec.json.encode([sides, config.game_identity, config.limits, config.seed, trust_bots])
@@ -115,7 +115,7 @@ class Duel:
         return max(self.forfeits.values(), default=0) > _FORFEITS_BORNE * self.matches
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> DuelVerdict:
         return "forfeits" if self._forfeits_often() else self.test.verdict or "undecided"
 
     def describe(self) -> str:

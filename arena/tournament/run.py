@@ -20,9 +20,10 @@ from arena.game.errors import watching_for_hangs
 from arena.referee.pool import Program
 from arena.store.opening import FILE_NAME
 from arena.store.records import BotRecord, PairRecord, Settings
+from arena.store.seeds import is_guessable
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
-from arena.tournament.config import MOST_BOTS, Config
+from arena.tournament.config import MAX_BOTS, Config
 from arena.tournament.continuity import (
     as_stored,
     check_resumable,
@@ -35,9 +36,6 @@ from arena.tournament.director import Director
 from arena.tournament.run_log import Progress, RunLog, log_file
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.swiss import default_rounds
-
-_GUESSABLE_SEED = 20
-"""Characters: a bot can try every shorter number against its own hand."""
 
 log = logging.getLogger(__name__)
 
@@ -101,8 +99,8 @@ def _check_field(config: Config) -> None:
         raise InputError(f"mixed partners need two seats on each side, which {config.game.description()} does not have")
     needed = 4 if config.partners == "mixed" else 2
     where = f"{config.file}: " if config.file else ""
-    if len(config.bots) > MOST_BOTS:
-        raise InputError(f"{where}a tournament may have at most {MOST_BOTS:,} bots, and this has {len(config.bots):,}")
+    if len(config.bots) > MAX_BOTS:
+        raise InputError(f"{where}a tournament may have at most {MAX_BOTS:,} bots, and this has {len(config.bots):,}")
     if len(config.bots) < needed:
         what = "mixed partners need" if config.partners == "mixed" else "a tournament needs"
         hint = (
@@ -166,11 +164,7 @@ def _begin(
         log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
         if not retried and settings.format != "knockout" and (benched := _to_retry(bots, entrants)):
             log.warning("Still benched: %s. To give them another try, add --retry-benched", ", ".join(benched))
-    if (
-        len(settings.seed) < _GUESSABLE_SEED
-        and settings.game.has_chance
-        and not all(bot.is_house for bot in config.bots)
-    ):
+    if is_guessable(settings.seed) and settings.game.has_chance and not all(bot.is_house for bot in config.bots):
         log.warning(
             "Warning: a bot could guess this short seed and see what is hidden; leave the seed out in a contest"
         )

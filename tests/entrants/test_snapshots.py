@@ -86,7 +86,7 @@ def test_the_hash_follows_names_and_contents_alone(tmp_path):
 
 def test_a_tar_archive_is_held_to_the_same_rules(tmp_path, monkeypatch):
     monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
-    monkeypatch.setattr(archives, "_MOST_TAR_BYTES", 4 << 20)
+    monkeypatch.setattr(archives, "_MAX_TAR_BYTES", 4 << 20)
     for number, (members, problem) in enumerate(
         [
             ({"../escaped": ""}, "escapes its folder"),

@@ -220,5 +220,5 @@ def test_gymnasium_finds_the_environment_even_if_it_is_imported_second():
 
 def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo.utils", None)
-    with pytest.raises(ModuleNotFoundError, match=r"pip install '\.\[learn\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r"pip install 'scopa-arena\[learn\]'"):
         env()

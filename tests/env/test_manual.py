@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 
 import pytest
+from manual import PAGES, python_in
 
 import arena.env
 from arena.env import FIELDS
 from tournaments import exported
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "learning.md").read_text()
-*EXAMPLES, CAREFUL_BOT, TUNING = re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+*EXAMPLES, CAREFUL_BOT, TUNING = python_in("encoding") + python_in("learning")
 SOURCES = sorted(Path(arena.env.__file__).parent.glob("*.py"))
 
 pytestmark = pytest.mark.usefixtures("command")  # for its empty folder
@@ -25,7 +25,7 @@ def test_each_example_runs(example, capsys):
 
 
 def test_the_table_of_fields_is_the_encodings():
-    rows = re.findall(r"^\| `(\w+)` \| (\d+) \| (\d+) \|", MANUAL, re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)` \| (\d+) \| (\d+) \|", PAGES["encoding"].read_text(), re.MULTILINE)
     assert {name: slice(int(start), int(start) + int(size)) for name, start, size in rows} == FIELDS
 
 

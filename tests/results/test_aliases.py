@@ -1,6 +1,6 @@
 from stored import SEED
 
-from arena.results.aliases import alias_of, aliases
+from arena.results.aliases import aliases
 from arena.store.reader import Database
 from arena.store.records import Settings
 from arena.store.writer import Entry, open_writer
@@ -24,15 +24,15 @@ def test_an_alias_depends_on_the_seed_and_not_on_the_field(tmp_path):
     assert enter(tmp_path / "b", ["eve", "bob", "ada"]).items() > first.items()
     assert not set(enter(tmp_path / "c", ["ada", "bob"], seed="another").values()) & set(first.values())
     with Database.open(tmp_path / "b") as played, Database.open(tmp_path / "a") as absent:
-        assert alias_of(absent, "eve") == alias_of(played, "eve") == aliases(played)["eve"]
+        assert aliases(absent, ["eve"])["eve"] == aliases(played, ["eve"])["eve"] == aliases(played)["eve"]
 
 
 def test_a_late_entry_that_draws_a_taken_alias_gets_another(tmp_path):
     enter(tmp_path / "empty", ["ada"])
     with Database.open(tmp_path / "empty") as database:
         crowd = aliases(database, map(str, range(5000)))
-        late = next(name for name in crowd if crowd[name] != alias_of(database, name))
-        early = next(name for name in crowd if crowd[name] == alias_of(database, late))
+        late = next(name for name in crowd if crowd[name] != aliases(database, [name])[name])
+        early = next(name for name in crowd if crowd[name] == aliases(database, [late])[late])
     assert len(set(crowd.values())) == len(crowd)
     for order in ([early, late], [late, early]):
         assert enter(tmp_path / order[0], order[:1])[order[0]] == crowd[early]

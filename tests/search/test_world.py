@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from arena.scopa import ALL_PRESETS, DECK, CardSet, GameState, IllegalPlay, Play, Rules
 from arena.sdk import position
 from arena.search import World, best_play, ismcts, rate_plays, worlds
-from arena.search.board import MOST_MOVES
+from arena.search.board import MAX_MOVES
 from arena.search.goal import Goal, MatchGoal
-from arena.search.loading import MOST_REPEATS, board_of, replayed
+from arena.search.loading import MAX_REPEATS, board_of, replayed
 
 seeds = st.integers(0, 10**6)
 
@@ -233,11 +233,11 @@ def test_with_a_stock_a_scopa_passed_up_is_evidence_until_new_hands_are_dealt():
 
 
 def test_no_table_that_is_accepted_can_overflow_a_list_of_moves():
-    for repeats in combinations_with_replacement(range(1, 11), MOST_REPEATS):
+    for repeats in combinations_with_replacement(range(1, 11), MAX_REPEATS):
         ways = [1] + [0] * 10
         for rank in (*range(1, 11), *repeats):
             ways = [count + (ways[total - rank] if total >= rank else 0) for total, count in enumerate(ways)]
-        assert 4 * sum(ways[1:]) <= MOST_MOVES  # whatever the size of the hand
+        assert 4 * sum(ways[1:]) <= MAX_MOVES  # whatever the size of the hand
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from arena.server import http_server
 
 @pytest.fixture
 def served(monkeypatch):
-    monkeypatch.setattr(http_server, "MOST_HELD", 1 << 20)
+    monkeypatch.setattr(http_server, "MAX_HELD", 1 << 20)
     monkeypatch.setattr(http_server, "GRACE_SECONDS", 1)
     seen, connections = [], []
 

@@ -15,7 +15,7 @@ from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.referee import pool
 from arena.store.records import Meeting
-from arena.tournament.config import MOST_BOTS, load_config
+from arena.tournament.config import MAX_BOTS, load_config
 from arena.tournament.schedulers.swiss import draw_round
 from tournaments import TRIVIAL_BOT, exported, field, named, run
 
@@ -41,12 +41,12 @@ def test_a_large_swiss_looks_as_far_as_it_must_to_avoid_a_rematch():
 
 
 def test_a_file_may_list_the_most_bots_and_more_are_refused_before_any_is_entered(tmp_path):
-    file = write(tmp_path / "t.yaml", "bots:\n" + "".join(f"- random --n {n}\n" for n in range(MOST_BOTS)))
-    assert len(load_config(file).bots) == MOST_BOTS
-    with pytest.raises(InputError, match=f"{MOST_BOTS:,}"):
+    file = write(tmp_path / "t.yaml", "bots:\n" + "".join(f"- random --n {n}\n" for n in range(MAX_BOTS)))
+    assert len(load_config(file).bots) == MAX_BOTS
+    with pytest.raises(InputError, match=f"{MAX_BOTS:,}"):
         load_config(write(file, file.read_text() + "- greedy\n"))
-    with pytest.raises(InputError, match=f"{MOST_BOTS:,}"):
-        run(tmp_path / "out", [named("one")] * (MOST_BOTS + 1))
+    with pytest.raises(InputError, match=f"{MAX_BOTS:,}"):
+        run(tmp_path / "out", [named("one")] * (MAX_BOTS + 1))
     assert not (tmp_path / "out").exists()
 
 

@@ -1,6 +1,8 @@
 import logging
+import shlex
 import sqlite3
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -14,7 +16,7 @@ from arena.referee.limits import Limits
 from arena.results import Results
 from arena.store.reader import Database
 from arena.store.writer import Writer
-from tournaments import exported, field, named, run, stored_pairs
+from tournaments import TRIVIAL_BOT, exported, field, named, run, stored_pairs
 
 HOUSE = [find_bot("random"), find_bot("greedy")]
 
@@ -193,3 +195,13 @@ def test_a_foreign_database_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="not a Scopa Arena results database"):
         run(tmp_path, field(2))
     assert (tmp_path / "results.db").read_bytes() == before
+
+
+def test_a_pattern_that_the_shell_turned_into_names_is_refused_with_the_pattern_to_give(command):
+    Path("entries").mkdir()
+    for name in ("a.c", "b.c"):
+        Path("entries", name).write_bytes(TRIVIAL_BOT.read_bytes())
+    Path("entries/data.csv").write_text("1,2")
+    refusal = command("run", *sorted(Path("entries").iterdir()), status=2).stderr
+    pattern = shlex.split(refusal.rpartition(": ")[2])
+    assert "2 matches" in command("run", *pattern, "--matches", 2, "--target", 1, "--jobs", 1).stdout

@@ -22,7 +22,7 @@ class PersonSeat(LocalSeats):
         around = ("You", "Right", "Partner", "Left") if players == 4 else ("You", "Opponent")
         self._who = [around[(each - seat) % players] for each in range(players)]
         self._teams = ("us", "them") if seat % 2 == 0 else ("them", "us")
-        _show("The suits are denari (coins), coppe (cups), spade (swords) and bastoni (clubs).")
+        _show("The suits are denari (coins), coppe (cups), spade (swords) and bastoni (batons).")
 
     def choose(self) -> bytes | None:
         state, team = self._wire.match.state, self._seat % 2

@@ -13,12 +13,12 @@ from arena.report.chart_data import RatedBot, percent
 from arena.report.drawing.page import ACCENT, INK, MARGIN, MUTED, TOP, Page, row_height, text_width
 
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("wins", ["#a84a00", "#f2b06b", "#f1efe9", "#8dbde0", "#14558f"])
-MOST_BOTS_WITH_NUMBERS = 24
+MAX_BOTS_WITH_NUMBERS = 24
 
 
 def draw_head_to_head(page: Page, bots: Sequence[RatedBot], win_rates: Mapping[tuple[str, str], float]) -> None:
     rates = np.array([[win_rates.get((bot.name, other.name), np.nan) for other in bots] for bot in bots])
-    numbered = len(bots) <= MOST_BOTS_WITH_NUMBERS
+    numbered = len(bots) <= MAX_BOTS_WITH_NUMBERS
     cell, size = (min(0.8, max(0.36, 4.4 / len(bots))), 9) if numbered else (0.165, 8)
     names = text_width((bot.label for bot in bots), size)
     left, top, side = MARGIN + names + 0.1, TOP + 0.87 * names + 0.15, cell * len(bots)

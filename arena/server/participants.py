@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arena.classes.entries import Roll
+from arena.classes.entries import Participants
 from arena.classes.students import Student
 from arena.server import people
 from arena.server.database import FILE_NAME, ServerDatabase
@@ -11,7 +11,7 @@ from arena.server.people import Person
 from arena.server.submissions import NOTHING, accepted, of_person
 
 
-def roll_of(results: Path) -> Roll | None:
+def participants_of(results: Path) -> Participants | None:
     """None unless these are a server's results, or its final's."""
     folder = results.resolve().parent if results.resolve().name == FINAL else results
     if not (folder / FILE_NAME).exists():
@@ -30,7 +30,7 @@ def roll_of(results: Path) -> Roll | None:
         }
         files = {(each.name, each.version or ""): each.path(folder.resolve()) for each in accepted(database)}
     (folder / NOTHING).mkdir(parents=True, exist_ok=True)
-    return Roll(students, files, (folder / NOTHING).resolve())
+    return Participants(students, files, (folder / NOTHING).resolve())
 
 
 def _why_absent(database: ServerDatabase, person: Person) -> str:
