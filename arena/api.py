@@ -76,7 +76,7 @@ def play_tournament(
     **flags: Any,
 ) -> Results:
     """`run` without its chart, which the command draws only after it has printed the standings."""
-    _check_names(flags)
+    _check_names(flags, (*_FLAGS, "name"))
     with _display(progress) as show:
 
         def update(done: int, total: int) -> None:
@@ -118,7 +118,7 @@ def duel(
     >>> verdict["verdict"], verdict.a.bot, verdict.meets("not-weaker")
     ('stronger', 'greedy', True)
     """
-    _check_names(flags)
+    _check_names(flags, _FLAGS)
     if not 1 <= margin <= 400:
         raise InputError(f"margin: {margin} is out of range: it must be from 1 to 400")
     with _display(progress, lambda: contest.describe()) as update:
@@ -128,11 +128,11 @@ def duel(
     return Verdict(review_duel(contest, folder))
 
 
-def _check_names(flags: Mapping[str, Any]) -> None:
+def _check_names(flags: Mapping[str, Any], known: Sequence[str]) -> None:
     if not isinstance(flags.get("game") or "", str | os.PathLike):
         raise TypeError("`game` is a name or a path, so that the results can record it: save the class in a file")
-    for name in flags.keys() - _FLAGS:
-        raise TypeError(f"there is no keyword '{name}'; {suggestion(name, _FLAGS)}")
+    for name in flags.keys() - known:
+        raise TypeError(f"there is no keyword '{name}'; {suggestion(name, known)}")
 
 
 def _display(is_shown: bool, note: Callable[[], str] = str) -> AbstractContextManager[Progress]:

@@ -42,8 +42,11 @@ def commands_in(block):
         yield (words[:-2], words[-1], shown) if {">", ">>"} & {*words} else (words, None, shown)
 
 
-def follow(page, command):
-    """Save its files, run its commands and its Python, and compare what is printed with what it shows."""
+def follow(page, command, *flags):
+    """Save its files, run its commands and its Python, and compare what is printed with what it shows.
+
+    `flags` are added to each run and duel, to shorten it.
+    """
     for block in blocks(page):
         if block.file:
             Path(block.file).write_text(block.text)
@@ -54,7 +57,7 @@ def follow(page, command):
             exec(block.text, {"__name__": "example"})
         for (program, *arguments), file, shown in commands_in(block) if block.language in ("sh", "console") else ():
             if program == "arena" and "--to" not in arguments:  # that address is made up
-                done = command(*arguments)
+                done = command(*arguments, *(flags if arguments[0] in ("run", "duel") else ()))
                 output = done.stdout if file else done.output
             elif program.startswith("python"):
                 output = subprocess.check_output([sys.executable, *arguments], text=True)

@@ -7,6 +7,7 @@ import click
 import pytest
 from manual import PAGES, ROOT, blocks, commands_in, follow, python_in
 from stored import store
+from tools import slow
 
 from arena.cli.main import COMMANDS, main
 from arena.entrants.manifest import Recipe, read_manifest
@@ -47,8 +48,9 @@ def test_every_command_that_is_shown_is_understood(page):
         assert set(re.findall(r"--[\w-]+", rest)) <= flags
 
 
-def test_the_readme_goes_from_a_script_to_a_report(command):
-    follow("README", command)
+@pytest.mark.parametrize("flags", ["--matches 2 --jobs 1", *slow("")])
+def test_the_readme_goes_from_a_script_to_a_report(command, flags):
+    follow("README", command, *flags.split())
     with Results("results/first") as results:
         assert set(results.standings().query("status == 'rated'").bot) == {"grabber", "random", "greedy", "expert"}
     assert Path("results/first/ratings.png").exists()
@@ -103,6 +105,8 @@ def test_the_files_that_are_shown_are_read_as_the_manual_says(tmp_path):
 def test_every_released_column_and_key_is_described():
     manual = "".join(PAGES[page].read_text() for page in ("tables", "tournament-file", "sandbox", "rules", "server"))
     released = (ROOT / "tests/promises/interface.txt").read_text()
-    names = re.findall(r"^(?:column|key|contest key|field (?:export|duel)(?=\.\w+$)).*?(\w+)$", released, re.MULTILINE)
+    names = re.findall(
+        r"^(?:column |key |contest key |field (?:export|duel)(?=\.\w+$)).*?(\w+)$", released, re.MULTILINE
+    )
     missing = {name for name in names if not re.search(rf"\b{name.replace('random_', 'NAME_')}[`:]", manual)}
     assert missing == {"seat1", "seat2", "version1", "version2"}  # the page gives their range

@@ -1,4 +1,4 @@
-"""Tests that need a program which a fresh machine may lack."""
+"""Tests that need a program which a fresh machine may lack, or more time than CI has."""
 
 import os
 import shutil
@@ -33,3 +33,8 @@ def need(*tools):
 def need_tools_for(*files):
     for file in files:
         need(*_TOOLS_FOR.get(os.path.splitext(file)[1], ()))  # noqa: PTH122 - they are names as often as paths
+
+
+def slow(*cases):
+    """More cases of a kind that CI tries already, for `make test-slow`."""
+    return [pytest.param(*(case if type(case) is tuple else [case]), marks=pytest.mark.slow) for case in cases]

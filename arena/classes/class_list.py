@@ -66,7 +66,10 @@ def with_class_list(download: Download, file: Path) -> Download:
                 submission.student, submission.is_in_class_list = " & ".join(names[submission.key]), True
         is_matched |= submission.is_in_download
         if download.platform == "moodle" and submission.is_in_download and row.get("status"):
-            submission.late = bool(re.search(r"\blate\b", row["status"]))
+            if submission.files and row["status"].startswith("No submission"):
+                log.warning("%s is older than %s's work, so download it again for the lateness", file, one_line(name))
+            else:
+                submission.late = bool(re.search(r"\blate\b", row["status"]))
         if time := row.get("submission_timestamp"):
             submission.time = _utc_time(time, f"{file}, line {line}")
     if not is_matched:

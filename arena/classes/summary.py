@@ -31,8 +31,11 @@ def print_import(done: Import) -> None:
     _section("Nothing playable", [f"{_label(row)}: {row.problem}" for row in rows if row.problem])
     changes = Counter(row.change for row in rows)
     parts = [f"{changes[change]:,} {change}" for change in ("new", "changed", "unchanged")]
-    parts += [f"{changes[change]:,} {change}" for change in ("held back", "absent") if changes[change]]
+    rare = {"held back": "held back", "absent": "not in this download"}
+    parts += [f"{changes[change]:,} {words}" for change, words in rare.items() if changes[change]]
     late = f" {sum(bool(row.late) for row in rows):,} late." if any(row.late is not None for row in rows) else ""
+    if late and (unknown := sum(row.late is None and not row.problem for row in rows)):
+        late += f" Whether {unknown:,} more were late is unknown."
     say(
         f"{count(len(rows), 'entry', 'entries')} from {PLATFORMS[done.platform]}: {', '.join(parts)}."
         f"{late} {sum(bool(row.problem) for row in rows):,} with nothing playable.",

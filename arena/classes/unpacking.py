@@ -102,6 +102,9 @@ def examine(entry: Path) -> Examined:
             except InputError:
                 if other := next((path for path in files if path.suffix.lower() in _OTHER_ARCHIVES), None):
                     raise InputError(f"{other.name} is not a zip or tar archive, so it was not unpacked") from None
+                if files and not survey(folder):
+                    names = ", ".join(sorted(path.name for path in files)[:4])
+                    raise InputError(f"no program was found among its files ({names})") from None
                 raise
     except InputError as error:
         return Examined(one_line(str(error), 400))

@@ -64,4 +64,4 @@ def import_(
         download, out, platform=platform, class_list=class_list, due=due, replace_corrections=replace
     )
     (print_import_json if form == "json" else print_import)(done)
-    say(f"To play them: arena run {shlex.quote(str(out))}/* --out results/class")
+    say(f"To play them: arena run {shlex.quote(f'{out}/*')} --out results/class")

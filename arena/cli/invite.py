@@ -8,6 +8,8 @@ import click
 
 from arena.cli.options import folder_argument, url_option
 
+_DEFAULT_URL = "http://127.0.0.1:8000"
+
 
 @click.command()
 @folder_argument
@@ -40,14 +42,16 @@ def invite(
 
     wanted = [*((name, None) for name in names), *(names_and_ids(class_list) if class_list else ())]
     if not wanted:
-        raise click.UsageError("give at least one NAME, or --from FILE")
+        raise click.UsageError(f"{str(folder)!r} is taken as the server's folder: give a NAME after it, or --from FILE")
     is_new = not (folder / FILE_NAME).exists()
     with invite_all(folder, wanted, is_organiser=organiser, replace=replace) as (new, known, served_at):
-        rows = [(each.name, each.token, each.link(url or served_at), each.student_id) for each in new]
+        rows = [(each.name, each.token, each.link(url or served_at or _DEFAULT_URL), each.student_id) for each in new]
         sys.stdout.buffer.write(csv_text([("name", "token", "link", "student_id"), *rows]).encode())
         sys.stdout.buffer.flush()
     if is_new:
         say(f"This is a new contest. These links work once it is served with --out {shlex.quote(str(folder))}")
+    if new and not (url or served_at):
+        say(f"The links begin with {_DEFAULT_URL}. Change that if the site will be elsewhere.")
     if known:
         listed = ", ".join(known[:5]) + ", …" * (len(known) > 5)
         say(f"{count(len(known), 'person', 'people')} had a link already, which only --replace replaces: {listed}")

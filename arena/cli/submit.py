@@ -54,4 +54,6 @@ def _upload(reference: str, url: str) -> int:
     say(f"{name} is stored as upload {number}, and is being checked: {ladder.url}/submissions/{number}")
     status, log = ladder.wait_for_check(number)
     click.echo(printable(log))
+    if status == "playing":
+        say(f"It now plays on the ladder. Its rating is at {ladder.url}/me")
     return int(status == "rejected")

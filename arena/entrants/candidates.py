@@ -117,6 +117,8 @@ def _found(folder: Path, label: str, *, is_settled: bool) -> Ranks:
     if is_settled:
         return ranks
     if not ranks:
+        if not any(folder.iterdir()):
+            raise InputError(f"{label} is not a bot: it is empty")
         raise InputError(_no_program(label, [file.path for file in files]))
     if ranks[0][0].file.suffix.lower() == ".jar":
         check_unpacked_size(folder / ranks[0][0].file)

@@ -91,7 +91,7 @@ class _Check:
             return repr((pictures, guarded(name, match.outcome)))
         view, legal = guarded(name, match.view, session.seat), list(guarded(name, match.legal_plays))
         if not all(isinstance(each, dict) for each in (view, *legal)):
-            raise self._error(place, "a view and each legal play must be a JSON object")
+            raise self._error(place, "a view and each legal play must be a dictionary, to be sent as a JSON object")
         try:
             encoded = [json.dumps(each, allow_nan=False) for each in (view, *legal)]
         except (TypeError, ValueError) as error:

@@ -112,7 +112,10 @@ def instance_of(kind: object, origin: str) -> Game:
         raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MAX_SEATS} seats")
     guarded(game.name, lambda: msgspec.convert(msgspec.to_builtins(game.record()), GameRecord))
     if not all(isinstance(value, str | int | float) for value in game.options.values()):
-        raise GameError(f"each option of {game.name} must be a number, a switch or a text")
+        raise GameError(f"each option of {game.name} must be an int, a float, a bool or a str")
+    for preset, options in game.presets.items():
+        for option in sorted(options.keys() - game.options.keys() - game.option_values().keys()):
+            raise GameError(f"the preset '{preset}' of {game.name} sets '{option}', which is not among its `options`")
     return game
 
 

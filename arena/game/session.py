@@ -205,8 +205,9 @@ def _outcome_problem(outcome: object, game: GameRules) -> str | None:
     if not isinstance(reason, str) or reason in ("", FORFEIT):
         return f"{reason!r} cannot be a reason"
     if score is None or game.max_lead is None:
-        is_consistent = score is None and game.max_lead is None
-        return None if is_consistent else "a game has either both a max_lead and a score in each outcome, or neither"
+        if score is not None:
+            return "outcome() gave a score, so the class needs a max_lead: the most by which a side can win"
+        return None if game.max_lead is None else "the class has a max_lead, so each outcome needs a score"
     if len(score) != 2 or not all(isinstance(points, int | float) and math.isfinite(points) for points in score):
         return f"the score must be two numbers, not {score!r}"
-    return f"the score {score} passes max_lead" if abs(score[0] - score[1]) > game.max_lead + 1e-9 else None
+    return f"the lead in {score} is more than max_lead" if abs(score[0] - score[1]) > game.max_lead + 1e-9 else None

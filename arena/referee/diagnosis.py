@@ -52,8 +52,8 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
         message += ". Look for a bad pointer or index, or an overflow of a thread's 8 MB stack"
     if confined and re.search(r"Cannot fork|fork: ", log):
         return BotError("crash", f"{message}. A bot cannot start a process: a script may only `exec` the bot, once")
-    if "ModuleNotFoundError" in last_words:
-        message += ". A bot sees installed packages and its own files: one of several files is entered as a folder"
+    if "ModuleNotFoundError" in last_words or "FileNotFoundError" in last_words:
+        message += ". A bot sees only installed packages and its own files. If it has several files, give their folder"
     if confined and (_FORBIDDEN.search(log) or ending.status == -signal.SIGSYS):
         message += f". {_SANDBOX_RULES}"
     return BotError("crash", message)

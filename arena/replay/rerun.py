@@ -44,7 +44,7 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
         pool.empty()
         if not fault:
             print_log()
-    _print_ending(recording, playback, fault)
+    _print_ending(recording, playback, fault, is_stored_bot=reference is None)
     return fault
 
 
@@ -133,7 +133,7 @@ class _Playback:
         return self._recording.ending if seat == self._recording.seat else b""
 
 
-def _print_ending(recording: Recording, playback: _Playback, fault: Fault | None) -> None:
+def _print_ending(recording: Recording, playback: _Playback, fault: Fault | None, *, is_stored_bot: bool) -> None:
     earlier = recording.fault
     if playback.changed_plays:
         say(f"\n{count(playback.changed_plays, 'play')} differed from the match. The messages went on as recorded.")
@@ -143,6 +143,7 @@ def _print_ending(recording: Recording, playback: _Playback, fault: Fault | None
         say(explanation(fault, recording.game, playback.last_reply))
     elif earlier:
         say(f"\nNo fault this time. In the match ({earlier.kind}): {earlier.message}", "bold green")
-        say("If the bot is unchanged, the fault hangs on timing, unseeded randomness or what earlier matches left.")
+        if is_stored_bot:
+            say("If the bot is unchanged, the fault depends on timing, unseeded randomness or an earlier match.")
     else:
         say("\nNo fault.", "bold green")

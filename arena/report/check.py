@@ -40,6 +40,7 @@ def _print_usage(result: CheckResult) -> None:
     cells = [(what, show_duration(float(f"{used:.2g}")), show_duration(limit)) for what, used, limit in rows]
     cells.append(("memory", show_size(round(result.memory / (1 << 17)) << 17), show_size(limits.memory)))
     show_table(("Measure", "Used", "Limit"), cells, text=("Measure",))
+    say("These are CPU times. A bot that thinks by the wall clock will use more on an idle machine.", "dim")
     for what, used, limit in (rows[0], rows[2], ("memory", result.memory, limits.memory)):
         if used > _TIGHT * limit:
             say(f"Its {what} takes {used / limit:.0%} of the limit, which leaves little room.", "yellow")

@@ -27,6 +27,8 @@ def json_text(results: Results, tables: Mapping[str, str]) -> str:
     document: dict[str, Any] = {
         "schema": SCHEMA,
         "name": results.name,
+        "game": results.database.game.name,
+        "rules": results.database.settings.rules,
         "protection": results.database.settings.protection,
         "anchor": results.anchor and {"bot": results.anchor[0], "elo": results.anchor[1]},
         **results.completion._asdict(),

@@ -86,5 +86,5 @@ def explanation(fault: Fault, game: Game, reply: bytes | None) -> str:
     if fault.message.startswith("its build"):
         advice = _BUILD_ADVICE
     elif fault.kind == "start" and "exited with status 0" not in fault.message and "start_time" not in fault.message:
-        advice = "Start from the error above: the bot never got as far as reading its first message."
+        advice = "Start from the error above: the bot failed before it had answered hello."
     return "\n".join(filter(None, (fault_details(fault, game, reply), f"To mend it: {advice}")))

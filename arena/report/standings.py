@@ -96,9 +96,9 @@ def _print_ratings(out: Printer, results: Results) -> None:
     if ranked:
         _print_key(out, results.database.game, rated)
     if any(None in (row.low, row.high) for rows in ranked for row in rows):
-        out.say('"At least" and "at most" follow from clean sweeps: trust the bound, not the Elo.', "dim")
+        out.say('"At least" and "at most" are the only limits known: trust them, not the Elo.', "dim")
         if results.anchor is None and any(None not in (row.low, row.high) for row in rated):
-            out.say("Sweeps blur the mean and so widen every interval. --anchor BOT=ELO avoids that.", "dim")
+            out.say("Such bots widen every interval. --anchor BOT=ELO avoids that.", "dim")
     if alone := ", ".join(rows[0].bot for rows in groups if len(rows) == 1):
         if results.database.settings.format == LADDER:
             out.say(f"\nWaiting for a rival to be ranked: {alone}")
@@ -166,7 +166,7 @@ def _comparison(results: Results, first: Standing, second: Standing) -> str:
             size = f"{lead:.0f} Elo (95% interval {_interval(low, high)})"
         claim = "wins more often than" if results.database.game.stakes_vary else "is stronger than"
         return f"{first.bot} {claim} {second.bot} by {size}: it {record}."
-    interval = f"95% interval {_interval(low, high)}" if high is not None else f"it could be as low as {low:z.0f}"
+    interval = f"95% interval {_interval(low, high)}" if high is not None else f"it could be {-low:z.0f} behind"
     return (
         f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}, "
         f"a lead of {lead:.0f} Elo ({interval})."

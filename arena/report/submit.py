@@ -27,7 +27,7 @@ def print_submissions(submissions: Iterable[Submission]) -> list[Submission]:
     if len(seen) > 1:
         _print_summary(seen)
     if any(submission.status == "submitted" for submission in seen):
-        say(f"`arena run`, with the same game, plays everything in {SUBMITTED}/ against the house bots.", "dim")
+        say(f"`arena run` plays everything in {SUBMITTED}/. Give it the same --game, if you gave one.", "dim")
     return seen
 
 

@@ -15,7 +15,8 @@ class Invited(NamedTuple):
     new: list[Invitation]
     known: list[str]
     """Those who keep the token that they had."""
-    url: str
+    url: str | None
+    """Where it was last served."""
 
 
 @contextmanager
@@ -31,5 +32,5 @@ def invite_all(
         yield Invited(
             [each for each in done if isinstance(each, Invitation)],
             [each.name for each in done if isinstance(each, Person)],
-            database.state().url or "http://127.0.0.1:8000",
+            database.state().url,
         )

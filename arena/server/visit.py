@@ -114,7 +114,9 @@ class Visit:
         if role == "anyone":
             return
         if role not in ("member", "organiser" if self.person.is_organiser else "participant"):
-            raise Refusal(403, "This is for organisers." if role == "organiser" else "This is for participants.")
+            if role == "organiser":
+                raise Refusal(403, "This is for organisers.")
+            raise Refusal(403, "This is for participants. To take part, invite yourself under another name.")
 
     def submission(self, submission_id: int) -> Submission:
         """Someone else's looks the same as one that does not exist."""

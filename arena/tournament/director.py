@@ -34,6 +34,9 @@ class Observer(Protocol):
 
     def played(self, result: BatchResult) -> None: ...
 
+    def settled(self, pair: PairRecord) -> None:
+        """In schedule order. A pair that was played ahead of a bot's benching is dropped, and never settled."""
+
 
 class Director:
     """`until` is shown every pair that counts, in schedule order, and ends the run by returning True."""
@@ -178,6 +181,7 @@ class Director:
             result = (sum(pair.won), pair.lead_with_forfeits(self._game)) if playable and pair else None
             self._scheduler.settle(Pairing(fixture.lineup, fixture.number, fixture.round), result)
             if playable and pair:
+                self._observer.settled(pair)
                 for bot, reason in self._strikes.observe(pair):
                     self._bench(bot, reason, fixture.id)
                 self._stopped = bool(self._until and self._until(pair))

@@ -11,7 +11,7 @@ from pathlib import Path
 from arena.engines.batches import BatchResult
 from arena.logs import listening
 from arena.referee.usage import CappedLog, Usage
-from arena.store.records import BotRecord, match_id
+from arena.store.records import BotRecord, PairRecord, match_id
 from arena.text import count, slug
 
 Progress = Callable[[int, int], None]
@@ -41,6 +41,7 @@ class RunLog:
         self._bots = bots
         self._progress = progress
         self._logs: dict[int, CappedLog] = {}
+        self._unsettled: set[int] = set()
         self._faults: Counter[tuple[int, str]] = Counter()
 
     def progress(self, done: int, total: int) -> None:
@@ -48,16 +49,21 @@ class RunLog:
 
     def played(self, result: BatchResult) -> None:
         self.add_logs(result.usage)
-        for pair in result.pairs:
-            for half, match in enumerate(pair.halves):
-                if match.fault and (bot := pair.blamed(half)):
-                    self._faults[bot, match.fault.kind] += 1
-                    if self._faults[bot, match.fault.kind] == 1:
-                        name, where = self._bots[bot].name, match_id(pair.fixture.id, half)
-                        log.warning("%s forfeits match %s (%s): %s", name, where, match.fault.kind, match.fault.message)
-                        log.warning(
-                            "  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where + self._game_flag
-                        )
+        self._unsettled.update(pair.fixture.id for pair in result.pairs)
+
+    def settled(self, pair: PairRecord) -> None:
+        if pair.fixture.id not in self._unsettled:
+            return  # an earlier run played it
+        self._unsettled.remove(pair.fixture.id)
+        for half, match in enumerate(pair.halves):
+            if match.fault and (bot := pair.blamed(half)):
+                self._faults[bot, match.fault.kind] += 1
+                if self._faults[bot, match.fault.kind] == 1:
+                    name, where = self._bots[bot].name, match_id(pair.fixture.id, half)
+                    log.warning("%s forfeits match %s (%s): %s", name, where, match.fault.kind, match.fault.message)
+                    log.warning(
+                        "  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where + self._game_flag
+                    )
 
     def add_logs(self, usage: Mapping[int, Usage]) -> None:
         for bot, used in usage.items():

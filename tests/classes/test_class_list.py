@@ -73,3 +73,10 @@ def test_a_list_that_cannot_be_used_names_the_cause(command, text, encoding, cau
     write_zip("class.zip", download("github", PUPILS[:3]))
     assert cause in command("import", "class.zip", "--out", "entries", *listing(text, encoding), status=2).stderr
     assert not Path("entries").exists()
+
+
+def test_a_worksheet_older_than_the_work_leaves_its_lateness_unknown(import_files):
+    pupils = [Pupil("Ann", 3, {"bot.py": bot()}), Pupil("Bo", 4, {"bot.py": bot()})]
+    worksheet = "Identifier,Full name,Status\nParticipant 3,Ann,Submitted for grading\nParticipant 4,Bo,No submission\n"
+    rows = import_files(download("moodle", pupils), *listing(worksheet))
+    assert {name: row["late"] for name, row in rows.items()} == {"Ann": False, "Bo": None}

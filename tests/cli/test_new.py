@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from scripts import write
 from tables import HELLO
-from tools import STARTERS, need_tools_for
+from tools import STARTERS, need_tools_for, slow
 
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
@@ -27,9 +27,7 @@ def _with_news(value):
         ("python", "b.py"),
         ("javascript", "b.js"),
         ("c", "b.c"),
-        ("java", "b"),
-        ("rust", "b.rs"),
-        pytest.param("go", "b.go", marks=pytest.mark.slow),
+        *slow(("java", "b"), ("rust", "b.rs"), ("go", "b.go")),
     ],
 )
 def test_a_starter_passes_the_check_beats_random_and_ignores_what_it_does_not_know(command, language, bot):

@@ -25,6 +25,7 @@ def elsewhere(*args, cwd, platform="darwin"):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
 
 
+@pytest.mark.slow
 def test_with_no_arguments_the_quick_house_bots_meet_the_submitted_ones(tmp_path):
     (tmp_path / "my bot.py").write_bytes(PLAIN_BOT.read_bytes())
     arena("submit", "my bot.py", cwd=tmp_path)

@@ -55,6 +55,7 @@ BROKEN = {
         (PICTURE, f"def drawing(self, seat): return '<svg>&</svg>'\n    {PICTURE}"),
         "well-formed",
     ),
+    "a preset with a misspelt option": (('{"sticks": 9}', '{"stick": 9}'), "'stick'"),
     "a preset that fails": (('{"sticks": 9}', '{"sticks": -1}'), "is empty"),
 }
 
@@ -128,3 +129,8 @@ def test_what_a_game_prints_stays_out_of_the_data(tmp_path, capsys):
     check_game(str(nim(tmp_path, TAKE, f"{TAKE}; print('taken')")), matches=1)
     out, err = capsys.readouterr()
     assert (out, "taken" in err) == ("", True)
+
+
+def test_a_game_can_be_tested_under_other_options(command, tmp_path):
+    command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=5")
+    command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=-1", status=1)

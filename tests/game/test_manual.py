@@ -21,7 +21,7 @@ def test_a_game_goes_from_an_empty_file_to_a_report(command):
         for _, *arguments in (shlex.split(line, comments=True) for line in text.splitlines() if language == "sh"):
             command(*arguments)
             if arguments[:2] == ["new", "clever"]:
-                bot, better = Path("clever.py"), re.search(r"its `rate` return `(.*?)`", MANUAL)[1]
+                bot, better = Path("clever.py"), re.search(r"its\s+`rate`\s+return\s+`(.*?)`", MANUAL)[1]
                 bot.write_text(bot.read_text().replace("random.random()", better))
     with Results("results/nim") as results:
         assert results.standings().set_index("bot").wins["clever"] > 90

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import json
+import re
 import zipfile
 from importlib.metadata import metadata
 from pathlib import Path
@@ -134,7 +135,7 @@ def fields(command):
         ("import", FORMAT_2 / "download.zip", "--out", "entries"),
     ):
         printed = keys_in(json.loads(command(name, *arguments, "--format", "json").stdout), f"field {name}")
-        yield from (field for field in printed if ".presets." not in field)
+        yield from (field for field in printed if not re.search(r"\.(presets|rules)\.", field))
     yield from (f"column invite.{each}" for each in command("invite", "site", "Ann").stdout.split()[0].split(","))
     zipfile.ZipFile(FORMAT_2 / "server.zip").extractall("server")
     command("grade", "server", "--against", "random", "--matches", 2, "--jobs", 1, "--out", "grades")

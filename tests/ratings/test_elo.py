@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
+from tools import slow
 
 from arena.ratings.elo import ELO_PER_LOGIT, rate
 from arena.ratings.simulation import play, schedule
@@ -150,7 +151,7 @@ def test_known_strengths_are_recovered(seats):
     assert [ratings[bot].rank for bot in range(8)] == list(range(8, 0, -1))
 
 
-@pytest.mark.parametrize("coupling", [-0.4, 0, 0.5])
+@pytest.mark.parametrize("coupling", [-0.4, *slow(0, 0.5)])
 @pytest.mark.parametrize(("bots", "pairs", "runs"), [(2, 50, 1200), (12, 10, 200)])
 def test_intervals_cover_the_truth_at_win_rates_of_10_to_90_percent(bots, pairs, runs, coupling):
     random, covered, ranked = np.random.default_rng(6), [], []

@@ -3,6 +3,7 @@ from itertools import cycle, repeat
 
 import numpy as np
 import pytest
+from tools import slow
 
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
@@ -51,7 +52,7 @@ def test_the_margin_must_be_positive(margin):
         SequentialTest(margin)
 
 
-@pytest.mark.parametrize("coupling", [-0.97, 0, 1])
+@pytest.mark.parametrize("coupling", [1, *slow(-0.97, 0)])
 @pytest.mark.parametrize(("lead", "right"), [(0.0, "equal"), (100.0, "stronger"), (-100.0, "weaker")])
 def test_wrong_verdicts_stay_under_five_percent(lead, right, coupling):
     random, chance = np.random.default_rng(0), win_chance(np.full(1500, lead))

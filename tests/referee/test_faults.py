@@ -30,7 +30,7 @@ def test_untidy_bots_play(name):
         (["raises"], {}, "crash", "exited with status 1: RuntimeError: no idea what to play"),
         (["aborts"], {}, "crash", r"signal 6 \(Abort"),
         (["closes_its_stdout"], {}, "crash", "closed its stdout"),
-        (["fails_to_import"], {}, "start", "No module named.*entered as a folder"),
+        (["fails_to_import"], {}, "start", "No module named.*give their folder"),
         (["never_gets_ready"], {"start_time": 0.3}, "start", "start_time limit of 300 ms"),
         (["buffers_its_output"], {"start_time": 0.2}, "start", "must flush stdout"),
         (["forgets_the_newline"], {"move_time": 0.1}, "timeout", "no newline"),

@@ -68,7 +68,7 @@ def test_the_csv_export_is_the_api_table(arena, league, table):
     [
         ((0, 1), 10, "b is stronger than a by at least "),
         ((1, 0.8), 30, "a is stronger than b by {lead:.0f} Elo (95% interval "),
-        ((1, 0), 1, "a won 2 of 2 matches against b, a lead of 280 Elo (it could be as low as -"),
+        ((1, 0), 1, "a won 2 of 2 matches against b, a lead of 280 Elo (it could be 259 behind"),
         ((1, 1), 3, "These matches do not show which is stronger: a won 3 of 6 matches against b, a lead of 0 Elo"),
     ],
 )

@@ -84,7 +84,7 @@ def figures(settings, skills, pairs):
         with open_writer(Path(folder)) as writer:
             listed = writer.begin(settings, [Entry(name, "v", name, ()) for name in skills], new_schedule=True)
             bots = {bot.id: bot for bot in listed}
-            silent = SimpleNamespace(progress=lambda *_: None, played=lambda _: None)
+            silent = SimpleNamespace(progress=lambda *_: None, played=lambda _: None, settled=lambda _: None)
             Director(settings, listed, writer, InProcess(settings, bots, skills, pairs), silent).run()
         with Results(folder) as results:
             rounds = rounds_of(results.database, {})

@@ -1,5 +1,7 @@
 """Bots that cannot play are listed unrated, take nothing from the others, and can be given another try."""
 
+import re
+
 import pytest
 from commands import arena
 from scripts import script, write
@@ -11,7 +13,7 @@ from arena.errors import InputError
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.reader import Database
-from tournaments import field, run
+from tournaments import TRIVIAL_BOT, field, run
 
 
 def table(folder):
@@ -104,3 +106,13 @@ def test_a_bot_benched_in_a_swiss_gives_back_the_points_that_it_took(tmp_path):
     after, meetings = swiss_points(tmp_path / "out")
     assert (before["star"], before["bot02"], meetings[:3]) == (1, 0, first_round)
     assert ("star" not in after, sum(after.values()), after["bot02"] >= 1) == (True, 6, True)
+
+
+def test_a_run_counts_and_names_only_the_faults_that_stay_stored(command, tmp_path):
+    write(tmp_path / "broken.py", "import nothing_such")
+    bots = ["broken.py", TRIVIAL_BOT, "--name", "Our cup"]
+    done = command("run", *bots, "--matches", 40, "--target", 1, "--jobs", 4)
+    listed = [line.split()[0] for line in command("matches", "results/Our-cup", "--faults").stdout.splitlines()]
+    assert int(re.search(r"(\d+) faults", done.stderr)[1]) == len(listed)
+    assert re.search(r"arena rerun \S+ (\w+)", done.stderr)[1] == listed[0]
+    assert done.stdout.startswith("Our cup")

@@ -109,7 +109,7 @@ def test_a_bot_joins_a_run_whose_workers_have_started(tmp_path):
 
         new_player = partial(BatchPlayer, ONE_DEAL, Limits(), {}, confined=True, sharing=1)
         with closing(LocalEngine(new_player, programs, 1, NullHandler())) as engine:
-            observer = SimpleNamespace(progress=lambda *_: None, played=played)
+            observer = SimpleNamespace(progress=lambda *_: None, played=played, settled=lambda _: None)
             director = Director(
                 settings, store.begin(settings, entries[:2], new_schedule=True), store, engine, observer
             )

@@ -106,7 +106,7 @@ def test_the_manuals_way_to_copy_loses_nothing_and_the_file_alone_keeps_up(tmp_p
     with started(*ENDLESS, cwd=tmp_path):
         wait_for(lambda: stored_pairs(tmp_path / "out"))
         before = stored_pairs(tmp_path / "out")
-        command = recipe.replace("results/class-2026", "out").replace("python3", sys.executable)
+        command = recipe.replace("results/cup", "out").replace("python3", sys.executable)
         subprocess.run(command, shell=True, cwd=tmp_path, check=True)
         assert stored_pairs(tmp_path / "copy.db") >= before
         wait_for(lambda: pairs_in_the_file_alone() >= before, 5)

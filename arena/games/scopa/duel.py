@@ -76,8 +76,9 @@ def swing_lines(swings: Sequence[Swing], bots: Sequence[str], folder: str) -> li
         for bot, choice in zip(bots, (swing.a, swing.b), strict=True):
             played = f"took {' '.join(choice.take)} with {choice.card}" if choice.take else f"laid {choice.card}"
             lines.append(f"  {bot} {played} (match {choice.match})")
-    place = f"{swings[0].a.match} --deal {swings[0].deal} --play {swings[0].play}"
-    return [*lines, "", f"Watch the first: arena replay {shlex.quote(folder)} {place}"]
+    worst = min(swings, key=lambda swing: swing.points)  # an author learns most from a loss
+    place = f"{worst.a.match} --deal {worst.deal} --play {worst.play}"
+    return [*lines, "", f"Watch the worst for {bots[0]}: arena replay {shlex.quote(folder)} {place}"]
 
 
 def _points(match: PlayedMatch, a: str, rules: Rules) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """A Scopa d'Assi bot: it rates each legal play, and makes the best.
 
-The view also has hand, table, captured, unseen, history, score and more: see help(arena.sdk.View).
+The view also has hand, table, captured, unseen, history, score and more.
+To read about them, run: python -m pydoc arena.sdk.View
 Whatever you print goes to the bot's log.
 """
 

@@ -1,4 +1,4 @@
-"""The house bots: the expert's rules, the order of the rungs, and the search bots as programs."""
+"""The house bots: the expert's rules, their order of strength, and the search bots as programs."""
 
 import json
 import runpy
@@ -10,6 +10,7 @@ import pytest
 from games import ORDINARY, any_rules, random_deal
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tools import slow
 
 from arena.scopa import PRESETS, Play, Rules
 from arena.sdk import play_match, position
@@ -51,11 +52,11 @@ def second_policy_alone(view):
     return best_play(view, think=0, version=2)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["scopa-dassi", *slow(*list(PRESETS)[1:])])
 @pytest.mark.parametrize(
     ("upper", "lower"), [(greedy, random_bot), (expert, greedy), (policy_alone, greedy), (second_policy_alone, expert)]
 )
-def test_a_rung_outscores_a_lower_one_under_each_preset(upper, lower, preset):
+def test_a_stronger_bot_outscores_a_weaker_one_under_each_preset(upper, lower, preset):
     lead = 0
     for seed in range(4):
         first = play_match(upper, lower, seed=seed, rules=preset).score
@@ -68,13 +69,13 @@ def short_search(view):
     return ismcts(view, iterations=200)
 
 
-@pytest.mark.parametrize("rules", ORDINARY.values(), ids=ORDINARY)
+@pytest.mark.parametrize("name", [*list(ORDINARY)[:1], *slow(*list(ORDINARY)[1:])])
 @pytest.mark.parametrize(
     ("upper", "lower"),
     [(greedy, random_bot), (expert, greedy), (short_search, random_bot), (second_policy_alone, greedy)],
 )
-def test_a_rung_outscores_a_lower_one_in_ordinary_scopa(upper, lower, rules):
-    lead = 0
+def test_a_stronger_bot_outscores_a_weaker_one_in_ordinary_scopa(upper, lower, name):
+    lead, rules = 0, ORDINARY[name]
     for seed in range(12):
         first = play_match(upper, lower, seed=seed, rules=rules).score
         second = play_match(lower, upper, seed=seed, rules=rules).score
