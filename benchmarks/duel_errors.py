@@ -12,7 +12,7 @@ from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
 from arena.referee.faults import Fault
 from arena.store.records import BotRecord, Fixture, MatchRecord, PairRecord
-from arena.tournament.duel import Duel, Outcome
+from arena.tournament.duel import Duel, DuelVerdict
 
 DUELS = 2000
 CAP = 20_000
@@ -42,7 +42,7 @@ def duel(wins: Iterator[float]) -> SequentialTest:
     return test
 
 
-def duel_with_a_quitter(wins: list[float], quitting: float, random: np.random.Generator) -> Outcome:
+def duel_with_a_quitter(wins: list[float], quitting: float, random: np.random.Generator) -> DuelVerdict:
     """A forfeits this share of the matches that it loses."""
     contest = Duel(20, Game())
     sides = [BotRecord(bot, "", "", 0, "", (), True, None) for bot in (1, 2)]

@@ -1,5 +1,6 @@
 """Real matches between real bot processes, without the rest of a tournament."""
 
+import shutil
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from arena.store.records import Fixture
 
 MISBEHAVING = Path(__file__).with_name("misbehaving")
 PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"
+_IN_C = Path(__file__).parents[1] / "benchmarks" / "trivial.c"
+OPPONENT = _IN_C if _IN_C.exists() and shutil.which("cc") else PLAIN_BOT  # C starts fifty times sooner
 
 
 def scopa(preset=None, **options):
@@ -62,7 +65,7 @@ def batch(*lineups):
 
 def play(source, opponent=None, *, pairs=1, **options):
     """Mirrored pairs against a well-behaved bot."""
-    with batch_player(source, opponent or find_bot(str(PLAIN_BOT)), **options) as player:
+    with batch_player(source, opponent or find_bot(str(OPPONENT)), **options) as player:
         result = player.play(batch(*[(1, 2, 1, 2)] * pairs))
         assert result.failure is None
         logs = [usage[1].log for usage in (result.usage, player.finish()) if 1 in usage]

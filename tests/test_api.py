@@ -19,6 +19,7 @@ from arena.errors import InputError
 from tournaments import TRIVIAL_BOT, match_objects, stored_pairs
 
 
+@pytest.mark.slow
 def test_the_keywords_are_the_flags(command):
     flags = ("--matches", 4, "--rules", "scopone", "--seed", 3, "--move-time", "500ms", "--memory", "1GB")
     command("run", "greedy", TRIVIAL_BOT, *flags, "--out", "command")

@@ -29,7 +29,7 @@ def print_import(done: Import) -> None:
         strays.append(f"and {more:,} more")
     _section("Left out, because the name is no student's", strays)
     _section("Nothing playable", [f"{_label(row)}: {row.problem}" for row in rows if row.problem])
-    changes = Counter(row.change for row in rows)
+    changes: Counter[str] = Counter(row.change for row in rows)
     parts = [f"{changes[change]:,} {change}" for change in ("new", "changed", "unchanged")]
     rare = {"held back": "held back", "absent": "not in this download"}
     parts += [f"{changes[change]:,} {words}" for change, words in rare.items() if changes[change]]

@@ -77,6 +77,7 @@ def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(tm
     assert (exported(folder), standings(folder)) == (before, now)
 
 
+@pytest.mark.slow
 def test_mixed_partners_resume(tmp_path):
     folder, now, _ = resume(tmp_path, "mixed")
     assert {row["matches"] for row in now.values()} == {24}

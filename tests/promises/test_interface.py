@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 from classes.gradebooks import read_gradebook
+from flask import Flask
 from stored import store
 
 from arena import api
@@ -23,6 +24,8 @@ from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch
 from arena.sdk import Rules, play_match
 from arena.server import contest
+from arena.server.routes import accounts, public
+from arena.server.routes import api as api_routes
 from arena.tournament.config import FILE_KEYS
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.values import LIMITS
@@ -97,11 +100,6 @@ def settings():
 
 def routes():
     """Those for programs, and the addresses that people have been given."""
-    from flask import Flask  # the rest of this file runs without the extras too
-
-    from arena.server.routes import accounts, public
-    from arena.server.routes import api as api_routes
-
     site = Flask("site", static_folder=None)
     for module in (accounts, api_routes, public):
         site.register_blueprint(module.routes)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from commands import arena, standings
 from tables import PLAIN_BOT, play, scopa
+from tools import slow
 
 from arena.entrants.sources import find_bot
 from arena.scopa import PRESETS
@@ -93,7 +94,7 @@ def test_submitted_bots_keep_their_versions(tmp_path):
     assert "mine@3" in arena("submit", "mine@1", cwd=tmp_path).stdout
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["scopa-dassi", *slow(*list(PRESETS)[1:])])
 def test_a_version_1_bot_plays(preset):
     played = play(find_bot(str(PLAIN_BOT)), find_bot("greedy"), game=scopa(preset))
     assert (len(played.matches), played.faults) == (2, [])

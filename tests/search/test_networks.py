@@ -75,6 +75,7 @@ def test_training_computes_what_the_champion_plays(monkeypatch):
         assert Critic(Network(*weights[1])).value(board) == pytest.approx(lead, abs=0.05)
 
 
+@pytest.mark.slow
 def test_training_that_is_killed_and_resumed_gives_the_same_weights(tmp_path):
     def command(out):
         return [

@@ -257,6 +257,7 @@ def test_the_organiser_withdraws_restores_and_pauses_and_that_is_recorded(site):
     assert done == ["downloaded", "restored", "withdrew", "resumed", "paused", "invited"]
 
 
+@pytest.mark.slow
 def test_the_commands_read_the_folder_while_it_is_served_and_its_backup(site, command, tmp_path):
     command("invite", site.out, "--from", write(tmp_path / "class.csv", "name,student_id\nAbsent,s17\n"))
 

@@ -95,7 +95,8 @@ def test_the_matches_of_a_killed_worker_or_supervisor_are_replayed(tmp_path, cle
     assert exported(tmp_path / "out") == clean_run
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("kills", [3, 20])
 def test_killed_at_random_moments_it_ends_with_the_matches_of_a_clean_run(tmp_path, scratch, clean_run, kills):
     chance, out = random.Random(1), tmp_path / "out"
     for attempt in range(kills):

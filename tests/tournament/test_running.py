@@ -26,6 +26,7 @@ def table(folder):
         return results.standings().set_index("bot")
 
 
+@pytest.mark.slow
 def test_jobs_and_the_order_of_listing_change_no_match(tmp_path):
     bots = [*HOUSE, *field(2)]
     alone = run(tmp_path / "one", bots, matches=6, jobs=1)
