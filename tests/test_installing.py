@@ -13,7 +13,9 @@ from manual import ROOT, python_in
 
 
 def shell(*words, cwd, status=0, **environment):
-    done = subprocess.run(words, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+    done = subprocess.run(
+        words, cwd=cwd, env=os.environ | {"PIP_COMPILE": "false"} | environment, capture_output=True, text=True
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -45,7 +47,9 @@ def test_an_installation_runs_the_main_job(tmp_path, way):
     (home := tmp_path / "home").mkdir()
     (home / "grabber.py").write_text(python_in("README")[0])
     shell(arena, "submit", "grabber.py", cwd=home)
-    ran = shell(arena, "run", "grabber", "expert", "champion --iterations 2", "--matches=2", "--out=out", cwd=home)
+    ran = shell(
+        arena, "run", "grabber", "expert", "champion --think 0", "--matches=2", "--target=1", "--out=out", cwd=home
+    )
     assert "forfeits" not in ran
     for reading in ("stats", "report", "verify"):
         shell(arena, reading, "out", cwd=home)
