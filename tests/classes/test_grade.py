@@ -126,6 +126,7 @@ def test_corrected_held_back_and_deleted_entries_keep_their_rows(play, grade, im
     shutil.rmtree("entries/Şebnem")
     rows = grade()
     assert (rows["Ada"]["corrected"], "held back" in rows["Ada"]["note"]) == ("True", True)
+    assert 'id="corrected"' in Path("grades", rows["Ada"]["page"]).read_text()
     assert (rows["Şebnem"]["status"], rows["Şebnem"]["student_id"]) == ("missing", "2")
     Path("entries").rename("moved")
     assert "no longer in" in grade(status=2)

@@ -311,7 +311,7 @@ def test_a_starter_is_written_and_uploaded_without_what_windows_lacks(site, tmp_
     assert (made := on_windows("new", "project/main")).returncode == 0, made.stderr
     (tmp_path / "project/.env").write_text("private")
     sent = on_windows("submit", "project", "--to", f"{site.url}/", token=dora.token)
-    assert sent.returncode == 0, sent.stderr
+    assert (sent.returncode, f"{site.url}/me" in sent.stderr) == (0, True), sent.stderr
     number = re.search(r"/submissions/(\d+)", sent.stderr)[1]
     assert sent.stdout.strip() == dora.checked(number)["log"]
     assert zipfile.ZipFile(io.BytesIO(dora.ask(f"/api/submissions/{number}/source").content)).namelist() == ["main.py"]
