@@ -31,16 +31,14 @@ GAMES = {
     "scopa for two": lambda _: (["--rules", "scopa"], 2),
     "scopa with a stock": lambda _: (["--rules", "scopa", "--option", "players=4"], 4),
 }
-SLOW_GAMES = ("connect four", "nim for six", "scopa with a stock")
 
 
 def exported(command, folder="out"):
     return list(map(json.loads, command("export", folder).stdout.splitlines()))
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW_GAMES)) for name in GAMES]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
 def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     flags, seats = GAMES[name](tmp_path)
     file = flags if isinstance(flags[1], Path) else []

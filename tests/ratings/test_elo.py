@@ -177,7 +177,7 @@ def test_any_results_give_finite_ratings_inside_open_intervals(matchups):
         assert rating.rank_low <= rating.rank <= rating.rank_high
 
 
-@pytest.mark.parametrize(("bots", "spread", "hopeless", "runs"), [(4, 4000, 0, 700), (20, 800, 1, 200)])
+@pytest.mark.parametrize(("bots", "spread", "hopeless", "runs"), [(4, 4000, 0, 700), *slow((20, 800, 1, 200))])
 def test_intervals_cover_the_truth_where_sweeps_link_the_field(bots, spread, hopeless, runs):
     random, covered = np.random.default_rng(7), []
     for _ in range(runs):
