@@ -32,7 +32,8 @@ GAMES = {
     "blackboard": (("--game", "openspiel:tic_tac_toe"), ("random",)),
     "github": (("--target", 3), ("greedy",)),
 }
-CLASSES = [("moodle", 11), *(pytest.param((platform, 60), marks=pytest.mark.slow) for platform in PLATFORMS)]
+CLASSES = [("moodle", 11), *((platform, 60) for platform in PLATFORMS)]
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module", params=CLASSES, ids=lambda param: f"{param[1]}-from-{param[0]}")
@@ -184,7 +185,6 @@ def test_a_page_alone_shows_the_gradebooks_figures_and_plays_its_replays(course,
     expect(visit(course.pages[108]).locator(".notice")).to_contain_text("bot.zip cannot be unpacked")
 
 
-@pytest.mark.slow
 def test_a_bots_words_and_a_students_name_stay_text_in_another_games_page(command, visit):
     hostile = Pupil("<b>" + "W" * 70, 1, {"bot.py": script(f"if len(legal) < 38: raise SystemExit({MARKUP!r})")})
     command(

@@ -113,6 +113,7 @@ def test_the_halves_of_a_pair_have_the_same_deals():
     assert deals_of(first)[0].moves != deals_of(second)[0].moves
 
 
+@pytest.mark.slow
 def test_open_files_stay_flat_over_crashes():
     with batch_player(misbehaving("aborts"), find_bot(str(PLAIN_BOT))) as player:
         (supervisor,) = [

@@ -70,6 +70,7 @@ def test_a_bad_file_name_is_refused(contest, tmp_path, name, message):
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
+@pytest.mark.slow
 def test_plot_writes_beside_the_results_and_loads_nothing_slow(tmp_path):
     store(tmp_path, {"a": 1, "中": 0.5}, pairs=1)
     done = arena("plot", ".", cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})

@@ -170,6 +170,7 @@ def test_versions_keep_their_records_and_a_failed_upload_replaces_nothing(site):
     assert source.content == bot("'two'") and source.headers["Content-Disposition"].startswith("attachment")
 
 
+@pytest.mark.slow
 def test_an_organiser_has_a_rejected_upload_checked_again_and_hears_of_the_sites_failures(site):
     unlucky, boss = site.newcomer("Unlucky"), site.organiser
     number = unlucky.enter(b"print('unlucky'")["id"]

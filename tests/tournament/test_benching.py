@@ -57,6 +57,7 @@ def mendable(tmp_path):
     "options",
     [{}, *(pytest.param(each, marks=pytest.mark.slow) for each in ({"partners": "mixed"}, {"format": "gauntlet"}))],
 )
+@pytest.mark.slow
 def test_a_benched_bot_gets_another_try_with_a_clean_record(tmp_path, mendable, options):
     needy, mend = mendable
     bots, out = [*field(4), needy], tmp_path / "out"

@@ -109,6 +109,7 @@ def test_a_swiss_sets_top_half_against_bottom_then_like_scores_together():
     assert second == [(1, 3), (2, 4), (5, 7), (6, 8)]
 
 
+@pytest.mark.slow
 def test_a_swiss_is_reproducible_takes_more_rounds_and_deals_anew_for_a_rematch(tmp_path):
     bots = [find_bot("random"), find_bot("greedy"), named("first")]
     run(tmp_path / "grown", bots, format="swiss", rounds=2, jobs=1)
