@@ -11,11 +11,11 @@ from typing import Any
 
 import msgspec
 
+from arena import SCHEMA
 from arena.errors import InputError
 from arena.report.progress import progress_display
 from arena.results import Results
 from arena.results.duel import Review, review_duel
-from arena.results.export import SCHEMA
 from arena.text import suggestion
 from arena.tournament.config import config_for
 from arena.tournament.duel import Duel, duel_config

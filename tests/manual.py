@@ -27,8 +27,12 @@ def blocks(page):
     return found
 
 
-def python_in(page):
-    return [block.text for block in blocks(page) if block.language == "python"]
+def code_in(page, language):
+    return [block.text for block in blocks(page) if block.language == language]
+
+
+def section_of(page, heading):
+    return PAGES[page].read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
 
 
 def commands_in(block):

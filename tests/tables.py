@@ -17,8 +17,9 @@ from arena.store.records import Fixture
 
 MISBEHAVING = Path(__file__).with_name("misbehaving")
 PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"
+# Both make the first legal play. The one in C starts fifty times sooner.
 _IN_C = Path(__file__).parents[1] / "benchmarks" / "trivial.c"
-OPPONENT = _IN_C if _IN_C.exists() and shutil.which("cc") else PLAIN_BOT  # C starts fifty times sooner
+TRIVIAL_BOT = _IN_C if _IN_C.exists() and shutil.which("cc") else MISBEHAVING / "never_flushes.py"
 
 
 def scopa(preset=None, **options):
@@ -65,7 +66,7 @@ def batch(*lineups):
 
 def play(source, opponent=None, *, pairs=1, **options):
     """Mirrored pairs against a well-behaved bot."""
-    with batch_player(source, opponent or find_bot(str(OPPONENT)), **options) as player:
+    with batch_player(source, opponent or find_bot(str(TRIVIAL_BOT)), **options) as player:
         result = player.play(batch(*[(1, 2, 1, 2)] * pairs))
         assert result.failure is None
         logs = [usage[1].log for usage in (result.usage, player.finish()) if 1 in usage]

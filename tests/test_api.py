@@ -12,11 +12,11 @@ import pytest
 from commands import descendants, living, wait_for
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
-from tables import MISBEHAVING
+from tables import MISBEHAVING, TRIVIAL_BOT
 
 from arena import api
 from arena.errors import InputError
-from tournaments import TRIVIAL_BOT, match_objects, stored_pairs
+from tournaments import match_objects, stored_pairs
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import sys
 import tomllib
 
 import pytest
-from manual import ROOT, python_in
+from manual import ROOT, code_in
 
 
 def shell(*words, cwd, status=0, **environment):
@@ -45,7 +45,7 @@ def test_an_installation_runs_the_main_job(tmp_path, way):
             shell(pip, "install", *tmp_path.glob("*.whl"), *oldest, cwd=tmp_path)
     shutil.rmtree(tmp_path / "clone")
     (home := tmp_path / "home").mkdir()
-    (home / "grabber.py").write_text(python_in("README")[0])
+    (home / "grabber.py").write_text(code_in("README", "python")[0])
     shell(arena, "submit", "grabber.py", cwd=home)
     ran = shell(
         arena, "run", "grabber", "expert", "champion --think 0", "--matches=2", "--target=1", "--out=out", cwd=home

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 import pytest
-from manual import PAGES, ROOT, blocks, commands_in, follow, python_in
+from manual import PAGES, ROOT, blocks, code_in, commands_in, follow, section_of
 from stored import store
 from tools import slow
 
@@ -74,26 +74,26 @@ def test_the_tutorial_goes_from_a_new_bot_to_a_proven_improvement(command):
 )
 def test_a_guide_can_be_followed_from_top_to_bottom(command, page, written):
     Path("entries").mkdir()
-    Path("entries/first.py").write_text(python_in("README")[0])
+    Path("entries/first.py").write_text(code_in("README", "python")[0])
     follow(page, command)
     assert Path(written).exists()
 
 
 @pytest.mark.parametrize(("page", "printed"), [("sdk", "Played(seat="), ("search", "7d taking 3c 4s")])
 def test_a_pages_python_runs(page, printed, capsys):
-    exec("\n".join(python_in(page)), {"__name__": "example"})
+    exec("\n".join(code_in(page, "python")), {"__name__": "example"})
     assert printed in capsys.readouterr().out
 
 
 def test_the_example_in_pandas_runs(command, capsys):
     store(Path("results/three"), {"expert": 1, "greedy": 0.5, "random": 0}, pairs=1)
-    exec(python_in("analysis")[0], {})
+    exec(code_in("analysis", "python")[0], {})
     assert "Name: gave_scopa" in capsys.readouterr().out
 
 
 def test_the_files_that_are_shown_are_read_as_the_manual_says(tmp_path):
     def saved(page):
-        (tmp_path / "file.yaml").write_text(next(block.text for block in blocks(page) if block.language == "yaml"))
+        (tmp_path / "file.yaml").write_text(code_in(page, "yaml")[0])
         return tmp_path / "file.yaml"
 
     assert read_manifest(saved("entries"), "deep") == Recipe(("out/deep", "--fast"), ("sh", "-c", "make"), "deep")
@@ -102,11 +102,36 @@ def test_the_files_that_are_shown_are_read_as_the_manual_says(tmp_path):
     assert load_contest(saved("server")).join_code == "quattro-assi"
 
 
-def test_every_released_column_and_key_is_described():
-    manual = "".join(PAGES[page].read_text() for page in ("tables", "tournament-file", "sandbox", "rules", "server"))
-    released = (ROOT / "tests/promises/interface.txt").read_text()
-    names = re.findall(
-        r"^(?:column |key |contest key |field (?:export|duel)(?=\.\w+$)).*?(\w+)$", released, re.MULTILINE
-    )
-    missing = {name for name in names if not re.search(rf"\b{name.replace('random_', 'NAME_')}[`:]", manual)}
-    assert missing == {"seat1", "seat2", "version1", "version2"}  # the page gives their range
+# Where the released names are described. The other tables share a section, in which each has a row.
+SECTIONS = {
+    "column standings.": [("tables", "The standings")],
+    "column grades.": [("tables", "The gradebook")],
+    "column invite.": [("server", "Inviting people")],
+    "column ": [("tables", "Other statistics"), ("tables", "Matches, deals and plays")],
+    "field export.": [("tables", "The JSON export")],
+    "field duel.": [("tables", "A duel's result")],
+    "key rules.": [("rules", "Variants")],
+    "key limits.": [("sandbox", "Limits")],
+    "key ": [("tournament-file", "The tournament file")],
+    "contest key ": [("tournament-file", "The contest file")],
+}
+
+
+def is_described(released):
+    kind = next((kind for kind in SECTIONS if released.startswith(kind)), None)
+    *parents, name = released.removeprefix(kind or "").replace("random_", "NAME_").split(".")
+    if kind is None or (parents and kind.startswith("field")):
+        return True
+    lines = "".join(section_of(*place) for place in SECTIONS[kind]).splitlines()
+    if kind == "column ":
+        lines = [line for line in lines if line.startswith(f"| `{parents[0]}()`")]
+    return bool(re.search(rf"[`{{ ]{name}[`:]", "\n".join(lines)))
+
+
+def test_every_released_column_and_key_is_described_in_its_own_section():
+    released = (ROOT / "tests/promises/interface.txt").read_text().splitlines()
+    assert {line.split()[-1] for line in released if not is_described(line)} == {  # by a range, or beside their row
+        *("matches.seat1", "matches.seat2", "matches.version1", "matches.version2", "plays.choice", "plays.opening"),
+        *(f"partners.{name}" for name in ("matches", "wins", "draws", "margin", "win_rate")),
+        *(f"deals.{name}" for name in ("scope", "cards", "coins", "settebello", "primiera", "napula")),
+    }

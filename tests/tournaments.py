@@ -1,11 +1,9 @@
 """Small real tournaments, played in this process's own workers."""
 
 import json
-import shutil
-from pathlib import Path
 
 from msgspec.structs import replace
-from tables import MISBEHAVING, ONE_DEAL
+from tables import ONE_DEAL, TRIVIAL_BOT
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
@@ -13,10 +11,6 @@ from arena.results.export import match_lines
 from arena.store.reader import Database
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
-
-# Both make the first legal play. The one in C starts in a millisecond.
-_IN_C = Path(__file__).parent.parent / "benchmarks" / "trivial.c"
-TRIVIAL_BOT = _IN_C if shutil.which("cc") else MISBEHAVING / "never_flushes.py"
 
 
 def named(name, reference=TRIVIAL_BOT, *args):

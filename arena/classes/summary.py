@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
+from arena import SCHEMA
 from arena.classes.grades import Grade
 from arena.classes.importing import Import, Imported
 from arena.classes.platforms import PLATFORMS
 from arena.report.terminal import say, show_table
-from arena.results.export import SCHEMA
 from arena.text import count, figure, one_line
 
 _STRAYS_SHOWN = 20

@@ -26,8 +26,11 @@ def games(game: str | None, matches: int, option: tuple[str, ...], form: str) ->
 
     if option and not game:
         raise click.UsageError("--option is for testing one GAME")
-    found = [find_game(game)] if game else games_at_hand()
+    if option:
+        found = [config_from_flags(game=game, option=option).game]
+    else:
+        found = [find_game(game)] if game else games_at_hand()
     (print_games_json if form == "json" else print_games)(found)
     if game:
-        check_game(config_from_flags(game=game, option=option).game if option else found[0], matches=matches)
+        check_game(found[0], matches=matches)
         say(f"{found[0].name} passes the test.")

@@ -45,12 +45,13 @@ def invite(
         raise click.UsageError(f"{str(folder)!r} is taken as the server's folder: give a NAME after it, or --from FILE")
     is_new = not (folder / FILE_NAME).exists()
     with invite_all(folder, wanted, is_organiser=organiser, replace=replace) as (new, known, served_at):
-        rows = [(each.name, each.token, each.link(url or served_at or _DEFAULT_URL), each.student_id) for each in new]
+        url = url or served_at
+        rows = [(each.name, each.token, each.link(url or _DEFAULT_URL), each.student_id) for each in new]
         sys.stdout.buffer.write(csv_text([("name", "token", "link", "student_id"), *rows]).encode())
         sys.stdout.buffer.flush()
     if is_new:
         say(f"This is a new contest. These links work once it is served with --out {shlex.quote(str(folder))}")
-    if new and not (url or served_at):
+    if new and not url:
         say(f"The links begin with {_DEFAULT_URL}. Change that if the site will be elsewhere.")
     if known:
         listed = ", ".join(known[:5]) + ", …" * (len(known) > 5)

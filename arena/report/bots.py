@@ -4,12 +4,12 @@ import ast
 import json
 from typing import Literal, NamedTuple
 
+from arena import SCHEMA
 from arena.entrants.house import HOUSE_BOTS, house_versions
 from arena.entrants.sources import Source, find_bot, path_source
 from arena.entrants.submissions import origin_of, submitted_bots, versions_of
 from arena.entrants.workspace import Workspace
 from arena.report.terminal import say, show_table
-from arena.results.export import SCHEMA
 
 
 class Listed(NamedTuple):

@@ -11,8 +11,9 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
+from arena import SCHEMA
 from arena.results import Results
-from arena.results.export import SCHEMA, match_lines
+from arena.results.export import match_lines
 from arena.text import printable
 
 _ROWS_PER_WRITE = 500

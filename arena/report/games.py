@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any
 
+from arena import SCHEMA
 from arena.errors import HostError, InputError
 from arena.game import Game
 from arena.game.finding import DEFAULT_GAME, find_game, installed_games, openspiel_games
 from arena.report.terminal import say
-from arena.results.export import SCHEMA
 from arena.text import count
 
 log = logging.getLogger(__name__)

@@ -166,8 +166,9 @@ def _comparison(results: Results, first: Standing, second: Standing) -> str:
             size = f"{lead:.0f} Elo (95% interval {_interval(low, high)})"
         claim = "wins more often than" if results.database.game.stakes_vary else "is stronger than"
         return f"{first.bot} {claim} {second.bot} by {size}: it {record}."
-    is_open_above = low is not None and high is None
-    interval = f"it could be {-(low or 0):z.0f} behind" if is_open_above else f"95% interval {_interval(low, high)}"
+    interval = f"95% interval {_interval(low, high)}"
+    if low is not None and high is None:
+        interval = f"it could be {-low:z.0f} behind"
     return (
         f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}, "
         f"a lead of {lead:.0f} Elo ({interval})."

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from arena import SCHEMA
 from arena.game import Game
 from arena.game.records import Table
 from arena.results.privacy import without_paths
@@ -13,7 +14,6 @@ from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
 
-SCHEMA = 1
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 

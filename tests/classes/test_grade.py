@@ -1,13 +1,12 @@
 """`arena grade`: the gradebook, and what it does and does not depend on."""
 
-import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 from classes.downloads import Pupil, bot, download, moodle
 from classes.gradebooks import read_gradebook
+from manual import blocks, commands_in
 from scipy.stats import binomtest
 from scripts import script, write, write_folder, write_zip
 
@@ -209,9 +208,8 @@ def test_any_format_can_be_graded(command, import_files, grade, form):
 @pytest.mark.slow
 def test_the_manuals_four_commands(command):
     write_zip("submissions.zip", download("moodle", [ADA, ZOE]))
-    example = (Path(__file__).parents[2] / "docs" / "classes.md").read_text().split("```")[1]
-    for line in re.findall(r"^arena (.*)", example, re.MULTILINE):
+    for (_, name, *arguments), _, _ in commands_in(blocks("classes")[0]):
         fewer = {"run": ["--matches", 2, "--target", 1], "grade": ["--matches", 2], "report": ["--replays", 0]}
-        command(*shlex.split(line, comments=True), *fewer.get(line.split()[0], []))
+        command(name, *arguments, *fewer.get(name, []))
     leaderboard = Path("results/class/report/index.html").read_text()
     assert [row["alias"] in leaderboard for row in read_gradebook(Path("grades")).values()] == [True, True]

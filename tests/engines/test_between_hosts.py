@@ -11,20 +11,21 @@ from pathlib import Path
 import pytest
 from commands import arena, wait_for
 from hosts import Network
+from manual import code_in
 from small_games import nim
+from tables import TRIVIAL_BOT
 from tools import need
 
-from tournaments import TRIVIAL_BOT, exported, stored_pairs
+from tournaments import exported, stored_pairs
 
 HEAD, *WORKERS = "10.0.0.1", "10.0.0.2", "10.0.0.3"
-MANUAL = Path(__file__).parents[2] / "docs" / "cluster.md"
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can make network namespaces")
 def test_the_manuals_cluster_survives_a_cut_link_and_plays_as_one_machine_does(tmp_path):
     need("unshare", "nsenter", "ip", "openssl", "cc")
-    certificate, settings, scheduler, worker, play = re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)[:5]
+    certificate, settings, scheduler, worker, play = code_in("cluster", "sh")[:5]
     contest = tmp_path / "contest"
     contest.mkdir()
     shutil.copy(TRIVIAL_BOT, contest / "mybot.c")

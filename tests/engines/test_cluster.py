@@ -11,14 +11,14 @@ from contextlib import ExitStack
 import pytest
 from commands import arena, descendants, living, started, wait_for
 from small_games import nim
-from tables import MISBEHAVING, misbehaving
+from tables import MISBEHAVING, TRIVIAL_BOT, misbehaving
 from tools import need
 
 from arena.entrants.sources import find_bot
 from arena.errors import HostError
 from arena.game import GameError
 from arena.game.finding import find_game
-from tournaments import TRIVIAL_BOT, exported, named, run, stored_pairs
+from tournaments import exported, named, run, stored_pairs
 
 LONG = ("run", TRIVIAL_BOT, "random", "--rules", "scopone", "--seed", "7", "--matches", "200")
 

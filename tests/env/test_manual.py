@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 
 import pytest
-from manual import PAGES, python_in
+from manual import PAGES, code_in
 
 import arena.env
 from arena.env import FIELDS
 from tournaments import exported
 
-*EXAMPLES, CAREFUL_BOT, TUNING = python_in("encoding") + python_in("learning")
+*EXAMPLES, CAREFUL_BOT, TUNING = code_in("encoding", "python") + code_in("learning", "python")
 SOURCES = sorted(Path(arena.env.__file__).parent.glob("*.py"))
 
 pytestmark = pytest.mark.usefixtures("command")  # for its empty folder

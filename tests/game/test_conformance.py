@@ -132,5 +132,5 @@ def test_what_a_game_prints_stays_out_of_the_data(tmp_path, capsys):
 
 
 def test_a_game_can_be_tested_under_other_options(command, tmp_path):
-    command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=5")
+    assert "sticks=5" in command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=5").stdout
     command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=-1", status=1)

@@ -2,12 +2,12 @@
 
 import json
 import random
-import re
 from pathlib import Path
 
 import pytest
 from games import ORDINARY
 from jsonschema import Draft202012Validator
+from manual import PAGES, code_in
 
 from arena.games.scopa.steps import reply_line
 from arena.scopa import PRESETS, Match, Rules
@@ -66,8 +66,8 @@ def test_the_schema_refuses_what_is_wrong():
 
 
 def test_the_protocol_page_shows_valid_messages_and_every_field_of_the_view():
-    page = (DOCS / "protocol.md").read_text()
-    messages = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", page, re.DOTALL)]
+    page = PAGES["protocol"].read_text()
+    messages = [json.loads(block) for block in code_in("protocol", "json")]
     names = [message.get("type", "hello_reply" if "ready" in message else "turn_reply") for message in messages]
     assert set(names) == {"hello", "hello_reply", "match_start", "turn", "turn_reply", "deal_end", "match_end"}
     for name, message in zip(names, messages, strict=True):

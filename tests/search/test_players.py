@@ -13,6 +13,7 @@ import pytest
 from games import any_rules, four_whole_hands, random_deal
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from manual import code_in
 
 import arena
 from arena.scopa import Play, Rules, View
@@ -149,8 +150,7 @@ def test_a_users_bot_gets_the_first_weights_unless_it_asks_for_others():
 
 
 def test_the_manuals_bot_makes_a_scopa():
-    manual = (Path(__file__).parents[2] / "docs" / "search.md").read_text()
     bot = {"__name__": "manual"}
-    exec(manual.split("```python")[1].split("```")[0], bot)
+    exec(code_in("search", "python")[0], bot)
     random.seed(0)
     assert bot["play"](position(hand="7d 9b 2c", table="3c 4s")) == Play.of("7d", "3c 4s")

@@ -2,11 +2,10 @@
 
 import csv
 import io
-import re
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
+from manual import code_in
 
 from arena.errors import InputError
 from arena.server import people, submissions
@@ -112,6 +111,5 @@ def test_a_tournaments_folder_is_not_taken_for_a_servers(command, tmp_path):
 
 
 def test_the_manuals_contest_file_is_read_as_it_says(contest):
-    manual = (Path(__file__).parents[2] / "docs" / "tournament-file.md").read_text().partition("## The contest file")[2]
-    read = contest(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    read = contest(code_in("tournament-file", "yaml")[1])
     assert (len(read.house), read.final.matches, read.closes.hour) == (3, 100, 18)

@@ -5,7 +5,7 @@ import re
 import pytest
 from commands import arena
 from scripts import script, write
-from tables import scopa
+from tables import TRIVIAL_BOT, scopa
 
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import find_bot, find_bots
@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.reader import Database
-from tournaments import TRIVIAL_BOT, field, run
+from tournaments import field, run
 
 
 def table(folder):

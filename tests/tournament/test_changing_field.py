@@ -8,7 +8,7 @@ from logging import NullHandler
 from types import SimpleNamespace
 
 import pytest
-from tables import HELLO, ONE_DEAL
+from tables import HELLO, ONE_DEAL, TRIVIAL_BOT
 
 from arena.engines.batches import BatchPlayer
 from arena.engines.local import LocalEngine
@@ -20,7 +20,6 @@ from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry, open_writer
 from arena.tournament.director import Director
 from arena.tournament.schedulers.scheduler import Scheduler
-from tournaments import TRIVIAL_BOT
 
 # The last two are later versions of the first.
 BOTS = [BotRecord(bot, name, str(bot), bot // 5, "", (), True, None) for bot, name in enumerate("abcdaa", 1)]

@@ -9,9 +9,9 @@ import time
 
 import pytest
 from commands import arena, descendants, living, started, wait_for
-from tables import MISBEHAVING
+from tables import MISBEHAVING, TRIVIAL_BOT
 
-from tournaments import TRIVIAL_BOT, exported, stored_pairs
+from tournaments import exported, stored_pairs
 
 SPINNING = ("run", MISBEHAVING / "spins.py", "random", "--move-time", "50s", "--jobs", "2", "--out", "out")
 QUICK = ("run", TRIVIAL_BOT, TRIVIAL_BOT, "--rules", "scopone", "--seed", "7", "--jobs", "2", "--matches", "1200")

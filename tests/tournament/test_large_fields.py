@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 from commands import descendants, started, wait_for
 from scripts import script, write
-from tables import batch, batch_player
+from tables import TRIVIAL_BOT, batch, batch_player
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
@@ -17,7 +17,7 @@ from arena.referee import pool
 from arena.store.records import Meeting
 from arena.tournament.config import MAX_BOTS, load_config
 from arena.tournament.schedulers.swiss import draw_round
-from tournaments import TRIVIAL_BOT, exported, field, named, run
+from tournaments import exported, field, named, run
 
 
 @pytest.mark.parametrize(("size", "rounds"), [(65, 30), (601, 14)])

@@ -13,10 +13,11 @@ import psutil
 import pytest
 from click.testing import CliRunner
 from commands import ARENA, arena, descendants, living, standings, started, wait_for
+from manual import code_in
 from msgspec.structs import replace
 from scripts import script, write, write_folder
 from stored import store
-from tables import fault_of
+from tables import TRIVIAL_BOT, fault_of
 
 from arena.cli.main import main
 from arena.engines import resources
@@ -26,7 +27,7 @@ from arena.results import Results
 from arena.sandbox import selftest
 from arena.sandbox.command import open_ruleset
 from arena.store.writer import open_writer
-from tournaments import TRIVIAL_BOT, exported, field, run, stored_pairs
+from tournaments import exported, field, run, stored_pairs
 
 ENDLESS = ("run", TRIVIAL_BOT, TRIVIAL_BOT, "--seed", "7", "--matches", "1000000", "--jobs", "1", "--out", "out")
 COMMANDS = [
@@ -95,8 +96,7 @@ def test_a_run_stops_when_its_results_are_deleted(tmp_path, gone):
 
 
 def test_the_manuals_way_to_copy_loses_nothing_and_the_file_alone_keeps_up(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "tournaments.md").read_text()
-    (recipe,) = [line for line in manual.splitlines() if "VACUUM INTO" in line]
+    (recipe,) = [line for line in code_in("tournaments", "sh")[-1].splitlines() if "VACUUM INTO" in line]
 
     def pairs_in_the_file_alone():
         (tmp_path / "alone").mkdir(exist_ok=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from tables import PLAIN_BOT, misbehaving, scopa
+from tables import PLAIN_BOT, TRIVIAL_BOT, misbehaving, scopa
 from tools import need
 
 from arena.entrants.roster import without_strays
@@ -16,7 +16,7 @@ from arena.referee.limits import Limits
 from arena.results import Results
 from arena.store.reader import Database
 from arena.store.writer import Writer
-from tournaments import TRIVIAL_BOT, exported, field, named, run, stored_pairs
+from tournaments import exported, field, named, run, stored_pairs
 
 HOUSE = [find_bot("random"), find_bot("greedy")]
 
