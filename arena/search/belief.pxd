@@ -10,7 +10,7 @@ from arena.search.policy cimport Policy
 cdef class Clue:
     cdef Board board
     cdef Bits move, played_since
-    cdef double temperature, lapses
+    cdef double temperature, lapses, policy_share
 
 @cython.final
 cdef class Belief:
@@ -20,6 +20,7 @@ cdef class Belief:
     cdef Chance _chance
     cdef list _clues, _known
     cdef double _likelihoods[4]
+    cdef double _same_program[4]
 
     cpdef walk(self, int steps, Clock clock)
     @cython.locals(proposal=Board, fit=double, offset=int, seat=int)
@@ -29,7 +30,9 @@ cdef class Belief:
         first_fit=double, second_fit=double,
     )
     cdef _propose_a_swap(self, Clock clock)
-    @cython.locals(known=dict, likelihood=double, clue=Clue)
+    @cython.locals(
+        known=dict, if_same=double, if_other=double, clue=Clue, best=int, chance=double, is_best=bint, likelihood=double,
+    )
     cdef double _likelihood(self, int seat, Bits hand, Clock clock) except -1
-    @cython.locals(policy=Policy, best=int, total=double, chosen=double, index=int, weight=double)
-    cdef double _chance_of(self, Clue clue, Bits hand) noexcept
+    @cython.locals(policy=Policy, total=double, chosen=double, index=int, weight=double)
+    cdef double _chance_of(self, Clue clue, int best) noexcept

@@ -9,9 +9,7 @@ from arena.search.board import Board
 from arena.search.chance import Chance
 from arena.search.clock import Clock
 from arena.search.policy import Policy
-from arena.search.tuning import Looseness, Tuning
-
-FIRST_STEPS = 60  # of the chain, before its world is worth using
+from arena.search.tuning import Looseness, Tuning, policy_share
 
 
 class Clue:
@@ -22,6 +20,7 @@ class Clue:
         self.move = move
         self.played_since = board.hands[board.seat] & ~now.hands[board.seat]
         self.temperature, self.lapses = looseness.temperature(board.remaining), looseness.lapses
+        self.policy_share = policy_share(board.remaining)
 
 
 class Belief:
@@ -35,9 +34,11 @@ class Belief:
         self._policy = policy
         self._chance = chance
         self._clues: list[list[Clue]] = [[], [], [], []]
+        self._same_program = bits.zeros(4)
         for then, move in past:
             looseness = tuning.opponent if then.seat + board.seat & 1 else tuning.partner
             self._clues[then.seat].append(Clue(then, move, board, looseness))
+            self._same_program[then.seat] = looseness.same_program
         self._proposal = board.copy()
         self._likelihoods = bits.zeros(4)  # 0 at first, so that the first proposal for each seat is accepted
         self._known: list[dict[int, float]] = [{}, {}, {}, {}]
@@ -77,23 +78,28 @@ class Belief:
             self._likelihoods[first], self._likelihoods[second] = first_fit, second_fit
 
     def _likelihood(self, seat: int, hand: int, clock: Clock) -> float:
-        """The chance of this seat's plays, had it kept `hand`."""
+        """The chance of this seat's plays, had it kept `hand`. The seat is this same program, or some other."""
         known = self._known[seat]
         if hand in known:
             return known[hand]
-        likelihood = 1.0
+        if_same, if_other = self._same_program[seat], 1 - self._same_program[seat]
         for clue in self._clues[seat]:
             if clock.tick():
                 return 0.0
-            likelihood *= self._chance_of(clue, hand)
+            clue.board.hands[seat] = hand | clue.played_since
+            best = self._policy.rate(clue.board)
+            chance = self._chance_of(clue, best)
+            if_other *= chance
+            is_best = self._policy.moves.items[best] == clue.move
+            if_same *= (1 - clue.policy_share) * chance + clue.policy_share * is_best
+        likelihood = if_same + if_other
         if bits.count(hand) <= 5:  # small hands are few, and come up again and again
             known[hand] = likelihood
         return likelihood
 
-    def _chance_of(self, clue: Clue, hand: int) -> float:
+    def _chance_of(self, clue: Clue, best: int) -> float:
+        """The chance that a loose player makes the clue's move, once the policy has rated its board."""
         policy = self._policy
-        clue.board.hands[clue.board.seat] = hand | clue.played_since
-        best = policy.rate(clue.board)
         total = chosen = 0.0
         for index in range(policy.moves.size):
             weight = bits.exp((policy.ratings[index] - policy.ratings[best]) / clue.temperature)

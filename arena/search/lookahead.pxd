@@ -10,10 +10,11 @@ from arena.search.solver cimport Solver
 cdef class Lookahead:
     cdef Policy _policy
     cdef Critic _critic
+    cdef double _critic_share
     cdef int _plays, _exact_cards
     cdef Clock _clock
     cdef Solver _solver
     cdef Board _trial
 
-    @cython.locals(trial=Board)
+    @cython.locals(trial=Board, last=int, opinion=double, remaining=int, ending=double)
     cpdef double value(self, Board world, Bits move) noexcept

@@ -10,7 +10,10 @@ from arena.search.solver import Solver
 
 
 class Lookahead:
-    """The policy makes `plays` plays after the move, or stops sooner at the last `exact_cards`."""
+    """The policy makes `plays` plays after the move, or stops sooner at the last `exact_cards`.
+
+    `critic_share` of the value is the critic's mean opinion of the boards on the way.
+    """
 
     def __init__(
         self,
@@ -21,9 +24,11 @@ class Lookahead:
         exact_cards: int,
         goal: Goal,
         clock: Clock,
+        critic_share: float,
     ) -> None:
         self._policy = policy
         self._critic = critic
+        self._critic_share = critic_share
         self._plays = plays
         self._exact_cards = exact_cards
         self._clock = clock
@@ -35,9 +40,17 @@ class Lookahead:
         trial = self._trial
         trial.become(world)
         trial.apply_and_note(move)
-        self._policy.play_until(trial, max(trial.remaining - self._plays, self._exact_cards), self._clock)
+        last = min(max(trial.remaining - self._plays, self._exact_cards), trial.remaining)
+        opinion = 0.0
+        if self._critic_share and self._critic is not None:
+            for remaining in range(trial.remaining, last - 1, -1):
+                self._policy.play_until(trial, remaining, self._clock)
+                opinion += self._critic.value(trial) / (world.remaining - last)
+        self._policy.play_until(trial, last, self._clock)
         if self._clock.expired:
             return 0.0
-        if trial.remaining > self._exact_cards and self._critic is not None:
-            return (1 - 2 * (world.seat & 1)) * self._critic.value(trial)
-        return (1 - 2 * (world.seat & 1)) * self._solver.value(trial, -1e9, 1e9)
+        if last > self._exact_cards and self._critic is not None:
+            ending = self._critic.value(trial)
+        else:
+            ending = self._solver.value(trial, -1e9, 1e9)
+        return (1 - 2 * (world.seat & 1)) * (self._critic_share * opinion + (1 - self._critic_share) * ending)

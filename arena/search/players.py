@@ -48,11 +48,14 @@ def best_play(
     clock, limit = _clock(view, think), _limit(iterations)
     policy, critic = networks_for(view.rules, version)
     board, past = replayed(view)
-    tuning = tuning_for(board, version)
+    tuning = tuning_for(view.rules, board.remaining, version)
+    ranking = policy.ranking(board)
+    if board.remaining > tuning.searched_cards:
+        return play_of(ranking[0][1])
     belief = Belief(board, past, policy, tuning, Chance(seed))
     goal = MatchGoal(view.rules, (view.score[0], view.score[1]))
-    lookahead = Lookahead(board, policy, critic, tuning.plays, tuning.exact_cards, goal, clock)
-    return play_of(Race(policy.ranking(board), belief, lookahead, tuning, clock).run(limit))
+    lookahead = Lookahead(board, policy, critic, tuning.plays, tuning.exact_cards, goal, clock, tuning.critic_share)
+    return play_of(Race(ranking, belief, lookahead, tuning, clock).run(limit))
 
 
 def rate_plays(view: View, *, version: int = 1) -> dict[Play, float]:

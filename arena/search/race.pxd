@@ -11,7 +11,7 @@ cdef class Race:
     cdef Belief _belief
     cdef Clock _clock
     cdef Lookahead _lookahead
-    cdef int _steps_per_world
+    cdef int _first_steps, _steps_per_world
     cdef list _running, _moves
     cdef double _totals[8]
     cdef double _results[8]

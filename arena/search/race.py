@@ -2,7 +2,7 @@
 """The champion's search: the policy's favourite moves are played out on the same worlds until one stands out."""
 
 from arena.search import bits
-from arena.search.belief import FIRST_STEPS, Belief
+from arena.search.belief import Belief
 from arena.search.board import Board
 from arena.search.clock import Clock
 from arena.search.lookahead import Lookahead
@@ -22,7 +22,8 @@ class Race:
         self._belief = belief
         self._lookahead = lookahead
         self._clock = clock
-        self._steps_per_world, self._rating_worlds = tuning.steps_per_world, tuning.rating_worlds
+        self._first_steps, self._steps_per_world = tuning.first_steps, tuning.steps_per_world
+        self._rating_worlds = tuning.rating_worlds
         self._usual_variance, self._drop_at = tuning.usual_variance, tuning.drop_at
         entries = _distinct(ranking, belief.world)[:MAX_RUNNERS]
         self._running = list(range(len(entries)))
@@ -38,7 +39,7 @@ class Race:
     def run(self, playouts: int) -> int:
         """The best move after about this many playouts, or fewer if the race is decided or time is up."""
         while len(self._running) > 1 and playouts > 0:
-            self._belief.walk(self._steps_per_world if self._worlds else FIRST_STEPS, self._clock)
+            self._belief.walk(self._steps_per_world if self._worlds else self._first_steps, self._clock)
             if not self._play_world():
                 break
             playouts -= len(self._running)

@@ -54,7 +54,9 @@ class Examples:
         exact_cards = 8 if board.last_seat == 3 else 6
         if (kind := (exact_cards, board.stock)) not in self._lookaheads:
             clock = Clock(float("inf"))
-            self._lookaheads[kind] = Lookahead(board, policy, self._critic, self._plays, exact_cards, Goal(), clock)
+            self._lookaheads[kind] = Lookahead(
+                board, policy, self._critic, self._plays, exact_cards, Goal(), clock, 0.0
+            )
         lookahead = self._lookaheads[kind]
         # Other players blunder, and the policy must know what to do then, and how far to trust their hints.
         careless_seat = chance.below(4 * (board.last_seat + 1))

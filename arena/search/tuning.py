@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
-from arena.search.board import Board
+from arena.scopa import Rules
+from arena.search.weights import family_of
 
 TO_THE_END = 40
+_SEARCHED_CARDS = 32
 
 
 class Looseness(NamedTuple):
@@ -16,6 +18,8 @@ class Looseness(NamedTuple):
     """The same with ten cards left, when a player who searches knows more than the policy does."""
     lapses: float
     """The share of moves that are random."""
+    same_program: float = 0.0
+    """The chance that the player is this program, whose habits `policy_share` gives."""
 
     def temperature(self, cards: int) -> float:
         return self.early + (self.late - self.early) * min((40 - cards) / 30, 1) ** 2
@@ -37,10 +41,27 @@ class Tuning(NamedTuple):
     """Of the difference between two moves' values on one world."""
     drop_at: float
     """A move is dropped this many standard errors behind the leader."""
+    first_steps: int = 60
+    """Of the chain, before its world is worth using."""
+    searched_cards: int = 40
+    """With more cards left than this, the policy's best move is played. A partner can then read the hand from it."""
+    critic_share: float = 0.0
+    """The part of a playout's value that is the critic's mean opinion on the way, which is less noisy than the end."""
 
 
-def tuning_for(board: Board, version: int) -> Tuning:
-    return _first(board.remaining) if version == 1 else _second(board)
+def tuning_for(rules: Rules, cards: int, version: int) -> Tuning:
+    """For a move with so many cards still to be played."""
+    if version == 1:
+        return _first(cards)
+    return _second_in_scopa(cards, rules.players) if family_of(rules) == "scopa" else _second(cards)
+
+
+def policy_share(cards: int) -> float:
+    """The share of this program's moves that are simply the policy's best. It follows the policy loosely in the rest.
+
+    The figures were fitted to its own play with `_second`.
+    """
+    return 1.0 if cards > _SEARCHED_CARDS else 0.7 if cards > 24 else 0.2 if cards > 16 else 0.0
 
 
 def _first(cards: int) -> Tuning:
@@ -49,8 +70,24 @@ def _first(cards: int) -> Tuning:
     return Tuning(partner, opponent, 8, TO_THE_END, 12 if cards <= 28 else 8, cards * cards / 7.0, 15.0, 2.5)
 
 
-def _second(board: Board) -> Tuning:
-    cards = board.remaining
+def _second(cards: int) -> Tuning:
+    return Tuning(
+        partner=Looseness(0.17, 0.42, 0.02, same_program=0.9),
+        opponent=Looseness(0.15, 0.42, 0.03, same_program=0.1),
+        steps_per_world=24,
+        plays=7 if cards > 24 else TO_THE_END,
+        exact_cards=12,
+        rating_worlds=cards * cards / (8 if cards > 24 else 40),
+        usual_variance=5.0,
+        drop_at=2.5,
+        first_steps=200,
+        searched_cards=_SEARCHED_CARDS,
+        critic_share=0.75 if cards > 16 else 0.45 if cards > 12 else 0.2 if cards > 8 else 0.0,
+    )
+
+
+def _second_in_scopa(cards: int, players: int) -> Tuning:
+    """With a stock or two players, a play tells little about a hand, so every move is searched."""
     partner, opponent = Looseness(0.09, 0.42, 0.01), Looseness(0.17, 0.45, 0.03)
-    exact_cards = 8 if board.last_seat == 3 else 6
+    exact_cards = 8 if players == 4 else 6
     return Tuning(partner, opponent, 4, 11 if cards > 22 else TO_THE_END, exact_cards, cards * cards / 12.0, 5.0, 2.5)

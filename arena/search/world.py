@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from arena.scopa import CardSet, GameState, Play, Rules, View
 from arena.scopa.captures import check_play
-from arena.search.belief import FIRST_STEPS, Belief
+from arena.search.belief import Belief
 from arena.search.board import Board, Moves
 from arena.search.chance import Chance
 from arena.search.clock import Clock
@@ -128,7 +128,10 @@ def worlds(view: View, *, seed: int = 0, infer: bool = False, version: int = 1) 
     if policy is None:
         boards = _shuffled(board, chance)
     else:
-        boards = _inferred(Belief(board, past, policy, tuning_for(board, version), chance))
+        tuning = tuning_for(view.rules, board.remaining, version)
+        # The partner of a user's bot is no likelier than an opponent to be the champion.
+        partner = tuning.partner._replace(same_program=tuning.opponent.same_program)
+        boards = _inferred(Belief(board, past, policy, tuning._replace(partner=partner), chance), tuning.first_steps)
     return (World(drawn, view.rules, chance, moves) for drawn in boards)
 
 
@@ -138,9 +141,9 @@ def _shuffled(board: Board, chance: Chance) -> Iterator[Board]:
         yield board.copy()
 
 
-def _inferred(belief: Belief) -> Iterator[Board]:
+def _inferred(belief: Belief, first_steps: int) -> Iterator[Board]:
     clock = Clock(math.inf)
-    belief.walk(FIRST_STEPS, clock)
+    belief.walk(first_steps, clock)
     while True:
         belief.walk(_STEPS_BETWEEN_WORLDS, clock)
         yield belief.world.copy()

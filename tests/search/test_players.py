@@ -62,7 +62,7 @@ def test_with_no_time_at_all_it_still_plays(search, time_ms):
 def test_it_stops_by_the_earlier_of_think_and_the_move_limit(search, time_ms, think, allowed_ms, monkeypatch):
     milliseconds = itertools.count()
     monkeypatch.setattr(clock, "process_time", lambda: next(milliseconds) / 1000)
-    search(view_with(40, time_ms), iterations=10**30, think=think)
+    search(view_with(32, time_ms), iterations=10**30, think=think)
     assert 3 < next(milliseconds) <= allowed_ms
 
 
