@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Hidden hands drawn in proportion to how well they explain the plays made so far.
 
 A play is evidence and never a constraint: any player is taken to play at random now and then.

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """A deal with open cards, as bitmaps: its moves and what they do. Nothing here checks its input."""
 
 from __future__ import annotations

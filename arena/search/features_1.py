@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """A position and a move as the policy of `champion@1` sees them: a few active features out of 2,048.
 
 Only what the seat on turn may know is read. That version is released, so nothing here may change.

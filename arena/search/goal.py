@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """What a finished deal is worth to team 0. Team 1 wants the opposite."""
 
 from arena.scopa import Rules

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """What a move leads to in one world: the policy plays on, and then the critic judges or the solver ends the deal."""
 
 from arena.search.board import Board

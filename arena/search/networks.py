@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """The two networks of `champion@2`. The policy sees one hand and rates moves; the critic sees all and rates a board."""
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """A quick way to finish a deal: epsilon-greedy play, each seat looking only at its own hand."""
 
 from arena.search import bits

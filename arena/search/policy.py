@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """What the champion's policies share. A policy rates a seat's moves in points, without seeing the other hands."""
 
 from arena.search import bits

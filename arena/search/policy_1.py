@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """The policy of `champion@1`. That version is released, so its ratings may not change."""
 
 from collections.abc import Sequence

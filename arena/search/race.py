@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """The champion's search: the policy's favourite moves are played out on the same worlds until one stands out."""
 
 from arena.search import bits

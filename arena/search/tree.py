@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Single-observer information-set Monte Carlo tree search, with epsilon-greedy playouts."""
 
 from __future__ import annotations

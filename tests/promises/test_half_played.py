@@ -2,12 +2,13 @@
 
 import gzip
 import json
+import os
 import shutil
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from commands import arena, standings
+from commands import standings
 
 from arena.entrants.sources import path_source
 from arena.entrants.workspace import Workspace
@@ -24,15 +25,16 @@ def released(name, file):
     return gzip.decompress((HALF_PLAYED / "stored" / name / f"{file}.gz").read_bytes())
 
 
-def resume(tmp_path, name, *command):
+def resume(command, tmp_path, name, *arguments):
     """Play on, and require that what was stored is unchanged and that every bot kept its version."""
     contest = shutil.copytree(HALF_PLAYED, tmp_path / "contest")
     folder = contest / "results" / name
     folder.mkdir(parents=True)
     for file in (HALF_PLAYED / "stored" / name).glob("results.db*"):
         (folder / file.stem).write_bytes(released(name, file.stem))
-    arena("verify", shutil.copytree(folder, tmp_path / "as it was"), cwd=contest)
-    done = arena(*(command or ("run", f"{name}.yaml")), cwd=contest)
+    os.chdir(contest)  # the `command` fixture changes back
+    command("verify", shutil.copytree(folder, tmp_path / "as it was"))
+    done = command(*(arguments or ("run", f"{name}.yaml")))
 
     before = list(map(json.loads, released(name, "export.jsonl").splitlines()))
     after = {match["match"]: {key: match[key] for key in before[0]} for match in exported(folder)}
@@ -46,18 +48,18 @@ def resume(tmp_path, name, *command):
         counts = results.matches().set_index("match").rated
     broken = {*REFUSED, "fay"}
     assert all(counts[match["match"]] for match in before if broken.isdisjoint(match["seats"]))
-    arena("verify", folder, cwd=contest)
+    command("verify", folder)
     return folder, now, done
 
 
 @pytest.mark.slow
-def test_a_round_robin_resumes(tmp_path):
-    folder, now, _ = resume(tmp_path, "round-robin")
+def test_a_round_robin_resumes(command, tmp_path):
+    folder, now, _ = resume(command, tmp_path, "round-robin")
     rated = [row for row in now.values() if row["status"] == "rated"]
     assert {row["matches"] for row in rated} == {8 * (len(rated) - 1)}
     assert {name for name, row in now.items() if row["status"] != "rated"} == {"dan.rar", "fay"}
     assert {"ada", "bea", "cid", "eva"} < now.keys()
-    arena("run", "round-robin.yaml", "--retry-benched", cwd=tmp_path / "contest")
+    command("run", "round-robin.yaml", "--retry-benched")
     assert [standings(folder)["fay"][key] for key in ("status", "faults", "version")] == [
         "rated",
         0,
@@ -66,27 +68,27 @@ def test_a_round_robin_resumes(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["swiss", pytest.param("knockout", marks=pytest.mark.slow)])
-def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(tmp_path, name):
-    folder, now, _ = resume(tmp_path, name)
+def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(command, tmp_path, name):
+    folder, now, _ = resume(command, tmp_path, name)
     assert {now[bot]["status"] for bot in REFUSED} == {"benched"}
     with Database.open(folder) as database:
         meetings = database.meetings()
     assert (meetings[-1].round, all(meeting.decided_by for meeting in meetings)) == (4, True)
     before = exported(folder)
-    arena("run", f"{name}.yaml", cwd=tmp_path / "contest")
+    command("run", f"{name}.yaml")
     assert (exported(folder), standings(folder)) == (before, now)
 
 
 @pytest.mark.slow
-def test_mixed_partners_resume(tmp_path):
-    folder, now, _ = resume(tmp_path, "mixed")
+def test_mixed_partners_resume(command, tmp_path):
+    folder, now, _ = resume(command, tmp_path, "mixed")
     assert {row["matches"] for row in now.values()} == {24}
     seatings = Counter(tuple(match["seats"]) for match in exported(folder) if match["match"].endswith("a"))
     assert list(seatings.values()) == [4, 3, 1, 2, 2]
 
 
-def test_a_duel_resumes(tmp_path):
-    folder, _, done = resume(tmp_path, DUEL, "duel", "greedy", "random", "--target", 5, "--format", "json")
+def test_a_duel_resumes(command, tmp_path):
+    folder, _, done = resume(command, tmp_path, DUEL, "duel", "greedy", "random", "--target", 5, "--format", "json")
     assert (json.loads(done.stdout)["verdict"], list(folder.parent.iterdir())) == ("stronger", [folder])
 
 
@@ -109,16 +111,16 @@ def test_other_refusals_are_known_by_the_version_that_was_stored(tmp_path, name,
     assert version in entrant.refused_versions
 
 
-def test_a_stored_champion_goes_on_as_the_first_and_a_new_tournament_gets_the_newest(tmp_path):
+def test_a_stored_champion_goes_on_as_the_first_and_a_new_tournament_gets_the_newest(command, tmp_path):
     folder = tmp_path / "old"
     folder.mkdir()
     (folder / "results.db").write_bytes(released("round-robin", "results.db"))
     (tmp_path / "t.yaml").write_text("rules: {target: 1}\nmatches: 8\nbots: [random, greedy, champion --iterations 20]")
     (then,) = (row for row in json.loads(released("round-robin", "standings.json"))["bots"] if row["bot"] == "champion")
-    assert "champion@1" in arena("run", "t.yaml", "--out", folder, cwd=tmp_path).stderr
+    assert "champion@1" in command("run", "t.yaml", "--out", folder).stderr
     assert [standings(folder)["champion"][key] for key in ("version", "matches")] == [then["version"], 16]
     match = next(match for match in exported(folder) if match["seats"][0] == "champion")
-    rerun = arena("rerun", folder, match["match"], "--seat", 0, cwd=tmp_path)
+    rerun = command("rerun", folder, match["match"], "--seat", 0)
     assert "changed" not in rerun.stderr + rerun.stdout
-    arena("run", "t.yaml", "--matches", 2, "--out", "new", cwd=tmp_path)
+    command("run", "t.yaml", "--matches", 2, "--out", "new")
     assert standings(tmp_path / "new")["champion"]["version"] != then["version"]
