@@ -34,7 +34,7 @@ class Belief:
         self._policy = policy
         self._chance = chance
         self._clues: list[list[Clue]] = [[], [], [], []]
-        self._same_program = bits.zeros(4)
+        self._same_program: list[float] = bits.zeros(4)
         for then, move in past:
             looseness = tuning.opponent if then.seat + board.seat & 1 else tuning.partner
             self._clues[then.seat].append(Clue(then, move, board, looseness))
