@@ -72,7 +72,7 @@ def test_going_back_keeps_the_filter_and_the_order(visit):
     before = column(page, 1)
     page.locator("a.watch:visible").first.click()
     expect(page.locator("#felt")).to_be_visible()
-    page.evaluate("history.back()")
+    page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("niccolo best")
     assert column(page, 1) == before != sorted(before)
 
@@ -138,6 +138,21 @@ def test_a_position_has_an_address(visit, contest, match):
     page.get_by_role("link", name="Same cards").click()
     expect(page.locator(".score small")).not_to_contain_text(f"Match {match.id}")
     assert len(set(hand) ^ set(cards(page, ".south "))) <= 2
+
+
+def test_a_link_is_followed_just_as_the_last_position_is_due_in_the_address(visit, match):
+    page = replay(visit, match)
+    mirror = page.get_attribute("#mirror", "href").partition("&")[0].removeprefix("#match=")
+    # The page's next timer runs after the address has changed, and before the page hears of that.
+    page.evaluate("""() => {
+        let due;
+        window.setTimeout = (action) => void (due = action);
+        document.getElementById("forward").click();
+        document.getElementById("mirror").click();
+        due();
+    }""")
+    expect(page.locator(".score small")).to_contain_text(f"Match {mirror}")
+    expect(page.locator("#step")).to_have_value("1")
 
 
 def test_playback_runs_pauses_and_stops_at_the_end(visit, match):

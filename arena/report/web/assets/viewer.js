@@ -14,6 +14,7 @@
   let at = { deal: 0, step: 0, seat: null };
   let playing = null;
   let addressTimer = null;
+  let knownHash = null;
 
   const address = () => new URLSearchParams(location.hash.slice(1));
   const clamp = (value, highest) => Math.min(Math.max(Math.trunc(value) || 0, 0), highest);
@@ -21,7 +22,13 @@
   const isAtEnd = () => isInLastDeal() && at.step === lastSteps[at.deal];
   const seatIn = (text) => (/^\d$/.test(text) && text < match.seats.length && !byId("seat").hidden ? Number(text) : null);
   const link = (id) => `#match=${id}${Board.hasDeals ? `&deal=${at.deal + 1}` : ""}&play=${at.step}${at.seat === null ? "" : `&seat=${at.seat}`}`;
-  const writeAddress = () => match && history.replaceState(null, "", link(match.id));
+
+  // A link or Back changes the address a moment before `hashchange` says so, and must not be undone meanwhile.
+  function writeAddress() {
+    if (!match || location.hash !== knownHash) return;
+    history.replaceState(null, "", link(match.id));
+    knownHash = location.hash;
+  }
 
   function show(change, isMoving = false) {
     at = { ...at, ...change };
@@ -176,6 +183,7 @@
 
   function followAddress() {
     const asked = address();
+    knownHash = location.hash;
     clearTimeout(addressTimer);
     setPlaying(null);
     if (!match || asked.get("match") !== match.id) return load(asked.get("match"));
