@@ -1,12 +1,13 @@
 """What the second champion's search adds to its networks."""
 
 import math
+from itertools import islice
 
 import pytest
 
 from arena.scopa import CardSet, GameState, Play, Rules
 from arena.scopa.dealing import layouts
-from arena.search import best_play, rate_plays
+from arena.search import best_play, rate_plays, worlds
 from arena.search.belief import Belief
 from arena.search.chance import Chance
 from arena.search.clock import Clock
@@ -31,16 +32,25 @@ def played_until(cards, seed, choose=favourite):
     return state.view(10**6)
 
 
-def share_explained(view, offset):
-    """The share of the guessed hands with which the policy would have made every play of the seat so far away."""
+def champions_guesses(view):
     board, past = replayed(view)
-    seat = (view.seat + offset) % 4
     belief = Belief(board, past, POLICY, tuning_for(RULES, board.remaining, 2), Chance(0))
     belief.walk(200, Clock(math.inf))
-    explained = 0
-    for _ in range(20):
+    while True:
         belief.walk(24, Clock(math.inf))
-        hands = list(belief.world.hands)
+        yield list(belief.world.hands)
+
+
+def users_guesses(view):
+    for world in islice(worlds(view, infer=True, version=2), 0, None, 3):
+        yield [hand.bits for hand in world.hands]
+
+
+def share_explained(view, offset, guesses=champions_guesses):
+    """The share of the guessed hands with which the policy would have made every play of the seat so far away."""
+    seat = (view.seat + offset) % 4
+    explained = 0
+    for hands in islice(guesses(view), 20):
         for played in view.history:
             hands[played.seat] |= 1 << played.card.number
         state = GameState(RULES, view.dealer, list(map(CardSet.from_bits, hands)), CardSet())
@@ -66,6 +76,11 @@ def test_it_expects_the_policys_very_plays_of_a_partner_more_than_of_an_opponent
     views = [played_until(32, seed) for seed in range(12)]
     partner, opponent = (sum(share_explained(view, offset) for view in views) / 12 for offset in (2, 1))
     assert partner > 0.9 > 0.7 > opponent
+
+
+def test_the_worlds_of_a_users_bot_do_not_take_its_partner_for_the_champion():
+    views = [played_until(32, seed) for seed in range(12)]
+    assert sum(share_explained(view, 2, users_guesses) for view in views) / 12 < 0.7
 
 
 def test_a_partner_that_plays_badly_is_not_taken_for_the_champion():

@@ -57,12 +57,12 @@ def test_with_no_time_at_all_it_still_plays(search, time_ms):
     assert search(view) in view.legal
 
 
-@searches
+@pytest.mark.parametrize(("search", "cards"), [(ismcts, 40), (best_play, 40), (best_play_2, 32)], ids=NAMES)
 @pytest.mark.parametrize(("time_ms", "think", "allowed_ms"), [(20, 60, 20), (20, None, 20), (1000, 0.005, 7)])
-def test_it_stops_by_the_earlier_of_think_and_the_move_limit(search, time_ms, think, allowed_ms, monkeypatch):
+def test_it_stops_by_the_earlier_of_think_and_the_move_limit(search, cards, time_ms, think, allowed_ms, monkeypatch):
     milliseconds = itertools.count()
     monkeypatch.setattr(clock, "process_time", lambda: next(milliseconds) / 1000)
-    search(view_with(32, time_ms), iterations=10**30, think=think)
+    search(view_with(cards, time_ms), iterations=10**30, think=think)
     assert 3 < next(milliseconds) <= allowed_ms
 
 
