@@ -13,6 +13,8 @@ from click.testing import CliRunner
 from arena.cli.main import main
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
+HANG_SECONDS = 300
+"""Only ends a test that would otherwise hang. A server's children run at a low priority, behind every other test."""
 
 
 def arena(*args, cwd, ok=True, env=None, input=None):
@@ -24,7 +26,7 @@ def arena(*args, cwd, ok=True, env=None, input=None):
         input=input or "",
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=HANG_SECONDS,
     )
     assert not ok or done.returncode == 0, done.stderr
     assert f"arena{os.sep}cli{os.sep}main.py" not in done.stderr, done.stderr
@@ -56,8 +58,8 @@ def standings(folder):
     return {row["bot"]: row for row in json.loads(done.stdout)["bots"]}
 
 
-def wait_for(condition, seconds=60):
-    """The first true value of `condition()`. The time only ends a test that would otherwise hang."""
+def wait_for(condition, seconds=HANG_SECONDS):
+    """The first true value of `condition()`."""
     began = time.monotonic()
     while not (value := condition()):
         waited = time.monotonic() - began

@@ -1,12 +1,9 @@
 """The process that draws the public charts, which take too long to hold up the pages."""
 
-from functools import partial
-
 from arena.report.web.site import Site
 from arena.results import Results
 from arena.server.cache import Cache
-from arena.server.processes import run_child
-from arena.server.publishing import keep_publishing
+from arena.server.publishing import run_publisher
 
 
 def _publish(cache: Cache, prefix: str, _results: Results, site: Site) -> None:
@@ -15,4 +12,4 @@ def _publish(cache: Cache, prefix: str, _results: Results, site: Site) -> None:
 
 
 if __name__ == "__main__":
-    run_child(partial(keep_publishing, publish=_publish, rest=lambda seconds: 2 + 10 * seconds), niceness=15)
+    run_publisher(_publish, rest=lambda seconds: 2 + 10 * seconds)

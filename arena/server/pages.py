@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 
 from arena.report.data_formats import json_text
 from arena.report.web.profiles import page_path
@@ -11,8 +10,7 @@ from arena.results import Results
 from arena.results.ladder import LadderRanking
 from arena.results.ranking import Standing
 from arena.server.cache import Cache, Record
-from arena.server.processes import run_child
-from arena.server.publishing import keep_publishing
+from arena.server.publishing import run_publisher
 from arena.store.records import BotRecord
 
 
@@ -38,4 +36,4 @@ def _records(ranking: LadderRanking, bots: dict[int, BotRecord]) -> Iterator[Rec
 
 
 if __name__ == "__main__":
-    run_child(partial(keep_publishing, publish=_publish, rest=lambda seconds: min(0.5 + 5 * seconds, 10)), niceness=3)
+    run_publisher(_publish, rest=lambda seconds: min(0.5 + 5 * seconds, 10))

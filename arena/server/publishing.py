@@ -4,7 +4,9 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from arena.game import Game
 from arena.report.web.site import Site
@@ -14,20 +16,25 @@ from arena.server.cache import Cache
 from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import FINAL
 from arena.server.layout import MENU, TEMPLATES, Live, live_of
-from arena.server.processes import Setup, Status
+from arena.server.processes import Setup, Status, run_child
 from arena.server.public_results import PublicDatabase
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
 
 _POLL_SECONDS = 0.2
 _REPLAYS = 300
+_NICENESS = 3  # ahead of the matches, which get their share from the rest after each drawing
 
 Publish = Callable[[Cache, str, Results, Site], None]
 """Is given where a site is served: "" for the ladder, and "final/" for its final."""
 
 
-def keep_publishing(setup: Setup, status: Status, publish: Publish, rest: Callable[[float], float]) -> None:
+def run_publisher(publish: Publish, rest: Callable[[float], float]) -> NoReturn:
     """`rest` gives the seconds to wait after a drawing that took so much CPU time, so that the matches get most."""
+    run_child(partial(_keep_publishing, publish=publish, rest=rest), _NICENESS)
+
+
+def _keep_publishing(setup: Setup, status: Status, publish: Publish, rest: Callable[[float], float]) -> None:
     folder, contest, _ = setup
     game = contest.game.load()
     drawn: dict[str, object] = {}

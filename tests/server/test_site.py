@@ -13,7 +13,7 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from commands import arena, wait_for
+from commands import HANG_SECONDS, arena, descendants, wait_for
 from playwright.sync_api import expect, sync_playwright
 from serving import QUICK, Server, bot
 from tools import need
@@ -327,7 +327,7 @@ def test_a_starter_is_written_and_uploaded_without_what_windows_lacks(site, tmp_
 @pytest.fixture(scope="module")
 def browser():
     need("chromium")
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=1000 * HANG_SECONDS)
     with (
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as launched,
@@ -364,6 +364,8 @@ def test_a_link_signs_in_and_the_pages_follow_an_upload_without_a_reload(site, p
         assert phone.evaluate("document.documentElement.scrollWidth") <= 360, path
     phone.goto(f"{site.url}/charts.html")
     wait_for(lambda: phone.evaluate("document.querySelector('.chart img').naturalHeight") > 100)
+    charts, matches = (descendants(site.process.pid, f"arena.server.{name}")[0] for name in ("charts", "matches"))
+    assert charts.nice() <= matches.nice()
 
 
 @pytest.mark.slow
