@@ -24,7 +24,7 @@ PLAY_OF_VERSION = {
     "7a7d0e699139": "d0e91ee27fe261f6",
     "78cd55b10f9e": "2701ee1433c445a6",
     "09c9d86fd3d7": "d0e5a7ccdb7ecd46",
-    "77bcd5e8223e": "9345f32eb685ffd4",
+    "77bcd5e8223e": "b116db30aa4593ab",
 }
 # A search by the clock never repeats itself, so its play is pinned at a number of iterations.
 ARGUMENTS = {"ismcts": ["--iterations", "60"], "champion": ["--iterations", "24"]}
