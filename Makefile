@@ -12,7 +12,7 @@ WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 9))')
 
 demo: $(VENV)/.installed
 	rm -rf results/demo
-	$(BIN)/arena run tournaments/demo.yaml
+	$(BIN)/arena run tournaments/demo.yaml --name "The house bots" --out results/demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)

@@ -8,19 +8,15 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.ratings.elo import ELO_PER_LOGIT, Rating, rate
-from arena.ratings.simulation import joined, play, schedule
-from arena.ratings.strengths import Floats, Ints, Outcomes
+from arena.ratings.elo import ELO_PER_LOGIT, Rating, Schedule, rate
+from arena.ratings.matchups import Floats, Ints, Outcomes
+from arena.ratings.simulation import holds, joined, on_the_scale_of, play, schedule
 from arena.store.records import Meeting
 from arena.tournament.schedulers.swiss import draw_round
 
 COUPLINGS = (-0.8, -0.3, 0.0, 0.5)
 RATINGS_PER_CELL = 8000
 Tournament = Callable[[Floats, float, np.random.Generator], Outcomes]
-
-
-def holds(rating: Rating, truth: float) -> bool:
-    return (rating.low is None or rating.low <= truth) and (rating.high is None or truth <= rating.high)
 
 
 def two_bots(pairs: int, win_rate: float, coupling: float, ratings: dict[tuple[int, int, int], Rating]) -> float:
@@ -95,6 +91,9 @@ FIELDS: dict[str, tuple[int, float, Tournament]] = {  # the bots, the Elo that t
     "Swiss, 200 bots over 800 Elo, 10 rounds, 10 pairs": (200, 800, swiss(10, 10)),
     "Swiss, 200 bots over 800 Elo, 10 rounds, 5 pairs": (200, 800, swiss(10, 5)),
     "Swiss, 200 bots over 800 Elo, 10 rounds, 1 pair": (200, 800, swiss(10, 1)),
+    "Swiss, 100 bots over 800 Elo, 9 rounds, 1 pair": (100, 800, swiss(9, 1)),
+    "Swiss, 100 bots over 2,000 Elo, 9 rounds, 1 pair": (100, 2000, swiss(9, 1)),
+    "Swiss, 100 bots over 20 Elo, 9 rounds, 1 pair": (100, 20, swiss(9, 1)),
     "Ring, 12 bots, 10 pairs": (12, 380, fixed(schedule([(bot, (bot + 1) % 12) for bot in range(12)], 10))),
     "Gauntlet, 1 against 11, 10 pairs": (12, 380, fixed(schedule([(0, bot) for bot in range(1, 12)], 10))),
     "Knockout, 16 bots, 10 pairs": (16, 380, knockout),
@@ -107,16 +106,19 @@ FIELDS: dict[str, tuple[int, float, Tournament]] = {  # the bots, the Elo that t
 }
 
 
-def field(bots: int, spread: float, tournament: Tournament, coupling: float) -> tuple[float, float]:
-    """The coverage of ratings and of ranks."""
-    random, results = np.random.default_rng(bots), []
+def field(bots: int, spread: float, tournament: Tournament, coupling: float, kind: Schedule) -> tuple[float, ...]:
+    """The coverage of ratings and of ranks, and the root mean square error of the ratings that have an interval."""
+    random, covered, ranked, errors = np.random.default_rng(bots), [], [], []
     for _ in range(RATINGS_PER_CELL // bots):
         elo = random.uniform(0, spread, bots)
-        elo += 1500 - elo.mean()
-        for bot, rating in rate(tournament(elo, coupling, random)).items():
-            results.append((holds(rating, elo[bot]), rating.rank_low <= (elo >= elo[bot]).sum() <= rating.rank_high))
-    ratings, ranks = np.mean(results, axis=0)
-    return ratings, ranks
+        ratings = rate(tournament(elo, coupling, random), schedule=kind)
+        elo = on_the_scale_of(ratings, elo)
+        for bot, rating in ratings.items():
+            ranked.append(rating.rank_low <= (elo >= elo[bot]).sum() <= rating.rank_high)
+            if rating.low != rating.high:  # a fixed bot, or one with no limits, cannot be wrong
+                covered.append(holds(rating, elo[bot]))
+                errors += [rating.elo - elo[bot]] if None not in rating else []
+    return float(np.mean(covered)), float(np.mean(ranked)), float(np.sqrt(np.mean(np.square(errors))))
 
 
 def main() -> None:
@@ -128,10 +130,12 @@ def main() -> None:
         cells = [[100 * two_bots(pairs, chance, coupling, ratings) for chance in rates] for coupling in COUPLINGS]
         figures = (f"{np.mean(cell):.1f} ({min(cell):.1f} to {max(cell):.1f})" for cell in cells)
         print(f"| {2 * pairs} matches | {' | '.join(figures)} |", flush=True)
-    print(f"\n| Field | {couplings} | Ranks, at worst |\n|---|---|---|---|---|---|")
+    print(f"\n| Field | {couplings} | Ranks, at worst | Error |\n|---|---|---|---|---|---|---|")
     for name, setting in FIELDS.items():
-        of_ratings, of_ranks = zip(*(field(*setting, coupling) for coupling in COUPLINGS), strict=True)
-        print(f"| {name} | {' | '.join(f'{100 * share:.1f}' for share in (*of_ratings, min(of_ranks)))} |", flush=True)
+        kind: Schedule = "adaptive" if name.startswith(("Swiss", "Knockout")) else "planned"
+        of_ratings, of_ranks, errors = zip(*(field(*setting, coupling, kind) for coupling in COUPLINGS), strict=True)
+        shares = " | ".join(f"{100 * share:.1f}" for share in (*of_ratings, min(of_ranks)))
+        print(f"| {name} | {shares} | {errors[COUPLINGS.index(0)]:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

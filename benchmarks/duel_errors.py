@@ -18,7 +18,7 @@ DUELS = 2000
 CAP = 20_000
 BATCH = 50
 CASES = [(elo, coupling, 0.0) for elo in (0, 20) for coupling in (-0.95, -0.3, 1.0)]
-CASES += [(elo, -0.3, 0.0) for elo in (10, 50, 100, 400)]
+CASES += [(elo, -0.3, 0.0) for elo in (10, 30, 50, 100, 400)]
 CASES += [(elo, -0.3, draws) for draws in (0.3, 0.9) for elo in (0, 20, 100)]
 QUITTERS = [(0, 0.02), (0, 0.05), (0, 0.08), (-20, 0.05)]
 

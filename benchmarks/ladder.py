@@ -12,8 +12,8 @@ import numpy as np
 from scipy.stats import kendalltau
 
 from arena.ratings.elo import rate
-from arena.ratings.simulation import joined, play
-from arena.ratings.strengths import Floats, Outcomes
+from arena.ratings.matchups import Floats, Outcomes
+from arena.ratings.simulation import holds, joined, play
 from arena.store.records import LADDER, BotRecord, Settings
 from arena.tournament.schedulers.ladder import Ladder
 
@@ -48,12 +48,11 @@ def by_chance(elo: Floats, pairs: int, random: np.random.Generator) -> Outcomes:
 
 def judge(elo: Floats, outcomes: Outcomes, pairs: int | None = None) -> tuple[float, float]:
     """After the first `pairs`: Kendall's tau, and the share of the intervals that hold the truth."""
-    ratings = rate(
-        Outcomes(outcomes.seats[:pairs], outcomes.matches[:pairs], outcomes.wins[:pairs]), (ANCHOR, elo[ANCHOR])
-    )
+    first = Outcomes(outcomes.seats[:pairs], outcomes.matches[:pairs], outcomes.wins[:pairs])
+    ratings = rate(first, (ANCHOR, elo[ANCHOR]), "adaptive")
     tau = kendalltau(elo, [ratings[bot].elo if bot in ratings else elo[ANCHOR] for bot in range(len(elo))]).statistic
     covered = [
-        (rating.low is None or rating.low <= elo[bot]) and (rating.high is None or elo[bot] <= rating.high)
+        holds(rating, elo[bot])
         for bot, rating in ratings.items()
         if bot != ANCHOR and rating.group == ratings[ANCHOR].group
     ]
@@ -71,7 +70,8 @@ def compare(spread: float, runs: int, seed: int) -> None:
         elo = field(spread, random)
         ladder, uniform = by_ladder(elo, random), by_chance(elo, BUDGETS[-1] * BOTS // 2, random)
         sizes = [budget * BOTS // 4 for budget in BUDGETS]
-        rows.append([(*judge(elo, ladder, n), judge(elo, uniform, n)[0], judge(elo, uniform, 2 * n)[0]) for n in sizes])
+        at_random = {n: judge(elo, uniform, n)[0] for n in (*sizes, 2 * sizes[-1])}
+        rows.append([(*judge(elo, ladder, n), at_random[n], at_random[2 * n]) for n in sizes])
         ends.append((4 * len(ladder.seats) / BOTS, *judge(elo, ladder)))
     for budget, (tau, covered, uniform, twice) in zip(BUDGETS, np.mean(rows, axis=0), strict=True):
         print(f"| {spread:,.0f} | {budget} | {tau:.3f} | {uniform:.3f} | {twice:.3f} | {covered:.1%} |")
@@ -81,7 +81,7 @@ def compare(spread: float, runs: int, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     print("| Spread | Matches a bot | Ladder | Random | Random, with twice as many | Covered |\n" + "|---" * 6 + "|")

@@ -33,7 +33,7 @@ def test_every_link_leads_somewhere_and_the_readme_leads_to_every_page(page):
         target = path.parent / file if file else path
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
-    assert page == "README" or f"(docs/{page}.md)" in PAGES["README"].read_text()
+    assert page == "README" or f"({path.relative_to(ROOT)})" in PAGES["README"].read_text()
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -132,6 +132,6 @@ def test_every_released_column_and_key_is_described_in_its_own_section():
     released = (ROOT / "tests/promises/interface.txt").read_text().splitlines()
     assert {line.split()[-1] for line in released if not is_described(line)} == {  # by a range, or beside their row
         *("matches.seat1", "matches.seat2", "matches.version1", "matches.version2", "plays.choice", "plays.opening"),
-        *(f"partners.{name}" for name in ("matches", "wins", "draws", "margin", "win_rate")),
+        *(f"partners.{name}" for name in ("matches", "wins", "draws", "margin", "win_rate", "low", "high")),
         *(f"deals.{name}" for name in ("scope", "cards", "coins", "settebello", "primiera", "napula")),
     }

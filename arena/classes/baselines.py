@@ -2,7 +2,6 @@
 
 import hmac
 import logging
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,8 +12,7 @@ from arena.entrants.names import distinct_names
 from arena.entrants.sources import Source, find_bot
 from arena.errors import InputError
 from arena.game import Game
-from arena.ratings.elo import Z_95
-from arena.ratings.margins import margin_interval
+from arena.ratings.margins import margin_interval, win_rate_interval
 from arena.results.pairs import PairTable
 from arena.store.reader import Database
 from arena.store.records import BotRecord, Settings
@@ -114,15 +112,3 @@ class Scores:
             low, high = margin_interval(*pairs.leads_of(bot.id), game.max_lead)
             return score._replace(margin_low=low, margin_high=high)
         return score
-
-
-def win_rate_interval(rate: float, matches: int) -> tuple[float, float]:
-    """Wilson's 95% interval.
-
-    >>> [round(end, 3) for end in win_rate_interval(1.0, 20)]
-    [0.839, 1.0]
-    """
-    weight = Z_95**2 / matches
-    reach = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4)
-    low, high = ((rate + weight / 2 + side) / (1 + weight) for side in (-reach, reach))
-    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)

@@ -24,7 +24,7 @@ CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
     show_default=True,
     help="The overview shows the ratings beside their history.",
 )
-@click.option("--title", metavar="TEXT", help="In place of the tournament's name.")
+@click.option("--title", metavar="TEXT", help='In place of its name. With "", the chart is only its plot.')
 @click.option("--size", metavar="WxH", help="Such as 6x4in, 16x9cm or 1920x1080px. By default, what the chart needs.")
 @click.option("--bot", "bots", multiple=True, metavar="NAME", help="Draw only this bot. It may be repeated.")
 @click.option(

@@ -10,7 +10,7 @@ from arena.cli.options import resumable, setting, tournament_options
 @click.command()
 @click.argument("arguments", nargs=-1, metavar="[TOURNAMENT.yaml | BOT...]")
 @setting("matches", "n", "Matches per pairing.  [default: 20]")
-@setting("name", "name", "The title of its tables and charts.  [default: its file's, or one made from the bots]")
+@setting("name", "name", "The title of its tables and charts.  [default: its file's, or what was played]")
 @tournament_options
 def run(arguments: tuple[str, ...], **flags: Any) -> None:
     """Play or resume a tournament.

@@ -158,7 +158,7 @@ class Game(GameRules):
         )
 
     def label(self) -> str:
-        """For the first line of the standings."""
+        """The name of its rules, for a message about a change of them."""
         return self.name
 
     def description(self) -> str:

@@ -1,29 +1,48 @@
-"""What the results can tell at all: who can be compared with whom, and whose rating has no limit."""
+"""What the results can tell at all: who can be compared with whom, and whose rating has only a bound."""
 
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arena.ratings.strengths import Floats, Ints, Matchups
-
-Flags = NDArray[np.bool_]
+from arena.ratings.matchups import Flags, Floats, Ints, Matchups
 
 
-def groups(undetermined: Floats) -> list[Ints]:
+def undetermined(matchups: Matchups) -> Floats:
+    """The projection onto the changes of strength that no result could reveal, such as raising everyone."""
+    if matchups.seats.shape[1] > 2:
+        values, vectors = np.linalg.eigh(matchups.gram(np.ones(len(matchups.seats))))
+        hidden = vectors[:, values <= 1e-11 * max(values[-1], 1)]
+        return np.asarray(hidden @ hidden.T)
+    # Without mixed partners it is the mean over each set of linked bots, which is far quicker to find.
+    is_free = matchups.weights != 0
+    first, second = matchups.seats[is_free.all(axis=1)].T
+    lowest = np.arange(matchups.size)
+    while (lowest[first] != lowest[second]).any():
+        for bots, rivals in ((first, second), (second, first)):
+            np.minimum.at(lowest, bots, lowest[rivals])
+        lowest = lowest[lowest]
+    linked = lowest[:, None] == lowest
+    met_a_fixed_bot = matchups.seats[is_free & ~is_free[:, ::-1]]
+    floats = ~np.isin(lowest, lowest[met_a_fixed_bot])
+    return np.asarray(linked * floats / linked.sum(axis=1))
+
+
+def groups(matchups: Matchups) -> list[Ints]:
     """The sets of bots whose differences the schedule determines, largest first.
 
     Having met is not enough among mixed partners: one table of four says nothing about any single bot.
     """
-    own = np.diag(undetermined)
-    first_alike = (own[:, None] + own - 2 * undetermined < 1e-9).argmax(axis=1)
+    hidden = undetermined(matchups)
+    own = np.diag(hidden)
+    first_alike = (own[:, None] + own - 2 * hidden < 1e-9).argmax(axis=1)
     return sorted((np.flatnonzero(first_alike == bot) for bot in np.unique(first_alike)), key=len, reverse=True)
 
 
 def chains_of_wins(matchups: Matchups) -> Flags:
-    """Whether the row's bot is, or beat, or beat someone who beat ... the column's."""
+    """Whether the row's bot is, or beat, or beat someone who beat ... the column's. A draw counts both ways."""
     beat = np.eye(matchups.size, dtype=np.float32)
-    won, lost = matchups.seats[matchups.wins > 0], matchups.seats[matchups.wins < matchups.matches]
+    totals = matchups.totals
+    won, lost = matchups.seats[totals.wins > 0], matchups.seats[totals.wins < totals.matches]
     beat[won[:, 0::2, None], won[:, None, 1::2]] = 1
     beat[lost[:, 1::2, None], lost[:, None, 0::2]] = 1
     while not np.array_equal(beat, longer := np.minimum(beat @ beat, 1)):
@@ -31,22 +50,14 @@ def chains_of_wins(matchups: Matchups) -> Flags:
     return beat > 0
 
 
-def swept_gaps(beat: Flags, strengths: Floats) -> tuple[Flags, Floats]:
-    """The gaps in one group's order across which no match was won from below: who is above each, and its size."""
-    order = np.argsort(strengths, kind="stable")
-    best_beaten = len(order) - 1 - beat[np.ix_(order, order[::-1])].argmax(axis=1)
-    below = np.flatnonzero(np.maximum.accumulate(best_beaten)[:-1] == np.arange(len(order) - 1))
-    return order.argsort() > below[:, None], np.diff(strengths[order])[below]
+def core_of(beat: Flags) -> Flags:
+    """The largest set of bots in one group that have all taken matches from each other, given its chains of wins.
 
-
-def open_sides(beat: Flags, anchor: int | None) -> tuple[Flags, Flags]:
-    """Which bots of one group have no lower, and which no upper limit, given its chains of wins.
-
-    The scale hangs on the anchor, or else on a majority that have all taken matches from each other.
+    Where there are only sweeps, it is the one bot that gives the most others a bound, nearest the middle.
     """
     peers = beat & beat.T
-    core = peers[anchor] if anchor is not None else 2 * peers.sum(axis=1) > len(beat)
-    outclasses = beat & ~peers
-    no_low = ~outclasses.any(axis=1) | outclasses[core].any(axis=0)
-    no_high = ~outclasses.any(axis=0) | outclasses[:, core].any(axis=1)
-    return no_low & ~core, no_high & ~core
+    sizes = peers.sum(axis=1)
+    if sizes.max() > 1:
+        return np.asarray(peers[sizes.argmax()])
+    below, above = beat.sum(axis=1), beat.sum(axis=0)
+    return np.asarray(peers[np.lexsort((below, abs(above - below), -(above + below)))[0]])

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arena.ratings.comparable import Flags, chains_of_wins, groups, open_sides, swept_gaps
-from arena.ratings.strengths import Floats, Matchups, Outcomes, fit
+from arena.ratings.comparable import chains_of_wins, core_of, groups
+from arena.ratings.matchups import Flags, Floats, Matchups, Outcomes
+from arena.ratings.strengths import fit
 
 MEAN = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 Z_95 = 1.959964
-_UNSEEN_GAP = 0.8
-"""How much larger than fitted a swept gap is taken to be: both the mean and the standard deviation of that share."""
+_Z_95_AFTER_STOPPING = 2.35
+"""A duel tends to stop when luck flatters its verdict. This many standard errors hold 95% at the worst true lead."""
+
+Schedule = Literal["planned", "adaptive", "stopped"]
+"""How the results steered the play: not at all, by choosing who meets whom, or by ending a duel."""
 
 
 class Rating(NamedTuple):
@@ -30,33 +34,42 @@ class Rating(NamedTuple):
     """The best rank that the results allow: one more than the number of bots shown to be stronger."""
     rank_high: int
 
+    def moved(self, shift: float) -> Rating:
+        low, high = (None if end is None else end + shift for end in (self.low, self.high))
+        return self._replace(elo=self.elo + shift, low=low, high=high)
+
 
 def rate(
-    outcomes: Outcomes, anchor: tuple[int, float] | None = None, ranked: Container[int] | None = None
+    outcomes: Outcomes, anchor: tuple[int, float] | None = None, schedule: Schedule = "planned"
 ) -> dict[int, Rating]:
-    """The rating of each bot that played. A group's mean is 1500, unless it holds the anchor (a bot and its Elo).
-
-    Only the `ranked` bots, by default all, take up a place in the ranks.
-    """
-    return Fitted(outcomes).ratings(anchor, ranked)
+    """The rating of each bot that played. The mean of a group's core is 1500, unless the group holds the anchor."""
+    return Fitted(outcomes, schedule).ratings(anchor)
 
 
 class Fitted:
     """The costly part of `rate`, which is the same for every anchor."""
 
-    def __init__(self, outcomes: Outcomes) -> None:
+    def __init__(self, outcomes: Outcomes, schedule: Schedule) -> None:
         self._groups: list[_Group] = []
-        if len(outcomes.seats):
-            matchups = Matchups(outcomes)
-            strengths, covariance, undetermined = fit(matchups)
-            beat = chains_of_wins(matchups)
-            for members in groups(undetermined):
-                bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
-                self._groups.append(_Group(bots, strengths[members], covariance[among], beat[among]))
+        if not len(outcomes.seats):
+            return
+        matchups = Matchups.of(outcomes)
+        beat, found = chains_of_wins(matchups), groups(matchups)
+        cores = np.zeros(matchups.size, bool)
+        for members in found:
+            cores[members] = core_of(beat[np.ix_(members, members)])
+        strengths, covariance = fit(matchups, cores, is_adaptive=schedule == "adaptive")
+        errors = _Z_95_AFTER_STOPPING if schedule == "stopped" else Z_95
+        for members in found:
+            bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
+            self._groups.append(
+                _Group(bots, strengths[members], covariance[among], beat[among], cores[members], errors)
+            )
 
     def ratings(
         self, anchor: tuple[int, float] | None = None, ranked: Container[int] | None = None
     ) -> dict[int, Rating]:
+        """`anchor` is a bot and its Elo. Only the `ranked` bots, by default all, take up a place in the ranks."""
         return dict(each for number, group in enumerate(self._groups) for each in group.ratings(number, anchor, ranked))
 
 
@@ -65,42 +78,41 @@ class _Group(NamedTuple):
     strengths: Floats
     covariance: Floats
     beat: Flags
+    core: Flags
+    errors: float
+    """How many standard errors an interval reaches to each side."""
 
     def ratings(
         self, number: int, anchor: tuple[int, float] | None, ranked: Container[int] | None
     ) -> Iterator[tuple[int, Rating]]:
         bots = self.bots
-        pinned, level = (bots.index(anchor[0]), anchor[1]) if anchor and anchor[0] in bots else (None, MEAN)
-        origin = np.full(len(bots), 1 / len(bots)) if pinned is None else 1.0 * (np.arange(len(bots)) == pinned)
+        if anchor and anchor[0] in bots:
+            is_origin, level = np.array(bots) == anchor[0], anchor[1]
+        else:  # of two bots, neither is the one that the other is measured from
+            is_origin, level = self.core | (len(bots) == 2), MEAN
+        origin = is_origin / is_origin.sum()
         # Rounded, so that equal records give equal ranks.
         elo = (level + ELO_PER_LOGIT * (self.strengths - origin @ self.strengths)).round(4)
         own, shared = np.diag(self.covariance), self.covariance @ origin
-        variance = own - 2 * shared + origin @ shared
-        # A sweep shows only how large a gap is at least. If it is larger, the origin moves away from either side.
-        above, gaps = swept_gaps(self.beat, self.strengths)
-        pulls = (above - (above @ origin)[:, None]) * (_UNSEEN_GAP * gaps[:, None])
-        down, up = (
-            ELO_PER_LOGIT * pull.sum(axis=0) + _reach(variance + (pull**2).sum(axis=0))
-            for pull in (np.maximum(-pulls, 0), np.maximum(pulls, 0))
-        )
+        reach = self._reach(own - 2 * shared + origin @ shared)
         is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
         ahead = elo[:, None] - elo
-        clearly_ahead = ahead > _reach(own[:, None] + own - 2 * self.covariance)
-        no_low, no_high = open_sides(self.beat, pinned)
+        clearly_ahead = ahead > self._reach(own[:, None] + own - 2 * self.covariance)
+        # Only a win sets a lower limit, and only a loss an upper one.
+        has_low, has_high = self.beat[:, is_origin].min(axis=1), self.beat[is_origin].min(axis=0)
         alone = len(bots) == 1
         for place, bot in enumerate(bots):
             rating = Rating(
                 number,
                 float(elo[place]),
-                None if alone or no_low[place] else float(elo[place] - down[place]),
-                None if alone or no_high[place] else float(elo[place] + up[place]),
+                float(elo[place] - reach[place]) if has_low[place] and not alone else None,
+                float(elo[place] + reach[place]) if has_high[place] and not alone else None,
                 1 + int((ahead[is_ranked, place] > 0).sum()),
                 1 + int(clearly_ahead[is_ranked, place].sum()),
                 int((~clearly_ahead[place, is_ranked]).sum()),
             )
             yield bot, rating
 
-
-def _reach(variance: Floats) -> Floats:
-    """Half of a 95% interval, in Elo, from a variance in log-odds."""
-    return np.asarray(Z_95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variance, 0)))
+    def _reach(self, variance: Floats) -> Floats:
+        """Half of a 95% interval, in Elo, from a variance in log-odds."""
+        return np.asarray(self.errors * ELO_PER_LOGIT * np.sqrt(np.maximum(variance, 0)))

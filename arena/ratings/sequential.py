@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 
 from arena.ratings.elo import ELO_PER_LOGIT, rate
-from arena.ratings.strengths import Outcomes
+from arena.ratings.matchups import Outcomes
 
 Verdict = Literal["stronger", "weaker", "equal"]
 
@@ -90,5 +90,5 @@ class SequentialTest:
             return 0.0, None, None
         wins = np.array(sorted(self._pairs_by_wins.elements()), float)
         outcomes = Outcomes(np.tile([0, 1, 0, 1], (self.pairs, 1)), np.full(self.pairs, 2), wins)
-        rating = rate(outcomes, anchor=(1, 0.0))[0]
+        rating = rate(outcomes, (1, 0.0), "stopped")[0]
         return rating.elo, rating.low, rating.high

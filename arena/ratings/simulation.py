@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from arena.ratings.elo import ELO_PER_LOGIT
-from arena.ratings.strengths import Floats, Ints, Outcomes
+from arena.ratings.elo import ELO_PER_LOGIT, MEAN, Rating
+from arena.ratings.matchups import Floats, Ints, Outcomes
 
 
 def win_chance(lead: Floats) -> Floats:
@@ -38,3 +38,13 @@ def schedule(pairings: list[tuple[int, int]], pairs: int) -> Ints:
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:
     return Outcomes(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("seats", "matches", "wins")))
+
+
+def on_the_scale_of(ratings: Mapping[int, Rating], truth: Floats) -> Floats:
+    """The true strengths, measured as these ratings of one group are: from the mean of its core."""
+    core = [bot for bot, rating in ratings.items() if None not in (rating.low, rating.high)] or list(ratings)
+    return np.asarray(truth - truth[core].mean() + MEAN)
+
+
+def holds(rating: Rating, truth: float) -> bool:
+    return (rating.low is None or rating.low <= truth) and (rating.high is None or truth <= rating.high)

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from arena.errors import InputError
+from arena.ratings.elo import MEAN
 from arena.results import Results
+from arena.results.ranking import Standing
+from arena.store.records import LADDER
 from arena.text import count, one_line, printable, suggestion
 
 LABEL_LENGTH = 30
@@ -17,8 +20,10 @@ LARGE_FIELD = 80
 """With more bots than this, a chart names only the leaders."""
 LEADERS = 24
 MAX_CHOSEN = 120
-SETTLING_SHARE = 0.3
-"""The first part of a history swings too widely to set the scale of the rest."""
+_ARROW = 0.12
+"""The least length of a bound's arrow, as a share of the span of all the limits."""
+SETTLING_SHARE = 0.15
+"""The first part of a history is mostly noise, and is not drawn."""
 
 
 class Estimate(NamedTuple):
@@ -29,13 +34,36 @@ class Estimate(NamedTuple):
     high: float | None
 
     @property
+    def is_known(self) -> bool:
+        """Whether the results limit it on both sides. Otherwise `elo` rests on the prior alone, and is never shown."""
+        return self.low is not None and self.high is not None
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether this is the bot that the others are measured from."""
+        return self.is_known and self.low == self.high
+
+    @property
     def text(self) -> str:
-        """A rating that is limited on one side is shown as that limit: its value rests on the prior alone."""
-        if self.low is not None and self.high is None:
-            return f"≥ {self.low:.0f}"
-        if self.low is None and self.high is not None:
-            return f"≤ {self.high:.0f}"
-        return f"{self.elo:.0f}"
+        if self.is_known:
+            return f"{self.elo:z.0f}"
+        if self.low is not None:
+            return f"≥ {self.low:z.0f}"
+        return "unknown" if self.high is None else f"≤ {self.high:z.0f}"
+
+    @property
+    def interval_text(self) -> str:
+        if self.is_known:
+            return "fixed" if self.is_fixed else f"{self.low:z.0f} to {self.high:z.0f}"
+        if self.low is not None:
+            return f"at least {self.low:z.0f}"
+        return "no limits yet" if self.high is None else f"at most {self.high:z.0f}"
+
+    @property
+    def in_words(self) -> str:
+        if self.is_known:
+            return f"{self.text} Elo (95% interval {self.interval_text})"
+        return "no estimate yet" if self.low == self.high else f"{self.interval_text} Elo (95% confidence)"
 
 
 class Scale(NamedTuple):
@@ -44,13 +72,17 @@ class Scale(NamedTuple):
 
     @classmethod
     def around(cls, estimates: Iterable[Estimate]) -> Self:
-        """Holds every estimate, with room to show an open side running off the edge."""
+        """Holds every interval, with room to show an open side running off the edge."""
         estimates = list(estimates)
-        values = [value for estimate in estimates for value in estimate if value is not None]
+        values = [end for estimate in estimates for end in (estimate.low, estimate.high) if end is not None] or [MEAN]
         span = max(max(values) - min(values), 40)
-        below = 0.15 if any(estimate.low is None for estimate in estimates) else 0.04
-        above = 0.15 if any(estimate.high is None for estimate in estimates) else 0.04
-        return cls(min(values) - below * span, max(values) + above * span)
+        start, end = min(values) - 0.04 * span, max(values) + 0.04 * span
+        for estimate in estimates:
+            if estimate.low is None and estimate.high is not None:
+                start = min(start, estimate.high - _ARROW * span)
+            if estimate.high is None and estimate.low is not None:
+                end = max(end, estimate.low + _ARROW * span)
+        return cls(start, end)
 
     def ends(self, estimate: Estimate) -> tuple[float, float]:
         """An interval's two ends; an open one is the scale's."""
@@ -69,10 +101,23 @@ class RatedBot(NamedTuple):
     group: int
     rank: int
     rating: Estimate
+    remark: str = ""
+    """Why it has no ordinary interval, where a few words can say so."""
 
 
 Course = dict[int, Estimate]
-"""A bot's rating, by the number of matches played in the tournament."""
+"""A bot's rating, by the number of matches played in the tournament. It lacks the points with only a bound."""
+
+
+class History(NamedTuple):
+    courses: dict[str, Course]
+    matches: int
+    follows_versions: bool = False
+    """On a ladder the bots change. Anywhere else only the estimates do."""
+
+    @property
+    def heading(self) -> str:
+        return "Elo of the version in play" if self.follows_versions else "How the estimates settled"
 
 
 def labels(names: Iterable[str]) -> dict[str, str]:
@@ -99,10 +144,18 @@ def rated_bots(results: Results) -> list[RatedBot]:
     sizes = Counter(row.group for row in standings)
     label = labels(row.bot for row in standings)
     return [
-        RatedBot(row.bot, label[row.bot], row.group, row.rank, Estimate(row.elo, row.low, row.high))
+        RatedBot(row.bot, label[row.bot], row.group, row.rank, Estimate(row.elo, row.low, row.high), _remark(row))
         for row in standings
         if row.elo is not None and row.group is not None and row.rank is not None and sizes[row.group] > 1
     ]
+
+
+def _remark(row: Standing) -> str:
+    if row.low is not None and row.low == row.high:
+        return "fixed, as the reference"
+    if row.wins == row.matches:
+        return "won every match"
+    return "lost every match" if row.share == 0 else ""
 
 
 def chosen_bots(bots: Sequence[RatedBot], names: Collection[str], top: int | None) -> list[RatedBot]:
@@ -128,16 +181,17 @@ def by_group(bots: Iterable[RatedBot]) -> list[list[RatedBot]]:
     return list(groups.values())
 
 
-def courses(results: Results) -> dict[str, Course]:
-    found: defaultdict[str, Course] = defaultdict(dict)
+def history(results: Results) -> History:
+    """A bound tightens with every match, and a line of bounds would look like progress. So they are left out."""
+    is_ladder, matches = results.database.settings.format == LADDER, results.ranking.matches
+    final = {bot.name: bot.rating for bot in rated_bots(results)}
+    courses: dict[str, Course] = {name: {} for name in final}
     for point in results.ranking.history():
-        found[point.bot][point.matches] = Estimate(point.elo, point.low, point.high)
-    return dict(found)
-
-
-def history_scale(shown: Sequence[Course]) -> Scale:
-    settled = SETTLING_SHARE * max(max(course) for course in shown)
-    return Scale.around(rating for course in shown for matches, rating in course.items() if matches >= settled)
+        rating = Estimate(point.elo, point.low, point.high)
+        is_settled = is_ladder or point.matches >= SETTLING_SHARE * matches
+        if is_settled and point.bot in final and rating.is_known and rating.is_fixed == final[point.bot].is_fixed:
+            courses[point.bot][point.matches] = rating
+    return History(courses, matches, is_ladder)
 
 
 def field_spread(field: Iterable[Course]) -> dict[int, list[float]]:
@@ -166,11 +220,13 @@ def matches_played(results: Results) -> str:
     )
 
 
-def subtitle(results: Results) -> str:
+def subtitle(results: Results, title: str) -> str:
     standings = results.ranking.standings
     benched = sum(row.status == "benched" for row in standings)
     left_out = {"benched": benched, "not yet ranked": len(standings) - benched - len(rated_bots(results))}
     facts = [count(len(standings), "bot"), matches_played(results)]
+    if title != (settings := results.database.settings).default_name:
+        facts.insert(0, one_line(settings.default_name, 60))
     facts += [f"{bots} {why}" for why, bots in left_out.items() if bots]
     if results.anchor:
         name, elo = results.anchor

@@ -44,8 +44,8 @@ class Charts:
         self.bots = chart_data.rated_bots(results)
 
     @cached_property
-    def courses(self) -> dict[str, chart_data.Course]:
-        return chart_data.courses(self._results)
+    def history(self) -> chart_data.History:
+        return chart_data.history(self._results)
 
     @cached_property
     def points(self) -> dict[str, Any]:
@@ -66,27 +66,27 @@ class Charts:
             self._results.database.game.require_table(kind)
         inches, dots_per_inch = (None, DOTS_PER_INCH) if size is None else _parse_size(size)
         title = one_line(self._results.name, 60) if title is None else one_line(title)
-        subtitle = chart_data.subtitle(self._results)
+        subtitle = chart_data.subtitle(self._results, title)
         shown = chart_data.chosen_bots(self.bots, list(map(self._results.shown_name, names)), top)
         picture = io.BytesIO()
         with _style_for("".join([title, subtitle, *(bot.label for bot in shown)]), file_format):
-            page = Page(title, subtitle)
+            page = Page(title, subtitle, inches)
             self._draw(page, kind, shown)
             if inches:
-                page = page.resized(inches)
+                page = page.resized()
                 self._draw(page, kind, shown)
-            page.finish(inches).savefig(picture, format=file_format, dpi=dots_per_inch, metadata=METADATA[file_format])
+            page.finish().savefig(picture, format=file_format, dpi=dots_per_inch, metadata=METADATA[file_format])
         return picture.getvalue()
 
     def _draw(self, page: Page, kind: str, shown: Sequence[chart_data.RatedBot]) -> None:
         if not shown:
             page.say("No bot is ranked yet, so there is nothing to draw.")
         elif kind == "overview":
-            ratings.draw_overview(page, shown, self.bots, self.courses)
+            ratings.draw_overview(page, shown, self.bots, self.history)
         elif kind == "ratings":
             ratings.draw_ratings(page, shown, self.bots)
         elif kind == "history":
-            history.draw_history(page, shown, self.bots, self.courses)
+            history.draw_history(page, shown, self.bots, self.history)
         elif kind == "head-to-head":
             records.draw_head_to_head(page, shown, chart_data.win_rates(self._results))
             if self._results.ranking.draws:

@@ -22,6 +22,8 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
+        "≥": r"$\geq$",
+        "≤": r"$\leq$",
         '"': r"\texttt{\char34}",
     }
 )

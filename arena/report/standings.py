@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arena.game import Game
+from arena.report.chart_data import Estimate
 from arena.report.rounds import print_rounds
 from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
@@ -14,19 +15,14 @@ from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
-_ENOUGH_FOR_A_SWISS = 20
-SHORT_SWISS = (
-    f"With fewer than {_ENOUGH_FOR_A_SWISS} matches a meeting, a Swiss stretches the ratings apart, and their "
-    "intervals are too narrow."
-)
 STAKES_VARY = "The stakes vary in this game, and Elo counts only matches won, not by how much: judge by the margin."
 
 
 def print_standings(results: Results, out: Printer = TERMINAL) -> None:
     settings, standings = results.database.settings, results.ranking.standings
-    counted = results.ranking.matches
-    form = settings.format + (", mixed partners" if settings.partners == "mixed" else "")
-    out.say(f"{results.name}: {count(counted, 'match', 'matches')} ({form}, {results.database.game.label()})", "bold")
+    size = f"{count(len(standings), 'bot')}, {count(results.ranking.matches, 'match', 'matches')}"
+    what = "" if results.name == settings.default_name else f" ({settings.description()})"
+    out.say(f"{results.name}: {size}{what}", "bold")
     if unfinished := unfinished_note(results):
         out.say(unfinished, "yellow")
     print_rounds(results.database, out)
@@ -40,8 +36,6 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
         notes.append(split)
     if repeats := results.ranking.repeats:
         notes.append(repeats_note(repeats))
-    if settings.format == "swiss" and settings.matches < _ENOUGH_FOR_A_SWISS and counted:
-        notes.append(SHORT_SWISS)
     if notes:
         out.say("\n" + "\n".join(notes))
     if settings.protection == "none":
@@ -49,7 +43,7 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
 
 
 def provisional_note(row: Standing, needed: int) -> str:
-    elo = "" if row.elo is None else f", about {row.elo:.0f} Elo ({_interval(row.low, row.high)})"
+    elo = "" if row.elo is None else f", {Estimate(row.elo, row.low, row.high).in_words}"
     return f"Provisional: {row.bot}, after {row.matches:,} of {needed:,} matches{elo}"
 
 
@@ -81,24 +75,20 @@ def stored_and_counted(database: Database) -> str | None:
 
 def _print_ratings(out: Printer, results: Results) -> None:
     rated = [row for row in results.ranking.standings if row.status == "rated"]
-    anchor = results.anchor[0] if results.anchor else None
+    game = results.database.game
     groups = [[row for row in rated if row.group == group] for group in dict.fromkeys(row.group for row in rated)]
     ranked = [rows for rows in groups if len(rows) > 1]
     if len(ranked) > 1:
         out.say(f"\nNo results link these {len(ranked)} groups, so ratings compare only within a group.")
     if ranked and (placed := by_place(results.ranking.standings)):
         out.say()
-        _print_places(out, placed, anchor, has_groups=len(ranked) > 1)
+        _print_places(out, placed, game, has_groups=len(ranked) > 1)
     else:
         for rows in ranked:
             out.say(f"\nGroup {rows[0].group}" if len(ranked) > 1 else "", "bold")
-            out.columns({"#": [row.rank for row in rows], **_columns(rows, anchor)})
+            out.columns({"#": [row.rank for row in rows], **_columns(rows, game)})
     if ranked:
-        _print_key(out, results.database.game, rated)
-    if any(None in (row.low, row.high) for rows in ranked for row in rows):
-        out.say('"At least" and "at most" are the only limits known: trust them, not the Elo.', "dim")
-        if results.anchor is None and any(None not in (row.low, row.high) for row in rated):
-            out.say("Such bots widen every interval. --anchor BOT=ELO avoids that.", "dim")
+        _print_key(out, game, rated)
     if alone := ", ".join(rows[0].bot for rows in groups if len(rows) == 1):
         if results.database.settings.format == LADDER:
             out.say(f"\nWaiting for a rival to be ranked: {alone}")
@@ -109,37 +99,36 @@ def _print_ratings(out: Printer, results: Results) -> None:
 
 
 def _print_key(out: Printer, game: Game, rows: Sequence[Standing]) -> None:
-    out.say()
-    if any(row.draws for row in rows):
-        out.say("A draw counts as half a win.", "dim")
-    if game.has_points:
-        out.say(f"Margin is the mean lead in points per {game.unit}.", "dim")
-        if any(row.faults for row in rows):
-            out.say("It scores a forfeit as the worst finish that the match could have had.", "dim")
+    """Only what an ordinary table does not need."""
+    notes = ["A draw counts as half a win."] if any(row.draws for row in rows) else []
+    if game.has_points and any(row.faults for row in rows):
+        notes.append("The margin scores a forfeit as the worst finish that the match could have had.")
+    if notes:
+        out.say("\n" + "\n".join(notes), "dim")
     if game.stakes_vary:
-        out.say(STAKES_VARY, "yellow")
+        out.say(f"\n{STAKES_VARY}", "yellow")
 
 
-def _print_places(out: Printer, rows: Sequence[Standing], anchor: str | None, *, has_groups: bool) -> None:
+def _print_places(out: Printer, rows: Sequence[Standing], game: Game, *, has_groups: bool) -> None:
     """A knockout is ranked by the round reached, with the rating beside it."""
-    columns = _columns(rows, anchor)
+    columns = _columns(rows, game)
     del columns["Rank range"]
     place = {"#": [row.place for row in rows], "Bot": columns.pop("Bot"), "Reached": [row.reached for row in rows]}
     groups = {"Group": [figure(row.group, "d") for row in rows]} if has_groups else {}
     out.columns({**place, **groups, **columns}, text=("Bot", "Reached"))
 
 
-def _columns(rows: Sequence[Standing], anchor: str | None) -> dict[str, Sequence[object]]:
+def _columns(rows: Sequence[Standing], game: Game) -> dict[str, Sequence[object]]:
+    ratings = [None if row.elo is None else Estimate(row.elo, row.low, row.high) for row in rows]
+    is_in_doubt = any(row.rank_low != row.rank_high for row in rows)
     return {
         "Bot": [row.bot for row in rows],
-        "Elo": [figure(row.elo, ".0f") for row in rows],
-        "95% interval": [
-            "anchor" if row.bot == anchor else "" if row.elo is None else _interval(row.low, row.high) for row in rows
-        ],
-        "Rank range": [rank_range(row.rank_low or 0, row.rank_high or 0) for row in rows],
+        "Elo": [rating.text if rating else "" for rating in ratings],
+        "95% interval": [rating.interval_text if rating else "" for rating in ratings],
+        "Rank range": [rank_range(row.rank_low or 0, row.rank_high or 0) for row in rows if is_in_doubt],
         "Won": [f"{row.wins}/{row.matches}" for row in rows],
         "Drawn": [row.draws for row in rows],
-        "Margin": [_margin(row) for row in rows],
+        f"Margin/{game.unit}": [_margin(row) for row in rows],
         "Faults": [row.faults or "" for row in rows],
     }
 
@@ -150,26 +139,12 @@ def _margin(row: Standing) -> str:
     return f"{row.margin:+z.2f} ({row.margin_low:+z.2f} to {row.margin_high:+z.2f})"
 
 
-def _interval(low: float | None, high: float | None) -> str:
-    if low is None:
-        return "unbounded" if high is None else f"at most {high:z.0f}"
-    return f"at least {low:z.0f}" if high is None else f"{low:z.0f} to {high:z.0f}"
-
-
 def _comparison(results: Results, first: Standing, second: Standing) -> str:
-    lead, low, high = results.ranking.difference(first.bot, second.bot)
+    lead = Estimate(*results.ranking.difference(first.bot, second.bot))
     drawn = f" and drew {first.draws:,}" if first.draws else ""
     record = f"won {first.wins:,}{drawn} of {count(first.matches, 'match', 'matches')}"
-    if low is not None and low > 0:
-        size = f"at least {low:.0f} Elo (95% confidence)"
-        if high is not None:
-            size = f"{lead:.0f} Elo (95% interval {_interval(low, high)})"
+    if lead.low is not None and lead.low > 0:
         claim = "wins more often than" if results.database.game.stakes_vary else "is stronger than"
-        return f"{first.bot} {claim} {second.bot} by {size}: it {record}."
-    interval = f"95% interval {_interval(low, high)}"
-    if low is not None and high is None:
-        interval = f"it could be {-low:z.0f} behind"
-    return (
-        f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}, "
-        f"a lead of {lead:.0f} Elo ({interval})."
-    )
+        return f"{first.bot} {claim} {second.bot} by {lead.in_words}: it {record}."
+    size = f", a lead of {lead.in_words}" if lead.is_known else ""
+    return f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}{size}."

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import chain, groupby
+from itertools import groupby
 from typing import Any
 
+from arena.report.chart_data import Estimate
 from arena.report.standings import print_standings
 from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
@@ -16,6 +17,7 @@ from arena.text import figure, one_line
 from arena.units import show_duration
 
 TWO_OPPONENTS = "Each match counts against both opponents, so a bot's records add up to twice its matches."
+_RATE = "Rate (95% interval)"
 _WIDEST_GRID = 10  # bots whose head-to-head grid fits 80 columns
 
 
@@ -50,34 +52,34 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
             out.say("None.")
 
 
-def _print_grid(out: Printer, rows: Sequence[HeadToHead | Partnership], word: str) -> bool:
-    """Says whether the bots were few enough."""
-    bots = list(dict.fromkeys(row.bot for row in rows))
-    if len(bots) <= _WIDEST_GRID:
-        rates = {row[:2]: f"{row.win_rate:.0%}" for row in rows}
-        out.table(
-            ["#", "Bot", *(f"{word} {place}" for place in range(1, len(bots) + 1))],
-            [[place, bot, *(rates.get((bot, other), "") for other in bots)] for place, bot in enumerate(bots, 1)],
-        )
-    return len(bots) <= _WIDEST_GRID
+def _print_grid(out: Printer, rows: Sequence[HeadToHead], bots: Sequence[str]) -> None:
+    rates = {row[:2]: f"{row.win_rate:.0%}" for row in rows}
+    out.table(
+        ["#", "Bot", *(f"v {place}" for place in range(1, len(bots) + 1))],
+        [[place, bot, *(rates.get((bot, other), "") for other in bots)] for place, bot in enumerate(bots, 1)],
+    )
+
+
+def _rate(row: HeadToHead | Partnership) -> str:
+    return f"{row.win_rate:.0%} ({100 * row.low:.0f} to {100 * row.high:.0f})"
 
 
 def _print_partners(out: Printer, rows: list[Partnership]) -> None:
-    if _print_grid(out, rows, "+"):
-        return
     cells = []
     for bot, partnerships in groupby(rows, lambda row: row.bot):
         by_rate = sorted(partnerships, key=lambda row: -row.win_rate)
-        ends = ((row.partner, f"{row.wins}/{row.matches}") for row in (by_rate[0], by_rate[-1]))
-        cells.append([bot, *chain(*ends)])
-    out.table(["Bot", "Best with", "Won", "Worst with", "Won"], cells, text=["Bot", "Best with", "Worst with"])
+        best, worst = by_rate[0], by_rate[-1]
+        cells.append([bot, best.partner, _rate(best), worst.partner, _rate(worst)])
+    headings = ["Bot", "Best with", _RATE, "Worst with", _RATE]
+    out.table(headings, cells, text=["Bot", "Best with", "Worst with"])
     out.say("`--table partners` lists every partnership.", "dim")
 
 
 def _print_rivals(out: Printer, rows: list[HeadToHead]) -> None:
-    if _print_grid(out, rows, "v"):
-        return
     by_bot = {bot: list(meetings) for bot, meetings in groupby(rows, lambda row: row.bot)}
+    if len(by_bot) <= _WIDEST_GRID:
+        _print_grid(out, rows, list(by_bot))
+        return
     cells = []
     for bot, meetings in by_bot.items():
         worst = min(meetings, key=lambda row: row.win_rate)
@@ -97,7 +99,7 @@ def _print_pairings(out: Printer, rows: Sequence[HeadToHead | Partnership]) -> N
             other: [row[1] for row in rows],
             "Won": [f"{row.wins}/{row.matches}" for row in rows],
             "Drawn": [row.draws for row in rows],
-            "Rate": [f"{row.win_rate:.0%}" for row in rows],
+            _RATE: [_rate(row) for row in rows],
             "Margin": [figure(row.margin, "+z.2f") for row in rows],
         },
         text=["Bot", other],
@@ -129,10 +131,9 @@ def _print_aliases(out: Printer, rows: list[Alias]) -> None:
 
 
 def _print_history(out: Printer, rows: list[Checkpoint]) -> None:
-    out.table(
-        ["Matches", "Bot", "Elo", "Low", "High"],
-        [[row.matches, row.bot, *(figure(elo, "z.0f") for elo in (row.elo, row.low, row.high))] for row in rows],
-    )
+    ratings = (Estimate(row.elo, row.low, row.high) for row in rows)
+    cells = [[row.matches, row.bot, each.text, each.interval_text] for row, each in zip(rows, ratings, strict=True)]
+    out.table(["Matches", "Bot", "Elo", "95% interval"], cells)
 
 
 _SECTIONS: dict[str, tuple[str, Callable[[Printer, list[Any]], None]]] = {

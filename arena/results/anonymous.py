@@ -110,11 +110,12 @@ class AnonymousDatabase(Database):
         return replace(bot, name=self.aliases[bot.name], version=version, source="", args=())
 
     def _public_name(self) -> str:
-        """A name that the arena made up holds the bots' names and a hash of their paths."""
+        """A name may hold an entrant's. Those that earlier releases made up also end in a hash of the bots' paths."""
         name = self._named.settings.name
         entrants = [re.escape(real) for real, alias in self.aliases.items() if real != alias]
         telling = rf"-[0-9a-f]{{6}}$|(?<![^\W_])(?:{'|'.join(entrants)})(?![^\W_])"
-        return f"{self.game.title} tournament" if entrants and re.search(telling, name, re.IGNORECASE) else name
+        is_telling = entrants and re.search(telling, name, re.IGNORECASE)
+        return self._named.settings.default_name if is_telling else name
 
     def _public_match(self, match: StoredMatch) -> StoredMatch:
         round_number, pair = self._place(match.fixture)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from arena.results.rounds import rounds_of
@@ -11,8 +10,6 @@ from arena.store.reader import Database
 from arena.store.records import LADDER, History
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.scheduler import Scheduler
-
-_DUEL = re.compile(r"duel-.*-[0-9a-f]{6}")
 
 
 class Completion(NamedTuple):
@@ -28,7 +25,7 @@ class Completion(NamedTuple):
 
 def completion_of(database: Database) -> Completion:
     settings, played = database.settings, 2 * database.counted_pairs
-    if settings.format == LADDER or _DUEL.fullmatch(settings.name):
+    if settings.format == LADDER or settings.is_duel:
         return Completion(played, None)
     with reporting_damage(database.folder):
         if FORMATS[settings.format].is_adaptive:

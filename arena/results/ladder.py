@@ -15,10 +15,19 @@ import numpy as np
 from arena.errors import InputError
 from arena.ratings.elo import MEAN, Fitted, Rating
 from arena.ratings.margins import margin_interval
-from arena.ratings.strengths import Floats, Ints, Outcomes
+from arena.ratings.matchups import Floats, Ints, Outcomes
 from arena.results.pairs import Record
 from arena.results.privacy import without_paths
-from arena.results.ranking import CHECKPOINTS, STATUSES, Checkpoint, HeadToHead, Partnership, Ranking, Standing
+from arena.results.ranking import (
+    CHECKPOINTS,
+    STATUSES,
+    Checkpoint,
+    HeadToHead,
+    Partnership,
+    Ranking,
+    Standing,
+    record_cells,
+)
 from arena.store.reader import Database
 from arena.store.records import UNRATED, BotRecord, Tally
 from arena.text import suggestion
@@ -74,7 +83,7 @@ class LadderRanking(Ranking):
     def _fitted(self) -> Fitted:
         seats = np.tile(self._sides[:, self._counts].T, 2)
         wins, pairs = (self._tallies[column][self._counts] for column in ("wins", "pairs"))
-        return Fitted(Outcomes(seats, np.full(len(seats), 2), wins, pairs.astype(np.int64)))
+        return Fitted(Outcomes(seats, np.full(len(seats), 2), wins, pairs.astype(np.int64)), "adaptive")
 
     def _record(self, index: Ints, size: int, rows: Floats) -> Record:
         """Totals by `index`, which has a row for the first bots and one for the second. Only `rows` are added."""
@@ -185,9 +194,7 @@ class LadderRanking(Ranking):
         record = self._record(index, len(keys), rows.astype(float))
         for place in np.flatnonzero(keys >= 0).tolist():
             bot, other = (bots[each].name for each in divmod(int(keys[place]), len(bots)))
-            matches, wins, draws = (int(totals[place]) for totals in (record.matches, record.wins, record.draws))
-            margin = record.margin(place) if self._game.has_points else None
-            yield HeadToHead(bot, other, matches, wins, (wins + draws / 2) / matches, margin, draws)
+            yield HeadToHead(bot, other, *record_cells(record, place, has_points=self._game.has_points))
 
     def partners(self) -> list[Partnership]:
         return []

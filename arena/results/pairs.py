@@ -8,8 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from arena.ratings.comparable import Flags
-from arena.ratings.strengths import Floats, Ints, Outcomes
+from arena.ratings.matchups import Flags, Floats, Ints, Outcomes
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 
@@ -90,12 +89,6 @@ class PairTable(NamedTuple):
         leads, units = shares.sum(axis=0)
         return leads, units
 
-    def _excused(self, half: int) -> Flags:
-        """The seats whose partner, another bot, forfeited this match."""
-        guilty = self.seats == self.blame[:, [half]]
-        excused: Flags = guilty[:, [2, 3, 0, 1]] & ~guilty
-        return excused
-
     def records(self, size: int) -> Record:
         """Each bot's totals; `size` is above every id."""
         totals = np.zeros((len(Record._fields), size))
@@ -121,16 +114,14 @@ class PairTable(NamedTuple):
 
     def _shares(self) -> Iterator[tuple[int, list[Floats]]]:
         """Each seat, and the rows of a `Record` that its pairs add. A bot in both seats of a side counts once."""
-        counted = [~self._excused(half) for half in (0, 1)]
+        lead = self.lead + self.forfeit_lead.sum(axis=1)
+        units = self.units + (self.blame > 0).sum(axis=1)
+        draws = (self.won == 0.5).sum(axis=1)
         for seat in range(4):
             own = np.ones(len(self.seats), np.int8) if seat < 2 else self.seats[:, seat] != self.seats[:, seat - 2]
             if own.any():
-                played = [(own * counted[half][:, seat]).astype(np.int8) for half in (0, 1)]
-                wins = [played[half] * (self.won[:, half] == 1 - seat % 2) for half in (0, 1)]
-                draws = [played[half] * (self.won[:, half] == 0.5) for half in (0, 1)]
-                lead = own * self.lead + sum(played[half] * self.forfeit_lead[:, half] for half in (0, 1))
-                units = own * self.units + (np.stack(played, axis=1) * (self.blame > 0)).sum(axis=1)
-                yield seat, [played[0] + played[1], wins[0] + wins[1], draws[0] + draws[1], lead * (-1) ** seat, units]
+                wins = (self.won == 1 - seat % 2).sum(axis=1)
+                yield seat, [own * row for row in (2, wins, draws, lead * (-1) ** seat, units)]
 
     def faults(self, size: int) -> Ints:
         return np.bincount(self.blame.ravel(), minlength=size)

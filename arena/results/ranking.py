@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import Fitted
-from arena.ratings.margins import margin_interval
-from arena.ratings.strengths import Ints
+from arena.ratings.elo import Fitted, Rating, Schedule
+from arena.ratings.margins import margin_interval, win_rate_interval
+from arena.ratings.matchups import Ints
 from arena.results.pairs import PairTable, Record
 from arena.results.privacy import without_paths
 from arena.results.rounds import knockout_places, rounds_of
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
-from arena.store.records import BotRecord
+from arena.store.records import LADDER, BotRecord, Settings
 from arena.text import suggestion
+from arena.tournament.schedulers.catalogue import FORMATS
 
 CHECKPOINTS = 60
 _RATINGS_IN_A_HISTORY = 6000
@@ -79,6 +82,9 @@ class HeadToHead(NamedTuple):
     """A draw counts as half a win."""
     margin: float | None
     draws: int
+    low: float
+    """The win rate's 95% interval."""
+    high: float
 
 
 class Partnership(NamedTuple):
@@ -89,12 +95,27 @@ class Partnership(NamedTuple):
     win_rate: float
     margin: float | None
     draws: int
+    low: float
+    high: float
+
+
+def record_cells(record: Record, row: int, *, has_points: bool) -> tuple[Any, ...]:
+    """What follows the two names in a `HeadToHead` or a `Partnership`."""
+    matches, wins, draws = (int(totals[row]) for totals in (record.matches, record.wins, record.draws))
+    rate = (wins + draws / 2) / matches
+    return matches, wins, rate, record.margin(row) if has_points else None, draws, *win_rate_interval(rate, matches)
+
+
+def schedule_of(settings: Settings) -> Schedule:
+    if settings.is_duel:
+        return "stopped"
+    return "adaptive" if settings.format == LADDER or FORMATS[settings.format].is_adaptive else "planned"
 
 
 class Ranking:
     def __init__(self, database: Database, anchor: tuple[str, float] | None) -> None:
         self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
-        self._game = database.game
+        self._game, self._schedule = database.game, schedule_of(database.settings)
         with reporting_damage(database.folder):
             self._places = knockout_places(rounds_of(database, {})) if database.settings.format == "knockout" else {}
         self._size = max(database.bots, default=0) + 1
@@ -118,7 +139,7 @@ class Ranking:
 
     @cached_property
     def _fitted(self) -> Fitted:
-        return Fitted(self.counted.outcomes())
+        return Fitted(self.counted.outcomes(), self._schedule)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -167,10 +188,12 @@ class Ranking:
     def history(self) -> list[Checkpoint]:
         total, bots = len(self.counted.seats), self.bots
         steps = min(max(_RATINGS_IN_A_HISTORY // (len(bots) or 1), 4), CHECKPOINTS)
-        rows = []
+        final, rows = self._fitted.ratings(self._anchor), []
         for pairs in sorted({-(-total * step // steps) for step in range(1, steps + 1)}):
-            fitted = self._fitted if pairs == total else Fitted(self.counted.select(slice(pairs)).outcomes())
-            ratings = fitted.ratings(self._anchor)
+            ratings = final
+            if pairs < total:
+                ratings = Fitted(self.counted.select(slice(pairs)).outcomes(), self._schedule).ratings(self._anchor)
+                ratings = ratings if self._anchor else _level_with(ratings, final)
             if self._anchor is None or self._anchor[0] in ratings:
                 rows += [Checkpoint(2 * pairs, bot.name, *ratings[bot.id][:4]) for bot in bots if bot.id in ratings]
         return rows
@@ -187,6 +210,17 @@ class Ranking:
         places[[bot.id for bot in bots]] = range(len(bots))
         for row in np.lexsort(places[twos].T[::-1]).tolist():
             bot, other = (bots[place].name for place in places[twos[row]])
-            matches, wins, draws = (int(totals[row]) for totals in (record.matches, record.wins, record.draws))
-            margin = record.margin(row) if self._game.has_points else None
-            yield bot, other, matches, wins, (wins + draws / 2) / matches, margin, draws
+            yield bot, other, *record_cells(record, row, has_points=self._game.has_points)
+
+
+def _level_with(earlier: dict[int, Rating], final: dict[int, Rating]) -> dict[int, Rating]:
+    """Move each earlier group to where its core ends up. Otherwise everyone would jump when a bot joins a core."""
+    groups: defaultdict[int, dict[int, Rating]] = defaultdict(dict)
+    for bot, rating in earlier.items():
+        groups[rating.group][bot] = rating
+    moved: dict[int, Rating] = {}
+    for group in groups.values():
+        core = [bot for bot, rating in group.items() if None not in (rating.low, rating.high)] or list(group)
+        shift = fmean(final[bot].elo - group[bot].elo for bot in core)
+        moved |= {bot: rating.moved(shift) for bot, rating in group.items()}
+    return moved

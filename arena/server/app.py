@@ -18,7 +18,6 @@ from werkzeug.wrappers import Response as Answer
 
 from arena.entrants.snapshots import MAX_FILES
 from arena.errors import HostError, InputError
-from arena.report.chart_data import Estimate
 from arena.report.web.rendering import assets_for, templates_for
 from arena.server.database import Refusal, State
 from arena.server.ladder_folder import house_names
@@ -72,7 +71,6 @@ def _shared(setup: Setup, url: str, children: Mapping[str, Child]) -> Shared:
     contest, game = setup.contest, setup.contest.game.load()
     templates = templates_for(game, [TEMPLATES])
     templates.filters["time"] = partial(show_time, contest=contest)
-    templates.filters["rating"] = lambda row: Estimate(row.elo, row.low, row.high).text
     templates.globals |= {
         "root": "/",
         "tournament": contest.name,

@@ -95,7 +95,7 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
     own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
     house = config.bots if "bots" in fields else map(find_bot, config.game.quick_house_bots)
     contest = Contest(
-        name=config.title if file else "Ladder",
+        name=config.title or "Ladder",
         file=file and file.absolute(),
         game=SentGame.of(config.game),
         house=tuple(for_game(bot, config.game) for bot in house),

@@ -1,9 +1,12 @@
-"""What differs in format 1, which is read as it is and migrated only when a run plays on."""
+"""What differs in earlier releases' folders, which are read as they are and migrated only when a run plays on."""
 
+import re
 import sqlite3
+from collections.abc import Iterable
 
 from arena.store.opening import FORMAT_VERSION
-from arena.store.records import Meeting
+from arena.store.records import BotRecord, Meeting
+from arena.text import slug
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -20,6 +23,13 @@ def migrate(connection: sqlite3.Connection) -> None:
         connection.execute("CREATE TABLE written_pairs (id INTEGER PRIMARY KEY)")
         connection.execute("INSERT INTO written_pairs SELECT id FROM pairs")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def was_a_duel(name: str, bots: Iterable[BotRecord]) -> bool:
+    """Where the settings do not say, only the made-up name does. A round robin's was its bots' names alone."""
+    names = sorted(slug(bot.name)[:12] for bot in bots if bot.active)
+    found = re.fullmatch(r"(duel-.*)-[0-9a-f]{6}", name)
+    return found is not None and len(names) == 2 and found[1] != "-".join(names)
 
 
 def read_meetings(connection: sqlite3.Connection) -> list[Meeting]:

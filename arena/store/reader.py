@@ -9,10 +9,12 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from arena.errors import InputError
 from arena.referee.faults import Fault
 from arena.store.bots import count_pairs, read_bots, tallies
-from arena.store.formats import format_of, read_meetings
+from arena.store.formats import format_of, read_meetings, was_a_duel
 from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
 from arena.store.records import (
     DRAW,
@@ -45,6 +47,8 @@ class Database:
         self.settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
         self.game = self.settings.stored_game()
         self.bots = read_bots(connection, self.game)
+        if self.settings.is_duel is None:
+            self.settings = replace(self.settings, is_duel=was_a_duel(self.settings.name, self.bots.values()))
         self._seating = lru_cache(4096)(partial(seating, sides=self.game.sides))
 
     @classmethod

@@ -23,6 +23,13 @@ Lineup = tuple[int, int, int, int]
 DRAW = -1
 """What the column `winner` holds for a draw."""
 LADDER = "ladder"
+FORMAT_WORDS = {
+    "round-robin": "round robin",
+    "gauntlet": "gauntlet",
+    "swiss": "Swiss",
+    "knockout": "knockout",
+    LADDER: "ladder",
+}
 UNRATED = 0
 """The round of a ladder's pairs that were played as a challenge. Every other round is 1 or more."""
 
@@ -72,6 +79,19 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Secret too. A ladder's final has the ladder's seed here, so that everyone keeps their alias."""
     precision: int = 25
     """A ladder plays a version until its own matches leave about this many Elo either way."""
+    is_duel: bool | None = None
+    """Whether it stops at a verdict. Releases 1.0 and 1.1 did not store this: see `formats.was_a_duel`."""
+
+    def description(self) -> str:
+        """What was played, such as "round robin of Scopa d'Assi to 31"."""
+        form = "duel" if self.is_duel else FORMAT_WORDS[self.format]
+        partners = ", with mixed partners" if self.partners == "mixed" else ""
+        return f"{form} of {self.stored_game().description()}{partners}"
+
+    @property
+    def default_name(self) -> str:
+        description = self.description()
+        return description[0].upper() + description[1:]
 
     @property
     def can_repeat(self) -> bool:

@@ -58,16 +58,13 @@ class Config(Struct, frozen=True, kw_only=True):
     retry_benched: bool = False
     final_of: Settings | None = None
     """The ladder whose final this is."""
+    duel_folder: str | None = None
+    """The name of its folder, if it is a duel."""
 
     @property
-    def title(self) -> str:
-        """The tournament's name, else its file's, else one that only these bots and this game have."""
-        if self.name or self.file:
-            return self.name or Path(self.file or "").stem
-        identity = json.dumps([sorted((bot.origin, bot.args) for bot in self.bots), self.game_identity])
-        names = sorted(slug(bot.default_name)[:12] for bot in self.bots)
-        field = "-".join(names) if len(names) <= 3 else f"{len(names)}-bots"
-        return f"{field}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
+    def title(self) -> str | None:
+        """The name that the user gave it, or else its file's."""
+        return self.name or (self.file.stem if self.file else None)
 
     @property
     def game_identity(self) -> list[object]:
@@ -78,7 +75,12 @@ class Config(Struct, frozen=True, kw_only=True):
 
     @property
     def folder(self) -> Path:
-        return Path("results", slug(self.title))
+        """Named after its title, or else in a way that only these bots and this game are."""
+        identity = json.dumps([sorted((bot.origin, bot.args) for bot in self.bots), self.game_identity])
+        names = sorted(slug(bot.default_name)[:12] for bot in self.bots)
+        field = "-".join(names) if len(names) <= 3 else f"{len(names)}-bots"
+        made_up = f"{field}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
+        return Path("results", slug(self.duel_folder or self.title or made_up))
 
 
 def config_for(arguments: Sequence[str], **flags: Any) -> Config:

@@ -35,7 +35,7 @@ def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> C
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
     identity = msgspec.json.encode([sides, config.game_identity, config.limits, config.seed, trust_bots])
     names = "-".join(slug(name)[:16] for name, _, _ in sides)
-    return replace(config, name=f"duel-{names}-{hashlib.sha256(identity).hexdigest()[:6]}")
+    return replace(config, duel_folder=f"duel-{names}-{hashlib.sha256(identity).hexdigest()[:6]}")
 
 
 def _sides(first: str, second: str) -> tuple[Source, ...]:

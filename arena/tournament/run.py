@@ -116,8 +116,8 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
         raise InputError(f"{config.file}, challengers: '{name}' is not among the bots; {suggestion(name, names)}")
     if set(challengers) == set(names):
         raise InputError(f"{config.file}, challengers: every bot is a challenger, so there is no field to meet")
-    return Settings(
-        name=config.title,
+    settings = Settings(
+        name="",
         seed=config.seed or "",
         protection="sandbox" if confined else "none",
         format=config.format,
@@ -133,7 +133,9 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
         seeding=tuple(names) if FORMATS[config.format].is_adaptive else (),
         house=config.final_of.house if config.final_of else (),
         alias_seed=config.final_of.seed if config.final_of else None,
+        is_duel=config.duel_folder is not None,
     )
+    return replace(settings, name=config.title or settings.default_name)
 
 
 def _begin(

@@ -16,6 +16,11 @@ from arena.classes.students import read_students
 
 FORMAT_2 = Path(__file__).with_name("format_2")
 GAME_FLAGS = {"stock": [], "draws": ["--game", FORMAT_2 / "noughts.py"], "server": []}
+# Release 1.1 let a bot that won or lost every match move the others.
+CORRECTED = {
+    ("server", "Ann"): {"elo": 1054.42, "high": 1611.50},
+    ("server", "random"): {"elo": 1054.42, "high": 1550.27},
+}
 
 
 def unpacked(name, folder):
@@ -41,7 +46,8 @@ def test_a_folder_opens_whole_and_verifies(command, tmp_path, name):
     command("verify", folder, *GAME_FLAGS[name])
     now = json.loads(command("standings", folder, "--format", "json").stdout)["bots"]
     for row, before in zip(now, then["standings"]["bots"], strict=True):
-        assert {key: row[key] for key in before} == pytest.approx(before, abs=0.01)
+        expected = before | CORRECTED.get((name, row["bot"]), {})
+        assert {key: row[key] for key in before} == pytest.approx(expected, abs=0.01)
     assert command("stats", folder, "--anonymous", "--format", "json").stdout.count(then["alias"])
 
 

@@ -23,8 +23,15 @@ from tournaments import match_objects
 FORMAT_1 = Path(__file__).with_name("format_1")
 # Release 1.0 left out a deal that a forfeit cut short, which rewarded crashing in one that was going badly.
 CORRECTED_MARGINS = {("round-robin", "first"): 5.24, ("round-robin", "Niccolò"): 5.10, ("round-robin", "flaky"): -12.5}
-# It also took the gap to a bot that lost every match for known, which made these intervals too narrow.
-CORRECTED_HIGHS = {("round-robin", "first"): 2102.42, ("round-robin", "Niccolò"): 2102.42}
+# It counted a bot that lost every match into the mean, and fitted a knockout as if its pairings had been planned.
+CORRECTED_RATINGS = {
+    ("round-robin", "first"): (1500, 1361.00, 1639.00),
+    ("round-robin", "Niccolò"): (1500, 1361.00, 1639.00),
+    ("round-robin", "flaky"): (1007.82, None, 1479.35),
+    ("knockout", "first"): (1500, 1301.61, 1698.39),
+    ("knockout", "twin"): (1500, 1243.12, 1756.88),
+    ("knockout", "last"): (1500, 1243.12, 1756.88),
+}
 
 
 def unpacked(name, folder):
@@ -51,7 +58,7 @@ def test_a_format_1_database_opens_whole_and_verifies(name, tmp_path):
     now = standings(folder)
     for row in json.loads((FORMAT_1 / f"{name}.json").read_text())["bots"]:
         expected = row | {"margin": CORRECTED_MARGINS.get((name, row["bot"]), row["margin"])}
-        expected["high"] = CORRECTED_HIGHS.get((name, row["bot"]), row["high"])
+        expected |= zip(("elo", "low", "high"), CORRECTED_RATINGS.get((name, row["bot"]), ()), strict=False)
         assert {key: now[row["bot"]][key] for key in row} == pytest.approx(expected, abs=0.01)
 
 

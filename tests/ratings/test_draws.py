@@ -5,9 +5,9 @@ import pytest
 
 from arena.ratings.elo import rate
 from arena.ratings.margins import margin_interval
+from arena.ratings.matchups import Outcomes
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, play, schedule, win_chance
-from arena.ratings.strengths import Outcomes
 
 
 def test_two_draws_rate_as_a_win_and_a_loss():

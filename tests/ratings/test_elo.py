@@ -10,8 +10,10 @@ from scipy.optimize import minimize
 from tools import slow
 
 from arena.ratings.elo import ELO_PER_LOGIT, rate
-from arena.ratings.simulation import play, schedule
-from arena.ratings.strengths import Outcomes
+from arena.ratings.matchups import Outcomes
+from arena.ratings.simulation import holds, joined, on_the_scale_of, play, schedule
+from arena.store.records import Meeting
+from arena.tournament.schedulers.swiss import draw_round
 
 
 def results(*matchups):
@@ -168,31 +170,103 @@ tables = st.permutations(range(7)).flatmap(lambda bots: st.sampled_from([tuple(b
 pair_counts = st.sampled_from([(0, 0, 1), (0, 1, 0), (0, 0, 300), (0, 300, 0), (1, 0, 300), (2, 3, 1)])
 
 
-@given(st.lists(st.tuples(tables, pair_counts), min_size=1, max_size=12))
-def test_any_results_give_finite_ratings_inside_open_intervals(matchups):
-    for rating in rate(results(*((seats, *counts) for seats, counts in matchups))).values():
+@given(st.lists(st.tuples(tables, pair_counts), min_size=1, max_size=12), st.sampled_from(["planned", "adaptive"]))
+def test_any_results_give_finite_ratings_inside_open_intervals(matchups, kind):
+    ratings = rate(results(*((seats, *counts) for seats, counts in matchups)), schedule=kind).values()
+    fixed = [rating for rating in ratings if rating.low == rating.high == 1500]
+    for rating in ratings:
         assert all(math.isfinite(value) for value in rating if value is not None)
-        assert rating.low is None or rating.low < rating.elo
-        assert rating.high is None or rating.high > rating.elo
         assert rating.rank_low <= rating.rank <= rating.rank_high
+        if rating not in fixed:
+            assert rating.low is None or rating.low < rating.elo
+            assert rating.high is None or rating.high > rating.elo
+    for reference in fixed:  # only where nobody else in the group has an interval
+        assert [r for r in ratings if r.group == reference.group and None not in r] == [reference]
 
 
-@pytest.mark.parametrize(("bots", "spread", "hopeless", "runs"), [(4, 4000, 0, 700), *slow((20, 800, 1, 200))])
-def test_intervals_cover_the_truth_where_sweeps_link_the_field(bots, spread, hopeless, runs):
+def coverage(ratings, truth):
+    truth = on_the_scale_of(ratings, truth)
+    return [holds(rating, truth[bot]) for bot, rating in ratings.items() if rating.low != rating.high]
+
+
+@pytest.mark.parametrize(("bots", "spread", "hopeless", "runs"), [(4, 4000, 0, 400), (8, 800, 1, 200)])
+def test_intervals_and_bounds_cover_the_truth_where_sweeps_link_the_field(bots, spread, hopeless, runs):
     random, covered = np.random.default_rng(7), []
     for _ in range(runs):
         truth = random.uniform(0, spread, bots)
         truth[:hopeless] = -random.uniform(1000, 3000, hopeless)
-        truth += 1500 - truth.mean()
-        for bot, rating in rate(play(truth, round_robin(bots, 10), -0.3, random)).items():
-            assert (rating.low, rating.high) != (None, None)
-            covered.append((rating.low or -math.inf) <= truth[bot] <= (rating.high or math.inf))
-    assert 0.93 <= np.mean(covered) <= 0.97
+        ratings = rate(play(truth, round_robin(bots, 10), -0.3, random))
+        assert all((rating.low, rating.high) != (None, None) for rating in ratings.values())
+        covered += coverage(ratings, truth)
+    assert np.mean(covered) >= 0.94
 
 
-def test_a_sweep_widens_only_the_side_that_it_leaves_in_doubt_and_never_under_an_anchor():
-    even, swept = ((0, 1), 3, 4, 3), [((0, 2), 0, 0, 10), ((1, 2), 0, 0, 10)]
-    rating = rate(results(even, *swept))[0]
-    assert rating.high - rating.elo > 2 * (rating.elo - rating.low)
-    rating = rate(results(even, *swept), anchor=(1, 0))[0]
-    assert rating.high - rating.elo == pytest.approx(rating.elo - rating.low)
+@pytest.mark.parametrize("kind", ["planned", "adaptive"])
+@pytest.mark.parametrize("newcomers", [[9000], [-9000], [9000, -9000, -18000]])
+@pytest.mark.parametrize(("bots", "pairs"), [(2, 3), (4, 6), (12, 1), (40, 2)])
+def test_a_bot_that_won_or_lost_everything_moves_nobody_else(bots, pairs, newcomers, kind):
+    truth = np.array([*np.linspace(0, 150, bots), *newcomers])
+    outcomes = play(truth, round_robin(len(truth), pairs), 0, np.random.default_rng(8))
+    without = Outcomes(*(column[(outcomes.seats < bots).all(axis=1)] for column in outcomes[:3]))
+    before, after = rate(without, schedule=kind), rate(outcomes, schedule=kind)
+    assert np.array([after[bot][1:4] for bot in before]) == pytest.approx(np.array([r[1:4] for r in before.values()]))
+    for bot, strength in enumerate(newcomers, bots):
+        assert (after[bot].low is None, after[bot].high is None) == (strength < 0, strength > 0)
+
+
+def test_a_partner_who_loses_everything_moves_nobody_else():
+    random = np.random.default_rng(9)
+    outcomes = play(np.array([0, 50, 100, 150, 200, -9000]), random.random((300, 6)).argsort(axis=1)[:, :4], 0, random)
+    without = Outcomes(*(column[(outcomes.seats < 5).all(axis=1)] for column in outcomes[:3]))
+    before, after = rate(without), rate(outcomes)
+    assert np.array([after[bot][1:4] for bot in before]) == pytest.approx(np.array([r[1:4] for r in before.values()]))
+    assert after[5].low is None and after[5].high < after[0].low
+
+
+def test_a_chain_of_sweeps_is_measured_from_its_middle():
+    ratings = rate(results(*((two, 0, 0, 10) for two in combinations(range(5), 2))))
+    assert ratings[2][1:4] == (1500, 1500, 1500)
+    assert ratings[0].low > ratings[1].low > 1500 > ratings[3].high > ratings[4].high
+    assert [(r.rank_low, r.rank_high) for r in ratings.values()] == [(rank, rank) for rank in range(1, 6)]
+
+
+def test_a_bot_that_no_chain_of_wins_connects_with_the_core_has_no_bound():
+    ratings = rate(results(((0, 1), 3, 4, 3), ((2, 0), 0, 0, 10), ((2, 3), 0, 0, 10)))
+    assert (ratings[3].low, ratings[3].high) == (None, None)
+
+
+def test_a_bound_holds_the_doubt_about_the_rival_that_it_rests_on():
+    sweep = ((2, 0), 0, 0, 10)
+    sure, unsure = (rate(results(((0, 1), n, 2 * n, n), sweep), anchor=(1, 0))[2] for n in (100, 1))
+    assert sure.elo == pytest.approx(unsure.elo) and sure.low > unsure.low + 10
+
+
+def short_swiss(truth, random, pairs=1):
+    meetings, played = [], []
+    for number in range(9):
+        drawn = draw_round(range(1, len(truth) + 1), meetings)
+        played.append(play(truth, schedule(drawn, pairs) - 1, 0, random))
+        for (one, other), lead in zip(drawn, played[-1].wins.reshape(pairs, -1).sum(axis=0) - pairs, strict=True):
+            meetings.append(Meeting(number, 0, one, other, winner=one if lead > 0 else other if lead else None))
+    return rate(joined(played), schedule="adaptive")
+
+
+def test_a_short_swiss_is_not_stretched():
+    random, covered, errors = np.random.default_rng(10), [], []
+    for _ in range(12):
+        truth = random.uniform(0, 800, 100)
+        ratings = short_swiss(truth, random)
+        covered += coverage(ratings, truth)
+        errors += list(elos(ratings) - on_the_scale_of(ratings, truth))
+    assert np.sqrt(np.mean(np.square(errors))) <= 120
+    assert np.mean(covered) >= 0.9
+
+
+def test_the_prior_of_a_swiss_leaves_true_outliers_out_there():
+    random, leads = np.random.default_rng(11), []
+    for _ in range(8):
+        truth = random.normal(0, 120, 100)
+        truth[[20, 70]] = 600, -600
+        ratings = short_swiss(truth, random, pairs=3)
+        leads.append(ratings[20].elo - ratings[70].elo)
+    assert np.mean(leads) == pytest.approx(1200, rel=0.15)

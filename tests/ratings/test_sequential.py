@@ -58,3 +58,9 @@ def test_wrong_verdicts_stay_under_five_percent(lead, right, coupling):
     random, chance = np.random.default_rng(0), win_chance(np.full(1500, lead))
     verdicts = Counter(decide(pair_wins(chance, coupling, random).tolist(), margin=100).verdict for _ in range(1500))
     assert verdicts[right] >= 0.95 * 1500
+
+
+def test_the_interval_holds_the_truth_though_the_duel_stops_when_it_likes_what_it_sees():
+    random, chance = np.random.default_rng(1), win_chance(np.full(1500, 100.0))
+    intervals = [decide(pair_wins(chance, 0, random).tolist(), margin=100).estimate()[1:] for _ in range(1000)]
+    assert np.mean([low <= 100 <= (high or np.inf) for low, high in intervals]) >= 0.94

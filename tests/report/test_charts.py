@@ -18,7 +18,7 @@ from arena.cli.main import main
 from arena.cli.plot import CHART_KINDS
 from arena.games.scopa.points import PointSources
 from arena.report import chart_data
-from arena.report.chart_data import Estimate, RatedBot, Scale
+from arena.report.chart_data import Estimate, History, RatedBot, Scale
 from arena.report.charts import KINDS, Charts, save_chart
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.page import Page
@@ -47,7 +47,7 @@ def test_names_stay_text_and_cause_no_warning(contest, kind):
     assert not caught
     assert {"$a_{$ costs $5", "Niccolò 中文", contest.faulty, f"Cup {contest.markup}"} <= set(shown)
     assert "broken" not in shown
-    assert "7 bots · 60 matches · 1 benched" in shown
+    assert "Round robin of Scopa d'Assi to 15 · 7 bots · 60 matches · 1 benched" in shown
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml"), ("new/a.pdf", b"%PDF")])
@@ -85,7 +85,7 @@ def test_ratings_and_win_rates_are_those_of_the_results(contest):
     charts = Charts(contest.results)
     rated = contest.results.ranking.standings[:-1]
     assert [(bot.name, *bot.rating) for bot in charts.bots] == [(row.bot, row.elo, row.low, row.high) for row in rated]
-    assert [charts.courses[bot.name][60] for bot in charts.bots] == [bot.rating for bot in charts.bots]
+    assert [charts.history.courses[bot.name][60] for bot in charts.bots] == [bot.rating for bot in charts.bots]
     cells = [text for text in texts(charts.render("head-to-head", "svg")) if text.endswith("%")]
     assert cells[:30] == [f"{row.win_rate:.0%}" for row in contest.results.ranking.head_to_head()]
 
@@ -94,10 +94,42 @@ def test_a_perfect_score_is_drawn_as_a_bound(tmp_path):
     store(tmp_path, {"a": 1, "b": 0}, pairs=3, faults={"b": 1})
     with Results(tmp_path) as results:
         winner, loser = results.ranking.standings
-    assert {f"≥ {winner.low:.0f}", f"≤ {loser.high:.0f}", ratings.OPEN_INTERVAL} <= set(
-        chart_texts(tmp_path, "overview")
-    )
+    assert {f"≥ {winner.low:.0f}", f"≤ {loser.high:.0f}"} <= set(chart_texts(tmp_path, "overview"))
     assert {"0.00", "1.00"} <= set(chart_texts(tmp_path, "points"))
+
+
+@pytest.fixture(scope="module")
+def with_a_loser(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("loser")
+    store(folder, {"a": 1, "b": 0.8, "c": 0.6, "loser": 0}, pairs=6, faults={"loser": 1}, rules=Rules(target=5))
+    with Results(folder) as results:
+        yield results
+
+
+def test_a_bot_with_only_a_bound_is_shown_and_drawn_at_that_bound_alone(with_a_loser, command):
+    charts, loser = Charts(with_a_loser), with_a_loser.ranking.standings[-1]
+    page = Page("A title", "Its subtitle")
+    ratings.draw_overview(page, charts.bots, charts.bots, charts.history)
+    rows, _ = page.finish().axes
+    drawn = {x for line in rows.lines for x, y in line.get_xydata() if y == 3}
+    assert drawn == {rows.get_xlim()[0], loser.high}
+    assert charts.history.courses["loser"] == {}
+    printed = command("standings", with_a_loser.database.folder).stdout
+    assert f"{loser.high:.0f}" in printed and f"{loser.elo:.0f}" not in printed
+
+
+def test_the_history_does_not_drift_as_a_loser_sinks(with_a_loser):
+    points = with_a_loser.history().dropna().groupby("matches").elo
+    assert set(points.mean()[points.size() == 3].round(2)) == {1500}
+
+
+@pytest.mark.parametrize("kind", ["overview", "ratings"])
+def test_a_figure_for_a_paper_gives_its_space_to_the_plot(with_a_loser, kind, monkeypatch):
+    figures, finish = [], Page.finish
+    monkeypatch.setattr(Page, "finish", lambda page: figures.append(finish(page)) or figures[0])
+    Charts(with_a_loser).render(kind, "png", title="", size="8.5x6cm")
+    (plot,) = figures[0].axes
+    assert plot.get_position().height > 0.75 and plot.get_position().width > 0.55
 
 
 def test_groups_are_named_and_kept_apart(tmp_path):
@@ -132,7 +164,7 @@ def test_a_scale_has_width_even_for_equal_ratings():
 def test_no_text_leaves_the_page_or_covers_another(kind, size, inches):
     label = chart_data.labels(f"a long name that ends in number {place}" for place in range(size))
     bots = [RatedBot(name, label[name], 0, n + 1, Estimate(1500 - n / 9, 1400, 1600)) for n, name in enumerate(label)]
-    courses = {bot.name: {2: Estimate(1500, None, None), 17700: bot.rating} for bot in bots}
+    courses = History({bot.name: {3000: Estimate(1500, 1300, 1700), 17700: bot.rating} for bot in bots}, 17700)
 
     def draw(page):
         if kind == "overview":
@@ -146,8 +178,8 @@ def test_no_text_leaves_the_page_or_covers_another(kind, size, inches):
             records.draw_points(page, bots, points, ["scope", "cards", "settebello", "primiera"])
         return page
 
-    page = draw(Page("A tournament with a title of some length", "Its subtitle"))
-    figure = (draw(page.resized(inches)) if inches else page).finish(inches)
+    page = draw(Page("A tournament with a title of some length", "Its subtitle", inches))
+    figure = (draw(page.resized()) if inches else page).finish()
     figure.set_dpi(300 if inches else 100)  # at a low resolution, small type is rounded up
     renderer = FigureCanvasAgg(figure).get_renderer()
     boxes = {text: Text.get_window_extent(text, renderer) for text in figure.texts}

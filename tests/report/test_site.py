@@ -12,7 +12,7 @@ from stored import SEED, SOURCES, store
 from arena.cli.main import main
 from arena.games.scopa.words import describe_rules
 from arena.ratings.elo import rate
-from arena.ratings.strengths import Outcomes
+from arena.ratings.matchups import Outcomes
 from arena.report.chart_data import percent
 from arena.report.stats import TWO_OPPONENTS
 from arena.report.web.profiles import FAULTS_SHOWN, page_path

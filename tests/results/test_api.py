@@ -127,24 +127,19 @@ def test_replaced_and_removed_bots_are_stored_but_never_counted(tmp_path):
         assert set(results.points().bot) == {"b", "c"}
 
 
-def test_a_forfeit_does_not_count_against_the_partner(tmp_path):
+def test_a_partner_who_forfeits_is_the_worst_partner_and_is_ranked_last(tmp_path):
     tables = [lineup for lineup in permutations("abcd") if lineup[0] == "a" and lineup[1] < lineup[3]]
     store(tmp_path, dict.fromkeys("abcd", 0), pairs=3, lineups=tables, partners="mixed", faults={"a": 1})
     table = standings(tmp_path)
     assert list(table.loc["a", ["matches", "wins", "faults", "rank"]]) == [18, 0, 18, 4]
-    assert table.loc[list("bcd"), ["matches", "wins", "faults", "rank"]].to_numpy().tolist() == [[12, 12, 0, 1]] * 3
+    assert table.loc[list("bcd"), ["matches", "wins", "faults", "rank"]].to_numpy().tolist() == [[18, 12, 0, 1]] * 3
     with Results(tmp_path) as results:
-        assert set(results.head_to_head().query("bot != 'a'").win_rate) == {1}
-
-
-def test_a_forfeit_in_one_half_leaves_the_other_half_to_both_partners(tmp_path):
-    store(tmp_path, dict.fromkeys("abcd", 0), pairs=12, lineups=["abcd"], partners="mixed", faults={"b": 0.4})
-    with Results(tmp_path) as results:
-        matches, outcomes = results.matches(), results.ranking.counted.outcomes()
-    assert 1 in set(matches.groupby("pair").fault_kind.count())
-    table, forfeits = standings(tmp_path), matches.fault_kind.count()
-    assert table.matches.to_dict() == {"a": 24, "b": 24, "c": 24, "d": 24 - forfeits}
-    assert (outcomes.matches.sum(), outcomes.wins.sum()) == (24, table.wins["a"])
+        assert results.partners().query("bot == 'b'").set_index("partner").win_rate.to_dict() == {
+            "a": 0,
+            "c": 1,
+            "d": 1,
+        }
+        assert results.points().deals.nunique() == 1
 
 
 def test_a_running_tournament_is_read_as_one_snapshot(tmp_path):

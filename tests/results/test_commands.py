@@ -68,7 +68,7 @@ def test_the_csv_export_is_the_api_table(arena, league, table):
     [
         ((0, 1), 10, "b is stronger than a by at least "),
         ((1, 0.8), 30, "a is stronger than b by {lead:.0f} Elo (95% interval "),
-        ((1, 0), 1, "a won 2 of 2 matches against b, a lead of 280 Elo (it could be 259 behind"),
+        ((1, 0), 1, "do not show which is stronger: a won 2 of 2 matches against b.\n"),
         ((1, 1), 3, "These matches do not show which is stronger: a won 3 of 6 matches against b, a lead of 0 Elo"),
     ],
 )
@@ -98,7 +98,7 @@ def test_partners_that_cannot_be_told_apart_get_no_rank(arena, tmp_path):
 def test_the_benched_are_listed_with_the_reason(arena, league):
     text = arena("standings", league, "--anchor", "fair=1000")
     assert "Benched: broken: forfeited every match" in text and "Not counted: 48 matches" in text
-    assert ["fair", "1000", "anchor"] in [line.split()[1:4] for line in text.splitlines()]
+    assert ["fair", "1000", "fixed"] in [line.split()[1:4] for line in text.splitlines()]
     assert "sandbox" not in text
 
 

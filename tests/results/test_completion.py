@@ -47,10 +47,20 @@ def test_a_benched_bots_matches_are_not_awaited(tmp_path, arena):
     assert (document["played"], document["planned"]) == (2, 2)
 
 
-@pytest.mark.parametrize("settings", [{"format": "ladder"}, {"name": "duel-a-b-0a1b2c"}])
+@pytest.mark.parametrize("settings", [{"format": "ladder"}, {"is_duel": True}, {"name": "duel-a-b-0a1b2c"}])
 def test_a_ladder_and_a_duel_have_no_planned_end(tmp_path, settings):
     store(tmp_path, dict.fromkeys("ab", 1), pairs=1, matches=20_000, rules=Rules(target=1), **settings)
     assert completion(tmp_path) == (2, None)
+
+
+def test_a_round_robin_of_a_bot_called_duel_is_no_duel(tmp_path, command):
+    command("new", "duel")
+    command("run", "duel.py", "greedy", "--matches", 2, "--jobs", 1, "--target", 1)
+    (folder,) = (tmp_path / "results").iterdir()
+    store(tmp_path / "old", {"duel": 1, "greedy": 1}, pairs=1, name=folder.name, rules=Rules(target=1))
+    assert completion(folder) == completion(tmp_path / "old") == (2, 2)
+    with Results(folder) as results:
+        assert results.name == "Round robin of Scopa d'Assi to 1"
 
 
 def test_counting_pairs_takes_steps_for_the_lineups_that_played_and_not_for_every_possible_one(tmp_path):

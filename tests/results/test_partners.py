@@ -17,12 +17,15 @@ def test_a_bots_record_with_each_partner_follows_from_the_matches(arena, tmp_pat
     played, won = Counter(), Counter()
     for match in map(json.loads, arena("export", tmp_path).splitlines()):
         for seat, bot in enumerate(match["seats"]):
-            if not match["fault"] or match["fault"]["seat"] != (seat + 2) % 4:
-                played[bot, match["seats"][seat - 2]] += 1
-                won[bot, match["seats"][seat - 2]] += match["winner"] == seat % 2
+            played[bot, match["seats"][seat - 2]] += 1
+            won[bot, match["seats"][seat - 2]] += match["winner"] == seat % 2
     with Results(tmp_path) as results:
         table = results.partners().set_index(["bot", "partner"])
         assert table.matches.groupby("bot").sum().to_dict() == dict(results.standings()[["bot", "matches"]].values)
+        rates = results.head_to_head().set_index(["bot", "opponent"]).win_rate
+        assert results.standings().faults.sum() > 0
+    assert all(rate + rates[opponent, bot] == pytest.approx(1) for (bot, opponent), rate in rates.items())
+    assert ((table.low <= table.win_rate) & (table.win_rate <= table.high) & (table.high - table.low > 0.2)).all()
     assert (table.matches.to_dict(), table.wins.to_dict()) == (played, won)
     assert len(json.loads(arena("stats", tmp_path, "--format", "json"))["partners"]) == len(played)
     assert "Partners" in arena("stats", tmp_path)

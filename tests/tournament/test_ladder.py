@@ -8,7 +8,7 @@ import pytest
 from stored import store
 
 from arena.ratings.elo import rate
-from arena.ratings.strengths import Outcomes
+from arena.ratings.matchups import Outcomes
 from arena.results import Results
 from arena.store.records import BotRecord, Settings
 from arena.tournament.schedulers.ladder import Ladder
@@ -123,7 +123,7 @@ def test_a_new_version_is_provisional_and_earlier_ones_still_count(tmp_path):
 
 def test_a_ladders_fit_from_tallies_is_a_tournaments_fit(tmp_path):
     tables = []
-    for form in ("round-robin", "ladder"):
+    for form in ("swiss", "ladder"):
         store(tmp_path / form, {"a": 0.9, "b": 0.5, "c": 0.3}, pairs=6, faults={"b": 0.3}, format=form)
         with Results(tmp_path / form) as results:
             tables.append([results.standings().round(3), results.head_to_head().round(3)])

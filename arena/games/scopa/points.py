@@ -62,7 +62,7 @@ def point_sources(matches: Iterable[PlayedMatch], bots: Sequence[str], rules: Ru
 
 
 def _forfeited_deal(match: PlayedMatch, rules: Rules) -> Iterator[tuple[str, tuple[int, ...]]]:
-    """For the winners and the culprit, but not its partner: the six items, the lead, and whether its team dealt."""
+    """For each bot: the six items, the lead, and whether its team dealt."""
     if match.fault_seat is None:
         return
     winner, deal = 1 - match.fault_seat % 2, unpack_deals(match.packed, rules)[-1]
@@ -70,7 +70,8 @@ def _forfeited_deal(match: PlayedMatch, rules: Rules) -> Iterator[tuple[str, tup
     conceded, winners_dealt = conceded_points(rules, deal, winner), deal.layout.dealer % 2 == winner
     for bot in set(match.names[winner::2]):
         yield bot, (*conceded, lead, winners_dealt)
-    yield match.names[match.fault_seat], (*[0] * len(conceded), -lead, not winners_dealt)
+    for bot in set(match.names[1 - winner :: 2]):
+        yield bot, (*[0] * len(conceded), -lead, not winners_dealt)
 
 
 def _summary(bot: str, points: Ints, dealer_lead: Ints, leader_lead: Ints) -> PointSources:

@@ -22,8 +22,9 @@ from matplotlib.transforms import Affine2D, Bbox
 
 INK, MUTED, FAINT, WASH, ACCENT = "#22261f", "#62665c", "#b9bdb4", "#f6f6f2", "#17644a"
 MARGIN = 0.3
-TOP = 1.35
-"""Where the panels start, below the title and their own headings."""
+_BARE_MARGIN = 0.06
+_LOW_PAGE = 3.5
+"""Inches. A page that is lower has no room for its panels' headings."""
 _SMALLEST_TYPE = 0.8
 """To meet a size, panels shrink before the type falls below this share of its usual size."""
 _SMALLEST_PANEL = 0.25
@@ -69,16 +70,25 @@ def row_height(rows: int) -> float:
 
 
 class Page:
-    def __init__(self, title: str, subtitle: str, panel_scale: Size = (1, 1)) -> None:
+    """Without a title it is a figure for a paper, whose caption says the rest, and all its space goes to the plot.
+
+    `size` is the size in inches that it must have, if any.
+    """
+
+    def __init__(self, title: str, subtitle: str, size: Size | None = None, panel_scale: Size = (1, 1)) -> None:
+        self.size = size
+        self.has_headings = bool(title) and (size is None or size[1] >= _LOW_PAGE)
+        self.top = 1.3 if self.has_headings else 0.85 if title else _BARE_MARGIN
+        """Where the panels start."""
+        self._margin = MARGIN if title else _BARE_MARGIN
         self.figure = Figure()
         self._from_corner = Affine2D()
         self._inches = self._from_corner + self.figure.transFigure
         self._title, self._subtitle, self._panel_scale = title, subtitle, panel_scale
-        self._width, self._height = MARGIN + text_width([subtitle]), TOP
+        self._width, self._height = MARGIN, self.top
         self._flexible = [0.0, 0.0]
         self._panels: list[tuple[Axes, Bbox]] = []
         self._notes: list[str] = []
-        self.text(MARGIN, 0.66, subtitle, color=MUTED)
 
     def across(self, width: float) -> float:
         """A panel's width, which may change to meet a size."""
@@ -89,15 +99,20 @@ class Page:
         self._flexible[1] += height
         return max(height * self._panel_scale[1], least)
 
-    def resized(self, size: Size) -> Page:
-        """A blank page, on which the same chart comes out close to the shape of `size`."""
-        natural = self._width + MARGIN, self._height + MARGIN / 2 + 0.18 * len(self._notes)
+    def resized(self) -> Page:
+        """A blank page, on which the same chart comes out close to the shape that it must have."""
+        assert self.size
+        size, natural = self.size, self._outer_size(0.18 * len(self._notes))
         zoom = max(min(size[0] / natural[0], size[1] / natural[1]), _SMALLEST_TYPE)
         across, down = (
             max(1 + (wanted / zoom - now) / (flexible or 1), _SMALLEST_PANEL)
             for wanted, now, flexible in zip(size, natural, self._flexible, strict=True)
         )
-        return Page(self._title, self._subtitle, (across, down))
+        return Page(self._title, self._subtitle, size, (across, down))
+
+    def _outer_size(self, more_height: float = 0) -> Size:
+        """Everything is placed from `MARGIN` on, so a narrower margin is cut off the left."""
+        return self._width - MARGIN + 2 * self._margin, self._height + more_height + self._margin / 2
 
     def text(self, left: float, top: float, text: str, **style: Any) -> None:
         self.figure.text(left, top, text, transform=self._inches, va="center_baseline", **style)
@@ -106,13 +121,14 @@ class Page:
         self.figure.add_artist(Line2D(lefts, tops, color=colour, linewidth=0.7, transform=self._inches))
 
     def heading(self, left: float, text: str) -> None:
-        self.text(left, TOP - 0.27, text, size=10, weight="bold")
-        self.reach(left + text_width([text], 10, "bold"), TOP)
+        if self.has_headings:
+            self.text(left, self.top - 0.27, text, size=10, weight="bold")
+            self.reach(left + text_width([text], 10, "bold"), self.top)
 
     def say(self, text: str) -> None:
         """A sentence in place of a chart."""
-        self.text(MARGIN, TOP + 0.2, text, size=11)
-        self.reach(7, TOP + 0.7)
+        self.text(MARGIN, self.top + 0.2, text, size=11)
+        self.reach(7, self.top + 0.7)
 
     def note(self, text: str) -> None:
         """A line of small print below everything else."""
@@ -129,25 +145,32 @@ class Page:
         """Make the page at least this large."""
         self._width, self._height = max(self._width, right), max(self._height, bottom)
 
-    def finish(self, size: Size | None = None) -> Figure:
-        """With a `size` in inches, the page is scaled to fit it, and then spread out in the direction that has room."""
-        title = text_width([self._title], 15, "bold")
-        shrink = min(max((self._width - MARGIN) / (title or 1), 0.65), 1) if size else 1
-        self.text(MARGIN, 0.38, self._title, size=15 * shrink, weight="bold")
-        self.reach(MARGIN + title * shrink, TOP)
+    def finish(self) -> Figure:
+        """With a size, the page is scaled to fit it, and then spread out in the direction that has room."""
+        size = self.size
+        if self._title:
+            self._write_across(0.36, self._title, 15, weight="bold")
+            self._write_across(0.64, self._subtitle, 9, color=MUTED)
         for note in self._notes:
             letters = int(0.95 * len(note) * (self._width - MARGIN) / text_width([note], 8))
             for line in textwrap.wrap(note, letters) if size else [note]:
                 self.text(MARGIN, self._height + 0.12, line, size=8, color=MUTED)
                 self.reach(MARGIN + text_width([line], 8), self._height + 0.18)
-        width, height = self._width + MARGIN, self._height + MARGIN / 2
+        width, height = self._outer_size()
         self.figure.set_size_inches(size or (width, height))
-        self._from_corner.scale(1 / width, -1 / height).translate(0, 1)
+        self._from_corner.translate(self._margin - MARGIN, 0).scale(1 / width, -1 / height).translate(0, 1)
         for axes, place in self._panels:
             axes.set_position(place.transformed(self._from_corner))
         if size:
             self._zoom(min(size[0] / width, size[1] / height))
         return self.figure
+
+    def _write_across(self, top: float, text: str, type_size: float, weight: str = "normal", color: str = INK) -> None:
+        """A long line gets smaller type before it widens a page that has a size."""
+        width = text_width([text], type_size, weight)
+        shrink = min(max((self._width - MARGIN) / width, 0.65), 1) if self.size else 1
+        self.text(MARGIN, top, text, size=type_size * shrink, weight=weight, color=color)
+        self.reach(MARGIN + width * shrink, self.top)
 
     def _zoom(self, factor: float) -> None:
         """Scale what is measured in points, and so does not follow the page."""

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from arena.report.chart_data import RatedBot, percent
-from arena.report.drawing.page import ACCENT, INK, MARGIN, MUTED, TOP, Page, row_height, text_width
+from arena.report.drawing.page import ACCENT, INK, MARGIN, MUTED, Page, row_height, text_width
 
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("wins", ["#a84a00", "#f2b06b", "#f1efe9", "#8dbde0", "#14558f"])
 MAX_BOTS_WITH_NUMBERS = 24
@@ -21,7 +21,7 @@ def draw_head_to_head(page: Page, bots: Sequence[RatedBot], win_rates: Mapping[t
     numbered = len(bots) <= MAX_BOTS_WITH_NUMBERS
     cell, size = (min(0.8, max(0.36, 4.4 / len(bots))), 9) if numbered else (0.165, 8)
     names = text_width((bot.label for bot in bots), size)
-    left, top, side = MARGIN + names + 0.1, TOP + 0.87 * names + 0.15, cell * len(bots)
+    left, top, side = MARGIN + names + 0.1, page.top + 0.87 * names + 0.15, cell * len(bots)
     page.heading(MARGIN, "Share of matches that the row won against the column")
     axes = page.panel(left, top, side, side)
     axes.set(xlim=(0, len(bots)), ylim=(len(bots), 0))
@@ -69,7 +69,7 @@ def _draw_key(page: Page, left: float, top: float, width: float) -> None:
 def draw_points(page: Page, bots: Sequence[RatedBot], points: Mapping[str, Any], items: Sequence[str]) -> None:
     """A column of bars for each item, all on one scale."""
     rows = {bot.label: points[bot.name] for bot in bots if bot.name in points}
-    pitch, top = row_height(len(rows)), TOP + 0.3
+    pitch, top = row_height(len(rows)), page.top + 0.3
     columns = {item: [getattr(row, item) for row in rows.values()] for item in items}
     inches_per_point = 4.2 / max(sum(map(max, columns.values())), 1)
     left = MARGIN + text_width(rows) + 0.2

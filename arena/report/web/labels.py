@@ -1,12 +1,5 @@
-"""The report's plain words for formats and figures."""
+"""The report's plain words for meetings and figures."""
 
-FORMATS = {
-    "round-robin": "Round robin",
-    "gauntlet": "Gauntlet",
-    "swiss": "Swiss",
-    "knockout": "Knockout",
-    "ladder": "Ladder",
-}
 DECISIONS = {
     None: "not finished",
     "bye": "bye",

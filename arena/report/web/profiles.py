@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from arena.report.chart_data import Course, Scale, history_scale
+from arena.report.chart_data import Course, Scale
 from arena.report.faults import FAULTS, FaultWords
 from arena.report.web.selection import Listing
 from arena.results import Results
@@ -53,7 +53,7 @@ def page_path(name: str) -> str:
 def sketch(course: Course) -> Sketch | None:
     if len(course) < 2:
         return None
-    scale, last = history_scale([course]), max(course)
+    scale, last = Scale.around(course.values()), max(course)
 
     def points(values: Iterable[tuple[int, float]]) -> str:
         return " ".join(f"{100 * matches / last:.1f},{100 - scale.percent(elo):.1f}" for matches, elo in values)

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena import __version__
 from arena.game import Game
-from arena.report.chart_data import percent
+from arena.report.chart_data import Estimate, percent
 from arena.report.web import labels
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
@@ -35,6 +35,7 @@ def templates_for(game: Game, own_folders: Sequence[Path] = ()) -> Environment:
         "size": show_size,
         "ordinal": ordinal,
         "percent": percent,
+        "estimate": lambda row: Estimate(row.elo, row.low, row.high),
         "signed": labels.signed,
         "number": labels.number,
     }

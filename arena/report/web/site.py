@@ -25,7 +25,7 @@ from arena.results.privacy import Privacy
 from arena.results.ranking import Standing, by_place
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.store.opening import reporting_damage
-from arena.store.records import BotRecord
+from arena.store.records import FORMAT_WORDS, BotRecord
 from arena.text import printable
 
 
@@ -131,7 +131,7 @@ class Site:
             "bot.html",
             row=row,
             source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
-            course=sketch(self.charts.courses.get(bot.name, {})),
+            course=sketch(self.charts.history.courses.get(bot.name, {})),
             points=self.charts.points.get(bot.name),
             point_items=self._game.point_items,
             **self._profiles.of(bot.name),
@@ -178,7 +178,7 @@ class Site:
             "has_draws": bool(self._results.ranking.draws),
             "repeats": self._results.ranking.repeats and repeats_note(self._results.ranking.repeats),
             "stakes_vary": self._game.stakes_vary and STAKES_VARY,
-            "format": labels.FORMATS[self._settings.format],
+            "format": FORMAT_WORDS[self._settings.format].capitalize(),
             "decisions": labels.DECISIONS,
             "placed": by_place(self._results.ranking.standings),
             "unfinished": unfinished_note(self._results),

@@ -1,0 +1,66 @@
+"""The fit for a schedule that pairs bots by their results, as a Swiss and a ladder do.
+
+Such a schedule pairs lucky bots with each other, which a plain fit takes for a difference in level. A posterior does
+not depend on how the pairings were chosen, so this one is right as long as its prior resembles the field. The prior is
+therefore a t distribution whose spread is learned from the results.
+"""
+
+import numpy as np
+
+from arena.ratings.matchups import Floats, Matchups
+from arena.ratings.solving import Dispersion, Fit, chances, settle
+
+_TAILS = 6  # the degrees of freedom: a normal distribution would pull true outliers in too far
+_ASSUMED_SPREAD = 2.0  # about 350 Elo. It weighs as much as one bot, and keeps a small field from collapsing
+
+
+def fit_under_field_prior(matchups: Matchups) -> Fit:
+    """The posterior's mean and covariance."""
+    start = np.zeros(2 * matchups.size + len(matchups.seats) + 2)
+    point = settle(lambda at: _Guess(matchups, at).improved() - at, lambda step: np.abs(step).max(), start, mixes=True)
+    guess = _Guess(matchups, point)
+    return Fit(guess.strengths, guess.covariance())
+
+
+class _Guess:
+    """All the unknowns at one point of the search.
+
+    The point holds the strengths, and then the logarithms of four variances: each bot's under the prior, each lead's
+    under the posterior, the field's, and the results' dispersion.
+    """
+
+    def __init__(self, matchups: Matchups, point: Floats) -> None:
+        self._matchups = matchups
+        self.strengths, *logarithms = np.split(point, np.cumsum([matchups.size, matchups.size, len(matchups.seats), 1]))
+        self._prior_variance, lead_variance, self._field_variance, self._dispersion = map(np.exp, logarithms)
+        # Averaging each chance over the doubt about its lead gives the mean. The mode would lie too near the middle.
+        damping = 1 / np.sqrt(1 + np.pi / 8 * lead_variance)
+        self._chance, variance = chances(damping * matchups.leads(self.strengths))
+        self._information = matchups.totals.matches * variance * damping
+        self._prior = np.diag(1 / self._prior_variance)
+        self._posterior = np.asarray(np.linalg.inv(matchups.gram(self._information / self._dispersion) + self._prior))
+        self._lead_variance = matchups.variance_of_leads(self._posterior)
+        leverage = self._information / self._dispersion * self._lead_variance
+        self._observed = Dispersion(matchups, self._chance, self._information, leverage)
+
+    def improved(self) -> Floats:
+        """The next point."""
+        matchups, doubt = self._matchups, np.diag(self._posterior)
+        surprise = matchups.by_bot(matchups.totals.wins - matchups.totals.matches * self._chance) / self._dispersion
+        strengths = self.strengths + self._posterior @ (surprise - self.strengths / self._prior_variance)
+        # MacKay's update: the estimates' squares, over the number of strengths that the results determine.
+        squares = self._field_variance * (strengths**2 / self._prior_variance).sum()
+        determined = matchups.size - (doubt / self._prior_variance).sum()
+        field_variance = (squares + _ASSUMED_SPREAD**2) / (determined + 1)
+        prior_variance = (_TAILS * field_variance + strengths**2 + doubt) / (_TAILS + 1)
+        variances = np.concatenate([prior_variance, self._lead_variance, field_variance, [self._observed.of_field]])
+        return np.concatenate([strengths, np.log(variances)])
+
+    def covariance(self) -> Floats:
+        posterior = self._posterior
+        noise = self._matchups.gram(self._observed.by_matchup * self._information / self._dispersion**2) + self._prior
+        # The field's variance is an estimate too, and every strength moves with it.
+        moves = posterior @ (self.strengths / self._prior_variance)
+        from_results = np.eye(len(posterior)) - posterior / self._prior_variance
+        doubt_about_field = 2 / ((from_results * from_results.T).sum() + 1)
+        return np.asarray(posterior @ noise @ posterior + doubt_about_field * np.outer(moves, moves))

@@ -1,0 +1,113 @@
+"""Results as the fit takes them: summed over each two sides that met, as a sparse design matrix."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+class Outcomes(NamedTuple):
+    """Independent observations, one per row: a mirrored pair."""
+
+    seats: Ints
+    """Four bot numbers. Columns 0 and 2 are one side, and 1 and 3 the other."""
+    matches: Ints
+    wins: Floats | Ints
+    """Matches won by columns 0 and 2, with a draw as half."""
+    times: Ints | None = None
+    """How many pairs each row stands for, if not one."""
+
+
+class Totals(NamedTuple):
+    """Sums over each matchup's observations. The last three tell how much those vary."""
+
+    observations: Floats
+    matches: Floats
+    wins: Floats
+    wins_squared: Floats
+    wins_by_matches: Floats
+    matches_squared: Floats
+
+    def squared_residuals(self, chance: Floats) -> Floats:
+        squares = self.wins_squared - 2 * chance * self.wins_by_matches + chance**2 * self.matches_squared
+        return np.maximum(squares, 0.0)
+
+
+class Matchups:
+    """A row for each two sides that met. The first side's lead is its `head_start` plus the weighted strengths.
+
+    `bots` are the numbers that the outcomes use, and `seats` holds places in that list.
+    """
+
+    def __init__(self, bots: Ints, seats: Ints, weights: Floats, head_start: Floats, totals: Totals) -> None:
+        self.bots = bots
+        self.size = len(bots)
+        self.seats = seats
+        self.weights = weights
+        self.head_start = head_start
+        self.totals = totals
+
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> Self:
+        size = int(outcomes.seats.max()) + 1
+        first, second = (
+            np.minimum(one, other) * size + np.maximum(one, other)
+            for one, other in (outcomes.seats.T[0::2], outcomes.seats.T[1::2])
+        )
+        wins = np.where(first <= second, outcomes.wins, outcomes.matches - outcomes.wins)
+        keys, matchup = np.unique(np.minimum(first, second) * size**2 + np.maximum(first, second), return_inverse=True)
+        seat0, seat2, seat1, seat3 = np.unravel_index(keys, (size,) * 4)
+        if (seat0 == seat2).all() and (seat1 == seat3).all():
+            columns, weights = [seat0, seat1], [1.0, -1.0]
+        else:  # a side's strength is the mean of its two bots'
+            columns, weights = [seat0, seat1, seat2, seat3], [0.5, -0.5, 0.5, -0.5]
+        bots, seats = np.unique(np.stack(columns, axis=1), return_inverse=True)
+        times, matches = np.ones(len(wins)) if outcomes.times is None else outcomes.times, outcomes.matches
+        parts = (1, matches, wins, wins**2, wins * matches, matches**2)
+        totals = Totals._make(np.bincount(matchup, times * part) for part in parts)
+        return cls(bots, seats.reshape(len(keys), -1), np.tile(weights, (len(keys), 1)), np.zeros(len(keys)), totals)
+
+    def part(self, rows: Flags, free: Flags, strengths: Floats) -> Matchups:
+        """Some rows, as matchups of the `free` bots alone. The other bots stay at their `strengths`."""
+        seats, weights = self.seats[rows], self.weights[rows]
+        is_free = free[seats]
+        head_start = self.head_start[rows] + np.where(is_free, 0.0, weights * strengths[seats]).sum(axis=1)
+        places = np.where(is_free, free.cumsum()[seats] - 1, 0)
+        totals = Totals._make(column[rows] for column in self.totals)
+        return Matchups(self.bots[free], places, weights * is_free, head_start, totals)
+
+    def change_in_leads(self, change: Floats) -> Floats:
+        """Xv, where X is the design matrix."""
+        return np.asarray((change[self.seats] * self.weights).sum(axis=1))
+
+    def leads(self, strengths: Floats) -> Floats:
+        return self.head_start + self.change_in_leads(strengths)
+
+    def by_bot(self, values: Floats) -> Floats:
+        """X'v."""
+        return np.bincount(self.seats.ravel(), (values[:, None] * self.weights).ravel(), self.size).astype(float)
+
+    def gram(self, values: Floats) -> Floats:
+        """X'VX, where V has the values on its diagonal."""
+        cells = np.bincount(self._cells.ravel(), (values[:, None] * self._cell_weights).ravel(), self.size**2)
+        return cells.reshape(self.size, self.size).astype(float, copy=False)
+
+    def variance_of_leads(self, covariance: Floats) -> Floats:
+        """The diagonal of XCX'."""
+        return np.asarray((covariance.ravel()[self._cells] * self._cell_weights).sum(axis=1))
+
+    @cached_property
+    def _cells(self) -> Ints:
+        cells = self.seats[:, :, None] * self.size + self.seats[:, None, :]
+        return cells.reshape(len(self.seats), self.seats.shape[1] ** 2)
+
+    @cached_property
+    def _cell_weights(self) -> Floats:
+        return (self.weights[:, :, None] * self.weights[:, None, :]).reshape(self._cells.shape)

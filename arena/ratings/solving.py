@@ -1,0 +1,80 @@
+"""The numerical steps that both priors' fits share."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.ratings.matchups import Floats, Matchups
+
+_TOLERANCE = 1e-7
+_MAX_STEPS = 500
+_LONGEST_STEP = 2.0
+_SHORT_STEP = 0.5
+_STEPS_MIXED = 6
+_PRIOR_INFORMATION = 2.5  # what five even pairs hold: the weight of the assumed dispersion against the observed one
+
+
+class Fit(NamedTuple):
+    """In log-odds."""
+
+    strengths: Floats
+    covariance: Floats
+
+
+def settle(
+    step_from: Callable[[Floats], Floats], length_of: Callable[[Floats], float], point: Floats, *, mixes: bool
+) -> Floats:
+    """Take steps until they vanish.
+
+    A step takes the prior as fixed, though it moves with the strengths, so plain steps close in only slowly. `mixes`
+    asks for Anderson's method: of the recent points and their steps, follow the mixture whose step is shortest.
+    """
+    recent: deque[tuple[Floats, Floats]] = deque(maxlen=_STEPS_MIXED if mixes else 1)
+    last_length = np.inf
+    for _ in range(_MAX_STEPS):
+        step = step_from(point)
+        length = length_of(step)
+        if length < _TOLERANCE:
+            break
+        if length > min(last_length, _SHORT_STEP):
+            recent.clear()
+        last_length = length
+        recent.append((point, step * min(1.0, _LONGEST_STEP / length)))
+        point = point + recent[-1][1]
+        if len(recent) > 1:
+            points, steps = (np.array(each) for each in zip(*recent, strict=True))
+            shares = np.linalg.lstsq(np.diff(steps, axis=0).T, steps[-1], rcond=1e-10)[0]
+            correction = shares @ np.diff(points + steps, axis=0)
+            if np.abs(correction).max() < _SHORT_STEP:  # far from the recent points, they foretell nothing
+                point = point - correction
+    return point
+
+
+def chances(leads: Floats) -> tuple[Floats, Floats]:
+    """The chance of a win at each lead, and the variance of one match."""
+    surprise_win, surprise_loss = np.logaddexp(0, -leads), np.logaddexp(0, leads)
+    return np.exp(-surprise_win), np.exp(-surprise_win - surprise_loss)
+
+
+def inverse(information: Floats, hidden: Floats) -> Floats:
+    """Of a matrix that says nothing about the changes in `hidden`."""
+    return np.asarray(np.linalg.inv(information + hidden) - hidden)
+
+
+class Dispersion:
+    """How much the pairs vary, where two independent matches make 1 and pairs that always split make 0.
+
+    A few pairs say little, so each matchup borrows from the whole field; or from independence, as far as
+    the ratings rest on that matchup alone. That keeps an interval from ever closing.
+    """
+
+    def __init__(self, matchups: Matchups, chance: Floats, information: Floats, leverage: Floats) -> None:
+        observed = matchups.totals.squared_residuals(chance)
+        expected = information * (1 - leverage / matchups.totals.observations)
+        self.of_field = float((observed.sum() + _PRIOR_INFORMATION) / (expected.sum() + _PRIOR_INFORMATION))
+        assumed = leverage + (1 - leverage) * self.of_field
+        self.by_matchup: Floats = (observed + _PRIOR_INFORMATION * assumed) / (expected + _PRIOR_INFORMATION)
