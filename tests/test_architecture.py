@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parent.parent / "arena"
-BASICS = {"errors", "text", "units", "yamlfile", "drives", "logs", "__version__", "SCHEMA"}
+BASICS = {"errors", "text", "units", "yamlfile", "drives", "files", "logs", "__version__", "SCHEMA"}
 SCOPA = {"scopa", "sdk", "search", "env"}
 # Each may import the basics and those before it.
 LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "engines", "tournament", "results", "report"]
