@@ -1,27 +1,19 @@
 """grades.csv, as a spreadsheet opens it."""
 
-import csv
-import io
-import re
 from collections.abc import Mapping, Sequence
 
 from arena.classes.grades import Grade
 from arena.game import Game
-from arena.text import printable
-
-# An Excel that expects the other separator splits cells at this one, quoted or not.
-_FORMULA = re.compile(r"(^|[,;])(?=[\s\"]*[=+\-@])")
+from arena.report.csv_format import Number, csv_text
 
 
 def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: Game, *, semicolons: bool) -> bytes:
     """The byte order mark tells Excel that it is UTF-8."""
     has_places = any(grade.entry.standing and grade.entry.standing.place for grade in grades)
     rows = [_row(grade, pages[grade.entry.name], game, has_places=has_places) for grade in grades]
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=";" if semicolons else ",")
-    for cells in (rows[0], *(row.values() for row in rows)):
-        writer.writerow([_cell(cell, "," if semicolons else ".") for cell in cells])
-    return text.getvalue().encode("utf-8-sig")
+    decimal_mark, separator = (",", ";") if semicolons else (".", ",")
+    cells = [[_cell(value, decimal_mark) for value in values] for values in (rows[0], *(row.values() for row in rows))]
+    return csv_text(cells, separator=separator, line_end="\r\n").encode("utf-8-sig")
 
 
 def _row(grade: Grade, page: str, game: Game, *, has_places: bool) -> dict[str, object]:
@@ -54,5 +46,5 @@ def _row(grade: Grade, page: str, game: Game, *, has_places: bool) -> dict[str, 
 
 def _cell(value: object, decimal_mark: str) -> object:
     if isinstance(value, float):
-        return f"{round(value, 6):z.10g}".replace(".", decimal_mark)
-    return _FORMULA.sub(r"\1'", printable(" ".join(value.split()))) if isinstance(value, str) else value
+        return Number(f"{round(value, 6):z.10g}".replace(".", decimal_mark))
+    return " ".join(value.split()) if isinstance(value, str) else value

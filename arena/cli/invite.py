@@ -34,7 +34,8 @@ def invite(
     what it prints.
     """
     from arena.classes.class_list import names_and_ids
-    from arena.report.data_formats import csv_text
+    from arena.files.permissions import tighten_stdout
+    from arena.report.csv_format import csv_text
     from arena.report.progress import say
     from arena.server.database import FILE_NAME
     from arena.server.invitations import invite_all
@@ -47,6 +48,7 @@ def invite(
     with invite_all(folder, wanted, is_organiser=organiser, replace=replace) as (new, known, served_at):
         url = url or served_at
         rows = [(each.name, each.token, each.link(url or _DEFAULT_URL), each.student_id) for each in new]
+        tighten_stdout()
         sys.stdout.buffer.write(csv_text([("name", "token", "link", "student_id"), *rows]).encode())
         sys.stdout.buffer.flush()
     if is_new:

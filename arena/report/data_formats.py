@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 import sys
 from collections.abc import Iterable, Mapping
@@ -12,9 +10,9 @@ from itertools import chain, islice
 from typing import Any
 
 from arena import SCHEMA
+from arena.report.csv_format import csv_text, rounded
 from arena.results import Results
 from arena.results.export import match_lines
-from arena.text import printable
 
 _ROWS_PER_WRITE = 500
 
@@ -36,7 +34,7 @@ def json_text(results: Results, tables: Mapping[str, str]) -> str:
     }
     for key, name in tables.items():
         table = results.table(name)
-        document[key] = [dict(zip(table.columns, map(_rounded, row), strict=True)) for row in table.rows]
+        document[key] = [dict(zip(table.columns, map(rounded, row), strict=True)) for row in table.rows]
     return json.dumps(document, indent=2, allow_nan=False)
 
 
@@ -60,21 +58,3 @@ def _print(parts: Iterable[bytes]) -> None:
 @lru_cache(maxsize=1024)
 def _cells(values: tuple[object, ...]) -> bytes:
     return csv_text([values]).removesuffix("\n").encode()
-
-
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    cells = ([_inert(cell) if isinstance(cell, str) else _rounded(cell) for cell in row] for row in rows)
-    csv.writer(text, lineterminator="\n").writerows(cells)
-    return text.getvalue()
-
-
-def _rounded(value: object) -> object:
-    return round(value, 6) if isinstance(value, float) else value
-
-
-@lru_cache(maxsize=1024)
-def _inert(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from taking a cell for a formula."""
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -11,7 +11,8 @@ from stored import store
 
 from arena.games.scopa.export_text import deals_json
 from arena.games.scopa.packing import pack_deals, unpack_deals
-from arena.report.data_formats import csv_text, print_csv
+from arena.report.csv_format import csv_text
+from arena.report.data_formats import print_csv
 from arena.results import Results
 from arena.scopa import ALL_PRESETS, Match
 from arena.scopa.dealing import layouts

@@ -6,7 +6,7 @@ import time
 from flask import Blueprint, Response, flash, request
 from werkzeug.wrappers import Response as Answer
 
-from arena.report.data_formats import csv_text
+from arena.report.csv_format import csv_text
 from arena.results import Results
 from arena.results.ranking import Standing, by_place
 from arena.server import challenges, people, submissions, tables
