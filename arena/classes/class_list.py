@@ -8,7 +8,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import product
+from functools import cache
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,15 @@ from arena.text import one_line
 from arena.units import show_size
 
 MAX_SIZE = 20 << 20
+MAX_ROWS = 20_000
+"""More than a class may have students, since a list can also have empty rows, and a row for each member of a team."""
+_MAX_ROW_LENGTH = 1 << 20
+_TOP_ROWS = 100
+_TOP_SIZE = 1 << 18
+"""The headings must be within this many rows and bytes of the start."""
+_SEPARATORS = ",;\t"
+_DETAILS = {"group", "status", "github_username", "submission_timestamp"}
+"""The columns that are read besides the id and the name."""
 
 log = logging.getLogger(__name__)
 
@@ -104,38 +114,80 @@ def _rows(file: Path, platform: str) -> Iterator[tuple[int, dict[str, str]]]:
 
 def _rows_under(file: Path, kinds: Sequence[_Columns], lacking: str) -> Iterator[tuple[int, _Columns, dict[str, str]]]:
     """The rows below the headings of the first kind that the file has. Anything above those is passed over."""
-    text = _read(file)
-    for columns, delimiter in product(kinds, ",;\t"):
-        wanted = {columns.key, *columns.name}
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        rows = ([unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row] for row in reader)
-        try:
-            if headings := next((low for row in rows if wanted <= set(low := [*map(str.lower, row)])), None):
-                for row in rows:
-                    if columns in _PLAIN and any(row[len(headings) :]):
-                        raise csv.Error(
-                            "it has more cells than there are headings: put quotes around a name with a comma"
-                        )
-                    cells = dict.fromkeys(headings, "") | dict(zip(headings, row, strict=False))
-                    if cells[columns.key].lower() != columns.key:
-                        yield reader.line_num, columns, cells
-                return
-        except csv.Error as error:
-            raise InputError(f"{file}, line {reader.line_num}: {error}") from None
+    content = _read(file)
+    columns, separator, place, headings = _find_headings(file, content, kinds, lacking)
+    wanted = {columns.key, *columns.name, *_DETAILS}
+    places = {heading: index for index, heading in enumerate(headings) if heading in wanted}
+    for line, row in islice(_parse(file, content, separator), place + 1, None):
+        if columns in _PLAIN and "".join(row[len(headings) :]).strip():
+            raise InputError(
+                f"{file}, line {line}: it has more cells than there are headings: put quotes around a name with a comma"
+            )
+        cells = {heading: _tidy(row[index]) if index < len(row) else "" for heading, index in places.items()}
+        if cells[columns.key].lower() != columns.key:
+            yield line, columns, cells
+
+
+def _find_headings(
+    file: Path, content: bytes, kinds: Sequence[_Columns], lacking: str
+) -> tuple[_Columns, str, int, list[str]]:
+    """The kind of list, its separator, the number of rows above its headings, and those in lower case."""
+    top = content[:_TOP_SIZE]
+    if len(content) > _TOP_SIZE:
+        top = top[: max(top.rfind(b"\n"), top.rfind(b"\r")) + 1]  # whole lines, so that no character is cut in two
+
+    @cache
+    def top_rows(separator: str) -> list[list[str]]:
+        rows = islice(_parse(file, top, separator), _TOP_ROWS)
+        return [[_tidy(cell).lower() for cell in row] for _, row in rows]
+
+    for columns, separator in product(kinds, _SEPARATORS):
+        for place, row in enumerate(top_rows(separator)):
+            if {columns.key, *columns.name}.issubset(row):
+                return columns, separator, place, row
     raise InputError(f"{file} lacks {lacking}")
 
 
-def _read(file: Path) -> str:
+def _parse(file: Path, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its last line's number. It stops at a limit without looking at the rest."""
+    row_length = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal row_length
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
+        while line := text.readline(_MAX_ROW_LENGTH + 1):
+            row_length += len(line)
+            if row_length > _MAX_ROW_LENGTH:
+                raise InputError(f"{file} has a row that passes the limit of {_MAX_ROW_LENGTH:,} characters")
+            yield line
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    try:
+        for number, row in enumerate(reader, 1):
+            if number > MAX_ROWS:
+                raise InputError(f"{file} passes the limit of {MAX_ROWS:,} rows")
+            row_length = 0
+            yield reader.line_num, row
+    except csv.Error as error:
+        raise InputError(f"{file}, line {reader.line_num}: {error}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text: save it as CSV UTF-8") from None
+
+
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
+
+
+def _read(file: Path) -> bytes:
+    """Without the empty rows at its end, of which a spreadsheet may save a million."""
     try:
         with file.open("rb") as opened:
             content = opened.read(MAX_SIZE + 1)
-        if len(content) > MAX_SIZE:
-            raise InputError(f"{file} is larger than the limit of {show_size(MAX_SIZE)}")
-        return content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text: save it as CSV UTF-8") from None
+    if len(content) > MAX_SIZE:
+        raise InputError(f"{file} is larger than the limit of {show_size(MAX_SIZE)}")
+    return content.rstrip(f"{_SEPARATORS} \r\n".encode())
 
 
 def _utc_time(text: str, place: str) -> datetime:

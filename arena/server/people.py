@@ -4,7 +4,8 @@ import hashlib
 import itertools
 import secrets
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from arena.entrants.house import HOUSE_BOTS
@@ -107,8 +108,9 @@ def _is_taken(database: ServerDatabase, name: str, house: Collection[str]) -> bo
     return name_key(name) in map(name_key, (*HOUSE_BOTS, *house)) or bool(with_name(database, name))
 
 
-def free_name(database: ServerDatabase, name: str, house: Collection[str]) -> str:
-    names = itertools.chain([name], (f"{name[:72]} ({number})" for number in itertools.count(2)))
+def free_name(database: ServerDatabase, name: str, house: Collection[str], first: int = 1) -> str:
+    """The name itself or with a number after it. The numbers below `first` are known to be taken."""
+    names = (f"{name[:72]} ({number})" if number > 1 else name for number in itertools.count(first))
     return next(each for each in names if not _is_taken(database, each, house))
 
 
@@ -119,9 +121,15 @@ def replace_token(database: ServerDatabase, person: Person) -> Invitation:
     return Invitation(person.name, token, person.student_id)
 
 
+def check_room_for(number: int) -> None:
+    """Refuse a list that no contest could hold, before any work is done for it."""
+    if number > MAX_PEOPLE:
+        raise Refusal(400, f"A contest has room for {MAX_PEOPLE:,} people, and this list has {number:,}.")
+
+
 def invite(
     database: ServerDatabase,
-    wanted: Iterable[tuple[str, str | None]],
+    wanted: Sequence[tuple[str, str | None]],
     house: Collection[str],
     *,
     by: str,
@@ -132,7 +140,9 @@ def invite(
 
     Someone who was invited before comes back as a `Person` and keeps their token, unless it is to be replaced.
     """
+    check_room_for(len(wanted))
     seen = set()
+    namesakes: Counter[str] = Counter()
     for name, student_id in wanted:
         if (key := (student_id, None) if student_id else (None, name_key(name))) in seen:
             raise Refusal(400, f"{one_line(student_id or name, 80)} is listed twice, so nobody was invited.")
@@ -156,7 +166,8 @@ def invite(
             yield replace_token(database, known)
         else:
             if student_id:  # two students may share a name
-                name = free_name(database, name, house)
+                namesakes[name] += 1
+                name = free_name(database, name, house, first=namesakes[name])
             invitation = add(database, name, house, is_organiser=is_organiser, student_id=student_id)
             database.record(by, f"invited {invitation.name}{' as an organiser' * is_organiser}")
             yield invitation

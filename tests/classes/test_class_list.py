@@ -80,3 +80,10 @@ def test_a_worksheet_older_than_the_work_leaves_its_lateness_unknown(import_file
     worksheet = "Identifier,Full name,Status\nParticipant 3,Ann,Submitted for grading\nParticipant 4,Bo,No submission\n"
     rows = import_files(download("moodle", pupils), *listing(worksheet))
     assert {name: row["late"] for name, row in rows.items()} == {"Ann": False, "Bo": None}
+
+
+def test_an_oversized_list_is_refused_before_anything_is_imported(command):
+    write_zip("class.zip", download("canvas", PUPILS))
+    flags = listing(class_list("canvas", PUPILS) + "Ann,101,A\n" * 1_000_000)
+    assert "20,000 rows" in command("import", "class.zip", "--out", "entries", *flags, status=2).stderr
+    assert not Path("entries").exists()

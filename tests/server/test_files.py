@@ -2,11 +2,14 @@
 
 import csv
 import io
+import tracemalloc
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from manual import code_in
 
+from arena.classes import class_list
 from arena.errors import InputError
 from arena.server import people, submissions
 from arena.server.contest import load_contest
@@ -113,3 +116,56 @@ def test_a_tournaments_folder_is_not_taken_for_a_servers(command, tmp_path):
 def test_the_manuals_contest_file_is_read_as_it_says(contest):
     read = contest(code_in("tournament-file", "yaml")[1])
     assert (len(read.house), read.final.matches, read.closes.hour) == (3, 100, 18)
+
+
+def peak_memory(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("headings", "row", "rows", "cause"),
+    [
+        ("name,student_id\n", "Ann,17\n", 1_000_000, "20,000 rows"),
+        ("name,student_id\n", "Ann,17\n", 5001, "5,000 people"),
+        ("", "Ann,17\n", 1_000_000, "lacks"),
+        ("Student,ID\n", "a,", 4_000_000, "characters"),
+        ("Student,ID\n", '"\n",', 2_000_000, "characters"),
+    ],
+    ids=["rows", "people", "no headings", "a long line", "a row of many lines"],
+)
+def test_an_oversized_list_is_refused_in_little_memory_and_makes_no_folder(command, headings, row, rows, cause):
+    def refuse():
+        assert cause in command("invite", "out", "--from", "class.csv", status=2).stderr
+
+    Path("class.csv").write_text(headings + row * rows)
+    command("invite", "other", "Ann")  # the imports are not measured
+    assert peak_memory(refuse) < 2 * class_list.MAX_SIZE
+    assert not Path("out").exists()
+
+
+def test_a_spreadsheets_million_empty_rows_do_not_count(command, tmp_path):
+    (tmp_path / "class.csv").write_text("name;student_id\nAnn;17\nBo;\n" + ";\r\n" * 1_000_000)
+    assert [(row["name"], row["student_id"]) for row in invited(command, "--from", "class.csv")] == [
+        ("Ann", "17"),
+        ("Bo", ""),
+    ]
+
+
+def test_the_sites_form_refuses_too_many_names_before_it_stores_one(tmp_path):
+    with ServerDatabase.create(tmp_path / "out") as database, pytest.raises(Refusal, match="5,001"):
+        next(people.invite(database, [(f"Person {number}", None) for number in range(5001)], (), by="boss"))
+
+
+def test_namesakes_are_numbered_without_trying_every_earlier_number(tmp_path):
+    statements = []
+    with ServerDatabase.create(tmp_path / "out") as database, database.transaction():
+        people.add(database, "Ann (2)", ())
+        database._connection.set_trace_callback(statements.append)
+        names = [each.name for each in people.invite(database, [("Ann", f"s{n}") for n in range(200)], (), by="boss")]
+    assert names == ["Ann", *(f"Ann ({number})" for number in range(3, 202))]
+    assert len(statements) < 200 * 15
