@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import count
@@ -11,20 +10,19 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from arena.classes.class_folder import ClassFolder, open_class_folder
 from arena.classes.class_list import with_class_list
 from arena.classes.download import open_download
 from arena.classes.platforms import PLATFORMS, Download, Submission, read_download
-from arena.classes.students import Student, locked, read_students, write_students
+from arena.classes.students import Student
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
-from arena.classes.updating import conflicts, hashes_in, keep_copy, update
+from arena.classes.updating import conflicts, hashes_in, update
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.submissions import name_problem, own_name
 from arena.errors import InputError
 from arena.text import folded
 
 MAX_STUDENTS = 5000
-REPLACED = "replaced"
-"""In the hidden folder: each entry as it was before an import changed it."""
 
 Change = Literal["new", "changed", "unchanged", "held back", "absent"]
 
@@ -56,7 +54,7 @@ def import_download(
     due: datetime | None = None,
     replace_corrections: bool = False,
 ) -> Import:
-    """Bad input writes nothing. An import that is interrupted can be run again."""
+    """Bad input writes nothing. An interruption leaves each entry either as it was or wholly up to date."""
     if download.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"{download} lies in {folder}, where it would be taken for an entry: choose another --out")
     with open_download(download, folder) as listing:
@@ -66,8 +64,8 @@ def import_download(
             raise InputError(f"{download} passes the limit of {MAX_STUDENTS:,} students")
         if due:
             _mark_late(found, due)
-        with locked(folder) as hidden:
-            importer = _Importer(folder, hidden, found.platform, replace_corrections=replace_corrections)
+        with open_class_folder(folder) as entries:
+            importer = _Importer(entries, found.platform, replace_corrections=replace_corrections)
             return Import(found.platform, importer.import_all(found.submissions), found.strays)
 
 
@@ -90,21 +88,17 @@ def problem_of(entry: Path, student: Student | None, found: str | None) -> str |
 
 
 class _Importer:
-    def __init__(self, folder: Path, hidden: Path, platform: str, *, replace_corrections: bool) -> None:
-        self._folder = folder
-        self._hidden = hidden
+    def __init__(self, entries: ClassFolder, platform: str, *, replace_corrections: bool) -> None:
+        self._entries = entries
+        self._folder = entries.folder
         self._platform = platform
         self._replace_corrections = replace_corrections
-        self._students = read_students(folder)
+        self._students = dict(entries.students)
 
     def import_all(self, submissions: list[Submission]) -> list[Imported]:
         named = self._name_entries(submissions)
-        # The names are stored first, so that after a kill the new folders are not taken for the organiser's.
-        write_students(self._folder, self._students)
-        try:
-            outcomes = {entry: self._import(entry, submission) for entry, submission in named.items()}
-        finally:
-            write_students(self._folder, self._students)
+        outcomes = {entry: self._import(entry, submission) for entry, submission in named.items()}
+        self._entries.save(self._students)
         rows = []
         for entry, student in sorted(self._students.items()):
             change, held_back_by = outcomes.get(entry, ("absent", None))
@@ -137,7 +131,7 @@ class _Importer:
         is_new = student.files is None or not os.path.lexists(entry)
         if student.files and not submission.is_in_download:
             return "absent", None
-        with tempfile.TemporaryDirectory(prefix="unpacking-", dir=self._hidden) as scratch:
+        with self._entries.scratch() as scratch:
             try:
                 source, problem = unpack_submission(submission, name, Path(scratch))
             except DamagedDownload as damage:
@@ -147,24 +141,24 @@ class _Importer:
                 (source := Path(scratch, "empty")).mkdir()
             imported, new = {} if is_new else student.files or {}, hashes_in(source)
             is_changed = is_new or new != imported
-            if is_changed and (obstacle := self._update(entry, source, imported, new)):
+            late = student.late if submission.late is None and not is_changed else submission.late
+            updated = replace(student, late=late, files=new, problem=problem, has_newer_files=False)
+            if is_changed and (obstacle := self._update(name, source, imported, updated)):
                 self._students[name] = replace(student, has_newer_files=True)
                 return "held back", obstacle
-        late = student.late if submission.late is None and not is_changed else submission.late
-        self._students[name] = replace(student, late=late, files=new, problem=problem, has_newer_files=False)
+        self._students[name] = updated
         return "new" if is_new else "changed" if is_changed else "unchanged", None
 
-    def _update(self, entry: Path, source: Path, imported: dict[str, str], new: dict[str, str]) -> str | None:
-        """Returns what stands in the way, if anything does."""
+    def _update(self, name: str, source: Path, imported: dict[str, str], student: Student) -> str | None:
+        """Give the entry the student's files from `source`. Returns what stands in the way, if anything does."""
+        entry, new = self._folder / name, student.files or {}
         if entry.is_symlink() or entry.is_file():
             return "the entry is no longer a folder: move it away to take the new files"
-        present = hashes_in(entry)
-        in_the_way = conflicts(imported, present, new)
+        in_the_way = conflicts(imported, hashes_in(entry), new)
         if in_the_way and not self._replace_corrections:
             return f"you have changed {', '.join(in_the_way[:4])}; --replace takes the new files, and copies yours"
-        if present:
-            keep_copy(entry, self._hidden / REPLACED / entry.name)
-        update(entry, source, imported, new, in_the_way)
+        with self._entries.changing(name, student) as copy:
+            update(copy, source, imported, new, in_the_way)
         return None
 
 

@@ -1,16 +1,24 @@
-"""What `arena import` keeps about each student, beside the entries. Every later release must read this file."""
+"""What `arena import` keeps about each student, beside the entries. Every later release must read these files.
 
-import fcntl
+students.json is written when an import begins and when it ends. In between, each entry changes on its own: its new
+folder is built in staged/, its student is noted in pending/, and one rename puts the folder in its place. So a note
+counts from the moment that its staged folder is gone, and the record agrees with the entries wherever an import stops.
+"""
+
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from arena.entrants.imported import STUDENTS_FILE
 from arena.errors import InputError
+from arena.files.atomic import write_private
+from arena.files.permissions import make_private_folder
 
+HIDDEN = STUDENTS_FILE.parent
+STAGED = HIDDEN / "staged"
+PENDING = HIDDEN / "pending"
 _FORMAT = 1
 
 
@@ -24,7 +32,7 @@ class Student(msgspec.Struct, frozen=True, kw_only=True):
     late: bool | None = None
     """None if the download does not say."""
     files: dict[str, str] | None = None
-    """The hash of each file as it was imported, by its path in the entry. None until the first import has ended."""
+    """The hash of each file as it was imported, by its path in the entry. None until its first import has ended."""
     problem: str | None = None
     """Why those files are not what was handed in, or hold no code."""
     has_newer_files: bool = False
@@ -38,7 +46,19 @@ class _File(msgspec.Struct):
 
 def read_students(folder: Path) -> dict[str, Student]:
     """By the name of their entry in `folder`. Empty if nothing was imported there."""
-    path = folder / STUDENTS_FILE
+    moved_in: dict[str, Student] = {}
+    for entry in noted_entries(folder):  # first, because an import that ends meanwhile moves them into students.json
+        if not (folder / STAGED / entry).exists():
+            moved_in |= _read(folder / PENDING / entry)
+    return _read(folder / STUDENTS_FILE) | moved_in
+
+
+def noted_entries(folder: Path) -> list[str]:
+    """Those whose new folder an unfinished import has built, whether or not that is in its place yet."""
+    return [path.name for path in (folder / PENDING).glob("[!.]*")]
+
+
+def _read(path: Path) -> dict[str, Student]:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > _FORMAT:
@@ -55,24 +75,14 @@ def read_students(folder: Path) -> dict[str, Student]:
 
 
 def write_students(folder: Path, students: Mapping[str, Student]) -> None:
-    path = folder / STUDENTS_FILE
-    draft = path.with_suffix(".new")
-    draft.write_text(json.dumps(msgspec.to_builtins(_File(_FORMAT, dict(students))), indent=1))
-    draft.replace(path)
+    _write(folder / STUDENTS_FILE, students)
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[Path]:
-    """Take `folder` for one import, creating it if need be. Gives its hidden part, which only its owner can read."""
-    hidden = (folder / STUDENTS_FILE).parent
-    try:
-        hidden.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = (hidden / "lock").open("a")
-    except OSError as error:
-        raise InputError(f"cannot write entries to {folder}: {error.strerror}") from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{folder} is in use by another import: wait for it") from None
-        yield hidden
+def note_student(folder: Path, entry: str, student: Student) -> None:
+    """Record the student as they will be once the entry's staged folder is in its place."""
+    make_private_folder(folder / PENDING)
+    _write(folder / PENDING / entry, {entry: student})
+
+
+def _write(path: Path, students: Mapping[str, Student]) -> None:
+    write_private(path, json.dumps(msgspec.to_builtins(_File(_FORMAT, dict(students))), indent=1).encode())

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from arena.classes.unpacking import file_hash
 from arena.entrants.snapshots import is_clutter
+from arena.files.permissions import PRIVATE_FILE
 
 Hashes = Mapping[str, str]
 """Of files, by their paths in an entry."""
@@ -47,20 +48,12 @@ def update(entry: Path, source: Path, imported: Hashes, new: Hashes, given_up: l
         with suppress(OSError):  # it stops at the first folder that is not empty
             for parent in PurePath(name).parents[:-1]:
                 (entry / parent).rmdir()
-    entry.mkdir(exist_ok=True)
     for name in changing & new.keys():
         (entry / name).parent.mkdir(parents=True, exist_ok=True)
         if (entry / name).is_dir():
             shutil.rmtree(entry / name)  # only clutter is left in it
-        (source / name).chmod(0o644)  # what strangers sent is not left executable
+        (source / name).chmod(PRIVATE_FILE)  # what strangers sent is not left executable
         (source / name).replace(entry / name)
-
-
-def keep_copy(entry: Path, copies: Path) -> None:
-    """Copy the entry as it stands to the next free number in `copies`."""
-    taken = {path.name for path in copies.glob("*")}
-    number = next(str(number) for number in range(1, len(taken) + 2) if str(number) not in taken)
-    shutil.copytree(entry, copies / number, symlinks=True)
 
 
 def _changing(imported: Hashes, new: Hashes) -> set[str]:

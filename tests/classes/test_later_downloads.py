@@ -1,5 +1,6 @@
 """Importing into a folder that holds an earlier import, and the organiser's own changes."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,8 +9,7 @@ from classes.downloads import Pupil, bot, canvas, download, files_in, moodle, wi
 from commands import standings
 from scripts import write_folder
 
-from arena.classes import importing
-from arena.classes.students import locked
+from arena.classes.class_folder import open_class_folder
 from arena.entrants.imported import STUDENTS_FILE
 from arena.store.reader import Database
 
@@ -109,16 +109,12 @@ def test_a_deleted_entry_comes_back(import_files):
     assert files_in("entries/ada") == ADA.files
 
 
-def test_an_import_that_was_killed_goes_on_without_doubling_anyone(command, import_files, monkeypatch):
-    write_students, files = importing.write_students, download("moodle", [ADA, BO])
-
-    def only_once(*arguments):
-        write_students(*arguments)
-        monkeypatch.setattr(importing, "write_students", lambda *_: None)
-
-    monkeypatch.setattr(importing, "write_students", only_once)
-    import_files(files)
-    monkeypatch.setattr(importing, "write_students", write_students)
+def test_a_first_import_that_was_killed_in_an_earlier_release_goes_on_without_doubling_anyone(import_files):
+    import_files(files := download("moodle", [ADA, BO]))
+    record = json.loads(Path("entries", STUDENTS_FILE).read_text())
+    for student in record["entries"].values():
+        student["files"] = None  # that release stored the names first, and the files at the end
+    Path("entries", STUDENTS_FILE).write_text(json.dumps(record))
     Path("entries/Ada/main.py").unlink()
     assert changes(import_files(files)) == {"Ada": "new", "Bo": "new"}
     assert files_in("entries/Ada") == ADA.files
@@ -127,7 +123,7 @@ def test_an_import_that_was_killed_goes_on_without_doubling_anyone(command, impo
 def test_a_damaged_or_busy_folder_is_left_alone(command, import_files):
     import_files(moodle(ADA))
     again, record = ("import", "download.zip", "--out", "entries"), Path("entries", STUDENTS_FILE)
-    with locked(Path("entries")):
+    with open_class_folder(Path("entries")):
         assert "in use" in command(*again, status=2).stderr
     text = record.read_text()
     for damaged, cause in [
