@@ -5,37 +5,61 @@ import json
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from arena.classes.unpacking import file_hash
+from arena.files.atomic import write_private
+from arena.files.permissions import make_private_file, make_private_folder
 
 _WRITTEN = ".arena-grade.json"
 """The hash of each file as it was last written."""
+_JOURNAL = ".arena-grade.journal"
+"""A line with each file's name and hash, added just before it is written. It remains only after an interruption."""
 
 log = logging.getLogger(__name__)
 
 
 def write_output(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """A file that is not as it was written is renamed. An earlier page that is no longer wanted is removed."""
-    written = _read_hashes(folder / _WRITTEN)
+    """A file that is not as it was written is renamed. An earlier page that is no longer wanted is removed.
+
+    The caller holds the folder's lock.
+    """
+    written = _read_hashes(folder / _WRITTEN) | _written_before_an_interruption(folder)
+    _record(folder, written)
     unwanted = set(written)
-    try:
+    make_private_file(folder / _JOURNAL)
+    with (folder / _JOURNAL).open("a") as journal:
         for name, content in files:
             path, new = folder / name, hashlib.sha256(content).hexdigest()[:32]
             if os.path.lexists(path) and _hash(path) not in (new, written.get(name)):
                 _set_aside(path)
-            path.parent.mkdir(exist_ok=True)
-            draft = path.with_name(".draft")
-            draft.write_bytes(content)
-            draft.replace(path)
+            if path.parent != folder:
+                make_private_folder(path.parent)
+            print(json.dumps([name, new]), file=journal, flush=True)
+            write_private(path, content)
             written[name] = new
             unwanted.discard(name)
-        for name in unwanted:
-            if written.pop(name) == _hash(folder / name) and (folder / name).resolve().is_relative_to(folder.resolve()):
-                (folder / name).unlink()
-    finally:
-        (folder / _WRITTEN).write_text(json.dumps(written, indent=1))
+    for name in unwanted:
+        if written.pop(name) == _hash(folder / name) and (folder / name).resolve().is_relative_to(folder.resolve()):
+            (folder / name).unlink()
+    _record(folder, written)
+
+
+def _record(folder: Path, written: dict[str, str]) -> None:
+    write_private(folder / _WRITTEN, json.dumps(written, indent=1).encode())
+    (folder / _JOURNAL).unlink(missing_ok=True)
+
+
+def _written_before_an_interruption(folder: Path) -> dict[str, str]:
+    written = {}
+    with suppress(FileNotFoundError, ValueError, TypeError):  # the last line may be cut short
+        for line in (folder / _JOURNAL).read_bytes().splitlines():
+            name, announced = json.loads(line)
+            if _hash(folder / name) == announced:
+                written[name] = announced
+    return written
 
 
 def _read_hashes(path: Path) -> dict[str, str]:

@@ -49,9 +49,12 @@ def report(
     """Write a web site with the leaderboard, charts and replays."""
     from arena.report.progress import say
     from arena.report.web.site import write_report
+    from arena.store.folder import tighten_before_publishing
 
     with open_results(folder, anchor, anonymous) as results:
         played = game_of(results.database, game) if replays else None
-        written = write_report(results, out or results.database.folder / "report", replays, include, played)
+        out = out or results.database.folder / "report"
+        tighten_before_publishing(results.database.folder, out)
+        written = write_report(results, out, replays, include, played)
     contents = f"replays of {written.replays:,} of {count(written.matches, 'match', 'matches')}"
     say(f"Wrote {show_size(written.size)}, with {contents}. Open {written.front_page}")

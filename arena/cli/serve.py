@@ -50,6 +50,7 @@ def serve(
         from arena.server.serve import serve as serve_contest
     except ModuleNotFoundError:
         raise HostError(needs_extra("the server", "server")) from None
+    from arena.files.permissions import tighten_stdout
     from arena.report.progress import say
     from arena.server.contest import load_contest
 
@@ -60,6 +61,7 @@ def serve(
         say(f"{contest.name} is at {address}, and keeps everything in {folder}. Ctrl-C stops it.")
         if link:
             say("Keep the organiser's link, which is shown only this once:")
+            tighten_stdout()
             click.echo(link)
         else:
             say(f"For a new organiser's link: {shlex.join(['arena', 'invite', str(folder), organiser, '--replace'])}")

@@ -21,6 +21,8 @@ from arena.referee.pool import Program
 from arena.referee.usage import Usage
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+_FORKING = threading.Lock()
+"""From Python 3.12, filelock makes a fork fail while another thread forks, as two tournaments at once could."""
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ class _Worker:
         self.process = multiprocessing.get_context("fork").Process(
             target=_work, args=(theirs, new_player, core, log_handler), daemon=True
         )
-        with theirs, warnings.catch_warnings():
+        with theirs, _FORKING, warnings.catch_warnings():
             # The only other thread receives the logs, and holds no lock that a worker takes.
             warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
             self.process.start()

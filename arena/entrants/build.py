@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from arena.files.permissions import make_private_folder, tighten
 from arena.referee.faults import BotError
 from arena.referee.usage import as_text
 from arena.sandbox.capture import capture
@@ -65,6 +66,7 @@ def build(
 def restore_build(target: Path, *, confined: bool) -> bool:
     """Fill `target` from the cache, if that has it."""
     cached = _cache_folder(confined=confined) / target.name
+    tighten([cached.parent])
     if os.access(cached, os.R_OK):
         shutil.copytree(cached, target, symlinks=True)
     return target.exists()
@@ -73,7 +75,7 @@ def restore_build(target: Path, *, confined: bool) -> bool:
 def cache_build(target: Path, *, confined: bool) -> None:
     cached = _cache_folder(confined=confined) / target.name
     with contextlib.suppress(OSError):  # no home, a full disk, or another run was quicker: it is only a cache
-        cached.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(cached.parent)
         with tempfile.TemporaryDirectory(dir=cached.parent) as staging:
             Path(shutil.copytree(target, Path(staging, "build"), symlinks=True)).rename(cached)
 

@@ -18,6 +18,8 @@ from pathlib import Path
 from arena.entrants.archives import ARCHIVE_SUFFIXES
 from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.snapshots import content_hash
+from arena.files.locks import locked
+from arena.files.permissions import make_private_folder, tighten
 from arena.text import one_line
 
 SUBMITTED = Path("bots", "submitted")
@@ -73,11 +75,9 @@ def origin_of(name: str) -> str | None:
 @contextmanager
 def locked_submissions() -> Iterator[None]:
     """Wait for any other `arena submit` here to finish storing, and make Ctrl-C wait for this one."""
-    import fcntl  # Windows lacks it, and needs this module's names for `arena new`
-
-    VERSIONS.mkdir(parents=True, exist_ok=True)
-    with (VERSIONS / ".lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    make_private_folder(SUBMITTED)
+    make_private_folder(VERSIONS)
+    with locked(VERSIONS / ".lock"):
         before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
         try:
             yield
@@ -117,6 +117,7 @@ def _add_version(name: str, bot: Path, origin: str | None, staging: Path) -> int
 def _make_current(bot: Path, current: Path | None, staging: Path) -> None:
     (staging / "new").mkdir()
     copy = _copy(bot, staging / "new")
+    tighten([copy])  # bots/submitted may be a link to a folder that others can enter
     if current and (current.name != bot.name or current.is_dir() or bot.is_dir()):
         current.rename(staging / "old")
     copy.replace(SUBMITTED / bot.name)

@@ -17,11 +17,14 @@ from typing import Any
 from matplotlib import rc_context
 
 from arena.errors import InputError
+from arena.files.atomic import write_public
+from arena.files.permissions import make_folder
 from arena.report import chart_data
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.fonts import fallback_fonts
 from arena.report.drawing.page import STYLE, Page, Size
 from arena.results import Results
+from arena.store.folder import tighten_before_publishing
 from arena.text import one_line, suggestion
 
 log = logging.getLogger(__name__)
@@ -149,7 +152,8 @@ def save_chart(
         raise InputError(f"cannot tell a chart's format from '{path}': end its name in .png, .svg or .pdf")
     picture = Charts(results).render(kind, file_format, title, size, [bots] if isinstance(bots, str) else bots, top)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(picture)
+        tighten_before_publishing(results.database.folder, path)
+        make_folder(path.parent)
+        write_public(path.resolve(), picture)  # a link to the chart stays a link
     except (FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"cannot write the chart to {path}: {error.strerror}") from None

@@ -7,6 +7,7 @@ from typing import Self
 
 import msgspec
 
+from arena.files.permissions import make_private_file
 from arena.results.ranking import Standing
 
 FILE_NAME = "cache.db"
@@ -31,7 +32,7 @@ class Cache:
     def create(cls, folder: Path) -> Self:
         for old in folder.glob(f"{FILE_NAME}*"):
             old.unlink()
-        (folder / FILE_NAME).touch(mode=0o600)
+        make_private_file(folder / FILE_NAME)
         cache = cls(folder)
         cache._connection.executescript(
             """PRAGMA journal_mode = WAL;

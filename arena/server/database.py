@@ -11,6 +11,9 @@ from typing import Any, NamedTuple, Self
 
 from arena.drives import remote_drive
 from arena.errors import InputError
+from arena.files.locks import locked
+from arena.files.permissions import make_private_file
+from arena.server.folder import SETUP_LOCK, claim_server_folder
 from arena.store.opening import FILE_NAME as RESULTS
 
 FILE_NAME = "server.db"
@@ -66,11 +69,11 @@ class ServerDatabase:
                 f"{folder} is on {drive}, where several processes cannot share a database: use a local disk"
             )
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch(mode=0o600)
-            database = cls(folder)
-            database._prepare(path)
+            claim_server_folder(folder)
+            with locked(folder / SETUP_LOCK):  # another command may be creating the same database
+                make_private_file(path)
+                database = cls(folder)
+                database._prepare(path)
         except OSError as error:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
         except sqlite3.DatabaseError as error:

@@ -9,6 +9,8 @@ from pathlib import Path
 from arena.entrants.roster import enter_all
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import InputError
+from arena.files.atomic import write_private
+from arena.files.permissions import make_private_folder
 from arena.server.contest import Contest
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
@@ -82,7 +84,6 @@ def log_path(folder: Path, name: str, version: str) -> Path:
 
 def add_to_log(path: Path, text: str, kept: int) -> None:
     """Only the last `kept` bytes stay."""
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    draft = path.with_suffix(".new")
-    draft.write_bytes(((path.read_bytes() if path.exists() else b"") + text.encode())[-kept:])
-    draft.replace(path)
+    make_private_folder(path.parent)
+    earlier = path.read_bytes() if path.exists() else b""
+    write_private(path, (earlier + text.encode())[-kept:])

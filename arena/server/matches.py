@@ -13,6 +13,7 @@ from arena.engines.resources import choose_jobs
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
+from arena.files.atomic import write_private
 from arena.referee.pool import Program, Unstartable
 from arena.server import challenges, people, submissions, tables
 from arena.server.admission import closing_time
@@ -81,7 +82,7 @@ class Matches:
         for name in filter(partial(people.with_name, self._database), names):
             raise InputError(f"a participant is called '{name}' already: give the house's bot another `name:`")
         if self._game.source:
-            self._settings.game.copy_in(self._folder).write_bytes(self._game.source)
+            write_private(self._settings.game.copy_in(self._folder), self._game.source)
         for entrant in entrants:
             program = self._workspace.prepare(entrant, self._contest.limits, self._game.hello())
             if isinstance(program, Unstartable):

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from arena.classes.entries import Participants
 from arena.classes.students import Student
+from arena.files.permissions import make_private_folder
 from arena.server import people
 from arena.server.database import FILE_NAME, ServerDatabase
+from arena.server.folder import claim_server_folder
 from arena.server.ladder_folder import FINAL
 from arena.server.people import Person
-from arena.server.submissions import NOTHING, accepted, of_person
+from arena.server.submissions import NOTHING, UPLOADS, accepted, of_person
 
 
 def participants_of(results: Path) -> Participants | None:
@@ -29,7 +31,9 @@ def participants_of(results: Path) -> Participants | None:
             if not person.is_organiser
         }
         files = {(each.name, each.version or ""): each.path(folder.resolve()) for each in accepted(database)}
-    (folder / NOTHING).mkdir(parents=True, exist_ok=True)
+    claim_server_folder(folder)
+    make_private_folder(folder / UPLOADS)
+    make_private_folder(folder / NOTHING)
     return Participants(students, files, (folder / NOTHING).resolve())
 
 

@@ -1,6 +1,5 @@
 """Starting a contest's site and its processes, and stopping them."""
 
-import fcntl
 import logging
 import signal
 import socket
@@ -8,10 +7,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from arena.errors import HostError, InputError
+from arena.files.locks import locked
 from arena.report.progress import say
 from arena.sandbox.selftest import self_test
 from arena.server import people
@@ -19,11 +19,11 @@ from arena.server.app import create_app
 from arena.server.cache import Cache
 from arena.server.contest import Contest
 from arena.server.database import ServerDatabase, State
+from arena.server.folder import SERVER_LOCK
 from arena.server.http_server import http_server, listen
-from arena.server.ladder_folder import FINAL
 from arena.server.processes import Child, Setup
 from arena.server.server_log import log_file, logging_to
-from arena.server.submissions import UPLOADS, prepare_folder
+from arena.server.submissions import prepare_folder
 from arena.text import printable
 
 _TEND_SECONDS = 0.1
@@ -73,7 +73,8 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         url = url or _address(listener, host)
         database = stack.enter_context(ServerDatabase.create(setup.folder))
-        _lock(setup.folder, stack)
+        refusal = f"{setup.folder} is in use by another server: stop it, or choose another --out"
+        stack.enter_context(locked(setup.folder / SERVER_LOCK, refusal=refusal))
         _check_same_contest(database.state(), contest, folder)
         stack.enter_context(logging_to(log_file(setup.folder)))
         stack.enter_context(logging_to(_OtherThreads()))
@@ -84,7 +85,6 @@ def serve(
             stack.callback(child.stop)
         _start([matches])
         _start([matches, pages])
-        _keep_private(setup.folder)
         served = url, contest.file and printable(str(contest.file)), bool(contest.anonymous)
         database.execute("UPDATE contest SET url = ?, file = ?, anonymous = ?", *served)
         if contest.closes and contest.closes.timestamp() < time.time() and not database.state().final:
@@ -113,24 +113,9 @@ def _check_same_contest(state: State, contest: Contest, folder: Path) -> None:
         )
 
 
-def _keep_private(folder: Path) -> None:
-    """Unpacking a backup leaves the seed and everyone's source readable by the machine's other users."""
-    for path in (*folder.glob("*.db*"), *(folder / name for name in (UPLOADS, "logs", FINAL))):
-        with suppress(FileNotFoundError, PermissionError):
-            path.chmod(0o700 if path.is_dir() else 0o600)
-
-
 def _address(listener: socket.socket, host: str) -> str:
     name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     return f"http://{name}:{listener.getsockname()[1]}"
-
-
-def _lock(folder: Path, stack: ExitStack) -> None:
-    lock = stack.enter_context((folder / ".server.lock").open("a"))
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError(f"{folder} is in use by another server: stop it, or choose another --out") from None
 
 
 def _start(children: Sequence[Child]) -> None:

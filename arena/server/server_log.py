@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from arena.files.permissions import make_private_file
+
 FILE_NAME = "arena.log"
 
 
@@ -21,6 +23,7 @@ def logging_to(handler: logging.Handler) -> Iterator[logging.Handler]:
 
 
 def log_file(folder: Path) -> logging.Handler:
+    make_private_file(folder / FILE_NAME)
     handler = logging.FileHandler(folder / FILE_NAME, encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     return handler

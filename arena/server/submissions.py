@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from arena.files.permissions import make_private_folder
 from arena.server.admission import check_admission, check_open
 from arena.server.contest import Contest
 from arena.server.database import Refusal, ServerDatabase
@@ -149,7 +150,7 @@ def _file_name(sent: str) -> str:
 
 def prepare_folder(folder: Path) -> None:
     """Before serving. What a killed server was still receiving was never acknowledged."""
-    (folder / UPLOADS).mkdir(mode=0o700, exist_ok=True)
+    make_private_folder(folder / UPLOADS)
     for left in (folder / UPLOADS).glob(f"{_INCOMING}*"):
         shutil.rmtree(left)
     _sync(folder)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import logging
 import os
@@ -17,8 +16,11 @@ from msgspec.structs import astuple
 
 from arena.drives import remote_drive
 from arena.errors import HostError, InputError
+from arena.files.locks import locked
+from arena.files.permissions import make_folder, make_private_file
 from arena.referee.faults import Fault
 from arena.store.bots import RETRY_MARK, count_pairs, read_bots, tallies
+from arena.store.folder import LOCK, tighten_results
 from arena.store.formats import migrate, read_meetings
 from arena.store.opening import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, damaged, open_snapshot, reporting_damage
 from arena.store.records import (
@@ -54,10 +56,11 @@ def open_writer(folder: Path) -> Iterator[Writer]:
     """Take the folder for this run, creating it if need be."""
     path = folder / FILE_NAME
     with ExitStack() as stack:
-        _lock(folder, stack)
+        _take_folder(folder, stack)
         drive = remote_drive(folder)
         if path.exists() and (snapshot := open_snapshot(path, is_owner=True)):
             snapshot.close()
+        make_private_file(path)  # SQLite gives its -wal and -shm files the same permissions
         try:
             connection = stack.enter_context(closing(sqlite3.connect(path)))
             if drive:  # the log's index is shared memory, which such a drive cannot keep in step; this does without
@@ -73,17 +76,12 @@ def open_writer(folder: Path) -> Iterator[Writer]:
             raise damaged(folder, str(error)) from None
 
 
-def _lock(folder: Path, stack: ExitStack) -> None:
-    """flock keeps out another run in this process too. lockf is what release 1.0 takes, and works between hosts."""
+def _take_folder(folder: Path, stack: ExitStack) -> None:
+    refusal = f"{folder} is in use by another run: wait for it, or choose another --out"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        stack.callback(os.close, descriptor)
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # closing would leave it to any forked process
-        fcntl.lockf(stack.enter_context((folder / ".lock").open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError(f"{folder} is in use by another run: wait for it, or choose another --out") from None
+        make_folder(folder)
+        stack.enter_context(locked(folder / LOCK, refusal=refusal))
+        tighten_results(folder)
     except OSError as error:
         raise InputError(f"cannot write results to {folder}: {error.strerror}") from None
 

@@ -16,6 +16,7 @@ from arena.entrants.roster import enter_all
 from arena.entrants.sources import for_game
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import InputError
+from arena.files.atomic import write_private
 from arena.game.errors import watching_for_hangs
 from arena.referee.pool import Program
 from arena.store.opening import FILE_NAME
@@ -48,10 +49,12 @@ def run_tournament(
     cluster: str | None = None,
     progress: Progress = lambda done, total: None,
     until: Callable[[Sequence[BotRecord], PairRecord], bool] | None = None,
+    before_writing: Callable[[], None] = lambda: None,
 ) -> list[BotRecord]:
     """Play what `folder` lacks of the tournament, and return its bots as listed. Bad input writes nothing.
 
     `until` is shown the bots and each pair, in schedule order, and ends the run by returning True.
+    `before_writing` is called once the input has been accepted.
     """
     _check_field(config)
     config = replace(config, bots=tuple(for_game(bot, config.game) for bot in config.bots))
@@ -75,11 +78,12 @@ def run_tournament(
         else:
             programs = [workspace.prepare(entrant, config.limits, hello) for entrant in entrants]
 
+        before_writing()
         store = store or stack.enter_context(open_writer(folder))
         log_handler = stack.enter_context(log_file(folder))
         settings, listed = _begin(store, folder, config, settings, entrants)
         if config.game.source:
-            settings.game.copy_in(folder).write_bytes(config.game.source)
+            write_private(settings.game.copy_in(folder), config.game.source)
         bots = {bot.id: bot for bot in listed}
         run_log = stack.enter_context(closing(RunLog(folder, bots, progress, settings.game.flag(folder))))
         engine: Engine

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.engines.batches import BatchResult
+from arena.files.atomic import write_private
+from arena.files.permissions import make_private_file, make_private_folder
 from arena.logs import listening
 from arena.referee.usage import CappedLog, Usage
 from arena.store.records import BotRecord, PairRecord, match_id
@@ -26,6 +28,7 @@ class _LogFile(logging.FileHandler):
 
 @contextmanager
 def log_file(folder: Path) -> Iterator[logging.Handler]:
+    make_private_file(folder / "arena.log")
     handler = _LogFile(folder / "arena.log", encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
     with closing(handler), listening(handler):
@@ -77,8 +80,8 @@ class RunLog:
             return
         for bot, text in self._logs.items():
             path = self._folder / "logs" / self._log_name(self._bots[bot].name)
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(str(text), encoding="utf-8")
+            make_private_folder(path.parent)
+            write_private(path, str(text).encode())
         if self._faults.total() > len(self._faults):
             total, folder = count(self._faults.total(), "fault"), shlex.quote(str(self._folder))
             log.warning("%s in this run. To list every fault: arena matches %s --faults", total, folder)

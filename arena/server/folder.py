@@ -1,0 +1,22 @@
+"""Which files a server's folder holds. All of them are secret, since the site itself publishes what is public."""
+
+from pathlib import Path
+
+from arena.files.atomic import DRAFTS
+from arena.files.permissions import claim_folder, matching
+from arena.store.folder import SECRETS as RESULTS
+
+SERVER_LOCK = ".server.lock"
+SETUP_LOCK = ".setup.lock"
+RESTORED_CONTEST = "contest.yaml"
+"""A backup's copy of the contest file, which has the join code."""
+_SECRETS = (
+    *RESULTS,
+    *("server.db", "server.db-*", "cache.db", "cache.db-*", "uploads", "final"),
+    *(RESTORED_CONTEST, SERVER_LOCK, SETUP_LOCK, DRAFTS),
+)
+
+
+def claim_server_folder(folder: Path) -> None:
+    """Create it, or close what an earlier release or the unpacking of a backup left readable."""
+    claim_folder(folder, matching(folder, _SECRETS))
