@@ -18,7 +18,8 @@ from typing import Any, NoReturn
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
-_LANDLOCK_RESTRICT_SELF = 446
+_LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 445, 446
+_LANDLOCK_PATH_BENEATH, _LANDLOCK_READ_FILE = 1, 4
 _CAPABILITY_VERSION_3 = 0x20080522
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -41,10 +42,21 @@ def _call(function: Any, *arguments: int | bytes) -> None:
         raise OSError(ctypes.get_errno(), f"{function.__name__}: {os.strerror(ctypes.get_errno())}")
 
 
+def _allow_own_memory_map(ruleset: int) -> None:
+    """The C library reads there how large the stack is, and without an answer Python 3.14 assumes half of it."""
+    with contextlib.suppress(OSError):
+        maps = os.open("/proc/self/maps", os.O_PATH)
+        # It stays open, because the rule is tied to an inode, which /proc may drop once nobody holds it.
+        os.set_inheritable(maps, True)
+        rule = struct.pack("=Qi", _LANDLOCK_READ_FILE, maps)
+        _call(_libc.syscall, _LANDLOCK_ADD_RULE, ruleset, _LANDLOCK_PATH_BENEATH, rule, 0)
+
+
 def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
     _call(_libc.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # in case the supervisor itself is killed
     _call(_libc.prctl, _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # so that root does not regain its capabilities on exec
     _call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+    _allow_own_memory_map(ruleset)
     _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, ruleset, 0)
     patched = ctypes.create_string_buffer(
         instructions.replace(struct.pack("I", own_pid), struct.pack("I", os.getpid()))
