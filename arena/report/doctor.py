@@ -24,7 +24,10 @@ _CMAKE = {
     "bot.yaml": "build: cmake -B build && cmake --build build\nrun: build/bot",
     "CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(bot C)\nadd_executable(bot bot.c)",
 }
-_CARGO = {"Cargo.toml": '[package]\nname = "bot"\nversion = "1.0.0"\nedition = "2021"'}
+_CARGO = {
+    "Cargo.toml": '[package]\nname = "bot"\nversion = "1.0.0"\nedition = "2021"',
+    "src/lib.rs": "pub fn unused() {}",  # only for a library does rustc move files between folders
+}
 # Each toolchain's programs, and the files of a bot that needs it.
 _TOOLCHAINS: dict[str, tuple[tuple[str, ...], dict[str, Path | str]]] = {
     "Python": ((), {"bot.py": STARTERS["python"]}),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
+from arena.errors import HostError
 from arena.sandbox.command import BUILD_FILE_SIZE, Command
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.process import Process
@@ -34,6 +35,11 @@ def capture(launcher: Launcher, command: Command, time_limit: float) -> Captured
             excess = _follow(process, command, time_limit, output)
         finally:
             ending = process.end()
+    if ending.status and process.renamer and process.renamer.is_hindered and b"cross-device link" in output.lower():
+        raise HostError(
+            "a build moves files between folders, which this kernel's Landlock forbids, and this machine does not "
+            "let the arena move them for it. That is no fault of the bot's: use Linux 5.19 or newer"
+        )
     return Captured(output.decode(errors="replace"), excess or (str(ending) if ending.status else None))
 
 
@@ -42,14 +48,22 @@ def _follow(process: Process, command: Command, time_limit: float, output: bytea
     pipes = select.poll()
     for pipe in (process.stdout, process.stderr):
         pipes.register(pipe, select.POLLIN)
+    renamer = process.renamer
+    if renamer and renamer.listener is not None:
+        pipes.register(renamer.listener, select.POLLIN)
     started = checked = time.monotonic()
     while True:
         exited = process.meter.state() == "exited"
         ready = pipes.poll(0 if exited else 5)
         if exited and not ready:
             return None
-        for pipe, _ in ready:
-            if chunk := os.read(pipe, 1 << 16):
+        for pipe, events in ready:
+            if renamer and pipe == renamer.listener:
+                if events & select.POLLIN:
+                    renamer.answer()
+                elif events & select.POLLHUP:
+                    pipes.unregister(pipe)
+            elif chunk := os.read(pipe, 1 << 16):
                 output += chunk[: _OUTPUT_KEPT - len(output)]
             else:
                 pipes.unregister(pipe)

@@ -15,6 +15,7 @@ from arena.errors import HostError
 from arena.sandbox import supervisor
 from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command, open_ruleset
 from arena.sandbox.process import Ending, Process
+from arena.sandbox.renames import Renamer, kernel_allows_moves, rename_filter
 from arena.sandbox.syscalls import OWN_PID, compile_filter
 
 
@@ -37,12 +38,14 @@ class Launcher:
             )
 
     def start(self, command: Command) -> Process:
+        needs_renamer = self.confined and command.is_build and not kernel_allows_moves()
         request = {
             "argv": command.argv,
             "folder": command.folder,
             "environment": command.environment,
             "rlimits": _rlimits(command),
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
+            "rename_filter": rename_filter() if needs_renamer else None,
         }
         with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
             pipes = [os.pipe()[::-1], os.pipe(), os.pipe()]  # our end first
@@ -53,8 +56,14 @@ class Launcher:
             if self.confined:
                 descriptors.append(open_ruleset(command))
                 theirs.callback(os.close, descriptors[-1])
+            if needs_renamer:
+                from_build, to_arena = map(theirs.enter_context, socket.socketpair())
+                descriptors.append(to_arena.fileno())
             pid = self._ask(request, tuple(descriptors))
             process = Process(pid, pipes[0][0], pipes[1][0], pipes[2][0], self._end)
+            if needs_renamer:
+                to_arena.close()  # or a build that was killed at its start would be waited for
+                process.renamer = Renamer(_listener_from(from_build), command.folder)
             ours.pop_all()
         return process
 
@@ -87,6 +96,14 @@ class Launcher:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _listener_from(channel: socket.socket) -> int | None:
+    try:
+        _, descriptors = supervisor.receive(channel)
+    except EOFError:
+        return None
+    return descriptors[0] if descriptors else None
 
 
 def _rlimits(command: Command) -> list[tuple[int, int, int]]:

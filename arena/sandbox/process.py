@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from arena.sandbox.meter import meter_for
+from arena.sandbox.renames import Renamer
 
 
 class Ending(NamedTuple):
@@ -29,6 +30,8 @@ class Process:
         self.stdout = stdout
         self.stderr = stderr
         self.meter = meter_for(pid)
+        self.renamer: Renamer | None = None
+        """For a build that cannot move files by itself. It waits until this answers."""
         self._end = end
         self._open = {stdin, stdout, stderr}
         for pipe in (stdin, stderr):  # neither a full stdin nor an empty log may stall the referee
@@ -53,5 +56,7 @@ class Process:
         return self._end(self.pid)
 
     def close(self) -> None:
+        if self.renamer:
+            self.renamer.close()
         while self._open:
             os.close(self._open.pop())

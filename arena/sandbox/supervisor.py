@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
+_SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
 _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 445, 446
 _LANDLOCK_PATH_BENEATH, _LANDLOCK_READ_FILE = 1, 4
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -32,7 +33,7 @@ def send(channel: socket.socket, message: Any, descriptors: tuple[int, ...] = ()
 
 def receive(channel: socket.socket) -> tuple[Any, list[int]]:
     """The next message and its descriptors. Raises EOFError once the other side has gone."""
-    header, descriptors, _, _ = socket.recv_fds(channel, 4, 4)
+    header, descriptors, _, _ = socket.recv_fds(channel, 4, 5)
     body = channel.recv(int.from_bytes(header), socket.MSG_WAITALL) if header else b""
     return marshal.loads(body), descriptors
 
@@ -52,10 +53,23 @@ def _allow_own_memory_map(ruleset: int) -> None:
         _call(_libc.syscall, _LANDLOCK_ADD_RULE, ruleset, _LANDLOCK_PATH_BENEATH, rule, 0)
 
 
-def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
+def _hand_over_renames(channel: int, instructions: bytes, seccomp_call: int) -> None:
+    """Send the descriptor on which the arena hears of each rename. Some containers allow none."""
+    held = ctypes.create_string_buffer(instructions)
+    program = struct.pack("HP", len(instructions) // 8, ctypes.addressof(held))
+    numbers = map(ctypes.c_ulong, (seccomp_call, _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER))
+    listener = _libc.syscall(*numbers, program)
+    with socket.socket(fileno=channel) as arena:
+        send(arena, None, (listener,) if listener >= 0 else ())
+
+
+def _drop_privileges() -> None:
     _call(_libc.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # in case the supervisor itself is killed
     _call(_libc.prctl, _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # so that root does not regain its capabilities on exec
     _call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+
+
+def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
     _allow_own_memory_map(ruleset)
     _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, ruleset, 0)
     patched = ctypes.create_string_buffer(
@@ -81,6 +95,9 @@ def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoR
         with contextlib.suppress(OSError):  # when memory runs out, lose a bot rather than the run
             os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"1000")
         if request["filter"]:
+            _drop_privileges()
+            if request["rename_filter"]:
+                _hand_over_renames(descriptors[4], *request["rename_filter"])
             _confine(descriptors[3], *request["filter"])
         try:
             os.execve(request["argv"][0], request["argv"], request["environment"])
