@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterator
 from random import Random
@@ -12,6 +13,7 @@ from arena.game.errors import GameError, guarded, watching_for_hangs
 from arena.game.finding import find_game, instance_of
 from arena.game.game import Game
 from arena.game.session import JsonSession, Session, line_of
+from arena.game.values import from_numpy, json_of
 
 _OTHER_PLAYS_TRIED = 6
 _SVG = "http://www.w3.org/2000/svg"
@@ -21,8 +23,8 @@ def check_game(game: type[Game] | Game | str, *, matches: int = 20) -> None:
     """Raise `GameError` unless a game keeps to the interface, with its default options and under each preset.
 
     `game` is a game's class, or anything that `--game` takes. In random matches this checks that they end, that views
-    and plays are JSON, that looking changes nothing, that a key repeats its match, and that legal plays apply and
-    others do not. It cannot tell whether a view gives away hidden cards.
+    and plays are JSON, that no message is too long, that looking changes nothing, that a key repeats its match, and
+    that legal plays apply and others do not. It cannot tell whether a view gives away hidden cards.
 
     >>> check_game("scopa", matches=1)
     """
@@ -65,14 +67,14 @@ class _Check:
         self._try_other_plays()
         self._try_the_protocol()
 
-    def _positions(self, session: JsonSession) -> Iterator[str]:
-        """Everything that can be seen of each position of the match, whose plays are drawn as they are needed."""
+    def _positions(self, session: JsonSession) -> Iterator[bytes]:
+        """A hash of all that can be seen of each position of the match, whose plays are drawn as they are needed."""
         while True:
             place = len(session.plays)
             seen = self._seen(session)
             if seen != self._seen(session):
                 raise self._error(place, "looking at a position changed it, or gave another answer the second time")
-            yield seen
+            yield hashlib.sha256(seen.encode()).digest()
             if session.seat < 0:
                 return
             if place == len(self._plays):
@@ -92,8 +94,9 @@ class _Check:
         view, legal = guarded(name, match.view, session.seat), list(guarded(name, match.legal_plays))
         if not all(isinstance(each, dict) for each in (view, *legal)):
             raise self._error(place, "a view and each legal play must be a dictionary, to be sent as a JSON object")
-        try:
-            encoded = [json.dumps(each, allow_nan=False) for each in (view, *legal)]
+        encoded = [json_of(view, "view()", name), *(json_of(play, "legal_plays()", name) for play in legal)]
+        try:  # stricter than in play, where NaN would be sent as null, and a set in any order
+            json.dumps((view, legal), allow_nan=False, skipkeys=True, default=from_numpy)
         except (TypeError, ValueError) as error:
             raise self._error(place, f"a view or a legal play is not JSON: {error}") from None
         if len(set(encoded[1:])) < len(legal):
@@ -122,15 +125,16 @@ class _Check:
         """Through the session that the referee would get, which a game may have replaced."""
         session, place = self._game.start_session(self._key, 0), 0
         earlier: list[dict[str, Any]] = []
+        session.hello()
         while session.seat >= 0:
             legal = json.loads(session.turn(1000, 0).splitlines()[-1])["legal"]
-            stale = [play for play in earlier[-20:] if all(_differ(play, each) for each in legal)]
+            stale = [play for play in earlier if all(_differ(play, each) for each in legal)]
             for line in (b"nonsense\n", b"{}\n", *map(line_of, stale[-2:])):
                 if _accepts(session, line):
                     raise self._error(place, f"{line.decode().strip()} is not legal, and was accepted")
             if not _accepts(session, line := line_of(self._random.choice(legal))):
                 raise self._error(place, f"{line.decode().strip()} is legal, and was refused")
-            earlier += legal
+            earlier = (earlier + legal)[-20:]
             place += 1
         self._game.result_of(session)
 

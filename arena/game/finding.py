@@ -19,6 +19,7 @@ from arena.game.errors import GameError, guarded
 from arena.game.game import Game
 from arena.game.records import GameRecord
 from arena.game.rules import GameRules
+from arena.game.values import make_settings_plain
 from arena.text import one_line, suggestion
 
 DEFAULT_GAME = "scopa"
@@ -108,6 +109,7 @@ def instance_of(kind: object, origin: str) -> Game:
     except TypeError:
         raise GameError(f"the __init__ of {kind.__name__} gets no arguments: put its settings in `options`") from None
     game = guarded(kind.name, kind)
+    guarded(kind.name, make_settings_plain, game)
     if not isinstance(game.sides, tuple | list) or set(game.sides) != {0, 1} or len(game.sides) > _MAX_SEATS:
         raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MAX_SEATS} seats")
     guarded(game.name, lambda: msgspec.convert(msgspec.to_builtins(game.record()), GameRecord))

@@ -21,6 +21,7 @@ from arena.game.records import DuelDetails, GameRecord, PlayedMatch, Result, Tab
 from arena.game.replay import PictureReplay, Replay
 from arena.game.rules import GameRules
 from arena.game.session import JsonSession, Session, line_of, unpack_plays
+from arena.game.values import make_settings_plain
 from arena.text import one_line, suggestion
 from arena.units import parse_choice, parse_switch
 
@@ -86,6 +87,8 @@ class Game(GameRules):
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name") or cls.__name__.lower()
         cls.title = vars(cls).get("title") or cls.__name__
+        for owner in (cls, *(mixin for mixin in cls.__mro__ if not issubclass(mixin, GameRules))):
+            make_settings_plain(owner)
 
     # Options
 
@@ -291,7 +294,7 @@ class Game(GameRules):
     def web_table(self, session: Any, seat: int) -> dict[str, Any]:
         """A match in play, as a person in `seat` may see it. It has the shape of a replay with one frame."""
         drawing = guarded(self.name, session.match.drawing, seat)
-        plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in session.plays[-20:]]
+        plays = [(made["seat"], play_words(made["play"])) for made in session.plays[-20:]]
         return {
             "texts": [drawing or guarded(self.name, session.match.picture, seat)],
             "frames": [[[0] * (len(self.sides) + 1)]],

@@ -5,19 +5,24 @@ from __future__ import annotations
 import hashlib
 import math
 import zlib
+from collections.abc import Mapping
 from random import Random
 from typing import Any, Protocol
 
 import msgspec
 
 from arena.game.errors import GameError, guarded
+from arena.game.messages import MAX_MESSAGE
 from arena.game.records import Result
 from arena.game.rules import GameRules, Outcome, Play
+from arena.game.values import json_of, plain
 from arena.text import one_line
+from arena.units import show_size
 
 PROTOCOL = 1
 FORFEIT = "forfeit"
 _OPENINGS_TRIED = 20
+_TURN = b'{"type":"turn","time_ms":%d,"bank_ms":%d,"view":%b,"legal":%b}\n'
 
 
 class Session(Protocol):
@@ -89,6 +94,9 @@ class JsonSession:
         self.opening = 0
         self.outcome: Outcome | None = None
         self.legal: list[Play] = []
+        """As the bot gets them, with lists for tuples and arrays."""
+        self._own_plays: list[Play] = []  # the same as the game made them, to give back to it
+        self._legal_json = b"[]"
         self.seat = -1
         self._begin(key, opening)
         if self.outcome:
@@ -102,35 +110,48 @@ class JsonSession:
             self.plays: list[Play] = []
             guarded(self._game.name, self._look)
             while len(self.plays) < length and not self.outcome:
-                guarded(self._game.name, self._apply, chance.choice(self.legal))
+                guarded(self._game.name, self._apply, chance.choice(range(len(self.legal))))
             if not self.outcome:
                 self.opening = length
                 return
 
     def hello(self) -> bytes:
-        return line_of({"type": "hello", "protocol": PROTOCOL, "game": self._game.name, "rules": self._game.options})
+        hello = {"type": "hello", "protocol": PROTOCOL, "game": self._game.name, "rules": self._game.options}
+        return self._within_limit(json_of(hello, "`options`", self._game.name) + b"\n", "hello, with its options,")
 
     def turn(self, time_ms: int, bank_ms: int) -> bytes:
         return self.notices(self.seat) + guarded(self._game.name, self._turn, time_ms, bank_ms)
 
     def _turn(self, time_ms: int, bank_ms: int) -> bytes:
-        view = self.match.view(self.seat)
-        return line_of({"type": "turn", "time_ms": time_ms, "bank_ms": bank_ms, "view": view, "legal": self.legal})
+        view = json_of(self.match.view(self.seat), "view()", self._game.name)
+        return self._within_limit(
+            _TURN % (time_ms, bank_ms, view, self._legal_json), "a turn, with its view and plays,"
+        )
+
+    def _within_limit(self, line: bytes, what: str) -> bytes:
+        if len(line) > MAX_MESSAGE:
+            raise self._error(f"{what} takes {len(line):,} bytes, and a message may take {show_size(MAX_MESSAGE)}")
+        return line
+
+    def _error(self, problem: str) -> GameError:
+        return GameError(f"the game {self._game.name} is at fault after {len(self.plays)} plays: {problem}")
 
     def reply(self, line: bytes) -> None:
         guarded(self._game.name, self._apply, self._chosen(line))
         if self.outcome:
             self._end(self.outcome)
 
-    def _chosen(self, line: bytes) -> Play:
-        """A reply may add fields of its own, and may leave out any that it does not need to name one play."""
+    def _chosen(self, line: bytes) -> int:
+        """The play's place in `legal`. A reply may add fields, and leave out any that it does not need to name one."""
         try:
             reply = msgspec.json.decode(line)
         except (ValueError, RecursionError):
             reply = None
-        if reply in self.legal:
-            return self.legal[self.legal.index(reply)]
-        sent = msgspec.json.decode(msgspec.json.encode(self.legal))  # a tuple was sent as a list
+        sent = self.legal
+        try:
+            return sent.index(reply)
+        except (ValueError, RecursionError):
+            pass
         if not isinstance(reply, dict) or not any(reply.keys() & play.keys() for play in sent):
             raise MalformedReply(f'a reply is one entry of "legal", such as {_shown(sent[0])}')
         agreeing = [
@@ -140,33 +161,39 @@ class JsonSession:
         ]
         whole = [place for place in agreeing if sent[place].keys() <= reply.keys()]
         if whole or len(agreeing) == 1:
-            return self.legal[max(whole or agreeing, key=lambda place: len(sent[place]))]
+            return max(whole or agreeing, key=lambda place: len(sent[place]))
         problem = f"which could be any of {len(agreeing)} plays" if agreeing else 'which is not in "legal"'
         raise IllegalReply(f"played {one_line(line.decode(errors='replace'), 120)}, {problem}")
 
-    def _apply(self, play: Play) -> None:
-        self.plays.append({"seat": self.seat, "play": msgspec.Raw(msgspec.json.encode(play))})  # apply may change it
-        self.match.apply(play)
+    def _apply(self, place: int) -> None:
+        self.plays.append({"seat": self.seat, "play": self.legal[place]})
+        self.match.apply(self._own_plays[place])
         self._look()
 
     def _look(self) -> None:
-        game, self.outcome = self._game, self.match.outcome()
-        if self.outcome is not None:
+        game, outcome = self._game, self.match.outcome()
+        if outcome is not None:
+            self.outcome = Outcome(*map(plain, outcome)) if isinstance(outcome, Outcome) else outcome
             problem = _outcome_problem(self.outcome, game)
         else:
-            self.seat, self.legal = self.match.seat_on_turn(), list(self.match.legal_plays() or ())
+            seat, plays = self.match.seat_on_turn(), self.match.legal_plays()
+            self.outcome, self.seat = None, seat if type(seat) is int else plain(seat)
+            self._own_plays = [] if plays is None else list(plays)
+            self._legal_json = json_of(self._own_plays, "legal_plays()", game.name)
+            self.legal = msgspec.json.decode(self._legal_json)
             problem = _turn_problem(self.seat, self.legal, game)
             if len(self.plays) >= game.max_plays:
                 problem = "the match has not ended. Either outcome() returns no Outcome, or max_plays is too low"
         if problem:
-            raise GameError(f"the game {game.name} is at fault after {len(self.plays)} plays: {problem}")
+            raise self._error(problem)
 
     def forfeit(self, seat: int) -> None:
         self._end(Outcome(1 - self._game.sides[seat], None if self._game.max_lead is None else (0, 0), FORFEIT))
 
     def _end(self, outcome: Outcome) -> None:
         self.outcome, self.seat = outcome, -1
-        line = line_of({"type": "match_end", **outcome._asdict()})
+        ending = json_of({"type": "match_end", **outcome._asdict()}, "outcome()", self._game.name)
+        line = self._within_limit(ending + b"\n", "match_end, with its reason,")
         self._notices = [notices + line for notices in self._notices]
 
     def notices(self, seat: int) -> bytes:
@@ -176,7 +203,10 @@ class JsonSession:
     def result(self, own_fields: dict[str, Any]) -> Result:
         assert self.outcome
         winner, score, reason = self.outcome
-        packed = zlib.compress(msgspec.json.encode({"opening": self.opening, "plays": self.plays, **own_fields}))
+        if not isinstance(own_fields, Mapping):
+            raise self._error(f"own_export_fields() must give a dictionary, not {one_line(repr(own_fields))}")
+        stored = {"opening": self.opening, "plays": self.plays, **own_fields}
+        packed = zlib.compress(json_of(stored, "own_export_fields()", self._game.name))
         return Result(winner, (score[0], score[1]) if score else (0, 0), reason, packed, int(reason != FORFEIT))
 
 

@@ -82,7 +82,7 @@ def test_a_broken_game_is_caught(tmp_path, fault):
 def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path):
     class Lenient(JsonSession):
         def _chosen(self, line):
-            return self.legal[0]
+            return 0
 
     game = find_game(str(nim(tmp_path)))
     game.start_session = lambda key, half: Lenient(game, key, half, 0)
