@@ -1,7 +1,6 @@
 """One student's page, with everything that it needs inside it and nothing of anybody else's."""
 
 import base64
-import json
 import os
 import re
 import shlex
@@ -17,7 +16,7 @@ from msgspec.structs import replace
 from arena.classes.grades import Grade, culprit
 from arena.game import Game
 from arena.replay.recording import Recording
-from arena.report.faults import FAULTS, FaultWords, explanation
+from arena.report.faults import FAULTS, FaultWords, explanation, position_lines
 from arena.report.web.rendering import assets_for, templates_for
 from arena.report.web.replays import replay_fields
 from arena.results import Results
@@ -128,19 +127,18 @@ class Feedback:
         match, clean = matches[0], self._privacy.clean
         assert match.fault
         recording = Recording(database, self._game, match.id, None, {})
-        messages = base64.b64encode(recording.messages()).decode()
         rerun = ["arena", "rerun", self._shown_path(database.folder, grade), match.id]
         rerun += ["--game", self._shown_path(Path(self._game_file), grade)] if self._game_file else []
         return FaultShown(
             FAULTS[match.fault.kind],
             clean(match.fault.message),
             explanation(replace(match.fault, turn=None, stderr=""), self._game, None),
-            printable("\n".join(self._game.turn_lines(json.loads(match.fault.turn)))) if match.fault.turn else "",
+            printable("\n".join(position_lines(match.fault, self._game))),
             clean(match.fault.stderr.strip("\n")),
             "baselines" if database is self._gauntlet else "tournament",
             [each.id for each in matches],
             printable(shlex.join(rerun)),
-            messages if len(messages) <= room else None,
+            _messages_within(recording, room),
         )
 
     def _shown_path(self, path: Path, grade: Grade) -> str:
@@ -180,6 +178,16 @@ class Feedback:
     def _replay_fields(self, match: StoredMatch, replays: Sequence[ReplayShown]) -> dict[str, Any]:
         key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
         return replay_fields(match, self._game, key, pages, {each.match.id for each in replays}, self._privacy)
+
+
+def _messages_within(recording: Recording, room: int) -> str | None:
+    """In Base64, or None if that takes more than `room` bytes."""
+    messages = bytearray()
+    for lines in recording.messages():
+        messages += lines
+        if len(messages) > room // 4 * 3:
+            return None
+    return base64.b64encode(messages).decode()
 
 
 def _program(grade: Grade) -> str:

@@ -42,7 +42,8 @@ def rerun(
     with Database.open(folder) as database:
         recording = Recording(database, game_of(database, game), match, seat, flags)
     if messages:
-        click.echo(recording.messages(), nl=False)
+        for lines in recording.messages():
+            click.echo(lines, nl=False)
     elif debug:
         debug_recording(recording, bot, trust_bots=trust_bots)
     elif rerun_recording(recording, bot, trust_bots=trust_bots):

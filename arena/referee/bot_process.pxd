@@ -15,13 +15,15 @@ cdef class BotProcess:
     cdef int _stdin, _stdout, _stderr, _cpu_clock
     cdef bint _is_frozen
     cdef bytes _unread, _log_end
+    cdef bytearray _undelivered
     cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _logged, _moves, _wary_until, _reply_length
 
     @cython.locals(cpu_ns=cython.longlong, used=cython.longlong, overrun=cython.longlong)
     cpdef bytes ask(self, bytes turn, table)
-    @cython.locals(chunk=bytes)
+    @cython.locals(chunk=bytes, is_delivered=cython.bint)
     cdef bytes _exchange(self, bytes message, long long allowance_ns, table)
-    cdef _send(self, bytes message)
+    @cython.locals(written=Py_ssize_t)
+    cdef bint _send(self, bytes message) except -1
     cdef long long _cpu_ns(self)
 
 @cython.locals(index=Py_ssize_t)

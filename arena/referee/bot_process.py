@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Sequence
 from os import fsencode, read
 
+from arena.game.messages import room_for_reply
 from arena.referee import pipes
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import STACK_ADVICE, explain_death, explain_timeout, memory_fault
@@ -27,6 +28,7 @@ _SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets t
 _BUSY_NS = 1_000_000
 _WARY_MOVES = 32
 _INSPECT_EVERY = 128
+_PARTING_BYTES_PER_SECOND = 1 << 20
 
 
 class BotProcess:
@@ -62,6 +64,7 @@ class BotProcess:
         self._charged_ns = 0
         self._slept_ns = 0
         self._unread = b""
+        self._undelivered = bytearray()  # what has not fitted into its stdin yet
         self._log_end = b""
         self._logged = 0
         self._moves = 0
@@ -101,46 +104,79 @@ class BotProcess:
         return line
 
     def _exchange(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
-        self._send(message)
+        is_delivered = self._send(message)
         if self._is_frozen:
             self._thaw()
-        if not self._unread:
+        if is_delivered and not self._unread:
             chunk = pipes.quick_reply(self._stdout, self._stderr)
             if 0 < len(chunk) <= self._reply_length and _is_one_line(chunk):
                 return chunk  # nearly always: one whole line, at once
             self._unread = chunk
-        return self._wait_for_line(allowance_ns, table)
+        return self._wait_for_line(message, allowance_ns, table)
 
-    def _send(self, message: bytes) -> None:
+    def _send(self, message: bytes) -> bool:
+        """Whether all of it fitted into the pipe. The rest is left for `_deliver`."""
         if self.unsent:
             message, self.unsent = self.unsent + message, b""
-        if pipes.write(self._stdin, message) < len(message):
-            raise BotError("protocol", "stopped reading its stdin")
+        written = pipes.write(self._stdin, message)
+        if written == len(message):
+            return True
+        self._undelivered += memoryview(message)[written:]
+        self._pipes.register(self._stdin, select.POLLOUT)
+        return False
+
+    def _deliver(self) -> None:
+        """Write as much more as the bot has made room for."""
+        while self._undelivered and (written := pipes.write(self._stdin, bytes(self._undelivered[:_CHUNK]))):
+            del self._undelivered[:written]
+        if not self._undelivered:
+            self._pipes.unregister(self._stdin)
 
     def _cpu_ns(self) -> int:
         return pipes.clock_ns(self._cpu_clock) if self._cpu_clock else self._process.meter.cpu_ns()
 
-    def _wait_for_line(self, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
+    def _wait_for_line(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         sleep = SleepWatch(self._cpu_ns())
         self._logged = 0
-        while b"\n" not in self._unread and len(self._unread) <= self._reply_length:
-            if sleep.is_due():
-                for other in table:
-                    if other is not self:
-                        other.freeze()
-                self._look(sleep, allowance_ns)
-            self._read(TICK_MS)
+        longest = self._reply_length
+        while not self._has_line(longest):
+            self._wait(sleep, allowance_ns, table)
+        if not 0 <= self._unread.find(b"\n") < longest:
+            longest = max(longest, room_for_reply(message))  # how long its plays are is the game's doing
+            while not self._has_line(longest):
+                self._wait(sleep, allowance_ns, table)
         line, newline, self._unread = self._unread.partition(b"\n")
-        if len(line + newline) > self._reply_length:
+        if len(line + newline) > longest:
             limit = show_size(self._reply_length)
             raise BotError("protocol", f"sent a line longer than the reply_length limit of {limit}")
+        if self._undelivered:  # it has answered early, and must still take the rest
+            self._pipes.unregister(self._stdout)
+            while self._undelivered:
+                self._wait(sleep, allowance_ns, table)
+            self._pipes.register(self._stdout, select.POLLIN)
         return line + newline
+
+    def _has_line(self, longest: int) -> bool:
+        return b"\n" in self._unread or len(self._unread) > longest
+
+    def _wait(self, sleep: SleepWatch, allowance_ns: int, table: Sequence[BotProcess]) -> None:
+        """Serve the bot's pipes for up to one tick."""
+        if sleep.is_due():
+            for other in table:
+                if other is not self:
+                    other.freeze()
+            self._look(sleep, allowance_ns)
+        for pipe, _ in self._pipes.poll(TICK_MS):
+            if pipe == self._stdin:
+                self._deliver()
+            else:
+                self._read(pipe)
 
     def _look(self, sleep: SleepWatch, allowance_ns: int) -> None:
         """Check on a bot that is taking its time."""
         state, cpu_ns = self._process.meter.state(), self._cpu_ns()
-        if any(pipe == self._stdout for pipe, _ in self._pipes.poll(0)):
-            state = "runnable"  # it has just answered, and rightly sleeps
+        if any(pipe != self._stderr for pipe, _ in self._pipes.poll(0)):
+            state = "runnable"  # it has just answered, or waits for more of its message, and rightly sleeps
         elif state == "exited":
             raise self._death()  # a child of its own still holds the pipe open
         sleep.look(state, cpu_ns)
@@ -150,17 +186,16 @@ class BotProcess:
         if used + self._slept_ns > allowance_ns:
             raise self._timeout(used, sleep.slept_ns, has_answered=False)
 
-    def _read(self, timeout_ms: int) -> None:
-        for pipe, _ in self._pipes.poll(timeout_ms):
-            if pipe != self._stdout:
-                self._read_log()
-                if self._logged > self._limits.log_size:
-                    limit = show_size(self._limits.log_size)
-                    raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
-            elif chunk := read(pipe, _CHUNK):
-                self._unread += chunk
-            else:
-                raise self._death()
+    def _read(self, pipe: int) -> None:
+        if pipe != self._stdout:
+            self._read_log()
+            if self._logged > self._limits.log_size:
+                limit = show_size(self._limits.log_size)
+                raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
+        elif chunk := read(pipe, _CHUNK):
+            self._unread += chunk
+        else:
+            raise self._death()
 
     def _read_log(self) -> None:
         try:
@@ -189,7 +224,8 @@ class BotProcess:
         else:
             bank = f" and the {show_duration(self.bank_ns / 1e9)} left in its bank" if self._limits.time_bank else ""
             limit = f"the move_time limit of {show_duration(self._limits.move_time)}{bank}"
-        return explain_timeout(limit, cpu_ns, slept_ns, self._unread, has_answered=has_answered)
+        is_reading = not self._undelivered
+        return explain_timeout(limit, cpu_ns, slept_ns, self._unread, has_answered=has_answered, is_reading=is_reading)
 
     def _death(self) -> BotError:
         for _ in range(200):  # the pipe closes a moment before the exit status is final
@@ -236,15 +272,20 @@ class BotProcess:
             self._process.close()
 
     def _hang_up(self) -> None:
-        with contextlib.suppress(BotError):
-            self._send(b"")
-        self._process.close_stdin()
+        if self._send(b""):
+            self._process.close_stdin()
         self._thaw()
 
-    def _linger(self, deadline: float) -> None:
-        while time.monotonic() < deadline and self._process.meter.state() != "exited":
-            self._read_log()
-            time.sleep(0.001)
+    def _is_leaving(self) -> bool:
+        """Serve its pipes once more, unless it has exited."""
+        if self._process.meter.state() == "exited":
+            return False
+        self._read_log()
+        if self._undelivered:
+            self._deliver()
+            if not self._undelivered:
+                self._process.close_stdin()
+        return True
 
 
 def _is_one_line(chunk: bytes) -> bool:
@@ -258,9 +299,11 @@ def _is_one_line(chunk: bytes) -> bool:
 def dismiss(bots: Iterable[BotProcess]) -> None:
     """Send the last messages, give the bots a moment to read them and exit, then kill what is left."""
     leaving = [bot for bot in bots if bot.alive]
+    seconds = 0.5 + 0.01 * len(leaving) + sum(len(bot.unsent) for bot in leaving) / _PARTING_BYTES_PER_SECOND
     for bot in leaving:
         bot._hang_up()
-    deadline = time.monotonic() + 0.5 + 0.01 * len(leaving)
+    deadline, lingering = time.monotonic() + seconds, leaving
+    while (lingering := [bot for bot in lingering if bot._is_leaving()]) and time.monotonic() < deadline:
+        time.sleep(0.001)
     for bot in leaving:
-        bot._linger(deadline)
         bot.kill()

@@ -59,10 +59,14 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
     return BotError("crash", message)
 
 
-def explain_timeout(limit: str, cpu_ns: int, slept_ns: int, unfinished: bytes, *, has_answered: bool) -> BotError:
+def explain_timeout(
+    limit: str, cpu_ns: int, slept_ns: int, unfinished: bytes, *, has_answered: bool, is_reading: bool
+) -> BotError:
     """`limit` says which allowance ran out."""
     if cpu_ns >= slept_ns:
         return BotError("timeout", f"used {show_duration(cpu_ns / 1e9)} of CPU time, past {limit}")
+    if not is_reading:
+        return BotError("timeout", f"stopped reading its stdin, and was asleep or blocked past {limit}")
     if has_answered:
         return BotError("timeout", f"slept or was blocked for {show_duration(slept_ns / 1e9)}, past {limit}")
     hint = "its line has no newline at the end" if unfinished else "if it printed a reply, it must flush stdout"

@@ -18,7 +18,7 @@ class Fault(Struct, frozen=True):
     stderr: str
     """The end of the bot's log."""
     turn: str | None
-    """The `turn` message that the bot was answering, as sent; None if it failed to start."""
+    """The `turn` message that the bot was answering, as `turn_to_store` gives it; None if it failed to start."""
 
 
 class BotError(Exception):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
+from arena.game.messages import turn_to_store
 from arena.game.session import Session
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
@@ -108,5 +109,5 @@ def _protocol_error(line: bytes, problem: str) -> BotError:
 def _fault(seat: int, error: BotError, bot: BotProcess | None, turn: bytes | None) -> Fault:
     if bot:
         bot.kill()
-    last_turn = None if turn is None else turn.splitlines()[-1].decode()
+    last_turn = None if turn is None else turn_to_store(turn.splitlines()[-1])
     return Fault(seat, error.kind, str(error), bot.last_words() if bot else error.log, last_turn)

@@ -10,7 +10,7 @@ import pdb
 import runpy
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from typing import Any
 class _Messages(io.FileIO):
     """Hands over a line at a time, so that the debugger can stop just as the bot reads the last."""
 
-    def __init__(self, lines: list[bytes], at_last: Callable[[Any], None] | None) -> None:
+    def __init__(self, lines: Iterable[bytes], at_last: Callable[[Any], None] | None) -> None:
         super().__init__(0, closefd=False)
         self._sizes = [len(line) for line in lines]
         self._at_last = at_last
@@ -41,8 +41,8 @@ def main(messages: Path, stop: str, script: str, *arguments: str) -> None:
     debugger = pdb.Pdb(stdin=keyboard, stdout=screen, skip=[*_library_modules(), "arena.*"])
     vars(debugger)["set_stepinstr"] = debugger.set_step  # since 3.13 it would stop before the line read is stored
     os.dup2(os.open(messages, os.O_RDONLY), 0)
-    lines = messages.read_bytes().splitlines(keepends=True)
-    stdin = _Messages(lines, debugger.set_trace if stop == "last-message" else None)
+    with messages.open("rb") as lines:
+        stdin = _Messages(lines, debugger.set_trace if stop == "last-message" else None)
     sys.stdin = io.TextIOWrapper(io.BufferedReader(stdin))
     sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
     sys.argv = [script, *arguments]

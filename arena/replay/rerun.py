@@ -60,7 +60,8 @@ def debug_recording(recording: Recording, reference: str | None, *, trust_bots: 
         if python != sys.executable or script is None:
             raise InputError("--pdb is for a Python script. For another debugger, save --messages and use it as stdin")
         messages = workspace.root / "messages.jsonl"
-        messages.write_bytes(recording.messages())
+        with messages.open("wb") as file:
+            file.writelines(recording.messages())
         fault = recording.fault
         stop = "exception" if not fault or fault.kind in ("start", "crash") else "last-message"
         argv = [python, "-P", str(_DEBUGGER), str(messages), stop, *words[script:]]
@@ -104,6 +105,7 @@ class _Playback:
         self.malformed, self.illegal = recording.malformed, recording.illegal
         self._print_log = print_log
         self._turns = list(recording.turns)
+        self._messages = recording.turn_messages()
         self.seat = recording.seat if self._turns else -1
         self.last_reply: bytes | None = None
         self.changed_plays = 0
@@ -113,7 +115,7 @@ class _Playback:
 
     def turn(self, time_ms: int, bank_ms: int) -> bytes:
         self.last_reply = None
-        return self._turns[0].messages
+        return next(self._messages)
 
     def reply(self, line: bytes) -> None:
         self.last_reply = line

@@ -5,6 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from arena.game import Game
+from arena.game.messages import short_turn
 from arena.referee.faults import Fault
 from arena.referee.usage import as_text
 from arena.text import one_line
@@ -70,9 +71,18 @@ FAULTS = {
 }
 
 
+def position_lines(fault: Fault, game: Game) -> list[str]:
+    """The turn that the bot was answering, if there was one."""
+    if not fault.turn:
+        return []
+    if short := short_turn(fault.turn):
+        return [f"View      {short.view_start}", f"Legal     {short.legal_start}"]
+    return game.turn_lines(json.loads(fault.turn))
+
+
 def fault_details(fault: Fault, game: Game, reply: bytes | None = None) -> str:
     """The position, the reply and the end of the log, indented."""
-    lines = game.turn_lines(json.loads(fault.turn)) if fault.turn else []
+    lines = position_lines(fault, game)
     if reply is not None:
         lines.append(f"Reply     {one_line(as_text(reply[:800]))}")
     if fault.stderr.strip():
