@@ -100,7 +100,7 @@ def report_of(tmp_path_factory):
                 database = results.database
                 game = database.settings.game_with_rules(game)
                 paths = Site(results, game, 100, Privacy(database, ())).paths
-                write_files(folder / "report", {path: make() for path, make in paths.items() if "charts/" not in path})
+                write_files(folder / "report", {path: make for path, make in paths.items() if "charts/" not in path})
                 matches = list(database.matches())
                 made[name] = SimpleNamespace(
                     folder=folder,

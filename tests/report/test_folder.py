@@ -1,11 +1,25 @@
+import os
+import stat
+import subprocess
+import sys
+import threading
+
 import pytest
+from commands import wait_for
 
 from arena.errors import InputError
-from arena.report.web.folder import MANIFEST, write_files
+from arena.report.web import folder as report_folder
+from arena.report.web.folder import LOCK, MANIFEST
+
+
+def write_files(folder, files):
+    """Each of `files` is its content, or a function that makes it."""
+    makers = {name: file if callable(file) else lambda file=file: file for name, file in files.items()}
+    return report_folder.write_files(folder, makers)
 
 
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name not in (MANIFEST, LOCK))
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
@@ -60,3 +74,64 @@ def test_a_file_cannot_be_the_folder(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot write the report"):
         write_files(tmp_path / "file", {"index.html": b"new"})
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_a_report_that_fails_leaves_the_earlier_one_as_it_was(tmp_path, error):
+    def fail():
+        raise error
+
+    write_files(tmp_path, earlier := {"index.html": b"old", "bots/a.html": b"old"})
+    with pytest.raises(error):
+        write_files(tmp_path, {"index.html": b"new", "replays/1a.js": b"new", "replays/1b.js": fail})
+    assert contents(tmp_path) == earlier
+
+
+HALF_WAY = """
+import sys
+from pathlib import Path
+from arena.report.web.folder import write_files
+def wait():
+    print(flush=True), input()
+    return b"first"
+write_files(Path(sys.argv[1]), {"index.html": lambda: b"first", "bots/first.html": wait})
+"""
+
+
+@pytest.fixture
+def half_way(tmp_path):
+    """Another process, which has begun to replace a report, and goes on when it is sent a line."""
+    write_files(tmp_path, {"index.html": b"old"})
+    command = [sys.executable, "-c", HALF_WAY, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        yield process
+        process.kill()
+
+
+def test_a_report_that_is_killed_leaves_the_earlier_one_and_hinders_no_later_one(tmp_path, half_way):
+    half_way.kill()
+    half_way.wait()
+    assert (tmp_path / "index.html").read_bytes() == b"old"
+    write_files(tmp_path, {"index.html": b"new"})
+    assert contents(tmp_path) == {"index.html": b"new"}
+
+
+def test_a_second_report_waits_for_the_first_and_then_replaces_it(tmp_path, half_way, caplog):
+    files = {"index.html": b"second", "bots/second.html": b"second"}
+    second = threading.Thread(target=write_files, args=(tmp_path, files))
+    second.start()
+    wait_for(lambda: caplog.records or not second.is_alive())
+    half_way.communicate(b"\n")
+    second.join()
+    assert (half_way.returncode, contents(tmp_path)) == (0, files)
+
+
+def test_a_report_has_the_usual_permissions(tmp_path):
+    before = os.umask(0o022)
+    try:
+        write_files(tmp_path / "site", {"bots/a.html": b"new"})
+    finally:
+        os.umask(before)
+    modes = [stat.S_IMODE((tmp_path / "site" / name).stat().st_mode) for name in ("", "bots", "bots/a.html")]
+    assert modes == [0o755, 0o755, 0o644]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -54,9 +54,8 @@ def write_report(
         replays,
         Privacy(results.database, include),
     )
-    contents = dict(site.files())
-    write_files(Path(folder), contents)
-    return Written(Path(folder, "index.html"), len(site.replays), site.matches, sum(map(len, contents.values())))
+    size = write_files(Path(folder), site.paths)
+    return Written(Path(folder, "index.html"), len(site.replays), site.matches, size)
 
 
 class Site:
@@ -90,9 +89,6 @@ class Site:
         self.templates.filters["clean"] = privacy.clean
         self.templates.globals |= self._shared_values(menu or {})
         self.paths = assets_for(game, self.templates) | self._main_pages() | self._generated()
-
-    def files(self) -> Iterator[tuple[str, bytes]]:
-        return ((path, make()) for path, make in self.paths.items())
 
     def page(self, path: str, template: str | None = None, **values: Any) -> bytes:
         """A template, by default the one of the same name, as it is served at `path`."""
