@@ -1,6 +1,7 @@
 """One student's page, with everything that it needs inside it and nothing of anybody else's."""
 
 import base64
+import json
 import os
 import re
 import shlex
@@ -30,6 +31,8 @@ FAULTS_SHOWN = 30
 """Different ones. Each may have a long log, and a page has to fit in a mail."""
 MESSAGES_KEPT = 1 << 20
 REPLAYS = 6
+REPLAYS_KEPT = 2 << 20
+"""In bytes. A replay that would take the page's replays past this is left out."""
 
 _ASSET = re.compile(r'<(?:link|script)\b[^>]*"assets/([\w.-]+)"')
 
@@ -64,7 +67,7 @@ class Feedback:
 
     def page(self, grade: Grade) -> bytes:
         standing, replays = grade.entry.standing, self._replays(grade)
-        faults = self._faults(grade)
+        faults, watchable = self._faults(grade), self._replays_that_fit(replays)
         rivals = [
             row for row in self._results.ranking.standings if standing and row.rank and row.group == standing.group
         ]
@@ -79,7 +82,7 @@ class Feedback:
             faults=faults,
             program=_program(grade),
             replays=replays,
-            replay_fields={each.match.id: self._replay_fields(each.match, replays) for each in replays},
+            replay_fields=watchable,
             viewer=self._viewer,
         )
         return page.encode(errors="backslashreplace")
@@ -175,9 +178,18 @@ class Feedback:
         for why, found in chosen.items():
             yield from (ReplayShown(why, baseline, match, self._side(grade, match)) for match in found)
 
-    def _replay_fields(self, match: StoredMatch, replays: Sequence[ReplayShown]) -> dict[str, Any]:
-        key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
-        return replay_fields(match, self._game, key, pages, {each.match.id for each in replays}, self._privacy)
+    def _replays_that_fit(self, replays: Sequence[ReplayShown]) -> dict[str, dict[str, Any]]:
+        """What the viewer needs of each, by the match's id."""
+        kept, room, wanted = {}, REPLAYS_KEPT, {each.match.id for each in replays}
+        for match in (each.match for each in replays):
+            key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
+            fields = replay_fields(match, self._game, key, pages, wanted, self._privacy)
+            if (size := len(json.dumps(fields))) <= room:
+                kept[match.id], room = fields, room - size
+        for fields in kept.values():
+            if fields["mirror"] not in kept:
+                fields["mirror"] = None
+        return kept
 
 
 def _messages_within(recording: Recording, room: int) -> str | None:

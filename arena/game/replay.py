@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from arena.errors import InputError
 from arena.game.errors import guarded
 from arena.game.local_seats import play_words
+from arena.game.pictures import PicturePack
 from arena.game.records import PlayedMatch
 from arena.game.rules import GameRules
 from arena.game.session import JsonSession, line_of, unpack_plays
@@ -63,17 +64,24 @@ class PictureReplay:
         return (f"\n{self.screen(frame, viewer)}" for frame in range(start, self.last_frame + 1))
 
     def web_fields(self) -> dict[str, Any]:
-        """For each frame and each viewer (None first), a picture and the play that led to it, as places in `texts`."""
+        """For each frame and each viewer (None first), a picture and the play that led to it, as places in a list.
+
+        That list is the pictures in `packed_pictures`, followed by `texts`.
+        """
         viewers = [None, *range(len(self._game.sides))]
         texts: dict[str, int] = {}
-        frames, is_drawn = [], False
+        pack, frames, is_drawn = PicturePack(), [], False
         for frame, match in enumerate(self._positions()):
             drawings = [guarded(self._game.name, match.drawing, viewer) for viewer in viewers]
             is_drawn = any(drawings)
             pictures = drawings if is_drawn else [guarded(self._game.name, match.picture, each) for each in viewers]
             captions = [self._caption(frame - 1, viewer) if frame else "" for viewer in viewers]
-            frames.append([[texts.setdefault(text or "", len(texts)) for text in row] for row in (pictures, captions)])
-        return {"texts": list(texts), "frames": frames, "drawn": is_drawn}
+            frames.append(([pack.add(picture or "") for picture in pictures], captions))
+        places = [
+            [pictures, [texts.setdefault(caption, len(pack) + len(texts)) for caption in captions]]
+            for pictures, captions in frames
+        ]
+        return {"packed_pictures": pack.finish(), "texts": list(texts), "frames": places, "drawn": is_drawn}
 
     def _positions(self) -> Iterator[GameRules]:
         session = JsonSession(self._game, self._key, 0, 0)

@@ -138,11 +138,14 @@
     writeAddress();
   });
 
+  function decompressed(base64) {
+    const packed = new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]);
+    return new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")), { headers: { "Content-Type": "application/json" } });
+  }
+
   byId("download").onclick = async () => {
     const { id, exported } = match;
-    const packed = new Blob([Uint8Array.from(atob(exported), (char) => char.charCodeAt(0))]);
-    const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")), { headers: { "Content-Type": "application/json" } });
-    element("a", { href: URL.createObjectURL(await unpacked.blob()), download: `match-${id}.json` }).click();
+    element("a", { href: URL.createObjectURL(await decompressed(exported).blob()), download: `match-${id}.json` }).click();
   };
 
   const board = document.querySelector(".board");
@@ -172,9 +175,25 @@
     followAddress();
   }
 
+  // The reverse of PicturePack in arena/game/pictures.py.
+  async function unpackPictures(packed) {
+    const lines = (await decompressed(packed).text()).trimEnd().split("\n");
+    const pieces = JSON.parse(lines.pop());
+    return lines.map((steps) => {
+      let number = 0;
+      return JSON.parse(steps).map((step) => pieces[(number += step)]).join("");
+    });
+  }
+
+  // Only the match on show is held unpacked.
+  async function openReplay(replay) {
+    if (replay.packed_pictures) replay = { ...replay, texts: [...(await unpackPictures(replay.packed_pictures)), ...replay.texts] };
+    if (replay.id === address().get("match")) setMatch(replay);
+  }
+
   // A replay is a script that calls `showReplay`, because a page opened from disk may not fetch files.
   function load(id) {
-    if (loaded.has(id)) return setMatch(loaded.get(id));
+    if (loaded.has(id)) return openReplay(loaded.get(id));
     if (!/^\d+[ab]$/.test(id)) return setMatch(null);
     const script = element("script", { src: `replays/${id}.js` });
     script.onerror = () => id === address().get("match") && setMatch(null);
@@ -193,7 +212,7 @@
 
   window.showReplay = (replay) => {
     loaded.set(replay.id, replay);
-    if (replay.id === address().get("match")) setMatch(replay);
+    if (replay.id === address().get("match")) openReplay(replay);
   };
   addEventListener("hashchange", followAddress);
   followAddress();
