@@ -294,7 +294,7 @@ class Game(GameRules):
     def web_table(self, session: Any, seat: int) -> dict[str, Any]:
         """A match in play, as a person in `seat` may see it. It has the shape of a replay with one frame."""
         drawing = guarded(self.name, session.match.drawing, seat)
-        plays = [(made["seat"], play_words(made["play"])) for made in session.plays[-20:]]
+        plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in session.plays[-20:]]
         return {
             "texts": [drawing or guarded(self.name, session.match.picture, seat)],
             "frames": [[[0] * (len(self.sides) + 1)]],

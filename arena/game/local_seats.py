@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Sequence
 from random import Random
 from typing import NamedTuple, Self, TypeVar
 
+import msgspec
+
 from arena.game.errors import guarded
 from arena.game.rules import GameRules, Play
 from arena.game.session import JsonSession, Session, line_of
@@ -162,7 +164,7 @@ def ask(hint: str, legal: list[T], matching: Callable[[str], list[T]]) -> T | No
 
 
 def last_play(session: JsonSession) -> Play:
-    play: Play = session.plays[-1]["play"]
+    play: Play = msgspec.json.decode(session.plays[-1]["play"])
     return play
 
 

@@ -2,7 +2,10 @@
 
 import msgspec
 
+from arena.game.errors import GameError
+from arena.game.values import json_of
 from arena.text import one_line
+from arena.units import show_size
 
 MAX_MESSAGE = 8 << 20
 """In bytes. A longer message is the game's error."""
@@ -25,6 +28,17 @@ class ShortTurn(msgspec.Struct):
     bank_ms: int
     view_start: str
     legal_start: str
+
+
+def message_line(message: dict[str, object], source: str, game: str) -> bytes:
+    """Raises `GameError` if it cannot be sent. `source` names the part of the game that it comes from."""
+    line = json_of(message, source, game) + b"\n"
+    if len(line) > MAX_MESSAGE:
+        raise GameError(
+            f"the game {game} is at fault: a `{message['type']}` message takes {len(line):,} bytes, "
+            f"and the limit is {show_size(MAX_MESSAGE)}"
+        )
+    return line
 
 
 def turn_to_store(line: bytes) -> str:

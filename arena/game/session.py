@@ -12,17 +12,16 @@ from typing import Any, Protocol
 import msgspec
 
 from arena.game.errors import GameError, guarded
-from arena.game.messages import MAX_MESSAGE
+from arena.game.messages import message_line
 from arena.game.records import Result
 from arena.game.rules import GameRules, Outcome, Play
 from arena.game.values import json_of, plain
 from arena.text import one_line
-from arena.units import show_size
 
 PROTOCOL = 1
 FORFEIT = "forfeit"
 _OPENINGS_TRIED = 20
-_TURN = b'{"type":"turn","time_ms":%d,"bank_ms":%d,"view":%b,"legal":%b}\n'
+_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode  # quicker than the functions
 
 
 class Session(Protocol):
@@ -94,9 +93,9 @@ class JsonSession:
         self.opening = 0
         self.outcome: Outcome | None = None
         self.legal: list[Play] = []
-        """As the bot gets them, with lists for tuples and arrays."""
+        """Without NumPy's values, which do not compare as numbers and lists do."""
         self._own_plays: list[Play] = []  # the same as the game made them, to give back to it
-        self._legal_json = b"[]"
+        self._legal_json = msgspec.Raw(b"[]")
         self.seat = -1
         self._begin(key, opening)
         if self.outcome:
@@ -117,21 +116,14 @@ class JsonSession:
 
     def hello(self) -> bytes:
         hello = {"type": "hello", "protocol": PROTOCOL, "game": self._game.name, "rules": self._game.options}
-        return self._within_limit(json_of(hello, "`options`", self._game.name) + b"\n", "hello, with its options,")
+        return message_line(hello, "`options`", self._game.name)
 
     def turn(self, time_ms: int, bank_ms: int) -> bytes:
-        return self.notices(self.seat) + guarded(self._game.name, self._turn, time_ms, bank_ms)
-
-    def _turn(self, time_ms: int, bank_ms: int) -> bytes:
-        view = json_of(self.match.view(self.seat), "view()", self._game.name)
-        return self._within_limit(
-            _TURN % (time_ms, bank_ms, view, self._legal_json), "a turn, with its view and plays,"
-        )
-
-    def _within_limit(self, line: bytes, what: str) -> bytes:
-        if len(line) > MAX_MESSAGE:
-            raise self._error(f"{what} takes {len(line):,} bytes, and a message may take {show_size(MAX_MESSAGE)}")
-        return line
+        name, seat = self._game.name, self.seat
+        view = guarded(name, self.match.view, seat)
+        turn = {"type": "turn", "time_ms": time_ms, "bank_ms": bank_ms, "view": view, "legal": self._legal_json}
+        line = message_line(turn, "view()", name)
+        return self.notices(seat) + line if self._notices[seat] else line
 
     def _error(self, problem: str) -> GameError:
         return GameError(f"the game {self._game.name} is at fault after {len(self.plays)} plays: {problem}")
@@ -144,14 +136,13 @@ class JsonSession:
     def _chosen(self, line: bytes) -> int:
         """The play's place in `legal`. A reply may add fields, and leave out any that it does not need to name one."""
         try:
-            reply = msgspec.json.decode(line)
+            reply = _decode(line)
         except (ValueError, RecursionError):
             reply = None
-        sent = self.legal
         try:
-            return sent.index(reply)
+            return self.legal.index(reply)
         except (ValueError, RecursionError):
-            pass
+            sent = msgspec.json.decode(self._legal_json)  # a tuple was sent as a list
         if not isinstance(reply, dict) or not any(reply.keys() & play.keys() for play in sent):
             raise MalformedReply(f'a reply is one entry of "legal", such as {_shown(sent[0])}')
         agreeing = [
@@ -166,7 +157,8 @@ class JsonSession:
         raise IllegalReply(f"played {one_line(line.decode(errors='replace'), 120)}, {problem}")
 
     def _apply(self, place: int) -> None:
-        self.plays.append({"seat": self.seat, "play": self.legal[place]})
+        play = msgspec.Raw(_encode(self.legal[place]))  # apply may change it
+        self.plays.append({"seat": self.seat, "play": play})
         self.match.apply(self._own_plays[place])
         self._look()
 
@@ -178,9 +170,12 @@ class JsonSession:
         else:
             seat, plays = self.match.seat_on_turn(), self.match.legal_plays()
             self.outcome, self.seat = None, seat if type(seat) is int else plain(seat)
-            self._own_plays = [] if plays is None else list(plays)
-            self._legal_json = json_of(self._own_plays, "legal_plays()", game.name)
-            self.legal = msgspec.json.decode(self._legal_json)
+            self.legal = self._own_plays = [] if plays is None else list(plays)
+            try:  # most plays are plain already, and copying them would slow every move
+                self._legal_json = msgspec.Raw(_encode(self.legal))
+            except Exception:
+                self._legal_json = msgspec.Raw(json_of(self.legal, "legal_plays()", game.name))
+                self.legal = msgspec.json.decode(self._legal_json)
             problem = _turn_problem(self.seat, self.legal, game)
             if len(self.plays) >= game.max_plays:
                 problem = "the match has not ended. Either outcome() returns no Outcome, or max_plays is too low"
@@ -192,8 +187,7 @@ class JsonSession:
 
     def _end(self, outcome: Outcome) -> None:
         self.outcome, self.seat = outcome, -1
-        ending = json_of({"type": "match_end", **outcome._asdict()}, "outcome()", self._game.name)
-        line = self._within_limit(ending + b"\n", "match_end, with its reason,")
+        line = message_line({"type": "match_end", **outcome._asdict()}, "outcome()", self._game.name)
         self._notices = [notices + line for notices in self._notices]
 
     def notices(self, seat: int) -> bytes:

@@ -40,7 +40,7 @@ def json_of(value: object, what: str, game: str) -> bytes:
     """Raises `GameError`, whose message calls the value `what`."""
     try:
         return _encode(value)
-    except (TypeError, ValueError, OverflowError, RecursionError, msgspec.EncodeError) as error:
+    except Exception as error:  # a value's own `tolist` may raise anything
         raise GameError(f"the game {game} is at fault: {what} is not JSON ({type(error).__name__}: {error})") from None
 
 
