@@ -9,8 +9,8 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from commands import arena, descendants, living, started, wait_for
-from small_games import nim
+from commands import arena, descendants, living, standings, started, wait_for
+from small_games import bot, nim
 from tables import MISBEHAVING, TRIVIAL_BOT, misbehaving
 from tools import need
 
@@ -80,6 +80,11 @@ def test_a_cluster_plays_the_same_matches_and_refuses_unfit_workers_by_name(clus
 
     duel = arena("duel", "greedy", "random", "--cluster", cluster.address, "--require", "stronger", cwd=tmp_path)
     assert "stronger" in duel.stdout
+
+    game = nim(tmp_path, '{"sticks": self.sticks}', '{"sticks": self.sticks, "map": "." * 2**20}')
+    flags = ("--game", game, "--matches", 2, "--cluster", cluster.address, "--out", "wide")
+    arena("run", "random", bot(tmp_path, "plain"), *flags, cwd=tmp_path)
+    assert [(row["matches"], row["faults"]) for row in standings(tmp_path / "wide").values()] == [(2, 0), (2, 0)]
 
 
 @pytest.mark.slow
