@@ -135,3 +135,17 @@ def test_a_report_has_the_usual_permissions(tmp_path):
         os.umask(before)
     modes = [stat.S_IMODE((tmp_path / "site" / name).stat().st_mode) for name in ("", "bots", "bots/a.html")]
     assert modes == [0o755, 0o755, 0o644]
+
+
+def test_a_second_report_goes_on_when_the_one_that_made_the_folder_fails(tmp_path, caplog):
+    second = threading.Thread(target=write_files, args=(tmp_path / "site", {"index.html": b"second"}))
+
+    def fail():
+        second.start()
+        wait_for(lambda: caplog.records or not second.is_alive())
+        raise MemoryError
+
+    with pytest.raises(MemoryError):
+        write_files(tmp_path / "site", {"index.html": fail})
+    second.join()
+    assert contents(tmp_path) == {"site/index.html": b"second"}

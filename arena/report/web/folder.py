@@ -6,7 +6,7 @@ import logging
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -29,7 +29,6 @@ def write_files(folder: Path, files: Mapping[str, Callable[[], bytes]]) -> int:
     """
     try:
         _refuse_strangers_folder(folder, files)
-        folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder), _drafts_in(folder) as drafts:
             earlier = _earlier_files(folder, files)
             size = 0
@@ -56,15 +55,23 @@ def _refuse_strangers_folder(folder: Path, wanted: Iterable[str]) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        log.warning("Waiting for another `arena report` to finish in %s", folder)
-        lock.acquire()
+    """Makes the folder if need be, and removes it again if nothing came of that."""
+    lock, is_new = FileLock(folder / LOCK), not folder.exists()
+    while not lock.is_locked:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.warning("Waiting for another `arena report` to finish in %s", folder)
+            with suppress(FileNotFoundError):  # that one has failed, and removed the folder
+                lock.acquire()
     try:
         yield
     finally:
+        with suppress(OSError):
+            if is_new and list(folder.iterdir()) == [folder / LOCK]:
+                (folder / LOCK).unlink()
+                folder.rmdir()
         lock.release()
 
 
