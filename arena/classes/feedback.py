@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from arena.classes.grades import Grade, culprit
 from arena.game import Game
 from arena.replay.recording import Recording
-from arena.report.faults import FAULTS, FaultWords, explanation
+from arena.report.faults import FAULTS, FaultWords, explanation, position_lines
 from arena.report.web.rendering import assets_for, templates_for
 from arena.report.web.replays import replay_fields
 from arena.results import Results
@@ -31,6 +31,8 @@ FAULTS_SHOWN = 30
 """Different ones. Each may have a long log, and a page has to fit in a mail."""
 MESSAGES_KEPT = 1 << 20
 REPLAYS = 6
+REPLAYS_KEPT = 2 << 20
+"""In bytes. A replay that would take the page's replays past this is left out."""
 
 _ASSET = re.compile(r'<(?:link|script)\b[^>]*"assets/([\w.-]+)"')
 
@@ -65,7 +67,7 @@ class Feedback:
 
     def page(self, grade: Grade) -> bytes:
         standing, replays = grade.entry.standing, self._replays(grade)
-        faults = self._faults(grade)
+        faults, watchable = self._faults(grade), self._replays_that_fit(replays)
         rivals = [
             row for row in self._results.ranking.standings if standing and row.rank and row.group == standing.group
         ]
@@ -80,7 +82,7 @@ class Feedback:
             faults=faults,
             program=_program(grade),
             replays=replays,
-            replay_fields={each.match.id: self._replay_fields(each.match, replays) for each in replays},
+            replay_fields=watchable,
             viewer=self._viewer,
         )
         return page.encode(errors="backslashreplace")
@@ -128,19 +130,18 @@ class Feedback:
         match, clean = matches[0], self._privacy.clean
         assert match.fault
         recording = Recording(database, self._game, match.id, None, {})
-        messages = base64.b64encode(recording.messages()).decode()
         rerun = ["arena", "rerun", self._shown_path(database.folder, grade), match.id]
         rerun += ["--game", self._shown_path(Path(self._game_file), grade)] if self._game_file else []
         return FaultShown(
             FAULTS[match.fault.kind],
             clean(match.fault.message),
             explanation(replace(match.fault, turn=None, stderr=""), self._game, None),
-            printable("\n".join(self._game.turn_lines(json.loads(match.fault.turn)))) if match.fault.turn else "",
+            printable("\n".join(position_lines(match.fault, self._game))),
             clean(match.fault.stderr.strip("\n")),
             "baselines" if database is self._gauntlet else "tournament",
             [each.id for each in matches],
             printable(shlex.join(rerun)),
-            messages if len(messages) <= room else None,
+            _messages_within(recording, room),
         )
 
     def _shown_path(self, path: Path, grade: Grade) -> str:
@@ -177,9 +178,28 @@ class Feedback:
         for why, found in chosen.items():
             yield from (ReplayShown(why, baseline, match, self._side(grade, match)) for match in found)
 
-    def _replay_fields(self, match: StoredMatch, replays: Sequence[ReplayShown]) -> dict[str, Any]:
-        key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
-        return replay_fields(match, self._game, key, pages, {each.match.id for each in replays}, self._privacy)
+    def _replays_that_fit(self, replays: Sequence[ReplayShown]) -> dict[str, dict[str, Any]]:
+        """What the viewer needs of each, by the match's id."""
+        kept, room, wanted = {}, REPLAYS_KEPT, {each.match.id for each in replays}
+        for match in (each.match for each in replays):
+            key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
+            fields = replay_fields(match, self._game, key, pages, wanted, self._privacy)
+            if (size := len(json.dumps(fields))) <= room:
+                kept[match.id], room = fields, room - size
+        for fields in kept.values():
+            if fields["mirror"] not in kept:
+                fields["mirror"] = None
+        return kept
+
+
+def _messages_within(recording: Recording, room: int) -> str | None:
+    """In Base64, or None if that takes more than `room` bytes."""
+    messages = bytearray()
+    for lines in recording.messages():
+        messages += lines
+        if len(messages) > room // 4 * 3:
+            return None
+    return base64.b64encode(messages).decode()
 
 
 def _program(grade: Grade) -> str:

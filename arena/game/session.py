@@ -5,19 +5,23 @@ from __future__ import annotations
 import hashlib
 import math
 import zlib
+from collections.abc import Mapping
 from random import Random
 from typing import Any, Protocol
 
 import msgspec
 
 from arena.game.errors import GameError, guarded
+from arena.game.messages import message_line
 from arena.game.records import Result
 from arena.game.rules import GameRules, Outcome, Play
+from arena.game.values import json_of, plain
 from arena.text import one_line
 
 PROTOCOL = 1
 FORFEIT = "forfeit"
 _OPENINGS_TRIED = 20
+_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode  # quicker than the functions
 
 
 class Session(Protocol):
@@ -89,6 +93,9 @@ class JsonSession:
         self.opening = 0
         self.outcome: Outcome | None = None
         self.legal: list[Play] = []
+        """Without NumPy's values, which do not compare as numbers and lists do."""
+        self._own_plays: list[Play] = []  # the same as the game made them, to give back to it
+        self._legal_json = msgspec.Raw(b"[]")
         self.seat = -1
         self._begin(key, opening)
         if self.outcome:
@@ -102,35 +109,40 @@ class JsonSession:
             self.plays: list[Play] = []
             guarded(self._game.name, self._look)
             while len(self.plays) < length and not self.outcome:
-                guarded(self._game.name, self._apply, chance.choice(self.legal))
+                guarded(self._game.name, self._apply, chance.choice(range(len(self.legal))))
             if not self.outcome:
                 self.opening = length
                 return
 
     def hello(self) -> bytes:
-        return line_of({"type": "hello", "protocol": PROTOCOL, "game": self._game.name, "rules": self._game.options})
+        hello = {"type": "hello", "protocol": PROTOCOL, "game": self._game.name, "rules": self._game.options}
+        return message_line(hello, "`options`", self._game.name)
 
     def turn(self, time_ms: int, bank_ms: int) -> bytes:
-        return self.notices(self.seat) + guarded(self._game.name, self._turn, time_ms, bank_ms)
+        name, seat = self._game.name, self.seat
+        view = guarded(name, self.match.view, seat)
+        turn = {"type": "turn", "time_ms": time_ms, "bank_ms": bank_ms, "view": view, "legal": self._legal_json}
+        line = message_line(turn, "view()", name)
+        return self.notices(seat) + line if self._notices[seat] else line
 
-    def _turn(self, time_ms: int, bank_ms: int) -> bytes:
-        view = self.match.view(self.seat)
-        return line_of({"type": "turn", "time_ms": time_ms, "bank_ms": bank_ms, "view": view, "legal": self.legal})
+    def _error(self, problem: str) -> GameError:
+        return GameError(f"the game {self._game.name} is at fault after {len(self.plays)} plays: {problem}")
 
     def reply(self, line: bytes) -> None:
         guarded(self._game.name, self._apply, self._chosen(line))
         if self.outcome:
             self._end(self.outcome)
 
-    def _chosen(self, line: bytes) -> Play:
-        """A reply may add fields of its own, and may leave out any that it does not need to name one play."""
+    def _chosen(self, line: bytes) -> int:
+        """The play's place in `legal`. A reply may add fields, and leave out any that it does not need to name one."""
         try:
-            reply = msgspec.json.decode(line)
+            reply = _decode(line)
         except (ValueError, RecursionError):
             reply = None
-        if reply in self.legal:
-            return self.legal[self.legal.index(reply)]
-        sent = msgspec.json.decode(msgspec.json.encode(self.legal))  # a tuple was sent as a list
+        try:
+            return self.legal.index(reply)
+        except (ValueError, RecursionError):
+            sent = msgspec.json.decode(self._legal_json)  # a tuple was sent as a list
         if not isinstance(reply, dict) or not any(reply.keys() & play.keys() for play in sent):
             raise MalformedReply(f'a reply is one entry of "legal", such as {_shown(sent[0])}')
         agreeing = [
@@ -140,33 +152,42 @@ class JsonSession:
         ]
         whole = [place for place in agreeing if sent[place].keys() <= reply.keys()]
         if whole or len(agreeing) == 1:
-            return self.legal[max(whole or agreeing, key=lambda place: len(sent[place]))]
+            return max(whole or agreeing, key=lambda place: len(sent[place]))
         problem = f"which could be any of {len(agreeing)} plays" if agreeing else 'which is not in "legal"'
         raise IllegalReply(f"played {one_line(line.decode(errors='replace'), 120)}, {problem}")
 
-    def _apply(self, play: Play) -> None:
-        self.plays.append({"seat": self.seat, "play": msgspec.Raw(msgspec.json.encode(play))})  # apply may change it
-        self.match.apply(play)
+    def _apply(self, place: int) -> None:
+        play = msgspec.Raw(_encode(self.legal[place]))  # apply may change it
+        self.plays.append({"seat": self.seat, "play": play})
+        self.match.apply(self._own_plays[place])
         self._look()
 
     def _look(self) -> None:
-        game, self.outcome = self._game, self.match.outcome()
-        if self.outcome is not None:
+        game, outcome = self._game, self.match.outcome()
+        if outcome is not None:
+            self.outcome = Outcome(*map(plain, outcome)) if isinstance(outcome, Outcome) else outcome
             problem = _outcome_problem(self.outcome, game)
         else:
-            self.seat, self.legal = self.match.seat_on_turn(), list(self.match.legal_plays() or ())
+            seat, plays = self.match.seat_on_turn(), self.match.legal_plays()
+            self.outcome, self.seat = None, seat if type(seat) is int else plain(seat)
+            self.legal = self._own_plays = [] if plays is None else list(plays)
+            try:  # most plays are plain already, and copying them would slow every move
+                self._legal_json = msgspec.Raw(_encode(self.legal))
+            except Exception:
+                self._legal_json = msgspec.Raw(json_of(self.legal, "legal_plays()", game.name))
+                self.legal = msgspec.json.decode(self._legal_json)
             problem = _turn_problem(self.seat, self.legal, game)
             if len(self.plays) >= game.max_plays:
                 problem = "the match has not ended. Either outcome() returns no Outcome, or max_plays is too low"
         if problem:
-            raise GameError(f"the game {game.name} is at fault after {len(self.plays)} plays: {problem}")
+            raise self._error(problem)
 
     def forfeit(self, seat: int) -> None:
         self._end(Outcome(1 - self._game.sides[seat], None if self._game.max_lead is None else (0, 0), FORFEIT))
 
     def _end(self, outcome: Outcome) -> None:
         self.outcome, self.seat = outcome, -1
-        line = line_of({"type": "match_end", **outcome._asdict()})
+        line = message_line({"type": "match_end", **outcome._asdict()}, "outcome()", self._game.name)
         self._notices = [notices + line for notices in self._notices]
 
     def notices(self, seat: int) -> bytes:
@@ -176,7 +197,10 @@ class JsonSession:
     def result(self, own_fields: dict[str, Any]) -> Result:
         assert self.outcome
         winner, score, reason = self.outcome
-        packed = zlib.compress(msgspec.json.encode({"opening": self.opening, "plays": self.plays, **own_fields}))
+        if not isinstance(own_fields, Mapping):
+            raise self._error(f"own_export_fields() must give a dictionary, not {one_line(repr(own_fields))}")
+        stored = {"opening": self.opening, "plays": self.plays, **own_fields}
+        packed = zlib.compress(json_of(stored, "own_export_fields()", self._game.name))
         return Result(winner, (score[0], score[1]) if score else (0, 0), reason, packed, int(reason != FORFEIT))
 
 
