@@ -11,7 +11,8 @@ from arena.ratings.matchups import Floats, Matchups
 from arena.ratings.solving import Dispersion, Fit, chances, settle
 
 _TAILS = 6  # the degrees of freedom: a normal distribution would pull true outliers in too far
-_ASSUMED_SPREAD = 2.0  # about 350 Elo. It weighs as much as one bot, and keeps a small field from collapsing
+_ASSUMED_SPREAD = 2.0  # about 350 Elo: it keeps a small field from collapsing
+_ASSUMED_BOTS = 0.3  # its weight, chosen by simulation: more would rank the bots of an even field apart
 
 
 def fit_under_field_prior(matchups: Matchups) -> Fit:
@@ -51,7 +52,7 @@ class _Guess:
         # MacKay's update: the estimates' squares, over the number of strengths that the results determine.
         squares = self._field_variance * (strengths**2 / self._prior_variance).sum()
         determined = matchups.size - (doubt / self._prior_variance).sum()
-        field_variance = (squares + _ASSUMED_SPREAD**2) / (determined + 1)
+        field_variance = (squares + _ASSUMED_BOTS * _ASSUMED_SPREAD**2) / (determined + _ASSUMED_BOTS)
         prior_variance = (_TAILS * field_variance + strengths**2 + doubt) / (_TAILS + 1)
         variances = np.concatenate([prior_variance, self._lead_variance, field_variance, [self._observed.of_field]])
         return np.concatenate([strengths, np.log(variances)])

@@ -18,8 +18,8 @@ FORMAT_2 = Path(__file__).with_name("format_2")
 GAME_FLAGS = {"stock": [], "draws": ["--game", FORMAT_2 / "noughts.py"], "server": []}
 # Release 1.1 let a bot that won or lost every match move the others.
 CORRECTED = {
-    ("server", "Ann"): {"elo": 1054.42, "high": 1611.50},
-    ("server", "random"): {"elo": 1054.42, "high": 1550.27},
+    ("server", "Ann"): {"elo": 1054.42, "high": 1592.01},
+    ("server", "random"): {"elo": 1054.42, "high": 1545.58},
 }
 
 

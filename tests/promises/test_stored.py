@@ -28,9 +28,9 @@ CORRECTED_RATINGS = {
     ("round-robin", "first"): (1500, 1361.00, 1639.00),
     ("round-robin", "Niccolò"): (1500, 1361.00, 1639.00),
     ("round-robin", "flaky"): (1007.82, None, 1479.35),
-    ("knockout", "first"): (1500, 1301.61, 1698.39),
-    ("knockout", "twin"): (1500, 1243.12, 1756.88),
-    ("knockout", "last"): (1500, 1243.12, 1756.88),
+    ("knockout", "first"): (1500, 1328.01, 1671.99),
+    ("knockout", "twin"): (1500, 1289.51, 1710.49),
+    ("knockout", "last"): (1500, 1289.51, 1710.49),
 }
 
 
