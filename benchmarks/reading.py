@@ -15,7 +15,7 @@ from pathlib import Path
 
 from timing import show, time_arena
 
-from arena.games.scopa.packing import pack_deals
+from arena.adapters.scopa.packing import pack_deals
 from arena.scopa import Match, Rules
 from arena.scopa.dealing import layouts
 from arena.store.records import Fixture, MatchRecord, PairRecord, Settings

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from timing import TRIVIAL_BOT, bare_round_trip, show, spread, time_arena
 
-from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
@@ -24,6 +23,7 @@ from arena.sandbox.command import Command
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
 from arena.store.records import Fixture
+from arena.workers.batches import Batch, BatchPlayer
 
 BRISCOLA = str(Path(__file__).parents[1] / "examples" / "briscola" / "briscola.py")
 TRIALS = 5

@@ -9,7 +9,7 @@ import random
 from collections import Counter, defaultdict
 from itertools import combinations
 
-from arena.games.scopa.packing import pack_deals, unpack_deals
+from arena.adapters.scopa.packing import pack_deals, unpack_deals
 from arena.referee.faults import Fault
 from arena.scopa import Match, Rules
 from arena.scopa.captures import takes

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tools import need_tools_for
 
-from arena.engines.batches import Batch, BatchPlayer
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
 from arena.game.finding import find_game
 from arena.referee.limits import Limits
 from arena.store.records import Fixture
+from arena.workers.batches import Batch, BatchPlayer
 
 MISBEHAVING = Path(__file__).with_name("misbehaving")
 PLAIN_BOT = Path(__file__).with_name("promises") / "version_1_bot.py"

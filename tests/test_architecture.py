@@ -12,15 +12,15 @@ SOURCE = Path(__file__).parent.parent / "arena"
 BASICS = {"errors", "text", "units", "yamlfile", "drives", "files", "logs", "__version__", "SCHEMA"}
 SCOPA = {"scopa", "sdk", "search", "env"}
 # Each may import the basics and those before it.
-LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "engines", "tournament", "results", "report"]
+LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "workers", "tournament", "results", "report"]
 LAYERS += ["replay", "api", "classes", "server"]
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),
     "sdk": {"scopa"},
     "search": {"scopa"},
-    "games": BASICS | {"game", "scopa"},
-    "env": BASICS | SCOPA | {"games", *LAYERS},
+    "adapters": BASICS | {"game", "scopa"},
+    "env": BASICS | SCOPA | {"adapters", *LAYERS},
     **{layer: BASICS | set(LAYERS[:place]) for place, layer in enumerate(LAYERS)},
     **dict.fromkeys(("sandbox", "ratings"), BASICS),
 }
@@ -63,10 +63,10 @@ def test_no_imports_form_a_cycle():
 
 def test_nothing_outside_scopas_own_packages_imports_it():
     def is_scopas(module):
-        return module.split(".")[1] in SCOPA or module.startswith("arena.games.scopa")
+        return module.split(".")[1] in SCOPA or module.startswith("arena.adapters.scopa")
 
     importers = {module for module, names in GRAPH.items() if any(map(is_scopas, names))}
-    assert "arena.games.scopa.game" in importers
+    assert "arena.adapters.scopa.game" in importers
     assert {module for module in importers if not is_scopas(module)} == set()
 
 

@@ -3,10 +3,10 @@
 import runpy
 import shlex
 
+from arena.adapters.scopa.game import Scopa
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_house_bot, for_game
 from arena.errors import InputError
-from arena.games.scopa.game import Scopa
 from arena.scopa import Rules
 from arena.sdk.bot import Player
 from arena.text import suggestion

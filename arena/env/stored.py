@@ -47,8 +47,8 @@ def training_data(
     >>> data.observation.shape, data.mask.shape, set(data.bot.tolist())
     ((100, 501), (100, 516), {'greedy'})
     """
+    from arena.adapters.scopa.game import Scopa
     from arena.errors import InputError  # bots import this module, and are given none of these
-    from arena.games.scopa.game import Scopa
     from arena.store.reader import Database
     from arena.text import suggestion
 
@@ -77,7 +77,7 @@ def training_data(
 
 
 def _match_rows(match: Any, rules: Rules, opening: int, bots: Collection[str], by_match: bool) -> Iterator[_Row]:
-    from arena.games.scopa.packing import unpack_deals
+    from arena.adapters.scopa.packing import unpack_deals
 
     match_id, names, score, scratch = match.id, match.names, (0, 0), Moves()
     if (by_match and match.fault) or not any(name in bots for name in names):

@@ -40,7 +40,7 @@ def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> Game:
             raise InputError(f"cannot read the game {path}: {error.strerror}") from None
     family, colon, variant = reference.partition(":")
     if family.lower() == "openspiel" or (family.lower() == DEFAULT_GAME and not colon):
-        game: Game = importlib.import_module(f"arena.games.{family.lower()}").load(variant)
+        game: Game = importlib.import_module(f"arena.adapters.{family.lower()}").load(variant)
         return game
     installed = installed_games()
     if reference not in installed:
@@ -53,7 +53,7 @@ def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> Game:
 
 
 def openspiel_games() -> list[Game]:
-    adapter = importlib.import_module("arena.games.openspiel")
+    adapter = importlib.import_module("arena.adapters.openspiel")
     return [adapter.load(name) for name in adapter.playable_names()]
 
 

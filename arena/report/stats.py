@@ -11,7 +11,7 @@ from arena.report.standings import print_standings
 from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
 from arena.results.aliases import Alias
-from arena.results.conduct import FaultCount, Forfeit, ThinkTime
+from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime
 from arena.results.ranking import Checkpoint, HeadToHead, Partnership
 from arena.text import figure, one_line
 from arena.units import show_duration

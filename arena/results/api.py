@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
 from arena.errors import InputError
 from arena.game.records import Table
-from arena.results import conduct, export
+from arena.results import export, faults_and_times
 from arena.results.aliases import Alias, aliases
 from arena.results.anonymous import AnonymousDatabase, weak_points
 from arena.results.completion import Completion, completion_of
@@ -153,9 +153,12 @@ class Results:
             "head_to_head": (HeadToHead, lambda: self.ranking.head_to_head()),
             "partners": (Partnership, lambda: self.ranking.partners()),
             "aliases": (Alias, lambda: [Alias(*row) for row in sorted(aliases(database).items()) if row[0] != row[1]]),
-            "think_times": (conduct.ThinkTime, lambda: conduct.think_times(database, self.ranking.bots)),
-            "faults": (conduct.Forfeit, lambda: conduct.forfeits(database)),
-            "fault_counts": (conduct.FaultCount, lambda: conduct.fault_counts(database)),
+            "think_times": (
+                faults_and_times.ThinkTime,
+                lambda: faults_and_times.think_times(database, self.ranking.bots),
+            ),
+            "faults": (faults_and_times.Forfeit, lambda: faults_and_times.forfeits(database)),
+            "fault_counts": (faults_and_times.FaultCount, lambda: faults_and_times.fault_counts(database)),
         }
         if name == "aliases" and self.anonymous:
             raise InputError("the table of aliases holds the names, so it cannot be anonymous")

@@ -11,7 +11,7 @@ from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import FINAL
 from arena.server.processes import Setup, Status, run_child
 from arena.tournament.config import Config
-from arena.tournament.continuity import with_stored_house_bots
+from arena.tournament.resuming import with_stored_house_bots
 from arena.tournament.run import run_tournament
 
 _Stored = tuple[Final, list[tuple[str, int | None]]]

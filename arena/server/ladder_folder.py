@@ -17,7 +17,7 @@ from arena.store.reader import Database
 from arena.store.records import LADDER, Settings
 from arena.store.writer import Entry, Writer
 from arena.text import slug, suggestion
-from arena.tournament.continuity import check_conditions, with_stored_house_bots
+from arena.tournament.resuming import check_conditions, with_stored_house_bots
 
 FINAL = "final"
 

@@ -7,9 +7,6 @@ from functools import partial
 from pathlib import Path
 from threading import Thread
 
-from arena.engines.batches import BatchPlayer, BatchResult, Engine
-from arena.engines.local import LocalEngine
-from arena.engines.resources import choose_jobs
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
@@ -27,6 +24,9 @@ from arena.server.table_host import host_table
 from arena.store.records import BotRecord
 from arena.store.writer import Entry, open_writer
 from arena.tournament.ladder_director import Challenge, LadderDirector
+from arena.workers.batches import BatchPlayer, BatchResult, Workers
+from arena.workers.local import LocalWorkers
+from arena.workers.resources import choose_jobs
 
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 3
@@ -63,8 +63,10 @@ class Matches:
         if not self._store.settings:
             self._store.begin(self._settings, self._house, new_schedule=True)
         jobs = choose_jobs(self._contest.jobs, self._contest.limits.memory)
-        self._workers = engine = stack.enter_context(closing(self._engine(jobs, log_handler, stack)))
-        self._director = LadderDirector(self._settings, self._store, engine, 1 << 20 if self._cluster else jobs, self)
+        self._workers = stack.enter_context(closing(self._start_workers(jobs, log_handler, stack)))
+        self._director = LadderDirector(
+            self._settings, self._store, self._workers, 1 << 20 if self._cluster else jobs, self
+        )
         self._checkers = [
             stack.enter_context(closing(Checker(self._folder, self._contest, self._game)))
             for _ in range(min(jobs + 1, _MAX_CHECKERS))
@@ -89,18 +91,18 @@ class Matches:
                 raise HostError(f"the house's {entrant.name} cannot play: {program.reason}")
             self._loaded[entrant.name, entrant.version] = Loaded(entrant, program, QUICK_PACE)
 
-    def _engine(self, jobs: int, log_handler: logging.Handler, stack: ExitStack) -> Engine:
+    def _start_workers(self, jobs: int, log_handler: logging.Handler, stack: ExitStack) -> Workers:
         if self._cluster:
-            from arena.engines.cluster import ClusterEngine, connect  # Dask is an optional extra
+            from arena.workers.cluster import ClusterWorkers, connect  # Dask is an optional extra
 
             client = stack.enter_context(connect(self._cluster))
-            return ClusterEngine(client, self._game, self._settings, self._entrants, self._workspace)
+            return ClusterWorkers(client, self._game, self._settings, self._entrants, self._workspace)
         # Twice the workers, so that slow pairs share a core with quick ones. A bot is charged only its own CPU time.
-        workers = choose_jobs(2 * jobs, self._contest.limits.memory)
-        new_player = partial(BatchPlayer, self._game, self._contest.limits, {}, confined=True, sharing=workers)
-        engine = LocalEngine(new_player, self._programs, workers, log_handler)
-        engine.start_workers()
-        return engine
+        count = choose_jobs(2 * jobs, self._contest.limits.memory)
+        new_player = partial(BatchPlayer, self._game, self._contest.limits, {}, confined=True, sharing=count)
+        workers = LocalWorkers(new_player, self._programs, count, log_handler)
+        workers.start_workers()
+        return workers
 
     def step(self) -> Status:
         """Returns what the organiser's page shows of it."""

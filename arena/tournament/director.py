@@ -9,7 +9,6 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from arena.engines.batches import Batch, BatchResult, Engine, natural_size
 from arena.errors import HostError
 from arena.game import GameError
 from arena.store.records import BotRecord, Fixture, PairRecord, Settings
@@ -19,6 +18,7 @@ from arena.tournament.bench import Strikes
 from arena.tournament.schedulers.field import Pairing
 from arena.tournament.schedulers.scheduler import Scheduler
 from arena.tournament.split_pairs import SplitPairs
+from arena.workers.batches import Batch, BatchResult, Workers, natural_size
 
 _REFRESH_SECONDS = 0.2
 _MAX_BATCH = 200
@@ -46,7 +46,7 @@ class Director:
         settings: Settings,
         bots: Sequence[BotRecord],
         store: Writer,
-        engine: Engine,
+        workers: Workers,
         observer: Observer,
         until: Callable[[PairRecord], bool] | None = None,
     ) -> None:
@@ -55,7 +55,7 @@ class Director:
         self._scheduler = Scheduler(settings, bots, store.history())
         self._bots = {bot.id: bot for bot in bots}
         self._listed = set(self._bots)
-        self._engine = engine
+        self._workers = workers
         self._observer = observer
         self._until = until
         self._store = store
@@ -78,14 +78,14 @@ class Director:
         while self._dispatch() and not self._stopped:
             self._store.tend()
             self._observer.progress(self._done, max(self._done, self._total))
-            for result in self._engine.collect(_REFRESH_SECONDS):
+            for result in self._workers.collect(_REFRESH_SECONDS):
                 self._receive(result)
             self._settle()
         self._store.tend()
         self._observer.progress(self._done, self._done)
 
     def change_field(self, bots: Sequence[BotRecord]) -> None:
-        """For an observer, while it runs. The store and the engine must already know the new bots."""
+        """For an observer, while it runs. The store and the workers must already know the new bots."""
         self._bots |= {bot.id: bot for bot in bots}
         self._listed = {bot.id for bot in bots}
         self._scheduler.change_field(bots)
@@ -112,18 +112,18 @@ class Director:
         return self._scheduler.is_playable(fixture.lineup)
 
     def _dispatch(self) -> bool:
-        """Give the engine all it has room for. Returns whether anything is left."""
+        """Give the workers all it has room for. Returns whether anything is left."""
         while True:
             # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
-            shares = 2 * max(self._engine.slots(), 1)
+            shares = 2 * max(self._workers.slots(), 1)
             self._ready.extend(islice(self._missing(), max(shares * self._batch_size - len(self._ready), 0)))
             is_waiting = bool(self._ready or self._split.waiting)
-            if not is_waiting or self._stopped or not self._engine.has_room():
+            if not is_waiting or self._stopped or not self._workers.has_room():
                 return is_waiting or bool(self._in_flight)
             if self._split.waiting:
                 fixture, half = self._split.waiting.popleft()
                 self._submit([fixture], half)
-            elif len(self._ready) < self._engine.slots() and self._batch_size == 1 and self._engine.splits_pairs:
+            elif len(self._ready) < self._workers.slots() and self._batch_size == 1 and self._workers.splits_pairs:
                 self._split.split(self._ready.popleft())  # the last slow pairs would leave cores idle
             else:
                 size = natural_size(self._ready, min(self._batch_size, ceil(len(self._ready) / shares)))
@@ -132,7 +132,7 @@ class Director:
     def _submit(self, fixtures: list[Fixture], half: int | None = None) -> None:
         if fixtures := list(filter(self._is_playable, fixtures)):
             keys = [pair_key(self._seed, [self._bots[bot] for bot in each.lineup], each.number) for each in fixtures]
-            self._engine.submit(Batch(fixtures, keys, 2 * self._engine.batch_seconds, half))
+            self._workers.submit(Batch(fixtures, keys, 2 * self._workers.batch_seconds, half))
             self._in_flight += 1
 
     def _receive(self, result: BatchResult) -> None:
@@ -148,7 +148,7 @@ class Director:
         self._observer.played(result)
         if result.pairs:
             self._failures = 0
-            fitting = int(self._engine.batch_seconds * len(result.pairs) / result.seconds)
+            fitting = int(self._workers.batch_seconds * len(result.pairs) / result.seconds)
             self._batch_size = max(1, min(fitting, 4 * self._batch_size, _MAX_BATCH))
         if result.game_failed:
             raise GameError(f"{result.failure}\nThe run has stopped at pair {result.unplayed[0].id}")
@@ -156,7 +156,7 @@ class Director:
             self._count_kill(result.unplayed[0], result.failure)
         elif result.failure:
             self._failures += 1
-            if self._failures > _RETRIES + self._engine.slots():
+            if self._failures > _RETRIES + self._workers.slots():
                 raise HostError(f"the workers keep failing: {result.failure}. Finished pairs are safe")
             log.warning("Replaying the unfinished matches: %s", result.failure)
 

@@ -1,4 +1,4 @@
-"""Playing a ladder: handing its turns and its challenges to an engine, and storing what comes back.
+"""Playing a ladder: handing its turns and its challenges to an workers, and storing what comes back.
 
 A ladder has no fixed schedule, so results count as they arrive, and a slow pair holds up no other.
 """
@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple, Protocol
 
-from arena.engines.batches import Batch, BatchResult, Engine
 from arena.errors import HostError
 from arena.game import GameError
 from arena.store.records import UNRATED, BotRecord, Fixture, PairRecord, Settings
@@ -17,6 +16,7 @@ from arena.store.seeds import pair_key
 from arena.store.writer import Writer
 from arena.tournament.bench import Strikes
 from arena.tournament.schedulers.ladder import SLOW_SECONDS, Ladder, Turn
+from arena.workers.batches import Batch, BatchResult, Workers
 
 _RETRIES = 10
 
@@ -47,12 +47,12 @@ class Observer(Protocol):
 
 
 class LadderDirector:
-    """Plays at most `jobs` quick batches at once. Slow ones come on top, in at most half of the engine's slots."""
+    """Plays at most `jobs` quick batches at once. Slow ones come on top, in at most half of the workers's slots."""
 
-    def __init__(self, settings: Settings, store: Writer, engine: Engine, jobs: int, observer: Observer) -> None:
+    def __init__(self, settings: Settings, store: Writer, workers: Workers, jobs: int, observer: Observer) -> None:
         self._seed = settings.seed
         self._store = store
-        self._engine = engine
+        self._workers = workers
         self._jobs = jobs
         self._observer = observer
         self.bots = {bot.id: bot for bot in store.bots()}
@@ -67,14 +67,14 @@ class LadderDirector:
         self._is_challenges_turn = True
 
     def change_field(self, paces: Mapping[BotRecord, float]) -> None:
-        """The store and the engine must already know the new versions."""
+        """The store and the workers must already know the new versions."""
         self.bots |= {bot.id: bot for bot in paces}
         self.ladder.change_field(paces)
 
     def dispatch(self, challenges: Sequence[Challenge]) -> None:
-        """Give the engine all it has room for. Challenges and the ladder take turns, so neither starves the other."""
-        while self._engine.has_room():
-            slow, slots = sum(each.is_slow for each in self.running.values()), self._engine.slots()
+        """Give the workers all it has room for. Challenges and the ladder take turns, so neither starves the other."""
+        while self._workers.has_room():
+            slow, slots = sum(each.is_slow for each in self.running.values()), self._workers.slots()
             if len(self.running) - slow >= self._jobs:
                 return
             may_be_slow = slow < max(slots // 2, 1)
@@ -98,12 +98,12 @@ class LadderDirector:
     def _submit(self, turn: Turn, challenge: Challenge | None) -> None:
         fixtures = [Fixture(next(self._ids), *pairing) for pairing in turn.pairings]
         keys = [pair_key(self._seed, [self.bots[bot] for bot in each.lineup], each.number) for each in fixtures]
-        self._engine.submit(Batch(fixtures, keys, SLOW_SECONDS))
+        self._workers.submit(Batch(fixtures, keys, SLOW_SECONDS))
         self.running[fixtures[0].id] = Running(turn, challenge, time.monotonic())
 
     def collect(self, timeout: float) -> None:
         self._store.tend()
-        for result in self._engine.collect(timeout):
+        for result in self._workers.collect(timeout):
             turn, challenge, _ = self.running.pop((result.pairs[0].fixture if result.pairs else result.unplayed[0]).id)
             self._store.add(result.pairs, {bot: usage.think_times for bot, usage in result.usage.items()})
             rated = [] if challenge else result.pairs
@@ -126,7 +126,7 @@ class LadderDirector:
         if result.game_failed:
             raise GameError(result.failure)
         self._failures = self._failures + 1 if result.failure and not result.pairs else 0
-        if self._failures > _RETRIES + self._engine.slots():
+        if self._failures > _RETRIES + self._workers.slots():
             raise HostError(f"the workers keep failing: {result.failure}")
         if result.failure:
             log.warning("Some matches were lost, and count for nobody: %s", result.failure)

@@ -9,9 +9,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.engines.batches import BatchPlayer, Engine
-from arena.engines.local import LocalEngine
-from arena.engines.resources import choose_jobs
 from arena.entrants.roster import enter_all
 from arena.entrants.sources import for_game
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
@@ -25,7 +22,8 @@ from arena.store.seeds import is_guessable
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
 from arena.tournament.config import MAX_BOTS, Config
-from arena.tournament.continuity import (
+from arena.tournament.director import Director
+from arena.tournament.resuming import (
     as_stored,
     check_resumable,
     check_retry,
@@ -33,10 +31,12 @@ from arena.tournament.continuity import (
     needs_new_schedule,
     with_stored_house_bots,
 )
-from arena.tournament.director import Director
 from arena.tournament.run_log import Progress, RunLog, log_file
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.swiss import default_rounds
+from arena.workers.batches import BatchPlayer, Workers
+from arena.workers.local import LocalWorkers
+from arena.workers.resources import choose_jobs
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ def run_tournament(
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
         workspace.keep_private([*private, *(bot.path for bot in config.bots if not bot.is_house)])
         if cluster:
-            from arena.engines.cluster import ClusterEngine, connect  # Dask is an optional extra
+            from arena.workers.cluster import ClusterWorkers, connect  # Dask is an optional extra
 
             client = stack.enter_context(connect(cluster))
         else:
@@ -86,14 +86,14 @@ def run_tournament(
             write_private(settings.game.copy_in(folder), config.game.source)
         bots = {bot.id: bot for bot in listed}
         run_log = stack.enter_context(closing(RunLog(folder, bots, progress, settings.game.flag(folder))))
-        engine: Engine
+        workers: Workers
         if cluster:
-            engine = ClusterEngine(client, config.game, settings, dict(zip(bots, entrants, strict=True)), workspace)
+            workers = ClusterWorkers(client, config.game, settings, dict(zip(bots, entrants, strict=True)), workspace)
         else:
-            engine = _local_engine(config, dict(zip(bots, programs, strict=True)), log_handler, confined=confined)
-        stack.callback(engine.close)
-        Director(settings, listed, store, engine, run_log, until and partial(until, listed)).run()
-        for usage in engine.finish():
+            workers = _local_workers(config, dict(zip(bots, programs, strict=True)), log_handler, confined=confined)
+        stack.callback(workers.close)
+        Director(settings, listed, store, workers, run_log, until and partial(until, listed)).run()
+        for usage in workers.finish():
             run_log.add_logs(usage)
         return listed
 
@@ -183,9 +183,9 @@ def _to_retry(bots: Sequence[BotRecord], entrants: Sequence[Entrant]) -> list[st
     return [each.name for each in entrants if (each.name, each.version) in benched and not each.defect]
 
 
-def _local_engine(
+def _local_workers(
     config: Config, programs: dict[int, Program], log_handler: logging.Handler, *, confined: bool
-) -> Engine:
+) -> Workers:
     jobs = choose_jobs(config.jobs, config.limits.memory)
     new_player = partial(BatchPlayer, config.game, config.limits, {}, confined=confined, sharing=jobs)
-    return LocalEngine(new_player, programs, jobs, log_handler)
+    return LocalWorkers(new_player, programs, jobs, log_handler)

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arena.engines.batches import BatchResult
 from arena.files.atomic import write_private
 from arena.files.permissions import make_private_file, make_private_folder
 from arena.logs import listening
 from arena.referee.usage import CappedLog, Usage
 from arena.store.records import BotRecord, PairRecord, match_id
 from arena.text import count, slug
+from arena.workers.batches import BatchResult
 
 Progress = Callable[[int, int], None]
 """Takes the matches done and the matches in all."""

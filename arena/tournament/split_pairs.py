@@ -4,8 +4,8 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from arena.engines.batches import BatchResult, Played, pair_of
 from arena.store.records import Fixture
+from arena.workers.batches import BatchResult, Played, pair_of
 
 
 class SplitPairs:

@@ -3,7 +3,7 @@ import re
 import pytest
 from scripts import script, write
 
-from arena.games.scopa.check_positions import (
+from arena.adapters.scopa.check_positions import (
     ACE_ON_EMPTY,
     ACE_ON_FULL,
     LAST_CARD,

@@ -5,11 +5,11 @@ import pytest
 from small_games import bot
 
 from arena import api
+from arena.adapters.openspiel import playable_names
 from arena.errors import InputError
 from arena.game import check_game
 from arena.game.finding import find_game
 from arena.game.session import JsonSession, line_of
-from arena.games.openspiel import playable_names
 from tournaments import match_objects
 
 QUICK = ["tic_tac_toe", "kuhn_poker", "pig(winscore=10)", "phantom_ttt", "dots_and_boxes", "liars_dice"]

@@ -9,13 +9,13 @@ from small_games import nim
 from tables import batch_player
 from tools import need_tools_for, slow
 
-from arena.engines.batches import Batch
 from arena.entrants.sources import find_bot
 from arena.entrants.starters import starters_for
 from arena.game.finding import find_game
 from arena.game.messages import MAX_MESSAGE
 from arena.store.reader import Database
 from arena.store.records import Fixture
+from arena.workers.batches import Batch
 
 KB, MB = 1 << 10, 1 << 20
 VIEW = '{"sticks": self.sticks}'

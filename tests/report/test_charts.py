@@ -14,9 +14,9 @@ from matplotlib.text import Text
 from PIL import Image
 from stored import store
 
+from arena.adapters.scopa.points import PointSources
 from arena.cli.main import main
 from arena.cli.plot import CHART_KINDS
-from arena.games.scopa.points import PointSources
 from arena.report import chart_data
 from arena.report.chart_data import Estimate, History, RatedBot, Scale
 from arena.report.charts import KINDS, Charts, save_chart

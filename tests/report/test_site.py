@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 from stored import SEED, SOURCES, store
 
+from arena.adapters.scopa.words import describe_rules
 from arena.cli.main import main
-from arena.games.scopa.words import describe_rules
 from arena.ratings.elo import rate
 from arena.ratings.matchups import Outcomes
 from arena.report.chart_data import percent

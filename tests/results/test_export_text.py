@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stored import store
 
-from arena.games.scopa.export_text import deals_json
-from arena.games.scopa.packing import pack_deals, unpack_deals
+from arena.adapters.scopa.export_text import deals_json
+from arena.adapters.scopa.packing import pack_deals, unpack_deals
 from arena.report.csv_format import csv_text
 from arena.report.data_formats import print_csv
 from arena.results import Results

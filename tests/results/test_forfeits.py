@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from stored import deals_of, play_pair, store
 
-from arena.engines.batches import BatchResult
+from arena.adapters.scopa.packing import pack_deals
 from arena.game import Game
-from arena.games.scopa.packing import pack_deals
 from arena.referee.faults import Fault
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
@@ -23,6 +22,7 @@ from arena.store.records import Fixture, MatchRecord, PairRecord, Settings
 from arena.store.writer import Entry, open_writer
 from arena.tournament.director import Director
 from arena.tournament.duel import Duel
+from arena.workers.batches import BatchResult
 
 FORMATS = {
     "round robin": {},

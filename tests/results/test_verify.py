@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from stored import store
 
-from arena.games.scopa.packing import pack_deals, unpack_deals
+from arena.adapters.scopa.packing import pack_deals, unpack_deals
 from arena.scopa import PRESETS
 
 

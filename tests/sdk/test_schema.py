@@ -9,7 +9,7 @@ from games import ORDINARY
 from jsonschema import Draft202012Validator
 from manual import PAGES, code_in
 
-from arena.games.scopa.steps import reply_line
+from arena.adapters.scopa.steps import reply_line
 from arena.scopa import PRESETS, Match, Rules
 from arena.scopa.dealing import layouts
 from arena.scopa.wire import WireMatch

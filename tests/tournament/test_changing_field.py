@@ -10,8 +10,6 @@ from types import SimpleNamespace
 import pytest
 from tables import HELLO, ONE_DEAL, TRIVIAL_BOT
 
-from arena.engines.batches import BatchPlayer
-from arena.engines.local import LocalEngine
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
 from arena.referee.limits import Limits
@@ -20,6 +18,8 @@ from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry, open_writer
 from arena.tournament.director import Director
 from arena.tournament.schedulers.scheduler import Scheduler
+from arena.workers.batches import BatchPlayer
+from arena.workers.local import LocalWorkers
 
 # The last two are later versions of the first.
 BOTS = [BotRecord(bot, name, str(bot), bot // 5, "", (), True, None) for bot, name in enumerate("abcdaa", 1)]
@@ -107,7 +107,7 @@ def test_a_bot_joins_a_run_whose_workers_have_started(tmp_path):
                 director.change_field(store.begin(settings, entries, new_schedule=False))
 
         new_player = partial(BatchPlayer, ONE_DEAL, Limits(), {}, confined=True, sharing=1)
-        with closing(LocalEngine(new_player, programs, 1, NullHandler())) as engine:
+        with closing(LocalWorkers(new_player, programs, 1, NullHandler())) as engine:
             observer = SimpleNamespace(progress=lambda *_: None, played=played, settled=lambda _: None)
             director = Director(
                 settings, store.begin(settings, entries[:2], new_schedule=True), store, engine, observer

@@ -20,13 +20,13 @@ from stored import store
 from tables import TRIVIAL_BOT, fault_of
 
 from arena.cli.main import main
-from arena.engines import resources
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.results import Results
 from arena.sandbox import selftest
 from arena.sandbox.command import open_ruleset
 from arena.store.writer import open_writer
+from arena.workers import resources
 from tournaments import exported, field, run, stored_pairs
 
 ENDLESS = ("run", TRIVIAL_BOT, TRIVIAL_BOT, "--seed", "7", "--matches", "1000000", "--jobs", "1", "--out", "out")

@@ -13,7 +13,7 @@ from arena.report.chart_data import Course, Scale
 from arena.report.faults import FAULTS, FaultWords
 from arena.report.web.selection import Listing
 from arena.results import Results
-from arena.results.conduct import Forfeit
+from arena.results.faults_and_times import Forfeit
 from arena.results.privacy import Privacy
 
 FAULTS_SHOWN = 5

@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from arena.engines.resources import available_memory, idle_process_room
 from arena.errors import HostError
 from arena.game import Game, GameError
 from arena.game.errors import watching_for_hangs
@@ -19,6 +18,7 @@ from arena.referee.pool import ProcessPool, Program
 from arena.referee.usage import Usage
 from arena.sandbox.launcher import Launcher
 from arena.store.records import Fixture, MatchRecord, PairRecord, match_id, seating
+from arena.workers.resources import available_memory, idle_process_room
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ def lost(batch: Batch, failure: str) -> BatchResult:
     return BatchResult([], batch.fixtures, {}, 0.0, failure, half=half)
 
 
-class Engine(Protocol):
+class Workers(Protocol):
     """Somewhere to play batches. Each one submitted comes back from `collect` exactly once."""
 
     batch_seconds: float

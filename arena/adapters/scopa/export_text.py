@@ -1,6 +1,6 @@
 """A stored match as the text that `arena export` prints. Joining pieces is many times quicker than encoding."""
 
-from arena.games.scopa.packing import split_deals
+from arena.adapters.scopa.packing import split_deals
 from arena.scopa import buffers
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.pieces import CARD_CELLS, NUMBERS, PLAYED, POINTS_JSON, SPACED_NAMES

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from arena.adapters.scopa.packing import unpack_deals
 from arena.game.records import PlayedMatch
-from arena.games.scopa.packing import unpack_deals
 from arena.scopa import CardSet, DealRecord, GameState, Match, Rules
 from arena.scopa.captures import table_after
 from arena.scopa.cards import NAMES

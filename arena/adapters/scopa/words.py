@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import click
 
-from arena.games.scopa.steps import Step
+from arena.adapters.scopa.steps import Step
 from arena.scopa import ALL_PRESETS, Card, Points, Rules, Stats
 from arena.scopa.cards import SUIT_NAMES
 from arena.scopa.scoring import NAPOLEONE

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from arena.adapters.scopa.packing import unpack_deals
+from arena.adapters.scopa.steps import Position, steps_of
+from arena.adapters.scopa.words import deal_summary, play_words, short_names
 from arena.errors import InputError
 from arena.game.records import PlayedMatch
-from arena.games.scopa.packing import unpack_deals
-from arena.games.scopa.steps import Position, steps_of
-from arena.games.scopa.words import deal_summary, play_words, short_names
 from arena.scopa import Rules
 from arena.text import count, one_line
 

@@ -13,7 +13,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena import __version__
-from arena.engines.batches import Batch, BatchPlayer, BatchResult, lost
 from arena.entrants.house import library_digest
 from arena.entrants.snapshots import content_hash
 from arena.entrants.workspace import Entrant, Workspace
@@ -22,6 +21,7 @@ from arena.game.finding import SentGame
 from arena.referee.limits import Limits
 from arena.referee.usage import Usage
 from arena.sandbox.selftest import self_test
+from arena.workers.batches import Batch, BatchPlayer, BatchResult, lost
 
 IDLE_SECONDS = 60.0
 """After this long without a batch the director may be dead, so its bots and files go."""

@@ -1,6 +1,6 @@
 """Scopa as one of the arena's games. Its rules are in `arena.scopa`."""
 
-from arena.games.scopa.game import Scopa
+from arena.adapters.scopa.game import Scopa
 
 
 def load(_variant: str) -> Scopa:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from arena.adapters.scopa.packing import split_deals, unpack_deals
 from arena.game.records import DuelDetails, PlayedMatch
-from arena.games.scopa.packing import split_deals, unpack_deals
 from arena.scopa import GameState, Play, Points, Rules
 from arena.scopa.forfeits import conceded_points
 from arena.text import count

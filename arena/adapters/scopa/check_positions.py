@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from arena.adapters.scopa.steps import reply_line, step_by
 from arena.game.local_seats import CheckSeats, Trial
-from arena.games.scopa.steps import reply_line, step_by
 from arena.scopa import CardSet, GameState, Layout, Match, Play, Rules
 from arena.scopa.captures import table_after, takes
 from arena.scopa.cards import CARDS, COIN_BITS, numbers_in

@@ -1,7 +1,7 @@
 """Replaying a stored match against the rules and its key."""
 
+from arena.adapters.scopa.packing import unpack_deals
 from arena.game.records import PlayedMatch
-from arena.games.scopa.packing import unpack_deals
 from arena.scopa import DealRecord, IllegalPlay, Match, Play, Points, Rules
 from arena.scopa.dealing import layouts
 

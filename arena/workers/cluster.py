@@ -18,8 +18,6 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
-from arena.engines import remote
-from arena.engines.batches import Batch, BatchResult, lost
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError, needs_extra
 from arena.game import Game
@@ -27,6 +25,8 @@ from arena.game.finding import SentGame
 from arena.referee.usage import Usage
 from arena.store.records import Settings
 from arena.text import one_line
+from arena.workers import remote
+from arena.workers.batches import Batch, BatchResult, lost
 
 _CONNECT_SECONDS = 5
 _CHECK_WORKERS_SECONDS = 1.0
@@ -83,7 +83,7 @@ class _Slot:
         self.future: Any = None
 
 
-class ClusterEngine:
+class ClusterWorkers:
     batch_seconds = 1.0
     splits_pairs = False
 

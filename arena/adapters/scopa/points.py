@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.adapters.scopa.packing import split_deals, unpack_deals
 from arena.game.records import PlayedMatch, TextTable
-from arena.games.scopa.packing import split_deals, unpack_deals
 from arena.scopa import Rules
 from arena.scopa.forfeits import conceded_points, forfeit_lead
 from arena.scopa.scoring import NAPOLEONE

@@ -4,9 +4,9 @@ import os
 
 import click
 
+from arena.adapters.scopa.steps import reply_line, step_by
+from arena.adapters.scopa.words import coloured, deal_summary, long_names, play_words
 from arena.game.local_seats import LocalSeats, ask
-from arena.games.scopa.steps import reply_line, step_by
-from arena.games.scopa.words import coloured, deal_summary, long_names, play_words
 from arena.scopa import GameState, Play
 from arena.scopa.cards import SUIT_NAMES
 from arena.scopa.wire import WireMatch

@@ -15,10 +15,10 @@ from multiprocessing.connection import Connection, wait
 
 from multiprocessing_logging import MultiProcessingHandler
 
-from arena.engines.batches import Batch, BatchPlayer, BatchResult, lost
-from arena.engines.resources import allowed_cores, pin_to
 from arena.referee.pool import Program
 from arena.referee.usage import Usage
+from arena.workers.batches import Batch, BatchPlayer, BatchResult, lost
+from arena.workers.resources import allowed_cores, pin_to
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _FORKING = threading.Lock()
@@ -62,7 +62,7 @@ class _ToLogFile(logging.Handler):
             self._log_file.emit(record)
 
 
-class LocalEngine:
+class LocalWorkers:
     """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs."""
 
     batch_seconds = 0.5

@@ -1,7 +1,7 @@
 import pytest
 
-from arena.engines.batches import natural_size
 from arena.store.records import Fixture
+from arena.workers.batches import natural_size
 
 
 def waiting(meetings):

@@ -10,15 +10,15 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
+from arena.adapters.scopa import check_positions, duel, export, export_text, person, verify, web_replay, words
+from arena.adapters.scopa.packing import pack_deals, split_deals, unpack_deals
+from arena.adapters.scopa.replay import DealReplay
+from arena.adapters.scopa.steps import reply_line
 from arena.game import Game, Outcome
 from arena.game.local_seats import CheckSeats, LocalSeats, Trial
 from arena.game.records import Cells, DuelDetails, PlayedMatch, Result, Table, TextTable
 from arena.game.replay import Replay
 from arena.game.session import Session, bot_seeds
-from arena.games.scopa import check_positions, duel, export, export_text, person, verify, web_replay, words
-from arena.games.scopa.packing import pack_deals, split_deals, unpack_deals
-from arena.games.scopa.replay import DealReplay
-from arena.games.scopa.steps import reply_line
 from arena.scopa import ALL_PRESETS, CardSet, Layout, Match, Play, Points, Rules
 from arena.scopa.dealing import layouts
 from arena.scopa.forfeits import forfeit_lead
@@ -171,7 +171,7 @@ class Scopa(Game):
 
     def build_table(self, name: str, matches: Iterable[PlayedMatch], bots: Sequence[str]) -> Table:
         if name == "points":
-            from arena.games.scopa import points  # NumPy is slow to import
+            from arena.adapters.scopa import points  # NumPy is slow to import
 
             return Table(points.PointSources, points.point_sources(matches, bots, self.rules))
         if name == "deals":
@@ -184,7 +184,7 @@ class Scopa(Game):
             yield export_text.plays_csv(match.packed, self.rules, match.id.encode(), by_seat)
 
     def points_tables(self, rows: Sequence[Any]) -> list[TextTable]:
-        from arena.games.scopa import points
+        from arena.adapters.scopa import points
 
         return points.text_tables(rows)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from arena.adapters.scopa.packing import unpack_deals
 from arena.game.records import PlayedMatch, Table
-from arena.games.scopa.packing import unpack_deals
 from arena.scopa import CardSet, Rules
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
