@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
 from arena.referee.faults import Fault
-from arena.store.records import BotRecord, Fixture, MatchRecord, PairRecord
+from arena.store.records import BotRecord, Fixture, MatchRecord, Rotation
 from arena.tournament.duel import Duel, DuelVerdict
 
 DUELS = 2000
@@ -52,7 +52,7 @@ def duel_with_a_quitter(wins: list[float], quitting: float, random: np.random.Ge
             for half, chance in enumerate(chances)
             for fault in [Fault(half, "crash", "", "", "") if won <= half and chance < quitting else None]
         )
-        if contest.add(sides, PairRecord(Fixture(number, (1, 2, 1, 2), number, 1), (first, second), 0)):
+        if contest.add(sides, Rotation(Fixture(number, (1, 2, 1, 2), number, 1), (first, second), 0)):
             break
     return contest.outcome
 

@@ -18,7 +18,7 @@ from timing import show, time_arena
 from arena.adapters.scopa.packing import pack_deals
 from arena.scopa import Match, Rules
 from arena.scopa.dealing import layouts
-from arena.store.records import Fixture, MatchRecord, PairRecord, Settings
+from arena.store.records import Fixture, MatchRecord, Rotation, Settings
 from arena.store.writer import Entry, open_writer
 
 BOTS = 60
@@ -50,7 +50,7 @@ def build(folder: Path, matches: int) -> Path:
                 wins = [chance.random() < 1 / (1 + 10 ** (ELO_STEP * (one - other) / 400)) for _ in range(2)]
                 first, second = chance.choice(won_by[not wins[0]]), chance.choice(won_by[wins[1]])
                 fixture = Fixture(next(ids), (one, other, one, other), number, number + 1)
-                pairs.append(PairRecord(fixture, (first[0], second[0]), first[1] + second[1]))
+                pairs.append(Rotation(fixture, (first[0], second[0]), first[1] + second[1]))
             writer.add(pairs, {bot: {1000 << chance.randrange(12): 7000} for bot in bots})
     return folder
 

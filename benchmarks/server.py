@@ -27,7 +27,7 @@ from arena.game.finding import find_game
 from arena.report.web.profiles import page_path
 from arena.server.http_server import listen
 from arena.server.invitations import invite_all
-from arena.store.records import Fixture, PairRecord
+from arena.store.records import Fixture, Rotation
 from arena.store.writer import Entry, open_writer
 
 PEOPLE, VERSIONS, MATCHES = 200, 2000, 1_000_000
@@ -159,7 +159,7 @@ def add_a_past(folder: Path) -> None:
                 place, gap = chance.randrange(len(bots) - 1), chance.randint(1, 20)
                 one, other = sorted((bots[place], bots[min(place + gap, len(bots) - 1)]))
                 (first, deals), (second, more) = (chance.choice(won_by[chance.randrange(2)]) for _ in range(2))
-                pairs.append(PairRecord(Fixture(number, (one, other) * 2, number, 1), (first, second), deals + more))
+                pairs.append(Rotation(Fixture(number, (one, other) * 2, number, 1), (first, second), deals + more))
             writer.add(pairs, {})
 
 

@@ -7,11 +7,14 @@ import os
 import sys
 from collections.abc import Iterator
 from importlib.metadata import version
+from importlib.util import find_spec
 from random import Random
 from typing import Any
 
 from arena.errors import HostError, InputError, needs_extra
 from arena.game import Game, Outcome
+from arena.game.finding import GameFamily, hosted
+from arena.game.hosted import HostedGame
 from arena.text import one_line, suggestion
 
 
@@ -23,7 +26,7 @@ class OpenSpiel(Game):
         self._game = game
         self._has_observation = kind.provides_observation_string
         self._has_information_state = kind.provides_information_state_string
-        self.name, self.title, self.version = f"openspiel:{name}", kind.long_name, f"open-spiel {version('open-spiel')}"
+        self.name, self.title = f"openspiel:{name}", kind.long_name
         self.has_chance = kind.chance_mode.name != "DETERMINISTIC"
         self.plays_are_public = kind.information.name == "PERFECT_INFORMATION"
         self.max_lead = game.max_utility() - game.min_utility()
@@ -72,7 +75,15 @@ class OpenSpiel(Game):
             self._state.apply_action(self._random.choices(actions, chances)[0])
 
 
-def load(name: str) -> OpenSpiel:
+class OpenSpielGames(GameFamily):
+    def load(self, name: str) -> HostedGame:
+        return hosted(_load(name), name, f"open-spiel {version('open-spiel')}")
+
+    def names(self) -> list[str]:
+        return playable_names() if find_spec("pyspiel") else []
+
+
+def _load(name: str) -> OpenSpiel:
     """`name` is as OpenSpiel writes it, such as go(board_size=9)."""
     pyspiel, name = _library(), name.strip()
     if name.partition("(")[0] not in pyspiel.registered_names():

@@ -11,11 +11,12 @@ from arena.classes.entries import Entry
 from arena.entrants.names import distinct_names
 from arena.entrants.sources import Source, find_bot
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.ratings.margins import margin_interval, win_rate_interval
-from arena.results.pairs import PairTable
+from arena.results import totals
 from arena.store.reader import Database
 from arena.store.records import BotRecord, Settings
+from arena.store.result_table import ResultTable
 from arena.tournament.config import Config, with_flags
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def name_in_gauntlet(entry: Entry, baselines: Sequence[str]) -> str:
 
 
 def gauntlet_config(
-    settings: Settings, game: Game, entries: Sequence[Entry], baselines: dict[str, Source], **flags: Any
+    settings: Settings, game: HostedGame, entries: Sequence[Entry], baselines: dict[str, Source], **flags: Any
 ) -> Config:
     """Under the tournament's rules and limits.
 
@@ -93,22 +94,22 @@ class Scores:
 
     def __init__(self, database: Database, matches: int) -> None:
         self._game = database.game
-        self._pairs = PairTable.read(database)
+        self._table = ResultTable.read(database)
         self._size = max(database.bots) + 1
-        self._wanted = matches // 2
+        self._wanted = matches // self._game.side_count
 
     def of(self, bot: BotRecord, baseline: BotRecord) -> Score:
         game = self._game
-        pairs = self._pairs.among([bot.id, baseline.id]).select(slice(self._wanted))
-        if not len(pairs.seats):
+        table = self._table.select(self._table.has_only([bot.id, baseline.id]).min(axis=1)).select(slice(self._wanted))
+        if not len(table.ids):
             return Score()
-        record = pairs.records(self._size)
-        matches, wins, draws = (int(totals[bot.id]) for totals in (record.matches, record.wins, record.draws))
+        record = totals.records(table, table.counted_once(table.has_only([bot.id, baseline.id])), self._size)
+        matches, wins, draws = (int(each[bot.id]) for each in (record.matches, record.wins, record.draws))
         rate = (wins + draws / 2) / matches
-        interval = win_rate_interval(rate, max(matches - 2 * int(pairs.is_repeat.sum()), 1))
-        margin = record.margin(bot.id) if game.has_points else None
-        score = Score(matches, wins, draws, rate, *interval, margin)
-        if game.stakes_vary and game.max_lead:
-            low, high = margin_interval(*pairs.leads_of(bot.id), game.max_lead)
+        interval = win_rate_interval(rate, max(matches - game.side_count * int(table.is_repeat.sum()), 1))
+        score = Score(matches, wins, draws, rate, *interval, record.margin(bot.id) if game.has_margin else None)
+        if game.stakes_vary and game.has_margin and game.max_lead:
+            leads, units = (each[table.has_only([bot.id])] for each in totals.own_leads(table))
+            low, high = margin_interval(leads, units, game.max_lead)
             return score._replace(margin_low=low, margin_high=high)
         return score

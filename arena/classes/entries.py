@@ -8,7 +8,7 @@ from arena.classes.students import Student, read_students
 from arena.errors import InputError
 from arena.results import Results
 from arena.results.aliases import aliases, is_house
-from arena.results.ranking import Standing
+from arena.results.rows import Standing
 
 
 class Entry(NamedTuple):

@@ -15,7 +15,7 @@ from jinja2 import ChoiceLoader, DictLoader, Environment
 from msgspec.structs import replace
 
 from arena.classes.grades import Grade, culprit
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.replay.recording import Recording
 from arena.report.faults import FAULTS, FaultWords, explanation, position_lines
 from arena.report.web.rendering import assets_for, templates_for
@@ -59,7 +59,7 @@ class ReplayShown(NamedTuple):
 
 
 class Feedback:
-    def __init__(self, results: Results, gauntlet: Database, game: Game, game_file: str | None) -> None:
+    def __init__(self, results: Results, gauntlet: Database, game: HostedGame, game_file: str | None) -> None:
         self._results, self._gauntlet, self._game, self._game_file = results, gauntlet, game, game_file
         self._privacy = Privacy(results.database, ())
         self._templates = templates_for(game, [Path(__file__).with_name("templates")])
@@ -92,9 +92,9 @@ class Feedback:
 
     def _points(self, grade: Grade, baseline: str) -> list[Any]:
         """The entry's row and the baseline's in the game's table of points, from their matches alone."""
-        if not self._game.point_items:
+        if not self._game.storage.point_items:
             return []
-        rows = list(self._game.build_table("points", grade.matches[baseline], [grade.bot.name, baseline]).rows)
+        rows = list(self._game.storage.build_table("points", grade.matches[baseline], [grade.bot.name, baseline]).rows)
         return rows if len(rows) == 2 else []
 
     def _endings(self, grade: Grade, matches: Sequence[StoredMatch]) -> dict[str, Counter[float]]:
@@ -105,7 +105,7 @@ class Feedback:
             seats = [str(seat) for seat, own in enumerate(self._game.sides) if own == side]
             endings[f"In seat{'s' * (len(seats) > 1)} {' and '.join(seats)}"][match.won_by(side)] += 1
         for match in matches:
-            if match.reason != self._game.usual_reason:
+            if match.reason != self._game.storage.usual_reason:
                 endings[f"Ended by {printable(match.reason)}"][match.won_by(self._side(grade, match))] += 1
         return endings
 
@@ -161,7 +161,7 @@ class Feedback:
     def _by_interest(self, grade: Grade, baseline: str, matches: Sequence[StoredMatch]) -> Iterator[ReplayShown]:
         def lead(match: StoredMatch) -> float:
             side = self._side(grade, match)
-            return match.score[side] - match.score[1 - side]
+            return match.score[side] - match.score[1 - side] if match.score else 0
 
         def ended(result: float) -> list[StoredMatch]:
             finished = (match for match in matches if not match.fault)
@@ -170,7 +170,7 @@ class Feedback:
         forfeits = [match for match in matches if culprit(match) == grade.bot and match.fault and match.fault.turn]
         losses, draws, wins = ended(0), ended(0.5), ended(1)
         chosen = {"Your first forfeit": forfeits[:1]}
-        if self._game.has_points:
+        if self._game.has_margin:
             chosen |= {"Your heaviest loss": losses[:1], "Your best win": wins[-1:], "A draw": draws[:1]}
             chosen |= {"Your closest loss": losses[1:][-1:], "Your closest win": wins[:-1][:1]}
         else:
@@ -216,7 +216,7 @@ class _Viewer(NamedTuple):
     scripts: str
 
 
-def _viewer(templates: Environment, game: Game) -> _Viewer:
+def _viewer(templates: Environment, game: HostedGame) -> _Viewer:
     """The report's replay page for this game, with the files that it links to. No bot wrote any of it."""
     bare = DictLoader({"base.html": "{% block head %}{% endblock %}\0{% block content %}{% endblock %}"})
     assert templates.loader

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from arena.classes.grades import Grade
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.csv_format import Number, csv_text
 
 
-def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: Game, *, semicolons: bool) -> bytes:
+def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: HostedGame, *, semicolons: bool) -> bytes:
     """The byte order mark tells Excel that it is UTF-8."""
     has_places = any(grade.entry.standing and grade.entry.standing.place for grade in grades)
     rows = [_row(grade, pages[grade.entry.name], game, has_places=has_places) for grade in grades]
@@ -16,7 +16,7 @@ def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: Game, *, 
     return csv_text(cells, separator=separator, line_end="\r\n").encode("utf-8-sig")
 
 
-def _row(grade: Grade, page: str, game: Game, *, has_places: bool) -> dict[str, object]:
+def _row(grade: Grade, page: str, game: HostedGame, *, has_places: bool) -> dict[str, object]:
     entry, student, standing = grade.entry, grade.entry.student, grade.entry.standing
     row: dict[str, object] = {
         "bot": entry.name,
@@ -32,7 +32,7 @@ def _row(grade: Grade, page: str, game: Game, *, has_places: bool) -> dict[str, 
     }
     if has_places:
         row |= {"place": standing and standing.place, "reached": standing and standing.reached}
-    left_out = {"margin"} if not game.has_points else set()
+    left_out = {"margin"} if not game.has_margin else set()
     left_out |= {"margin_low", "margin_high"} if not game.stakes_vary else set()
     for baseline, score in grade.scores.items():
         row |= {f"{baseline}_{column}": value for column, value in score._asdict().items() if column not in left_out}

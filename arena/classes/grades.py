@@ -59,7 +59,7 @@ def grades_of(
     scores, faults = Scores(gauntlet, matches), _faults_by_name(tournament)
     played = defaultdict(list)
     for match in gauntlet.matches():
-        if match.fixture.number < matches // 2:
+        if match.fixture.number < matches // gauntlet.game.side_count:
             played[frozenset(match.fixture.lineup)].append(match)
     examined = {entry.name: examine(entry.path) for entry in entries}
     alike = defaultdict(list)

@@ -20,7 +20,7 @@ from arena.errors import InputError
 from arena.files.atomic import DRAFTS
 from arena.files.locks import locked
 from arena.files.permissions import make_folder, matching, tighten
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.progress import progress_display
 from arena.results import Results
 from arena.store.reader import Database
@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 
 def grade_class(
     results: Results,
-    game: Game,
+    game: HostedGame,
     against: Sequence[str],
     folder: Path,
     *,

@@ -18,7 +18,7 @@ def games(game: str | None, matches: int, option: tuple[str, ...], form: str) ->
     With a GAME, such as your own file, show its presets and options, and check from random play that it keeps to the
     interface. If it does not, the exit status is 1.
     """
-    from arena.game import check_game
+    from arena.game.conformance import check_hosted_game
     from arena.game.finding import find_game
     from arena.report.games import games_at_hand, print_games, print_games_json
     from arena.report.progress import say
@@ -32,5 +32,5 @@ def games(game: str | None, matches: int, option: tuple[str, ...], form: str) ->
         found = [find_game(game)] if game else games_at_hand()
     (print_games_json if form == "json" else print_games)(found)
     if game:
-        check_game(found[0], matches=matches)
+        check_hosted_game(found[0], matches)
         say(f"{found[0].name} passes the test.")

@@ -13,7 +13,6 @@ import click
 from arena.errors import HostError
 
 if TYPE_CHECKING:
-    from arena.game import Game
     from arena.results import Results
     from arena.store.reader import Database
 
@@ -153,7 +152,7 @@ def open_results(folder: Path, anchor: Anchor, anonymous: bool) -> "Results":
     return results
 
 
-def game_of(database: "Database", reference: str | None) -> "Game":
+def game_of(database: "Database", reference: str | None) -> "HostedGame":
     """A folder's game with its rules, for `game_file_option`."""
     from arena.game.finding import find_game
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 from arena.entrants.sources import Source, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
-from arena.game import Game
 from arena.game.errors import watching_for_hangs
+from arena.game.hosted import HostedGame
 from arena.game.local_seats import Trial
 from arena.referee.faults import Fault
 from arena.referee.limits import Limits
@@ -24,7 +24,7 @@ _THINKING_BUDGET_NS = 1_500_000_000
 @dataclass
 class CheckResult:
     bot: str
-    game: Game
+    game: HostedGame
     limits: Limits
     plays: dict[Trial, list[str]] = field(default_factory=dict)
     met: Counter[str] = field(default_factory=Counter)
@@ -38,14 +38,14 @@ class CheckResult:
     """The line that earned the fault."""
 
 
-def check_source(source: Source, game: Game, limits: Limits, *, trust_bots: bool) -> CheckResult:
+def check_source(source: Source, game: HostedGame, limits: Limits, *, trust_bots: bool) -> CheckResult:
     with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
         entrant = workspace.enter(for_game(source, game))
         program = workspace.prepare(entrant, limits, game.hello())
         return check_fully(workspace.launcher, entrant.name, program, game, limits)
 
 
-def check_fully(launcher: Launcher, name: str, program: Program, game: Game, limits: Limits) -> CheckResult:
+def check_fully(launcher: Launcher, name: str, program: Program, game: HostedGame, limits: Limits) -> CheckResult:
     """Whether it repeats itself, too."""
     result = check_program(launcher, name, program, game, limits)
     if not result.fault:
@@ -53,16 +53,16 @@ def check_fully(launcher: Launcher, name: str, program: Program, game: Game, lim
     return result
 
 
-def check_program(launcher: Launcher, name: str, program: Program, game: Game, limits: Limits) -> CheckResult:
+def check_program(launcher: Launcher, name: str, program: Program, game: HostedGame, limits: Limits) -> CheckResult:
     result = CheckResult(name, game, limits)
     with _checker(launcher, program, game, result) as checker:
-        for trial in game.trials():
+        for trial in game.display.trials():
             if not result.fault and (not trial.is_optional or checker.has_time_for(80)):
                 checker.play(trial)
     return result
 
 
-def _check_repeats(launcher: Launcher, program: Program, game: Game, result: CheckResult) -> None:
+def _check_repeats(launcher: Launcher, program: Program, game: HostedGame, result: CheckResult) -> None:
     """A new process plays the matches in the opposite order, which also shows state that outlives a match."""
     again = CheckResult(result.bot, game, result.limits)
     with _checker(launcher, program, game, again) as checker:
@@ -74,7 +74,7 @@ def _check_repeats(launcher: Launcher, program: Program, game: Game, result: Che
 
 
 @contextmanager
-def _checker(launcher: Launcher, program: Program, game: Game, result: CheckResult) -> Iterator[_Checker]:
+def _checker(launcher: Launcher, program: Program, game: HostedGame, result: CheckResult) -> Iterator[_Checker]:
     pool = ProcessPool(launcher, {0: program}, result.limits, spare_memory=0)
     try:
         with watching_for_hangs():
@@ -86,7 +86,7 @@ def _checker(launcher: Launcher, program: Program, game: Game, result: CheckResu
 
 
 class _Checker:
-    def __init__(self, pool: ProcessPool, game: Game, result: CheckResult) -> None:
+    def __init__(self, pool: ProcessPool, game: HostedGame, result: CheckResult) -> None:
         self._pool = pool
         self._game = game
         self._result = result
@@ -97,8 +97,10 @@ class _Checker:
         return spent * (1 + turns / max(times.total(), 1)) < _THINKING_BUDGET_NS
 
     def play(self, trial: Trial) -> None:
-        result, seats = self._result, self._game.check_seats(trial).begin()
-        result.fault = referee_match(seats, seats.bot_seats, lambda _: self._pool.process(0, None), result.limits)
+        result, seats = self._result, self._game.display.check_seats(trial).begin()
+        with closing(seats):
+            faults = referee_match(seats, seats.bot_seats, lambda _: self._pool.process(0, None), result.limits)
+        result.fault = faults[0] if faults else None
         result.plays[trial] = seats.plays
         result.met += seats.positions
         if result.fault:

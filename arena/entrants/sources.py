@@ -14,7 +14,7 @@ from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS, house_versions
 from arena.entrants.submissions import own_name, submitted_bots, versions_of
 from arena.entrants.versions import house_version
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.text import one_line, suggestion
 
 
@@ -87,14 +87,14 @@ def earlier_version(source: Source) -> str | None:
     return next((f"{name}@{number}" for number, path in earlier if path == source.path), None)
 
 
-def for_game(source: Source, game: Game) -> Source:
+def for_game(source: Source, game: HostedGame) -> Source:
     """A house bot's name means the one that plays this game."""
     if not source.is_house:
         return source
     name, earlier = source.default_name.partition("@")[0], earlier_version(source)
     if refusal := game.refusal_of(name) or (earlier and game.refusal_of(earlier)):
         raise InputError(refusal)
-    return source if earlier else replace(source, path=BOTS_FOLDER / game.house_bots[name])
+    return source if earlier else replace(source, path=BOTS_FOLDER / game.parts.house_bots[name])
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:

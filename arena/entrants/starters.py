@@ -7,7 +7,7 @@ from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS
 from arena.entrants.sources import path_source
 from arena.entrants.submissions import name_problem
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 
 _FILES = {
     "python": "bot.py",
@@ -19,12 +19,14 @@ _FILES = {
 }
 
 
-def starters_for(game: Game) -> dict[str, Path]:
+def starters_for(game: HostedGame) -> dict[str, Path]:
     """By language."""
-    return {language: BOTS_FOLDER / "starters" / game.starters / language / file for language, file in _FILES.items()}
+    return {
+        language: BOTS_FOLDER / "starters" / game.parts.starters / language / file for language, file in _FILES.items()
+    }
 
 
-def write_starter(name: Path, language: str | None, game: Game) -> Path:
+def write_starter(name: Path, language: str | None, game: HostedGame) -> Path:
     """Return the file written. A suffix on `name` chooses the language too."""
     starters = starters_for(game)
     implied = next((each for each, starter in starters.items() if starter.suffix == name.suffix.lower()), None)
@@ -47,11 +49,11 @@ def write_starter(name: Path, language: str | None, game: Game) -> Path:
     return file
 
 
-def next_steps(file: Path, game: Game, flags: list[str]) -> str:
+def next_steps(file: Path, game: HostedGame, flags: list[str]) -> str:
     """`flags` are those that name the game."""
     path = _bot_path(file)
     bot = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
-    rival, added = list(game.house_bots)[:2][-1], "".join(f" {shlex.quote(flag)}" for flag in flags)
+    rival, added = list(game.parts.house_bots)[:2][-1], "".join(f" {shlex.quote(flag)}" for flag in flags)
     steps = {
         f"arena check {bot}{added}": "Does it play by the rules?",
         f"arena duel {bot} {rival}{added}": "Is it stronger than a house bot?",

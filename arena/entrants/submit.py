@@ -14,7 +14,7 @@ from arena.entrants.sources import Source, find_bots
 from arena.entrants.submissions import locked_submissions, store_version, submitted_bots
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import HostError, InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.referee.limits import Limits
 
 _FREELY_NAMED = (".py", ".js", ".mjs", ".c", ".cpp", ".cc", ".rs", ".ipynb", ".jar")
@@ -33,7 +33,7 @@ class _Entry(NamedTuple):
 
 
 def submit_all(
-    references: Sequence[str], game: Game, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
+    references: Sequence[str], game: HostedGame, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
 ) -> Iterator[Submission]:
     found: dict[Path, Source] = {}
     for reference in references:
@@ -87,7 +87,7 @@ def _default_name(entry: _Entry, entries: list[_Entry]) -> str:
 
 
 class _Submitter:
-    def __init__(self, workspace: Workspace, game: Game, limits: Limits, *, take_over: bool) -> None:
+    def __init__(self, workspace: Workspace, game: HostedGame, limits: Limits, *, take_over: bool) -> None:
         self._workspace = workspace
         self._game = game
         self._limits = limits

@@ -58,7 +58,7 @@ def training_data(
     folder = os.fspath(results.database.path if hasattr(results, "database") else results)
     with Database.open(folder) as database:
         game, known = database.game, {bot.name for bot in database.bots.values()}
-    if not isinstance(game, Scopa):
+    if not isinstance(game.rules, Scopa):
         raise InputError(f"{folder} holds matches of {game.name}, and the encoding is for Scopa only")
     chosen = known if bots is None else {bots} if isinstance(bots, str) else set(bots)
     for name in chosen - known:
@@ -68,7 +68,7 @@ def training_data(
         with Database.open(folder) as database:
             for match in database.matches():
                 try:
-                    yield from _match_rows(match, game.rules, game.opening, chosen, by_match)
+                    yield from _match_rows(match, Rules(**game.options), game.opening, chosen, by_match)
                 except (ValueError, IndexError) as error:
                     problem = f"match {match.id} of {folder} is damaged ({error})"
                     raise InputError(f"{problem}: `arena verify` tells more") from None

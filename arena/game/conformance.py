@@ -5,31 +5,25 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator
+from itertools import count
 from random import Random
 from typing import Any
 from xml.etree import ElementTree
 
 from arena.game.errors import GameError, guarded, watching_for_hangs
-from arena.game.finding import find_game, instance_of
 from arena.game.game import Game
-from arena.game.session import JsonSession, Session, line_of
+from arena.game.hosted import HostedGame
+from arena.game.json_session import JsonSession
+from arena.game.session import Session, line_of
+from arena.game.traits import has_method, plays_on_after_a_forfeit
 from arena.game.values import from_numpy, json_of
 
 _OTHER_PLAYS_TRIED = 6
 _SVG = "http://www.w3.org/2000/svg"
 
 
-def check_game(game: type[Game] | Game | str, *, matches: int = 20) -> None:
-    """Raise `GameError` unless a game keeps to the interface, with its default options and under each preset.
-
-    `game` is a game's class, or anything that `--game` takes. In random matches this checks that they end, that views
-    and plays are JSON, that no message is too long, that looking changes nothing, that a key repeats its match, and
-    that legal plays apply and others do not. It cannot tell whether a view gives away hidden cards.
-
-    >>> check_game("scopa", matches=1)
-    """
-    if not isinstance(game, Game):
-        game = find_game(game) if isinstance(game, str) else instance_of(game, repr(game))
+def check_hosted_game(game: HostedGame, matches: int) -> None:
+    """What `arena.game.check_game` does, once it has found the game."""
     variants = [game, *(game.configured(preset, {}) for preset in game.presets)]
     with watching_for_hangs():
         for variant in {repr(each.options): each for each in variants}.values():
@@ -38,24 +32,38 @@ def check_game(game: type[Game] | Game | str, *, matches: int = 20) -> None:
 
 
 class _Check:
-    def __init__(self, game: Game, number: int) -> None:
+    def __init__(self, game: HostedGame, number: int) -> None:
         self._game = game
         self._key = b"conformance %d" % number
         self._random = Random(number)
         self._plays: list[Any] = []
+        self._is_free_form = has_method(type(game.rules), "check_play")
 
     def run(self) -> None:
-        first = list(self._positions(JsonSession(self._game, self._key, 0, 0)))
-        again, other = (JsonSession(self._game, key, 0, 0) for key in (self._key, self._key + b" other"))
-        if self._game.has_chance:
-            other = JsonSession(self._game, self._key, 0, 0)
+        with JsonSession(self._game.rules, self._key) as session:
+            first = list(self._positions(session))
+        if self._game.rules.is_repeatable:
+            other_key = self._key if self._game.has_chance else self._key + b" other"
+            with JsonSession(self._game.rules, self._key) as again, JsonSession(self._game.rules, other_key) as other:
+                self._compare(first, again, other)
+            self._try_other_plays()
+        if plays_on_after_a_forfeit(self._game.rules):
+            self._try_a_forfeit()
+        session_of_referee = self._game.storage.start_session(self._key, 0)
+        try:
+            self._try_the_protocol(session_of_referee)
+        finally:
+            self._game.storage.close_session(session_of_referee)
+
+    def _compare(self, first: list[bytes], again: JsonSession, other: JsonSession) -> None:
         # Two matches in step also show state that they share, such as a list on the class.
         for place, seen in enumerate(zip(first, self._positions(again), self._positions(other), strict=False)):
             if seen[1] != seen[0]:
                 raise self._error(
                     place,
                     "the same seed and plays gave another position. Take all chance from the argument of set_up, "
-                    "not from the module `random`, and make the position anew there",
+                    "not from the module `random`, and make the position anew there. If an engine that you wrap "
+                    "has chance of its own, set is_repeatable = False",
                 )
             if seen[2] != seen[0]:
                 cause = (
@@ -64,8 +72,6 @@ class _Check:
                     else "has_chance is False, but the seed matters, or two matches share their position"
                 )
                 raise self._error(place, cause)
-        self._try_other_plays()
-        self._try_the_protocol()
 
     def _positions(self, session: JsonSession) -> Iterator[bytes]:
         """A hash of all that can be seen of each position of the match, whose plays are drawn as they are needed."""
@@ -79,7 +85,7 @@ class _Check:
                 return
             if place == len(self._plays):
                 self._plays.append(self._random.randrange(len(session.legal)))
-            session.reply(line_of(session.legal[self._plays[place]]))
+            session.play_listed(self._plays[place] % len(session.legal))
 
     def _seen(self, session: JsonSession) -> str:
         match, name, place = session.match, self._game.name, len(session.plays)
@@ -91,7 +97,8 @@ class _Check:
             pictures += [self._checked_drawing(guarded(name, match.drawing, seat), place) for seat in (None, *seats)]
         if session.seat < 0:
             return repr((pictures, guarded(name, match.outcome)))
-        view, legal = guarded(name, match.view, session.seat), list(guarded(name, match.legal_plays))
+        view = guarded(name, match.view, session.seat)
+        legal = list(guarded(name, match.legal_plays, *[session.seat] if self._game.is_simultaneous else []))
         if not all(isinstance(each, dict) for each in (view, *legal)):
             raise self._error(place, "a view and each legal play must be a dictionary, to be sent as a JSON object")
         encoded = [json_of(view, "view()", name), *(json_of(play, "legal_plays()", name) for play in legal)]
@@ -116,27 +123,41 @@ class _Check:
 
     def _try_other_plays(self) -> None:
         for place in self._random.sample(range(len(self._plays)), min(len(self._plays), _OTHER_PLAYS_TRIED)):
-            session = JsonSession(self._game, self._key, 0, 0)
-            for choice in self._plays[:place]:
-                session.reply(line_of(session.legal[choice]))
-            session.reply(line_of(self._random.choice(session.legal)))
+            with JsonSession(self._game.rules, self._key) as session:
+                for choice in self._plays[:place]:
+                    session.play_listed(choice)
+                session.play_listed(self._random.randrange(len(session.legal)))
 
-    def _try_the_protocol(self) -> None:
+    def _try_a_forfeit(self) -> None:
+        """The match must go on without the seat."""
+        forfeit_at = self._random.randrange(len(self._plays) or 1)
+        with JsonSession(self._game.rules, self._key) as session:
+            for place in count():
+                if session.seat < 0:
+                    return
+                if place == forfeit_at:
+                    session.forfeit(session.seat)
+                else:
+                    session.turn(1000, 0)
+                    session.play_listed(self._random.randrange(len(session.legal)))
+
+    def _try_the_protocol(self, session: Session) -> None:
         """Through the session that the referee would get, which a game may have replaced."""
-        session, place = self._game.start_session(self._key, 0), 0
+        place = 0
         earlier: list[dict[str, Any]] = []
         session.hello()
         while session.seat >= 0:
             legal = json.loads(session.turn(1000, 0).splitlines()[-1])["legal"]
             stale = [play for play in earlier if all(_differ(play, each) for each in legal)]
-            for line in (b"nonsense\n", b"{}\n", *map(line_of, stale[-2:])):
+            not_listed = [] if self._is_free_form else [b"{}\n", *map(line_of, stale[-2:])]
+            for line in (b"nonsense\n", *not_listed):
                 if _accepts(session, line):
                     raise self._error(place, f"{line.decode().strip()} is not legal, and was accepted")
             if not _accepts(session, line := line_of(self._random.choice(legal))):
                 raise self._error(place, f"{line.decode().strip()} is legal, and was refused")
             earlier = (earlier + legal)[-20:]
             place += 1
-        self._game.result_of(session)
+        self._game.storage.result_of(session)
 
     def _error(self, plays: int, problem: str) -> GameError:
         return GameError(f"the game {self._game.description()} fails the test after {plays} plays: {problem}")

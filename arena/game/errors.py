@@ -20,6 +20,10 @@ class GameError(HostError):
     """A game's code raised an exception, never ended, or broke a rule of the interface."""
 
 
+class IllegalPlay(ValueError):
+    """A game's `check_play` raises this with the reason, and the bot then forfeits."""
+
+
 class NeverReturned(BaseException):
     """Not an `Exception`, so that a game's own `except` cannot swallow it."""
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import importlib
 import inspect
 import logging
 import sys
 import types
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import distribution, entry_points
 from pathlib import Path
 from typing import Any
 
@@ -16,54 +18,70 @@ import msgspec
 
 from arena.errors import HostError, InputError
 from arena.game.errors import GameError, guarded
-from arena.game.game import Game
+from arena.game.game import Game, SimultaneousGame
+from arena.game.hosted import HostedGame
 from arena.game.records import GameRecord
-from arena.game.rules import GameRules
+from arena.game.traits import OPTIONAL_METHODS, has_method
 from arena.game.values import make_settings_plain
 from arena.text import one_line, suggestion
 
 DEFAULT_GAME = "scopa"
 ENTRY_POINTS = "arena.games"
-_MAX_SEATS = 8
-_FOR_AUTHORS = {*dir(GameRules), "title", "own_export_fields"} - {"new_match"}
+_OWN_DISTRIBUTION = "scopa-arena"
 
 log = logging.getLogger(__name__)
 
 
-def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> Game:
-    """`scopa`, `openspiel:NAME`, the path of a Python file from `base`, or an installed game's name."""
+class GameFamily(ABC):
+    """An entry point for many games, each named as in `openspiel:chess`."""
+
+    @abstractmethod
+    def load(self, name: str) -> HostedGame: ...
+
+    @abstractmethod
+    def names(self) -> list[str]:
+        """Those that need no parameters. There are none if the library behind them is missing."""
+
+
+def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> HostedGame:
+    """An installed game's name, `FAMILY:NAME`, or the path of a Python file from `base`."""
     if reference.lower().endswith(".py"):
         path = base / Path(reference.replace("\\", "/")).expanduser()
         try:
             return game_in_source(path.read_bytes(), str(path))
         except OSError as error:
             raise InputError(f"cannot read the game {path}: {error.strerror}") from None
-    family, colon, variant = reference.partition(":")
-    if family.lower() == "openspiel" or (family.lower() == DEFAULT_GAME and not colon):
-        game: Game = importlib.import_module(f"arena.adapters.{family.lower()}").load(variant)
+    name, colon, variant = reference.partition(":")
+    own = _own_games().get(name.lower())
+    entry = own or installed_games().get(name)
+    kind: Any = entry and guarded(reference, entry.load)
+    if is_family(kind):
+        game: HostedGame = kind().load(variant)
         return game
-    installed = installed_games()
-    if reference not in installed:
-        hint = suggestion(reference, [DEFAULT_GAME, "openspiel:NAME", *installed])
+    if entry is None or colon:
+        names = [f"{each}:NAME" if is_family(entry.load()) else each for each, entry in _own_games().items()]
+        hint = suggestion(reference, [*names, *installed_games().keys() - _own_games().keys()])
         raise InputError(f"there is no game called '{one_line(reference)}', and a game's file ends in .py; {hint}")
-    entry = installed[reference]
-    game = instance_of(guarded(reference, entry.load), entry.value)
-    game.name, game.version = reference, f"{entry.dist.name} {entry.dist.version}"
-    return game
+    version = "" if own else f"{entry.dist.name} {entry.dist.version}"
+    return hosted(kind, entry.value, version).with_rules(name=entry.name)
 
 
-def openspiel_games() -> list[Game]:
-    adapter = importlib.import_module("arena.adapters.openspiel")
-    return [adapter.load(name) for name in adapter.playable_names()]
+def is_family(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, GameFamily)
 
 
 def installed_games() -> dict[str, Any]:
-    from importlib.metadata import entry_points  # slow to import
+    """The entry point of each game and family."""
+    return {entry.name: entry for entry in entry_points(group=ENTRY_POINTS)} | _own_games()
 
-    return {entry.name: entry for entry in entry_points(group=ENTRY_POINTS)}
+
+@cache
+def _own_games() -> dict[str, Any]:
+    """Those that come with the arena. No other package can take their names."""
+    return {entry.name: entry for entry in distribution(_OWN_DISTRIBUTION).entry_points.select(group=ENTRY_POINTS)}
 
 
-def game_in_source(source: bytes, file: str) -> Game:
+def game_in_source(source: bytes, file: str) -> HostedGame:
     """The game that a file's text defines."""
     version = hashlib.sha256(source).hexdigest()[:12]
     module = types.ModuleType(f"arena_game_{version}")
@@ -87,9 +105,7 @@ def game_in_source(source: bytes, file: str) -> Game:
     games = {each for each in games if issubclass(each, Game) and games.isdisjoint(each.__subclasses__())}
     if len(games) != 1:
         raise InputError(f"{file} must define one subclass of arena.game.Game, and defines {len(games)}")
-    game = instance_of(games.pop(), file)
-    game.version, game.source = version, source
-    return game
+    return hosted(games.pop(), file, version, source)
 
 
 def _print_to_stderr(*values: object, **options: Any) -> None:
@@ -98,21 +114,16 @@ def _print_to_stderr(*values: object, **options: Any) -> None:
     print(*values, **options)
 
 
-def instance_of(kind: object, origin: str) -> Game:
-    """Raises `GameError` unless `kind` is a game's class with attributes that make sense."""
-    if not (isinstance(kind, type) and issubclass(kind, Game)):
-        raise GameError(f"{origin} is not a subclass of arena.game.Game")
-    if taken := _taken_names(kind):
-        raise GameError(f"the arena uses the name `{taken[0]}` itself: rename the one in {kind.__name__}")
-    try:
-        inspect.signature(kind).bind()
-    except TypeError:
-        raise GameError(f"the __init__ of {kind.__name__} gets no arguments: put its settings in `options`") from None
-    game = guarded(kind.name, kind)
-    guarded(kind.name, make_settings_plain, game)
-    if not isinstance(game.sides, tuple | list) or set(game.sides) != {0, 1} or len(game.sides) > _MAX_SEATS:
-        raise GameError(f"`sides` of {game.name} must give side 0 or 1 for each of 2 to {_MAX_SEATS} seats")
+def hosted(kind: object, origin: str, version: str = "", source: bytes | None = None) -> HostedGame:
+    """Raises `GameError` unless `kind` is a game or its class, with attributes that make sense."""
+    rules = kind if isinstance(kind, Game) else _instance_of(kind, origin)
+    guarded(rules.name, make_settings_plain, rules)
+    if rules.ranked_by not in (None, "place", "score"):
+        raise GameError(f'`ranked_by` of {rules.name} must be "place" or "score", not {rules.ranked_by!r}')
+    game = guarded(rules.name, HostedGame, rules, version, source)
     guarded(game.name, lambda: msgspec.convert(msgspec.to_builtins(game.record()), GameRecord))
+    if game.side_count == 1 and not game.is_ranked_by_score:
+        raise GameError(f"{game.name} has one side, so it can only be ranked by score")
     if not all(isinstance(value, str | int | float) for value in game.options.values()):
         raise GameError(f"each option of {game.name} must be an int, a float, a bool or a str")
     for preset, options in game.presets.items():
@@ -121,26 +132,37 @@ def instance_of(kind: object, origin: str) -> Game:
     return game
 
 
-def _taken_names(kind: type[Game]) -> list[str]:
-    """An author's helper method must not replace one of the arena's by accident."""
-    own = {name: value for base in kind.__mro__ if base not in Game.__mro__ for name, value in vars(base).items()}
-    allowed = dir(Game) if kind.replaces_defaults else _FOR_AUTHORS
-    shared = (name for name in own if hasattr(Game, name) and not name.startswith("__"))
-    return [name for name in shared if name not in allowed or callable(own[name]) != callable(getattr(Game, name))]
+def _instance_of(kind: object, origin: str) -> Game:
+    if not (isinstance(kind, type) and issubclass(kind, Game)):
+        raise GameError(f"{origin} is not a subclass of arena.game.Game")
+    for name, value in vars(Game).items():
+        if not name.startswith("_") and callable(getattr(kind, name)) != callable(value):
+            raise GameError(f"the arena uses the name `{name}` itself: rename the one in {kind.__name__}")
+    for name, arguments in OPTIONAL_METHODS.items():
+        if callable(getattr(kind, name, None)) and not has_method(kind, name):
+            wanted = ", ".join(("self", *arguments))
+            log.warning("The arena will not call %s of %s, because it is not %s(%s)", name, kind.name, name, wanted)
+    try:
+        inspect.signature(kind).bind()
+    except TypeError:
+        raise GameError(f"the __init__ of {kind.__name__} gets no arguments: put its settings in `options`") from None
+    return guarded(kind.name, kind)
 
 
-def stored_game(record: GameRecord, options: Mapping[str, Any], opening: int) -> Game:
+def stored_game(record: GameRecord, options: Mapping[str, Any], opening: int) -> HostedGame:
     """A folder's game as far as reading needs it. Only the arena's own code runs, whatever the folder names."""
-    if record.name == DEFAULT_GAME and not record.version:
-        return find_game().with_options(options).with_opening(opening)
-    game = Game().with_options(options).with_opening(opening)
-    game.name, game.version, game.title, game.sides = record.name, record.version, record.title, record.sides
-    game.has_chance, game.max_lead, game.stakes_vary = record.has_chance, record.max_lead, record.stakes_vary
-    game.source = b"" if record.is_file else None
-    return game
+    if record.name in _own_games() and not record.version:
+        return find_game(record.name).with_options(options).with_opening(opening)
+    rules = SimultaneousGame() if record.is_simultaneous else Game()
+    for name in ("name", "title", "sides", "has_chance", "max_lead", "min_score", "stakes_vary", "ranked_by"):
+        setattr(rules, name, getattr(record, name))
+    rules.options = options
+    return HostedGame(rules, record.version, b"" if record.is_file else None, opening)
 
 
-def load_stored_game(record: GameRecord, options: Mapping[str, Any], opening: int, given: Game | None) -> Game:
+def load_stored_game(
+    record: GameRecord, options: Mapping[str, Any], opening: int, given: HostedGame | None
+) -> HostedGame:
     """A folder's game with its rules: the one `given`, or else the installed one of its name."""
     if given is None and (record.is_file or record.name.lower().endswith(".py")):
         raise InputError(
@@ -172,13 +194,14 @@ class SentGame(msgspec.Struct, frozen=True):
     options: dict[str, Any]
     opening: int
     source: bytes | None
+    is_repeatable: bool
 
     @classmethod
-    def of(cls, game: Game) -> SentGame:
-        return cls(game.record(), dict(game.options), game.opening, game.source)
+    def of(cls, game: HostedGame) -> SentGame:
+        return cls(game.record(), dict(game.options), game.opening, game.source, game.rules.is_repeatable)
 
-    def load(self) -> Game:
+    def load(self) -> HostedGame:
         game = find_game(self.record.name) if self.source is None else game_in_source(self.source, self.record.name)
         if difference := game_difference(game.record(), self.record):
             raise HostError(f"it has another game: {difference}")
-        return game.with_options(self.options).with_opening(self.opening)
+        return game.with_options(self.options).with_opening(self.opening).with_rules(is_repeatable=self.is_repeatable)

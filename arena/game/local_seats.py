@@ -10,9 +10,10 @@ from typing import NamedTuple, Self, TypeVar
 
 import msgspec
 
-from arena.game.errors import guarded
-from arena.game.rules import GameRules, Play
-from arena.game.session import JsonSession, Session, line_of
+from arena.game.errors import GameError, guarded
+from arena.game.game import Game, Play
+from arena.game.json_session import JsonSession
+from arena.game.session import Session, line_of
 from arena.text import one_line, printable
 
 T = TypeVar("T")
@@ -26,6 +27,8 @@ class LocalSeats:
         self.malformed, self.illegal = session.malformed, session.illegal
         self.last_reply: bytes | None = None
         """The answer to the latest turn, once it has come."""
+        self.has_left = False
+        """Whether a seat of ours gave the match up."""
         self._session = session
 
     def choose(self) -> bytes | None:
@@ -42,8 +45,16 @@ class LocalSeats:
             if line := self.choose():
                 self.make(line)
             else:
-                self._session.forfeit(seat)
+                self.has_left = True
+                self.give_up(seat)
         return self
+
+    def give_up(self, seat: int) -> None:
+        """End the match, for a seat of ours that leaves."""
+        self._session.forfeit(seat)
+
+    def close(self) -> None:
+        """Free what the match holds."""
 
     @property
     def seat(self) -> int:
@@ -64,6 +75,7 @@ class LocalSeats:
     def forfeit(self, seat: int) -> None:
         if self.seat >= 0:
             self._session.forfeit(seat)
+            self.begin()
 
     def notices(self, seat: int) -> bytes:
         return self._session.notices(seat)
@@ -109,16 +121,36 @@ class RandomSeats(CheckSeats):
     def choose(self) -> bytes | None:
         return None if self.gives_up else line_of(self._random.choice(self._json.legal))
 
+    def make(self, line: bytes) -> None:
+        """A check is the time to hear of the game's own error, and it must end even if no other side gets a turn."""
+        super().make(line)
+        for error in self._json.game_errors:
+            raise GameError(error)
+        if self.seat >= 0 and len(self.plays) >= 2 * self.trial.turns:
+            self._json.stop()
+
+    def give_up(self, seat: int) -> None:
+        self._json.stop(seat)
+
+    def forfeit(self, seat: int) -> None:
+        if self.seat >= 0:
+            self._json.stop(seat)
+
+    def close(self) -> None:
+        self._json.close()
+
 
 class PersonSeat(LocalSeats):
     """A person at the terminal, in one seat. `names` are those of all the seats."""
 
-    def __init__(self, session: JsonSession, game: GameRules, seat: int, names: Sequence[str]) -> None:
+    def __init__(self, session: JsonSession, game: Game, seat: int, names: Sequence[str]) -> None:
         super().__init__(session, set(range(len(names))) - {seat})
         self._json = session
         self._game = game
         self._seat = seat
         self._names = names
+        self._told = 0
+        """How many plays the person has been told of, or -1 once there is no more to tell."""
 
     def choose(self) -> bytes | None:
         self._show_position()
@@ -133,13 +165,29 @@ class PersonSeat(LocalSeats):
         return None if play is None else line_of(play)
 
     def make(self, line: bytes) -> None:
-        seat = self.seat
         super().make(line)
-        if seat != self._seat:
-            words = play_words(last_play(self._json)) if self._game.plays_are_public else "unseen"
-            print(printable(f"  {self._names[seat]} (seat {seat}) plays {words}"))
+        self._tell_plays()
+
+    def forfeit(self, seat: int) -> None:
+        super().forfeit(seat)
+        self._tell_plays()
+
+    def give_up(self, seat: int) -> None:
+        self._json.stop(seat)
+        self._told = -1
+
+    def _tell_plays(self) -> None:
+        """Only those of finished steps, so that the person never sees a play before making their own."""
+        if self._told < 0:
+            return
+        for made in self._json.plays[self._told : self._json.applied]:
+            if (seat := made["seat"]) != self._seat:
+                words = play_words(msgspec.json.decode(made["play"])) if self._game.plays_are_public else "unseen"
+                print(printable(f"  {self._names[seat]} (seat {seat}) plays {words}"))
+        self._told = self._json.applied
         if self.seat < 0:
             self._show_position()
+            self._told = -1
 
     def _show_position(self) -> None:
         print(printable(f"\n{guarded(self._game.name, self._json.match.picture, self._seat)}\n"))
@@ -163,13 +211,10 @@ def ask(hint: str, legal: list[T], matching: Callable[[str], list[T]]) -> T | No
             print(f"'{one_line(typed, 30)}' is none of these plays.")
 
 
-def last_play(session: JsonSession) -> Play:
-    play: Play = msgspec.json.decode(session.plays[-1]["play"])
-    return play
-
-
-def play_words(play: Play) -> str:
-    """A play for a person: its `name` if it has one, and otherwise its fields."""
+def play_words(play: object) -> str:
+    """A play for a person: its `name` if it has one, and otherwise its fields. `check_play` may give any JSON."""
+    if not isinstance(play, dict) or not play:
+        return one_line(str(play))
     if isinstance(play.get("name"), str) and play["name"].strip():
         return one_line(play["name"])
     return one_line(", ".join(field if value is True else f"{field} {value}" for field, value in play.items()))

@@ -1,5 +1,7 @@
 """How long a message to a bot may be, and what is kept of a long one."""
 
+from collections.abc import Mapping
+
 import msgspec
 
 from arena.game.errors import GameError
@@ -30,7 +32,7 @@ class ShortTurn(msgspec.Struct):
     legal_start: str
 
 
-def message_line(message: dict[str, object], source: str, game: str) -> bytes:
+def message_line(message: Mapping[str, object], source: str, game: str) -> bytes:
     """Raises `GameError` if it cannot be sent. `source` names the part of the game that it comes from."""
     line = json_of(message, source, game) + b"\n"
     if len(line) > MAX_MESSAGE:

@@ -24,6 +24,13 @@ class GameRecord(Struct, frozen=True):
     has_chance: bool = True
     max_lead: float | None = None
     stakes_vary: bool = False
+    ranked_by: str | None = None
+    min_score: float | None = None
+    is_simultaneous: bool = False
+
+    @property
+    def side_count(self) -> int:
+        return max(self.sides) + 1
 
     def copy_in(self, folder: Path | str) -> Path:
         """Where a results folder keeps the file that it was played from. Only `--game` ever runs it."""
@@ -37,13 +44,21 @@ class GameRecord(Struct, frozen=True):
 class Result(NamedTuple):
     """A match that has ended, ready to store."""
 
-    winner: int | None
-    score: tuple[float, float]
+    places: tuple[int, ...]
+    score: tuple[float, ...] | None
     reason: str
     packed: bytes
     """Its plays, in the game's own encoding."""
     units: int
     """How many of the game's `unit` were played to their end."""
+
+
+class Event(NamedTuple):
+    """What a bot did in a match."""
+
+    seat: int
+    reply: bytes | None
+    """None for a forfeit."""
 
 
 class PlayedMatch(Protocol):
@@ -54,13 +69,17 @@ class PlayedMatch(Protocol):
     @property
     def winner(self) -> int | None: ...
     @property
-    def score(self) -> tuple[float, float]: ...
+    def places(self) -> tuple[int, ...]: ...
+    @property
+    def score(self) -> tuple[float, ...] | None: ...
     @property
     def reason(self) -> str: ...
     @property
     def packed(self) -> bytes: ...
     @property
-    def fault_seat(self) -> int | None: ...
+    def fault_seats(self) -> list[int]:
+        """In the order that they forfeited."""
+
     @property
     def names(self) -> list[str]:
         """The bots, by seat."""
@@ -73,7 +92,7 @@ Cells = Callable[[tuple[object, ...]], bytes]
 """Turns some values into cells of CSV, with no line's end."""
 
 
-class Table(NamedTuple):
+class DataTable(NamedTuple):
     """Plain rows, for the commands, which cannot wait for pandas to load."""
 
     row_type: type[Any]

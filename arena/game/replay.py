@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 from arena.errors import InputError
-from arena.game.errors import guarded
+from arena.game.frames import Position
+from arena.game.game import Game
+from arena.game.json_session import unpack_plays
 from arena.game.local_seats import play_words
 from arena.game.pictures import PicturePack
 from arena.game.records import PlayedMatch
-from arena.game.rules import GameRules
-from arena.game.session import JsonSession, line_of, unpack_plays
+from arena.game.storage import Storage
 
 
 class Replay(Protocol):
@@ -33,65 +36,82 @@ class Replay(Protocol):
 
 
 class PictureReplay:
-    """Shows the game's own pictures."""
+    """Shows the game's own pictures. A frame is a position, and plays that were made at once share one."""
 
     starts = (0,)
 
-    def __init__(self, game: GameRules, match: PlayedMatch, key: bytes) -> None:
+    def __init__(self, rules: Game, storage: Storage, match: PlayedMatch, key: bytes) -> None:
         stored = unpack_plays(match.packed)
-        self._game = game
+        self._rules = rules
         self._match = match
-        self._key = key
+        self._show = partial(storage.show_positions, match, key)
         self._plays = stored["plays"]
         self._opening = stored["opening"]
         self._pictures: dict[int | None, list[str]] = {}
-        self.last_frame = len(self._plays)
+
+    @cached_property
+    def _plays_before(self) -> list[int]:
+        """By frame."""
+        counts: list[int] = []
+        self._show(lambda _position, plays: counts.append(plays))
+        return counts
+
+    @property
+    def last_frame(self) -> int:
+        return len(self._plays_before) - 1
 
     def find(self, deal: int, play: int) -> int:
         if deal > 1:
-            raise InputError(f"{self._game.name} has no deals: give only --play")
-        if play > self.last_frame + 1:
-            raise InputError(f"match {self._match.id} has no play {play}: it ends at play {self.last_frame}")
-        return play - 1
+            raise InputError(f"{self._rules.name} has no deals: give only --play")
+        if play > len(self._plays) + 1:
+            raise InputError(f"match {self._match.id} has no play {play}: it ends at play {len(self._plays)}")
+        return bisect_left(self._plays_before, play) - 1
 
     def screen(self, frame: int, viewer: int | None) -> str:
         if viewer not in self._pictures:
-            self._pictures[viewer] = [guarded(self._game.name, match.picture, viewer) for match in self._positions()]
-        caption = f"\n\n{self._caption(frame, viewer)}" if frame < self.last_frame else ""
-        return self._pictures[viewer][frame].rstrip() + caption
+            pictures = self._pictures[viewer] = []
+            self._show(lambda position, _plays: pictures.append(position.picture(viewer)))
+        counts = self._plays_before
+        caption = self._caption(counts[frame], counts[frame + 1], viewer) if frame < self.last_frame else ""
+        return "\n\n".join(filter(None, [self._pictures[viewer][frame].rstrip(), caption]))
 
     def transcript(self, start: int, viewer: int | None) -> Iterator[str]:
         return (f"\n{self.screen(frame, viewer)}" for frame in range(start, self.last_frame + 1))
 
     def web_fields(self) -> dict[str, Any]:
-        """For each frame and each viewer (None first), a picture and the play that led to it, as places in a list.
+        """For each frame and each viewer (None first), a picture and the plays that led to it, as places in a list.
 
         That list is the pictures in `packed_pictures`, followed by `texts`.
         """
-        viewers = [None, *range(len(self._game.sides))]
-        texts: dict[str, int] = {}
-        pack, frames, is_drawn = PicturePack(), [], False
-        for frame, match in enumerate(self._positions()):
-            drawings = [guarded(self._game.name, match.drawing, viewer) for viewer in viewers]
-            is_drawn = any(drawings)
-            pictures = drawings if is_drawn else [guarded(self._game.name, match.picture, each) for each in viewers]
-            captions = [self._caption(frame - 1, viewer) if frame else "" for viewer in viewers]
+        viewers = [None, *range(len(self._rules.sides))]
+        pack, counts, drawn = PicturePack(), [0], []
+        frames: list[tuple[list[int], list[str]]] = []
+
+        def watch(position: Position, plays: int) -> None:
+            drawings = [position.drawing(viewer) for viewer in viewers]
+            drawn.append(any(drawings))
+            pictures = drawings if drawn[-1] else [position.picture(viewer) for viewer in viewers]
+            captions = [self._caption(counts[-1], plays, viewer) if frames else "" for viewer in viewers]
             frames.append(([pack.add(picture or "") for picture in pictures], captions))
+            counts.append(plays)
+
+        self._show(watch)
+        texts: dict[str, int] = {}
         places = [
             [pictures, [texts.setdefault(caption, len(pack) + len(texts)) for caption in captions]]
             for pictures, captions in frames
         ]
-        return {"packed_pictures": pack.finish(), "texts": list(texts), "frames": places, "drawn": is_drawn}
+        return {"packed_pictures": pack.finish(), "texts": list(texts), "frames": places, "drawn": any(drawn)}
 
-    def _positions(self) -> Iterator[GameRules]:
-        session = JsonSession(self._game, self._key, 0, 0)
-        yield session.match
-        for made in self._plays:
-            session.reply(line_of(made["play"]))
-            yield session.match
+    def _caption(self, start: int, end: int, viewer: int | None) -> str:
+        """A line for each play between two positions. If there is none, a seat was eliminated."""
+        return "\n".join(self._line(number, viewer) for number in range(start, end)) or "A seat that forfeited is out."
 
-    def _caption(self, frame: int, viewer: int | None) -> str:
-        seat, play = self._plays[frame]["seat"], self._plays[frame]["play"]
-        who = "The random opening" if frame < self._opening else self._match.names[seat]
-        is_seen = self._game.plays_are_public or viewer in (None, seat)
-        return f"{frame + 1}. {who} (seat {seat}) plays {play_words(play) if is_seen else 'unseen'}"
+    def _line(self, number: int, viewer: int | None) -> str:
+        made = self._plays[number]
+        seat = made["seat"]
+        who = self._match.names[seat]
+        if number < self._opening or "stand_in" in made:
+            who = "The random opening" if number < self._opening else f"The stand-in for {who}"
+        is_seen = self._rules.plays_are_public or viewer in (None, seat)
+        return f"{number + 1}. {who} (seat {seat}) plays {play_words(made['play']) if is_seen else 'unseen'}"

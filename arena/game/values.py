@@ -6,7 +6,10 @@ import msgspec
 
 from arena.game.errors import GameError
 
-_SETTINGS = {"sides", "has_chance", "max_lead", "stakes_vary", "plays_are_public", "max_plays", "options", "presets"}
+_SETTINGS = {
+    *("sides", "has_chance", "is_repeatable", "max_lead", "min_score", "stakes_vary", "plays_are_public"),
+    *("max_plays", "options", "presets"),
+}
 
 
 def plain(value: Any) -> Any:

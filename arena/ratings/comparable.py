@@ -6,6 +6,8 @@ import numpy as np
 
 from arena.ratings.matchups import Flags, Floats, Ints, Matchups
 
+_CLEAR_SWEEP = 16  # matches
+
 
 def undetermined(matchups: Matchups) -> Floats:
     """The projection onto the changes of strength that no result could reveal, such as raising everyone."""
@@ -53,11 +55,30 @@ def chains_of_wins(matchups: Matchups) -> Flags:
 def core_of(beat: Flags) -> Flags:
     """The largest set of bots in one group that have all taken matches from each other, given its chains of wins.
 
-    Where there are only sweeps, it is the one bot that gives the most others a bound, nearest the middle.
+    Where there are only sweeps, it is one of the bots that give the most others a bound: the middle one of the first
+    three that entered, so that a later entry does not move it.
     """
     peers = beat & beat.T
     sizes = peers.sum(axis=1)
     if sizes.max() > 1:
         return np.asarray(peers[sizes.argmax()])
     below, above = beat.sum(axis=1), beat.sum(axis=0)
-    return np.asarray(peers[np.lexsort((below, abs(above - below), -(above + below)))[0]])
+    first = np.flatnonzero(above + below == (above + below).max())[:3]
+    return np.asarray(peers[first[below[first].argsort()[len(first) // 2]]])
+
+
+def without_clear_sweeps(matchups: Matchups) -> Flags:
+    """All but the bots that won or lost so many matches, and no other, that it cannot be luck.
+
+    In a Swiss many bots are unbeaten for a while. Leaving those out would make the rest look more alike than they are.
+    """
+    kept, totals = np.ones(matchups.size, bool), matchups.totals
+    won = np.stack([totals.wins, totals.matches - totals.wins], axis=1)
+    while True:
+        rows = kept[matchups.seats].min(axis=1)
+        bots = matchups.seats[rows, :2].ravel()
+        wins, losses = (np.bincount(bots, each[rows].ravel(), matchups.size) for each in (won, won[:, ::-1]))
+        swept = (np.minimum(wins, losses) == 0) & (wins + losses >= _CLEAR_SWEEP)
+        if not swept.any():
+            return np.asarray(kept & (wins + losses > 0))
+        kept &= ~swept

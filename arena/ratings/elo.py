@@ -1,4 +1,4 @@
-"""Elo ratings with 95% intervals, from the outcomes of mirrored pairs."""
+"""Elo ratings with 95% intervals, from the outcomes of rotations."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arena.ratings.comparable import chains_of_wins, core_of, groups
+from arena.ratings.comparable import chains_of_wins, core_of, groups, without_clear_sweeps
 from arena.ratings.matchups import Flags, Floats, Matchups, Outcomes
 from arena.ratings.strengths import fit
 
 MEAN = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
 Z_95 = 1.959964
-_Z_95_AFTER_STOPPING = 2.35
+Z_95_AFTER_STOPPING = 2.35
 """A duel tends to stop when luck flatters its verdict. This many standard errors hold 95% at the worst true lead."""
 
 Schedule = Literal["planned", "adaptive", "stopped"]
@@ -55,11 +55,20 @@ class Fitted:
             return
         matchups = Matchups.of(outcomes)
         beat, found = chains_of_wins(matchups), groups(matchups)
-        cores = np.zeros(matchups.size, bool)
+        # The field's prior limits a rating on both sides, so under it a bot need not have both won and lost.
+        cores = without_clear_sweeps(matchups) if schedule == "adaptive" else np.zeros(matchups.size, bool)
         for members in found:
-            cores[members] = core_of(beat[np.ix_(members, members)])
+            among = np.ix_(members, members)
+            if cores[members].any():
+                reach_core, reached = (
+                    beat[among][:, cores[members]].any(axis=1),
+                    beat[among][cores[members]].any(axis=0),
+                )
+                beat[among] |= np.outer(reach_core, reached)
+            else:
+                cores[members] = core_of(beat[among])
         strengths, covariance = fit(matchups, cores, is_adaptive=schedule == "adaptive")
-        errors = _Z_95_AFTER_STOPPING if schedule == "stopped" else Z_95
+        errors = Z_95_AFTER_STOPPING if schedule == "stopped" else Z_95
         for members in found:
             bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
             self._groups.append(

@@ -7,8 +7,9 @@ therefore a t distribution whose spread is learned from the results.
 
 import numpy as np
 
+from arena.ratings.dispersion import Dispersion
 from arena.ratings.matchups import Floats, Matchups
-from arena.ratings.solving import Dispersion, Fit, chances, settle
+from arena.ratings.solving import Fit, chances, settle
 
 _TAILS = 6  # the degrees of freedom: a normal distribution would pull true outliers in too far
 _ASSUMED_SPREAD = 2.0  # about 350 Elo: it keeps a small field from collapsing
@@ -59,7 +60,7 @@ class _Guess:
 
     def covariance(self) -> Floats:
         posterior = self._posterior
-        noise = self._matchups.gram(self._observed.by_matchup * self._information / self._dispersion**2) + self._prior
+        noise = self._observed.noise(self._information) / self._dispersion**2 + self._prior
         # The field's variance is an estimate too, and every strength moves with it.
         moves = posterior @ (self.strengths / self._prior_variance)
         from_results = np.eye(len(posterior)) - posterior / self._prior_variance

@@ -3,8 +3,9 @@
 import numpy as np
 
 from arena.ratings.comparable import undetermined
+from arena.ratings.dispersion import Dispersion
 from arena.ratings.matchups import Floats, Matchups
-from arena.ratings.solving import Dispersion, Fit, chances, inverse, settle
+from arena.ratings.solving import Fit, chances, inverse, settle
 
 _SMALL_FIELD = 100  # its steps are cheap, and where sweeps leave two maxima, plain steps always find the same one
 
@@ -32,4 +33,4 @@ def fit_under_jeffreys_prior(matchups: Matchups) -> Fit:
     information = (totals.matches + leverage) * variance
     bread = inverse(matchups.gram(information), hidden)
     dispersion = Dispersion(matchups, chance, totals.matches * variance, leverage)
-    return Fit(strengths, bread @ matchups.gram(dispersion.by_matchup * information) @ bread)
+    return Fit(strengths, bread @ dispersion.noise(information) @ bread)

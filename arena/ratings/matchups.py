@@ -14,15 +14,24 @@ Ints = NDArray[np.int64]
 
 
 class Outcomes(NamedTuple):
-    """Independent observations, one per row: a mirrored pair."""
+    """A row for each two teams that met in a rotation. Different rotations are independent."""
 
     seats: Ints
     """Four bot numbers. Columns 0 and 2 are one side, and 1 and 3 the other."""
     matches: Ints
     wins: Floats | Ints
     """Matches won by columns 0 and 2, with a draw as half."""
-    times: Ints | None = None
-    """How many pairs each row stands for, if not one."""
+    rotations: Ints | None = None
+    """Each row's rotation, if a rotation has several rows, as it does with more than two sides."""
+
+
+class Comparisons(NamedTuple):
+    """The rows of `Outcomes`, where some share a rotation."""
+
+    matchups: Ints
+    rotations: Ints
+    matches: Ints
+    wins: Floats
 
 
 class Totals(NamedTuple):
@@ -46,13 +55,22 @@ class Matchups:
     `bots` are the numbers that the outcomes use, and `seats` holds places in that list.
     """
 
-    def __init__(self, bots: Ints, seats: Ints, weights: Floats, head_start: Floats, totals: Totals) -> None:
+    def __init__(
+        self,
+        bots: Ints,
+        seats: Ints,
+        weights: Floats,
+        head_start: Floats,
+        totals: Totals,
+        comparisons: Comparisons | None,
+    ) -> None:
         self.bots = bots
         self.size = len(bots)
         self.seats = seats
         self.weights = weights
         self.head_start = head_start
         self.totals = totals
+        self.comparisons = comparisons
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> Self:
@@ -69,10 +87,12 @@ class Matchups:
         else:  # a side's strength is the mean of its two bots'
             columns, weights = [seat0, seat1, seat2, seat3], [0.5, -0.5, 0.5, -0.5]
         bots, seats = np.unique(np.stack(columns, axis=1), return_inverse=True)
-        times, matches = np.ones(len(wins)) if outcomes.times is None else outcomes.times, outcomes.matches
-        parts = (1, matches, wins, wins**2, wins * matches, matches**2)
-        totals = Totals._make(np.bincount(matchup, times * part) for part in parts)
-        return cls(bots, seats.reshape(len(keys), -1), np.tile(weights, (len(keys), 1)), np.zeros(len(keys)), totals)
+        matches, rotations = outcomes.matches, outcomes.rotations
+        parts = (np.ones(len(wins)), matches, wins, wins**2, wins * matches, matches**2)
+        totals = Totals._make(np.bincount(matchup, part) for part in parts)
+        comparisons = None if rotations is None else Comparisons(matchup, rotations, matches, wins)
+        rows = len(keys)
+        return cls(bots, seats.reshape(rows, -1), np.tile(weights, (rows, 1)), np.zeros(rows), totals, comparisons)
 
     def part(self, rows: Flags, free: Flags, strengths: Floats) -> Matchups:
         """Some rows, as matchups of the `free` bots alone. The other bots stay at their `strengths`."""
@@ -81,7 +101,11 @@ class Matchups:
         head_start = self.head_start[rows] + np.where(is_free, 0.0, weights * strengths[seats]).sum(axis=1)
         places = np.where(is_free, free.cumsum()[seats] - 1, 0)
         totals = Totals._make(column[rows] for column in self.totals)
-        return Matchups(self.bots[free], places, weights * is_free, head_start, totals)
+        comparisons = self.comparisons
+        if comparisons:
+            comparisons = Comparisons._make(column[rows[comparisons.matchups]] for column in comparisons)
+            comparisons = comparisons._replace(matchups=rows.cumsum()[comparisons.matchups] - 1)
+        return Matchups(self.bots[free], places, weights * is_free, head_start, totals, comparisons)
 
     def change_in_leads(self, change: Floats) -> Floats:
         """Xv, where X is the design matrix."""

@@ -40,6 +40,27 @@ def joined(parts: Sequence[Outcomes]) -> Outcomes:
     return Outcomes(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("seats", "matches", "wins")))
 
 
+def finish(elo: Floats, tables: Ints, random: np.random.Generator, seat_worth: float = 0.0, ties: float = 0.0) -> Ints:
+    """The places in a rotation at each table, by row, team and leg. Any two sides compare as Elo says.
+
+    The first side's seat adds `seat_worth`. Performances are rounded to steps of `ties` Elo, which makes some equal.
+    """
+    sides = tables.shape[1]
+    performance = elo[tables][:, :, None] + ELO_PER_LOGIT * random.gumbel(size=(*tables.shape, sides))
+    performance += seat_worth * np.eye(sides)
+    if ties:
+        performance = np.floor(performance / ties + random.random((len(tables), 1, sides)))
+    return np.asarray(1 + (performance[:, None] > performance[:, :, None]).sum(axis=2))
+
+
+def compared(tables: Ints, places: Ints) -> Outcomes:
+    """Each two teams of each rotation."""
+    one, other = np.triu_indices(tables.shape[1], 1)
+    seats = np.stack([tables[:, one], tables[:, other]] * 2, axis=2).reshape(-1, 4)
+    wins = ((np.sign(places[:, other] - places[:, one]) + 1).sum(axis=2) / 2).ravel()
+    return Outcomes(seats, np.full(len(wins), tables.shape[1]), wins, np.arange(len(tables)).repeat(len(one)))
+
+
 def on_the_scale_of(ratings: Mapping[int, Rating], truth: Floats) -> Floats:
     """The true strengths, measured as these ratings of one group are: from the mean of its core."""
     core = [bot for bot, rating in ratings.items() if None not in (rating.low, rating.high)] or list(ratings)

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.matchups import Floats, Matchups
+from arena.ratings.matchups import Floats
 
 _TOLERANCE = 1e-7
 _MAX_STEPS = 500
 _LONGEST_STEP = 2.0
 _SHORT_STEP = 0.5
 _STEPS_MIXED = 6
-_PRIOR_INFORMATION = 2.5  # what five even pairs hold: the weight of the assumed dispersion against the observed one
 
 
 class Fit(NamedTuple):
@@ -63,18 +62,3 @@ def chances(leads: Floats) -> tuple[Floats, Floats]:
 def inverse(information: Floats, hidden: Floats) -> Floats:
     """Of a matrix that says nothing about the changes in `hidden`."""
     return np.asarray(np.linalg.inv(information + hidden) - hidden)
-
-
-class Dispersion:
-    """How much the pairs vary, where two independent matches make 1 and pairs that always split make 0.
-
-    A few pairs say little, so each matchup borrows from the whole field; or from independence, as far as
-    the ratings rest on that matchup alone. That keeps an interval from ever closing.
-    """
-
-    def __init__(self, matchups: Matchups, chance: Floats, information: Floats, leverage: Floats) -> None:
-        observed = matchups.totals.squared_residuals(chance)
-        expected = information * (1 - leverage / matchups.totals.observations)
-        self.of_field = float((observed.sum() + _PRIOR_INFORMATION) / (expected.sum() + _PRIOR_INFORMATION))
-        assumed = leverage + (1 - leverage) * self.of_field
-        self.by_matchup: Floats = (observed + _PRIOR_INFORMATION * assumed) / (expected + _PRIOR_INFORMATION)

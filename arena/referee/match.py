@@ -21,17 +21,18 @@ class _Ready(msgspec.Struct):
 
 def referee_match(
     session: Session, seats: Iterable[int], seat_bot: Callable[[int], BotProcess], limits: Limits
-) -> Fault | None:
-    """Play to the end or to the first fault. `seat_bot` gives each of `seats` its process, new or already greeted."""
+) -> list[Fault]:
+    """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted."""
     bots: dict[int, BotProcess] = {}
-    fault = _take_seats(session, seats, seat_bot, limits, bots)
-    has_begun = fault is None
-    if fault := fault or _play(session, bots, limits):
+    faults = _take_seats(session, seats, seat_bot, limits, bots)
+    has_begun = not faults or session.seat >= 0
+    while fault := _play(session, bots, limits):
+        faults.append(fault)
         session.forfeit(fault.seat)
     for seat, bot in bots.items():
         bot.unsent += session.notices(seat) if has_begun else b""
         bot.freeze()
-    return fault
+    return faults
 
 
 def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello: bytes) -> Unstartable | None:
@@ -55,7 +56,8 @@ def _take_seats(
     seat_bot: Callable[[int], BotProcess],
     limits: Limits,
     bots: dict[int, BotProcess],
-) -> Fault | None:
+) -> list[Fault]:
+    faults = []
     for seat in seats:
         bot = None
         try:
@@ -63,10 +65,14 @@ def _take_seats(
             if not bot.greeted:
                 _greet(bot, session.hello())
         except BotError as error:
-            return _fault(seat, error, bot, None)
-        bot.bank_ns = round(limits.time_bank * 1e9)
-        bots[seat] = bot
-    return None
+            faults.append(_fault(seat, error, bot, None))
+            session.forfeit(seat)
+            if session.seat < 0:
+                break
+        else:
+            bot.bank_ns = round(limits.time_bank * 1e9)
+            bots[seat] = bot
+    return faults
 
 
 def _greet(bot: BotProcess, hello: bytes) -> None:
@@ -85,6 +91,7 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
 
 
 def _play(session: Session, bots: dict[int, BotProcess], limits: Limits) -> Fault | None:
+    """Up to the next fault."""
     time_ms, table = round(limits.move_time * 1000), list(bots.values())
     while (seat := session.seat) >= 0:
         bot = bots[seat]

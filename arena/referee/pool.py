@@ -13,9 +13,8 @@ from arena.sandbox.launcher import Launcher
 CAPACITY = 48
 """Twelve bots in four seats each, at three open files a process: within the usual limit of 256."""
 WARM_MEMORY = 320 << 20
-"""For the processes outside the last pair that are quick to start again."""
+"""For the processes outside the last rotation that are quick to start again."""
 _SLOW_START_NS = 500_000_000
-_PAIR = 8  # processes
 
 
 class Unstartable(NamedTuple):
@@ -60,17 +59,17 @@ class ProcessPool:
         self._processes[bot, role] = process
         return process
 
-    def trim(self) -> None:
-        """Between matches, let go of the processes that have waited longest."""
+    def trim(self, seats: int, legs: int) -> None:
+        """Between matches, let go of the processes that have waited longest. A rotation has `legs` matches."""
         keys = [key for key, process in self._processes.items() if process.alive]
-        quick = [key for key in keys[:-_PAIR] if self._processes[key].start_ns < _SLOW_START_NS]
+        quick = [key for key in keys[: -seats * legs] if self._processes[key].start_ns < _SLOW_START_NS]
         quick_memory = sum(self._processes[key].memory for key in quick)
         leaving = []
         while quick_memory > WARM_MEMORY:
             keys.remove(key := quick.pop(0))
             leaving.append(self._processes[key])
             quick_memory -= leaving[-1].memory
-        idle_memory = sum(self._processes[key].memory for key in keys[:-4])
+        idle_memory = sum(self._processes[key].memory for key in keys[:-seats])
         while len(keys) > self._capacity or idle_memory > self._spare_memory:
             leaving.append(self._processes[keys.pop(0)])
             idle_memory -= leaving[-1].memory

@@ -1,12 +1,13 @@
 """The messages that one seat of a stored match was sent, built again from its key and its plays."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.game.messages import short_turn
 from arena.game.session import Session
 from arena.replay.screen import check_seat
@@ -15,7 +16,7 @@ from arena.store.reader import Database
 
 class Turn(NamedTuple):
     place: str
-    plays_before: int
+    events_before: int
     made: str | None
     """What the bot played then; None for the turn that it forfeited."""
 
@@ -24,7 +25,7 @@ class Recording:
     """`limits` are those flags that override the tournament's; the messages stay as they were sent."""
 
     def __init__(
-        self, database: Database, game: Game, match_id: str, seat: int | None, limits: Mapping[str, Any]
+        self, database: Database, game: HostedGame, match_id: str, seat: int | None, limits: Mapping[str, Any]
     ) -> None:
         match, stored = database.match(match_id), database.settings.limits
         check_seat(seat, game)
@@ -35,48 +36,61 @@ class Recording:
         self.game = game
         self.seat = match.fault.seat if seat is None and match.fault else seat or 0
         self.bot = match.seats[self.seat]
-        self.fault = match.fault if match.fault and match.fault.seat == self.seat else None
+        self.fault = next((fault for fault in match.faults if fault.seat == self.seat), None)
         self.limits = replace(stored, **{name: value for name, value in limits.items() if value is not None})
+        if not game.storage.can_play_again(match.packed):
+            raise InputError(f"{game.name} does not play the same way twice, so its turns cannot be sent again")
         self._key = database.key_of(match.fixture)
-        self._replies = [line for _, line in game.replies_in(match.packed)]
-        session = self._session_after(0)
-        self.hello, self.malformed, self.illegal = session.hello(), session.malformed, session.illegal
+        self._events = game.storage.events_in(match)
         self._times_ms = round(stored.move_time * 1000), round(stored.time_bank * 1000)
-        self.turns = [turn for turn, _ in self._play_through(session)]
-        if match.fault:
-            session.forfeit(match.fault.seat)
-        has_ending = not self.fault and not (match.fault and match.fault.turn is None)
-        self.ending = session.notices(self.seat) if has_ending else b""
+        with self._session_after(0) as session:
+            self.hello, self.malformed, self.illegal = session.hello(), session.malformed, session.illegal
+            self.turns = [turn for turn, _ in self._play_through(session)]
+            # A match that ended before every bot had started sent them nothing.
+            has_begun = bool(self.turns) or not match.fault or match.fault.turn is not None
+            self.ending = session.notices(self.seat) if has_begun and not self.fault else b""
 
-    def _session_after(self, plays: int) -> Session:
-        session = self.game.start_session(self._key, self.match.half)
-        for line in self._replies[:plays]:
-            session.reply(line)
-        return session
+    @contextmanager
+    def _session_after(self, events: int) -> Iterator[Session]:
+        session = self.game.storage.start_session(self._key, self.match.leg)
+        try:
+            for seat, reply in self._events[:events]:
+                self._repeat(session, seat, reply)
+            yield session
+        finally:
+            self.game.storage.close_session(session)
+
+    def _repeat(self, session: Session, seat: int, reply: bytes | None) -> None:
+        try:
+            if reply is None:
+                session.forfeit(seat)
+            else:
+                session.reply(reply)
+        except (session.illegal, session.malformed):
+            raise InputError(f"match {self.match.id} does not follow the rules: `arena verify` tells more") from None
 
     def _play_through(self, session: Session) -> Iterator[tuple[Turn, bytes]]:
         """The bank as it stood is stored only with a fault, so earlier turns show it full."""
-        for number, line in enumerate(self._replies):
-            is_own = session.seat == self.seat
-            messages, place = session.turn(*self._times_ms) if is_own else b"", self.game.place_in(session)
-            try:
-                session.reply(line)
-            except (session.illegal, session.malformed):
-                raise InputError(
-                    f"match {self.match.id} does not follow the rules: `arena verify` tells more"
-                ) from None
-            if is_own:
-                yield Turn(place, number, self.game.last_play_in(session)), messages
-        if self.fault and self.fault.turn:
-            if short := short_turn(self.fault.turn):
-                messages = session.turn(short.time_ms, short.bank_ms)
-            else:
-                messages = session.notices(self.seat) + self.fault.turn.encode() + b"\n"
-            yield Turn(self.game.place_in(session), len(self._replies), None), messages
+        display = self.game.display
+        for number, (seat, reply) in enumerate(self._events):
+            if seat == self.seat and reply is None:
+                if self.fault and self.fault.turn:
+                    yield Turn(display.place_in(session), number, None), self._last_messages(session, self.fault.turn)
+                return
+            messages, place = session.turn(*self._times_ms) if seat == self.seat else b"", display.place_in(session)
+            self._repeat(session, seat, reply)
+            if seat == self.seat:
+                yield Turn(place, number, display.last_play_of(session, seat)), messages
+
+    def _last_messages(self, session: Session, stored_turn: str) -> bytes:
+        if short := short_turn(stored_turn):
+            return session.turn(short.time_ms, short.bank_ms)
+        return session.notices(self.seat) + stored_turn.encode() + b"\n"
 
     def turn_messages(self) -> Iterator[bytes]:
         """Each `turn`, after any messages that need no answer. They may be large, so they are made one at a time."""
-        return (messages for _, messages in self._play_through(self._session_after(0)))
+        with self._session_after(0) as session:
+            yield from (messages for _, messages in self._play_through(session))
 
     def messages(self) -> Iterator[bytes]:
         yield self.hello
@@ -85,6 +99,6 @@ class Recording:
 
     def judge(self, turn: Turn, line: bytes) -> str:
         """The play that `line` makes, or the error that the referee would raise."""
-        session = self._session_after(turn.plays_before)
-        session.reply(line)
-        return self.game.last_play_in(session)
+        with self._session_after(turn.events_before) as session:
+            session.reply(line)
+            return self.game.display.last_play_of(session, self.seat)

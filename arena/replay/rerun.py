@@ -40,7 +40,8 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
                     say(textwrap.indent(str(usage.log).rstrip("\n"), "  | "), "dim")
 
         playback = _Playback(recording, print_log)
-        fault = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None), recording.limits)
+        faults = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None), recording.limits)
+        fault = faults[0] if faults else None
         pool.empty()
         if not fault:
             print_log()

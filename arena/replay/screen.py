@@ -6,7 +6,7 @@ import shlex
 import click
 
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.faults import fault_details
 from arena.report.matches import score_words, team_name
 from arena.store.reader import Database
@@ -15,12 +15,12 @@ from arena.text import one_line, printable
 _ARROWS = {f"\x1b{mode}{letter}": key for mode in "[O" for letter, key in zip("CDBA", "np][", strict=True)}
 
 
-def show(text: str, game: Game) -> None:
+def show(text: str, game: HostedGame) -> None:
     """A pipe gets no colour."""
-    click.echo(game.coloured(printable(text)), color=False if os.environ.get("NO_COLOR") else None)
+    click.echo(game.display.coloured(printable(text)), color=False if os.environ.get("NO_COLOR") else None)
 
 
-def check_seat(seat: int | None, game: Game) -> None:
+def check_seat(seat: int | None, game: HostedGame) -> None:
     if seat is not None and seat >= len(game.sides):
         raise InputError(f"there is no seat {seat}: {game.description()} has seats 0 to {len(game.sides) - 1}")
 
@@ -28,14 +28,14 @@ def check_seat(seat: int | None, game: Game) -> None:
 class Screen:
     """`viewer` is the seat whose view to show, or None for everything."""
 
-    def __init__(self, database: Database, game: Game, match: str, viewer: int | None) -> None:
+    def __init__(self, database: Database, game: HostedGame, match: str, viewer: int | None) -> None:
         check_seat(viewer, game)
         self._match = database.match(match)
         self._game = game
         self._folder = database.folder
         self._flag = database.settings.game.flag(database.folder)
         self._viewer = viewer
-        self.replay = game.replay_of(self._match, database.key_of(self._match.fixture))
+        self.replay = game.display.replay_of(self._match, database.key_of(self._match.fixture))
 
     def print_from(self, frame: int) -> None:
         for text in (self._title(), *self.replay.transcript(frame, self._viewer), f"\n{self._ending()}"):
@@ -86,7 +86,7 @@ class Screen:
         match, fault = self._match, self._match.fault
         if not fault:
             result = "A draw" if match.winner is None else f"{self._team(match.winner)} wins"
-            reason = "" if match.reason == self._game.usual_reason else f" ({match.reason.capitalize()})"
+            reason = "" if match.reason == self._game.storage.usual_reason else f" ({match.reason.capitalize()})"
             return f"{result} {score_words(match, self._game)}".rstrip() + f"{reason}."
         lines = [f"Seat {fault.seat} ({match.names[fault.seat]}) forfeits ({fault.kind})"]
         if self._viewer in (None, fault.seat):  # the evidence shows its view

@@ -11,7 +11,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.ratings.elo import MEAN
 from arena.results import Results
-from arena.results.ranking import Standing
+from arena.results.rows import Standing
 from arena.store.records import LADDER
 from arena.text import count, one_line, printable, suggestion
 
@@ -186,8 +186,8 @@ def history(results: Results) -> History:
     is_ladder, matches = results.database.settings.format == LADDER, results.ranking.matches
     final = {bot.name: bot.rating for bot in rated_bots(results)}
     courses: dict[str, Course] = {name: {} for name in final}
-    for point in results.ranking.history():
-        rating = Estimate(point.elo, point.low, point.high)
+    for point in results.checkpoints():
+        rating = Estimate(point.elo or 0, point.low, point.high)
         is_settled = is_ladder or point.matches >= SETTLING_SHARE * matches
         if is_settled and point.bot in final and rating.is_known and rating.is_fixed == final[point.bot].is_fixed:
             courses[point.bot][point.matches] = rating
@@ -210,7 +210,7 @@ def win_rates(results: Results) -> dict[tuple[str, str], float]:
 
 def point_sources(results: Results) -> dict[str, Any]:
     """Each bot's row of the game's table `points`, if it has one."""
-    return {row.bot: row for row in results.table("points").rows} if results.database.game.point_items else {}
+    return {row.bot: row for row in results.table("points").rows} if results.database.game.storage.point_items else {}
 
 
 def matches_played(results: Results) -> str:

@@ -95,7 +95,7 @@ class Charts:
             if self._results.ranking.draws:
                 page.note("A draw counts as half a win.")
         else:
-            records.draw_points(page, shown, self.points, self._results.database.game.point_items)
+            records.draw_points(page, shown, self.points, self._results.database.game.storage.point_items)
         if len(shown) < len(self.bots):
             best = "the best " if list(shown) == self.bots[: len(shown)] else ""
             page.note(f"This chart is of {best}{len(shown)} of the {len(self.bots):,} ranked bots.")

@@ -24,7 +24,7 @@ def print_check(result: CheckResult, *, may_choose_game: bool = True) -> None:
     played = f"{count(result.think_times.total(), 'move')} in {count(len(result.plays), 'match', 'matches')}"
     say(f"{result.bot} passes the check: {played}.\n", "bold green")
     _print_usage(result)
-    if positions := [(case, result.met[case] or "none") for case in result.game.positions_to_check]:
+    if positions := [(case, result.met[case] or "none") for case in result.game.display.positions_to_check]:
         say()
         show_table(("Position", "Turns"), positions, text=("Position",))
     say("\nIt repeats itself from the same seed." if result.repeats else f"\n{_NOT_REPEATING}")

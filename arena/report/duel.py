@@ -2,14 +2,14 @@
 
 import shlex
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.standings import STAKES_VARY, UNPROTECTED, repeats_note
 from arena.report.terminal import say, show_table
 from arena.results.duel import Review, Side
 from arena.text import count
 
 
-def print_duel(review: Review, game: Game) -> None:
+def print_duel(review: Review, game: HostedGame) -> None:
     say(verdict_sentence(review, game), "bold")
     for side in (review.a, review.b):
         if side.forfeits:
@@ -23,13 +23,13 @@ def print_duel(review: Review, game: Game) -> None:
         if review.counted < review.matches:
             say(repeats_note(review.matches - review.counted), "yellow")
         _print_points(review, game)
-        for line in game.swing_lines(review.swings, (review.a.bot, review.b.bot), review.folder):
+        for line in game.display.swing_lines(review.swings, (review.a.bot, review.b.bot), review.folder):
             say(line)
     if review.protection == "none":
         say(f"\n{UNPROTECTED}", "yellow")
 
 
-def verdict_sentence(review: Review, game: Game) -> str:
+def verdict_sentence(review: Review, game: HostedGame) -> str:
     a, b = review.a.bot, review.b.bot
     match review.verdict:
         case "stronger" | "weaker" if game.stakes_vary:
@@ -65,14 +65,14 @@ def _print_forfeits(review: Review, side: Side, flag: str) -> None:
     say(f"  Reproduce it: arena rerun {shlex.quote(review.folder)} {side.first_forfeit}{flag}")
 
 
-def _print_points(review: Review, game: Game) -> None:
+def _print_points(review: Review, game: HostedGame) -> None:
     a, b = review.a, review.b
     if not a.points:
         if review.lead is not None:
             interval = (
                 f" (95% interval {review.lead_low:+z.2f} to {review.lead_high:+z.2f})" if game.stakes_vary else ""
             )
-            say(f"Its margin is {review.lead:+z.2f} points per {game.unit}{interval}.")
+            say(f"Its margin is {review.lead:+z.2f} points per {game.storage.unit}{interval}.")
         if game.stakes_vary:
             say(STAKES_VARY, "yellow")
         return
@@ -80,5 +80,5 @@ def _print_points(review: Review, game: Game) -> None:
     items = [(item, a.points[item], b.points[item]) for item in a.points]
     items.append(("total", sum(a.points.values()), sum(b.points.values())))
     rows = [(item, f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+z.2f}") for item, ours, theirs in items]
-    heading = f"Points per {game.unit}"
+    heading = f"Points per {game.storage.unit}"
     show_table((heading, a.bot, b.bot, "Lead"), rows, text=(heading,))

@@ -4,7 +4,7 @@ import json
 import textwrap
 from typing import NamedTuple
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.game.messages import short_turn
 from arena.referee.faults import Fault
 from arena.referee.usage import as_text
@@ -71,16 +71,16 @@ FAULTS = {
 }
 
 
-def position_lines(fault: Fault, game: Game) -> list[str]:
+def position_lines(fault: Fault, game: HostedGame) -> list[str]:
     """The turn that the bot was answering, if there was one."""
     if not fault.turn:
         return []
     if short := short_turn(fault.turn):
         return [f"View      {short.view_start}", f"Legal     {short.legal_start}"]
-    return game.turn_lines(json.loads(fault.turn))
+    return game.display.turn_lines(json.loads(fault.turn))
 
 
-def fault_details(fault: Fault, game: Game, reply: bytes | None = None) -> str:
+def fault_details(fault: Fault, game: HostedGame, reply: bytes | None = None) -> str:
     """The position, the reply and the end of the log, indented."""
     lines = position_lines(fault, game)
     if reply is not None:
@@ -91,7 +91,7 @@ def fault_details(fault: Fault, game: Game, reply: bytes | None = None) -> str:
     return textwrap.indent("\n".join(lines), "  ")
 
 
-def explanation(fault: Fault, game: Game, reply: bytes | None) -> str:
+def explanation(fault: Fault, game: HostedGame, reply: bytes | None) -> str:
     advice = FAULTS[fault.kind].advice
     if fault.message.startswith("its build"):
         advice = _BUILD_ADVICE

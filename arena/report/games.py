@@ -3,30 +3,35 @@
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from typing import Any
 
 from arena import SCHEMA
 from arena.errors import HostError, InputError
-from arena.game import Game
-from arena.game.finding import DEFAULT_GAME, find_game, installed_games, openspiel_games
+from arena.game.errors import guarded
+from arena.game.finding import DEFAULT_GAME, find_game, installed_games, is_family
+from arena.game.hosted import HostedGame
 from arena.report.terminal import say
 from arena.text import count
 
 log = logging.getLogger(__name__)
 
 
-def games_at_hand() -> list[Game]:
-    found = []
-    for name in (DEFAULT_GAME, *installed_games()):
+def games_at_hand() -> list[HostedGame]:
+    """The default first, and the families last."""
+    single: list[HostedGame] = []
+    of_families: list[HostedGame] = []
+    for name, entry in sorted(installed_games().items(), key=lambda each: each[0] != DEFAULT_GAME):
         try:
-            found.append(find_game(name))
+            if is_family(kind := guarded(name, entry.load)):
+                of_families += map(kind().load, kind().names())
+            else:
+                single.append(find_game(name))
         except (HostError, InputError) as error:
             log.warning("%s", error)
-    return found + (openspiel_games() if find_spec("pyspiel") else [])
+    return single + of_families
 
 
-def print_games(games: Sequence[Game]) -> None:
+def print_games(games: Sequence[HostedGame]) -> None:
     brief = [game.name for game in games if game.name.startswith("openspiel:") and len(games) > 1]
     for game in games:
         if game.name not in brief:
@@ -36,12 +41,12 @@ def print_games(games: Sequence[Game]) -> None:
         say(", ".join(name.partition(":")[2] for name in brief))
 
 
-def _print_game(game: Game) -> None:
-    opening = game.usual_opening()
+def _print_game(game: HostedGame) -> None:
+    opening = game.ready_to_play(None).opening
     facts = [count(len(game.sides), "seat"), "with chance" if game.has_chance else "without chance"]
     facts += [f"a random opening of {count(opening, 'play')}"] * bool(opening)
     say(f"{game.name}: {game.title}, {', '.join(facts)}", "bold")
-    say(f"  House bots: {', '.join(game.house_bots)}")
+    say(f"  House bots: {', '.join(game.parts.house_bots)}")
     defaults = game.option_values()
     if defaults:
         say(f"  Options: {_shown(defaults)}")
@@ -58,7 +63,7 @@ def _shown(options: Mapping[str, Any]) -> str:
     )
 
 
-def print_games_json(games: Sequence[Game]) -> None:
+def print_games_json(games: Sequence[HostedGame]) -> None:
     listed = [
         {
             "game": game.name,
@@ -66,7 +71,7 @@ def print_games_json(games: Sequence[Game]) -> None:
             "version": game.version,
             "seats": len(game.sides),
             "has_chance": game.has_chance,
-            "house_bots": list(game.house_bots),
+            "house_bots": list(game.parts.house_bots),
             "options": game.option_values(),
             "presets": {preset: game.configured(preset, {}).option_values() for preset in game.presets},
         }

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
 from arena.text import count, one_line, printable, score_text, suggestion
@@ -24,19 +24,19 @@ def find_matches(database: Database, bot: str | None, *, faults_only: bool, kind
     return filter(is_wanted, database.matches(bot=bot, faults_only=faults_only))
 
 
-def team_name(match: StoredMatch, side: int, game: Game) -> str:
+def team_name(match: StoredMatch, side: int, game: HostedGame) -> str:
     return " + ".join(match.team(side, game.sides))
 
 
-def score_words(match: StoredMatch, game: Game) -> str:
+def score_words(match: StoredMatch, game: HostedGame) -> str:
     """The winner's points first, or nothing in a game without points."""
-    won, score = match.winner or 0, game.score_of(match)
+    won, score = match.winner or 0, match.score
     return score_text(score[won], score[1 - won]) if score else ""
 
 
 def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
     """A line each, as they are read, since there may be a million. Returns a note on what to do next."""
-    id_width = len(str(database.pair_count())) + 1
+    id_width = len(str(database.rotation_count())) + 1
     name_width = min(max(len(bot.name) for bot in database.bots.values()), 24)
     listed, first = 0, None
     for match in matches:
@@ -50,10 +50,10 @@ def print_matches(database: Database, matches: Iterable[StoredMatch]) -> str:
     return f"{count(listed, 'match', 'matches')}. Step through one: {command}"
 
 
-def _result(match: StoredMatch, game: Game, width: int) -> str:
+def _result(match: StoredMatch, game: HostedGame, width: int) -> str:
     won, verb = match.winner or 0, "drew" if match.winner is None else "beat"
     line = f"{team_name(match, won, game):{width}}  {verb}  {team_name(match, 1 - won, game):{width}}"
-    line += f"  {score_words(match, game):5}" * game.has_points
+    line += f"  {score_words(match, game):5}" * game.has_margin
     if fault := match.fault:
         return f"{line}  {match.seats[fault.seat].name} forfeits ({fault.kind}): {one_line(fault.message, 120)}"
-    return line if match.reason == game.usual_reason else f"{line}  {one_line(match.reason.capitalize(), 60)}"
+    return line if match.reason == game.storage.usual_reason else f"{line}  {one_line(match.reason.capitalize(), 60)}"

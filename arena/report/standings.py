@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.chart_data import Estimate
 from arena.report.rounds import print_rounds
 from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
-from arena.results.ranking import Standing, by_place
+from arena.results.rows import Standing, by_place
 from arena.store.reader import Database
 from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
@@ -63,7 +63,7 @@ def repeats_note(repeats: int) -> str:
 
 def stored_and_counted(database: Database) -> str | None:
     """Why the ratings rest on fewer matches than are stored, if they do."""
-    stored, counted = 2 * database.pair_count(), 2 * database.counted_pairs
+    stored, counted = database.stored_matches, database.counted_matches
     if stored == counted:
         return None
     whose = "challenges and benched bots" if database.settings.format == LADDER else "benched, removed or replaced bots"
@@ -98,10 +98,10 @@ def _print_ratings(out: Printer, results: Results) -> None:
         out.say(f"\n{_comparison(results, *rated)}")
 
 
-def _print_key(out: Printer, game: Game, rows: Sequence[Standing]) -> None:
+def _print_key(out: Printer, game: HostedGame, rows: Sequence[Standing]) -> None:
     """Only what an ordinary table does not need."""
     notes = ["A draw counts as half a win."] if any(row.draws for row in rows) else []
-    if game.has_points and any(row.faults for row in rows):
+    if game.has_margin and any(row.faults for row in rows):
         notes.append("The margin scores a forfeit as the worst finish that the match could have had.")
     if notes:
         out.say("\n" + "\n".join(notes), "dim")
@@ -109,7 +109,7 @@ def _print_key(out: Printer, game: Game, rows: Sequence[Standing]) -> None:
         out.say(f"\n{STAKES_VARY}", "yellow")
 
 
-def _print_places(out: Printer, rows: Sequence[Standing], game: Game, *, has_groups: bool) -> None:
+def _print_places(out: Printer, rows: Sequence[Standing], game: HostedGame, *, has_groups: bool) -> None:
     """A knockout is ranked by the round reached, with the rating beside it."""
     columns = _columns(rows, game)
     del columns["Rank range"]
@@ -118,7 +118,7 @@ def _print_places(out: Printer, rows: Sequence[Standing], game: Game, *, has_gro
     out.columns({**place, **groups, **columns}, text=("Bot", "Reached"))
 
 
-def _columns(rows: Sequence[Standing], game: Game) -> dict[str, Sequence[object]]:
+def _columns(rows: Sequence[Standing], game: HostedGame) -> dict[str, Sequence[object]]:
     ratings = [None if row.elo is None else Estimate(row.elo, row.low, row.high) for row in rows]
     is_in_doubt = any(row.rank_low != row.rank_high for row in rows)
     return {
@@ -128,7 +128,7 @@ def _columns(rows: Sequence[Standing], game: Game) -> dict[str, Sequence[object]
         "Rank range": [rank_range(row.rank_low or 0, row.rank_high or 0) for row in rows if is_in_doubt],
         "Won": [f"{row.wins}/{row.matches}" for row in rows],
         "Drawn": [row.draws for row in rows],
-        f"Margin/{game.unit}": [_margin(row) for row in rows],
+        f"Margin/{game.storage.unit}": [_margin(row) for row in rows],
         "Faults": [row.faults or "" for row in rows],
     }
 

@@ -12,7 +12,7 @@ from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
 from arena.results.aliases import Alias
 from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime
-from arena.results.ranking import Checkpoint, HeadToHead, Partnership
+from arena.results.rows import Checkpoint, HeadToHead, Partnership
 from arena.text import figure, one_line
 from arena.units import show_duration
 
@@ -22,7 +22,7 @@ _WIDEST_GRID = 10  # bots whose head-to-head grid fits 80 columns
 
 
 def overview(results: Results) -> list[str]:
-    points = ["points"] if "points" in results.database.game.table_names else []
+    points = ["points"] if "points" in results.database.game.storage.table_names else []
     partners = ["partners"] if results.database.settings.partners == "mixed" else []
     return ["standings", *points, "head_to_head", *partners, "think_times", "fault_counts"]
 
@@ -34,7 +34,7 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
             print_standings(results, out)
             continue
         if name == "points":
-            for place, table in enumerate(results.database.game.points_tables(list(results.table(name).rows))):
+            for place, table in enumerate(results.database.game.display.points_tables(list(results.table(name).rows))):
                 out.say(table.title if only and not place else f"\n{table.title}", "bold")
                 out.table(table.headings, table.rows) if table.rows else out.say("None.")
             continue
@@ -131,7 +131,7 @@ def _print_aliases(out: Printer, rows: list[Alias]) -> None:
 
 
 def _print_history(out: Printer, rows: list[Checkpoint]) -> None:
-    ratings = (Estimate(row.elo, row.low, row.high) for row in rows)
+    ratings = (Estimate(row.elo or 0, row.low, row.high) for row in rows)
     cells = [[row.matches, row.bot, each.text, each.interval_text] for row, each in zip(rows, ratings, strict=True)]
     out.table(["Matches", "Bot", "Elo", "95% interval"], cells)
 

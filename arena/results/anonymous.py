@@ -6,25 +6,24 @@ import hashlib
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from arena.referee.faults import Fault
 from arena.results.aliases import aliases, is_house
-from arena.store.bots import NEVER_PLAYED
+from arena.store.bots import BENCH_WORDS
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord, Fixture, Meeting, StoredMatch, match_id, parse_match_id
+from arena.store.result_table import ResultTable
 from arena.store.seeds import is_guessable
 
 _HALF_BITS = 12
-_OWN_WORDS = re.compile(rf"{NEVER_PLAYED}|(?:failed to start|timed out) in \d+ matches in a row")
-"""How the arena begins a reason for benching. The rest quotes the bot."""
 
 
 def without_its_words(bot: BotRecord) -> BotRecord:
-    own_words = _OWN_WORDS.match(bot.benched or "")
-    return replace(bot, benched=bot.benched and (own_words[0] if own_words else "it could not be played"))
+    """The reason for benching goes on to quote the bot."""
+    return replace(bot, benched=bot.bench_cause and BENCH_WORDS[bot.bench_cause])
 
 
 def only_its_kind(fault: Fault) -> Fault:
@@ -34,12 +33,12 @@ def only_its_kind(fault: Fault) -> Fault:
 class AnonymousDatabase(Database):
     """Entrants have aliases and keyed versions, and faults have only their kind.
 
-    Schedules go through the bots by name, and seat them by name. So the pairs get other ids and another order, and
-    the seed decides which match of a pair is `a`.
+    Schedules go through the bots by name, and seat them by name. So the rotations get other ids and another order, and
+    the seed decides which match of a rotation is `a`.
     """
 
     def __init__(self, named: Database) -> None:
-        vars(self).update(vars(named))
+        super().__init__(named.path, named.connection, named.settings, named.bots)
         self._named = named
         self._key = hashlib.sha256(f"anonymous\n{named.settings.seed}".encode()).digest()
         self._draw = lru_cache(4 << _HALF_BITS)(self._keyed)
@@ -54,7 +53,7 @@ class AnonymousDatabase(Database):
 
     def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
         places = [
-            (self._place(match.fixture), self._half(match.fixture.id, match.half), match.id)
+            (self._place(match.fixture), self._leg(match.fixture.id, match.leg), match.id)
             for match in self._named.matches(faults_only=faults_only)
             if bot is None or bot in map(self.aliases.get, match.names)
         ]
@@ -67,20 +66,23 @@ class AnonymousDatabase(Database):
         """The id that the results folder knows a published match by."""
         if not (found := parse_match_id(public)):
             return public
-        pair = self._shuffled(found[0], rounds=(3, 2, 1, 0))
-        return match_id(pair, self._half(pair, found[1]))
+        rotation = self._shuffled(found[0], rounds=(3, 2, 1, 0))
+        return match_id(rotation, self._leg(rotation, found[1], -1)) if found[1] < self.game.side_count else public
 
     def public_id(self, stored: str) -> str:
-        pair = int(stored[:-1])
-        return match_id(self._shuffled(pair), self._half(pair, "ab".index(stored[-1])))
+        rotation, leg = parse_match_id(stored) or (0, 0)
+        return match_id(self._shuffled(rotation), self._leg(rotation, leg))
 
     def key_of(self, fixture: Fixture) -> bytes:
         return self._named.key_of(fixture)
 
-    def pair_summaries(self) -> Iterator[tuple[Any, ...]]:
-        rows = self.rows("SELECT id, number, round FROM pairs")
-        places = {pair: self._place(Fixture(pair, (0, 0, 0, 0), *rest)) for pair, *rest in rows}
-        return iter(sorted(self._named.pair_summaries(), key=lambda summary: places[summary[0]]))
+    def in_public_order(self) -> ResultTable:
+        """For the history, which would otherwise show the order of the schedule."""
+        table = ResultTable.read(self)
+        if self.settings.format == LADDER:
+            return table
+        places = list(map(self._place, self.fixtures()))
+        return table.select(np.array(sorted(range(len(places)), key=places.__getitem__), np.int64))
 
     def meetings(self) -> list[Meeting]:
         """A round is drawn in the order that the bots were listed in, so it is shown in another."""
@@ -118,29 +120,29 @@ class AnonymousDatabase(Database):
         return self._named.settings.default_name if is_telling else name
 
     def _public_match(self, match: StoredMatch) -> StoredMatch:
-        round_number, pair = self._place(match.fixture)
+        round_number, rotation = self._place(match.fixture)
         return replace(
             match,
-            fixture=replace(match.fixture, id=pair, round=round_number),
-            half=self._half(match.fixture.id, match.half),
+            fixture=replace(match.fixture, id=rotation, round=round_number),
+            leg=self._leg(match.fixture.id, match.leg),
             seats=tuple(self.bots[bot.id] for bot in match.seats),
-            fault=match.fault and only_its_kind(match.fault),
+            faults=tuple(map(only_its_kind, match.faults)),
         )
 
     def _place(self, fixture: Fixture) -> tuple[int, int]:
-        """A pair's round and id. With mixed partners, even the rounds follow from the order of the names."""
+        """A rotation's round and id. With mixed partners, even the rounds follow from the order of the names."""
         round_number = fixture.number + 1 if self.settings.partners == "mixed" else fixture.round
         return round_number, self._shuffled(fixture.id)
 
-    def _half(self, pair: int, half: int) -> int:
-        return half ^ self._keyed("half", pair) % 2
+    def _leg(self, rotation: int, leg: int, direction: int = 1) -> int:
+        return (leg + direction * self._keyed("half", rotation)) % self.game.side_count
 
-    def _shuffled(self, pair: int, rounds: tuple[int, ...] = (0, 1, 2, 3)) -> int:
+    def _shuffled(self, rotation: int, rounds: tuple[int, ...] = (0, 1, 2, 3)) -> int:
         """A Feistel permutation, so that an id never changes or repeats. The rounds in reverse undo it."""
-        if self.settings.format == LADDER:  # its pairs are in the order of time, which its readers need
-            return pair
+        if self.settings.format == LADDER:  # its rotations are in the order of time, which its readers need
+            return rotation
         size = 1 << _HALF_BITS
-        above, left, right = pair // size**2, pair // size % size, pair % size
+        above, left, right = rotation // size**2, rotation // size % size, rotation % size
         for number in rounds:
             left, right = right, left ^ self._draw("pair", number, right) % size
         return (above * size + right) * size + left

@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
 from arena.errors import InputError
-from arena.game.records import Table
-from arena.results import export, faults_and_times
+from arena.game.records import DataTable
+from arena.results import export
 from arena.results.aliases import Alias, aliases
 from arena.results.anonymous import AnonymousDatabase, weak_points
 from arena.results.completion import Completion, completion_of
-from arena.results.ladder import LadderRanking
-from arena.results.ranking import Checkpoint, HeadToHead, Partnership, Ranking, Standing
+from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime, fault_counts, forfeits, think_times
+from arena.results.history import estimates_over_time, versions_over_time
+from arena.results.ranking import Ranking
+from arena.results.rows import Checkpoint, HeadToHead, Partnership, Standing
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord
 
@@ -142,23 +144,28 @@ class Results:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return (LadderRanking if self.database.settings.format == LADDER else Ranking)(self.database, self._anchor)
+        table = self.database.in_public_order() if isinstance(self.database, AnonymousDatabase) else None
+        return Ranking(self.database, self._anchor, table)
 
-    def table(self, name: str) -> Table:
+    def checkpoints(self) -> list[Checkpoint]:
+        """The rows of `history`."""
+        return (versions_over_time if self.database.settings.format == LADDER else estimates_over_time)(self.ranking)
+
+    def table(self, name: str) -> DataTable:
         """The rows behind the method of that name."""
         database = self.database
         sources: dict[str, tuple[type[Any], Callable[[], Iterable[Any]]]] = {
             "standings": (Standing, lambda: self.ranking.standings),
-            "history": (Checkpoint, lambda: self.ranking.history()),
+            "history": (Checkpoint, self.checkpoints),
             "head_to_head": (HeadToHead, lambda: self.ranking.head_to_head()),
             "partners": (Partnership, lambda: self.ranking.partners()),
             "aliases": (Alias, lambda: [Alias(*row) for row in sorted(aliases(database).items()) if row[0] != row[1]]),
             "think_times": (
-                faults_and_times.ThinkTime,
-                lambda: faults_and_times.think_times(database, self.ranking.bots),
+                ThinkTime,
+                lambda: think_times(database, self.ranking.bots),
             ),
-            "faults": (faults_and_times.Forfeit, lambda: faults_and_times.forfeits(database)),
-            "fault_counts": (faults_and_times.FaultCount, lambda: faults_and_times.fault_counts(database)),
+            "faults": (Forfeit, lambda: forfeits(database)),
+            "fault_counts": (FaultCount, lambda: fault_counts(database)),
         }
         if name == "aliases" and self.anonymous:
             raise InputError("the table of aliases holds the names, so it cannot be anonymous")
@@ -169,7 +176,7 @@ class Results:
             bots = [bot.name for bot in self.ranking.bots] if name == "points" else []
             return export.game_table(database, name, bots)
         row_type, rows = sources[name]
-        return Table(row_type, rows())
+        return DataTable(row_type, rows())
 
     def _frame(self, name: str) -> DataFrame:
         import pandas as pd

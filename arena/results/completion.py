@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.results.rounds import rounds_of
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
-from arena.store.records import LADDER, History
+from arena.store.records import LADDER
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.scheduler import Scheduler
 
@@ -24,26 +24,18 @@ class Completion(NamedTuple):
 
 
 def completion_of(database: Database) -> Completion:
-    settings, played = database.settings, 2 * database.counted_pairs
+    settings, played = database.settings, database.counted_matches
     if settings.format == LADDER or settings.is_duel:
         return Completion(played, None)
     with reporting_damage(database.folder):
         if FORMATS[settings.format].is_adaptive:
             return Completion(played, played + _left_in_rounds(database))
         field = [bot for bot in database.bots.values() if bot.active]
-        scheduler = Scheduler(settings, field, _history(database))
+        scheduler = Scheduler(settings, field, database.history())
         for bot in field:
             if bot.benched:
                 scheduler.bench(bot.id)
-        return Completion(played, max(2 * scheduler.size(), played))
-
-
-def _history(database: Database) -> History:
-    """Mixed partners keep the tables that were begun before the field last changed."""
-    query = """SELECT seat0, seat1, seat2, seat3 FROM pairs JOIN lineups ON lineups.id = lineup GROUP BY lineup
-               HAVING min(pairs.id) < (SELECT first_pair FROM tournament) ORDER BY min(pairs.id)"""
-    earlier = list(database.rows(query)) if database.settings.partners == "mixed" else []
-    return History(list(database.bots.values()), earlier_lineups=earlier)
+        return Completion(played, max(database.game.side_count * scheduler.size(), played))
 
 
 def _left_in_rounds(database: Database) -> int:
@@ -57,6 +49,5 @@ def _left_in_rounds(database: Database) -> int:
     else:
         to_come = sum(len(later.meetings) for later in rounds_of(database, {})[drawn:]) if drawn else len(playing) - 1
     sides = {frozenset((meeting.first, meeting.second)) for meeting in begun}
-    query = "SELECT seat0, seat1 FROM pairs JOIN lineups ON lineups.id = lineup WHERE round = ?"
-    stored = sum(frozenset(lineup) in sides for lineup in database.rows(query, drawn))
+    stored = sum(frozenset(fixture.lineup) in sides for fixture in database.fixtures(round_number=drawn))
     return max((to_come + len(begun)) * settings.matches - 2 * stored, 0)

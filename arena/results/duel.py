@@ -5,15 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from msgspec import Struct
 
-from arena.game import Game
-from arena.ratings.margins import margin_interval
-from arena.store.bots import NEVER_PLAYED
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
-from arena.store.records import BotRecord, match_id
+from arena.store.records import BotRecord
 from arena.tournament.duel import Duel, DuelVerdict
 
 
@@ -50,8 +46,11 @@ class Review(Struct):
     lead: float | None
     """A's mean lead in points, in a game that has them."""
     lead_low: float | None
-    """Its 95% interval, in a game whose stakes vary."""
+    """Its 95% interval, in a game that is ranked by score."""
     lead_high: float | None
+    ranked_by: str
+    margin_in_points: float | None
+    """The smallest lead that matters, in a game that is ranked by score."""
 
     def meets(self, requirement: str) -> bool:
         allowed = {"stronger": ("stronger",), "not-weaker": ("stronger", "equal")}[requirement]
@@ -61,11 +60,10 @@ class Review(Struct):
 def review_duel(duel: Duel, folder: Path) -> Review:
     with Database.open(folder) as database, reporting_damage(folder):
         a, b = (database.bots[side.id] for side in duel.sides)
-        pairs = ([database.match(match_id(pair, half)) for half in (0, 1)] for pair in duel.counted)
-        points, swings = database.game.review_duel(pairs, a.name)
+        points, swings = database.game.display.review_duel(map(database.matches_of, duel.counted), a.name)
         verdict = "forfeits" if a.benched or b.benched else duel.outcome
-        counted = 2 * len(duel.counted)
-        elo, low, high = (None, None, None) if verdict == "forfeits" else duel.test.estimate()
+        has_elo = verdict != "forfeits" and database.game.side_count > 1
+        elo, low, high = duel.test.estimate() if has_elo else (None, None, None)
         return Review(
             verdict,
             elo,
@@ -73,29 +71,33 @@ def review_duel(duel: Duel, folder: Path) -> Review:
             high,
             duel.test.margin,
             duel.matches,
-            counted,
-            _side(database, duel, a, duel.wins, points[0]),
-            _side(database, duel, b, counted - duel.wins - duel.draws, points[1]),
+            database.game.side_count * len(duel.counted),
+            _side(database, duel, a, points[0]),
+            _side(database, duel, b, points[1]),
             swings,
             database.settings.protection,
             str(folder),
             database.game.name,
             duel.draws,
-            *_lead(duel, database.game),
+            *_lead(duel),
+            "score" if duel.score_test else "place",
+            duel.score_test.margin_in_points if duel.score_test else None,
         )
 
 
-def _lead(duel: Duel, game: Game) -> tuple[float | None, float | None, float | None]:
-    if not game.max_lead or not duel.leads:
+def _lead(duel: Duel) -> tuple[float | None, float | None, float | None]:
+    if duel.score_test and duel.score_test.rotations:
+        return duel.score_test.estimate()
+    if not duel.leads:
         return None, None, None
-    leads, units = np.array(duel.leads, float).T
-    low, high = margin_interval(leads, units, game.max_lead) if game.stakes_vary else (None, None)
-    return float(leads.sum() / units.sum()), low, high
+    return sum(lead for lead, _ in duel.leads) / sum(units for _, units in duel.leads), None, None
 
 
-def _side(database: Database, duel: Duel, bot: BotRecord, wins: int, points: dict[str, float]) -> Side:
-    first = match_id(*duel.first_forfeit[bot.id]) if bot.id in duel.first_forfeit else None
-    fault = database.match(first).fault if first else None
-    described = f"{fault.kind}: {fault.message}" if fault else None
-    benched = None if (bot.benched or "").startswith(NEVER_PLAYED) else bot.benched  # its forfeits tell that story
-    return Side(bot.name, bot.version, wins, points, duel.forfeits[bot.id], first, described, benched)
+def _side(database: Database, duel: Duel, bot: BotRecord, points: dict[str, float]) -> Side:
+    first, described = duel.first_forfeit.get(bot.id), None
+    if first:
+        match = database.match(first)
+        fault = next(fault for fault in match.faults if match.seats[fault.seat].id == bot.id)
+        described = f"{fault.kind}: {fault.message}"
+    benched = None if bot.bench_cause == "never played" else bot.benched  # its forfeits tell that story
+    return Side(bot.name, bot.version, duel.wins[bot.id], points, duel.forfeits[bot.id], first, described, benched)

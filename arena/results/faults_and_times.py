@@ -53,11 +53,11 @@ def forfeits(database: Database) -> list[Forfeit]:
     rows = []
     with reporting_damage(database.folder):
         for match in database.matches(faults_only=True):
-            assert match.fault
-            culprit = match.seats[match.fault.seat]
-            if culprit.active and (match.rated or not culprit.rated):
-                fault, message = match.fault, without_paths(match.fault.message, match.seats)
-                rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, message))
+            for fault in match.faults:
+                culprit = match.seats[fault.seat]
+                if culprit.active and (match.rated or not culprit.rated):
+                    message = without_paths(fault.message, match.seats)
+                    rows.append(Forfeit(match.id, culprit.name, culprit.version, fault.seat, fault.kind, message))
     return rows
 
 

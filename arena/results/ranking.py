@@ -1,109 +1,28 @@
-"""The tables that follow from the pairs' summaries: standings, their history, and head to head."""
+"""The standings and the records between bots, for a tournament, a duel or a ladder."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import Fitted, Rating, Schedule
+from arena.ratings.elo import MEAN, Fitted, Rating, Schedule
 from arena.ratings.margins import margin_interval, win_rate_interval
 from arena.ratings.matchups import Ints
-from arena.results.pairs import PairTable, Record
+from arena.ratings.scores import Score, Tables, mean_scores
+from arena.results import totals
 from arena.results.privacy import without_paths
 from arena.results.rounds import knockout_places, rounds_of
+from arena.results.rows import STATUSES, HeadToHead, Partnership, Standing
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord, Settings
+from arena.store.result_table import ResultTable
 from arena.text import suggestion
 from arena.tournament.schedulers.catalogue import FORMATS
-
-CHECKPOINTS = 60
-_RATINGS_IN_A_HISTORY = 6000
-"""Each point costs a fit, so a field of more than 100 bots has fewer."""
-STATUSES = ("rated", "provisional", "unplayed", "benched")
-
-
-class Standing(NamedTuple):
-    bot: str
-    version: str
-    status: str
-    group: int | None
-    elo: float | None
-    low: float | None
-    high: float | None
-    margin: float | None
-    matches: int
-    wins: int
-    faults: int
-    rank: int | None
-    rank_low: int | None
-    rank_high: int | None
-    reason: str | None
-    draws: int
-    margin_low: float | None
-    """The margin's 95% interval, in a game whose stakes vary."""
-    margin_high: float | None
-    place: int | None
-    """In a knockout: shared by the bots that reached the same round."""
-    reached: str | None
-
-    @property
-    def share(self) -> float:
-        """Of its matches, with a draw as half a win."""
-        return (self.wins + self.draws / 2) / self.matches if self.matches else 0.0
-
-
-def by_place(standings: Iterable[Standing]) -> list[Standing]:
-    """A knockout's bots, from its winner down. Any other format has none."""
-    return sorted((row for row in standings if row.place), key=lambda row: row.place or 0)
-
-
-class Checkpoint(NamedTuple):
-    matches: int
-    bot: str
-    group: int
-    elo: float
-    low: float | None
-    high: float | None
-
-
-class HeadToHead(NamedTuple):
-    bot: str
-    opponent: str
-    matches: int
-    wins: int
-    win_rate: float
-    """A draw counts as half a win."""
-    margin: float | None
-    draws: int
-    low: float
-    """The win rate's 95% interval."""
-    high: float
-
-
-class Partnership(NamedTuple):
-    bot: str
-    partner: str
-    matches: int
-    wins: int
-    win_rate: float
-    margin: float | None
-    draws: int
-    low: float
-    high: float
-
-
-def record_cells(record: Record, row: int, *, has_points: bool) -> tuple[Any, ...]:
-    """What follows the two names in a `HeadToHead` or a `Partnership`."""
-    matches, wins, draws = (int(totals[row]) for totals in (record.matches, record.wins, record.draws))
-    rate = (wins + draws / 2) / matches
-    return matches, wins, rate, record.margin(row) if has_points else None, draws, *win_rate_interval(rate, matches)
 
 
 def schedule_of(settings: Settings) -> Schedule:
@@ -113,114 +32,195 @@ def schedule_of(settings: Settings) -> Schedule:
 
 
 class Ranking:
-    def __init__(self, database: Database, anchor: tuple[str, float] | None) -> None:
+    """It ranks the present bots on the `table`, which by default holds every stored rotation.
+
+    On a ladder, earlier versions count too, a version is provisional at first, and the house's own bot is the anchor.
+    """
+
+    def __init__(self, database: Database, anchor: tuple[str, float] | None, table: ResultTable | None = None) -> None:
+        self._database, self._game, settings = database, database.game, database.settings
         self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
-        self._game, self._schedule = database.game, schedule_of(database.settings)
-        with reporting_damage(database.folder):
-            self._places = knockout_places(rounds_of(database, {})) if database.settings.format == "knockout" else {}
         self._size = max(database.bots, default=0) + 1
-        self._stored = PairTable.read(database)
-        self.counted = self._stored.among([bot.id for bot in self._field.values() if bot.rated])
-        self.matches = 2 * len(self.counted.seats)
-        self.repeats = 2 * int(self.counted.is_repeat.sum())
-        """Those of the matches that only repeat an earlier pair, and are left out of the ratings."""
-        self.draws = int((self.counted.won == 0.5).sum())
-        self.anchor = anchor
-        self._anchor = None if anchor is None else (self._anchor_id(anchor[0]), anchor[1])
+        self._schedule = schedule_of(settings)
+        self._enough = settings.matches if settings.format == LADDER else 0
+        table = ResultTable.read(database) if table is None else table
+        self._stored = table.select(~table.is_challenge) if table.is_challenge.any() else table
+        rated = [bot.id for bot in database.bots.values() if bot.rated]
+        self.counted = self._stored.select(np.asarray(self._stored.counted(self._stored.has_only(rated)).any(axis=1)))
+        self._among = self.counted.has_only(rated)
+        self._counts = self.counted.counted(self._among)
+        sides, places = self._game.side_count, self.counted.places
+        self.matches = sides * len(places)
+        self.repeats = sides * int(self.counted.is_repeat.sum())
+        """Those of the matches that only repeat an earlier rotation, and are left out of the Elo."""
+        self.draws = int(((places == 1).sum(axis=1) > 1).sum())
+        house = self._field.get(settings.anchor or "")
+        self.anchor = anchor or ((house.name, MEAN) if house and self._has_a_rating(house) else None)
+        self._anchor = self.anchor and (self._anchor_id(self.anchor[0]), self.anchor[1])
+
+    def _has_a_rating(self, bot: BotRecord) -> bool:
+        return self._game.side_count > 1 and bot.id in self.counted.teams[self._counts]
 
     def _anchor_id(self, name: str) -> int:
         if name not in self._field:
             raise InputError(f"the anchor '{name}' is not in this tournament: {suggestion(name, self._field)}")
         bot = self._field[name]
-        if bot.id not in self.counted.outcomes().seats:
+        if not self._has_a_rating(bot):
             why = "it was benched" if bot.benched else "none of its matches counts yet"
+            why = "a solo task has no Elo" if self._game.side_count == 1 else why
             raise InputError(f"the anchor '{name}' has no rating: {why}")
         return bot.id
 
+    # Elo and scores
+
+    def fitted(self, rotations: int | None = None) -> Fitted:
+        """On the first so many of the counted rotations. Playing the same matches again is no more evidence."""
+        new = self._among[:rotations] & ~self.counted.is_repeat[:rotations, None]
+        return Fitted(self.counted.select(slice(rotations)).outcomes(new), self._schedule)
+
     @cached_property
     def _fitted(self) -> Fitted:
-        return Fitted(self.counted.outcomes(), self._schedule)
+        return self.fitted()
 
-    @cached_property
-    def standings(self) -> list[Standing]:
-        ratings = self._fitted.ratings(self._anchor)
-        benched = [bot.id for bot in self._field.values() if not bot.rated]
-        of_benched = self._stored.select(np.isin(self._stored.seats, benched).any(axis=1).reshape(-1))
-        totals = {
-            rated: (table.records(self._size), table.faults(self._size))
-            for rated, table in ((True, self.counted), (False, of_benched))
-        }
+    def ratings(self, rotations: int | None = None) -> dict[int, Rating]:
+        """By bot id. There are none before the anchor has played."""
+        ratings = (self._fitted if rotations is None else self.fitted(rotations)).ratings(self._anchor, self._ranked)
+        return ratings if self._anchor is None or self._anchor[0] in ratings else {}
 
-        def standing(bot: BotRecord) -> Standing:
-            record, faults = totals[bot.rated]
-            rating = ratings.get(bot.id)
-            status = "rated" if rating else "unplayed" if bot.rated else "benched"
-            group, elo, low, high, *ranks = rating or (None,) * 7
-            margin = record.margin(bot.id) if rating and self._game.has_points else None
-            reason = bot.benched and without_paths(bot.benched, [bot])
-            counts = int(record.matches[bot.id]), int(record.wins[bot.id]), int(faults[bot.id])
-            added = reason, int(record.draws[bot.id]), *(self._interval(bot.id) if rating else (None, None))
-            place = self._places.get(bot.name, (None, None))
-            return Standing._make(
-                (bot.name, bot.version, status, group, elo, low, high, margin, *counts, *ranks, *added, *place)
-            )
-
-        return sorted(
-            map(standing, self._field.values()),
-            key=lambda row: (STATUSES.index(row.status), row.group, row.rank, -(row.margin or 0), row.bot),
-        )
-
-    def _interval(self, bot: int) -> tuple[float | None, float | None]:
-        if not (self._game.stakes_vary and self._game.max_lead):
-            return None, None
-        return margin_interval(*self.counted.leads_of(bot), self._game.max_lead)
-
-    @property
-    def bots(self) -> list[BotRecord]:
-        """The present field, in the order of the standings."""
-        return [self._field[row.bot] for row in self.standings]
+    def scores(self, rotations: int | None = None) -> dict[int, Score]:
+        """By bot id, if the game is ranked by them."""
+        if not self._game.is_ranked_by_score or not self.matches:
+            return {}
+        sides, first = self._game.side_count, slice(rotations)
+        means = self.counted.scores / sides
+        surprise = self._game.max_lead / sides if self._game.max_lead else float(np.ptp(means[self._counts])) / 2
+        field = {bot.id for bot in self._field.values() if bot.rated} if self._schedule == "adaptive" else None
+        return mean_scores(Tables(self.counted.teams[first, :, 0], means[first], self._counts[first]), surprise, field)
 
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""
         rating = self._fitted.ratings((self._field[other].id, 0.0))[self._field[bot].id]
         return rating.elo, rating.low, rating.high
 
-    def history(self) -> list[Checkpoint]:
-        total, bots = len(self.counted.seats), self.bots
-        steps = min(max(_RATINGS_IN_A_HISTORY // (len(bots) or 1), 4), CHECKPOINTS)
-        final, rows = self._fitted.ratings(self._anchor), []
-        for pairs in sorted({-(-total * step // steps) for step in range(1, steps + 1)}):
-            ratings = final
-            if pairs < total:
-                ratings = Fitted(self.counted.select(slice(pairs)).outcomes(), self._schedule).ratings(self._anchor)
-                ratings = ratings if self._anchor else _level_with(ratings, final)
-            if self._anchor is None or self._anchor[0] in ratings:
-                rows += [Checkpoint(2 * pairs, bot.name, *ratings[bot.id][:4]) for bot in bots if bot.id in ratings]
-        return rows
+    # The standings
+
+    @cached_property
+    def _record(self) -> totals.Record:
+        """A benched bot's own record is over all its matches, though they count for nobody else."""
+        stored = self._stored
+        rated = stored.has_only([bot.id for bot in self._database.bots.values() if bot.rated])
+        everyone = stored.counted_once(np.ones_like(rated))
+        own, counted = (totals.records(stored, once, self._size) for once in (everyone, stored.counted_once(rated)))
+        return totals.Record._make(np.where(self._is_benched, *both) for both in zip(own, counted, strict=True))
+
+    @cached_property
+    def _is_benched(self) -> Ints:
+        return np.bincount([bot.id for bot in self._database.bots.values() if bot.benched], minlength=self._size)
+
+    @cached_property
+    def _ranked(self) -> set[int]:
+        return {bot.id for bot in self._field.values() if self._record.matches[bot.id] >= self._enough}
+
+    @cached_property
+    def versions(self) -> dict[int, Standing]:
+        """Every version's row, by its id. One that no longer plays on a ladder has the rank that it would have."""
+        ratings, scores, record, counted = self.ratings(), self.scores(), self._record, self.counted
+        ranks = self._ranks_by_score(scores, ratings) or {bot: rating[4:] for bot, rating in ratings.items()}
+        anchored = self._anchor and ratings[self._anchor[0]].group
+        places = totals.by_bot(counted, counted.places.mean(axis=2) * self._counts, self._size)
+        sittings = totals.by_bot(counted, self._counts.astype(float), self._size)
+        own_faults, counted_faults = (
+            np.bincount(table.teams.ravel(), table.faults.ravel(), self._size) for table in (self._stored, counted)
+        )
+        knockout = self._knockout_places()
+
+        def standing(bot: BotRecord) -> Standing:
+            rating, has_played = ratings.get(bot.id), bot.id in ranks
+            matches, wins, draws = (int(each[bot.id]) for each in (record.matches, record.wins, record.draws))
+            status = "rated" if matches >= self._enough else "provisional"
+            status = "benched" if bot.benched else status if has_played else "unplayed"
+            group: int | None
+            group, elo, low, high = rating[:4] if rating else (0 if has_played else None, None, None, None)
+            own_ranks: tuple[int | None, ...] = ranks.get(bot.id, (None,) * 3)
+            if status == "provisional":  # until it is linked with the anchor, its Elo would mean nothing
+                elo, low, high = (elo, low, high) if group == anchored else (None, None, None)
+                group, own_ranks = None, (None,) * 3
+            margin = record.margin(bot.id) if has_played and self._game.has_margin else None
+            faults = int((own_faults if bot.benched else counted_faults)[bot.id])
+            return Standing._make(
+                (
+                    *(bot.name, bot.version, status, group, elo, low, high, margin, matches, wins, faults, *own_ranks),
+                    bot.benched and without_paths(bot.benched, [bot]),
+                    draws,
+                    *(self._margin_interval(bot.id) if has_played and bot.active else (None, None)),
+                    *knockout.get(bot.name, (None, None)),
+                    float(places[bot.id] / sittings[bot.id]) if has_played else None,
+                    *scores.get(bot.id, (None,) * 3),
+                )
+            )
+
+        return {bot.id: standing(bot) for bot in self._database.bots.values()}
+
+    def _ranks_by_score(self, scores: dict[int, Score], ratings: dict[int, Rating]) -> dict[int, tuple[int, int, int]]:
+        """Each rank, and the best and the worst that the intervals allow. Two bots are apart if theirs do not meet."""
+        if not scores:
+            return {}
+        means, lows, highs = np.array(list(scores.values())).round(9).T
+        groups = np.array([ratings[bot].group if bot in ratings else 0 for bot in scores])
+        is_ranked = np.array([bot in self._ranked for bot in scores])
+        ranks = {}
+        for place, bot in enumerate(scores):
+            rivals = is_ranked & (groups == groups[place])
+            ahead, surely_ahead = means[rivals] > means[place], lows[rivals] > highs[place]
+            ranks[bot] = 1 + int(ahead.sum()), 1 + int(surely_ahead.sum()), int((highs[rivals] >= lows[place]).sum())
+        return ranks
+
+    def _knockout_places(self) -> dict[str, tuple[int, str]]:
+        with reporting_damage(self._database.folder):
+            is_knockout = self._database.settings.format == "knockout"
+            return knockout_places(rounds_of(self._database, {})) if is_knockout else {}
+
+    def _margin_interval(self, bot: int) -> tuple[float | None, float | None]:
+        if not (self._game.stakes_vary and self._game.has_margin and self._game.max_lead):
+            return None, None
+        own = (self.counted.teams == bot).any(axis=2)
+        leads, units = self._own_leads
+        return margin_interval(leads[own], units[own], self._game.max_lead)
+
+    @cached_property
+    def _own_leads(self) -> tuple[Any, Any]:
+        return totals.own_leads(self.counted)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        def order(row: Standing) -> tuple[Any, ...]:
+            figures = -(row.score or 0), -(row.elo or 0), -(row.margin or 0)
+            return STATUSES.index(row.status), row.group or 0, row.rank or 0, *figures, row.bot
+
+        return sorted((self.versions[bot.id] for bot in self._field.values()), key=order)
+
+    @property
+    def bots(self) -> list[BotRecord]:
+        """The present field, in the order of the standings."""
+        return [self._field[row.bot] for row in self.standings]
+
+    # Between two bots
 
     def head_to_head(self) -> list[HeadToHead]:
-        return list(map(HeadToHead._make, self._with_each(*self.counted.head_to_head(self._size))))
+        """Between the present versions."""
+        present = self._among & self.counted.has_only([bot.id for bot in self._field.values()])
+        return list(map(HeadToHead._make, self._with_each(*totals.head_to_head(self.counted, present, self._size))))
 
     def partners(self) -> list[Partnership]:
-        return list(map(Partnership._make, self._with_each(*self.counted.partnerships(self._size))))
+        together = totals.partnerships(self.counted, self._among, self._size)
+        return list(map(Partnership._make, self._with_each(*together)))
 
-    def _with_each(self, twos: Ints, record: Record) -> Iterator[tuple[Any, ...]]:
+    def _with_each(self, twos: Ints, record: totals.Record) -> Iterator[tuple[Any, ...]]:
         bots = self.bots
         places = np.zeros(self._size, int)
         places[[bot.id for bot in bots]] = range(len(bots))
         for row in np.lexsort(places[twos].T[::-1]).tolist():
             bot, other = (bots[place].name for place in places[twos[row]])
-            yield bot, other, *record_cells(record, row, has_points=self._game.has_points)
-
-
-def _level_with(earlier: dict[int, Rating], final: dict[int, Rating]) -> dict[int, Rating]:
-    """Move each earlier group to where its core ends up. Otherwise everyone would jump when a bot joins a core."""
-    groups: defaultdict[int, dict[int, Rating]] = defaultdict(dict)
-    for bot, rating in earlier.items():
-        groups[rating.group][bot] = rating
-    moved: dict[int, Rating] = {}
-    for group in groups.values():
-        core = [bot for bot, rating in group.items() if None not in (rating.low, rating.high)] or list(group)
-        shift = fmean(final[bot].elo - group[bot].elo for bot in core)
-        moved |= {bot: rating.moved(shift) for bot, rating in group.items()}
-    return moved
+            matches, wins, draws = (int(each[row]) for each in (record.matches, record.wins, record.draws))
+            rate, margin = (wins + draws / 2) / matches, record.margin(row) if self._game.has_margin else None
+            yield bot, other, matches, wins, rate, margin, draws, *win_rate_interval(rate, matches)

@@ -236,5 +236,6 @@ class WireMatch:
     def _end_match(self) -> None:
         match = self.match
         self.seat = -1
-        line = _line({"type": "match_end", "winner": match.winner, "score": match.score, "reason": match.reason})
+        ending = {"type": "match_end", "winner": match.winner, "score": match.score, "reason": match.reason}
+        line = _line(ending | {"places": (2, 1) if match.winner else (1, 2)})
         self._notices = [notices + line for notices in self._notices]

@@ -8,7 +8,7 @@ from typing import Self
 import msgspec
 
 from arena.files.permissions import make_private_file
-from arena.results.ranking import Standing
+from arena.results.rows import Standing
 
 FILE_NAME = "cache.db"
 

@@ -14,7 +14,8 @@ from arena.entrants.check import CheckResult, check_fully
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
-from arena.game import Game, GameError
+from arena.game import GameError
+from arena.game.hosted import HostedGame
 from arena.logs import listening
 from arena.referee.pool import Program
 from arena.report.check import print_check
@@ -66,7 +67,7 @@ class _Notes(logging.Handler):
 class Checker:
     """Works on one submission at a time, in a thread and a workspace of its own."""
 
-    def __init__(self, folder: Path, contest: Contest, game: Game) -> None:
+    def __init__(self, folder: Path, contest: Contest, game: HostedGame) -> None:
         self._folder, self._limits, self._game = folder, contest.limits, game
         self._workspace = Workspace(confined=True, cache_builds=False)
         self._workspace.keep_private([folder])

@@ -15,6 +15,7 @@ from arena.entrants.sources import Source, find_bot, for_game
 from arena.errors import InputError
 from arena.game.finding import SentGame
 from arena.referee.limits import Limits
+from arena.tournament.run import check_format
 from arena.tournament.config import FILE_KEYS, Config, config_from_flags, config_of, with_flags
 from arena.tournament.values import SETTINGS, parse_name
 from arena.units import (
@@ -93,7 +94,7 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
         )
     config = with_flags(config_of(fields, file), **flags) if file else config_from_flags(**flags)
     own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
-    house = config.bots if "bots" in fields else map(find_bot, config.game.quick_house_bots)
+    house = config.bots if "bots" in fields else map(find_bot, config.game.parts.quick_house_bots)
     contest = Contest(
         name=config.title or "Ladder",
         file=file and file.absolute(),
@@ -113,10 +114,10 @@ def _check(contest: Contest, config: Config) -> None:
     where, game = f"{config.file}: " if config.file else "", config.game
     if not contest.house:
         raise InputError(f"{where}a ladder needs at least one bot of the house's, to measure the others from")
-    if not game.has_chance and not game.opening:
+    if not game.has_chance and not game.opening and game.ready_to_play(None).opening:
         raise InputError(f"{where}{game.name} has no chance, so with an opening of 0 a ladder would repeat one match")
-    if contest.final and contest.final.partners == "mixed" and sorted(game.sides) != [0, 0, 1, 1]:
-        raise InputError(f"{where}mixed partners need two seats on each side, which {game.description()} does not have")
+    if contest.final:
+        check_format(contest.final.format, contest.final.partners, game)
 
 
 def _parse_time(text: str) -> datetime:

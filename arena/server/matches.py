@@ -21,9 +21,10 @@ from arena.server.processes import Child, Setup, Status, run_child
 from arena.server.server_log import log_file, logging_to
 from arena.server.submissions import Submission
 from arena.server.table_host import host_table
-from arena.store.records import BotRecord
+from arena.store.records import BotRecord, Rotation
 from arena.store.writer import Entry, open_writer
-from arena.tournament.ladder_director import Challenge, LadderDirector
+from arena.tournament.director import Director
+from arena.tournament.ladder_order import Challenge, LadderOrder
 from arena.workers.batches import BatchPlayer, BatchResult, Workers
 from arena.workers.local import LocalWorkers
 from arena.workers.resources import choose_jobs
@@ -64,9 +65,10 @@ class Matches:
             self._store.begin(self._settings, self._house, new_schedule=True)
         jobs = choose_jobs(self._contest.jobs, self._contest.limits.memory)
         self._workers = stack.enter_context(closing(self._start_workers(jobs, log_handler, stack)))
-        self._director = LadderDirector(
-            self._settings, self._store, self._workers, 1 << 20 if self._cluster else jobs, self
+        self._order = LadderOrder(
+            self._settings, self._store, 1 << 20 if self._cluster else jobs, self._challenge_played
         )
+        self._director = Director(self._settings.seed, self._store, self._workers, self._order, self)
         self._checkers = [
             stack.enter_context(closing(Checker(self._folder, self._contest, self._game)))
             for _ in range(min(jobs + 1, _MAX_CHECKERS))
@@ -106,40 +108,40 @@ class Matches:
 
     def step(self) -> Status:
         """Returns what the organiser's page shows of it."""
-        database, director = self._database, self._director
+        database, order = self._database, self._order
         outcomes = [outcome for checker in self._checkers if (outcome := checker.outcome())]
         for outcome in outcomes:
             self._note(outcome)
-        stamp = hash((database.value("PRAGMA data_version"), len(director.benched)))
+        stamp = hash((database.value("PRAGMA data_version"), len(order.benched)))
         if outcomes or stamp != self._read_at:
             self._read_at = stamp
             self._follow_field()
         state, has_room = database.state(), database.has_room()
         is_checking = self._hand_out_checks(may_begin=has_room)
         self._seat_people()
-        asked = self._challenges()
+        order.challenges = self._challenges()
         is_playing = has_room and not state.paused
         if state.final == "playing" and is_playing:
             self._final.tend()
         else:
             self._final.stop()
         if is_playing and state.final != "playing":
-            director.dispatch(asked)
-        is_settled = not (is_checking or director.ladder.provisional)
+            self._director.dispatch()
+        is_settled = not (is_checking or order.ladder.provisional)
         if is_settled and self._is_final_due():
             with database.transaction():
                 if self._is_final_due():  # an organiser may have opened the contest again since
                     closed_at = closing_time(self._contest, database.state())
                     database.execute("UPDATE contest SET final = 'playing', closed_at = ?", closed_at)
-        director.collect(_TICK_SECONDS)
+        self._director.collect(_TICK_SECONDS)
         return {
             "ready": True,
-            "idle": not director.running and director.ladder.is_idle,
+            "idle": not order.running and order.ladder.is_idle,
             "has_workers": self._workers.slots() > 0,
-            "provisional": len(director.ladder.provisional),
+            "provisional": len(order.ladder.provisional),
             "running": [
-                [*(director.bots[bot].name for bot in each.turn.seconds), time.monotonic() - each.began]
-                for each in list(director.running.values())[:20]
+                [*(order.bots[bot].name for bot in each.turn.seconds), time.monotonic() - each.began]
+                for each in list(order.running.values())[:20]
             ],
             "final_error": self._final.last_error if state.final == "playing" and not self._final.is_healthy else None,
         }
@@ -181,7 +183,7 @@ class Matches:
         self._playing = submissions.playing(self._database)
         entries = [Entry(each.name, each.version or "", str(each.path(self._folder)), ()) for each in self._playing]
         asked = {name for (name,) in self._database.rows("SELECT name FROM people WHERE wants_retry")}
-        benched = {name for name, bot in self._field.items() if bot.benched or bot.id in self._director.benched}
+        benched = {name for name, bot in self._field.items() if bot.benched or bot.id in self._order.benched}
         if self._house + entries != self._entries or asked or any(not self._field[name].benched for name in benched):
             # A restart gives the house's benched bots another try, since the machine may have been at fault.
             retried = asked if self._entries else asked | set(self._settings.house)
@@ -200,7 +202,7 @@ class Matches:
                 self._entrants[bot.id] = (
                     loaded.entrant if is_house else self._workspace.enter(Source(Path(bot.source), loaded.entrant.name))
                 )
-        self._director.change_field({bot: loaded.pace for bot, loaded in ready.items()})
+        self._order.change_field({bot: loaded.pace for bot, loaded in ready.items()})
 
     def _hand_out_checks(self, *, may_begin: bool) -> bool:
         """Load the versions that play, then check uploads as they arrived. Returns whether any are left."""
@@ -219,7 +221,7 @@ class Matches:
 
     def _in_use(self) -> list[Entrant]:
         """Forgets the loaded versions that no longer play anywhere."""
-        running = (self._director.bots[bot] for each in self._director.running.values() for bot in each.turn.seconds)
+        running = (self._order.bots[bot] for each in self._order.running.values() for bot in each.turn.seconds)
         used = {
             *map(_version, (*self._field.values(), *running)),
             *(key for keys in self._tables.values() for key in keys),
@@ -266,12 +268,16 @@ class Matches:
         is_past = time.time() > closing_time(self._contest, state) + _GRACE_SECONDS
         return is_past and not submissions.pending(self._database)
 
-    def played(self, result: BatchResult, challenge: Challenge | None) -> None:
-        if challenge:
-            challenges.add_played(self._database, challenge.id, [pair.fixture.id for pair in result.pairs])
+    def _challenge_played(self, challenge: Challenge, rotations: list[int]) -> None:
+        challenges.add_played(self._database, challenge.id, rotations)
+
+    def settled(self, rotation: Rotation) -> None:
+        """The pages' process reads it from the database."""
+
+    def played(self, result: BatchResult) -> None:
         for bot, usage in result.usage.items():
             if usage.log:
-                path = log_path(self._folder, *_version(self._director.bots[bot]))
+                path = log_path(self._folder, *_version(self._order.bots[bot]))
                 add_to_log(path, str(usage.log), self._contest.limits.log_kept)
 
 

@@ -4,18 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.faults import FAULTS, explanation
 from arena.results.anonymous import AnonymousDatabase
 from arena.results.privacy import without_paths
 from arena.server.challenges import Challenge
 from arena.store.reader import Database
-from arena.store.records import match_id
 from arena.text import printable
 
 _FAULTS_SHOWN = 10
-_FAULTS = """SELECT match FROM faults CROSS JOIN pairs ON pairs.id = match / 2
-             WHERE CASE match % 2 WHEN 0 THEN blame_a ELSE blame_b END = ? ORDER BY match DESC LIMIT ?"""
 
 
 class OwnFault(NamedTuple):
@@ -43,21 +40,18 @@ class OwnResults:
         tries = [bot for bot in self._stored.bots.values() if (bot.name, bot.version) == (name, version)]
         return without_paths(tries[-1].benched, tries) if tries and tries[-1].benched else None
 
-    def faults(self, name: str, version: str | None, game: Game) -> Iterator[OwnFault]:
+    def faults(self, name: str, version: str | None, game: HostedGame) -> Iterator[OwnFault]:
         """The latest first."""
         for bot in reversed(self._stored.bots.values()):
-            rows = (
-                self._stored.rows(_FAULTS, bot.id, _FAULTS_SHOWN) if (bot.name, bot.version) == (name, version) else ()
-            )
-            for (row,) in rows:
-                match = self._stored.match(match_id(*divmod(row, 2)))
-                assert match.fault
-                details = without_paths(f"{match.fault.message}\n{explanation(match.fault, game, None)}", [bot])
-                yield OwnFault(self._public_id(match.id), FAULTS[match.fault.kind].summary, printable(details))
+            is_own = (bot.name, bot.version) == (name, version)
+            for match in map(self._stored.match, self._stored.forfeited_by([bot.id], _FAULTS_SHOWN) if is_own else ()):
+                fault = next(fault for fault in match.faults if match.seats[fault.seat].id == bot.id)
+                details = without_paths(f"{fault.message}\n{explanation(fault, game, None)}", [bot])
+                yield OwnFault(self._public_id(match.id), FAULTS[fault.kind].summary, printable(details))
 
     def matches_of(self, challenge: Challenge) -> Iterable[OwnMatch]:
         sides = self._stored.game.sides
-        for match in (self._stored.match(match_id(pair, half)) for pair in challenge.played for half in (0, 1)):
+        for match in (match for rotation in challenge.played for match in self._stored.matches_of(rotation)):
             own = sides[match.names.index(challenge.name)]
             result = "drawn" if match.winner is None else "won" if match.winner == own else "lost"
             yield OwnMatch(self._public_id(match.id), result)

@@ -7,8 +7,7 @@ from arena.report.data_formats import json_text
 from arena.report.web.profiles import page_path
 from arena.report.web.site import Site
 from arena.results import Results
-from arena.results.ladder import LadderRanking
-from arena.results.ranking import Standing
+from arena.results.rows import Standing
 from arena.server.cache import Cache, Record
 from arena.server.publishing import run_publisher
 from arena.store.records import BotRecord

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.web.site import Site
 from arena.results import Results
 from arena.results.privacy import Privacy
@@ -72,7 +72,7 @@ class _Changes:
 
 
 @contextmanager
-def _site(folder: Path, game: Game, live: Live, *, anonymous: bool | None) -> Iterator[tuple[Results, Site]]:
+def _site(folder: Path, game: HostedGame, live: Live, *, anonymous: bool | None) -> Iterator[tuple[Results, Site]]:
     # The matches' process has checked the file for damage, which takes too long to do for every drawing.
     stored = Database.open(folder, allow_damage=True)
     with Results(PublicDatabase(stored), anonymous=bool(anonymous)) as results:

@@ -12,7 +12,7 @@ from flask_wtf.csrf import generate_csrf
 from jinja2 import Environment
 from werkzeug.wrappers import Response as Redirect
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.server import people, submissions
 from arena.server.cache import Cache
 from arena.server.contest import Contest
@@ -65,7 +65,7 @@ class Shared(NamedTuple):
     """What all the requests to one site share."""
 
     setup: Setup
-    game: Game
+    game: HostedGame
     url: str
     house: tuple[str, ...]
     children: Mapping[str, Child]

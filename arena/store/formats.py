@@ -1,37 +1,93 @@
-"""What differs in earlier releases' folders, which are read as they are and migrated only when a run plays on."""
+"""The formats of earlier releases, which are read through views and migrated only when a run plays on."""
 
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from arena.store.opening import FORMAT_VERSION
-from arena.store.records import BotRecord, Meeting
 from arena.text import slug
+
+FORMAT_VERSION = 3
+_IN_BOTH_FORMATS = ("tournament", "bots", "lineups", "pairs", "matches", "faults", "think_times")
+
+# Scopa keeps its score at a forfeit. Any other game stored zeros there, and wherever it has no points.
+_SCORE = """CASE WHEN (SELECT coalesce(json_extract(settings, '$.game.version'), '') = '' FROM {old}tournament)
+                   OR (reason != 'forfeit'
+                       AND (SELECT json_extract(settings, '$.game.max_lead') IS NOT NULL FROM {old}tournament))
+                 THEN score{side} END"""
+
+
+def _selections(version: int, old: str) -> dict[str, str]:
+    """Each table of the present format, from those of format 1 or 2, whose names begin with `old`."""
+    results = (
+        f"SELECT id AS match, {side} AS side, 1 + (winner = {1 - side}) AS place, "
+        f"{_SCORE.format(old=old, side=side)} AS score FROM {old}matches"
+        for side in (0, 1)
+    )
+    return {
+        "tournament": f"SELECT settings, first_pair AS first_rotation FROM {old}tournament",
+        "bots": f"""SELECT *, CASE WHEN benched GLOB 'failed to start in [0-9]*' THEN 'start'
+                                   WHEN benched GLOB 'timed out in [0-9]*' THEN 'timeout'
+                                   WHEN benched IS NOT NULL THEN 'unplayable' END AS bench_cause FROM {old}bots""",
+        "lineups": f"""SELECT id, CASE WHEN seat0 = seat2 AND seat1 = seat3 THEN json_array(seat0, seat1)
+                                       ELSE json_array(seat0, seat1, seat2, seat3) END AS bots FROM {old}lineups""",
+        "rotations": f"SELECT id, lineup, number, round, deals AS units FROM {old}pairs",
+        "written_rotations": f"SELECT id FROM {old}{'pairs' if version == 1 else 'written_pairs'}",
+        "matches": f"SELECT id, reason, deals AS plays FROM {old}matches",
+        "results": " UNION ALL ".join(results),
+        "faults": f"""SELECT match, 0 AS number, CASE match % 2 WHEN 0 THEN blame_a ELSE blame_b END AS bot, seat, kind,
+                             message, stderr, turn FROM {old}faults CROSS JOIN {old}pairs ON id = match / 2""",
+        "think_times": f"SELECT * FROM {old}think_times",
+        "meetings": f"SELECT * FROM {old}{'ties' if version == 1 else 'meetings'}",
+    }
 
 
 def format_of(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+    return int(connection.execute("PRAGMA main.user_version").fetchone()[0])
+
+
+def read_as_present_format(connection: sqlite3.Connection) -> None:
+    """Let this connection see an earlier format's tables as today's. The file does not change."""
+    if (version := format_of(connection)) < FORMAT_VERSION:
+        for table, selection in _selections(version, "main.").items():
+            connection.execute(f"CREATE TEMP VIEW {table} AS {selection}")
+
+
+def create_tables(connection: sqlite3.Connection) -> None:
+    """Part of the caller's transaction, which `executescript` would end."""
+    for statement in _statements(Path(__file__).with_name("schema.sql").read_text()):
+        connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    """Part of the caller's transaction, so it happens whole or not at all. No match is rewritten.
+    """Part of the caller's transaction, so it happens whole or not at all. Every id and every play stays as it is."""
+    if (version := format_of(connection)) == FORMAT_VERSION:
+        return
+    selections = _selections(version, "old_")
+    for table in selections:
+        connection.execute(f"DROP VIEW temp.{table}")
+    old_tables = [*_IN_BOTH_FORMATS, *(["ties"] if version == 1 else ["meetings", "written_pairs"])]
+    for table in old_tables:
+        connection.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
+    create_tables(connection)
+    for table, selection in selections.items():
+        connection.execute(f"INSERT INTO {table} {selection}")
+    for table in old_tables:
+        connection.execute(f"DROP TABLE old_{table}")
 
-    Settings that name no game are read as Scopa's, and the caller stores them again in full.
-    """
-    if format_of(connection) == 1:
-        connection.execute("ALTER TABLE ties RENAME TO meetings")
-        connection.execute("CREATE TABLE written_pairs (id INTEGER PRIMARY KEY)")
-        connection.execute("INSERT INTO written_pairs SELECT id FROM pairs")
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-
-def was_a_duel(name: str, bots: Iterable[BotRecord]) -> bool:
+def was_a_duel(name: str, bots: Iterable[str]) -> bool:
     """Where the settings do not say, only the made-up name does. A round robin's was its bots' names alone."""
-    names = sorted(slug(bot.name)[:12] for bot in bots if bot.active)
+    names = sorted(slug(bot)[:12] for bot in bots)
     found = re.fullmatch(r"(duel-.*)-[0-9a-f]{6}", name)
     return found is not None and len(names) == 2 and found[1] != "-".join(names)
 
 
-def read_meetings(connection: sqlite3.Connection) -> list[Meeting]:
-    table = "ties" if format_of(connection) == 1 else "meetings"
-    return [Meeting(*row) for row in connection.execute(f"SELECT * FROM {table} ORDER BY round, slot")]
+def _statements(script: str) -> Iterator[str]:
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -10,10 +10,10 @@ import msgspec
 
 from arena.drives import remote_drive
 from arena.errors import InputError
+from arena.store.formats import FORMAT_VERSION, read_as_present_format
 from arena.text import one_line
 
 FILE_NAME = "results.db"
-FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Scop")
 
 
@@ -39,12 +39,20 @@ def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = Fa
             return None
         if not allow_damage and (damage := damage_in(connection, path)):
             raise damaged(path.parent, damage)
+        _readable(connection, path)
         if is_owner and (damage := _lost_rows(connection)):
             raise damaged(path.parent, damage)
         if has_log and is_writable and not allow_damage:
-            return _connect(path, "mode=rw")
+            return _readable(_connect(path, "mode=rw"), path)
         stack.pop_all()
         return connection
+
+
+def _readable(connection: sqlite3.Connection, path: Path) -> sqlite3.Connection:
+    with reporting_damage(path.parent):
+        read_as_present_format(connection)
+    connection.execute("PRAGMA query_only = 1")
+    return connection
 
 
 def damage_in(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> str | None:
@@ -53,7 +61,7 @@ def damage_in(connection: sqlite3.Connection, path: Path, check: str = "quick_ch
         ((page_size,),) = connection.execute("PRAGMA page_size")
         if (missing := -path.stat().st_size % page_size) and not _log_size(path):
             return f"at least {missing:,} bytes are missing from its end"
-        ((report,),) = connection.execute(f"PRAGMA {check}(1)").fetchall()[:1]
+        ((report,),) = connection.execute(f"PRAGMA main.{check}(1)").fetchall()[:1]
     except (sqlite3.DatabaseError, UnicodeError) as error:
         return str(error)
     return None if report == "ok" else one_line(report.removeprefix("*** in database main ***"))
@@ -62,10 +70,13 @@ def damage_in(connection: sqlite3.Connection, path: Path, check: str = "quick_ch
 def _lost_rows(connection: sqlite3.Connection) -> str | None:
     """A run must not build on rows that refer to nothing."""
     try:
-        if orphan := connection.execute("PRAGMA foreign_key_check").fetchone():
+        if orphan := connection.execute("PRAGMA main.foreign_key_check").fetchone():
             return f"a row of {orphan[0]} refers to one of {orphan[2]} that is gone"
-        query = "SELECT 2 * (SELECT count(*) FROM pairs) != (SELECT count(*) FROM matches)"
-        return "a pair lacks one of its matches" if connection.execute(query).fetchone()[0] else None
+        query = """WITH sides(number) AS
+                   (SELECT coalesce(max(value), 1) + 1 FROM tournament, json_each(settings, '$.game.sides'))
+                   SELECT number * (SELECT count(*) FROM rotations), (SELECT count(*) FROM matches),
+                          (SELECT count(*) FROM results) / number FROM sides"""
+        return "a match or its result is gone" if len(set(connection.execute(query).fetchone())) > 1 else None
     except sqlite3.DatabaseError as error:
         return str(error)
 
@@ -96,7 +107,7 @@ def _log_size(path: Path) -> int:
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     try:
         connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
-        connection.execute("PRAGMA query_only = 1")
+        connection.execute("PRAGMA temp_store = MEMORY")  # for the views of an earlier format
         connection.execute("BEGIN")  # one snapshot for every query
     except sqlite3.Error as error:
         raise InputError(f"{path} cannot be opened: {error}") from None

@@ -1,58 +1,75 @@
-"""Reading a results database, whether its tournament is running, interrupted or finished."""
+"""Reading a results database, whether its tournament is running, interrupted or finished.
+
+Only this package knows the tables. Everything else asks its questions here.
+"""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
 import sqlite3
-from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.referee.faults import Fault
-from arena.store.bots import count_pairs, read_bots, tallies
-from arena.store.formats import format_of, read_meetings, was_a_duel
-from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
+from arena.store.bots import read_bots
+from arena.store.formats import format_of, was_a_duel
+from arena.store.opening import FILE_NAME, damage_in, open_snapshot, reporting_damage
 from arena.store.records import (
-    DRAW,
+    UNRATED,
+    BotRecord,
     Fixture,
+    History,
+    Lineup,
     Meeting,
+    Rotation,
     Settings,
     StoredMatch,
-    Tally,
+    counts_for_ratings,
     match_id,
     parse_match_id,
     seating,
 )
-from arena.store.seeds import pair_key
+from arena.store.seeds import rotation_key
 
 _MATCHES = """
-    SELECT matches.id, number, round, seat0, seat1, seat2, seat3,
-           winner, score0, score1, reason, matches.deals, seat, kind, message, stderr, turn
-    FROM matches CROSS JOIN pairs ON pairs.id = matches.id / 2 CROSS JOIN lineups ON lineups.id = lineup
-    LEFT JOIN faults ON faults.match = matches.id
+    SELECT matches.id, bots, number, round, reason, plays, EXISTS (SELECT 1 FROM faults WHERE match = matches.id)
+    FROM matches CROSS JOIN rotations ON rotations.id = matches.id / :sides CROSS JOIN lineups ON lineups.id = lineup
 """
+_FIXTURES = "SELECT rotations.id, bots, number, round FROM rotations CROSS JOIN lineups ON lineups.id = lineup"
+_AMONG = "IN (SELECT value FROM json_each(:ids))"
+_decode_lineup = msgspec.json.Decoder(Lineup).decode
 
 
 class Database:
-    """A tournament's results as they stood when opened."""
+    """A tournament's results as they stood when opened.
 
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+    A subclass that shows them otherwise passes its own `settings` and `bots`.
+    """
+
+    def __init__(
+        self, path: Path, connection: sqlite3.Connection, settings: Settings, bots: dict[int, BotRecord]
+    ) -> None:
         self.path = path
         self.folder = path.parent
         self.connection = connection
-        self.settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
-        self.game = self.settings.stored_game()
-        self.bots = read_bots(connection, self.game)
-        if self.settings.is_duel is None:
-            self.settings = replace(self.settings, is_duel=was_a_duel(self.settings.name, self.bots.values()))
-        self._seating = lru_cache(4096)(partial(seating, sides=self.game.sides))
+        self.settings = settings
+        self.bots = bots
+        self.game = settings.stored_game()
+        self._legs = self.game.side_count
+        self._table = lru_cache(4096)(self._table_of)
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Self:
+    def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Database:
         """Open a results folder, or the database file in it."""
         path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
         if not path.is_file():
@@ -63,11 +80,20 @@ class Database:
                 f"{folder} holds no results yet. If it is a copy, it needs the original's {path.name}-wal too"
             )
         try:
-            with reporting_damage(path.parent):
-                return cls(path, connection)
+            return cls.reading(path, connection)
         except BaseException:
             connection.close()
             raise
+
+    @staticmethod
+    def reading(path: Path, connection: sqlite3.Connection) -> Database:
+        with reporting_damage(path.parent):
+            settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
+            bots = read_bots(connection, settings.stored_game(), settings.format)
+        if settings.is_duel is None:
+            names = (bot.name for bot in bots.values() if bot.active)
+            settings = replace(settings, is_duel=was_a_duel(settings.name, names))
+        return Database(path, connection, settings, bots)
 
     def close(self) -> None:
         self.connection.close()
@@ -78,92 +104,175 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    # Matches
+
     def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
         """Every stored match in schedule order, or those that any version of `bot` played."""
-        conditions = ["kind IS NOT NULL" if faults_only else "1"]
-        if bot is not None:
-            ids = ",".join(str(record.id) for record in self.bots.values() if record.name == bot)
-            conditions.append(" OR ".join(f"seat{seat} IN ({ids})" for seat in range(4)))
-        query = f"{_MATCHES} WHERE ({') AND ('.join(conditions)}) ORDER BY matches.id"
+        conditions = ["matches.id IN (SELECT match FROM faults)" if faults_only else "1"]
+        ids = {record.id for record in self.bots.values() if record.name == bot}
+        lineups = [] if bot is None else [number for number, lineup in self.lineups() if not ids.isdisjoint(lineup)]
+        conditions += [] if bot is None else [f"lineup {_AMONG}"]
+        query = f"{_MATCHES} WHERE {' AND '.join(conditions)} ORDER BY matches.id"
         with reporting_damage(self.folder):
-            for row in self.connection.execute(query):
-                yield self._match(row)
+            yield from map(self._match, self._rows(query, ids=json.dumps(lineups)))
 
     def match(self, match: str) -> StoredMatch:
         """The match with an id such as `17a`."""
         found = parse_match_id(match)
-        row_id = 2 * found[0] + found[1] if found else -1
+        row_id = self._legs * found[0] + found[1] if found and found[1] < self._legs else -1
         with reporting_damage(self.folder):
-            if row := self.connection.execute(f"{_MATCHES} WHERE matches.id = ?", (row_id,)).fetchone():
+            for row in list(self._rows(f"{_MATCHES} WHERE matches.id = :id", id=row_id)):
                 return self._match(row)
         raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
 
+    def matches_of(self, rotation: int) -> list[StoredMatch]:
+        return [self.match(match_id(rotation, leg)) for leg in range(self._legs)]
+
     def _match(self, row: tuple[Any, ...]) -> StoredMatch:
-        pair, half = divmod(row[0], 2)
-        fixture = Fixture(pair, row[3:7], *row[1:3])
-        winner, score0, score1, reason, packed = row[7:12]
-        fault = None if row[12] is None else Fault(*row[12:])
-        seats = tuple(self.bots[bot] for bot in self._seating(fixture.lineup, half))
-        winner = None if winner == DRAW else winner
-        return StoredMatch(winner, (score0, score1), reason, packed, fault, fixture, half, seats)
+        row_id, bots, number, round_number, reason, packed, has_faults = row
+        rotation, leg = divmod(row_id, self._legs)
+        lineup, seats, counts = self._table(bots, leg)
+        query = "SELECT side, place, score FROM results WHERE match = ?"
+        sides, places, score = zip(*sorted(self.connection.execute(query, [row_id])), strict=True)
+        if sides != tuple(range(self._legs)):
+            raise ValueError(f"match {match_id(rotation, leg)} lacks a side's result")
+        query = "SELECT seat, kind, message, stderr, turn FROM faults WHERE match = ? ORDER BY number"
+        faults = tuple(Fault(*fault) for fault in self.connection.execute(query, [row_id])) if has_faults else ()
+        fixture, rated = Fixture(rotation, lineup, number, round_number), counts and round_number != UNRATED
+        return StoredMatch(places, None if None in score else score, reason, packed, faults, fixture, leg, seats, rated)
+
+    def _table_of(self, bots: str, leg: int) -> tuple[Lineup, tuple[BotRecord, ...], bool]:
+        lineup = _decode_lineup(bots)
+        records = [self.bots[bot] for bot in lineup]
+        return lineup, seating(records, leg, self.game.sides), counts_for_ratings(records, self._legs)
+
+    def forfeited_by(self, bots: Collection[int], latest: int = -1) -> list[str]:
+        """The ids of the matches that these bots forfeited, newest first. `latest` limits how many."""
+        query = f"SELECT DISTINCT match FROM faults WHERE bot {_AMONG} ORDER BY match DESC LIMIT :latest"
+        rows = self._rows(query, ids=json.dumps(list(bots)), latest=latest)
+        return [match_id(*divmod(row, self._legs)) for (row,) in rows]
 
     def key_of(self, fixture: Fixture) -> bytes:
-        return pair_key(self.settings.seed, [self.bots[bot] for bot in fixture.lineup], fixture.number)
+        return rotation_key(self.settings.seed, [self.bots[bot] for bot in fixture.lineup], fixture.number)
 
-    def rows(self, query: str, *parameters: object) -> Iterator[Any]:
+    # Rotations
+
+    def lineups(self) -> Iterator[tuple[int, Lineup]]:
+        """Each with its id."""
         with reporting_damage(self.folder):
-            yield from self.connection.execute(query, parameters)
+            yield from ((number, _decode_lineup(bots)) for number, bots in self._rows("SELECT id, bots FROM lineups"))
 
-    def lineups(self) -> Iterator[tuple[int, int, int, int, int]]:
-        """Each lineup's id and seats."""
-        return self.rows("SELECT id, seat0, seat1, seat2, seat3 FROM lineups")
-
-    def pair_summaries(self) -> Iterator[tuple[Any, ...]]:
-        """Each pair's id, lineup, won_a, won_b, blame_a, blame_b (0 for nobody), lead and deals, in schedule order."""
-        return self.rows(
-            """SELECT id, lineup, won_a, won_b, coalesce(blame_a, 0), coalesce(blame_b, 0), lead, deals
-               FROM pairs ORDER BY id"""
-        )
-
-    def tallies(self) -> Iterator[Tally]:
+    def fixtures(self, *, newest_first: bool = False, round_number: int | None = None) -> Iterator[Fixture]:
+        """Those that are stored, in schedule order."""
+        where = "" if round_number is None else "WHERE round = :round"
+        rows = self._rows(f"{_FIXTURES} {where} ORDER BY rotations.id {'DESC' * newest_first}", round=round_number)
         with reporting_damage(self.folder):
-            yield from tallies(self.connection)
+            yield from (Fixture(rotation, _decode_lineup(bots), *place) for rotation, bots, *place in rows)
 
-    def pair_count(self) -> int:
-        return int(next(self.rows("SELECT count(*) FROM pairs"))[0])
+    def rotation(self, lineup_id: int, number: int) -> Rotation | None:
+        query = "SELECT id, units FROM rotations WHERE lineup = :lineup AND number = :number"
+        for rotation, units in list(self._rows(query, lineup=lineup_id, number=number)):
+            matches = self.matches_of(rotation)
+            return Rotation(matches[0].fixture, tuple(matches), units, self.game.sides)
+        return None
+
+    def rotation_rows(self) -> Iterator[tuple[int, int, int, int]]:
+        """Each rotation's id, lineup, round and units, in schedule order."""
+        return self._rows("SELECT id, lineup, round, units FROM rotations ORDER BY id")
+
+    def result_rows(self) -> Iterator[tuple[int, int, int, float]]:
+        """Each result's match as a row id, side, place and score, in any order. No score is given as 0."""
+        return self._rows("SELECT match, side, place, coalesce(score, 0) FROM results")
+
+    def fault_rows(self) -> Iterator[tuple[int, int, int, bool]]:
+        """Each fault's match as a row id, bot and seat, and whether it cut the match short."""
+        query = "SELECT match, bot, seat, reason = 'forfeit' FROM faults CROSS JOIN matches ON matches.id = match"
+        return self._rows(query)
+
+    def rotation_count(self) -> int:
+        return int(next(self._rows("SELECT count(*) FROM rotations"))[0])
+
+    def last_rotation(self) -> int:
+        return int(next(self._rows("SELECT coalesce(max(id), 0) FROM rotations"))[0])
+
+    @property
+    def stored_matches(self) -> int:
+        return self._legs * self.rotation_count()
 
     @cached_property
-    def counted_pairs(self) -> int:
+    def counted_matches(self) -> int:
         """How many count for the ratings."""
+        bots = self.bots
         with reporting_damage(self.folder):
-            return count_pairs(self.connection, (bot.id for bot in self.bots.values() if bot.rated))
+            counted = (n for n, ids in self.lineups() if counts_for_ratings([bots[bot] for bot in ids], self._legs))
+            return self._legs * self.count_rotations(counted)
 
-    def forfeit_leads(self) -> Iterator[tuple[int, float]]:
-        """Each forfeited match's row, and the lead that its winners get for what was left unplayed."""
-        query = "SELECT id, CASE winner WHEN 0 THEN score0 ELSE score1 END FROM faults CROSS JOIN matches ON id = match"
-        return ((row, self.game.forfeit_lead(score)) for row, score in self.rows(query))
+    def count_rotations(self, lineups: Iterable[int]) -> int:
+        """Of the lineups with these ids, without a ladder's challenges."""
+        query = f"SELECT count(*) FROM rotations WHERE lineup {_AMONG} AND round != {UNRATED}"
+        return int(next(self._rows(query, ids=json.dumps(list(lineups))))[0])
 
-    def repeated_pairs(self) -> list[int]:
-        """The pairs in which the same bots made the same plays as in an earlier one, where that is no accident."""
-        query = """SELECT id FROM pairs EXCEPT SELECT min(pairs.id) FROM pairs
-                   JOIN matches a ON a.id = 2 * pairs.id JOIN matches b ON b.id = 2 * pairs.id + 1
-                   GROUP BY lineup, a.deals, b.deals"""
-        return [pair for (pair,) in self.rows(query)] if self.settings.can_repeat else []
+    def repeated_rotations(self) -> list[int]:
+        """Those in which the same bots made the same plays as in an earlier one, where that is no accident."""
+        query = f"""SELECT rotations.id, lineup, plays FROM matches CROSS JOIN rotations
+                    ON rotations.id = matches.id / :sides WHERE round != {UNRATED} ORDER BY matches.id"""
+        first: dict[tuple[int, bytes], int] = {}
+        repeated = []
+        for (rotation, lineup), rows in (
+            groupby(self._rows(query), itemgetter(0, 1)) if self.settings.can_repeat else ()
+        ):
+            plays = hashlib.sha256(b"".join(packed for *_, packed in rows)).digest()
+            if first.setdefault((lineup, plays), rotation) != rotation:
+                repeated.append(rotation)
+        return repeated
 
-    def stray_matches(self) -> list[str]:
-        """The matches that have lost their pair, which no other query returns."""
-        rows = self.rows("SELECT id FROM matches WHERE id / 2 NOT IN (SELECT id FROM pairs)")
-        return [match_id(*divmod(row, 2)) for (row,) in rows]
+    # The rest
+
+    @property
+    def first_rotation(self) -> int:
+        """Where the numbering of the present schedule starts."""
+        return int(next(self._rows("SELECT first_rotation FROM tournament"))[0])
+
+    def history(self) -> History:
+        query = """SELECT bots, min(rotations.id), max(number) + 1
+                   FROM rotations JOIN lineups ON lineups.id = lineup GROUP BY lineup ORDER BY 2"""
+        with reporting_damage(self.folder):
+            rows = [(_decode_lineup(bots), first, number) for bots, first, number in self._rows(query)]
+        start = self.first_rotation
+        earlier = [lineup for lineup, first, _ in rows if first < start]
+        numbers = {lineup: number for lineup, _, number in rows}
+        return History(list(self.bots.values()), self.meetings(), earlier, numbers, self.benched_at(), start)
+
+    def benched_at(self) -> dict[int, int]:
+        """The rotation that benched each bot that a run has benched."""
+        return dict(self._rows("SELECT id, benched_at FROM bots WHERE benched IS NOT NULL"))
 
     def think_times(self, bot: int) -> list[tuple[int, int]]:
         """A bot's histogram of CPU time per move: each bucket's start in nanoseconds, and its moves."""
-        query = "SELECT nanoseconds, moves FROM think_times WHERE bot = ? ORDER BY nanoseconds"
-        return list(self.rows(query, bot))
+        return list(self._rows("SELECT nanoseconds, moves FROM think_times WHERE bot = :bot ORDER BY 1", bot=bot))
 
     def meetings(self) -> list[Meeting]:
         with reporting_damage(self.folder):
-            return read_meetings(self.connection)
+            return [Meeting(*row) for row in self._rows("SELECT * FROM meetings ORDER BY round, slot")]
+
+    # What `arena verify` asks
 
     @property
     def format(self) -> int:
         return format_of(self.connection)
+
+    def damage(self) -> str | None:
+        """From SQLite's whole check of the file."""
+        return damage_in(self.connection, self.path, "integrity_check")
+
+    def stray_matches(self) -> list[str]:
+        """The matches that have lost their rotation, which no other query returns."""
+        rows = self._rows("SELECT id FROM matches WHERE id / :sides NOT IN (SELECT id FROM rotations)")
+        return [match_id(*divmod(row, self._legs)) for (row,) in rows]
+
+    def deleted_rotations(self) -> list[int]:
+        return [row for (row,) in self._rows("SELECT id FROM written_rotations EXCEPT SELECT id FROM rotations")]
+
+    def _rows(self, query: str, **parameters: object) -> Iterator[Any]:
+        with reporting_damage(self.folder):
+            yield from self.connection.execute(query, {"sides": self._legs, **parameters})

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from collections.abc import Container, Iterator, Sequence
+from string import ascii_lowercase
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.game import Game
 from arena.game.finding import load_stored_game, stored_game
+from arena.game.hosted import HostedGame
+from arena.game.outcome import winner_of
 from arena.game.records import GameRecord
 from arena.referee.faults import Fault
 from arena.referee.limits import Limits
 
 T = TypeVar("T")
 Protection = Literal["sandbox", "none"]
-Lineup = tuple[int, int, int, int]
-"""The bots of a pair, however many seats its game has: places 0 and 2 are one team, and 1 and 3 the other."""
-DRAW = -1
-"""What the column `winner` holds for a draw."""
+Lineup = tuple[int, ...]
+"""The bots of a rotation: one for each side, in the order of the sides in its first match.
+
+Mixed partners make it twice as long, with the partners in its second half.
+"""
+BenchCause = Literal["start", "timeout", "never played", "unplayable"]
 LADDER = "ladder"
 FORMAT_WORDS = {
     "round-robin": "round robin",
@@ -31,22 +35,36 @@ FORMAT_WORDS = {
     LADDER: "ladder",
 }
 UNRATED = 0
-"""The round of a ladder's pairs that were played as a challenge. Every other round is 1 or more."""
+"""The round of a ladder's rotations that were played as a challenge. Every other round is 1 or more."""
 
 
-def seating(lineup: Sequence[T], half: int, sides: Sequence[int]) -> tuple[T, ...]:
-    """Who sits in each seat. The lineup's first team is side 0 in a pair's first match, and side 1 in its second."""
-    return tuple(lineup[(half + side + 2 * sides[:seat].count(side)) % 4] for seat, side in enumerate(sides))
+def seating(lineup: Sequence[T], leg: int, sides: Sequence[int]) -> tuple[T, ...]:
+    """Who sits in each seat. From one match of a rotation to the next, every bot moves to the side before.
+
+    >>> seating("abc", 1, (0, 1, 2)), seating("abcd", 0, (0, 1, 0, 1))
+    (('b', 'c', 'a'), ('a', 'b', 'c', 'd'))
+    """
+    count = max(sides) + 1
+    places = (leg + side + count * sides[:seat].count(side) for seat, side in enumerate(sides))
+    return tuple(lineup[place % len(lineup)] for place in places)
 
 
-def match_id(pair: int, half: int) -> str:
-    return f"{pair}{'ab'[half]}"
+def match_id(rotation: int, leg: int) -> str:
+    """A leg is one match of a rotation, counted from 0."""
+    return f"{rotation}{ascii_lowercase[leg]}"
 
 
 def parse_match_id(text: str) -> tuple[int, int] | None:
-    """The pair and the half."""
-    found = re.fullmatch(r"([0-9]{1,15})([ab])", text.strip().lower())
-    return (int(found[1]), "ab".index(found[2])) if found else None
+    """The rotation and the leg."""
+    found = re.fullmatch(r"([0-9]{1,15})([a-p])", text.strip().lower())
+    return (int(found[1]), ascii_lowercase.index(found[2])) if found else None
+
+
+def counts_for_ratings(lineup: Sequence[BotRecord], side_count: int) -> bool:
+    """Whether two different teams at the table count, or the one team of a solo task."""
+    teams = (lineup[first::side_count] for first in range(side_count))
+    rated = {tuple(bot.id for bot in team) for team in teams if all(bot.rated for bot in team)}
+    return len(rated) >= min(side_count, 2)
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -94,15 +112,20 @@ class Settings(Struct, frozen=True, kw_only=True):
         return description[0].upper() + description[1:]
 
     @property
+    def rotations(self) -> int:
+        """For each table."""
+        return -(-self.matches // self.game.side_count)
+
+    @property
     def can_repeat(self) -> bool:
-        """Whether nothing but the bots' own randomness makes one pair differ from another."""
+        """Whether nothing but the bots' own randomness makes one rotation differ from another."""
         return not self.game.has_chance and not self.opening
 
-    def stored_game(self) -> Game:
+    def stored_game(self) -> HostedGame:
         """The game as far as reading needs it, which runs no code that the folder names."""
         return stored_game(self.game, self.rules, self.opening)
 
-    def game_with_rules(self, given: Game | None) -> Game:
+    def game_with_rules(self, given: HostedGame | None) -> HostedGame:
         return load_stored_game(self.game, self.rules, self.opening, given)
 
     def to_json(self) -> str:
@@ -114,7 +137,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 class BotRecord(Struct, frozen=True):
-    """One version of a bot. A match counts for ratings only if all its bots are `rated`."""
+    """One version of a bot. Only the results between bots that are `rated` count."""
 
     id: int
     name: str
@@ -128,6 +151,7 @@ class BotRecord(Struct, frozen=True):
     benched: str | None
     always_counts: bool = False
     """In a ladder, a version's matches still count once it is no longer active."""
+    bench_cause: BenchCause | None = None
 
     @property
     def rated(self) -> bool:
@@ -135,23 +159,36 @@ class BotRecord(Struct, frozen=True):
 
 
 class MatchRecord(Struct, frozen=True):
-    winner: int | None
-    score: tuple[float, float]
+    places: tuple[int, ...]
+    """By side, as `score` is."""
+    score: tuple[float, ...] | None
     reason: str
     packed: bytes
-    fault: Fault | None
+    faults: tuple[Fault, ...]
 
     @property
-    def fault_seat(self) -> int | None:
-        return self.fault.seat if self.fault else None
+    def fault(self) -> Fault | None:
+        """The first."""
+        return self.faults[0] if self.faults else None
+
+    @property
+    def fault_seats(self) -> list[int]:
+        return [fault.seat for fault in self.faults]
+
+    @property
+    def winner(self) -> int | None:
+        """The side that is first alone. A solo task has none if it was forfeited."""
+        return None if len(self.places) == 1 and self.faults else winner_of(self.places)
 
     def won_by(self, side: int) -> float:
-        """1, 0, or a half for a draw."""
-        return 0.5 if self.winner is None else int(self.winner == side)
+        """The share of the other sides that it finished ahead of, with a tie as half. Of two, that is 1, 0 or 0.5."""
+        own = self.places[side]
+        beaten = sum(place > own for place in self.places) + (self.places.count(own) - 1) / 2
+        return beaten / max(len(self.places) - 1, 1)
 
 
 class Fixture(Struct, frozen=True):
-    """A mirrored pair's place in the schedule."""
+    """A rotation's place in the schedule."""
 
     id: int
     lineup: Lineup
@@ -159,56 +196,37 @@ class Fixture(Struct, frozen=True):
     round: int
 
 
-class PairRecord(Struct, frozen=True):
+class Rotation(Struct, frozen=True):
+    """A lineup's matches on one chance, in which each of its teams takes each side."""
+
     fixture: Fixture
-    halves: tuple[MatchRecord, MatchRecord]
+    matches: tuple[MatchRecord, ...]
     units: int
     """Deals, or whatever the game's `unit` is, that were played to their end."""
     sides: tuple[int, ...] = (0, 1, 0, 1)
 
-    @property
-    def won(self) -> tuple[float, float]:
-        """What the lineup's first team made of each match."""
-        return self.halves[0].won_by(0), self.halves[1].won_by(1)
-
-    @property
-    def lead(self) -> float:
-        """The first team's points less the second's."""
-        first, second = self.halves
-        return first.score[0] - first.score[1] + second.score[1] - second.score[0]
-
-    def lead_with_forfeits(self, game: Game) -> float:
-        """The lead as it is compared, so that giving up a match never keeps the points close."""
-        return self.lead + sum(
-            game.forfeit_lead(match.score[match.winner or 0]) * (1 if won else -1)
-            for match, won in zip(self.halves, self.won, strict=True)
-            if match.fault
-        )
-
-    def blamed(self, half: int) -> int | None:
-        """The bot that forfeited one of the two matches."""
-        fault = self.halves[half].fault
-        return None if fault is None else seating(self.fixture.lineup, half, self.sides)[fault.seat]
+    def faults(self) -> Iterator[tuple[int, int, Fault]]:
+        """Each with its leg and its bot."""
+        for leg, match in enumerate(self.matches):
+            for fault in match.faults:
+                yield leg, seating(self.fixture.lineup, leg, self.sides)[fault.seat], fault
 
 
 class StoredMatch(MatchRecord, frozen=True):
     """A match as read back, with its place in the schedule and its bots by seat."""
 
     fixture: Fixture
-    half: int
+    leg: int
     seats: tuple[BotRecord, ...]
+    rated: bool
 
     @property
     def id(self) -> str:
-        return match_id(self.fixture.id, self.half)
+        return match_id(self.fixture.id, self.leg)
 
     @property
     def names(self) -> list[str]:
         return [bot.name for bot in self.seats]
-
-    @property
-    def rated(self) -> bool:
-        return self.fixture.round != UNRATED and all(bot.rated for bot in self.seats)
 
     def team(self, side: int, sides: Sequence[int]) -> tuple[str, ...]:
         """The names of a side's one or two bots."""
@@ -238,26 +256,6 @@ class Meeting(Struct, frozen=True):
         return replace(self, winner=next(iter(left), None), decided_by="walkover")
 
 
-class Tally(NamedTuple):
-    """The pairs of two bots that ended alike. `wins` and `draws` are the first bot's in each, and the rest sums."""
-
-    first: int
-    second: int
-    is_rated: bool
-    wins: float
-    """A draw counts as half."""
-    draws: int
-    pairs: int
-    lead: float
-    units: int
-    first_faults: int
-    second_faults: int
-    next_number: int
-    earliest: int
-    latest: int
-    """The first and the last pair's id."""
-
-
 class History(Struct, frozen=True):
     """What earlier runs left, as far as a scheduler needs it."""
 
@@ -266,4 +264,8 @@ class History(Struct, frozen=True):
     earlier_lineups: Sequence[Lineup] = ()
     """The lineups that had played before the present schedule began, in the order that they did."""
     next_numbers: dict[Lineup, int] = msgspec.field(default_factory=dict)
-    """One more than the highest number of each lineup's stored pairs."""
+    """One more than the highest number of each lineup's stored rotations."""
+    benched_at: dict[int, int] = msgspec.field(default_factory=dict)
+    """The rotation that benched each benched bot."""
+    first_rotation: int = 1
+    """Where the numbering of the present schedule starts."""

@@ -1,8 +1,8 @@
--- Format 2 of results.db. A change that an earlier release cannot ignore needs a new user_version and a migration.
+-- Format 3 of results.db. A change that an earlier release cannot ignore needs a new user_version and a migration.
 
 CREATE TABLE tournament (
     settings    TEXT NOT NULL,      -- JSON: see Settings
-    first_pair  INTEGER NOT NULL    -- where the numbering of the present schedule starts
+    first_rotation INTEGER NOT NULL -- where the numbering of the present schedule starts
 );
 
 -- One row per version of a bot. Rows are never deleted.
@@ -15,54 +15,54 @@ CREATE TABLE bots (
     args        TEXT NOT NULL,      -- JSON list
     active      INTEGER NOT NULL,   -- 0 once removed or replaced
     benched     TEXT,               -- the reason
-    benched_at  INTEGER,            -- the pair that decided it
+    benched_at  INTEGER,            -- the rotation that decided it
+    bench_cause TEXT,               -- see BenchCause
     UNIQUE (name, version)
 );
 
--- Two teams, whatever the game's seats: 0 and 2, and 1 and 3. See seating().
 CREATE TABLE lineups (
     id          INTEGER PRIMARY KEY,
-    seat0       INTEGER NOT NULL REFERENCES bots,
-    seat1       INTEGER NOT NULL REFERENCES bots,
-    seat2       INTEGER NOT NULL REFERENCES bots,
-    seat3       INTEGER NOT NULL REFERENCES bots,
-    UNIQUE (seat0, seat1, seat2, seat3)
+    bots        TEXT NOT NULL UNIQUE        -- JSON list of ids: see Lineup
 );
 
--- All that ratings need, kept narrow so that they are quick. The "first team" is the lineup's 0 and 2.
-CREATE TABLE pairs (
+-- A lineup's matches on one chance: as many as the game has sides.
+CREATE TABLE rotations (
     id          INTEGER PRIMARY KEY,        -- the place in the schedule
     lineup      INTEGER NOT NULL REFERENCES lineups,
-    number      INTEGER NOT NULL,           -- how many pairs of this lineup came before
+    number      INTEGER NOT NULL,           -- how many rotations of this lineup came before
     round       INTEGER NOT NULL,
-    won_a       INTEGER NOT NULL,           -- 1 if the first team won the first match, and 0.5 for a draw
-    won_b       INTEGER NOT NULL,
-    blame_a     INTEGER REFERENCES bots,    -- who forfeited the first match
-    blame_b     INTEGER REFERENCES bots,
-    lead        INTEGER NOT NULL,           -- the first team's points less the second's; may be a fraction
-    deals       INTEGER NOT NULL,           -- deals, or matches in a game without deals, played to their end
+    units       INTEGER NOT NULL,           -- deals, or matches in a game without deals, played to their end
     UNIQUE (lineup, number)
 );
 
--- Every pair that was stored, so that a deleted one can be noticed.
-CREATE TABLE written_pairs (id INTEGER PRIMARY KEY);
+-- Every rotation that was stored, so that a deleted one can be noticed.
+CREATE TABLE written_rotations (id INTEGER PRIMARY KEY);
 
 CREATE TABLE matches (
-    id          INTEGER PRIMARY KEY,        -- 2 * pair, plus 1 for the second match
-    winner      INTEGER NOT NULL,           -- the side, or -1 for a draw
-    score0      INTEGER NOT NULL,           -- may be a fraction
-    score1      INTEGER NOT NULL,
+    id          INTEGER PRIMARY KEY,        -- the rotation times the number of sides, plus the leg from 0
     reason      TEXT NOT NULL,
-    deals       BLOB NOT NULL               -- the plays, as the game packs them
+    plays       BLOB NOT NULL               -- as the game packs them
 );
 
+-- How each side finished. It is apart from the plays, so that the ratings are quick. seating() says who sat there.
+CREATE TABLE results (
+    match       INTEGER NOT NULL REFERENCES matches,
+    side        INTEGER NOT NULL,
+    place       INTEGER NOT NULL,           -- from 1, and equal for a tie
+    score       INTEGER,                    -- may be a fraction
+    PRIMARY KEY (match, side)
+) WITHOUT ROWID;
+
 CREATE TABLE faults (
-    match       INTEGER PRIMARY KEY REFERENCES matches,
+    match       INTEGER NOT NULL REFERENCES matches,
+    number      INTEGER NOT NULL,           -- how many faults of this match came before
+    bot         INTEGER NOT NULL REFERENCES bots,
     seat        INTEGER NOT NULL,
     kind        TEXT NOT NULL,
     message     TEXT NOT NULL,
     stderr      TEXT NOT NULL,
-    turn        TEXT
+    turn        TEXT,
+    PRIMARY KEY (match, number)
 );
 
 -- A histogram of CPU time per move. A bucket starts at `nanoseconds` and is at most an eighth of that wide.

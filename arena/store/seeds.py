@@ -12,7 +12,9 @@ def is_guessable(seed: str) -> bool:
     return len(seed) < 20
 
 
-def pair_key(seed: str, lineup: Sequence[BotRecord], number: int) -> bytes:
-    """The key of a mirrored pair's chance and opening. No two pairs of a tournament share one."""
+def rotation_key(seed: str, lineup: Sequence[BotRecord], number: int) -> bytes:
+    """The key of a rotation's chance and opening. No two rotations of a tournament share one."""
+    if len(lineup) == 2:  # stored results were dealt from four names, with each bot as its own partner
+        lineup = [*lineup, *lineup]
     identity = json.dumps([[[bot.name, bot.generation] for bot in lineup], number])
     return hmac.digest(seed.encode(), identity.encode(), "sha256")

@@ -9,35 +9,25 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import astuple
 
 from arena.drives import remote_drive
 from arena.errors import HostError, InputError
 from arena.files.locks import locked
 from arena.files.permissions import make_folder, make_private_file
-from arena.referee.faults import Fault
-from arena.store.bots import RETRY_MARK, count_pairs, read_bots, tallies
+from arena.store.bots import RETRY_MARK
 from arena.store.folder import LOCK, tighten_results
-from arena.store.formats import migrate, read_meetings
-from arena.store.opening import APPLICATION_ID, FILE_NAME, FORMAT_VERSION, damaged, open_snapshot, reporting_damage
-from arena.store.records import (
-    DRAW,
-    BotRecord,
-    Fixture,
-    History,
-    Lineup,
-    MatchRecord,
-    Meeting,
-    PairRecord,
-    Settings,
-    Tally,
-)
+from arena.store.formats import create_tables, migrate, read_as_present_format
+from arena.store.opening import APPLICATION_ID, FILE_NAME, damaged, open_snapshot, reporting_damage
+from arena.store.reader import Database
+from arena.store.records import BenchCause, BotRecord, Lineup, Meeting, Rotation, Settings
 
 _CHECKPOINT_SECONDS = 1.0
-_LINEUP = "SELECT id FROM lineups WHERE (seat0, seat1, seat2, seat3) = (?, ?, ?, ?)"
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +61,7 @@ def open_writer(folder: Path) -> Iterator[Writer]:
             yield writer
         except sqlite3.OperationalError as error:
             _check_present(path)
-            raise HostError(f"cannot write {path}: {error}. Finished pairs are safe") from None
+            raise HostError(f"cannot write {path}: {error}. Finished matches are safe") from None
         except sqlite3.DatabaseError as error:
             raise damaged(folder, str(error)) from None
 
@@ -101,12 +91,12 @@ class Writer:
         self._path = path
         self._checkpointed_at = 0.0
         self.settings: Settings | None = None
-        self.first_pair = 1
         if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             with reporting_damage(path.parent):
-                settings, self.first_pair = connection.execute("SELECT * FROM tournament").fetchone()
-                self.settings = Settings.from_json(settings)
-        connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last pairs at worst
+                read_as_present_format(connection)
+            self._reader = self.read()
+            self.settings = self._reader.settings
+        connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last matches at worst
         self._identity = path.stat()
 
     def tend(self) -> None:
@@ -116,19 +106,26 @@ class Writer:
             self.checkpoint()
 
     def checkpoint(self) -> None:
-        """Move the log's pairs into results.db, so that the file alone is never far behind."""
+        """Move the log's matches into results.db, so that the file alone is never far behind."""
         self._checkpointed_at = time.monotonic()
         with suppress(sqlite3.OperationalError):  # they are safe in the log
             self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
+    def read(self) -> Database:
+        """The results so far, once there are any. It shares this writer's connection, so it must not be closed."""
+        return Database.reading(self._path, self._connection)
+
     def bots(self) -> list[BotRecord]:
-        with reporting_damage(self._path.parent):
-            return list(read_bots(self._connection, self.settings.stored_game()).values()) if self.settings else []
+        return list(self.read().bots.values()) if self.settings else []
+
+    @cached_property
+    def _lineup_ids(self) -> dict[Lineup, int]:
+        return {lineup: number for number, lineup in self._reader.lineups()}
 
     def begin(
         self, settings: Settings, entries: Sequence[Entry], *, new_schedule: bool, retried: Collection[str] = ()
     ) -> list[BotRecord]:
-        """Record this run's settings and field. A new schedule numbers its pairs after all the stored ones.
+        """Record this run's settings and field. A new schedule numbers its rotations after all the stored ones.
 
         The `retried` start again with a clean record, as a new version would.
         """
@@ -138,17 +135,18 @@ class Writer:
             else:
                 db.execute("BEGIN IMMEDIATE")  # sqlite3 would begin none for a change of schema
                 migrate(db)
-            if new_schedule:
-                query = "SELECT max(coalesce(max(id), 0), (SELECT coalesce(max(benched_at), 0) FROM bots)) FROM pairs"
-                self.first_pair = db.execute(query).fetchone()[0] + 1
+            after_all = """SELECT 1 + max(coalesce(max(id), 0), (SELECT coalesce(max(benched_at), 0) FROM bots))
+                           FROM rotations"""
+            as_before = "SELECT coalesce(max(first_rotation), 1) FROM tournament"
+            first_rotation = db.execute(after_all if new_schedule else as_before).fetchone()[0]
             db.execute("DELETE FROM tournament")
-            db.execute("INSERT INTO tournament VALUES (?, ?)", (settings.to_json(), self.first_pair))
+            db.execute("INSERT INTO tournament VALUES (?, ?)", (settings.to_json(), first_rotation))
             db.execute("UPDATE bots SET active = 0")
             for entry in entries:
                 self._enter(entry, again=entry.name in retried)
         self.checkpoint()
-        self.settings = settings
-        active = {bot.name: bot for bot in self.bots() if bot.active}
+        self.settings, self._reader = settings, self.read()
+        active = {bot.name: bot for bot in self._reader.bots.values() if bot.active}
         return [active[entry.name] for entry in entries]
 
     def _enter(self, entry: Entry, *, again: bool) -> None:
@@ -164,107 +162,77 @@ class Writer:
 
     def _create(self) -> None:
         """Leaves its transaction open, so that the tables never exist without their settings."""
-        self._connection.executescript(
-            f"""PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN;
-                PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
-                {Path(__file__).with_name("schema.sql").read_text()}"""
-        )
+        self._connection.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN")
+        self._connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        create_tables(self._connection)
 
-    def add(self, pairs: Iterable[PairRecord], think_times: Mapping[int, Mapping[int, int]]) -> None:
+    def add(self, rotations: Iterable[Rotation], think_times: Mapping[int, Mapping[int, int]]) -> None:
         with self._connection as db:
-            for pair in pairs:
-                self._add_pair(pair)
+            for rotation in rotations:
+                self._add_rotation(rotation)
             db.executemany(
                 """INSERT INTO think_times VALUES (?, ?, ?)
                    ON CONFLICT (bot, nanoseconds) DO UPDATE SET moves = moves + excluded.moves""",
                 [(bot, *bucket) for bot, histogram in think_times.items() for bucket in histogram.items()],
             )
 
-    def _add_pair(self, pair: PairRecord) -> None:
-        db, fixture = self._connection, pair.fixture
-        db.execute("INSERT OR IGNORE INTO lineups VALUES (NULL, ?, ?, ?, ?)", fixture.lineup)
-        summary = (fixture.number, fixture.round, *pair.won, pair.blamed(0), pair.blamed(1), pair.lead, pair.units)
-        db.execute(
-            f"INSERT INTO pairs VALUES (?, ({_LINEUP}), ?, ?, ?, ?, ?, ?, ?, ?)",
-            (fixture.id, *fixture.lineup, *summary),
-        )
-        db.execute("INSERT OR IGNORE INTO written_pairs VALUES (?)", [fixture.id])
-        for row, match in enumerate(pair.halves, 2 * fixture.id):
+    def _add_rotation(self, rotation: Rotation) -> None:
+        db, fixture = self._connection, rotation.fixture
+        if fixture.lineup not in self._lineup_ids:
+            added = db.execute("INSERT INTO lineups VALUES (NULL, ?)", [msgspec.json.encode(fixture.lineup).decode()])
+            self._lineup_ids[fixture.lineup] = added.lastrowid or 0
+        place = self._lineup_ids[fixture.lineup], fixture.number, fixture.round
+        db.execute("INSERT INTO rotations VALUES (?, ?, ?, ?, ?)", (fixture.id, *place, rotation.units))
+        db.execute("INSERT OR IGNORE INTO written_rotations VALUES (?)", [fixture.id])
+        first = len(rotation.matches) * fixture.id
+        for row, match in enumerate(rotation.matches, first):
+            db.execute("INSERT INTO matches VALUES (?, ?, ?)", (row, match.reason, match.packed))
+            results = ((row, side, place, match.score and match.score[side]) for side, place in enumerate(match.places))
+            db.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", results)
+        for leg, bot, fault in rotation.faults():
+            number = rotation.matches[leg].faults.index(fault)
             db.execute(
-                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)",
-                (row, DRAW if match.winner is None else match.winner, *match.score, match.reason, match.packed),
-            )
-            if match.fault:
-                db.execute("INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?)", (row, *astuple(match.fault)))
-
-    def find(self, lineup: Lineup, number: int) -> PairRecord | None:
-        """A stored pair, without its faults' logs."""
-        rows = self._connection.execute(
-            f"""SELECT pairs.id, round, pairs.deals, winner, score0, score1, reason, matches.deals,
-                       seat, kind, message, '', turn
-                FROM pairs JOIN matches ON matches.id IN (2 * pairs.id, 2 * pairs.id + 1)
-                LEFT JOIN faults ON faults.match = matches.id
-                WHERE lineup = ({_LINEUP}) AND number = ? ORDER BY matches.id""",
-            (*lineup, number),
-        ).fetchall()
-        if not rows:
-            return None
-        first, second = (
-            MatchRecord(None if row[3] == DRAW else row[3], row[4:6], row[6], row[7], row[9] and Fault(*row[8:]))
-            for row in rows
-        )
-        pair, round_number, units = rows[0][:3]
-        assert self.settings
-        return PairRecord(Fixture(pair, lineup, number, round_number), (first, second), units, self.settings.game.sides)
-
-    def benched_at(self) -> dict[int, int]:
-        """The pair that benched each benched bot."""
-        return dict(self._connection.execute("SELECT id, benched_at FROM bots WHERE benched IS NOT NULL"))
-
-    def bench(self, bot: int, reason: str, at: int) -> None:
-        """Bench a bot, and drop its pairs that other workers played ahead of the one that decided it."""
-        with self._connection as db:
-            db.execute("UPDATE bots SET benched = ?, benched_at = ? WHERE id = ?", (reason, at, bot))
-            ahead = """SELECT pairs.id FROM pairs JOIN lineups ON lineups.id = lineup
-                       WHERE pairs.id > :at AND :bot IN (seat0, seat1, seat2, seat3)"""
-            for rows in (
-                f"faults WHERE match > 2 * :at AND match / 2 IN ({ahead})",
-                f"matches WHERE id > 2 * :at AND id / 2 IN ({ahead})",
-                f"written_pairs WHERE id IN ({ahead})",
-                f"pairs WHERE id IN ({ahead})",
-            ):
-                db.execute(f"DELETE FROM {rows}", {"at": at, "bot": bot})
-
-    def bench_from_now(self, bot: int, reason: str) -> None:
-        """Bench a bot after the last stored pair. One that is benched already only gets the new reason."""
-        with self._connection as db:
-            db.execute(
-                """UPDATE bots SET benched = ?, benched_at = coalesce(benched_at, (SELECT max(id) FROM pairs), 0)
-                   WHERE id = ?""",
-                (reason, bot),
+                "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (first + leg, number, bot, *astuple(fault))
             )
 
-    def count_pairs(self, bots: Iterable[int]) -> int:
-        """How many stored pairs nobody else played in."""
-        return count_pairs(self._connection, bots)
+    def find(self, lineup: Lineup, number: int) -> Rotation | None:
+        return self._reader.rotation(self._lineup_ids[lineup], number) if lineup in self._lineup_ids else None
 
-    def tallies(self) -> Iterator[Tally]:
-        return tallies(self._connection)
+    def bench(self, bot: int, cause: BenchCause, reason: str, at: int) -> None:
+        """Bench a bot, and drop its rotations that other workers played ahead of the one that decided it."""
+        own = [number for lineup, number in self._lineup_ids.items() if bot in lineup]
+        ahead = "SELECT id FROM rotations WHERE id > ? AND lineup IN (SELECT value FROM json_each(?))"
+        with self._connection as db:
+            update = "UPDATE bots SET benched = ?, bench_cause = ?, benched_at = ? WHERE id = ?"
+            db.execute(update, (reason, cause, at, bot))
+            self._delete([rotation for (rotation,) in db.execute(ahead, (at, json.dumps(own)))])
 
-    def last_pair(self) -> int:
-        return int(self._connection.execute("SELECT coalesce(max(id), 0) FROM pairs").fetchone()[0])
+    def drop(self, rotations: Iterable[int]) -> None:
+        """Those that were played ahead of the end of a run."""
+        with self._connection:
+            self._delete(list(rotations))
+
+    def _delete(self, rotations: Sequence[int]) -> None:
+        sides = self._reader.game.side_count
+        matches = [(sides * rotation + leg,) for rotation in rotations for leg in range(sides)]
+        for rows in ("faults WHERE match", "results WHERE match", "matches WHERE id"):
+            self._connection.executemany(f"DELETE FROM {rows} = ?", matches)
+        for table in ("written_rotations", "rotations"):
+            self._connection.executemany(f"DELETE FROM {table} WHERE id = ?", zip(rotations))
+
+    def bench_from_now(self, bot: int, cause: BenchCause, reason: str) -> None:
+        """Bench a bot after the last stored rotation. One that is benched already only gets the new reason."""
+        with self._connection as db:
+            db.execute(
+                """UPDATE bots SET benched = ?, bench_cause = ?,
+                   benched_at = coalesce(benched_at, (SELECT max(id) FROM rotations), 0) WHERE id = ?""",
+                (reason, cause, bot),
+            )
 
     def sync_every_write(self) -> None:
         """For results that are shown as they come: a power cut must not lose a match whose id is public."""
         self._connection.execute("PRAGMA synchronous = FULL")
         self._connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")  # the log grows while a reader is slow
-
-    def history(self) -> History:
-        query = """SELECT seat0, seat1, seat2, seat3, min(pairs.id), max(number) + 1
-                   FROM pairs JOIN lineups ON lineups.id = lineup GROUP BY lineup ORDER BY min(pairs.id)"""
-        rows = self._connection.execute(query).fetchall()
-        earlier = [row[:4] for row in rows if row[4] < self.first_pair]
-        return History(self.bots(), read_meetings(self._connection), earlier, {row[:4]: row[5] for row in rows})
 
     def save_meetings(self, meetings: Iterable[Meeting]) -> None:
         with self._connection as db:

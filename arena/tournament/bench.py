@@ -3,28 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from arena.store.records import PairRecord
-
-STRIKES = 3
+from arena.game.finish import FORFEIT
+from arena.store.bots import BENCH_WORDS, STRIKES
+from arena.store.records import BenchCause, Rotation, seating
 
 
 class Strikes:
-    """Counts each bot's failures in a row. Shown the pairs in schedule order, it always decides the same."""
+    """Counts each bot's failures in a row. Shown the rotations in schedule order, it always decides the same."""
 
     def __init__(self) -> None:
         self._in_a_row: Counter[int] = Counter()
 
-    def observe(self, pair: PairRecord) -> Iterator[tuple[int, str]]:
-        """Yield each bot that this pair benches, with the reason."""
-        for half, match in enumerate(pair.halves):
-            fault, culprit = match.fault, pair.blamed(half)
-            if fault is None or culprit is None:
-                for bot in pair.fixture.lineup:
+    def observe(self, rotation: Rotation) -> Iterator[tuple[int, BenchCause, str]]:
+        """Yield each bot that this rotation benches, with the cause and the reason."""
+        for leg, match in enumerate(rotation.matches):
+            seats = seating(rotation.fixture.lineup, leg, rotation.sides) if match.faults else ()
+            faults = {seats[fault.seat]: fault for fault in reversed(match.faults)}
+            if match.reason != FORFEIT:  # a match that another bot cut short says nothing about the rest
+                for bot in set(rotation.fixture.lineup) - faults.keys():
                     del self._in_a_row[bot]
-            elif fault.turn is not None and fault.kind != "timeout":
-                del self._in_a_row[culprit]  # a match that another bot cut short says nothing about the rest
-            else:
-                self._in_a_row[culprit] += 1
-                if self._in_a_row[culprit] == STRIKES:
-                    what = "failed to start" if fault.turn is None else "timed out"
-                    yield culprit, f"{what} in {STRIKES} matches in a row: {fault.message}"
+            for bot, fault in faults.items():
+                is_strike = fault.turn is None or fault.kind == "timeout"
+                self._in_a_row[bot] = self._in_a_row[bot] + 1 if is_strike else 0
+                if self._in_a_row[bot] == STRIKES:
+                    cause: BenchCause = "start" if fault.turn is None else "timeout"
+                    yield bot, cause, f"{BENCH_WORDS[cause]}: {fault.message}"

@@ -19,9 +19,9 @@ from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bot, find_bots, path_source
 from arena.entrants.submissions import submitted_bots
 from arena.errors import InputError
-from arena.game import Game
 from arena.game.errors import watching_for_hangs
 from arena.game.finding import DEFAULT_GAME, find_game, game_difference
+from arena.game.hosted import HostedGame
 from arena.referee.limits import Limits
 from arena.store.records import Settings
 from arena.text import slug
@@ -30,6 +30,7 @@ from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import parse_choice
 from arena.yamlfile import Value, read_yaml
 
+USUAL_MATCHES = 20
 MAX_BOTS = 2000
 """The time to fit the ratings grows with the cube of the field."""
 _PLAIN_KEYS = ("name", "matches", "seed", "jobs", "rounds", "opening")
@@ -44,8 +45,8 @@ class Config(Struct, frozen=True, kw_only=True):
     file: Path | None = None
     format: str = "round-robin"
     partners: str = "same"
-    matches: int = 20
-    game: Game = msgspec.field(default_factory=find_game)
+    matches: int = USUAL_MATCHES
+    game: HostedGame = msgspec.field(default_factory=find_game)
     opening: int | None = None
     """None leaves it to the game."""
     limits: Limits = Limits()
@@ -53,7 +54,7 @@ class Config(Struct, frozen=True, kw_only=True):
     jobs: int | None = None
     challengers: tuple[str, ...] = ()
     one_challenger_at_a_time: bool = False
-    """For a gauntlet with more challengers than a worker keeps running, which would start each for every pair."""
+    """For a gauntlet with more challengers than a worker keeps running, which would start each for every rotation."""
     rounds: int | None = None
     retry_benched: bool = False
     final_of: Settings | None = None
@@ -96,7 +97,7 @@ def config_for(arguments: Sequence[str], **flags: Any) -> Config:
             config, bots=tuple(without_strays([bot for each in arguments for bot in _matching(each, Path())]))
         )
     submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
-    return replace(config, bots=(*map(find_bot, config.game.quick_house_bots), *without_strays(submitted)))
+    return replace(config, bots=(*map(find_bot, config.game.parts.quick_house_bots), *without_strays(submitted)))
 
 
 def config_from_flags(**flags: Any) -> Config:
@@ -111,12 +112,21 @@ def with_flags(config: Config, **flags: Any) -> Config:
     reference, preset, target, option = (given.pop(name, None) for name in ("game", "rules", "target", "option"))
     game = _chosen_game(config.game, reference, preset, target, option, given.get("opening", config.opening))
     config = replace(config, **given, game=game, limits=replace(config.limits, **limits))
-    if config.matches % 2:
-        log.warning("Matches come in mirrored pairs, so %d is rounded up to %d", config.matches, config.matches + 1)
-    return replace(config, matches=config.matches + config.matches % 2)
+    return replace(config, matches=whole_rotations(config.matches, game, is_chosen=config.matches != USUAL_MATCHES))
 
 
-def _chosen_game(game: Game, reference: Any, preset: Any, target: Any, option: Any, opening: int | None) -> Game:
+def whole_rotations(matches: int, game: HostedGame, *, is_chosen: bool = True) -> int:
+    rounded = matches + -matches % game.side_count
+    if rounded != matches and is_chosen:
+        log.warning(
+            "Every bot takes each of %d sides, so %d matches are rounded up to %d", game.side_count, matches, rounded
+        )
+    return rounded
+
+
+def _chosen_game(
+    game: HostedGame, reference: Any, preset: Any, target: Any, option: Any, opening: int | None
+) -> HostedGame:
     """A file's `rules` are for its own game, so they go when a flag names another."""
     if reference is not None:
         named = find_game(str(reference))
@@ -126,7 +136,7 @@ def _chosen_game(game: Game, reference: Any, preset: Any, target: Any, option: A
     try:
         game = game.configured(preset, options if target is None else options | {"target": str(target)})
         with watching_for_hangs():
-            return game.with_opening(game.usual_opening() if opening is None else opening)
+            return game.ready_to_play(opening)
     except ValueError as error:
         raise InputError(f"rules: {error}") from None
 
@@ -177,7 +187,7 @@ def _options(fields: dict[str, Value], parsers: dict[str, Callable[[str], Any]])
     return {key: value.parsed(parsers[key]) for key, value in fields.items()}
 
 
-def _game(value: Value, base: Path) -> Game:
+def _game(value: Value, base: Path) -> HostedGame:
     reference = value.text()
     try:
         return find_game(reference.strip(), base)
@@ -185,7 +195,7 @@ def _game(value: Value, base: Path) -> Game:
         raise value.error(str(error)) from None
 
 
-def _rules(value: Value, game: Game) -> Game:
+def _rules(value: Value, game: HostedGame) -> HostedGame:
     if not value.is_mapping:
         return value.parsed(lambda preset: game.configured(preset, {}))
     if not game.option_values():

@@ -4,17 +4,19 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from arena.entrants.sources import Source, find_bot
-from arena.game import Game
-from arena.ratings.sequential import SequentialTest, Verdict
-from arena.store.records import BotRecord, PairRecord
+from arena.game.hosted import HostedGame
+from arena.ratings.sequential import ScoreTest, SequentialTest, Verdict
+from arena.store.records import BotRecord, Rotation, match_id
+from arena.store.result_table import ResultTable
 from arena.text import one_line, slug
-from arena.tournament.config import Config, config_from_flags
+from arena.tournament.config import Config, config_from_flags, whole_rotations
 from arena.tournament.run import run_tournament
 from arena.tournament.run_log import Progress
 
@@ -23,14 +25,16 @@ _FORFEITS_BORNE = 0.05
 """The share of matches that a side may forfeit before they say more about a bug than about its strength."""
 _FORFEITS_TO_GIVE_UP = 10
 _REPEATS_TO_GIVE_UP = 20
-"""Pairs in a row."""
+"""Rotations in a row."""
 
 DuelVerdict = Verdict | Literal["undecided", "forfeits"]
 
 
 def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> Config:
     """Its folder depends on everything that a stored tournament cannot change, so a duel is never refused."""
-    config = config_from_flags(**flags | {"matches": flags.get("matches") or MAX_MATCHES})
+    config = config_from_flags(**flags)
+    if not flags.get("matches"):
+        config = replace(config, matches=whole_rotations(MAX_MATCHES, config.game, is_chosen=False))
     config = replace(config, bots=_sides(first, second))
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
     identity = msgspec.json.encode([sides, config.game_identity, config.limits, config.seed, trust_bots])
@@ -50,25 +54,26 @@ def _sides(first: str, second: str) -> tuple[Source, ...]:
 
 
 class Duel:
-    """A forfeit is a loss like any other. Leaving such pairs out would reward a bot for quitting when behind."""
+    """A forfeit is a loss like any other. Leaving such rotations out would reward a bot for quitting when behind."""
 
-    def __init__(self, margin: float, game: Game) -> None:
+    def __init__(self, margin: float, game: HostedGame) -> None:
         self._game = game
-        self._seen: set[tuple[bytes, bytes]] = set()
+        self._seen: set[int] = set()
         self._repeats_in_a_row = 0
+        self._first_of_two: Rotation | None = None
         self.test = SequentialTest(margin)
+        self.score_test = ScoreTest(margin, game.max_lead) if game.is_ranked_by_score else None
         self.sides: list[BotRecord] = []
         self.counted: list[int] = []
-        """The ids of the pairs in the test. Workers may have stored others beyond the verdict."""
+        """The ids of the rotations in the test."""
         self.matches = 0
-        self.wins = 0
-        """A's, in the counted pairs."""
+        self.wins: Counter[int] = Counter()
+        """By bot: the counted matches in which it came first alone."""
         self.draws = 0
         self.leads: list[tuple[float, int]] = []
-        """A's lead in each counted pair, and the game's units that it is spread over."""
+        """In a game with a margin: A's lead in each counted pair, and the game's units that it is spread over."""
         self.forfeits: Counter[int] = Counter()
-        self.first_forfeit: dict[int, tuple[int, int]] = {}
-        """Each forfeiting bot's first pair and half."""
+        self.first_forfeit: dict[int, str] = {}
 
     def play(self, config: Config, folder: Path, *, trust_bots: bool, cluster: str | None, progress: Progress) -> None:
         def report(done: int, total: int) -> None:
@@ -79,48 +84,70 @@ class Duel:
             config, folder, trust_bots=trust_bots, cluster=cluster, progress=report, until=self.add
         )
 
-    def add(self, sides: Sequence[BotRecord], pair: PairRecord) -> bool:
-        """Count the next pair, and say whether the duel is over."""
+    def add(self, sides: Sequence[BotRecord], rotation: Rotation) -> bool:
+        """Count the next rotation, and say whether the duel is over."""
         self.sides = list(sides)
-        self.matches += 2
-        culprits = {half: bot for half in (0, 1) if (bot := pair.blamed(half)) is not None}
-        for half, bot in culprits.items():
+        self.matches += len(rotation.matches)
+        for leg, bot in sorted({(leg, bot) for leg, bot, _ in rotation.faults()}):
             self.forfeits[bot] += 1
-            self.first_forfeit.setdefault(bot, (pair.fixture.id, half))
-        if self._is_repeat(pair):
+            self.first_forfeit.setdefault(bot, match_id(rotation.fixture.id, leg))
+        if self._is_repeat(rotation):
             self._repeats_in_a_row += 1
         else:
             self._repeats_in_a_row = 0
-            self._count(pair, is_a_first=pair.fixture.lineup[0] == sides[0].id)
+            self.counted.append(rotation.fixture.id)
+            (self._count_solo if self._game.side_count == 1 else self._count)(rotation, sides[0].id)
         gives_up = self._forfeits_often() and max(self.forfeits.values()) >= _FORFEITS_TO_GIVE_UP
-        return gives_up or self.test.verdict is not None or self._repeats_in_a_row == _REPEATS_TO_GIVE_UP
+        return gives_up or self._verdict is not None or self._repeats_in_a_row == _REPEATS_TO_GIVE_UP
 
-    def _is_repeat(self, pair: PairRecord) -> bool:
-        if self._game.has_chance or self._game.opening:
+    def _is_repeat(self, rotation: Rotation) -> bool:
+        """A mean score needs every match, since how often one repeats is part of it."""
+        if self._game.has_chance or self._game.opening or self.score_test:
             return False
         known = len(self._seen)
-        self._seen.add((pair.halves[0].packed, pair.halves[1].packed))
+        self._seen.add(hash((rotation.fixture.lineup, *(match.packed for match in rotation.matches))))
         return len(self._seen) == known
 
-    def _count(self, pair: PairRecord, *, is_a_first: bool) -> None:
-        won = [share if is_a_first else 1 - share for share in pair.won]
-        lead, forfeits = pair.lead_with_forfeits(self._game), sum(bool(match.fault) for match in pair.halves)
-        self.test.add(sum(won))
-        self.wins += won.count(1)
-        self.draws += won.count(0.5)
-        self.leads.append((lead if is_a_first else -lead, pair.units + forfeits))
-        self.counted.append(pair.fixture.id)
+    def _count(self, rotation: Rotation, a: int) -> None:
+        """With more than two sides, each copy of A is compared with each copy of B."""
+        table, lineup = ResultTable.of([rotation], self._game), rotation.fixture.lineup
+        ours, theirs = ([team for team, bot in enumerate(lineup) if (bot == a) == is_a] for is_a in (True, False))
+        self.test.add(2 * fmean(table.wins(one, other)[0] for one in ours for other in theirs) / len(lineup))
+        if self.score_test:
+            self.score_test.add(float(table.scores[0, ours].mean() - table.scores[0, theirs].mean()) / len(lineup))
+        elif self._game.has_margin:
+            self.leads.append((float(table.leads(ours[0])[0]), int(table.units[0] + table.cut_short.sum())))
+        for leg, match in enumerate(rotation.matches):
+            first = {lineup[(side + leg) % len(lineup)] for side, place in enumerate(match.places) if place == 1}
+            self.draws += len(first) > 1
+            self.wins.update(first if len(first) == 1 else ())
+
+    def _count_solo(self, rotation: Rotation, a: int) -> None:
+        """The schedule lets the two take turns, and each match is compared with the other bot's beside it."""
+        earlier, self._first_of_two = self._first_of_two, None if self._first_of_two else rotation
+        if earlier and self.score_test:
+            both = sorted((earlier, rotation), key=lambda each: each.fixture.lineup != (a,))
+            ours, theirs = ResultTable.of(both, self._game).scores[:, 0].tolist()
+            self.score_test.add(ours - theirs)
 
     def _forfeits_often(self) -> bool:
-        return max(self.forfeits.values(), default=0) > _FORFEITS_BORNE * self.matches
+        each_played = self.matches / 2 if self._game.side_count == 1 else self.matches
+        return max(self.forfeits.values(), default=0) > _FORFEITS_BORNE * each_played
+
+    @property
+    def _verdict(self) -> Verdict | None:
+        return (self.score_test or self.test).verdict
 
     @property
     def outcome(self) -> DuelVerdict:
-        return "forfeits" if self._forfeits_often() else self.test.verdict or "undecided"
+        return "forfeits" if self._forfeits_often() else self._verdict or "undecided"
 
     def describe(self) -> str:
         """What follows the count of matches on the progress line."""
-        if not self.counted:
+        if len(self.counted) < 2:
             return " at most"
-        share = (self.wins + self.draws / 2) / 2 / len(self.counted)
-        return f" at most; {one_line(self.sides[0].name, 20)} has {'scored' if self.draws else 'won'} {share:.1%}"
+        name = one_line(self.sides[0].name, 20)
+        if self.score_test:
+            return f" at most; {name} leads by {self.score_test.estimate()[0]:+z.3g} a match"
+        share = (self.wins[self.sides[0].id] + self.draws / 2) / (self.wins.total() + self.draws)
+        return f" at most; {name} has {'scored' if self.draws else 'won'} {share:.1%}"

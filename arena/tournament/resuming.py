@@ -108,13 +108,14 @@ def check_retry(settings: Settings, folder: Path, *, is_last_round_drawn: bool) 
 def needs_new_schedule(
     stored: Settings, bots: Sequence[BotRecord], wanted: Settings, entries: Sequence[Entry], *, has_retries: bool
 ) -> bool:
-    """Whether the stored pairs have lost their places. More matches only lengthen a schedule of sweeps."""
+    """Whether the stored rotations have lost their places. More matches only lengthen a schedule of rounds."""
+    is_in_rounds = wanted.partners == "same" and not wanted.one_challenger_at_a_time and wanted.game.side_count <= 2
     return (
         any(field_changes(bots, entries))
         or (has_retries and not FORMATS[stored.format].is_adaptive)
         or stored.challengers != wanted.challengers
         or stored.one_challenger_at_a_time != wanted.one_challenger_at_a_time
-        or ((wanted.partners == "mixed" or wanted.one_challenger_at_a_time) and stored.matches != wanted.matches)
+        or (not is_in_rounds and stored.matches != wanted.matches)
     )
 
 
@@ -139,7 +140,7 @@ def _differences(stored: Settings, wanted: Settings) -> Iterator[str]:
 def _conditions(settings: Settings) -> dict[str, str]:
     game = settings.stored_game()
     options = game.options
-    conditions = {"format": settings.format, "partners": settings.partners, "rules": game.label()}
+    conditions = {"format": settings.format, "partners": settings.partners, "rules": game.display.label()}
     conditions["opening"] = str(settings.opening)
     conditions |= {f"rules.{option}": str(value).lower() for option, value in options.items()}
     for name, value in asdict(settings.limits).items():

@@ -15,9 +15,10 @@ from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import InputError
 from arena.files.atomic import write_private
 from arena.game.errors import watching_for_hangs
+from arena.game.hosted import HostedGame
 from arena.referee.pool import Program
 from arena.store.opening import FILE_NAME
-from arena.store.records import BotRecord, PairRecord, Settings
+from arena.store.records import FORMAT_WORDS, BotRecord, Rotation, Settings
 from arena.store.seeds import is_guessable
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
@@ -32,11 +33,14 @@ from arena.tournament.resuming import (
     with_stored_house_bots,
 )
 from arena.tournament.run_log import Progress, RunLog, log_file
+from arena.tournament.schedule_order import ScheduleOrder
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.swiss import default_rounds
 from arena.workers.batches import BatchPlayer, Workers
 from arena.workers.local import LocalWorkers
 from arena.workers.resources import choose_jobs
+
+_REFRESH_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -48,12 +52,12 @@ def run_tournament(
     trust_bots: bool = False,
     cluster: str | None = None,
     progress: Progress = lambda done, total: None,
-    until: Callable[[Sequence[BotRecord], PairRecord], bool] | None = None,
+    until: Callable[[Sequence[BotRecord], Rotation], bool] | None = None,
     before_writing: Callable[[], None] = lambda: None,
 ) -> list[BotRecord]:
     """Play what `folder` lacks of the tournament, and return its bots as listed. Bad input writes nothing.
 
-    `until` is shown the bots and each pair, in schedule order, and ends the run by returning True.
+    `until` is shown the bots and each rotation, in schedule order, and ends the run by returning True.
     `before_writing` is called once the input has been accepted.
     """
     _check_field(config)
@@ -66,6 +70,7 @@ def run_tournament(
         store = stack.enter_context(open_writer(folder)) if (folder / FILE_NAME).exists() else None
         private = [folder, *([config.file] if config.file else [])]
         earlier = store.bots() if store else []
+        config = _with_stored_opening(config, store.settings if store else None)
         config = replace(config, bots=with_stored_house_bots(config.bots, earlier))
         entrants = enter_all(workspace, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
         entrants = as_stored(entrants, config.bots, earlier, is_adaptive=FORMATS[config.format].is_adaptive)
@@ -85,23 +90,50 @@ def run_tournament(
         if config.game.source:
             write_private(settings.game.copy_in(folder), config.game.source)
         bots = {bot.id: bot for bot in listed}
-        run_log = stack.enter_context(closing(RunLog(folder, bots, progress, settings.game.flag(folder))))
+        run_log = stack.enter_context(closing(RunLog(folder, bots, settings.game.flag(folder))))
         workers: Workers
         if cluster:
             workers = ClusterWorkers(client, config.game, settings, dict(zip(bots, entrants, strict=True)), workspace)
         else:
             workers = _local_workers(config, dict(zip(bots, programs, strict=True)), log_handler, confined=confined)
         stack.callback(workers.close)
-        Director(settings, listed, store, workers, run_log, until and partial(until, listed)).run()
+        order = ScheduleOrder(settings, listed, store, until and partial(until, listed))
+        _play(Director(settings.seed, store, workers, order, run_log), order, progress, config.game.side_count)
+        store.tend()
         for usage in workers.finish():
             run_log.add_logs(usage)
         return listed
 
 
+def _with_stored_opening(config: Config, stored: Settings | None) -> Config:
+    """A game that is ranked by score has no opening now, but a tournament that began with one goes on with it."""
+    if stored and config.opening is None and config.game.is_ranked_by_score:
+        return replace(config, game=config.game.with_opening(stored.opening))
+    return config
+
+
+def _play(director: Director, order: ScheduleOrder, progress: Progress, sides: int) -> None:
+    director.dispatch()
+    while (order.is_waiting or director.in_flight) and not order.has_stopped:
+        progress(sides * order.done, sides * max(order.done, order.total))
+        director.collect(_REFRESH_SECONDS)
+        director.dispatch()
+    progress(sides * order.done, sides * order.done)
+
+
+def check_format(form: str, partners: str, game: HostedGame) -> None:
+    if partners == "mixed" and sorted(game.sides) != [0, 0, 1, 1]:
+        raise InputError(f"mixed partners need two sides of two seats, which {game.description()} does not have")
+    if FORMATS[form].is_adaptive and game.side_count != 2:
+        raise InputError(
+            f"a {FORMAT_WORDS[form]} is for games with two sides, and {game.description()} has {game.side_count}: "
+            "play a round robin, which samples the tables of a large field"
+        )
+
+
 def _check_field(config: Config) -> None:
-    if config.partners == "mixed" and sorted(config.game.sides) != [0, 0, 1, 1]:
-        raise InputError(f"mixed partners need two seats on each side, which {config.game.description()} does not have")
-    needed = 4 if config.partners == "mixed" else 2
+    check_format(config.format, config.partners, config.game)
+    needed = 4 if config.partners == "mixed" else min(config.game.side_count, 2)
     where = f"{config.file}: " if config.file else ""
     if len(config.bots) > MAX_BOTS:
         raise InputError(f"{where}a tournament may have at most {MAX_BOTS:,} bots, and this has {len(config.bots):,}")
@@ -155,21 +187,27 @@ def _begin(
     if stored:
         check_resumable(stored, bots, settings, entries, folder)
     if retried:
-        drawn = {meeting.round for meeting in store.history().meetings}
+        drawn = {meeting.round for meeting in store.read().meetings()}
         check_retry(settings, folder, is_last_round_drawn=settings.rounds in drawn)
     new_schedule = not stored or needs_new_schedule(stored, bots, settings, entries, has_retries=bool(retried))
     listed = store.begin(settings, entries, new_schedule=new_schedule, retried=retried)
     for bot, entrant in zip(listed, entrants, strict=True):
         if entrant.defect and entrant.defect != bot.benched:
-            store.bench_from_now(bot.id, entrant.defect)
+            store.bench_from_now(bot.id, "unplayable", entrant.defect)
             log.warning("%s is benched: %s", bot.name, entrant.defect)
     if stored:
         changes = "".join(f"; {change}" for change in field_changes(bots, entries))
         changes += "".join(f"; {name} gets another try" for name in retried)
-        counted = 2 * store.count_pairs(bot.id for bot in store.bots() if bot.rated)
+        counted = store.read().counted_matches
         log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
         if not retried and settings.format != "knockout" and (benched := _to_retry(bots, entrants)):
             log.warning("Still benched: %s. To give them another try, add --retry-benched", ", ".join(benched))
+    if settings.opening:
+        log.warning(
+            "The first %s of each match are made at random. --opening 0 makes none", count(settings.opening, "play")
+        )
+    if not config.game.rules.is_repeatable:
+        log.warning("%s does not play the same way twice, so its pictures are stored for the replays", config.game.name)
     if is_guessable(settings.seed) and settings.game.has_chance and not all(bot.is_house for bot in config.bots):
         log.warning(
             "Warning: a bot could guess this short seed and see what is hidden; leave the seed out in a contest"

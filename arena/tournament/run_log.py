@@ -12,7 +12,7 @@ from arena.files.atomic import write_private
 from arena.files.permissions import make_private_file, make_private_folder
 from arena.logs import listening
 from arena.referee.usage import CappedLog, Usage
-from arena.store.records import BotRecord, PairRecord, match_id
+from arena.store.records import BotRecord, Rotation, match_id
 from arena.text import count, slug
 from arena.workers.batches import BatchResult
 
@@ -38,35 +38,33 @@ def log_file(folder: Path) -> Iterator[logging.Handler]:
 class RunLog:
     """The director's observer."""
 
-    def __init__(self, folder: Path, bots: Mapping[int, BotRecord], progress: Progress, game_flag: str = "") -> None:
+    def __init__(self, folder: Path, bots: Mapping[int, BotRecord], game_flag: str = "") -> None:
         self._game_flag = game_flag
         self._folder = folder
         self._bots = bots
-        self._progress = progress
         self._logs: dict[int, CappedLog] = {}
         self._unsettled: set[int] = set()
+        self._absent: set[int] = set()
         self._faults: Counter[tuple[int, str]] = Counter()
-
-    def progress(self, done: int, total: int) -> None:
-        self._progress(2 * done, 2 * total)
 
     def played(self, result: BatchResult) -> None:
         self.add_logs(result.usage)
-        self._unsettled.update(pair.fixture.id for pair in result.pairs)
+        self._unsettled.update(each.fixture.id for each in result.rotations)
+        self._absent |= result.absent
 
-    def settled(self, pair: PairRecord) -> None:
-        if pair.fixture.id not in self._unsettled:
+    def settled(self, rotation: Rotation) -> None:
+        if rotation.fixture.id not in self._unsettled:
             return  # an earlier run played it
-        self._unsettled.remove(pair.fixture.id)
-        for half, match in enumerate(pair.halves):
-            if match.fault and (bot := pair.blamed(half)):
-                self._faults[bot, match.fault.kind] += 1
-                if self._faults[bot, match.fault.kind] == 1:
-                    name, where = self._bots[bot].name, match_id(pair.fixture.id, half)
-                    log.warning("%s forfeits match %s (%s): %s", name, where, match.fault.kind, match.fault.message)
-                    log.warning(
-                        "  Reproduce it: arena rerun %s %s", shlex.quote(str(self._folder)), where + self._game_flag
-                    )
+        self._unsettled.remove(rotation.fixture.id)
+        for leg, bot, fault in rotation.faults():
+            if bot not in self._absent:
+                self._faults[bot, fault.kind] += 1
+                if self._faults[bot, fault.kind] == 1:
+                    where = match_id(rotation.fixture.id, leg)
+                    log.warning("%s forfeits match %s (%s): %s", self._bots[bot].name, where, fault.kind, fault.message)
+                    where += f" --seat {fault.seat}" if fault != rotation.matches[leg].fault else ""
+                    folder = shlex.quote(str(self._folder))
+                    log.warning("  Reproduce it: arena rerun %s %s", folder, where + self._game_flag)
 
     def add_logs(self, usage: Mapping[int, Usage]) -> None:
         for bot, used in usage.items():

@@ -8,16 +8,18 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from arena.errors import HostError
-from arena.game import Game, GameError
+from arena.game import GameError
 from arena.game.errors import watching_for_hangs
+from arena.game.hosted import HostedGame
 from arena.game.session import Session
-from arena.referee.faults import BotKilled
+from arena.referee.bot_process import BotProcess
+from arena.referee.faults import BotError, BotKilled
 from arena.referee.limits import Limits
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
 from arena.referee.usage import Usage
 from arena.sandbox.launcher import Launcher
-from arena.store.records import Fixture, MatchRecord, PairRecord, match_id, seating
+from arena.store.records import Fixture, MatchRecord, Rotation, match_id, seating
 from arena.workers.resources import available_memory, idle_process_room
 
 log = logging.getLogger(__name__)
@@ -27,41 +29,51 @@ class Batch(Struct, frozen=True):
     fixtures: list[Fixture]
     keys: list[bytes]
     seconds: float
-    """No pair is begun after this long, so that a batch of unexpectedly slow bots comes back in time."""
-    half: int | None = None
-    """If set, only this match of the batch's one pair is played."""
+    """No rotation is begun after this long, so that a batch of unexpectedly slow bots comes back in time."""
+    leg: int | None = None
+    """If set, only this match of the batch's one rotation is played."""
+    absent: frozenset[int] = frozenset()
+    """Benched bots. They forfeit without being started, so that the others at their tables can play."""
 
 
 Played = tuple[MatchRecord, int]
 """A match, and how many of the game's units it finished."""
 
 
-class Half(NamedTuple):
+class Leg(NamedTuple):
     fixture: Fixture
     number: int
     played: Played | None
 
 
 class BatchResult(Struct, frozen=True):
-    pairs: list[PairRecord]
+    rotations: list[Rotation]
     unplayed: list[Fixture]
     usage: dict[int, Usage]
     seconds: float
     failure: str | None = None
-    """What went wrong with the host. The pair that it interrupted is the first of the unplayed."""
+    """What went wrong with the host. The rotation that it interrupted is the first of the unplayed."""
     bot_killed: bool = False
     """Whether the failure was that the host killed a bot."""
     game_failed: bool = False
     """Whether it was the game's own, which another try would only repeat."""
-    half: Half | None = None
+    leg: Leg | None = None
+    absent: frozenset[int] = frozenset()
+    game_error: str | None = None
+    """The first error of the game's own that a match survived."""
+
+    @property
+    def first_id(self) -> int:
+        """Of its batch's first rotation."""
+        return self.rotations[0].fixture.id if self.rotations else self.unplayed[0].id
 
 
-def pair_of(fixture: Fixture, first: Played, second: Played, sides: tuple[int, ...]) -> PairRecord:
-    return PairRecord(fixture, (first[0], second[0]), first[1] + second[1], sides)
+def rotation_of(fixture: Fixture, legs: Sequence[Played], sides: tuple[int, ...]) -> Rotation:
+    return Rotation(fixture, tuple(match for match, _ in legs), sum(units for _, units in legs), sides)
 
 
 def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
-    """About `wanted`, but cut between pairs that share no bot, since a second worker would have to start it again."""
+    """About `wanted`, but cut between rotations that share no bot, which a second worker would have to start too."""
     if wanted == len(waiting):
         return wanted
     cuts = (
@@ -73,8 +85,8 @@ def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
 
 
 def lost(batch: Batch, failure: str) -> BatchResult:
-    half = None if batch.half is None else Half(batch.fixtures[0], batch.half, None)
-    return BatchResult([], batch.fixtures, {}, 0.0, failure, half=half)
+    leg = None if batch.leg is None else Leg(batch.fixtures[0], batch.leg, None)
+    return BatchResult([], batch.fixtures, {}, 0.0, failure, leg=leg, absent=batch.absent)
 
 
 class Workers(Protocol):
@@ -82,8 +94,8 @@ class Workers(Protocol):
 
     batch_seconds: float
     """How long a batch should last for the cost of handing it over not to matter."""
-    splits_pairs: bool
-    """Whether a pair's halves may go to different slots, which must then be equally quick."""
+    splits_rotations: bool
+    """Whether a rotation's matches may go to different slots, which must then be equally quick."""
 
     def slots(self) -> int:
         """How many batches it can play at once just now."""
@@ -105,10 +117,10 @@ class BatchPlayer:
     """Plays batches one after another, keeping bots' processes between them. `sharing` players share the machine."""
 
     def __init__(
-        self, game: Game, limits: Limits, programs: Mapping[int, Program], *, confined: bool, sharing: int
+        self, game: HostedGame, limits: Limits, programs: Mapping[int, Program], *, confined: bool, sharing: int
     ) -> None:
         self._game = game
-        self._sides = tuple(game.sides)
+        self._game_error: str | None = None
         self._limits = limits
         self.programs = dict(programs)
         self._confined = confined
@@ -122,18 +134,21 @@ class BatchPlayer:
 
     def play(self, batch: Batch) -> BatchResult:
         started = time.monotonic()
-        pairs: list[PairRecord] = []
-        half = None if batch.half is None else Half(batch.fixtures[0], batch.half, None)
+        rotations: list[Rotation] = []
+        leg = None if batch.leg is None else Leg(batch.fixtures[0], batch.leg, None)
         failure: Exception | None = None
+        storage, self._game_error = self._game.storage, None
         try:
             with watching_for_hangs():
                 for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
-                    if half:
-                        session = self._game.start_session(key, half.number)
-                        half = half._replace(played=self._play_match(fixture, half.number, session))
+                    if leg:
+                        session = storage.start_session(key, leg.number)
+                        leg = leg._replace(played=self._play(fixture, leg.number, session, batch.absent))
                     else:
-                        pairs.append(self._play_pair(fixture, key))
-                    self._pool.trim()
+                        legs = [
+                            self._play(fixture, *each, batch.absent) for each in enumerate(storage.start_rotation(key))
+                        ]
+                        rotations.append(rotation_of(fixture, legs, self._game.sides))
                     if time.monotonic() - started > batch.seconds:
                         break
         except (HostError, OSError) as error:
@@ -142,35 +157,43 @@ class BatchPlayer:
         if failure:
             self.close()  # these processes have seen deals that will be played again
             self._open()
-        unplayed = [] if half and half.played else batch.fixtures[len(pairs) :]
         seconds = time.monotonic() - started
-        what = (
-            f"match {match_id(half.fixture.id, half.number)}"
-            if half
-            else f"{len(pairs)} pairs from {batch.fixtures[0].id}"
+        what = f"match {match_id(leg.fixture.id, leg.number)}" if leg else f"{len(rotations)} rotations"
+        log.info("played %s of the batch from %d in %.2f s", what, batch.fixtures[0].id, seconds)
+        return BatchResult(
+            rotations,
+            unplayed=[] if leg and leg.played else batch.fixtures[len(rotations) :],
+            usage=usage,
+            seconds=seconds,
+            failure=str(failure) if failure else None,
+            bot_killed=isinstance(failure, BotKilled),
+            game_failed=isinstance(failure, GameError),
+            leg=leg,
+            absent=batch.absent,
+            game_error=self._game_error,
         )
-        log.info("played %s in %.2f s", what, seconds)
-        causes = isinstance(failure, BotKilled), isinstance(failure, GameError)
-        return BatchResult(pairs, unplayed, usage, seconds, str(failure) if failure else None, *causes, half)
 
-    def _play_pair(self, fixture: Fixture, key: bytes) -> PairRecord:
-        halves = enumerate(self._game.start_pair(key))
-        first, second = (self._play_match(fixture, *half) for half in halves)
-        return pair_of(fixture, first, second, self._sides)
+    def _play(self, fixture: Fixture, leg: int, session: Session, absent: frozenset[int]) -> Played:
+        game = self._game
+        bots = seating(fixture.lineup, leg, game.sides)
 
-    def _play_match(self, fixture: Fixture, half: int, session: Session) -> Played:
-        bots = seating(fixture.lineup, half, self._sides)
-        # Partners never share a process, and neither do the two halves, which have the same chance.
-        fault = referee_match(
-            session,
-            range(len(bots)),
-            lambda seat: self._pool.process(bots[seat], (half, bots[:seat].count(bots[seat]))),
-            self._limits,
-        )
-        if fault:
-            log.info("match %s, seat %d: %s: %s", match_id(fixture.id, half), fault.seat, fault.kind, fault.message)
-        winner, score, reason, packed, units = self._game.result_of(session)
-        return MatchRecord(winner, score, reason, packed, fault), units
+        def seat_bot(seat: int) -> BotProcess:
+            if bots[seat] in absent:
+                raise BotError("start", "is benched, so it was not started")
+            # No two seats share a process, and neither do a rotation's matches, which have the same chance.
+            return self._pool.process(bots[seat], (leg, bots[:seat].count(bots[seat])))
+
+        try:
+            faults = referee_match(session, range(len(bots)), seat_bot, self._limits)
+            places, score, reason, packed, units = game.storage.result_of(session)
+            self._game_error = self._game_error or next(iter(game.storage.errors_in(session)), None)
+        finally:
+            game.storage.close_session(session)
+        for fault in faults:
+            log.info("match %s, seat %d: %s: %s", match_id(fixture.id, leg), fault.seat, fault.kind, fault.message)
+        if game.side_count > 2 or leg == game.side_count - 1:  # many sides would start too many processes to wait
+            self._pool.trim(len(bots), game.side_count)
+        return MatchRecord(places, score, reason, packed, tuple(faults)), units
 
     def finish(self) -> dict[int, Usage]:
         self._pool.empty()

@@ -20,8 +20,8 @@ from typing import Any
 
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError, needs_extra
-from arena.game import Game
 from arena.game.finding import SentGame
+from arena.game.hosted import HostedGame
 from arena.referee.usage import Usage
 from arena.store.records import Settings
 from arena.text import one_line
@@ -85,10 +85,10 @@ class _Slot:
 
 class ClusterWorkers:
     batch_seconds = 1.0
-    splits_pairs = False
+    splits_rotations = False
 
     def __init__(
-        self, client: Any, game: Game, settings: Settings, entrants: dict[int, Entrant], workspace: Workspace
+        self, client: Any, game: HostedGame, settings: Settings, entrants: dict[int, Entrant], workspace: Workspace
     ) -> None:
         self._client = client
         self._game = SentGame.of(game)

@@ -66,7 +66,7 @@ class LocalWorkers:
     """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs."""
 
     batch_seconds = 0.5
-    splits_pairs = True
+    splits_rotations = True
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from arena.adapters.scopa.packing import unpack_deals
-from arena.game.records import PlayedMatch, Table
+from arena.game.records import DataTable, PlayedMatch
 from arena.scopa import CardSet, Rules
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
@@ -46,13 +46,13 @@ class PlayRow(NamedTuple):
     scopa: bool
 
 
-def deal_table(matches: Iterable[PlayedMatch], rules: Rules) -> Table:
+def deal_table(matches: Iterable[PlayedMatch], rules: Rules) -> DataTable:
     """With two players, the partner's columns are left out."""
     if rules.players == 4:
-        return Table(DealRow, _deal_rows(matches, rules))
+        return DataTable(DealRow, _deal_rows(matches, rules))
     columns = [(name, kind) for name, kind in DealRow.__annotations__.items() if "partner" not in name]
     row_type: Any = NamedTuple("DealRow", columns)  # type: ignore[misc]
-    return Table(row_type, _deal_rows(matches, rules, row_type))
+    return DataTable(row_type, _deal_rows(matches, rules, row_type))
 
 
 def _deal_rows(matches: Iterable[PlayedMatch], rules: Rules, row_type: Any = DealRow) -> Iterator[Any]:

@@ -63,9 +63,9 @@ def point_sources(matches: Iterable[PlayedMatch], bots: Sequence[str], rules: Ru
 
 def _forfeited_deal(match: PlayedMatch, rules: Rules) -> Iterator[tuple[str, tuple[int, ...]]]:
     """For each bot: the six items, the lead, and whether its team dealt."""
-    if match.fault_seat is None:
+    if not match.fault_seats or not match.score:
         return
-    winner, deal = 1 - match.fault_seat % 2, unpack_deals(match.packed, rules)[-1]
+    winner, deal = 1 - match.fault_seats[0] % 2, unpack_deals(match.packed, rules)[-1]
     lead = forfeit_lead(rules, int(match.score[winner]))
     conceded, winners_dealt = conceded_points(rules, deal, winner), deal.layout.dealer % 2 == winner
     for bot in set(match.names[winner::2]):

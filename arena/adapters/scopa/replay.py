@@ -15,7 +15,7 @@ class DealReplay:
     def __init__(self, match: PlayedMatch, rules: Rules) -> None:
         self._match = match
         self._rules = rules
-        self._is_forfeit = match.fault_seat is not None
+        self._is_forfeit = bool(match.fault_seats)
         self._steps, end = steps_of(unpack_deals(match.packed, rules), rules)
         self.positions = [*(step.before for step in self._steps), end]
         self.last_frame = len(self._steps)

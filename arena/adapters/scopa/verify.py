@@ -36,13 +36,13 @@ def _replay(stored: PlayedMatch, deals: list[DealRecord], rules: Rules, key: byt
                 raise _Mismatch(f"deal {number} was scored before its last card")
             if (points := match.end_deal()) != deal.points:
                 raise _Mismatch(f"deal {number} is scored {_items(deal.points)}, but its plays give {_items(points)}")
-        elif stored.fault_seat is None or stored.fault_seat not in range(rules.players):
+        elif len(stored.fault_seats) != 1 or stored.fault_seats[0] not in range(rules.players):
             raise _Mismatch(f"deal {number} is cut short, but no seat is blamed")
         else:
-            match.forfeit(stored.fault_seat)
+            match.forfeit(stored.fault_seats[0])
     if match.winner is None:
         raise _Mismatch("ends before either team has won")
-    if stored.fault_seat is not None and match.reason != "forfeit":
+    if stored.fault_seats and match.reason != "forfeit":
         raise _Mismatch("has a fault, but was played to its end")
     if _result(stored) != _result(match):
         raise _Mismatch(f"is stored as {_result(stored)}, but its plays give {_result(match)}")
@@ -61,4 +61,4 @@ def _items(points: tuple[Points, Points]) -> str:
 
 
 def _result(match: Match | PlayedMatch) -> str:
-    return f"won by team {match.winner} at {match.score[0]}-{match.score[1]} ({match.reason})"
+    return f"won by team {match.winner} at {'-'.join(map(str, match.score or ()))} ({match.reason})"

@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena import __version__
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report.chart_data import Estimate, percent
 from arena.report.web import labels
 from arena.text import count, ordinal, printable, rank_range
@@ -16,9 +16,9 @@ from arena.units import show_duration, show_size
 _HERE = Path(__file__).parent
 
 
-def templates_for(game: Game, own_folders: Sequence[Path] = ()) -> Environment:
+def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environment:
     """A name is looked for in `own_folders`, then in the game's folder, and then in the report's."""
-    folders = [folder for folder in (*own_folders, game.web_folder, _HERE / "templates") if folder]
+    folders = [folder for folder in (*own_folders, game.display.web_folder, _HERE / "templates") if folder]
     templates = Environment(
         loader=FileSystemLoader(folders),
         autoescape=True,
@@ -43,13 +43,13 @@ def templates_for(game: Game, own_folders: Sequence[Path] = ()) -> Environment:
     return templates
 
 
-def assets_for(game: Game, templates: Environment) -> dict[str, Callable[[], bytes]]:
+def assets_for(game: HostedGame, templates: Environment) -> dict[str, Callable[[], bytes]]:
     """By path. A game's own replace those of the same name. Its pictures are templates, so that they share shapes."""
 
     def picture(path: str) -> bytes:
         return templates.get_template(path).render().encode()
 
-    folders = [folder / "assets" for folder in (_HERE, game.web_folder) if folder]
+    folders = [folder / "assets" for folder in (_HERE, game.display.web_folder) if folder]
     files = {f"assets/{file.name}": file for folder in folders for file in sorted(folder.iterdir())}
     return {
         path: partial(picture, path) if file.suffix == ".svg" and file.parent != folders[0] else file.read_bytes

@@ -6,7 +6,8 @@ import zlib
 from collections.abc import Container, Mapping
 from typing import Any
 
-from arena.game import Game
+from arena.game.finish import FORFEIT
+from arena.game.hosted import HostedGame
 from arena.report.faults import FAULTS
 from arena.results.export import match_line
 from arena.results.privacy import Privacy
@@ -17,26 +18,37 @@ from arena.text import printable
 
 
 def replay_fields(
-    match: StoredMatch, game: Game, key: bytes, pages: Mapping[str, str], published: Container[str], privacy: Privacy
+    match: StoredMatch,
+    game: HostedGame,
+    key: bytes,
+    pages: Mapping[str, str],
+    published: Container[str],
+    privacy: Privacy,
 ) -> dict[str, Any]:
-    fault, mirror = match.fault, match_id(match.fixture.id, 1 - match.half)
+    fault, mirror = match.fault, match_id(match.fixture.id, (match.leg + 1) % game.side_count)
     return {
         "id": match.id,
         "mirror": mirror if mirror in published else None,
         "seats": [{"name": printable(name), "page": pages.get(name)} for name in match.names],
         "sides": game.sides,
         "winner": match.winner,
-        "score": match.score if game.has_points and not fault else None,
+        "places": match.places,
+        "score": match.score if match.reason != FORFEIT else None,
         "reason": match.reason,
         "rated": match.rated,
         "fault": fault
         and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
-        **game.web_replay(match, key),
+        **game.display.web_replay(match, key),
     }
 
 
 def replay_file(
-    database: Database, game: Game, match_id: str, pages: Mapping[str, str], published: Container[str], privacy: Privacy
+    database: Database,
+    game: HostedGame,
+    match_id: str,
+    pages: Mapping[str, str],
+    published: Container[str],
+    privacy: Privacy,
 ) -> bytes:
     """The script that the viewer loads."""
     with reporting_damage(database.folder):
@@ -45,7 +57,7 @@ def replay_file(
         return replay_script(fields | {"exported": packed_export(match, database.game, privacy)})
 
 
-def packed_export(match: StoredMatch, game: Game, privacy: Privacy) -> str:
+def packed_export(match: StoredMatch, game: HostedGame, privacy: Privacy) -> str:
     """The match's line of `arena export`, for the field `exported`. Compressed, it adds little to a replay."""
     return base64.b64encode(zlib.compress(f"{match_line(match, game, privacy.clean)}\n".encode())).decode()
 

@@ -18,7 +18,7 @@ class Listing(NamedTuple):
     teams: tuple[tuple[str, ...], ...]
     """Each team's one or two bots."""
     winner: int | None
-    score: tuple[float, float]
+    score: tuple[float, ...]
     ending: str
     """Its reason, unless that is the usual one."""
     fault: tuple[str, str] | None
@@ -44,8 +44,8 @@ def list_matches(database: Database) -> list[Listing]:
             if names not in teams:
                 teams[names] = tuple(match.team(side, database.game.sides) for side in (0, 1))
             fault = (names[match.fault.seat], match.fault.kind) if match.fault else None
-            ending = "" if match.reason == database.game.usual_reason else match.reason
-            result = match.winner, match.score, ending, fault
+            ending = "" if match.reason == database.game.storage.usual_reason else match.reason
+            result = match.winner, match.score or (0, 0), ending, fault
             listings.append(Listing(match.id, match.fixture.round, teams[names], *result, match.rated))
     return listings
 

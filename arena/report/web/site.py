@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.report import chart_data
 from arena.report.charts import Charts
 from arena.report.standings import STAKES_VARY, repeats_note, stored_and_counted, unfinished_note
@@ -22,8 +22,8 @@ from arena.report.web.replays import replay_file
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.privacy import Privacy
-from arena.results.ranking import Standing, by_place
 from arena.results.rounds import rounds_of, swiss_scores
+from arena.results.rows import Standing, by_place
 from arena.store.opening import reporting_damage
 from arena.store.records import FORMAT_WORDS, BotRecord
 from arena.text import printable
@@ -41,7 +41,7 @@ def write_report(
     folder: str | os.PathLike[str],
     replays: int,
     include: Collection[str] = (),
-    game: Game | None = None,
+    game: HostedGame | None = None,
 ) -> Written:
     """Write the site with at most `replays` replays. `include` may hold `seed`, `paths` and `logs`.
 
@@ -67,7 +67,7 @@ class Site:
     def __init__(
         self,
         results: Results,
-        game: Game,
+        game: HostedGame,
         replays: int,
         privacy: Privacy,
         *,
@@ -109,7 +109,7 @@ class Site:
 
     def _generated(self) -> dict[str, Callable[[], bytes]]:
         ranking = self._results.ranking
-        kinds = ["ratings", "history", "head-to-head", *(["points"] if self._game.point_items else [])]
+        kinds = ["ratings", "history", "head-to-head", *(["points"] if self._game.storage.point_items else [])]
         bots = zip(ranking.standings, ranking.bots, strict=True)
         return {
             **{self._pages[row.bot]: partial(self._bot_page, row, bot) for row, bot in bots},
@@ -129,7 +129,7 @@ class Site:
             source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
             course=sketch(self.charts.history.courses.get(bot.name, {})),
             points=self.charts.points.get(bot.name),
-            point_items=self._game.point_items,
+            point_items=self._game.storage.point_items,
             **self._profiles.of(bot.name),
         )
 

@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response as Answer
 
 from arena.report.csv_format import csv_text
 from arena.results import Results
-from arena.results.ranking import Standing, by_place
+from arena.results.rows import Standing, by_place
 from arena.server import challenges, people, submissions, tables
 from arena.server.admission import has_closed
 from arena.server.database import Refusal

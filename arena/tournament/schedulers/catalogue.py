@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from arena.store.records import Settings
-from arena.tournament.schedulers import gauntlet, knockout, mixed, round_robin, swiss
+from arena.tournament.schedulers import gauntlet, knockout, mixed, round_robin, swiss, tables
 from arena.tournament.schedulers.field import Field, Stage
 
 
 class Format(NamedTuple):
     stages: Callable[[Field], Iterator[Stage]]
     size: Callable[[Field], int]
-    """How many pairs the bots that are not benched play in all."""
+    """How many rotations the bots that are not benched play in all."""
     is_adaptive: bool = False
     """Whether its pairings depend on results."""
 
@@ -25,4 +25,8 @@ FORMATS = {
 
 
 def format_of(settings: Settings) -> Format:
-    return Format(mixed.stages, mixed.size) if settings.partners == "mixed" else FORMATS[settings.format]
+    if settings.partners == "mixed":
+        return Format(mixed.stages, mixed.size)
+    if settings.format == "round-robin" and settings.game.side_count != 2:
+        return Format(tables.stages, tables.size)
+    return FORMATS[settings.format]

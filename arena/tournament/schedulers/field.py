@@ -1,15 +1,15 @@
 """What a scheduler is given, and what it gives back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from arena.store.records import BotRecord, History, Lineup, Meeting, Settings
+from arena.store.records import BotRecord, History, Lineup, Meeting, Rotation, Settings
 
 T = TypeVar("T")
 
 
 class Pairing(NamedTuple):
-    """One mirrored pair to play."""
+    """One rotation to play."""
 
     lineup: Lineup
     number: int
@@ -24,8 +24,8 @@ class Field:
     """A tournament's bots and its results so far. Bots go by id, so several may be versions of one name."""
 
     def __init__(self, settings: Settings, bots: Sequence[BotRecord], history: History) -> None:
-        self.settings = settings
-        self.pairs = settings.matches // 2
+        self.settings, self.game = settings, settings.stored_game()
+        self.sides, self.rotations = settings.game.side_count, settings.rotations
         self._seeds = {name: place for place, name in enumerate(settings.seeding)}
         self.earlier_lineups = list(history.earlier_lineups)
         self.next_numbers = dict(history.next_numbers)
@@ -34,20 +34,16 @@ class Field:
         for meeting in history.meetings:
             self.meetings.setdefault(meeting.round, []).append(meeting)
         self.unsaved: list[Meeting] = []
-        self.results: dict[Pairing, tuple[float, float]] = {}
-        """The first team's wins and lead in each pair of the present round."""
-        self.bots = {bot.id: bot for bot in history.bots}
-        self.benched: set[int] = set()
-        """As far as the schedule has been settled, and every bot that is no longer listed."""
-        self.listed: list[int] = []
-        self.change(bots)
-
-    def change(self, bots: Sequence[BotRecord]) -> None:
-        still_benched = self.benched.intersection(self.listed)
-        self.bots |= {bot.id: bot for bot in bots}
+        self.results: dict[Pairing, Rotation] = {}
+        """Of the present round."""
+        self.bots = {bot.id: bot for bot in (*history.bots, *bots)}
         self.listed = [bot.id for bot in bots]
         self.by_name = sorted(self.listed, key=self._name)
-        self.benched = still_benched | (self.bots.keys() - self.listed)
+        self.benched = self.bots.keys() - self.listed
+        """As far as the schedule has been settled, and every bot that is no longer listed."""
+        sat_out = {bot for bot, at in history.benched_at.items() if at < history.first_rotation}
+        self.starters = [bot for bot in self.by_name if bot not in sat_out]
+        """Those that were not benched when the schedule began, by name."""
 
     @property
     def playing(self) -> list[int]:
@@ -55,8 +51,13 @@ class Field:
 
     def lineup(self, one: int, other: int) -> Lineup:
         """Seats go by name, so that the deals do not depend on the order in which bots are listed."""
-        first, second = sorted((one, other), key=self._name)
-        return first, second, first, second
+        return tuple(sorted((one, other), key=self._name))
+
+    def is_among(self, lineup: Lineup, bots: Container[int]) -> bool:
+        """Whether these bots make two different teams of the lineup, or the one team of a solo task."""
+        if self.sides <= 2:
+            return all(bot in bots for bot in lineup)
+        return len({bot for bot in lineup if bot in bots}) >= 2
 
     def seed(self, bot: int) -> tuple[int, int]:
         """Lower is better. A bot that joined late comes after all the others."""

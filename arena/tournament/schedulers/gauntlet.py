@@ -1,11 +1,18 @@
-"""Each challenger meets each bot of the field; neither side meets its own."""
+"""Each challenger meets each bot of the field; neither side meets its own.
+
+With more than two sides, copies of the field's bot fill the table. In a solo task everyone plays alone.
+"""
 
 from collections.abc import Iterator
 
+from arena.tournament.schedulers import tables
 from arena.tournament.schedulers.field import Field, Pairing, Stage
 
 
 def stages(field: Field) -> Iterator[Stage]:
+    if field.sides != 2:
+        yield tables.pairings(field, _tables(field), by_table=field.settings.one_challenger_at_a_time)
+        return
     meetings = _meetings(field)
     groups: dict[int | None, list[tuple[int, int]]] = {}
     for meeting in meetings:
@@ -13,7 +20,7 @@ def stages(field: Field) -> Iterator[Stage]:
     yield (
         Pairing(field.lineup(*meeting), number, number + 1)
         for group in groups.values()
-        for number in range(field.pairs)
+        for number in range(field.rotations)
         for meeting in group
     )
 
@@ -23,5 +30,13 @@ def _meetings(field: Field) -> list[tuple[int, int]]:
     return [(challenger, bot) for bot in field.by_name if bot not in challengers for challenger in challengers]
 
 
+def _tables(field: Field) -> list[tables.Table]:
+    if field.sides == 1:
+        return [(bot,) for bot in field.by_name]
+    places = {bot: place for place, bot in enumerate(field.by_name)}
+    meetings = sorted(_meetings(field), key=lambda meeting: places[meeting[0]])
+    return [(challenger, *[bot] * (field.sides - 1)) for challenger, bot in meetings]
+
+
 def size(field: Field) -> int:
-    return sum(field.benched.isdisjoint(meeting) for meeting in _meetings(field)) * field.pairs
+    return tables.count_playable(field, _tables(field))

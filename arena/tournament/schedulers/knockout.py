@@ -28,4 +28,4 @@ def _bracket(bots: int) -> list[int]:
 
 
 def size(field: Field) -> int:
-    return max(len(field.playing) - 1, 0) * field.pairs
+    return max(len(field.playing) - 1, 0) * field.rotations

@@ -1,25 +1,28 @@
 """A ladder: versions come and go, and matches are spent where they most sharpen the ranking.
 
-The participants whose rating is still unsure take turns by the time that they have used. Each turn is a few pairs
-against an opponent of about the same strength. The ratings in here are a quick running estimate, used only to pair.
+The participants whose rating is still unsure take turns by the time that they have used. Each turn is a few rotations
+against opponents of about the same strength. The ratings in here are a quick running estimate, used only to pair.
 """
 
 import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from itertools import accumulate, count
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate, count, cycle, islice
 from typing import NamedTuple
 
-from arena.store.records import BotRecord, Lineup, Settings, Tally
+import numpy as np
+
+from arena.store.records import BotRecord, Lineup, Settings
+from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.field import Pairing
 
 SLOW_SECONDS = 2.0
-"""A pair that takes longer than this is slow."""
+"""A rotation that takes longer than this is slow."""
 _ELO_REACH = 1.96 * 400 / math.log(10)  # half of a 95% interval in Elo, for a standard error of one in log-odds
 _PRIOR_INFORMATION = 1 / 16
 _FAR = 3.0  # log-odds: the weaker wins under 5%, so a match tells next to nothing
-_LONGEST_TURN = 25  # pairs: starting the bots' processes costs more than this many quick ones
+_LONGEST_TURN = 25  # rotations: starting the bots' processes costs more than this many quick ones
 _TURN_SECONDS = 1.0
 _LEAST_PACE = 0.001
 _CAUTION = 6  # chosen by simulation: less ranks a little sooner, but spoils the intervals
@@ -32,7 +35,7 @@ class Turn(NamedTuple):
     bot: int
     pairings: list[Pairing]
     seconds: dict[int, float]
-    """What each of the two bots is expected to use, and has been charged."""
+    """What each of its bots is expected to use, and has been charged."""
 
     @property
     def is_slow(self) -> bool:
@@ -46,22 +49,24 @@ class Ladder:
     >>> ann, bob = (BotRecord(n, name, "", 0, "", (), True, None) for n, name in enumerate(["ann", "bob"], 1))
     >>> ladder = Ladder(settings, [ann, bob])
     >>> ladder.change_field({ann: 0.01, bob: 0.01})
-    >>> while turn := ladder.next_turn():
-    ...     ladder.settle(turn, [2] * len(turn.pairings), turn.seconds, len(turn.pairings))
-    >>> ladder.matches(ann.id), ladder.is_idle
-    (20, True)
+    >>> turn = ladder.next_turn()
+    >>> turn.pairings[0].lineup, ladder.provisional
+    ((1, 2), [1, 2])
     """
 
-    def __init__(self, settings: Settings, bots: Iterable[BotRecord], tallies: Iterable[Tally] = ()) -> None:
-        """`bots` are all the stored versions, and `tallies` their results."""
+    def __init__(
+        self, settings: Settings, bots: Iterable[BotRecord], next_numbers: Mapping[Lineup, int] | None = None
+    ) -> None:
+        """`bots` are all the stored versions, and `next_numbers` follow those of each lineup's stored rotations."""
+        self._sides, self._is_by_score = settings.game.side_count, settings.stored_game().is_ranked_by_score
         self._settings = settings
         self._wanted_information = (_ELO_REACH / settings.precision) ** 2
         self._bots = {bot.id: bot for bot in bots}
         self._paces: dict[int, float] = {}
-        """The field, and the seconds that each of its versions takes of a pair."""
-        self._met: defaultdict[int, dict[int, tuple[int, float]]] = defaultdict(dict)
+        """The field, and the seconds that each of its versions takes of a rotation."""
+        self._met: defaultdict[int, dict[int, tuple[float, float]]] = defaultdict(dict)
         """Matches and wins, by version and opponent."""
-        self._numbers: Counter[Lineup] = Counter()
+        self._numbers: Counter[Lineup] = Counter(next_numbers)
         self._strengths: defaultdict[int, float] = defaultdict(float)
         self._information: defaultdict[int, float] = defaultdict(float)
         self._matches: Counter[int] = Counter()
@@ -70,16 +75,33 @@ class Ladder:
         self._clock = 0.0
         self._turns: Counter[int] = Counter()
         self._draws = count()
-        for tally in tallies:
-            lineup = (tally.first, tally.second) * 2
-            self._numbers[lineup] = max(self._numbers[lineup], tally.next_number)
-            if tally.is_rated and not (self._bots[tally.first].benched or self._bots[tally.second].benched):
-                self._add(tally.first, tally.second, 2 * tally.pairs, tally.pairs * tally.wins)
-        for bot in _STARTING_SWEEPS * list(self._met):
+
+    def resume(self, stored: ResultTable) -> None:
+        """Take in the results of earlier runs."""
+        for bot in _STARTING_SWEEPS * self._count(stored.select(~stored.is_challenge)):
             self._estimate(bot)
 
+    def add(self, played: ResultTable) -> None:
+        for bot in 2 * self._count(played):
+            self._estimate(bot)
+
+    def _count(self, table: ResultTable) -> list[int]:
+        """Returns the bots that played."""
+        among = ~table.has_only([bot.id for bot in self._bots.values() if bot.benched])
+        for bot, rotations in Counter(table.teams[table.counted_once(among), 0].tolist()).items():
+            self._matches[bot] += self._sides * rotations
+        # The comparisons within one match are not independent, and this is about what each is worth.
+        worth, outcomes = 3 / (self._sides + 1), table.outcomes(among)
+        twos, index = np.unique(outcomes.seats[:, :2], axis=0, return_inverse=True)
+        totals = (worth * np.bincount(index.ravel(), column) for column in (outcomes.matches, outcomes.wins))
+        for (first, second), matches, wins in zip(twos.tolist(), *totals, strict=True):
+            for bot, other, won in ((first, second, wins), (second, first, matches - wins)):
+                before = self._met[bot].get(other, (0.0, 0.0))
+                self._met[bot][other] = before[0] + float(matches), before[1] + float(won)
+        return list(map(int, np.unique(twos)))
+
     def change_field(self, paces: Mapping[BotRecord, float]) -> None:
-        """The versions that play from now on, each with a first guess at its seconds for a pair."""
+        """The versions that play from now on, each with a first guess at its seconds for a rotation."""
         earlier = {self._bots[bot].name: self._strengths[bot] for bot in self._paces}
         self._bots |= {bot.id: bot for bot in paces}
         self._paces = {bot.id: self._paces.get(bot.id, pace) for bot, pace in paces.items() if not bot.benched}
@@ -91,7 +113,7 @@ class Ladder:
         self._paces.pop(bot, None)
         for other, (matches, _) in self._met.pop(bot, {}).items():
             del self._met[other][bot]
-            self._matches[other] -= matches
+            self._matches[other] -= round(matches) if self._sides == 2 else 0  # with more sides, the match still counts
             self._estimate(other)
 
     def matches(self, bot: int) -> int:
@@ -100,49 +122,51 @@ class Ladder:
     @property
     def provisional(self) -> list[int]:
         """The versions that have yet to play their first matches, and have someone to play."""
-        return [bot for bot in self._paces if self._is_provisional(bot) and len(self._paces) > 1]
+        return [bot for bot in self._paces if self._is_provisional(bot) and len(self._paces) >= min(self._sides, 2)]
 
     @property
     def is_idle(self) -> bool:
         return not self._unsure()
 
     def next_turn(self, *, may_be_slow: bool = True, most_at_once: int = 1) -> Turn | None:
-        """None if nothing is left to learn, or if that is only from slow pairs or from bots that are busy."""
+        """None if nothing is left to learn, or if that is only from slow rotations or from bots that are busy."""
         busy = {bot for bot, turns in self._turns.items() if turns >= most_at_once}
         unsure = self._unsure()
         house = {bot for bot in busy if self._bots[bot].name in self._settings.house}
         for bot in sorted(unsure - busy, key=lambda bot: (self._time_used(bot), self._matches[bot], bot)):
             room = math.inf if may_be_slow else SLOW_SECONDS - self._paces[bot]
             rivals = [other for other, pace in self._paces.items() if pace <= room and other != bot]
-            if rivals := [other for other in rivals if other not in busy or other in house]:
+            rivals = [other for other in rivals if other not in busy or other in house]
+            if rivals or (self._sides == 1 and room >= 0):
                 self._clock = self._time_used(bot)
-                rival = self._choose(bot, rivals, unsure)
-                return self.turn(bot, rival, self._length(bot))
+                chosen: list[int] = []
+                while len(chosen) < min(self._sides - 1, len(rivals)):
+                    chosen.append(self._choose(bot, [other for other in rivals if other not in chosen], unsure))
+                return self.turn(bot, chosen, self._length(bot))
         return None
 
-    def turn(self, bot: int, rival: int, pairs: int, round_number: int = 1) -> Turn:
-        """At most `pairs` pairs that have not been handed out before."""
-        pairs = max(min(pairs, int(_TURN_SECONDS / (self._paces[bot] + self._paces[rival]))), 1)
-        first, second = sorted((bot, rival))  # not by name, which would show the order of anonymous entrants' names
-        lineup = first, second, first, second
-        numbers = range(self._numbers[lineup], self._numbers[lineup] + pairs)
-        self._numbers[lineup] += pairs
-        seconds = {each: pairs * self._paces[each] for each in (bot, rival)}
+    def turn(self, bot: int, rivals: Sequence[int], rotations: int, round_number: int = 1) -> Turn:
+        """At most so many rotations that have not been handed out before. Copies fill the table evenly."""
+        table = list(islice(cycle([bot, *rivals]), self._sides))
+        rotations = max(min(rotations, int(_TURN_SECONDS / sum(self._paces[each] for each in table))), 1)
+        pairings = []
+        for _ in range(rotations):
+            # Not by name, which would show the order of anonymous entrants' names.
+            lineup = tuple(sorted(table) if self._sides <= 2 else sorted(table, key=lambda _: self._draw()))
+            pairings.append(Pairing(lineup, self._numbers[lineup], round_number))
+            self._numbers[lineup] += 1
+        seconds = {each: rotations * table.count(each) * self._paces[each] for each in table}
         self._charge(seconds)
         self._turns[bot] += 1
-        return Turn(bot, [Pairing(lineup, number, round_number) for number in numbers], seconds)
+        return Turn(bot, pairings, seconds)
 
-    def settle(self, turn: Turn, wins: Collection[float], seconds: Mapping[int, float], pairs: int) -> None:
-        """`wins` are the first team's in each rated pair, and `seconds` what each bot used of the `pairs` played."""
+    def settle(self, turn: Turn, seconds: Mapping[int, float], rotations: int) -> None:
+        """`seconds` are what each bot used of the `rotations` that were played. Their results go to `add`."""
         self._turns[turn.bot] -= 1
         self._charge({bot: seconds.get(bot, 0) - expected for bot, expected in turn.seconds.items()})
-        for bot in self._paces.keys() & seconds.keys() if pairs else ():
-            self._paces[bot] = max((self._paces[bot] + seconds[bot] / pairs) / 2, _LEAST_PACE)
-        if wins:
-            first, second = turn.pairings[0].lineup[:2]
-            self._add(first, second, 2 * len(wins), sum(wins))
-            for bot in (first, second) * 2:
-                self._estimate(bot)
+        for bot in self._paces.keys() & seconds.keys() if rotations else ():
+            pace = seconds[bot] / rotations / turn.pairings[0].lineup.count(bot)
+            self._paces[bot] = max((self._paces[bot] + pace) / 2, _LEAST_PACE)
 
     def has(self, *bots: int) -> bool:
         return all(bot in self._paces for bot in bots)
@@ -155,6 +179,10 @@ class Ladder:
 
     def _unsure(self) -> set[int]:
         """The versions about which more matches would still tell something."""
+        if self._is_by_score:  # as many matches as would give the wanted precision between equal bots
+            has_table = len(self._paces) >= min(self._sides, 2)
+            wanted = max(4 * self._wanted_information, self._settings.matches)
+            return {bot for bot in self._paces if has_table and self._matches[bot] < wanted}
         by_strength = sorted(self._paces, key=self._strengths.__getitem__)
         strengths = [-math.inf, *(self._strengths[bot] for bot in by_strength), math.inf]
         unsure = set(self.provisional)
@@ -170,10 +198,12 @@ class Ladder:
         """At random, since a bot may do oddly well against one rival, but mostly among the close and the quick."""
 
         def weight(rival: int) -> float:
+            seconds = max(self._paces[bot] + self._paces[rival], _TURN_SECONDS / _LONGEST_TURN)
+            if self._is_by_score:  # a score against any rival tells as much
+                return 1 / seconds
             # Pairing on a gap that may be luck would stretch the fitted scale, and its intervals would miss.
             variance = sum(1 / max(self._information[each], _PRIOR_INFORMATION) for each in (bot, rival))
             chance = _chance((self._strengths[bot] - self._strengths[rival]) / math.sqrt(1 + _CAUTION * variance))
-            seconds = max(self._paces[bot] + self._paces[rival], _TURN_SECONDS / _LONGEST_TURN)
             return (chance * (1 - chance)) ** 3 * (2 if rival in unsure else 1) / seconds
 
         weights = {rival: weight(rival) for rival in rivals}
@@ -185,13 +215,16 @@ class Ladder:
             if nearest is not None and gaps[nearest] > _FAR / 2:
                 weights[nearest] += bridge
         totals = list(accumulate(weights.values()))
-        digest = hashlib.sha256(f"ladder {self._settings.seed} {next(self._draws)}".encode()).digest()
-        drawn = totals[-1] * int.from_bytes(digest[:6]) / (1 << 48)
+        drawn = totals[-1] * self._draw()
         return next(rival for rival, total in zip(rivals, totals, strict=True) if total >= drawn)
 
+    def _draw(self) -> float:
+        digest = hashlib.sha256(f"ladder {self._settings.seed} {next(self._draws)}".encode()).digest()
+        return int.from_bytes(digest[:6]) / (1 << 48)
+
     def _length(self, bot: int) -> int:
-        """In pairs. Turns are short while each result can still change who the right opponent is."""
-        return min(max(self._matches[bot] // 32, 1), _LONGEST_TURN)
+        """In rotations. Turns are short while each result can still change who the right opponent is."""
+        return min(max(self._matches[bot] // (16 * self._sides), 1), _LONGEST_TURN)
 
     def _time_used(self, bot: int) -> float:
         """Time that a participant did not use while the others played is not saved up."""
@@ -201,12 +234,6 @@ class Ladder:
         for bot, used in seconds.items():
             share = _NEWCOMERS_SHARE if self._is_provisional(bot) else 1
             self._used[self._bots[bot].name] = self._time_used(bot) + used / share
-
-    def _add(self, first: int, second: int, matches: int, wins: float) -> None:
-        for bot, other, won in ((first, second, wins), (second, first, matches - wins)):
-            before = self._met[bot].get(other, (0, 0.0))
-            self._met[bot][other] = before[0] + matches, before[1] + won
-            self._matches[bot] += matches
 
     def _estimate(self, bot: int) -> None:
         """One step of Newton's method, with the opponents' strengths taken as known."""

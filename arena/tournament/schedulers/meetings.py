@@ -6,6 +6,7 @@ from collections.abc import Generator, Sequence
 from msgspec.structs import replace
 
 from arena.store.records import Meeting
+from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.field import Field, Pairing, Stage
 
 
@@ -21,7 +22,7 @@ def play_round(
     if not stored:
         field.unsaved += meetings
     field.results.clear()
-    yield (pairs[number] for number in range(field.pairs) for pairs in pairings.values() if pairs)
+    yield (pairs[number] for number in range(field.rotations) for pairs in pairings.values() if pairs)
     if stored and all(meeting.decided_by for meeting in stored):
         return stored  # later rounds were drawn from it, so it stands even if this release would decide otherwise
     decided = [_decide(field, meeting, pairings[meeting], must_have_winner=must_have_winner) for meeting in meetings]
@@ -33,7 +34,9 @@ def _pairings(field: Field, meeting: Meeting, earlier_meetings: int) -> list[Pai
     if meeting.second is None:
         return []
     lineup = field.lineup(meeting.first, meeting.second)
-    return [Pairing(lineup, earlier_meetings * field.pairs + number, meeting.round) for number in range(field.pairs)]
+    return [
+        Pairing(lineup, earlier_meetings * field.rotations + number, meeting.round) for number in range(field.rotations)
+    ]
 
 
 def _decide(field: Field, meeting: Meeting, pairings: list[Pairing], *, must_have_winner: bool) -> Meeting:
@@ -42,17 +45,16 @@ def _decide(field: Field, meeting: Meeting, pairings: list[Pairing], *, must_hav
     by_seeding = sorted((meeting.first, meeting.second), key=field.seed)
     if field.benched.intersection(by_seeding):
         return replace(meeting, winner=min(by_seeding, key=field.benched.__contains__), decided_by="walkover")
-    pairs = [field.results[pairing] for pairing in pairings if pairing in field.results]
-    wins, lead = sum(wins for wins, _ in pairs), round(sum(lead for _, lead in pairs), 9)
-    if pairings[0].lineup[0] != meeting.first:
-        wins, lead = 2 * len(pairs) - wins, -lead
-    meeting = replace(meeting, first_wins=wins, second_wins=2 * len(pairs) - wins)
+    game = field.game
+    played = ResultTable.of([field.results[pairing] for pairing in pairings], game)
+    first = pairings[0].lineup.index(meeting.first)
+    wins, lead = float(played.wins(first, 1 - first).sum()), round(float(played.leads(first).sum()), 9)
+    meeting = replace(meeting, first_wins=wins, second_wins=2 * len(pairings) - wins)
+    if lead and game.is_ranked_by_score:
+        return replace(meeting, winner=meeting.first if lead > 0 else meeting.second, decided_by="points")
     if meeting.first_wins != meeting.second_wins:
-        return replace(
-            meeting,
-            winner=meeting.first if meeting.first_wins > meeting.second_wins else meeting.second,
-            decided_by="wins",
-        )
+        winner = meeting.first if meeting.first_wins > meeting.second_wins else meeting.second
+        return replace(meeting, winner=winner, decided_by="wins")
     if not must_have_winner:
         return replace(meeting, decided_by="draw")
     if lead:

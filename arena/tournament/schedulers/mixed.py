@@ -31,12 +31,12 @@ def _seatings(field: Field, lineup: Lineup) -> list[tuple[Lineup, int]]:
     Release 1.0 played them all in the first. What it stored stands, and the rest go to the second.
     """
     first, second, third, fourth = lineup
-    forwards = min(max(ceil(field.pairs / 2), field.next_numbers.get(lineup, 0)), field.pairs)
-    return [(lineup, forwards), ((first, fourth, third, second), field.pairs - forwards)]
+    forwards = min(max(ceil(field.rotations / 2), field.next_numbers.get(lineup, 0)), field.rotations)
+    return [(lineup, forwards), ((first, fourth, third, second), field.rotations - forwards)]
 
 
 def size(field: Field) -> int:
-    return sum(map(field.benched.isdisjoint, _Sample(field).tables)) * field.pairs
+    return sum(map(field.benched.isdisjoint, _Sample(field).tables)) * field.rotations
 
 
 class _Sample:
@@ -82,7 +82,7 @@ class _Sample:
         self._add((team[0], first, team[1], second))
 
     def _teams(self, lineup: Lineup) -> list[Team]:
-        return [self._field.lineup(*lineup[side::2])[:2] for side in (0, 1)]
+        return [(one, other) for one, other in (self._field.lineup(*lineup[side::2]) for side in (0, 1))]
 
     def _add(self, lineup: Lineup) -> None:
         teams = self._teams(lineup)

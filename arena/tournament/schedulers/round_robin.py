@@ -18,7 +18,7 @@ def stages(field: Field) -> Iterator[Stage]:
     first, later = opening + _by_group(rest), _by_group(opening + rest)
     yield (
         Pairing(field.lineup(bots[one], bots[other]), number, number + 1)
-        for number in range(field.pairs)
+        for number in range(field.rotations)
         for one, other in (later if number else first)
     )
 
@@ -35,4 +35,4 @@ def _by_group(meetings: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 def size(field: Field) -> int:
     playing = len(field.playing)
-    return playing * (playing - 1) // 2 * field.pairs
+    return playing * (playing - 1) // 2 * field.rotations

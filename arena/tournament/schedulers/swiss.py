@@ -112,4 +112,4 @@ class _Table:
 
 
 def size(field: Field) -> int:
-    return len(field.playing) // 2 * (field.settings.rounds or 0) * field.pairs
+    return len(field.playing) // 2 * (field.settings.rounds or 0) * field.rotations

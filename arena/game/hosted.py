@@ -1,0 +1,144 @@
+"""A game as the arena holds it: its rules under the chosen options, with their storage and their display."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from arena.errors import InputError
+from arena.game import sampling
+from arena.game.display import Display
+from arena.game.errors import GameError, guarded
+from arena.game.game import Game, SimultaneousGame
+from arena.game.options import Options
+from arena.game.records import GameRecord
+from arena.game.storage import Storage
+from arena.game.traits import count_sides, is_ranked_by_score
+from arena.text import one_line, suggestion
+from arena.units import parse_choice
+
+MAX_SEATS = 16
+
+
+class Parts(NamedTuple):
+    """What a game may bring besides its rules, as its attribute `arena_parts`. This may change between releases."""
+
+    options: type[Options] = Options
+    storage: type[Storage] = Storage
+    display: type[Display] = Display
+    house_bots: Mapping[str, str] = {"random": "any_random.py"}
+    """The house bots that play it, weakest first, and their files in bots/."""
+    quick_house_bots: Sequence[str] = ("random",)
+    starters: str = "any"
+    """The folder in bots/starters/ that `arena new` copies from."""
+
+
+class HostedGame:
+    """It never changes: each `with_` method gives another.
+
+    `version` is the hash of its file or its package's version, and `source` the text of its file, if it is one.
+    `opening` is how many plays of each match are made at random.
+    """
+
+    def __init__(self, rules: Game, version: str = "", source: bytes | None = None, opening: int = 0) -> None:
+        self.rules, self.version, self.source, self.opening = rules, version, source, opening
+        self.name, self.title, self.options, self.presets = rules.name, rules.title, rules.options, rules.presets
+        self.sides = _checked_sides(rules)
+        self.side_count = count_sides(rules)
+        self.has_chance, self.max_lead, self.stakes_vary = rules.has_chance, rules.max_lead, rules.stakes_vary
+        self.is_ranked_by_score = is_ranked_by_score(rules)
+        self.is_simultaneous = isinstance(rules, SimultaneousGame)
+        self.parts: Parts = getattr(rules, "arena_parts", Parts())
+        self._options = self.parts.options(rules)
+        self.storage = self.parts.storage(rules, opening)
+        self.display = self.parts.display(rules, self.storage)
+
+    @property
+    def has_margin(self) -> bool:
+        """Whether one side's lead over the other is measured in points."""
+        return self.side_count == 2 and self.max_lead is not None
+
+    @property
+    def may_have_scores(self) -> bool:
+        return self.max_lead is not None or self.is_ranked_by_score or self.side_count > 2
+
+    def description(self) -> str:
+        return self.display.description()
+
+    def record(self) -> GameRecord:
+        return GameRecord(
+            name=self.name,
+            version=self.version,
+            is_file=self.source is not None,
+            title=self.title,
+            sides=self.sides,
+            has_chance=self.has_chance,
+            max_lead=self.max_lead,
+            stakes_vary=self.stakes_vary,
+            ranked_by=self.rules.ranked_by,
+            min_score=self.rules.min_score,
+            is_simultaneous=self.is_simultaneous,
+        )
+
+    def hello(self) -> bytes:
+        session = self.storage.start_session(b"", 0)
+        try:
+            return session.hello()
+        finally:
+            self.storage.close_session(session)
+
+    def require_table(self, name: str) -> None:
+        if name not in self.storage.table_names:
+            raise InputError(f"{self.name} has no table of {name}")
+
+    # Options. These raise `ValueError`.
+
+    def option_values(self) -> dict[str, Any]:
+        return self._options.values()
+
+    def parse_option(self, option: str, text: str) -> Any:
+        return self._options.parse(option, text)
+
+    def configured(self, preset: str | None, options: Mapping[str, str]) -> Self:
+        """Under a preset, if one is given, and then these options as typed."""
+        chosen = dict(self.options)
+        if preset is not None:
+            if not self.presets:
+                raise ValueError(f"{self.name} has no presets")
+            chosen = {**type(self.rules).options, **self.presets[parse_choice(self.presets, preset)]}
+        for option, text in options.items():
+            if option not in self.option_values():
+                hint = suggestion(option, self.option_values()) if self.option_values() else "it has none"
+                raise ValueError(f"{self.name} has no option '{one_line(option, 60)}'; {hint}")
+            chosen[option] = self.parse_option(option, text)
+        return self.with_options(chosen)
+
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        return self.with_rules(options=self._options.checked(options))
+
+    def with_opening(self, plays: int) -> Self:
+        self._options.check_opening(plays)
+        return type(self)(self.rules, self.version, self.source, plays)
+
+    def with_rules(self, **attributes: Any) -> Self:
+        """With other values for some attributes of its rules."""
+        rules = copy.copy(self.rules)
+        vars(rules).update(attributes)
+        return guarded(self.name, type(self), rules, self.version, self.source, self.opening)
+
+    def ready_to_play(self, opening: int | None) -> Self:
+        """With that opening or else the usual one, and set to store its pictures if its matches do not repeat."""
+        stores_plays = self.parts.storage is Storage and self.rules.is_repeatable
+        game = self.with_rules(is_repeatable=sampling.seems_repeatable(self.rules)) if stores_plays else self
+        return game.with_opening(sampling.usual_opening(game.rules) if opening is None else opening)
+
+
+def _checked_sides(rules: Game) -> tuple[int, ...]:
+    sides = tuple(rules.sides) if isinstance(rules.sides, tuple | list | range) else ()
+    if not 1 <= len(sides) <= MAX_SEATS or set(sides) != set(range(len(set(sides)))):
+        raise GameError(
+            f"`sides` of {rules.name} must give the side of each of 1 to {MAX_SEATS} seats, numbered from 0 with no "
+            f"gaps, such as (0, 1, 2, 3) or (0, 1, 0, 1), not {one_line(repr(rules.sides), 80)}"
+        )
+    return tuple(map(int, sides))

@@ -1,0 +1,55 @@
+"""How much the results vary about the fit, which sets the width of the intervals."""
+
+import numpy as np
+
+from arena.ratings.matchups import Comparisons, Floats, Matchups
+
+_PRIOR_INFORMATION = 2.5  # what five even pairs hold: the weight of the assumed dispersion against the observed one
+_PRIOR_ROTATIONS = 5
+
+
+class Dispersion:
+    """Independent matches make 1, and rotations that always split evenly make 0.
+
+    A few rotations say little, so each matchup borrows from the whole field; or from independence, as far as
+    the ratings rest on that matchup alone. That keeps an interval from ever closing.
+    """
+
+    def __init__(self, matchups: Matchups, chance: Floats, information: Floats, leverage: Floats) -> None:
+        observed = matchups.totals.squared_residuals(chance)
+        expected = information * (1 - leverage / matchups.totals.observations)
+        field = (observed.sum() + _PRIOR_INFORMATION) / (expected.sum() + _PRIOR_INFORMATION)
+        assumed = leverage + (1 - leverage) * field
+        self._matchups = matchups
+        self._by_matchup = (observed + _PRIOR_INFORMATION * assumed) / (expected + _PRIOR_INFORMATION)
+        self._by_bot = np.ones(matchups.size)
+        if matchups.comparisons and len(chance):
+            self._by_bot = _shared_luck(matchups, matchups.comparisons, chance)
+        self.of_field = float(field * self._by_bot.mean())
+
+    def noise(self, information: Floats) -> Floats:
+        """The covariance of the bots' surprises: the filling of the sandwich."""
+        scale = np.sqrt(self._by_bot)
+        return np.asarray(scale[:, None] * self._matchups.gram(self._by_matchup * information) * scale)
+
+
+def _shared_luck(matchups: Matchups, comparisons: Comparisons, chance: Floats) -> Floats:
+    """How many times more each bot's rotations vary than they would if its comparisons in each were independent.
+
+    A bot that has a good match beats several rivals at once. Between k equal sides, that makes (k + 1) / 3.
+    """
+    size, rows = matchups.size, comparisons.matchups
+    residuals = (comparisons.wins - comparisons.matches * chance[rows])[:, None] * matchups.weights[rows]
+    is_free = matchups.weights[rows] != 0
+    bots, residuals = matchups.seats[rows][is_free], residuals[is_free]
+    keys = (comparisons.rotations[:, None] * size + matchups.seats[rows])[is_free]
+    cells, cell = np.unique(keys, return_inverse=True)
+    rotations = np.bincount(cells % size, minlength=size)
+    together = np.bincount(cells % size, np.bincount(cell, residuals) ** 2, size)
+    apart = np.bincount(bots, residuals**2, size)
+    # The fit has used up one of each bot's rotations.
+    evidence = np.where(apart > 1e-9, np.maximum(rotations - 1, 0), 0)
+    observed = np.where(evidence > 0, rotations * together / np.maximum(apart, 1e-9), 0)
+    assumed = (comparisons.matches.mean() + 1) / 3
+    field = (observed.sum() + _PRIOR_ROTATIONS * assumed) / (evidence.sum() + _PRIOR_ROTATIONS)
+    return np.asarray((observed + _PRIOR_ROTATIONS * field) / (evidence + _PRIOR_ROTATIONS))

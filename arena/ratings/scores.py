@@ -1,0 +1,98 @@
+"""Mean scores with 95% intervals, for games that are ranked by a bot's own score."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.ratings.elo import Z_95
+from arena.ratings.matchups import Flags, Floats, Ints
+
+_RIDGE = 0.1  # rotations: it keeps the effect of a rival that hardly anyone met near that of the average one
+
+
+class Score(NamedTuple):
+    """The mean for one match."""
+
+    mean: float
+    low: float
+    high: float
+
+
+class Tables(NamedTuple):
+    """By rotation and team."""
+
+    bots: Ints
+    scores: Floats
+    """The mean over the rotation's matches."""
+    counts: Flags
+    """Whether that score counts."""
+
+
+def mean_scores(tables: Tables, surprise: float, field: Container[int] | None = None) -> dict[int, Score]:
+    """Each bot's. A rotation is one observation, and one more is assumed that is `surprise` away from the mean.
+
+    Big stakes are rare and may not have come yet, so without that the first intervals would be too narrow.
+
+    If results chose who met whom, give the `field`. Each mean is then corrected to what the bot would score against
+    all of those bots equally.
+    """
+    rows, teams = np.nonzero(tables.counts)
+    if not len(rows):
+        return {}
+    ids, bots = np.unique(tables.bots[rows, teams], return_inverse=True)
+    scores, played = tables.scores[rows, teams], np.bincount(bots)
+    means = np.bincount(bots, scores) / played
+    variance = (_squares(tables, rows, bots, scores - means[bots]) + surprise**2) / played**2
+    if field is not None and tables.bots.shape[1] > 1:
+        rivals = tables.bots[rows][np.arange(tables.bots.shape[1]) != teams[:, None]].reshape(len(rows), -1)
+        shift, more_variance = _against_the_field(ids, bots, rivals, scores - means[bots], field)
+        means, variance = means + shift, variance + more_variance
+    reach = Z_95 * np.sqrt(variance)
+    return dict(
+        zip(ids.tolist(), map(Score, *(each.tolist() for each in (means, means - reach, means + reach))), strict=True)
+    )
+
+
+def _squares(tables: Tables, rows: Ints, bots: Ints, residuals: Floats) -> Floats:
+    """The variance of each bot's total.
+
+    Where every table is played, a score that differs from table to table is no chance, and only the variation at
+    each counts. Where the tables are a sample, so is that difference.
+    """
+    size, sides = int(bots.max()) + 1, tables.bots.shape[1]
+    table_of = np.unique(np.sort(tables.bots, axis=1), axis=0, return_inverse=True)[1].ravel()
+    # Copies of a bot in one rotation make one observation.
+    cells, cell = np.unique(rows * size + bots, return_inverse=True)
+    sums, owners = np.bincount(cell, residuals), cells % size
+    sittings, sitting = np.unique(table_of[cells // size] * size + owners, return_inverse=True)
+    rotations, totals = np.bincount(sitting), np.bincount(sitting, sums)
+    observations, tables_played = np.bincount(owners), np.bincount(sittings % size)
+
+    within = np.bincount(owners, (sums - (totals / rotations)[sitting]) ** 2)
+    within *= observations / np.maximum(observations - tables_played, 1)
+    between = np.bincount(sittings % size, totals**2) * tables_played / np.maximum(tables_played - 1, 1)
+    is_sample = sides > 2 and table_of.max() + 1 < comb(size, sides)
+    return np.asarray(np.where(is_sample | (observations < 2 * tables_played), np.maximum(within, between), within))
+
+
+def _against_the_field(
+    ids: Ints, bots: Ints, rivals: Ints, residuals: Floats, field: Container[int]
+) -> tuple[Floats, Floats]:
+    """Least squares finds what each rival adds to a score. Returns the correction of each mean, and its variance."""
+    everyone = np.union1d(ids, rivals)
+    size, rivals, played = len(everyone), everyone.searchsorted(rivals), np.bincount(bots)
+    met = np.bincount((bots[:, None] * size + rivals).ravel(), minlength=len(ids) * size).reshape(-1, size)
+    together = np.bincount((rivals[:, :, None] * size + rivals[:, None, :]).ravel(), minlength=size**2)
+    inverse = np.linalg.inv(together.reshape(size, size) - met.T @ (met / played[:, None]) + _RIDGE * np.eye(size))
+    totals = np.bincount(rivals.ravel(), residuals.repeat(rivals.shape[1]), size)
+    effects = inverse @ totals
+    noise = max(float(residuals @ residuals - effects @ totals), 0) / max(len(residuals) - len(ids) - size + 1, 1)
+
+    wanted = np.array([bot in field for bot in everyone.tolist()]) & (everyone != ids[:, None])
+    shares = wanted * rivals.shape[1] / np.maximum(wanted.sum(axis=1, keepdims=True), 1)
+    missing = (shares - met / played[:, None]) * wanted.any(axis=1, keepdims=True)
+    return missing @ effects, noise * ((missing @ inverse) * missing).sum(axis=1)

@@ -1,0 +1,19 @@
+"""How a match ended, told to a person who sat in it."""
+
+from arena.game.finish import FORFEIT
+from arena.game.hosted import HostedGame
+from arena.game.records import Result
+from arena.text import ordinal, score_text
+
+
+def ending_for(side: int, result: Result, game: HostedGame) -> str:
+    """Without a full stop, such as "You win, 31-24" or "You are 2nd of 4, with 17 points"."""
+    places, score = result.places, None if result.reason == FORFEIT and game.side_count != 2 else result.score
+    how = "" if result.reason in (game.storage.usual_reason, FORFEIT) else f" ({result.reason.capitalize()})"
+    if game.side_count == 1:
+        return f"You score {score[0]:zg}{how}" if score else f"It is over{how}"
+    if game.side_count == 2:
+        words = "A draw" if places[0] == places[1] else "You win" if places[side] == 1 else "You lose"
+        return f"{words}{how}, {score_text(score[side], score[1 - side])}" if score else f"{words}{how}"
+    tie = "tie for" if places.count(places[side]) > 1 else "are"
+    return f"You {tie} {ordinal(places[side])} of {len(places)}{how}" + (f", scoring {score[side]:zg}" if score else "")

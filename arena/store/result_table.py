@@ -1,0 +1,177 @@
+"""The results of many rotations in arrays: all that ratings, scores and records need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.game.finish import FORFEIT
+from arena.game.hosted import HostedGame
+from arena.game.traits import worst_score
+from arena.ratings.matchups import Flags, Floats, Ints, Outcomes
+from arena.store.opening import reporting_damage
+from arena.store.reader import Database
+from arena.store.records import UNRATED, Rotation
+
+
+class ResultTable(NamedTuple):
+    """A row for each rotation, in schedule order. A *team* is one of a lineup's bots, or two mixed partners."""
+
+    ids: Ints
+    teams: Ints
+    """By row, team and partner: a bot."""
+    places: NDArray[np.int8]
+    """By row, team and leg."""
+    scores: Floats
+    """By row and team: the sum over the legs. Where the score ranks the bots, a forfeit gets the worst."""
+    conceded: Floats
+    """By row and team: the lead that it gave away in matches that its forfeits cut short."""
+    cut_short: NDArray[np.int8]
+    """By row and team: how many those were."""
+    faults: NDArray[np.int16]
+    """By row, team and partner: that bot's forfeits."""
+    units: Ints
+    """How many of the game's units were played to their end."""
+    is_challenge: Flags
+    is_repeat: Flags
+
+    @classmethod
+    def read(cls, database: Database) -> ResultTable:
+        with reporting_damage(database.folder):
+            ids, lineup_ids, rounds, units = _columns(database.rotation_rows(), 4, np.int64)
+            known = dict(database.lineups())
+            lineups = np.array(list(known.values()), np.int64).reshape(len(known), -1 if known else 0)
+            if not np.isin(lineups, list(database.bots)).all():
+                raise ValueError("a lineup has an unknown bot")
+            lineups = lineups[_places_in(np.array(list(known), np.int64), lineup_ids)]
+            results, faults = _columns(database.result_rows(), 4, float), _columns(database.fault_rows(), 4, np.int64)
+            table = _assemble(database.game, ids, lineups, units, results, faults)
+            return table._replace(is_challenge=rounds == UNRATED, is_repeat=np.isin(ids, database.repeated_rotations()))
+
+    @classmethod
+    def of(cls, rotations: Sequence[Rotation], game: HostedGame) -> ResultTable:
+        """Of rotations in hand, in the order of their ids."""
+        results, faults = [], []
+        for rotation in rotations:
+            first = game.side_count * rotation.fixture.id
+            for row, match in enumerate(rotation.matches, first):
+                scores = match.score or [0] * game.side_count
+                results += [(row, side, place, scores[side]) for side, place in enumerate(match.places)]
+            for leg, bot, fault in rotation.faults():
+                faults.append((first + leg, bot, fault.seat, rotation.matches[leg].reason == FORFEIT))
+        ids, units = _columns(((each.fixture.id, each.units) for each in rotations), 2, np.int64)
+        lineups = np.array([each.fixture.lineup for each in rotations], np.int64)
+        return _assemble(game, ids, lineups, units, _columns(results, 4, float), _columns(faults, 4, np.int64))
+
+    @property
+    def side_count(self) -> int:
+        return int(self.teams.shape[1])
+
+    def select(self, rows: Flags | Ints | slice) -> ResultTable:
+        return ResultTable._make(column[rows] for column in self)
+
+    def has_only(self, bots: Sequence[int]) -> Flags:
+        """By row and team: whether the team is made of these bots."""
+        return np.asarray(np.isin(self.teams, bots).all(axis=2))
+
+    def counted(self, among: Flags) -> Flags:
+        """By row and team: those `among` these that met a different one that is too, or that played a solo task."""
+        met = among.copy() if self.side_count == 1 else np.zeros_like(among)
+        for one, other, rows in self.opposed(among):
+            met[:, [one, other]] |= rows[:, None]
+        return met
+
+    def counted_once(self, among: Flags) -> Flags:
+        """The same, with only the first copy of a bot that plays several sides."""
+        return np.asarray(self.counted(among) & ~np.tril(self.copies(), -1).any(axis=2))
+
+    def copies(self) -> Flags:
+        """By row and two teams: whether they are the same bot."""
+        return np.asarray(self.teams[:, :, None, 0] == self.teams[:, None, :, 0])
+
+    def wins(self, team: int, other: int) -> Floats:
+        """By row: how often one team finished ahead of another, with a tie as half."""
+        return np.asarray((np.sign(self.places[:, other] - self.places[:, team]) + 1).sum(axis=1) / 2)
+
+    def leads(self, team: int) -> Floats:
+        """By row: one of two teams' points less the other's, with what each gave away by forfeits."""
+        points = self.scores - self.conceded
+        return np.asarray(points[:, team] - points[:, 1 - team])
+
+    def opposed(self, among: Flags) -> Iterable[tuple[int, int, Flags]]:
+        """Each two teams, and the rows in which they are different bots and both `among` these."""
+        for one in range(self.side_count):
+            for other in range(one + 1, self.side_count):
+                differ = self.teams[:, one, 0] != self.teams[:, other, 0]
+                yield one, other, among[:, one] & among[:, other] & differ
+
+    def outcomes(self, among: Flags) -> Outcomes:
+        """What to rate: each result split into its pairs of teams, with a tie as half a win for each."""
+        seats, wins, rows = [np.zeros((0, 4), np.int64)], [np.zeros(0)], [np.zeros(0, np.int64)]
+        for one, other, kept in self.opposed(among):
+            ours, theirs = self.teams[kept, one], self.teams[kept, other]
+            seats.append(np.stack([ours[:, 0], theirs[:, 0], ours[:, -1], theirs[:, -1]], axis=1))
+            wins.append(self.wins(one, other)[kept])
+            rows.append(np.flatnonzero(kept))
+        all_wins = np.concatenate(wins)
+        rotations = np.concatenate(rows) if self.side_count > 2 else None
+        return Outcomes(np.concatenate(seats), np.full(len(all_wins), self.side_count), all_wins, rotations)
+
+
+def _assemble(game: HostedGame, ids: Ints, lineups: Ints, units: Ints, results: Floats, faults: Ints) -> ResultTable:
+    """`results` and `faults` have the columns of `Database.result_rows` and `Database.fault_rows`."""
+    sides = game.side_count
+    teams = lineups.reshape(len(ids), max(lineups.shape[1] // sides, 1), sides).transpose(0, 2, 1)
+
+    def cells(matches: Ints, own_sides: Ints) -> tuple[Ints, Ints, Ints]:
+        return _places_in(ids, matches // sides), (own_sides + matches) % sides, matches % sides
+
+    places, scores = np.zeros((len(ids), sides, sides), np.int8), np.zeros((len(ids), sides, sides))
+    results = results[:, np.isin(results[0] // sides, ids)]  # `arena verify` names the strays
+    where = cells(*results[:2].astype(np.int64))
+    places[where], scores[where] = results[2].clip(0, sides + 1), results[3]
+    if not ((places >= 1) & (places <= sides)).all():
+        raise ValueError("a match's result is missing or impossible")
+
+    matches, culprits, seats, is_cut_short = faults[:, np.isin(faults[0] // sides, ids)]
+    rows, guilty, legs = cells(matches, np.array(game.sides)[seats])
+    if not (teams[rows, guilty] == culprits[:, None]).any(axis=1).all():
+        raise ValueError("a fault names a bot that did not sit there")
+    forfeits = np.zeros(teams.shape, np.int16)
+    np.add.at(forfeits, (rows, guilty, (teams[rows, guilty] == culprits[:, None]).argmax(axis=1)), 1)
+    conceded, cut_short = np.zeros(teams.shape[:2]), np.zeros(teams.shape[:2], np.int8)
+    if game.is_ranked_by_score:
+        _score_forfeits(game, scores, places, (rows, guilty, legs), is_cut_short > 0)
+        units = np.full(len(ids), sides)
+    elif game.has_margin:
+        np.add.at(conceded, (rows, guilty), list(map(game.storage.forfeit_lead, scores[rows, 1 - guilty, legs])))
+        np.add.at(cut_short, (rows, guilty), 1)
+    nothing = np.zeros(len(ids), bool)
+    return ResultTable(ids, teams, places, scores.sum(axis=2), conceded, cut_short, forfeits, units, nothing, nothing)
+
+
+def _score_forfeits(
+    game: HostedGame, scores: Floats, places: NDArray[np.int8], cells: tuple[Ints, Ints, Ints], is_cut_short: Flags
+) -> None:
+    """A game need not say what its worst score is, so a forfeit also gets no more than the worst that anyone got."""
+    rows, guilty, legs = cells
+    scores[cells] = worst = min(worst_score(game.rules), scores.min(initial=np.inf))
+    if game.has_margin:  # the rival of a match that has no score gets the largest lead
+        beaten = is_cut_short & (places[cells] == 2)
+        scores[rows[beaten], 1 - guilty[beaten], legs[beaten]] = worst + (game.max_lead or 0)
+
+
+def _columns(rows: Iterable[Sequence[float]], width: int, kind: Any) -> NDArray[Any]:
+    return np.fromiter(chain.from_iterable(rows), kind).reshape(-1, width).T
+
+
+def _places_in(known: Ints, wanted: Ints) -> Ints:
+    order = known.argsort()
+    places = order[known.searchsorted(wanted, sorter=order)]
+    if (known[places] != wanted).any():
+        raise ValueError("a row refers to one that is gone")
+    return np.asarray(places)

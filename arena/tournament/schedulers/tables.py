@@ -1,0 +1,97 @@
+"""The round robin of a game that does not have two sides: every table of bots, or a balanced sample of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, cycle, islice, permutations
+from math import comb
+from random import Random
+
+from arena.store.records import Lineup
+from arena.tournament.schedulers.field import Field, Pairing, Stage
+
+TABLES_PER_BOT = 30
+"""A field that would give each bot more tables than this plays a sample."""
+_ALL_ORDERS_UP_TO = 6  # sides
+_CANDIDATES = 24  # for each place at a sampled table
+
+Table = tuple[int, ...]
+"""The bots that meet, in no order. A bot that is there twice plays as two copies."""
+
+
+def stages(field: Field) -> Iterator[Stage]:
+    yield pairings(field, _tables(field), by_table=_is_sampled(field))
+
+
+def size(field: Field) -> int:
+    return count_playable(field, _tables(field))
+
+
+def count_playable(field: Field, tables: Iterable[Table]) -> int:
+    playing = set(field.playing)
+    return sum(field.is_among(table, playing) for table in tables) * field.rotations
+
+
+def pairings(field: Field, tables: Sequence[Table], *, by_table: bool) -> Iterator[Pairing]:
+    """A round is one rotation at every table. With `by_table`, a table plays all of its own while its bots are warm."""
+    orders = [_orders(table, _random_for(field, table)) for table in tables]
+    numbers: Counter[Lineup] = Counter()
+    rounds, places = range(field.rotations), range(len(tables))
+    turns = ((r, p) for p in places for r in rounds) if by_table else ((r, p) for r in rounds for p in places)
+    for round_number, place in turns:
+        lineup = next(orders[place])
+        yield Pairing(lineup, numbers[lineup], round_number + 1)
+        numbers[lineup] += 1
+
+
+def _is_sampled(field: Field) -> bool:
+    return comb(max(len(field.starters) - 1, 0), field.sides - 1) > TABLES_PER_BOT
+
+
+def _tables(field: Field) -> list[Table]:
+    bots, sides = field.starters, field.sides
+    if _is_sampled(field):
+        return _sample(field)
+    if len(bots) >= sides or not bots:
+        return list(combinations(bots, sides))
+    # Copies fill the table evenly, and the bots take turns to have one more.
+    copies, more = divmod(sides, len(bots))
+    starts = range(len(bots) if more else 1)
+    return [(*(bots * copies), *islice(cycle(bots), start, start + more)) for start in starts]
+
+
+def _sample(field: Field) -> list[Table]:
+    """Each bot sits equally often, give or take one table, and with those that it has met least."""
+    random, sides = _random_for(field, field.starters), field.sides
+    met: Counter[tuple[int, int]] = Counter()
+    tables: dict[Table, None] = {}
+    waiting: list[int] = []
+    while len(tables) * sides < TABLES_PER_BOT * len(field.starters):
+        table: list[int] = []
+        while len(table) < sides:
+            if all(bot in table for bot in waiting):
+                waiting += random.sample(field.starters, len(field.starters))
+            candidates = islice((bot for bot in waiting if bot not in table), _CANDIDATES)
+            table.append(min(candidates, key=lambda bot: sum(met[bot, other] ** 2 for other in table)))
+            waiting.remove(table[-1])
+        met.update(permutations(table, 2))
+        tables[tuple(table)] = None
+    return list(tables)
+
+
+def _orders(table: Table, random: Random) -> Iterator[Lineup]:
+    """A rotation keeps who follows whom. So each has a new order, and then the same one backwards."""
+    first, rest = table[0], table[1:]
+    while True:
+        if len(table) <= _ALL_ORDERS_UP_TO:
+            forwards = sorted({min(order, order[::-1]) for order in permutations(rest)})
+            random.shuffle(forwards)
+        else:
+            forwards = [tuple(random.sample(rest, len(rest)))]
+        for order in forwards:
+            for each in random.sample([order, order[::-1]], 2):
+                yield (first, *each)
+
+
+def _random_for(field: Field, bots: Iterable[int]) -> Random:
+    """By names, so that the schedule does not depend on the order in which the bots are listed."""
+    return Random("\n".join(["tables", field.settings.seed, *(field.bots[bot].name for bot in bots)]))
