@@ -41,7 +41,7 @@ def main() -> None:
     deals = move_times(lambda view: ismcts(view, iterations=ITERATIONS), rules, options.deals)
     speeds = [ITERATIONS / mean(deal) for deal in deals]
     print(f"ismcts: {mean(speeds):,.0f} ± {1.96 * stdev(speeds) / len(speeds) ** 0.5:,.0f} iterations a second")
-    deals = move_times(lambda view: best_play(view, think=0.05, version=2), rules, options.deals)
+    deals = move_times(lambda view: best_play(view, think=0.05), rules, options.deals)
     moves = [1000 * seconds for deal in deals for seconds in deal]
     print(f"champion --think 50ms: {mean(moves):.1f} ms a move, {max(moves):.1f} ms at most")
 

@@ -18,7 +18,8 @@ from arena.scopa import ALL_PRESETS, GameState, Rules
 from arena.scopa.dealing import layouts
 from arena.search.board import Board
 from arena.search.features import CRITIC_FEATURES, POLICY_FEATURES
-from arena.search.networks import Critic, Network, Policy2
+from arena.search.networks import Critic, Network
+from arena.search.policy import Policy
 from arena.search.selfplay import Examples
 from arena.search.weights import pack, unpack
 
@@ -59,7 +60,7 @@ class Training:
     def step(self, family: list[Rules], deals: int, plays: int, rate: float, seed: int) -> tuple[float, float]:
         """Play some deals and learn from them. Returns the policy's and the critic's mean squared errors."""
         chance = random.Random(f"{seed} {self.steps}")
-        policy, critic = Policy2(Network(*self.policy.rounded())), Critic(Network(*self.critic.rounded()))
+        policy, critic = Policy(Network(*self.policy.rounded())), Critic(Network(*self.critic.rounded()))
         examples = Examples(policy, critic, plays, deals, chance.getrandbits(64))
         for rules in chance.choices(family, k=deals):
             examples.play_deal(Board().load(GameState.of(rules, next(layouts(chance.randbytes(16), rules)))))

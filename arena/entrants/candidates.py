@@ -13,10 +13,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.entrants.first_release import conventional_file
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest, read_manifest
-from arena.entrants.programs import SOURCE_SUFFIXES, Program, ranked_programs, read_source, survey
-from arena.entrants.recipes import plain_recipe, project_recipe, without_forking
+from arena.entrants.programs import (
+    SOURCE_SUFFIXES,
+    Program,
+    SourceFile,
+    conventional_file,
+    ranked_programs,
+    read_source,
+    survey,
+)
+from arena.entrants.recipes import recipe_for, script_recipe, without_forking
 from arena.entrants.snapshots import check_unpacked_size
 from arena.errors import InputError
 from arena.referee.pool import Unstartable
@@ -47,8 +54,9 @@ def candidates_in(folder: Path, label: str) -> Ranks:
     """Raises `InputError`, naming `label`, if the files are not a bot or hold several."""
     if (folder / MANIFEST).is_file():
         return _declared(folder, Path(MANIFEST), read_manifest(folder / MANIFEST, label))
-    conventional = conventional_file(folder)
-    first = [[Candidate(path := conventional.relative_to(folder), plain_recipe(folder, path))]] if conventional else []
+    files = survey(folder)
+    main = conventional_file(folder)
+    conventional = Candidate(main.path, recipe_for(folder, main, files)) if main else None
     for file in sorted(path for path in folder.iterdir() if is_manifest(path) and path.is_file()):
         try:
             declared = _declared(folder, Path(file.name), read_manifest(file, label))
@@ -56,19 +64,17 @@ def candidates_in(folder: Path, label: str) -> Ranks:
             if not conventional and "run:" in read_source(file):
                 raise
             log.warning("%s is not used: %s", file.name, error)  # it may be the bot's own settings
-        else:
-            is_named = conventional and conventional.name in re.findall(r"[\w.-]+", read_source(file))
-            return declared + first if is_named else first + declared
-    ranks = _found(folder, label, is_settled=bool(first))
-    if not first:
-        return _launcher_of(folder, ranks[0][0]) + ranks
-    # The conventional file goes first, built as release 1.0 built it, so that what played then plays the same now.
-    found = [each for rank in ranks for each in rank]
-    own = next((each._replace(recipe=first[0][0].recipe) for each in found if each.file == path), first[0][0])
-    if own.says_ready:
-        ranks = [[each for each in rank if _is_related(each, own)] for rank in ranks]
-    others = ([each for each in rank if each.recipe != own.recipe or each.file != own.file] for rank in ranks)
-    return [*_launched(folder, own.file, own.recipe, own), *filter(None, others)]
+            continue
+        if not conventional:
+            return declared
+        if conventional.file.name in re.findall(r"[\w.-]+", read_source(file)):
+            return [*declared, [conventional]]
+        return [[conventional], *declared]
+    ranks = _found(folder, files)
+    if conventional:
+        return _starting_with(folder, conventional, ranks)
+    _check_found(folder, files, ranks, label)
+    return _launcher_of(folder, ranks[0][0]) + ranks
 
 
 def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], label: str) -> Recipe | Unstartable:
@@ -95,7 +101,7 @@ def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], lab
                 log.warning("%s runs %s. To use its %s instead, name it %s", label, working[0].file, unused, MANIFEST)
             return working[0].recipe
     likeliest = next((each for each in broken if each.says_ready), (broken or [failures[-1][0]])[0])
-    # Of several builds of one file the last is the most thorough, so its error says most.
+    # A launcher is tried as it is and then without forking, and the second error says more.
     reason, text = [failure for each, failure in failures if each.file == likeliest.file][-1]
     others = [each for rank in ranks for each in rank if each.file != likeliest.file]
     if others and not is_manifest(likeliest.file) and not is_manifest(others[0].file):
@@ -103,19 +109,32 @@ def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], lab
     return Unstartable(reason, text)
 
 
-def _found(folder: Path, label: str, *, is_settled: bool) -> Ranks:
-    files = survey(folder)
-
+def _found(folder: Path, files: list[SourceFile]) -> Ranks:
     def candidate(program: Program) -> Candidate:
         file = program.file
         return Candidate(
-            file.path, project_recipe(folder, file, files), file.says_ready, program.could_answer, program.uses
+            file.path, recipe_for(folder, file, files), file.says_ready, program.could_answer, program.uses
         )
 
     runnable = [file for file in files if _is_runnable(folder / file.path)]
-    ranks = [list(map(candidate, rank)) for rank in ranked_programs(runnable, MAX_TRIED)]
-    if is_settled:
-        return ranks
+    return [list(map(candidate, rank)) for rank in ranked_programs(runnable, MAX_TRIED)]
+
+
+def _starting_with(folder: Path, conventional: Candidate, ranks: Ranks) -> Ranks:
+    """The conventional file, and then the programs that may stand in for it if it does not answer."""
+    first = next((each for rank in ranks for each in rank if each.file == conventional.file), conventional)
+    ordered = _launched(folder, first)
+    for rank in ranks:
+        others = [each for each in rank if each.file != first.file]
+        if first.says_ready:
+            others = [each for each in others if _is_related(each, first)]
+        if others:
+            ordered.append(others)
+    return ordered
+
+
+def _check_found(folder: Path, files: list[SourceFile], ranks: Ranks, label: str) -> None:
+    """Refuse files that hold no program, or several that trying would not tell apart."""
     if not ranks:
         if not any(folder.iterdir()):
             raise InputError(f"{label} is not a bot: it is empty")
@@ -126,7 +145,6 @@ def _found(folder: Path, label: str, *, is_settled: bool) -> Ranks:
     # Programs that take their answer from one helper, such as a bot and its training script, are told apart by trying.
     if len(best) > 1 and (best[0].says_ready or not any(file.says_ready for file in files)):
         raise InputError(_doubt(label, best))
-    return ranks
 
 
 def _is_runnable(file: Path) -> bool:
@@ -146,21 +164,24 @@ def _declared(folder: Path, manifest: Path, recipe: Recipe) -> Ranks:
     if _BUILD_TOOLS.fullmatch(recipe.run[0]) or _JAVA_BUILD_TOOLS.search(" ".join(recipe.build)):
         named = [
             [each._replace(recipe=replace(each.recipe, name=recipe.name)) for each in rank]
-            for rank in _found(folder, "", is_settled=True)
+            for rank in _found(folder, survey(folder))
         ]
         if named:
             return named
     files = survey(folder) if Path(recipe.run[0]).suffix.lower() in SOURCE_SUFFIXES and not recipe.build else []
     main = next((file for file in files if file.path == Path(recipe.run[0])), None)
     if main is None or main.text.startswith("#!"):
-        return _launched(folder, manifest, recipe)
-    found = project_recipe(folder, main, files)
+        return _launched(folder, Candidate(manifest, recipe))
+    found = recipe_for(folder, main, files)
     return [[Candidate(manifest, Recipe(found.run + recipe.run[1:], found.build, recipe.name))]]
 
 
-def _launched(folder: Path, file: Path, recipe: Recipe, candidate: Candidate | None = None) -> Ranks:
-    rewritten = without_forking(folder, recipe)
-    return [[candidate or Candidate(file, recipe)], *([[Candidate(file, rewritten)]] if rewritten else [])]
+def _launched(folder: Path, candidate: Candidate) -> Ranks:
+    """The candidate as it is and, if it is a shell script, as it can run without starting a process."""
+    rewritten = without_forking(folder, candidate.recipe)
+    if rewritten is None:
+        return [[candidate]]
+    return [[candidate], [Candidate(candidate.file, rewritten)]]
 
 
 def _launcher_of(folder: Path, bot: Candidate) -> Ranks:
@@ -168,7 +189,7 @@ def _launcher_of(folder: Path, bot: Candidate) -> Ranks:
     script = Path("run.sh")
     if bot.recipe.build or bot.file == script or bot.file.name not in read_source(folder / script):
         return []
-    return _launched(folder, script, plain_recipe(folder, script))
+    return _launched(folder, Candidate(script, script_recipe(folder, script)))
 
 
 def _is_related(one: Candidate, other: Candidate) -> bool:

@@ -20,13 +20,9 @@ HOUSE_BOTS = {
     "champion": BOTS_FOLDER / "champion.py",
 }
 """The default game's. These names mean a house bot in every game: see `for_game`."""
-_EARLIER = {"champion": [BOTS_FOLDER / "champion_1.py"]}
+HOUSE_NUMBERS = dict.fromkeys(HOUSE_BOTS, 1) | {"champion": 2}
+"""The N of NAME@N. Only the newest version of a house bot comes with the arena."""
 BOT_LIBRARY = ("scopa", "sdk", "search", "env")
-
-
-def house_versions(name: str) -> dict[int, Path]:
-    """The script of each version of a house bot, by its number. The last is the newest."""
-    return dict(enumerate([*_EARLIER.get(name, ()), HOUSE_BOTS[name]], 1))
 
 
 def is_compiled() -> bool:
@@ -38,7 +34,7 @@ def library_digest() -> str:
     digest = hashlib.sha256()
     for package in BOT_LIBRARY:
         for path in sorted((_PACKAGE / package).iterdir()):
-            if path.suffix in (".py", ".json", ".bin"):
+            if path.suffix in (".py", ".bin"):
                 digest.update(path.read_bytes())
     return digest.hexdigest()
 

@@ -10,8 +10,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.entrants.first_release import EXECUTABLE_MAGIC
-
 LANGUAGE_OF = {
     ".py": "python",
     ".ipynb": "python",
@@ -22,6 +20,7 @@ LANGUAGE_OF = {
     ".go": "go",
 }
 SOURCE_SUFFIXES = tuple(LANGUAGE_OF)
+_EXECUTABLE_MAGIC = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _BUILD_PRODUCTS = {".class", ".o", ".so", ".dylib", ".node"}
 _OTHER_PEOPLES = {"node_modules", "vendor", "site-packages", "CMakeFiles"}
 _TEST = re.compile(r"(?i:(?:.*[_.-])?(?:tests?|spec)|tests?[_.-].*|conftest|__tests__)|.*[a-z]Tests?|Test[A-Z].*")
@@ -72,6 +71,28 @@ def read_source(file: Path) -> str:
             return ""
     with file.open("rb") as opened:
         return opened.read(_MAX_TEXT).decode("utf-8-sig", errors="replace")
+
+
+def is_program(file: Path) -> bool:
+    """Whether it is source code or an executable. A notebook may be only a report, so it does not count."""
+    suffix = file.suffix.lower()
+    if suffix in SOURCE_SUFFIXES:
+        return suffix != ".ipynb"
+    with file.open("rb") as opened:
+        return opened.read(4).startswith(_EXECUTABLE_MAGIC)
+
+
+def conventional_file(folder: Path) -> SourceFile | None:
+    """The file at the top of the folder that the names alone point to: bot.* or main.*, or the only program."""
+    programs = [path for path in sorted(folder.iterdir()) if path.is_file() and is_program(path)]
+    by_name = {path.name.lower(): path for path in programs}
+    names = [f"{stem}{suffix}" for suffix in SOURCE_SUFFIXES for stem in ("bot", "main")]
+    named = [by_name[name] for name in names if name in by_name]
+    if named:
+        return _examine(folder, Path(named[0].name))
+    if len(programs) == 1:
+        return _examine(folder, Path(programs[0].name))
+    return None
 
 
 def survey(folder: Path) -> list[SourceFile]:
@@ -134,9 +155,8 @@ def _examine(folder: Path, path: Path) -> SourceFile | None:
         return SourceFile(path, language, text, has_main, says_ready(text))
     if suffix == ".jar":
         return SourceFile(path, None, "", has_main=True, says_ready=False)
-    with (folder / path).open("rb") as file:
-        if suffix in _BUILD_PRODUCTS or not file.read(4).startswith(EXECUTABLE_MAGIC):
-            return None
+    if suffix in _BUILD_PRODUCTS or not is_program(folder / path):
+        return None
     return SourceFile(path, None, "", has_main=True, says_ready=says_ready(read_source(folder / path)))
 
 

@@ -5,6 +5,7 @@ import shlex
 import sys
 import tomllib
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from arena.entrants.manifest import Recipe
@@ -21,48 +22,33 @@ _COMPILE_CPP = ("c++", "-O2", "-std=c++20", "-pthread", "-o", _BINARY)
 _COMPILE_JAVA = ("javac", "-encoding", "UTF-8", "-d", ".")
 
 
-def plain_recipe(folder: Path, main: Path) -> Recipe:
-    """Runs `main`, built with every source of its kind at the top of the folder, and with nothing else."""
-    script = _argument(main)
-
-    def at_top(*suffixes: str) -> list[str]:
-        return [f"./{path.name}" for path in sorted(folder.iterdir()) if path.suffix.lower() in suffixes]
-
-    match main.suffix.lower():
-        case ".py" if list(folder.iterdir()) == [folder / main]:
-            return Recipe(("python", "-P", script))  # -P: a lone random.py or json.py must not import itself
-        case ".py":
-            return Recipe(("python", script))
-        case ".ipynb":
-            return Recipe(("python", "-P", "-m", "arena_notebook", script))
-        case ".js" | ".mjs" | ".cjs":
-            return Recipe(("node", script))
-        case ".jar":
-            return Recipe(("java", "-jar", script))
-        case ".c":
-            return Recipe((f"./{_BINARY}",), (*_COMPILE_C, *at_top(".c"), "-lm"))
-        case ".cpp" | ".cc":
-            return Recipe((f"./{_BINARY}",), (*_COMPILE_CPP, *at_top(".cpp", ".cc")))
-        case ".java":
-            return Recipe(("java", "-cp", ".", _java_class(folder / main)), (*_COMPILE_JAVA, *at_top(".java")))
-    return Recipe((*interpreter_of(folder / main), f"./{main}"))
-
-
-def project_recipe(folder: Path, main: SourceFile, files: Sequence[SourceFile]) -> Recipe:
+def recipe_for(folder: Path, main: SourceFile, files: Sequence[SourceFile]) -> Recipe:
     """Runs `main`, built with the sources that it may need wherever they lie, but no test and no other program."""
-    if main.language == "java":
-        return _java(folder, main, [file for file in files if file.language == "java"])
-    sources = [file for file in files if file.language == main.language and (file is main or not file.has_main)]
+    kin = [file for file in files if file.language == main.language]
+    if main not in kin:  # it is named like a test
+        kin.append(main)
+    sources = [file for file in kin if file == main or not file.has_main]
     match main.language:
+        case "python":
+            return _python(folder, main)
+        case "javascript":
+            return Recipe(("node", _argument(main.path)))
+        case "java":
+            return _java(folder, main, kin)
         case "c":
             return _c(folder, main, sources)
         case "rust":
             return _rust(folder, main.path)
         case "go":
             return _go(folder, main.path, [file.path for file in sources])
-        case "python" if main.path.suffix.lower() == ".py" and (package := _top_package(folder, main)):
-            return Recipe(("python", "-P", "-m", "arena_package", str(main.path), package))
-    return plain_recipe(folder, main.path)
+    if main.path.suffix.lower() == ".jar":
+        return Recipe(("java", "-jar", _argument(main.path)))
+    return script_recipe(folder, main.path)
+
+
+def script_recipe(folder: Path, script: Path) -> Recipe:
+    """Runs an executable, or a script by its #! line."""
+    return Recipe((*interpreter_of(folder / script), f"./{script}"))
 
 
 def interpreter_of(script: Path) -> list[str]:
@@ -100,15 +86,34 @@ def _argument(path: Path) -> str:
     return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
+def _python(folder: Path, main: SourceFile) -> Recipe:
+    script = _argument(main.path)
+    if main.path.suffix.lower() == ".ipynb":
+        return Recipe(("python", "-P", "-m", "arena_notebook", script))
+    if package := _top_package(folder, main):
+        return Recipe(("python", "-P", "-m", "arena_package", str(main.path), package))
+    if list(folder.iterdir()) == [folder / main.path]:
+        return Recipe(("python", "-P", script))  # -P: a lone random.py or json.py must not import itself
+    return Recipe(("python", script))
+
+
 def _top_package(folder: Path, main: SourceFile) -> str | None:
     """A name for the entry's top folder, unless `main` can simply be run by its path."""
     own = {path.stem for path in folder.iterdir()}
     imports = re.findall(r"^(?:from|import) (\w*)(?:\.| import )(\w*)", main.text, re.MULTILINE)
     missing = (top for top, inner in imports if inner in own and top not in (*own, *sys.stdlib_module_names, "arena"))
-    name = next(missing, None)
+    # `from torch import nn` means the installed package, even beside an nn.py.
+    name = next((top for top in missing if top not in _installed_packages()), None)
     reachable = {path.stem for parent in main.path.parents[1:] for path in (folder / parent).iterdir()}
     needs_help = name is not None or any(not top or top in reachable for top, _ in imports)
     return name or "bot_package" if needs_help else None
+
+
+@cache
+def _installed_packages() -> frozenset[str]:
+    from importlib.metadata import packages_distributions  # slow, and seldom needed
+
+    return frozenset(packages_distributions())
 
 
 def _nearest(main: Path, paths: Iterable[Path]) -> list[Path]:

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.first_release import is_program
 from arena.entrants.imported import is_imported
 from arena.entrants.names import distinct_names, origin_for
 from arena.entrants.private_paths import PrivatePaths
-from arena.entrants.programs import SOURCE_SUFFIXES
+from arena.entrants.programs import SOURCE_SUFFIXES, is_program
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import InputError

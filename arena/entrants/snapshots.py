@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import IO
 
 from arena.entrants.archives import Opener, Parts, is_archive, unpack
-from arena.entrants.first_release import is_program
 from arena.entrants.manifest import is_manifest
-from arena.entrants.programs import read_source, says_ready
+from arena.entrants.programs import is_program, read_source, says_ready
 from arena.errors import InputError
 from arena.units import show_size
 
@@ -161,7 +160,7 @@ def _is_marked(folder: Path) -> bool:
 
 
 def _unpack_whole(archive: Path, snapshot: _Snapshot, target: Path, label: str) -> _Snapshot:
-    """Release 1.0 kept a virtual environment in an archive, and versions rest on that. So it goes only if it must."""
+    """A virtual environment in an archive counts towards the version, so it is left out only if it passes a limit."""
     try:
         unpack(archive, _is_wanted, snapshot.add)
     except _TooLarge:
@@ -176,7 +175,7 @@ def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> Non
     for nesting in count():
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         archives = list(filter(is_archive, files))
-        if not archives or any(is_program(path) or is_manifest(path) or _is_newer_code(path) for path in files):
+        if not archives or any(map(_may_be_the_bot, files)):
             return
         if nesting == MAX_NESTING:
             raise InputError(f"{label} passes the limit of {MAX_NESTING} archives within archives")
@@ -196,9 +195,10 @@ def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> Non
                 raise InputError(f"{archive.name} holds a folder with the name of a file beside it") from None
 
 
-def _is_newer_code(file: Path) -> bool:
-    """In a language that `is_program` does not know. A notebook may be only a report."""
-    return file.suffix in (".rs", ".go", ".cjs", ".cxx") or (file.suffix == ".ipynb" and says_ready(read_source(file)))
+def _may_be_the_bot(file: Path) -> bool:
+    if file.suffix == ".ipynb":
+        return says_ready(read_source(file))
+    return is_program(file) or is_manifest(file)
 
 
 def _unwrap(folder: Path) -> None:

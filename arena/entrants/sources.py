@@ -4,15 +4,13 @@ import glob
 import os
 import shlex
 import unicodedata
-from collections.abc import Collection
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS, house_versions
+from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS, HOUSE_NUMBERS
 from arena.entrants.submissions import own_name, submitted_bots, versions_of
-from arena.entrants.versions import house_version
 from arena.errors import InputError
 from arena.game import Game
 from arena.text import one_line, suggestion
@@ -63,38 +61,25 @@ def find_bots(reference: str, base: Path = Path()) -> list[Source]:
 
 
 def find_house_bot(reference: str) -> Source | None:
-    """The house bot called NAME@VERSION, or the newest version of NAME."""
+    """The house bot called NAME or NAME@VERSION."""
     name, at, number = reference.partition("@")
     if name not in HOUSE_BOTS or (at and not number.isdecimal()):
         return None
-    path = _numbered(name, house_versions(name), number) if at else HOUSE_BOTS[name]
-    return Source(path, reference, is_house=True)
-
-
-def as_begun(source: Source, stored: Collection[tuple[str, str]]) -> Source:
-    """A house bot's plain name means the version that is `stored`, given each stored bot's origin and version."""
-    if source.is_house and source.origin in HOUSE_BOTS:
-        for path in house_versions(source.origin).values():
-            if (source.origin, house_version(path, source.args)) in stored:
-                return replace(source, path=path)
-    return source
-
-
-def earlier_version(source: Source) -> str | None:
-    """NAME@VERSION if this is a house bot that has a newer version."""
-    name = source.default_name.partition("@")[0]
-    earlier = list(house_versions(name).items())[:-1] if source.is_house else []
-    return next((f"{name}@{number}" for number, path in earlier if path == source.path), None)
+    if at and int(number) != HOUSE_NUMBERS[name]:
+        raise InputError(
+            f"{reference} is not in this release, which has only {name}@{HOUSE_NUMBERS[name]}: write `{name}` instead"
+        )
+    return Source(HOUSE_BOTS[name], reference, is_house=True)
 
 
 def for_game(source: Source, game: Game) -> Source:
     """A house bot's name means the one that plays this game."""
     if not source.is_house:
         return source
-    name, earlier = source.default_name.partition("@")[0], earlier_version(source)
-    if refusal := game.refusal_of(name) or (earlier and game.refusal_of(earlier)):
-        raise InputError(refusal)
-    return source if earlier else replace(source, path=BOTS_FOLDER / game.house_bots[name])
+    name = source.default_name.partition("@")[0]
+    if name not in game.house_bots:
+        raise InputError(f"{name} does not play {game.name}: only `random` does")
+    return replace(source, path=BOTS_FOLDER / game.house_bots[name])
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:
@@ -120,7 +105,7 @@ def _every_version(reference: str) -> list[Source]:
     if not first.endswith("@*") or (args and not args[0].startswith("-")):
         return []
     if name in HOUSE_BOTS:
-        return [Source(path, f"{name}@{number}", args, is_house=True) for number, path in house_versions(name).items()]
+        return [Source(HOUSE_BOTS[name], f"{name}@{HOUSE_NUMBERS[name]}", args, is_house=True)]
     submitted = submitted_bots()
     if name not in submitted:
         return []

@@ -14,10 +14,8 @@ _HOUSE_VERSIONS = {
     "greedy": ("59bd2e4b1a47a41a1cb6ec84463b6ce8", _RULE_BASED),
     "expert": ("b03f72e4b7afaff5e1366d749d88e632", _RULE_BASED),
     "ismcts": ("beb25af5107cbd18c52b2037a5eb470e", _SEARCHING),
-    "champion_1": ("c3c9f7cb45ad8548da1e6a7fdc011dbb", _SEARCHING),
     "champion": ("champion", "2"),
 }
-REFUSED = "refused"
 _NO_FILES = hashlib.sha256().hexdigest()[:32]
 
 
@@ -31,6 +29,6 @@ def house_version(script: Path, args: Sequence[str]) -> str:
     return version_of(content, args, detail)
 
 
-def refused_version(args: Sequence[str], reason: str = REFUSED) -> str:
-    """The version of an entry that is no bot. Only release 1.0 gave the reason, which tied it to its wording."""
-    return version_of(_NO_FILES, args, reason)
+def refused_version(args: Sequence[str]) -> str:
+    """The version of an entry that is no bot."""
+    return version_of(_NO_FILES, args, "refused")

@@ -16,7 +16,6 @@ from arena.entrants.build import build, build_name, cache_build, missing_program
 from arena.entrants.candidates import Ranks, candidates_in, choose
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
-from arena.entrants.first_release import possible_refusals
 from arena.entrants.house import copy_library
 from arena.entrants.imported import is_imported
 from arena.entrants.manifest import MANIFEST, Recipe
@@ -26,7 +25,7 @@ from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
 from arena.entrants.submissions import SUBMITTED, is_submitted
 from arena.entrants.toolchains import is_toolchain
-from arena.entrants.versions import REFUSED, house_version, refused_version, version_of
+from arena.entrants.versions import house_version, refused_version, version_of
 from arena.errors import HostError, InputError
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
@@ -51,8 +50,6 @@ class Entrant(Struct, frozen=True):
     args: tuple[str, ...]
     defect: str | None = None
     """Why its files are not a bot."""
-    refused_versions: frozenset[str] = frozenset()
-    """The versions under which this release or an earlier one would have stored it, had it been refused."""
     is_house: bool = False
 
 
@@ -112,13 +109,11 @@ class Workspace:
         """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
         incoming, label = self.root / "incoming", source.path.name
         declared_name = defect = None
-        refusals: list[str] = []
         self._entered.add(source.path.resolve())
         try:
             take_snapshot(
                 source.path, incoming, [*(private.within(source.path) if private else ()), SUBMITTED.resolve()]
             )
-            refusals += possible_refusals(incoming, label)
             content = content_hash(incoming)
             version = version_of(content, source.args)
             if repair(incoming):
@@ -126,7 +121,6 @@ class Workspace:
             ranks = self._candidates[content] = self._candidates.get(content) or candidates_in(incoming, label)
             declared_name = next((rank[0].recipe.name for rank in ranks if rank[0].recipe.name), None)
         except InputError as error:
-            refusals += [str(error), *(() if refusals else possible_refusals(incoming, label))]
             defect = one_line(". ".join(filter(None, (encoding_advice(incoming), str(error)))), 400)
             shutil.rmtree(incoming)
             if not source.from_pattern:
@@ -138,8 +132,7 @@ class Workspace:
         if is_submitted(source.path) or is_imported(source.path):  # it keeps the name that it was given then
             declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)
-        if_refused = frozenset(refused_version(source.args, one_line(why, 300)) for why in (REFUSED, *refusals))
-        entrant = Entrant(name, version, content, source.args, defect, if_refused, source.is_house)
+        entrant = Entrant(name, version, content, source.args, defect, source.is_house)
         if self.snapshot_of(entrant).exists():
             shutil.rmtree(incoming)
         else:

@@ -168,10 +168,6 @@ class Game(GameRules):
         options = ", ".join(f"{option}: {str(value).lower()}" for option, value in self.options.items())
         return f"{self.title} ({options})" if options else self.title
 
-    def refusal_of(self, house_bot: str) -> str | None:
-        """Why one of the arena's house bots cannot play this, if it cannot."""
-        return None if house_bot in self.house_bots else f"{house_bot} does not play {self.name}: only `random` does"
-
     # Playing and storing
 
     def start_session(self, key: bytes, half: int) -> Session:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.sources import Source, as_begun, find_bot, for_game
+from arena.entrants.sources import Source, find_bot, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.referee.faults import Fault
@@ -79,7 +79,7 @@ def _source(recording: Recording, reference: str | None) -> Source:
         return find_bot(reference)
     bot = recording.bot
     try:
-        return as_begun(replace(find_bot(bot.source), args=bot.args, name=bot.name), {(bot.source, bot.version)})
+        return replace(find_bot(bot.source), args=bot.args, name=bot.name)
     except InputError:
         where = shlex.quote(bot.source)
         raise InputError(f"{bot.name} is no longer at {where}: say where it is with --bot") from None

@@ -5,7 +5,7 @@ import json
 from typing import Literal, NamedTuple
 
 from arena import SCHEMA
-from arena.entrants.house import HOUSE_BOTS, house_versions
+from arena.entrants.house import HOUSE_BOTS, HOUSE_NUMBERS
 from arena.entrants.sources import Source, find_bot, path_source
 from arena.entrants.submissions import origin_of, submitted_bots, versions_of
 from arena.entrants.workspace import Workspace
@@ -33,7 +33,7 @@ def list_bots() -> list[Listed]:
 def _house(workspace: Workspace, source: Source) -> Listed:
     about = ast.get_docstring(ast.parse(source.path.read_bytes())) or ""
     name, version = source.default_name, workspace.enter(source).version
-    return Listed(name, "house", version, list(house_versions(name)), None, about.partition(".")[0])
+    return Listed(name, "house", version, [HOUSE_NUMBERS[name]], None, about.partition(".")[0])
 
 
 def _submitted(workspace: Workspace, source: Source) -> Listed:

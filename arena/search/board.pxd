@@ -22,8 +22,6 @@ cdef class Board:
     cdef readonly Bits later_hands[10]
     cdef readonly int scope[2]
     cdef readonly int last_capture, seat, remaining, last_seat, stock
-    cdef public int shown[4]
-    cdef public int passed[4]
     cdef public Bits hints[4]
     cdef readonly bint ace_sweeps, ace_scopa, ace_takes_itself, ace_takes_only_ace, napula
 
@@ -40,7 +38,6 @@ cdef class Board:
     cdef void apply(self, Bits move) noexcept
     @cython.locals(seat=int)
     cdef void _deal_again(self) noexcept
-    @cython.locals(rank_bit=int, sums=int)
     cpdef void apply_and_note(self, Bits move) noexcept
     @cython.locals(card=int, take=Bits, left=Bits, prized=Bits, hints=Bits, total=int, level=int, cards=Bits)
     cdef inline Bits _hints_after(self, Bits move, int sums) noexcept

@@ -69,15 +69,13 @@ class Board:
         self.ace_takes_itself = state.rules.ace_takes_itself
         self.ace_takes_only_ace = state.rules.ace_takes_only_ace
         self.napula = state.rules.napula
-        self.shown: list[int] = bits.zeros(4)
-        self.passed: list[int] = bits.zeros(4)
         self.hints: list[int] = bits.zeros(4)
         return self
 
     def copy(self) -> Board:
         twin = Board()
-        twin.hands, twin.shown, twin.passed = bits.zeros(4), bits.zeros(4), bits.zeros(4)
-        twin.piles, twin.scope, twin.hints = bits.zeros(2), bits.zeros(2), bits.zeros(4)
+        twin.hands, twin.hints = bits.zeros(4), bits.zeros(4)
+        twin.piles, twin.scope = bits.zeros(2), bits.zeros(2)
         if self.stock:  # without one, nothing reads them
             twin.later_hands = bits.zeros(MAX_LATER_HANDS)
         twin.become(self)
@@ -86,8 +84,6 @@ class Board:
     def become(self, other: Board) -> None:
         for seat in range(4):
             self.hands[seat] = other.hands[seat]
-            self.shown[seat] = other.shown[seat]
-            self.passed[seat] = other.passed[seat]
             self.hints[seat] = other.hints[seat]
         for team in range(2):
             self.piles[team] = other.piles[team]
@@ -159,17 +155,8 @@ class Board:
             self.hints[seat] = 0
 
     def apply_and_note(self, move: int) -> None:
-        """`apply`, noting what an onlooker learns about the seat's hand.
-
-        `hints` has four bits for each rank. `champion@1` reads the ranks that were `shown` and `passed` up instead.
-        """
-        rank_bit = 2 << (move >> 42)
-        sums = self.sums(self.table)
-        self.hints[self.seat] = self._hints_after(move, sums)
-        if not move & bits.DECK:
-            self.shown[self.seat] |= rank_bit
-            self.passed[self.seat] |= sums
-        self.passed[self.seat] &= ~rank_bit
+        """`apply`, noting what an onlooker learns about the seat's hand. `hints` has four bits for each rank."""
+        self.hints[self.seat] = self._hints_after(move, self.sums(self.table))
         self.apply(move)
 
     def _hints_after(self, move: int, sums: int) -> int:

@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
-"""What the networks of `champion@2` see: a few dozen active features out of some thousands.
+"""What the champion's networks see: a few dozen active features out of some thousands.
 
 Seats and teams are counted from the seat on turn. Any change here needs new weights: see training/train_champion.py.
 """

@@ -93,7 +93,7 @@ def replayed(view: View) -> tuple[Board, list[tuple[Board, int]]]:
         board, past = _replay(_rewound(state, history[start:], last_capture), history[start:])
     except ValueError as error:
         raise ValueError(f"the view's history does not lead to its position: {error}") from None
-    now.shown, now.passed, now.hints = board.shown, board.passed, board.hints
+    now.hints = board.hints
     return now, past
 
 

@@ -19,7 +19,7 @@ class Lookahead:
         self,
         board: Board,
         policy: Policy,
-        critic: Critic | None,
+        critic: Critic,
         plays: int,
         exact_cards: int,
         goal: Goal,
@@ -42,14 +42,14 @@ class Lookahead:
         trial.apply_and_note(move)
         last = min(max(trial.remaining - self._plays, self._exact_cards), trial.remaining)
         opinion = 0.0
-        if self._critic_share and self._critic is not None:
+        if self._critic_share:
             for remaining in range(trial.remaining, last - 1, -1):
                 self._policy.play_until(trial, remaining, self._clock)
                 opinion += self._critic.value(trial) / (world.remaining - last)
         self._policy.play_until(trial, last, self._clock)
         if self._clock.expired:
             return 0.0
-        if last > self._exact_cards and self._critic is not None:
+        if last > self._exact_cards:
             ending = self._critic.value(trial)
         else:
             ending = self._solver.value(trial, -1e9, 1e9)

@@ -2,7 +2,6 @@ cimport cython
 cimport arena.search.c_layers as layers
 from arena.search.board cimport Board
 from arena.search.features cimport Features
-from arena.search.policy cimport Policy
 
 @cython.final
 cdef class Network:
@@ -15,13 +14,6 @@ cdef class Network:
 
     cdef inline void share(self, Features features) noexcept
     cdef inline double output(self, Features features) noexcept
-
-cdef class Policy2(Policy):
-    cdef Network _network
-    cdef Features _features
-
-    @cython.locals(index=int)
-    cdef void _rate_each(self, Board board) noexcept
 
 @cython.final
 cdef class Critic:

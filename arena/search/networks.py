@@ -1,12 +1,11 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
-"""The two networks of `champion@2`. The policy sees one hand and rates moves; the critic sees all and rates a board."""
+"""The champion's kind of network, and the critic, which sees every hand and rates a board."""
 
 from collections.abc import Sequence
 
 from arena.search import bits, layers
 from arena.search.board import Board
 from arena.search.features import Features
-from arena.search.policy import Policy
 
 
 class Network:
@@ -25,20 +24,6 @@ class Network:
     def output(self, features: Features) -> float:
         layers.add_rows(self._units, self._shared, self._rows, features.active, features.size)
         return layers.output(self._units, self._dense)
-
-
-class Policy2(Policy):
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self._network = network
-        self._features = Features()
-
-    def _rate_each(self, board: Board) -> None:
-        self._features.read_position(board)
-        self._network.share(self._features)
-        for index in range(self.moves.size):
-            self._features.read_move(board, self.moves.items[index])
-            self.ratings[index] = self._network.output(self._features)
 
 
 class Critic:

@@ -13,7 +13,7 @@ from arena.search.lookahead import Lookahead
 from arena.search.race import Race
 from arena.search.tree import Tree
 from arena.search.tuning import tuning_for
-from arena.search.weights import networks_for
+from arena.search.weights import VERSION, check_version, networks_for
 
 _UNLIMITED = 2**62
 
@@ -35,20 +35,21 @@ def ismcts(view: View, *, iterations: int | None = None, think: float | None = N
 
 
 def best_play(
-    view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0, version: int = 1
+    view: View, *, iterations: int | None = None, think: float | None = None, seed: int = 0, version: int = VERSION
 ) -> Play:
-    """The play of `champion@VERSION`. It stops as `ismcts` does, or once the choice is clear.
+    """The play of `champion`. It stops as `ismcts` does, or once the choice is clear.
 
-    An iteration is one playout. Version 1 raises `ValueError` under rules with a stock or two players.
+    An iteration is one playout.
 
     >>> from arena.sdk import position
-    >>> str(best_play(position(hand="7d 9b", table="3c 4s"), iterations=20, version=2))
+    >>> str(best_play(position(hand="7d 9b", table="3c 4s"), iterations=20))
     '7d taking 3c 4s'
     """
     clock, limit = _clock(view, think), _limit(iterations)
-    policy, critic = networks_for(view.rules, version)
+    check_version(version)
+    policy, critic = networks_for(view.rules)
     board, past = replayed(view)
-    tuning = tuning_for(view.rules, board.remaining, version)
+    tuning = tuning_for(view.rules, board.remaining)
     ranking = policy.ranking(board)
     if board.remaining > tuning.searched_cards:
         return play_of(ranking[0][1])
@@ -58,17 +59,16 @@ def best_play(
     return play_of(Race(ranking, belief, lookahead, tuning, clock).run(limit))
 
 
-def rate_plays(view: View, *, version: int = 1) -> dict[Play, float]:
+def rate_plays(view: View, *, version: int = VERSION) -> dict[Play, float]:
     """The policy's opinion, with no search: each legal play and the points it gives away, the best first.
 
-    Version 1 raises `ValueError` under rules with a stock or two players.
-
     >>> from arena.sdk import position
-    >>> [str(play) for play in rate_plays(position(hand="7d 9b", table="3c 4s"), version=2)]
+    >>> [str(play) for play in rate_plays(position(hand="7d 9b", table="3c 4s"))]
     ['7d taking 3c 4s', '9b taking nothing']
     """
     check_view(view)
-    policy, _ = networks_for(view.rules, version)
+    check_version(version)
+    policy, _ = networks_for(view.rules)
     board, _ = replayed(view)
     return {play_of(move): loss for loss, move in policy.ranking(board)}
 

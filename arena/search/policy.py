@@ -1,13 +1,17 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
-"""What the champion's policies share. A policy rates a seat's moves in points, without seeing the other hands."""
+"""The champion's policy, which rates a seat's moves in points, without seeing the other hands."""
 
 from arena.search import bits
 from arena.search.board import MAX_MOVES, Board, Moves
 from arena.search.clock import Clock
+from arena.search.features import Features
+from arena.search.networks import Network
 
 
 class Policy:
-    def __init__(self) -> None:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._features = Features()
         self.moves = Moves()
         self.ratings = bits.zeros(MAX_MOVES)
 
@@ -25,7 +29,11 @@ class Policy:
         return best
 
     def _rate_each(self, board: Board) -> None:
-        raise NotImplementedError
+        self._features.read_position(board)
+        self._network.share(self._features)
+        for index in range(self.moves.size):
+            self._features.read_move(board, self.moves.items[index])
+            self.ratings[index] = self._network.output(self._features)
 
     def ranking(self, board: Board) -> list[tuple[float, int]]:
         """Each move after the points it is thought to lose against the best one, which comes first."""

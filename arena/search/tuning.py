@@ -1,4 +1,4 @@
-"""The constants of the champion's search, in each of its versions."""
+"""The constants of the champion's search."""
 
 from typing import NamedTuple
 
@@ -49,28 +49,21 @@ class Tuning(NamedTuple):
     """The part of a playout's value that is the critic's mean opinion on the way, which is less noisy than the end."""
 
 
-def tuning_for(rules: Rules, cards: int, version: int) -> Tuning:
+def tuning_for(rules: Rules, cards: int) -> Tuning:
     """For a move with so many cards still to be played."""
-    if version == 1:
-        return _first(cards)
-    return _second_in_scopa(cards, rules.players) if family_of(rules) == "scopa" else _second(cards)
+    return _in_scopa(cards, rules.players) if family_of(rules) == "scopa" else _in_scopone(cards)
 
 
 def policy_share(cards: int) -> float:
     """The share of this program's moves that are simply the policy's best. It follows the policy loosely in the rest.
 
-    The figures were fitted to its own play with `_second`.
+    The figures were fitted to its own play with `_in_scopone`.
     """
     return 1.0 if cards > _SEARCHED_CARDS else 0.7 if cards > 24 else 0.2 if cards > 16 else 0.0
 
 
-def _first(cards: int) -> Tuning:
-    """This version is released, so nothing here may change."""
-    partner, opponent = Looseness(0.25, 0.25, 0.02), Looseness(0.38, 0.38, 0.06)
-    return Tuning(partner, opponent, 8, TO_THE_END, 12 if cards <= 28 else 8, cards * cards / 7.0, 15.0, 2.5)
-
-
-def _second(cards: int) -> Tuning:
+def _in_scopone(cards: int) -> Tuning:
+    """With four players and no stock, whether or not an ace sweeps."""
     return Tuning(
         partner=Looseness(0.17, 0.42, 0.02, same_program=0.9),
         opponent=Looseness(0.15, 0.42, 0.03, same_program=0.1),
@@ -86,7 +79,7 @@ def _second(cards: int) -> Tuning:
     )
 
 
-def _second_in_scopa(cards: int, players: int) -> Tuning:
+def _in_scopa(cards: int, players: int) -> Tuning:
     """With a stock or two players, a play tells little about a hand, so every move is searched."""
     partner, opponent = Looseness(0.09, 0.42, 0.01), Looseness(0.17, 0.45, 0.03)
     exact_cards = 8 if players == 4 else 6

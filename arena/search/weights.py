@@ -1,9 +1,7 @@
-"""The files of trained weights. Each version of the champion has one for each family of rules that it plays."""
+"""The files of trained weights. The champion has one for each family of rules."""
 
-import json
 import struct
 import zlib
-from binascii import a2b_base64
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -12,10 +10,10 @@ from typing import NamedTuple
 from arena.scopa import Rules
 from arena.search import layers
 from arena.search.features import POLICY_FEATURES
-from arena.search.networks import Critic, Network, Policy2
+from arena.search.networks import Critic, Network
 from arena.search.policy import Policy
-from arena.search.policy_1 import UNITS, Policy1
 
+VERSION = 2
 _DENSE = struct.Struct(f"<{layers.UNITS * (layers.HIDDEN + 1) + layers.HIDDEN}h")
 
 
@@ -42,30 +40,20 @@ def family_of(rules: Rules) -> str:
     return "assi" if rules.ace_sweeps else "scopone"
 
 
-def networks_for(rules: Rules, version: int) -> tuple[Policy, Critic | None]:
-    """Raises `ValueError` for a version that does not exist, or that was not trained for these rules."""
-    if version not in (1, 2):
-        raise ValueError(f"version is 1 or 2, not {version!r}")
-    if version == 2:
-        return _second(family_of(rules))
-    if family_of(rules) == "scopa":
-        game = f"{rules.players} players" + " with a stock" * rules.has_stock
+def check_version(version: int) -> None:
+    """A bot may name the champion that it was built on, so that it never gets another's weights unawares."""
+    if version != VERSION:
         raise ValueError(
-            f"the policy of champion@1 was trained for 4 players without a stock, and cannot play {game}: "
-            "pass version=2"
+            f"version={version!r} is not in this release, which has only champion@{VERSION}: "
+            f"write version={VERSION}, or leave it out"
         )
-    return _first(family_of(rules)), None
+
+
+def networks_for(rules: Rules) -> tuple[Policy, Critic]:
+    return _networks(family_of(rules))
 
 
 @cache
-def _first(family: str) -> Policy:
-    """The file has the inputs' weights and then the outputs', as little-endian 16-bit integers in base 64."""
-    packed = a2b_base64(json.loads(Path(__file__).with_name(f"weights_1_{family}.json").read_bytes())["weights"])
-    weights = struct.unpack(f"<{len(packed) // 2}h", packed)
-    return Policy1(weights[:-UNITS], weights[-UNITS:])
-
-
-@cache
-def _second(family: str) -> tuple[Policy, Critic]:
+def _networks(family: str) -> tuple[Policy, Critic]:
     policy, critic = unpack(Path(__file__).with_name(f"weights_2_{family}.bin").read_bytes())
-    return Policy2(Network(*policy)), Critic(Network(*critic))
+    return Policy(Network(*policy)), Critic(Network(*critic))

@@ -16,7 +16,7 @@ from arena.search.loading import board_of, check_view, move_of, play_of, replaye
 from arena.search.playout import Playout
 from arena.search.solver import Solver
 from arena.search.tuning import tuning_for
-from arena.search.weights import networks_for
+from arena.search.weights import VERSION, check_version, networks_for
 
 MAX_CARDS_TO_SOLVE = 20
 _STEPS_BETWEEN_WORLDS = 10
@@ -94,13 +94,12 @@ class World:
         Playout(board, self._chance, random_percent).finish(board)
         return _for_team(team, Goal().value(board))
 
-    def policy_playout(self, team: int, *, version: int = 1) -> int:
-        """The team's margin if every seat follows the policy of `champion@VERSION`, seeing only its own hand.
-
-        Version 1 raises `ValueError` under rules with a stock or two players.
-        """
+    def policy_playout(self, team: int, *, version: int = VERSION) -> int:
+        """The team's margin if every seat follows the champion's policy, seeing only its own hand."""
+        check_version(version)
         board = self._board.copy()
-        networks_for(self._rules, version)[0].play_until(board, 0, Clock(math.inf))
+        policy, _ = networks_for(self._rules)
+        policy.play_until(board, 0, Clock(math.inf))
         return _for_team(team, Goal().value(board))
 
     def solve(self, team: int) -> int:
@@ -111,10 +110,10 @@ class World:
         return _for_team(team, solver.value(self._board, -math.inf, math.inf))
 
 
-def worlds(view: View, *, seed: int = 0, infer: bool = False, version: int = 1) -> Iterator[World]:
+def worlds(view: View, *, seed: int = 0, infer: bool = False, version: int = VERSION) -> Iterator[World]:
     """Endless worlds that agree with the view: all equally likely or, with `infer`, as the plays so far suggest.
 
-    `infer` uses the policy of `champion@VERSION`. Version 1 raises `ValueError` with a stock or two players.
+    `infer` uses the champion's policy.
 
     >>> from arena.sdk import position
     >>> world = next(worlds(position(hand="7d 9b", table="3c 4s", rules="scopa"), seed=1))
@@ -122,13 +121,14 @@ def worlds(view: View, *, seed: int = 0, infer: bool = False, version: int = 1) 
     (CardSet('7d 9b'), 2, 30)
     """
     check_view(view)
-    policy = networks_for(view.rules, version)[0] if infer else None
+    check_version(version)
     board, past = replayed(view)
     chance, moves = Chance(seed), Moves()
-    if policy is None:
+    if not infer:
         boards = _shuffled(board, chance)
     else:
-        tuning = tuning_for(view.rules, board.remaining, version)
+        policy, _ = networks_for(view.rules)
+        tuning = tuning_for(view.rules, board.remaining)
         # The partner of a user's bot is no likelier than an opponent to be the champion.
         partner = tuning.partner._replace(same_program=tuning.opponent.same_program)
         boards = _inferred(Belief(board, past, policy, tuning._replace(partner=partner), chance), tuning.first_steps)

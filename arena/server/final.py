@@ -11,7 +11,6 @@ from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import FINAL
 from arena.server.processes import Setup, Status, run_child
 from arena.tournament.config import Config
-from arena.tournament.resuming import with_stored_house_bots
 from arena.tournament.run import run_tournament
 
 _Stored = tuple[Final, list[tuple[str, int | None]]]
@@ -22,8 +21,7 @@ def play(setup: Setup, status: Status) -> None:
     with ServerDatabase(folder) as database:
         with Results(folder) as ladder:
             settings = ladder.database.settings
-            sources = with_stored_house_bots(contest.house, list(ladder.database.bots.values()))
-            house = dict(zip(settings.house, sources, strict=True))
+            house = dict(zip(settings.house, contest.house, strict=True))
             if database.state().finalists is None:
                 _choose_finalists(
                     database, contest.final or Final(), [row.bot for row in ladder.ranking.standings], list(house)

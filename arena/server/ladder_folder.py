@@ -17,7 +17,7 @@ from arena.store.reader import Database
 from arena.store.records import LADDER, Settings
 from arena.store.writer import Entry, Writer
 from arena.text import slug, suggestion
-from arena.tournament.resuming import check_conditions, with_stored_house_bots
+from arena.tournament.resuming import check_conditions
 
 FINAL = "final"
 
@@ -29,8 +29,7 @@ def enter_house(workspace: Workspace, folder: Path, contest: Contest, store: Wri
     workspace.keep_private([*private, *(bot.path for bot in contest.house if not bot.is_house)])
     house = store.settings.house if store and store.settings else ()
     stored = [bot for bot in store.bots() if bot.active and bot.name in house] if store else []
-    sources = with_stored_house_bots(contest.house, stored)
-    entrants = enter_all(workspace, sources, private, {bot.name: bot.source for bot in stored})
+    entrants = enter_all(workspace, contest.house, private, {bot.name: bot.source for bot in stored})
     for entrant in entrants:
         if entrant.defect:
             raise InputError(f"the house's {entrant.name} cannot play: {entrant.defect}")

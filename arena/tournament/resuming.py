@@ -1,70 +1,16 @@
 """Which changes a stored tournament can take."""
 
-import logging
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from arena.entrants.sources import Source, as_begun, earlier_version
-from arena.entrants.workspace import Entrant
 from arena.errors import InputError
 from arena.game.finding import game_difference
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import show_duration, show_size
-
-_TOO_LATE = "it was refused when this tournament began, and the pairings cannot take it in now"
-
-log = logging.getLogger(__name__)
-
-
-def with_stored_house_bots(sources: Sequence[Source], bots: Sequence[BotRecord]) -> tuple[Source, ...]:
-    """A house bot that has had a new version since goes on as the version that these stored bots played."""
-    stored = {(bot.source, bot.version) for bot in bots if bot.active}
-    kept = tuple(as_begun(source, stored) for source in sources)
-    for source, begun in zip(sources, kept, strict=True):
-        if begun != source:
-            log.warning("%s plays as %s here, as it did at the start", source.default_name, earlier_version(begun))
-    return kept
-
-
-def as_stored(
-    entrants: Sequence[Entrant], sources: Sequence[Source], bots: Sequence[BotRecord], *, is_adaptive: bool
-) -> list[Entrant]:
-    """Keep the stored name and version of each entry that has not changed, though this release reads it otherwise.
-
-    An entry that was refused and is now accepted joins in as a new bot, unless the format allows no new ones.
-    """
-    by_version = defaultdict(list)
-    for bot in bots:
-        if bot.active:
-            by_version[bot.version].append(bot)
-    names = {entrant.name for entrant in entrants}
-    kept = []
-    for entrant, source in zip(entrants, sources, strict=True):
-        refused = [bot for version in entrant.refused_versions for bot in by_version[version]]
-        # Failing its name, an entry is known by its file: a release may have read the name from it otherwise.
-        stored = next((bot for bot in refused if bot.name == entrant.name), None) or next(
-            (bot for bot in refused if bot.name not in names and _is_same_file(bot, source)), None
-        )
-        if stored and (entrant.defect or is_adaptive):
-            names.add(stored.name)
-            defect = entrant.defect or _TOO_LATE
-            entrant = replace(entrant, name=stored.name, version=stored.version, defect=defect)
-        elif not source.name and entrant.name not in (known := {bot.name for bot in by_version[entrant.version]}):
-            name = min(known & {source.default_name, source.path.name} - names, default=entrant.name)
-            names.add(name)
-            entrant = replace(entrant, name=name)
-        kept.append(entrant)
-    return kept
-
-
-def _is_same_file(bot: BotRecord, source: Source) -> bool:
-    """The whole contest may have been moved, so only the path's last part has to agree."""
-    return Path(bot.source).name == Path(source.origin).name
 
 
 def check_conditions(stored: Settings, wanted: Settings, folder: Path) -> None:
@@ -93,7 +39,8 @@ def check_resumable(
     if changes:
         raise InputError(
             f"a {stored.format} tournament cannot change once it has begun, because each round's pairings follow from "
-            f"the results so far: {'; '.join(changes)}. Undo that to resume {folder}, or choose another --out"
+            f"the results so far: {'; '.join(changes)}. Undo that to resume {folder}, or choose another --out. "
+            "If an upgrade changed a bot, finish the tournament with the release that began it"
         )
 
 

@@ -24,12 +24,10 @@ from arena.text import count, suggestion
 from arena.tournament.config import MAX_BOTS, Config
 from arena.tournament.director import Director
 from arena.tournament.resuming import (
-    as_stored,
     check_resumable,
     check_retry,
     field_changes,
     needs_new_schedule,
-    with_stored_house_bots,
 )
 from arena.tournament.run_log import Progress, RunLog, log_file
 from arena.tournament.schedulers.catalogue import FORMATS
@@ -66,9 +64,7 @@ def run_tournament(
         store = stack.enter_context(open_writer(folder)) if (folder / FILE_NAME).exists() else None
         private = [folder, *([config.file] if config.file else [])]
         earlier = store.bots() if store else []
-        config = replace(config, bots=with_stored_house_bots(config.bots, earlier))
         entrants = enter_all(workspace, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
-        entrants = as_stored(entrants, config.bots, earlier, is_adaptive=FORMATS[config.format].is_adaptive)
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
         workspace.keep_private([*private, *(bot.path for bot in config.bots if not bot.is_house)])
         if cluster:

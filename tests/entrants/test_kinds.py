@@ -51,13 +51,16 @@ def test_the_entry_plays(workspace, tmp_path, kind):
         {"bot.py": BOT, "bot.yml": "run: python old.py", "old.py": script("1 / 0")},
         {"bot.py": BOT, "bot.yml": "run: python mybot.py", "mybot.py": script("1 / 0")},
         {"bot.py": BOT, "bot.yml": "build: exit 1\nrun: python bot.py"},
-        {"agent.py": BOT, "bot.ipynb": notebook(script("1 / 0")), "main.rs": "fn main() {}"},
+        {"agent.py": BOT, "bot.ipynb": notebook(script("1 / 0"))},
         {"agent.py": BOT, "old.zip": b"PK"},
         {"test.py": BOT, "old/agent.py": script("1 / 0")},
-        {"bot.c": C, "notes/draft.c": "#error"},
+        {"bot.c": C, "old/draft.c": "#error"},
+        {"test.c": C, "old/agent.c": C + "#error"},
+        {"agent.py": BOT, "agent.ipynb": notebook(script("1 / 0"))},
+        {"bot.py": "from numpy import random\nrandom.seed(1)\n" + BOT, "random/notes.txt": ""},
     ],
 )
-def test_what_played_in_the_first_release_runs_the_same_file(workspace, tmp_path, files):
+def test_the_file_that_the_names_point_to_runs(workspace, tmp_path, files):
     assert fault_of(workspace, tmp_path, files) is None
 
 

@@ -176,7 +176,7 @@ def test_a_bots_mistake_is_raised_and_is_no_reward():
         (lambda: make(opponents="gredy"), "greedy"),
         (lambda: make(opponents="greedy --fast"), "no arguments"),
         (lambda: make(opponents="ismcts --depth 3"), "--depth"),
-        (lambda: make(rules="scopa", opponents="champion@1"), "four players"),
+        (lambda: make(opponents="champion@1"), "champion@2"),
         (lambda: env(rules="briscola"), "scopone"),
         (lambda: env(episode="hand"), "match"),
         (lambda: env(render_mode="rgb_array"), "ansi"),

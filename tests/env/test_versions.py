@@ -34,7 +34,7 @@ def test_versions_come_in_order_and_take_arguments(tmp_path, monkeypatch):
     for number in (10, 2):
         write(f"bots/submitted/.versions/mine/{number}/mine.py", script())
     assert names("mine@* --depth 3") == [("mine@2", "--depth", "3"), ("mine@10", "--depth", "3")]
-    assert names("champion@*") == [("champion@1",), ("champion@2",)]
+    assert names("champion@*") == [("champion@2",)]
     assert names("other@*") == []
     with pytest.raises(InputError, match="every version"):
         find_bot("mine@*")
@@ -42,9 +42,9 @@ def test_versions_come_in_order_and_take_arguments(tmp_path, monkeypatch):
     assert [source.path for source in find_bots("mine@*")] == [Path("mine@home.py").absolute()]
 
 
-def test_a_house_bots_plain_name_means_its_newest_version():
-    first, second = find_bot("champion@1 --think 5ms"), find_bot("champion@2")
-    assert (first.is_house, first.args) == (True, ("--think", "5ms"))
-    assert first.path != second.path == find_bot("champion").path
-    with pytest.raises(InputError, match="no version 3"):
-        find_bot("champion@3")
+def test_a_house_bot_has_only_its_newest_version():
+    numbered = find_bot("champion@2 --think 5ms")
+    assert (numbered.is_house, numbered.args, numbered.path) == (True, ("--think", "5ms"), find_bot("champion").path)
+    for reference in ("champion@1", "champion@1 --think 5ms", "champion@3"):
+        with pytest.raises(InputError, match="champion@2"):
+            find_bot(reference)

@@ -102,7 +102,7 @@ def test_what_a_game_lacks_is_left_out_or_refused_by_name(command, tmp_path):
         ("partners", ["run", "mixed.yaml"]),
         ("greedy", ["duel", "greedy", "random", *game]),
         ("target", ["run", "random", "random", "--target", 3, *game]),
-        ("champion@1", ["run", "champion@1", "random", "--rules", "scopa"]),
+        ("champion@2", ["run", "champion@1", "random"]),
     ]:
         assert lacking in command(*arguments, status=2).stderr
     assert not Path("results").exists()

@@ -10,29 +10,33 @@ from pathlib import Path
 import pytest
 from commands import standings
 
-from arena.entrants.sources import path_source
-from arena.entrants.workspace import Workspace
 from arena.results import Results
-from arena.store.reader import Database
 from tournaments import exported
 
 HALF_PLAYED = Path(__file__).with_name("format_1") / "half_played"
 DUEL = "duel-greedy-random-7eb056"
 REFUSED = ["ada.tar.gz", "bea", "cid.ipynb", "dan.rar", "eva"]
+CHANGED = [*REFUSED, "champion"]
+"""That release refused these entries, or refused them under another version, and its champion was champion@1."""
 
 
 def released(name, file):
     return gzip.decompress((HALF_PLAYED / "stored" / name / f"{file}.gz").read_bytes())
 
 
-def resume(command, tmp_path, name, *arguments):
-    """Play on, and require that what was stored is unchanged and that every bot kept its version."""
+def restored(tmp_path, name):
     contest = shutil.copytree(HALF_PLAYED, tmp_path / "contest")
     folder = contest / "results" / name
     folder.mkdir(parents=True)
     for file in (HALF_PLAYED / "stored" / name).glob("results.db*"):
         (folder / file.stem).write_bytes(released(name, file.stem))
     os.chdir(contest)  # the `command` fixture changes back
+    return folder
+
+
+def resume(command, tmp_path, name, *arguments):
+    """Play on, and require that what was stored is unchanged and that every unchanged bot kept its version."""
+    folder = restored(tmp_path, name)
     command("verify", shutil.copytree(folder, tmp_path / "as it was"))
     done = command(*(arguments or ("run", f"{name}.yaml")))
 
@@ -42,11 +46,11 @@ def resume(command, tmp_path, name, *arguments):
     assert len(after) > len(before)
     now, then = standings(folder), json.loads(released(name, "standings.json"))["bots"]
     for row in then:
-        if row["bot"] not in REFUSED or name != "round-robin":
+        if row["bot"] not in CHANGED:
             assert now[row["bot"]]["version"] == row["version"]
     with Results(folder) as results:
         counts = results.matches().set_index("match").rated
-    broken = {*REFUSED, "fay"}
+    broken = {*CHANGED, "fay"}
     assert all(counts[match["match"]] for match in before if broken.isdisjoint(match["seats"]))
     command("verify", folder)
     return folder, now, done
@@ -67,16 +71,13 @@ def test_a_round_robin_resumes(command, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", ["swiss", pytest.param("knockout", marks=pytest.mark.slow)])
-def test_a_format_that_cannot_change_resumes_with_its_refused_entries_benched(command, tmp_path, name):
-    folder, now, _ = resume(command, tmp_path, name)
-    assert {now[bot]["status"] for bot in REFUSED} == {"benched"}
-    with Database.open(folder) as database:
-        meetings = database.meetings()
-    assert (meetings[-1].round, all(meeting.decided_by for meeting in meetings)) == (4, True)
+@pytest.mark.parametrize("name", ["swiss", "knockout"])
+def test_a_format_that_cannot_take_a_changed_bot_names_it_and_keeps_its_matches(command, tmp_path, name):
+    folder = restored(tmp_path, name)
     before = exported(folder)
-    command("run", f"{name}.yaml")
-    assert (exported(folder), standings(folder)) == (before, now)
+    assert "bea has changed" in command("run", f"{name}.yaml", status=2).stderr
+    assert exported(folder) == before
+    command("verify", folder)
 
 
 @pytest.mark.slow
@@ -92,35 +93,30 @@ def test_a_duel_resumes(command, tmp_path):
     assert (json.loads(done.stdout)["verdict"], list(folder.parent.iterdir())) == ("stronger", [folder])
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "version"),
-    [
-        ("a.zip", "PK", "260a5073bffe"),
-        ("a.tgz", "damaged", "78d75bde970d"),
-        ("a/bot.yaml", "build: make", "f5936344d52d"),
-        ("a/bot.yaml", "rnu: a", "5974d549fead"),
-        ("a/bot.yaml", "run: make && ./a", "32c750958091"),
-        ("a/bot.yaml", "run: [a", "52a486196209"),
-    ],
-)
-def test_other_refusals_are_known_by_the_version_that_was_stored(tmp_path, name, content, version):
-    (tmp_path / name).parent.mkdir(exist_ok=True)
-    (tmp_path / name).write_text(content)
-    with Workspace(confined=False) as workspace:
-        entrant = workspace.enter(path_source(tmp_path / Path(name).parts[0], from_pattern=True))
-    assert version in entrant.refused_versions
+def first_champions_version():
+    rows = json.loads(released("round-robin", "standings.json"))["bots"]
+    return next(row["version"] for row in rows if row["bot"] == "champion")
 
 
-def test_a_stored_champion_goes_on_as_the_first_and_a_new_tournament_gets_the_newest(command, tmp_path):
-    folder = tmp_path / "old"
-    folder.mkdir()
-    (folder / "results.db").write_bytes(released("round-robin", "results.db"))
-    (tmp_path / "t.yaml").write_text("rules: {target: 1}\nmatches: 8\nbots: [random, greedy, champion --iterations 20]")
-    (then,) = (row for row in json.loads(released("round-robin", "standings.json"))["bots"] if row["bot"] == "champion")
-    assert "champion@1" in command("run", "t.yaml", "--out", folder).stderr
-    assert [standings(folder)["champion"][key] for key in ("version", "matches")] == [then["version"], 16]
-    match = next(match for match in exported(folder) if match["seats"][0] == "champion")
-    rerun = command("rerun", folder, match["match"], "--seat", 0)
-    assert "changed" not in rerun.stderr + rerun.stdout
-    command("run", "t.yaml", "--matches", 2, "--out", "new")
-    assert standings(tmp_path / "new")["champion"]["version"] != then["version"]
+def test_a_folder_with_the_first_champions_matches_opens_whole(command, tmp_path):
+    folder = restored(tmp_path, "round-robin")
+    then = list(map(json.loads, released("round-robin", "export.jsonl").splitlines()))
+    assert [{key: match[key] for key in then[0]} for match in exported(folder)] == then
+    assert standings(folder)["champion"]["version"] == first_champions_version()
+    match = next(match["match"] for match in then if match["seats"][0] == "champion")
+    assert "champion" in command("replay", folder, match).stdout
+    assert "champion" in command("standings", folder, "--anonymous").stdout
+    assert "changed" in command("rerun", folder, match, "--seat", 0).stderr
+    command("verify", folder)
+    command("report", folder)
+    assert "champion" in (folder / "report" / "index.html").read_text()
+
+
+def test_a_round_robin_that_began_with_the_first_champion_plays_on_with_todays(command, tmp_path):
+    folder = restored(tmp_path, "round-robin")
+    before = exported(folder)
+    Path("t.yaml").write_text("rules: {target: 1}\nmatches: 8\nbots: [random, greedy, champion --iterations 20]")
+    assert "champion has changed" in command("run", "t.yaml", "--out", folder).stderr
+    now = standings(folder)["champion"]
+    assert (now["version"] != first_champions_version(), now["matches"]) == (True, 16)
+    assert [match["seats"] for match in exported(folder)[: len(before)]] == [match["seats"] for match in before]

@@ -1,7 +1,7 @@
 """A house bot's version changes when its play does, and only then.
 
-When a bot is meant to play otherwise, keep its script as an earlier version in arena/entrants/house.py, declare the new
-one in versions.py, and add its line here.
+When a bot is meant to play otherwise, raise its number in arena/entrants/house.py, declare the new version in
+versions.py, and give it its line here.
 """
 
 import hashlib
@@ -13,7 +13,7 @@ import sys
 import pytest
 from games import random_deal
 
-from arena.entrants.house import HOUSE_BOTS, house_versions
+from arena.entrants.house import HOUSE_BOTS, HOUSE_NUMBERS
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
 from arena.scopa import ALL_PRESETS, PRESETS
@@ -23,7 +23,6 @@ PLAY_OF_VERSION = {
     "964b2226820b": "15f7324862206eca",
     "7a7d0e699139": "d0e91ee27fe261f6",
     "78cd55b10f9e": "2701ee1433c445a6",
-    "09c9d86fd3d7": "d0e5a7ccdb7ecd46",
     "77bcd5e8223e": "b116db30aa4593ab",
 }
 # A search by the clock never repeats itself, so its play is pinned at a number of iterations.
@@ -49,12 +48,12 @@ def messages(name, presets):
 def play_of(name, number):
     presets = ALL_PRESETS if number > 1 else PRESETS  # first versions were pinned before there was a stock
     lines = "".join(json.dumps(message) + "\n" for message in messages(name, presets))
-    command = [sys.executable, house_versions(name)[number], *ARGUMENTS.get(name, [])]
+    command = [sys.executable, HOUSE_BOTS[name], *ARGUMENTS.get(name, [])]
     replies = subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
     return hashlib.sha256(str(list(map(json.loads, replies.splitlines()))).encode()).hexdigest()[:16]
 
 
-@pytest.mark.parametrize(("name", "number"), [(name, number) for name in HOUSE_BOTS for number in house_versions(name)])
+@pytest.mark.parametrize(("name", "number"), HOUSE_NUMBERS.items())
 def test_a_version_stands_for_one_way_of_playing(name, number):
     assert PLAY_OF_VERSION[version(f"{name}@{number}")] == play_of(name, number)
 
@@ -67,7 +66,6 @@ def test_no_two_versions_play_alike():
     ("name", "search", "effort"),
     [
         ("ismcts", "ismcts", (4000, None)),
-        ("champion@1", "best_play", (None, 0.05)),
         ("champion@2", "best_play", (None, 0.05)),
     ],
 )
@@ -83,7 +81,7 @@ def test_a_search_bots_default_effort_is_part_of_its_play(name, search, effort, 
 
 
 def test_arguments_give_the_versions_that_they_gave():
-    assert (version("ismcts --iterations 50"), version("champion@1 --think 20ms")) == ("30884f715a94", "dcb56b628ac0")
+    assert (version("ismcts --iterations 50"), version("champion --think 20ms")) == ("30884f715a94", "30fb7d4def50")
 
 
 def test_a_comment_makes_no_new_version(tmp_path, monkeypatch):

@@ -18,11 +18,11 @@ from arena.search.tuning import tuning_for
 from arena.search.weights import networks_for
 
 RULES = Rules()
-POLICY, CRITIC = networks_for(RULES, 2)
+POLICY, CRITIC = networks_for(RULES)
 
 
 def favourite(view):
-    return next(iter(rate_plays(view, version=2)))
+    return next(iter(rate_plays(view)))
 
 
 def played_until(cards, seed, choose=favourite):
@@ -34,7 +34,7 @@ def played_until(cards, seed, choose=favourite):
 
 def champions_guesses(view):
     board, past = replayed(view)
-    belief = Belief(board, past, POLICY, tuning_for(RULES, board.remaining, 2), Chance(0))
+    belief = Belief(board, past, POLICY, tuning_for(RULES, board.remaining), Chance(0))
     belief.walk(200, Clock(math.inf))
     while True:
         belief.walk(24, Clock(math.inf))
@@ -42,7 +42,7 @@ def champions_guesses(view):
 
 
 def users_guesses(view):
-    for world in islice(worlds(view, infer=True, version=2), 0, None, 3):
+    for world in islice(worlds(view, infer=True), 0, None, 3):
         yield [hand.bits for hand in world.hands]
 
 
@@ -66,7 +66,7 @@ def share_explained(view, offset, guesses=champions_guesses):
 def test_a_seats_first_two_plays_are_the_policys_and_later_ones_are_searched():
     def changed(cards):
         views = [played_until(cards, seed) for seed in range(20)]
-        return sum(best_play(view, iterations=400, version=2) != favourite(view) for view in views)
+        return sum(best_play(view, iterations=400) != favourite(view) for view in views)
 
     assert changed(40) == changed(33) == 0
     assert changed(32) > 0
@@ -84,7 +84,7 @@ def test_the_worlds_of_a_users_bot_do_not_take_its_partner_for_the_champion():
 
 
 def test_a_partner_that_plays_badly_is_not_taken_for_the_champion():
-    views = [played_until(32, seed, lambda view: list(rate_plays(view, version=2))[-1]) for seed in range(12)]
+    views = [played_until(32, seed, lambda view: list(rate_plays(view))[-1]) for seed in range(12)]
     assert sum(share_explained(view, 2) for view in views) / 12 < 0.7
 
 

@@ -48,14 +48,8 @@ def test_the_experts_rules(setting, expected):
     assert expert(position(**setting)) == expected
 
 
-def second_policy_alone(view):
-    return best_play(view, think=0, version=2)
-
-
 @pytest.mark.parametrize("preset", ["scopa-dassi", *slow(*list(PRESETS)[1:])])
-@pytest.mark.parametrize(
-    ("upper", "lower"), [(greedy, random_bot), (expert, greedy), (policy_alone, greedy), (second_policy_alone, expert)]
-)
+@pytest.mark.parametrize(("upper", "lower"), [(greedy, random_bot), (expert, greedy), (policy_alone, expert)])
 def test_a_stronger_bot_outscores_a_weaker_one_under_each_preset(upper, lower, preset):
     lead = 0
     for seed in range(4):
@@ -72,7 +66,7 @@ def short_search(view):
 @pytest.mark.parametrize("name", [*list(ORDINARY)[:1], *slow(*list(ORDINARY)[1:])])
 @pytest.mark.parametrize(
     ("upper", "lower"),
-    [(greedy, random_bot), (expert, greedy), (short_search, random_bot), (second_policy_alone, greedy)],
+    [(greedy, random_bot), (expert, greedy), (short_search, random_bot), (policy_alone, greedy)],
 )
 def test_a_stronger_bot_outscores_a_weaker_one_in_ordinary_scopa(upper, lower, name):
     lead, rules = 0, ORDINARY[name]
@@ -95,7 +89,7 @@ def start(name, *arguments, messages=()):
     return subprocess.run(command, input=lines, capture_output=True, text=True, timeout=60, check=False)
 
 
-@pytest.mark.parametrize("name", ["ismcts", "champion_1", "champion"])
+@pytest.mark.parametrize("name", ["ismcts", "champion"])
 def test_with_iterations_a_search_bot_repeats_itself_from_the_match_seed(name):
     turns = [state.view(10**5).message for state in random_deal(3, Rules()) if state.seat == 0 and not state.is_over]
     match = [{"type": "match_start", "seat": 0, "seed": 5}, *turns]

@@ -16,7 +16,8 @@ from arena.search.board import Moves
 from arena.search.chance import Chance
 from arena.search.features import CRITIC_FEATURES, POLICY_FEATURES, Features
 from arena.search.loading import replayed
-from arena.search.networks import Critic, Network, Policy2
+from arena.search.networks import Critic, Network
+from arena.search.policy import Policy
 from arena.search.weights import unpack
 
 TRAINING = Path(__file__).parents[2] / "training"
@@ -67,7 +68,7 @@ def test_training_computes_what_the_champion_plays(monkeypatch):
     for board in boards(1, Rules())[:30]:
         position, *moves = seen_by_the_policy(board)
         ratings = Pass(np.array([policy.rows[position + move].sum(axis=0) for move in moves]), policy.dense).outputs
-        losses = [loss for loss, _ in Policy2(Network(*weights[0])).ranking(board)]
+        losses = [loss for loss, _ in Policy(Network(*weights[0])).ranking(board)]
         assert losses == pytest.approx(sorted(ratings.max() - ratings), abs=0.03)
         features.read_world(board)
         (value,) = Pass(critic.rows[features.active[: features.size]].sum(axis=0)[None], critic.dense).outputs

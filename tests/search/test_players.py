@@ -6,11 +6,10 @@ import random
 import shutil
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
-from games import any_rules, four_whole_hands, random_deal
+from games import any_rules, random_deal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from manual import code_in
@@ -18,24 +17,20 @@ from manual import code_in
 import arena
 from arena.scopa import Play, Rules, View
 from arena.sdk import position
-from arena.search import COMPILED, best_play, clock, duration, ismcts, rate_plays
+from arena.search import COMPILED, best_play, clock, duration, ismcts, rate_plays, worlds
 
-best_play_2 = partial(best_play, version=2)
-NAMES = ["ismcts", "champion@1", "champion@2"]
-searches = pytest.mark.parametrize("search", [ismcts, best_play, best_play_2], ids=NAMES)
+NAMES = ["ismcts", "champion"]
+searches = pytest.mark.parametrize("search", [ismcts, best_play], ids=NAMES)
 
 
 def view_with(cards, time_ms=1000):
     return next(state for state in random_deal(1, Rules()) if state.cards_remaining == cards).view(time_ms)
 
 
-@pytest.mark.parametrize(
-    ("search", "variants"), [(ismcts, any_rules), (best_play, four_whole_hands), (best_play_2, any_rules)], ids=NAMES
-)
+@searches
 @settings(max_examples=12)
-@given(st.integers(0, 10**6), st.data())
-def test_plays_are_legal_and_repeat_from_the_seed(search, variants, seed, data):
-    rules = data.draw(variants)
+@given(st.integers(0, 10**6), any_rules)
+def test_plays_are_legal_and_repeat_from_the_seed(search, seed, rules):
     for state in random_deal(seed, rules):
         if not state.is_over:
             view = state.view(10**6)
@@ -57,7 +52,7 @@ def test_with_no_time_at_all_it_still_plays(search, time_ms):
     assert search(view) in view.legal
 
 
-@pytest.mark.parametrize(("search", "cards"), [(ismcts, 40), (best_play, 40), (best_play_2, 32)], ids=NAMES)
+@pytest.mark.parametrize(("search", "cards"), [(ismcts, 40), (best_play, 32)], ids=NAMES)
 @pytest.mark.parametrize(("time_ms", "think", "allowed_ms"), [(20, 60, 20), (20, None, 20), (1000, 0.005, 7)])
 def test_it_stops_by_the_earlier_of_think_and_the_move_limit(search, cards, time_ms, think, allowed_ms, monkeypatch):
     milliseconds = itertools.count()
@@ -106,7 +101,7 @@ for rules in PRESETS["scopa-dassi"], PRESETS["scopone"]:
 for rules in ALL_PRESETS["scopa-dassi"], ALL_PRESETS["scopone"], ALL_PRESETS["scopa"]:
     state = GameState.of(rules, next(layouts(b"both", rules)))
     while not state.is_over:
-        state.play(best_play(state.view(10**7), iterations=4, version=2))
+        state.play(best_play(state.view(10**7), iterations=4))
     print(state.moves)
 for players, hand_size in (2, 3), (4, 3), (2, None):
     rules = ALL_PRESETS["scopa"]._replace(players=players, hand_size=hand_size)
@@ -133,20 +128,30 @@ def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
     assert plain[1:] == installed[1:]
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_the_policy_rates_every_legal_play_and_puts_a_scopa_first(version):
+def test_the_policy_rates_every_legal_play_and_puts_a_scopa_first():
     view = position(hand="7d 9b 2c", table="3c 4s")
-    ratings = rate_plays(view, version=version)
+    ratings = rate_plays(view)
     assert sorted(ratings, key=view.legal.index) == view.legal
     assert next(iter(ratings.items())) == (Play.of("7d", "3c 4s"), 0)
     assert list(ratings.values()) == sorted(ratings.values())
 
 
-def test_a_users_bot_gets_the_first_weights_unless_it_asks_for_others():
-    view = view_with(30)
-    assert rate_plays(view) == rate_plays(view, version=1) != rate_plays(view, version=2)
-    with pytest.raises(ValueError, match="version is 1 or 2"):
-        rate_plays(view, version=3)
+@pytest.mark.parametrize("rules", ["scopa-dassi", "scopa"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda view, **version: best_play(view, iterations=5, **version),
+        rate_plays,
+        lambda view, **version: next(worlds(view, infer=True, **version)).hands,
+        lambda view, **version: next(worlds(view)).policy_playout(0, **version),
+    ],
+)
+def test_the_version_is_todays_champions_and_no_other(call, rules):
+    view = position(hand="7d 9b 2c", table="3c 4s", rules=rules)
+    assert call(view) == call(view, version=2)
+    for version in (1, 3):
+        with pytest.raises(ValueError, match="version=2"):
+            call(view, version=version)
 
 
 def test_the_manuals_bot_makes_a_scopa():

@@ -5,13 +5,13 @@ from collections import Counter
 from itertools import combinations_with_replacement, islice
 
 import pytest
-from games import ORDINARY, SCOPA, any_rules, four_whole_hands, random_deal, with_a_stock
+from games import ORDINARY, SCOPA, any_rules, random_deal, with_a_stock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.scopa import ALL_PRESETS, DECK, CardSet, GameState, IllegalPlay, Play, Rules
 from arena.sdk import position
-from arena.search import World, best_play, ismcts, rate_plays, worlds
+from arena.search import World, ismcts, worlds
 from arena.search.board import MAX_MOVES
 from arena.search.goal import Goal, MatchGoal
 from arena.search.loading import MAX_REPEATS, board_of, replayed
@@ -130,7 +130,7 @@ def test_playouts_end_as_the_game_can(seed, rules):
 
 
 @settings(max_examples=40)
-@given(seeds, st.tuples(any_rules, st.just(False)) | st.tuples(four_whole_hands, st.just(True)), st.integers(1, 36))
+@given(seeds, st.tuples(any_rules, st.booleans()), st.integers(1, 36))
 def test_sampled_worlds_agree_with_the_view(seed, setting, cards):
     rules, infer = setting
     view = state_with(cards, seed, rules).view()
@@ -162,16 +162,6 @@ def test_every_way_to_share_the_unseen_cards_with_the_stock_is_equally_likely():
     assert sum((count - 50) ** 2 / 50 for count in counts.values()) < 197  # chi-squared, 139 degrees, p = 0.001
 
 
-@pytest.mark.parametrize("rules", ORDINARY.values(), ids=ORDINARY)
-def test_the_policy_refuses_games_that_it_was_not_trained_for(rules):
-    state = state_with(20, 0, rules)
-    for call in (best_play, rate_plays, lambda view: worlds(view, infer=True)):
-        with pytest.raises(ValueError, match="trained for 4 players without a stock"):
-            call(state.view())
-    with pytest.raises(ValueError, match="trained for 4 players without a stock"):
-        World.of(state).policy_playout(0)
-
-
 @pytest.mark.parametrize(
     ("rules", "held", "later", "message"),
     [
@@ -198,8 +188,7 @@ def test_without_inference_every_world_is_equally_likely():
     assert sum((count - 100) ** 2 / 100 for count in counts.values()) < 136  # chi-squared, 89 degrees, p = 0.001
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_scopa_passed_up_is_evidence_but_no_constraint(version):
+def test_a_scopa_passed_up_is_evidence_but_no_constraint():
     cards = list(DECK - CardSet("5c 9b 5d"))
     hands = [CardSet([*cards[0:36:4], "5c"]), CardSet([*cards[1:36:4], "9b"]), CardSet([*cards[2:36:4], "5d"])]
     hands.append(DECK - hands[0] - hands[1] - hands[2])
@@ -209,7 +198,7 @@ def test_a_scopa_passed_up_is_evidence_but_no_constraint(version):
     assert state.view().unseen.count(5) == 2
 
     def share_holding_a_five(infer):
-        guesses = islice(worlds(state.view(), infer=infer, version=version), 600)
+        guesses = islice(worlds(state.view(), infer=infer), 600)
         return sum(bool(world.hands[1].count(5)) for world in guesses) / 600
 
     assert 0 < share_holding_a_five(True) < share_holding_a_five(False) / 2
@@ -221,7 +210,7 @@ def test_with_a_stock_a_scopa_passed_up_is_evidence_until_new_hands_are_dealt():
     state = GameState(SCOPA, 0, [CardSet("5c 5s 7b"), CardSet("9b 10b 8b")], CardSet("1c 2c 3c 4c"), redeals=later)
 
     def share_holding_a_five(infer):
-        guesses = islice(worlds(state.view(), infer=infer, version=2), 2000)
+        guesses = islice(worlds(state.view(), infer=infer), 2000)
         return sum(bool(world.hands[1].count(5)) for world in guesses) / 2000
 
     for play in (Play.of("10b", "1c 2c 3c 4c"), Play.of("5c"), Play.of("9b")):

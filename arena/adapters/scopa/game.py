@@ -110,11 +110,6 @@ class Scopa(Game):
     def description(self) -> str:
         return words.describe_rules(self.rules)
 
-    def refusal_of(self, house_bot: str) -> str | None:
-        if house_bot == "champion@1" and (self.rules.has_stock or self.rules.players != 4):
-            return "champion@1 plays only with four players and no stock: use champion, which plays under any rules"
-        return None
-
     # Playing and storing
 
     def start_session(self, key: bytes, half: int) -> WireMatch:
