@@ -53,7 +53,8 @@ def build(
             text = as_text(output.replace(f"{target}/", "").encode()[:4096])
             lines = text.strip().splitlines()
             first_error = [line for line in lines if re.search("(?i)error|undefined|multiple def", line)] or lines[-1:]
-            raise BotError("start", ": ".join([f"its build {failure}", *map(one_line, first_error[:1])]), text)
+            message = ": ".join([f"its build {failure}", *map(one_line, first_error[:1])])
+            raise BotError("start", message, text, "build")
     except BaseException:
         shutil.rmtree(target, ignore_errors=True)
         raise

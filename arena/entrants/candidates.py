@@ -30,7 +30,7 @@ from arena.referee.pool import Unstartable
 
 MAX_TRIED = 6
 # Not the ways in which a training script fails here: it ends, prints, runs on, or tries to save something.
-_IS_AN_ERROR = re.compile(r"its build|.*(?:exited with status [1-9]|ended by signal)(?!.*The sandbox forbids)")
+_SIGNS_OF_A_BROKEN_BOT = ("build", "error")
 _BUILD_TOOLS = re.compile(r"(?:\./)?(?:npm|npx|yarn|mvnw?|gradlew?|make|cargo|go)")
 _JAVA_BUILD_TOOLS = re.compile(r"\b(?:mvnw?|gradlew?)\b")
 
@@ -91,7 +91,7 @@ def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], lab
                 working.append(candidate)
                 continue
             failures.append((candidate, failure))
-            if candidate.says_ready or (candidate.could_answer and _IS_AN_ERROR.match(failure.reason)):
+            if candidate.says_ready or (candidate.could_answer and failure.cause in _SIGNS_OF_A_BROKEN_BOT):
                 broken.append(candidate)
         rivals = _outermost(working + [each for each in broken if each in rank and working])
         if len(rivals) > 1:
@@ -102,11 +102,11 @@ def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], lab
             return working[0].recipe
     likeliest = next((each for each in broken if each.says_ready), (broken or [failures[-1][0]])[0])
     # A launcher is tried as it is and then without forking, and the second error says more.
-    reason, text = [failure for each, failure in failures if each.file == likeliest.file][-1]
+    reason, text, cause = [failure for each, failure in failures if each.file == likeliest.file][-1]
     others = [each for rank in ranks for each in rank if each.file != likeliest.file]
     if others and not is_manifest(likeliest.file) and not is_manifest(others[0].file):
         reason = f"{reason}. That was {likeliest.file}; if {others[0].file} is the bot, add {_settling(others[0])}"
-    return Unstartable(reason, text)
+    return Unstartable(reason, text, cause)
 
 
 def _found(folder: Path, files: list[SourceFile]) -> Ranks:

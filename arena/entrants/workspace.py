@@ -172,7 +172,7 @@ class Workspace:
                 (program, *arguments), folder, limits.memory, entrant.name, is_house=entrant.is_house
             )
         except BotError as error:
-            return Unstartable(str(error), error.log)
+            return Unstartable(str(error), error.log, error.cause)
         self._check_readable(command.readable)
         return command
 
@@ -193,7 +193,7 @@ class Workspace:
                 self.commands.toolchains.need(name, entrant.name)
             if (snapshot / "Makefile").exists() and not (snapshot / MANIFEST).exists():
                 hint = f"To use its Makefile, add a {MANIFEST} with `build: make` and a `run:` line"
-                raise BotError("start", f"{error}. {hint}", error.log) from None
+                raise BotError("start", f"{error}. {hint}", error.log, error.cause) from None
             raise
         if self._cache_builds:
             cache_build(folder, confined=self.launcher.confined)

@@ -3,7 +3,7 @@
 import re
 import signal
 
-from arena.referee.faults import BotError
+from arena.referee.faults import BotError, Cause
 from arena.referee.limits import Limits
 from arena.sandbox.process import Ending
 from arena.text import one_line
@@ -46,17 +46,19 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
     if ending.status and (_OUT_OF_MEMORY.search(log) or ending.peak_memory > 0.9 * limits.memory):
         return memory_fault(limits, last_words or f"it {ending}")
     message = f"{ending}: {last_words}" if last_words else str(ending)
+    cause: Cause = "error" if ending.status else "silence"
     if ending.status == 0:
         message += ". A bot must go on reading until its stdin closes"
     if ending.status == -signal.SIGSEGV:
         message += ". Look for a bad pointer or index, or an overflow of a thread's 8 MB stack"
     if confined and re.search(r"Cannot fork|fork: ", log):
-        return BotError("crash", f"{message}. A bot cannot start a process: a script may only `exec` the bot, once")
+        message += ". A bot cannot start a process: a script may only `exec` the bot, once"
+        return BotError("crash", message, cause=cause)
     if "ModuleNotFoundError" in last_words or "FileNotFoundError" in last_words:
         message += ". A bot sees only installed packages and its own files. If it has several files, give their folder"
     if confined and (_FORBIDDEN.search(log) or ending.status == -signal.SIGSYS):
-        message += f". {_SANDBOX_RULES}"
-    return BotError("crash", message)
+        return BotError("crash", f"{message}. {_SANDBOX_RULES}")
+    return BotError("crash", message, cause=cause)
 
 
 def explain_timeout(

@@ -43,7 +43,7 @@ def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello
         _greet(bot, hello)
     except BotError as error:
         bot.kill()
-        return Unstartable(str(error), bot.last_words())
+        return Unstartable(str(error), bot.last_words(), error.cause)
     finally:
         bot.kill()
     return None
@@ -74,7 +74,8 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
         line = bot.greet(hello)
     except BotError as error:
         if error.kind in ("crash", "timeout"):
-            raise BotError("start", f"before answering hello, {error}") from None
+            cause = "silence" if error.kind == "timeout" else error.cause
+            raise BotError("start", f"before answering hello, {error}", cause=cause) from None
         raise
     try:
         if msgspec.json.decode(line, type=_Ready).ready:
@@ -110,4 +111,5 @@ def _fault(seat: int, error: BotError, bot: BotProcess | None, turn: bytes | Non
     if bot:
         bot.kill()
     last_turn = None if turn is None else turn_to_store(turn.splitlines()[-1])
-    return Fault(seat, error.kind, str(error), bot.last_words() if bot else error.log, last_turn)
+    cause = error.cause if error.kind == "start" else None
+    return Fault(seat, error.kind, str(error), bot.last_words() if bot else error.log, last_turn, cause)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from arena.referee.bot_process import BotProcess, dismiss
-from arena.referee.faults import BotError
+from arena.referee.faults import BotError, Cause
 from arena.referee.limits import Limits
 from arena.referee.usage import Usage
 from arena.sandbox.command import Command
@@ -23,6 +23,7 @@ class Unstartable(NamedTuple):
 
     reason: str
     log: str
+    cause: Cause | None = None
 
 
 Program = Command | Unstartable

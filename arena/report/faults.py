@@ -93,8 +93,8 @@ def fault_details(fault: Fault, game: Game, reply: bytes | None = None) -> str:
 
 def explanation(fault: Fault, game: Game, reply: bytes | None) -> str:
     advice = FAULTS[fault.kind].advice
-    if fault.message.startswith("its build"):
+    if fault.cause == "build":
         advice = _BUILD_ADVICE
-    elif fault.kind == "start" and "exited with status 0" not in fault.message and "start_time" not in fault.message:
+    elif fault.kind == "start" and fault.cause != "silence":
         advice = "Start from the error above: the bot failed before it had answered hello."
     return "\n".join(filter(None, (fault_details(fault, game, reply), f"To mend it: {advice}")))

@@ -4,6 +4,9 @@ import re
 import sqlite3
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from arena.referee.faults import Fault
 from arena.store.opening import FORMAT_VERSION
 from arena.store.records import BotRecord, Meeting
 from arena.text import slug
@@ -30,6 +33,17 @@ def was_a_duel(name: str, bots: Iterable[BotRecord]) -> bool:
     names = sorted(slug(bot.name)[:12] for bot in bots if bot.active)
     found = re.fullmatch(r"(duel-.*)-[0-9a-f]{6}", name)
     return found is not None and len(names) == 2 and found[1] != "-".join(names)
+
+
+def with_cause(fault: Fault) -> Fault:
+    """Formats 1 and 2 hold the cause of a failure to start only in the words that those releases gave it."""
+    if fault.kind != "start":
+        return fault
+    if fault.message.startswith("its build"):
+        return replace(fault, cause="build")
+    if "exited with status 0" in fault.message or "start_time" in fault.message:
+        return replace(fault, cause="silence")
+    return fault
 
 
 def read_meetings(connection: sqlite3.Connection) -> list[Meeting]:

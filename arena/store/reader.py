@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.referee.faults import Fault
 from arena.store.bots import count_pairs, read_bots, tallies
-from arena.store.formats import format_of, read_meetings, was_a_duel
+from arena.store.formats import format_of, read_meetings, was_a_duel, with_cause
 from arena.store.opening import FILE_NAME, open_snapshot, reporting_damage
 from arena.store.records import (
     DRAW,
@@ -102,7 +102,7 @@ class Database:
         pair, half = divmod(row[0], 2)
         fixture = Fixture(pair, row[3:7], *row[1:3])
         winner, score0, score1, reason, packed = row[7:12]
-        fault = None if row[12] is None else Fault(*row[12:])
+        fault = None if row[12] is None else with_cause(Fault(*row[12:]))
         seats = tuple(self.bots[bot] for bot in self._seating(fixture.lineup, half))
         winner = None if winner == DRAW else winner
         return StoredMatch(winner, (score0, score1), reason, packed, fault, fixture, half, seats)

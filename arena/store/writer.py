@@ -195,7 +195,7 @@ class Writer:
                 (row, DRAW if match.winner is None else match.winner, *match.score, match.reason, match.packed),
             )
             if match.fault:
-                db.execute("INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?)", (row, *astuple(match.fault)))
+                db.execute("INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?)", (row, *astuple(match.fault)[:5]))
 
     def find(self, lineup: Lineup, number: int) -> PairRecord | None:
         """A stored pair, without its faults' logs."""
