@@ -1,8 +1,14 @@
 """What `arena check` found."""
 
+import io
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rich.console import Console
+
 from arena.entrants.check import CheckResult
 from arena.report.faults import explanation
-from arena.report.terminal import say, show_table
+from arena.report.terminal import say, show_table, table_of
 from arena.text import count
 from arena.units import show_duration, show_size
 
@@ -14,23 +20,54 @@ _NOT_REPEATING = (
 )
 
 
-def print_check(result: CheckResult, *, may_choose_game: bool = True) -> None:
+class _Paragraph(NamedTuple):
+    text: str = ""
+    style: str = ""
+
+
+class _Table(NamedTuple):
+    headings: tuple[str, ...]
+    rows: Sequence[Sequence[object]]
+    """The first column is text, and the others are figures."""
+
+
+def print_check(result: CheckResult) -> None:
+    for part in _findings(result, may_choose_game=True):
+        if isinstance(part, _Table):
+            show_table(part.headings, part.rows, text=part.headings[:1])
+        else:
+            say(part.text, part.style)
+
+
+def check_text(result: CheckResult) -> str:
+    """The same findings as plain text, for someone who uploaded the bot to a site and so cannot choose the game."""
+    text = io.StringIO()
+    console = Console(file=text, width=80, color_system=None, force_jupyter=False)
+    for part in _findings(result, may_choose_game=False):
+        if isinstance(part, _Table):
+            console.print(table_of(part.headings, part.rows, text=part.headings[:1]))
+        else:
+            text.write(f"{part.text}\n")
+    return text.getvalue()
+
+
+def _findings(result: CheckResult, *, may_choose_game: bool) -> Iterator[_Paragraph | _Table]:
     if fault := result.fault:
-        say(f"{result.bot} fails the check ({fault.kind}): {fault.message}", "bold red")
+        yield _Paragraph(f"{result.bot} fails the check ({fault.kind}): {fault.message}", "bold red")
         if may_choose_game:
-            say(f"  Game      {result.game.description()}; --game chooses another")
-        say(explanation(fault, result.game, result.reply))
+            yield _Paragraph(f"  Game      {result.game.description()}; --game chooses another")
+        yield _Paragraph(explanation(fault, result.game, result.reply))
         return
     played = f"{count(result.think_times.total(), 'move')} in {count(len(result.plays), 'match', 'matches')}"
-    say(f"{result.bot} passes the check: {played}.\n", "bold green")
-    _print_usage(result)
+    yield _Paragraph(f"{result.bot} passes the check: {played}.\n", "bold green")
+    yield from _usage(result)
     if positions := [(case, result.met[case] or "none") for case in result.game.positions_to_check]:
-        say()
-        show_table(("Position", "Turns"), positions, text=("Position",))
-    say("\nIt repeats itself from the same seed." if result.repeats else f"\n{_NOT_REPEATING}")
+        yield _Paragraph()
+        yield _Table(("Position", "Turns"), positions)
+    yield _Paragraph("\nIt repeats itself from the same seed." if result.repeats else f"\n{_NOT_REPEATING}")
 
 
-def _print_usage(result: CheckResult) -> None:
+def _usage(result: CheckResult) -> Iterator[_Paragraph | _Table]:
     limits, times = result.limits, sorted(result.think_times.elements())
     rows = [
         ("start", result.start_ns / 1e9, limits.start_time),
@@ -39,8 +76,10 @@ def _print_usage(result: CheckResult) -> None:
     ]
     cells = [(what, show_duration(float(f"{used:.2g}")), show_duration(limit)) for what, used, limit in rows]
     cells.append(("memory", show_size(round(result.memory / (1 << 17)) << 17), show_size(limits.memory)))
-    show_table(("Measure", "Used", "Limit"), cells, text=("Measure",))
-    say("These are CPU times. A bot that thinks by the wall clock will use more on an idle machine.", "dim")
+    yield _Table(("Measure", "Used", "Limit"), cells)
+    yield _Paragraph(
+        "These are CPU times. A bot that thinks by the wall clock will use more on an idle machine.", "dim"
+    )
     for what, used, limit in (rows[0], rows[2], ("memory", result.memory, limits.memory)):
         if used > _TIGHT * limit:
-            say(f"Its {what} takes {used / limit:.0%} of the limit, which leaves little room.", "yellow")
+            yield _Paragraph(f"Its {what} takes {used / limit:.0%} of the limit, which leaves little room.", "yellow")

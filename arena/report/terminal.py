@@ -26,6 +26,10 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
+    _Stdout(width=max(_Stdout().width, _NARROWEST)).print(table_of(headings, rows, text=text), crop=False)
+
+
+def table_of(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> Table:
     """The `text` columns fold when space runs short, so that no name is cut; the others are figures."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for heading in headings:
@@ -33,7 +37,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, tex
         table.add_column(Text(heading), justify="left" if words else "right", no_wrap=not words, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    _Stdout(width=max(_Stdout().width, _NARROWEST)).print(table, crop=False)
+    return table
 
 
 class Printer:

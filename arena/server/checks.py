@@ -1,12 +1,10 @@
 """Unpacking, building and checking uploads, in threads of the matches' process."""
 
-import io
 import logging
 import shutil
 import time
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +15,7 @@ from arena.errors import HostError, InputError
 from arena.game import Game, GameError
 from arena.logs import listening
 from arena.referee.pool import Program
-from arena.report.check import print_check
+from arena.report.check import check_text
 from arena.server.contest import Contest
 from arena.server.submissions import Submission
 from arena.text import one_line, printable
@@ -45,12 +43,11 @@ class Checked(NamedTuple):
     check: CheckResult | None = None
 
     def report(self) -> str:
-        """The words of `arena check`. It borrows stdout, so only one thread may call it."""
-        with redirect_stdout(io.StringIO()) as text:
-            print(*self.notes, sep="\n", end="\n" * bool(self.notes))
-            if self.check:
-                print_check(self.check, may_choose_game=False)
-        return printable("\n".join(line.rstrip() for line in text.getvalue().splitlines()))
+        """The notes, and then the words of `arena check`."""
+        lines = list(self.notes)
+        if self.check:
+            lines += check_text(self.check).splitlines()
+        return printable("\n".join(line.rstrip() for line in lines))
 
 
 class _Notes(logging.Handler):
