@@ -13,7 +13,7 @@ from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classes.platforms import PLATFORMS, Download, Submission
+from arena.classes.platforms import PLATFORMS, Download, HandIn
 from arena.errors import InputError
 from arena.text import one_line
 from arena.units import show_size
@@ -70,7 +70,7 @@ def with_class_list(download: Download, file: Path) -> Download:
                 continue
         else:
             login = row.get("github_username") or key
-            submission = by_key.setdefault(key.casefold(), Submission(key, login, login, is_in_download=False))
+            submission = by_key.setdefault(key.casefold(), HandIn(key, login, login, is_in_download=False))
             if name and name not in names[submission.key]:
                 names[submission.key].append(name)  # a team on GitHub has a row for each member
                 submission.student, submission.is_in_class_list = " & ".join(names[submission.key]), True

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from arena.classes.class_folder import ClassFolder, open_class_folder
 from arena.classes.class_list import with_class_list
 from arena.classes.download import open_download
-from arena.classes.platforms import PLATFORMS, Download, Submission, read_download
+from arena.classes.platforms import PLATFORMS, Download, HandIn, read_download
 from arena.classes.students import Student
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
 from arena.classes.updating import conflicts, hashes_in, update
@@ -95,7 +95,7 @@ class _Importer:
         self._replace_corrections = replace_corrections
         self._students = dict(entries.students)
 
-    def import_all(self, submissions: list[Submission]) -> list[Imported]:
+    def import_all(self, submissions: list[HandIn]) -> list[Imported]:
         named = self._name_entries(submissions)
         outcomes = {entry: self._import(entry, submission) for entry, submission in named.items()}
         self._entries.save(self._students)
@@ -106,7 +106,7 @@ class _Importer:
             rows.append(Imported(entry, student.name, student.id, student.late, change, problem, held_back_by))
         return rows
 
-    def _name_entries(self, submissions: Iterable[Submission]) -> dict[str, Submission]:
+    def _name_entries(self, submissions: Iterable[HandIn]) -> dict[str, HandIn]:
         """A student keeps an entry's name for good, so that a namesake who comes later takes nobody's matches."""
         known = {each.key: entry for entry, each in self._students.items() if each.platform == self._platform}
         present = [name for path in self._folder.iterdir() for name in (path.name, own_name(path))]
@@ -123,7 +123,7 @@ class _Importer:
             named[entry] = submission
         return named
 
-    def _import(self, name: str, submission: Submission) -> tuple[Change, str | None]:
+    def _import(self, name: str, submission: HandIn) -> tuple[Change, str | None]:
         entry, student = self._folder / name, self._students[name]
         # Canvas's and GitHub's downloads have no real names, so they never replace one from a class list.
         if submission.is_in_class_list or (submission.is_in_download and self._platform not in ("canvas", "github")):

@@ -35,7 +35,7 @@ _LONGEST_RECEIPT = 1 << 20
 
 
 @dataclass
-class Submission:
+class HandIn:
     """What one student or group handed in."""
 
     key: str
@@ -53,7 +53,7 @@ class Submission:
 
 class Download(NamedTuple):
     platform: str
-    submissions: list[Submission]
+    submissions: list[HandIn]
     strays: list[str]
     """The names that belong to nobody."""
 
@@ -123,7 +123,7 @@ def _text(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
-def _moodle(top: Top, _download: str) -> Iterator[Submission]:
+def _moodle(top: Top, _download: str) -> Iterator[HandIn]:
     students: dict[tuple[str, str], tuple[Listing, Listing]] = defaultdict(lambda: ({}, {}))
     for name, paths in top.items():
         match = _MOODLE.fullmatch(name)
@@ -133,10 +133,10 @@ def _moodle(top: Top, _download: str) -> Iterator[Submission]:
     for (student, number), (uploaded, typed) in students.items():
         files = own_files(uploaded)
         text = {} if files else own_files(typed)
-        yield Submission(number or student, student, number, files=files or text, is_text_only=bool(text))
+        yield HandIn(number or student, student, number, files=files or text, is_text_only=bool(text))
 
 
-def _canvas(top: Top, _download: str) -> Iterator[Submission]:
+def _canvas(top: Top, _download: str) -> Iterator[HandIn]:
     students = defaultdict(list)
     for match in filter(None, map(_CANVAS.fullmatch, top)):
         students[match["id"]].append(match)
@@ -146,10 +146,10 @@ def _canvas(top: Top, _download: str) -> Iterator[Submission]:
         files = original_names([file for paths in named for file in own_files(paths).items()])
         is_late = any(match["late"] for match in matches)
         student = _text(matches[0]["name"] or number)
-        yield Submission(number, student, number, is_late, files=files, is_text_only=not uploads)
+        yield HandIn(number, student, number, is_late, files=files, is_text_only=not uploads)
 
 
-def _blackboard(top: Top, _download: str) -> Iterator[Submission]:
+def _blackboard(top: Top, _download: str) -> Iterator[HandIn]:
     students: dict[str, dict[str, list[re.Match[str]]]] = defaultdict(lambda: defaultdict(list))
     for match in filter(None, map(_BLACKBOARD.fullmatch, top)):
         students[match["who"]][match["time"]].append(match)
@@ -169,7 +169,7 @@ def _blackboard(top: Top, _download: str) -> Iterator[Submission]:
         for match in attempts[time]:
             if match["file"]:
                 paths |= _named(top[match[0]], _file_name(originals.get(match[0])) or _file_name(match["file"]))
-        submission = Submission(_text(username), _text(student or username), _text(username), files=own_files(paths))
+        submission = HandIn(_text(username), _text(student or username), _text(username), files=own_files(paths))
         with suppress(ValueError):
             submission.time = datetime.strptime(time, "%Y-%m-%d-%H-%M-%S")
         yield submission
@@ -195,23 +195,23 @@ def _assignment_prefix(repositories: list[str], download: str) -> str:
     return shared[: shared.rfind("-") + 1]
 
 
-def _github(top: Top, download: str) -> Iterator[Submission]:
+def _github(top: Top, download: str) -> Iterator[HandIn]:
     prefix = _assignment_prefix(list(top), download)
     for repository, paths in top.items():
         login = _text(repository.removeprefix(prefix) or repository)
-        yield Submission(_text(repository), login, login, files=own_files(_named(paths, None)))
+        yield HandIn(_text(repository), login, login, files=own_files(_named(paths, None)))
 
 
-def _folders(top: Top, _download: str) -> Iterator[Submission]:
+def _folders(top: Top, _download: str) -> Iterator[HandIn]:
     students: dict[str, Listing] = defaultdict(dict)
     for name, paths in top.items():
         is_file = bool(paths.get((name,)))
         student = re.sub(r"(?:\.tar)?\.\w+$", "", name) if is_file else name
         students[_text(student)] |= _named(paths, name if is_file else None)
-    return (Submission(student, student, "", files=own_files(paths)) for student, paths in students.items())
+    return (HandIn(student, student, "", files=own_files(paths)) for student, paths in students.items())
 
 
-_READERS: dict[str, Callable[[Top, str], Iterator[Submission]]] = {
+_READERS: dict[str, Callable[[Top, str], Iterator[HandIn]]] = {
     "moodle": _moodle,
     "blackboard": _blackboard,
     "canvas": _canvas,

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classes.platforms import Submission
+from arena.classes.platforms import HandIn
 from arena.entrants.archives import is_archive
 from arena.entrants.candidates import candidates_in
 from arena.entrants.manifest import Recipe
@@ -33,7 +33,7 @@ class Unpacked(NamedTuple):
     problem: str | None
 
 
-def unpack_submission(submission: Submission, entry: str, scratch: Path) -> Unpacked:
+def unpack_submission(submission: HandIn, entry: str, scratch: Path) -> Unpacked:
     """The files as a tournament would unpack them, under `scratch`. If that fails, they stay as they came."""
     handed_in, unpacked = scratch / "handed-in" / entry, scratch / "unpacked"
     try:

@@ -31,14 +31,12 @@ def submit(
         sys.exit(_upload(references[0], to))
     require_posix()
     from arena.entrants.submit import submit_all
-    from arena.report.submit import exit_status, print_submissions
+    from arena.report.submit import exit_status, print_outcomes
     from arena.tournament.config import config_from_flags
 
     config = config_from_flags(**flags)
-    submissions = submit_all(
-        references, config.game, config.limits, name=name, take_over=replace, trust_bots=trust_bots
-    )
-    sys.exit(exit_status(print_submissions(submissions)))
+    outcomes = submit_all(references, config.game, config.limits, name=name, take_over=replace, trust_bots=trust_bots)
+    sys.exit(exit_status(print_outcomes(outcomes)))
 
 
 def _upload(reference: str, url: str) -> int:

@@ -20,7 +20,9 @@ from arena.referee.limits import Limits
 _FREELY_NAMED = (".py", ".js", ".mjs", ".c", ".cpp", ".cc", ".rs", ".ipynb", ".jar")
 
 
-class Submission(NamedTuple):
+class SubmitOutcome(NamedTuple):
+    """What `arena submit` did with one bot."""
+
     source: str
     status: Literal["submitted", "unchanged", "failed", "not checked", "refused"]
     detail: str
@@ -34,13 +36,13 @@ class _Entry(NamedTuple):
 
 def submit_all(
     references: Sequence[str], game: Game, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
-) -> Iterator[Submission]:
+) -> Iterator[SubmitOutcome]:
     found: dict[Path, Source] = {}
     for reference in references:
         try:
             found |= {source.path: source for source in _find(reference)}
         except InputError as error:
-            yield Submission(reference, "refused", str(error))
+            yield SubmitOutcome(reference, "refused", str(error))
     if name and len(found) > 1:
         raise InputError(f"--name is for one bot, and these are {len(found)}")
     if not found:
@@ -54,7 +56,7 @@ def submit_all(
                     raise InputError(entrant.defect)
                 entries.append(_Entry(source, entrant))
             except InputError as error:
-                yield Submission(origin_for(source.path), "refused", str(error))
+                yield SubmitOutcome(origin_for(source.path), "refused", str(error))
         submitter = _Submitter(workspace, game, limits, take_over=take_over)
         for entry in entries:
             try:
@@ -63,7 +65,7 @@ def submit_all(
                 status: Literal["refused", "not checked"] = (
                     "refused" if isinstance(error, InputError) else "not checked"
                 )
-                yield Submission(origin_for(entry.source.path), status, str(error))
+                yield SubmitOutcome(origin_for(entry.source.path), status, str(error))
 
 
 def _find(reference: str) -> list[Source]:
@@ -94,7 +96,7 @@ class _Submitter:
         self._take_over = take_over
         self._given: set[str] = set()
 
-    def submit(self, entry: _Entry, name: str) -> Submission:
+    def submit(self, entry: _Entry, name: str) -> SubmitOutcome:
         workspace, label = self._workspace, origin_for(entry.source.path)
         origin = None if submitted_name(entry.source.path) == name else label
         if name in self._given:
@@ -107,12 +109,12 @@ class _Submitter:
             result = check_program(workspace.launcher, name, program, self._game, self._limits)
             if fault := result.fault:
                 kept = f"the current {name} stays in place; " if name in submitted_bots() else ""
-                return Submission(label, "failed", f"{kept}{fault.kind} fault: {fault.message}", result)
+                return SubmitOutcome(label, "failed", f"{kept}{fault.kind} fault: {fault.message}", result)
             with locked_submissions():
                 check_name(name, origin, take_over=self._take_over)
                 number, is_new = store_version(name, bot, origin)
         self._given.add(name)
-        return Submission(label, "submitted" if is_new else "unchanged", f"{name}@{number}")
+        return SubmitOutcome(label, "submitted" if is_new else "unchanged", f"{name}@{number}")
 
 
 def _as_stored(snapshot: Path, name: str, folder: Path) -> Path:

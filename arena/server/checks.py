@@ -17,7 +17,7 @@ from arena.logs import listening
 from arena.referee.pool import Program
 from arena.report.check import check_text
 from arena.server.contest import Contest
-from arena.server.submissions import Submission
+from arena.server.submissions import Upload
 from arena.text import one_line, printable
 
 QUICK_PACE = 0.01
@@ -36,7 +36,7 @@ class Loaded(NamedTuple):
 
 
 class Checked(NamedTuple):
-    submission: Submission
+    submission: Upload
     loaded: Loaded | None
     """None if it cannot play."""
     notes: list[str]
@@ -69,9 +69,9 @@ class Checker:
         self._workspace.keep_private([folder])
         self._thread = ThreadPoolExecutor(1)
         self._work: Future[Checked] | None = None
-        self.submission: Submission | None = None
+        self.submission: Upload | None = None
 
-    def begin(self, submission: Submission, in_use: Collection[Entrant]) -> None:
+    def begin(self, submission: Upload, in_use: Collection[Entrant]) -> None:
         """One that was accepted earlier is only loaded. The files of all but the versions `in_use` are removed."""
         self.submission, self._work = submission, self._thread.submit(self._judge, submission, in_use)
 
@@ -81,7 +81,7 @@ class Checker:
         work, self._work, self.submission = self._work, None, None
         return work.result()
 
-    def _judge(self, submission: Submission, in_use: Collection[Entrant]) -> Checked:
+    def _judge(self, submission: Upload, in_use: Collection[Entrant]) -> Checked:
         for tried in range(_TRIES):
             time.sleep(tried / 2)
             self._clear_out({entrant.content for entrant in in_use})
@@ -104,7 +104,7 @@ class Checker:
             submission, None, [f"The server could not check this, which is no fault of the bot's: {failure}"]
         )
 
-    def _try(self, submission: Submission, notes: list[str]) -> Checked:
+    def _try(self, submission: Upload, notes: list[str]) -> Checked:
         workspace, name = self._workspace, submission.file_name
         entrant = workspace.enter(Source(submission.path(self._folder), name, name=name))
         program = workspace.prepare(entrant, self._limits, self._game.hello())

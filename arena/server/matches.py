@@ -19,7 +19,7 @@ from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import add_to_log, enter_house, house_entries, log_path, settings_for
 from arena.server.processes import Child, Setup, Status, run_child
 from arena.server.server_log import log_file, logging_to
-from arena.server.submissions import Submission
+from arena.server.submissions import Upload
 from arena.server.table_host import host_table
 from arena.store.records import BotRecord
 from arena.store.writer import Entry, open_writer
@@ -56,7 +56,7 @@ class Matches:
         self._programs: dict[int, Program] = {}
         self._entrants: dict[int, Entrant] = {}
         self._tables: dict[Thread, list[Version]] = {}
-        self._playing: list[Submission] = []
+        self._playing: list[Upload] = []
         self._read_at = -1
         log_handler = stack.enter_context(logging_to(log_file(self._folder)))
         self._load_house()

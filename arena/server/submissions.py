@@ -27,7 +27,9 @@ _QUERY = """SELECT submissions.id, person, name, arrived, file_name, digest, siz
                    current IS submissions.id AND NOT withdrawn FROM submissions JOIN people ON people.id = person"""
 
 
-class Submission(NamedTuple):
+class Upload(NamedTuple):
+    """A file that a participant sent to the site, and how its check went."""
+
     id: int
     person: int
     name: str
@@ -54,29 +56,29 @@ class Submission(NamedTuple):
         return folder / UPLOADS / self.digest / self.file_name
 
 
-def _select(database: ServerDatabase, condition: str, *parameters: object) -> list[Submission]:
+def _select(database: ServerDatabase, condition: str, *parameters: object) -> list[Upload]:
     rows = database.rows(f"{_QUERY} WHERE {condition} ORDER BY arrived, submissions.id", *parameters)
-    return list(map(Submission._make, rows))
+    return list(map(Upload._make, rows))
 
 
-def with_id(database: ServerDatabase, submission: int | None) -> Submission | None:
+def with_id(database: ServerDatabase, submission: int | None) -> Upload | None:
     return next(iter(_select(database, "submissions.id = ?", submission)), None)
 
 
-def of_person(database: ServerDatabase, person: int) -> list[Submission]:
+def of_person(database: ServerDatabase, person: int) -> list[Upload]:
     return _select(database, "person = ?", person)
 
 
-def pending(database: ServerDatabase) -> list[Submission]:
+def pending(database: ServerDatabase) -> list[Upload]:
     """In the order in which they arrived."""
     return _select(database, "state IN ('queued', 'checking')")
 
 
-def accepted(database: ServerDatabase) -> list[Submission]:
+def accepted(database: ServerDatabase) -> list[Upload]:
     return _select(database, "state = 'accepted'")
 
 
-def playing(database: ServerDatabase) -> list[Submission]:
+def playing(database: ServerDatabase) -> list[Upload]:
     return _select(database, "submissions.id = current AND NOT withdrawn")
 
 
@@ -156,7 +158,7 @@ def prepare_folder(folder: Path) -> None:
     _sync(folder)
 
 
-def go_back(database: ServerDatabase, contest: Contest, person: Person, submission: Submission, arrived: float) -> None:
+def go_back(database: ServerDatabase, contest: Contest, person: Person, submission: Upload, arrived: float) -> None:
     """Let an earlier version play again, with the record that it had."""
     with database.transaction():
         check_open(database, contest, person, arrived)

@@ -22,7 +22,7 @@ from arena.server.ladder_folder import FINAL
 from arena.server.layout import live_of
 from arena.server.people import Person
 from arena.server.processes import Child, Setup
-from arena.server.submissions import Submission
+from arena.server.submissions import Upload
 
 Role = Literal["anyone", "member", "participant", "organiser"]
 """A member is a participant or an organiser."""
@@ -118,7 +118,7 @@ class Visit:
                 raise Refusal(403, "This is for organisers.")
             raise Refusal(403, "This is for participants. To take part, invite yourself under another name.")
 
-    def submission(self, submission_id: int) -> Submission:
+    def submission(self, submission_id: int) -> Upload:
         """Someone else's looks the same as one that does not exist."""
         found = submissions.with_id(self.database, min(submission_id, 1 << 62))
         if not found or not (self.person.is_organiser or found.person == self.person.id):
