@@ -1,19 +1,18 @@
 """Sending a bot to a site that `arena serve` hosts. This must work on Windows."""
 
-import http.client
 import io
 import json
 import logging
 import re
-import secrets
+import ssl
 import tempfile
 import time
-import urllib.error
-import urllib.request
 import zipfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+
+import httpx
 
 from arena.entrants.snapshots import MAX_SIZE, copy_own_files
 from arena.entrants.sources import find_bot
@@ -62,14 +61,12 @@ class LadderClient:
             raise InputError("that is not a token: it is the part of your link after the #")
         if self.url.lower().startswith("http:") and not re.match(r"localhost\b|127\.|\[::1]", urlsplit(url).netloc):
             log.warning("Warning: this address is not https, so others on the network could read your token")
+        self._certificates = ssl.create_default_context()  # the system's, which may hold a university's own
 
     def upload(self, name: str, content: bytes) -> int:
         if len(content) > (most := self._ask("/api/me", "upload_size")[0]):
             raise InputError(f"{name} is larger than this site's limit of {show_size(most)}")
-        boundary, quoted = secrets.token_hex(16), re.sub(r'["\\\r\n]', "_", name)
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{quoted}"\r\n\r\n'
-        body = head.encode(errors="replace") + content + f"\r\n--{boundary}--\r\n".encode()
-        return int(self._ask("/api/submissions", "id", body=body, kind=f"multipart/form-data; boundary={boundary}")[0])
+        return int(self._ask("/api/submissions", "id", file=(name.encode(errors="replace").decode(), content))[0])
 
     def wait_for_check(self, number: int) -> tuple[str, str]:
         """The upload's status, and the check's report."""
@@ -85,28 +82,37 @@ class LadderClient:
                     raise HostError(f"{error}. The upload is stored, and will be checked") from None
             time.sleep(delay := min(1.3 * delay, 2))
 
-    def _ask(self, path: str, *fields: str, body: bytes | None = None, kind: str | None = None) -> list[Any]:
-        request = urllib.request.Request(self.url + path, body, {"Content-Type": kind} if kind else {})
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")  # no other host must get it
-        try:
-            try:
-                answer = urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS)
-            except urllib.error.HTTPError as error:
-                answer = error
-            with answer:
-                status, text = answer.status, answer.read(_LONGEST_ANSWER)
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            raise _Unreachable(f"cannot reach {self.url}: {getattr(error, 'reason', error)}") from None
-        if answer.url != request.full_url:
-            raise InputError(f"{self.url} has moved to {one_line(answer.url.removesuffix(path))}: give that address")
+    def _ask(self, path: str, *fields: str, file: tuple[str, bytes] | None = None) -> list[Any]:
+        """These fields of the site's answer. With a `file`, the request is an upload."""
+        status, text = self._request(path, file)
         try:
             document = json.loads(text)
             if status < 400:
                 return [document[field] for field in fields]
             problem = f"the site refused: {one_line(str(document['error']), 400)}"
         except (ValueError, LookupError, TypeError):
-            problem = (
-                "the upload is too large for it" if status == 413 else f"it answered {status}, and not as an arena does"
-            )
-            problem = f"{self.url}: {problem}"
-        raise (_Unreachable if status >= 500 else HostError)(problem)
+            if status == 413:
+                problem = f"{self.url}: the upload is too large for it"
+            else:
+                problem = f"{self.url}: it answered {status}, and not as an arena does"
+        if status >= 500:
+            raise _Unreachable(problem)
+        raise HostError(problem)
+
+    def _request(self, path: str, file: tuple[str, bytes] | None) -> tuple[int, bytes]:
+        """No redirect is followed, since no other host must get the token or the bot."""
+        try:
+            with httpx.stream(
+                "POST" if file else "GET",
+                self.url + path,
+                files={"file": file} if file else None,
+                headers={"Authorization": f"Bearer {self._token}"},
+                timeout=_TIMEOUT_SECONDS,
+                verify=self._certificates,
+            ) as answer:
+                if answer.next_request:
+                    address = one_line(str(answer.next_request.url).removesuffix(path))
+                    raise InputError(f"{self.url} has moved to {address}: give that address")
+                return answer.status_code, next(answer.iter_bytes(_LONGEST_ANSWER), b"")
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise _Unreachable(f"cannot reach {self.url}: {error}") from None

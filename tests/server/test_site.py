@@ -293,7 +293,7 @@ def write(path, text):
 
 
 # The libraries that choose by the platform are imported first. Then what Windows lacks is taken away.
-WINDOWS = """import os, signal, sys, runpy, click, ctypes, rich.console, shutil, tempfile, urllib.request
+WINDOWS = """import os, signal, sys, runpy, click, ctypes, rich.console, shutil, tempfile, httpx
 sys.modules |= dict.fromkeys("fcntl resource termios tty pty pwd grp landlock pyseccomp psutil".split())
 for module, names in ((os, "fork getuid killpg setsid sched_getaffinity O_NOFOLLOW"), (signal, "SIGKILL SIGHUP")):
     for name in names.split():
