@@ -166,7 +166,8 @@ print(digest.hexdigest(), encode(view)[0].tolist(), action_of(view, view.legal[1
 """
 
 
-def test_the_source_alone_gives_the_same_numbers_and_neither_loads_more_than_a_bot_has(tmp_path):
+def test_the_source_alone_gives_the_same_numbers_and_neither_loads_more_than_a_bot_has(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCOPA_ARENA_BOT", "1")  # as the arena starts a bot
     package = Path(arena.__file__).parent
     for part in ("scopa", "sdk", "search", "env"):
         shutil.copytree(package / part, tmp_path / "arena" / part, ignore=shutil.ignore_patterns("*.so", "*.pxd"))
