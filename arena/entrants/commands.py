@@ -54,7 +54,7 @@ class Commands:
         argv = self._argv(words, memory, bot)
         tools = self._tools(words, folder, is_build=False)
         environment = self._environment(folder, tools.values()) | _RUN_ENVIRONMENT
-        environment["PYTHONPATH"] = ":".join((str(self._library), *user_packages()))
+        environment["PYTHONPATH"] = self._python_path()
         if "java" in tools and words[0] != "java":
             environment["JDK_JAVA_OPTIONS"] = " ".join(_jvm_flags(memory))
         if not is_house and self._stack_library:
@@ -70,8 +70,12 @@ class Commands:
         tools = self._tools(words, folder, is_build=True).values()
         caches = {"TMPDIR": str(temporary), "CARGO_HOME": f"{temporary}/cargo", "GOCACHE": f"{temporary}/go"}
         environment = self._environment(folder, tools) | _BUILD_ENVIRONMENT | caches
-        readable = self._readable(tools, for_build=True)
+        environment["PYTHONPATH"] = self._python_path()
+        readable = (str(self._library), *self._readable(tools, for_build=True))
         return Command(argv, str(folder), environment, readable, BUILD_MEMORY, is_build=True)
+
+    def _python_path(self) -> str:
+        return ":".join((str(self._library), *user_packages()))
 
     @cached_property
     def _stack_library(self) -> Path | None:

@@ -1,6 +1,10 @@
-"""Runs a Jupyter notebook's code cells as one script. Bots get a copy, so it imports nothing of the arena's."""
+"""Runs a Jupyter notebook's code cells as one script. Bots get a copy, so it imports nothing of the arena's.
+
+Usage: CELLS NOTEBOOK [ARGUMENT...], where CELLS is what `notebook_converter.py` made of the notebook.
+"""
 
 import ast
+import builtins
 import importlib
 import json
 import linecache
@@ -8,38 +12,33 @@ import re
 import sys
 import traceback
 import types
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-_PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file")
-# What only Jupyter understands, and the Python that stands for it.
-_LINE_MAGICS = {
-    r"%time +(.*)": r"\1\2",
-    r"(\w+ *= *)[!%].*": r"\1\2[]",
-    r"(?:%[a-z]|! *[\w./]|pip3? install |\?).*|[\w.]+\?+": r"\1pass",
-}
 
+class Jupyter:
+    """Stands in for what only Jupyter can do. The code after `%time` runs, and all else is skipped."""
 
-def cells_of(notebook: Path) -> Iterator[tuple[str, str]]:
-    """Each code cell's name and source. Cells are numbered from the top, text cells included."""
-    for number, cell in enumerate(json.loads(notebook.read_bytes())["cells"], 1):
-        source = "".join(cell["source"])
-        if cell["cell_type"] == "code" and source.startswith(_PYTHON_CELL_MAGICS):
-            yield f"{notebook.name}, cell {number}", f"#{source}"
-        elif cell["cell_type"] == "code" and not source.startswith("%%"):
-            yield f"{notebook.name}, cell {number}", source
+    def run_line_magic(self, name: str, line: str) -> Any:
+        if name != "time":
+            return []
+        caller = sys._getframe(1)
+        try:
+            code = compile(line, "%time", "eval")
+        except SyntaxError:
+            code = compile(line, "%time", "exec")
+        return eval(code, caller.f_globals, caller.f_locals)
+
+    def system(self, command: str) -> None:
+        pass
+
+    def getoutput(self, command: str) -> list[str]:
+        return []
 
 
 def compiled(name: str, source: str) -> Any:
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    try:
-        code = compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    except SyntaxError:
-        for magic, python in _LINE_MAGICS.items():
-            source = re.sub(rf"(?m)^([ \t]*)(?:{magic})$", python, source)
-        code = compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    return code
+    return compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
 
 
 def run_cell(name: str, source: str, everything: str) -> None:
@@ -52,15 +51,12 @@ def run_cell(name: str, source: str, everything: str) -> None:
         importlib.import_module("asyncio").run(awaited)
 
 
-def main(notebook: Path) -> None:
-    try:
-        cells = dict(cells_of(notebook))
-    except (ValueError, LookupError, TypeError) as error:
-        sys.exit(f"{notebook.name} cannot be read as a notebook ({error!r}): open it in Jupyter and save it again")
+def main(cells: dict[str, str], notebook: Path) -> None:
     if any("arena.sdk" in source for source in cells.values()):
         importlib.import_module("arena.sdk")  # so that what earlier cells print goes to the log
     sys.path.insert(0, str(notebook.absolute().parent))
     module = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(builtins)["_jupyter"] = Jupyter()
     vars(module)["display"] = lambda *values: print(*values, file=sys.stderr)
     for name, source in cells.items():
         try:
@@ -75,4 +71,5 @@ def main(notebook: Path) -> None:
 
 if __name__ == "__main__":
     del sys.argv[0]
-    main(Path(sys.argv[0]))
+    converted = Path(sys.argv.pop(0))
+    main(json.loads(converted.read_bytes()), Path(sys.argv[0]))

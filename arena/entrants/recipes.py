@@ -11,10 +11,15 @@ from pathlib import Path
 from arena.entrants.manifest import Recipe
 from arena.entrants.programs import SourceFile, read_source, without_comments
 
-RUNNERS = {"notebook_runner.py": "arena_notebook", "package_runner.py": "arena_package"}
+RUNNERS = {
+    "notebook_converter.py": "arena_notebook_converter",
+    "notebook_runner.py": "arena_notebook",
+    "package_runner.py": "arena_package",
+}
 """Scripts of this package, and the names under which bots get them."""
 _BACKUP = re.compile(r"(?i)(?:old|backups?|bak|archive|previous|unused|v\d+)(?:[ _-].*)?")
 _BINARY = "bot.out"
+_CELLS = ".cells-1.json"  # builds are cached by their command, so raise the number when the conversion changes
 _CPP = (".cpp", ".cc", ".cxx")
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _COMPILE_C = ("cc", "-O2", "-pthread", "-o", _BINARY)
@@ -89,7 +94,8 @@ def _argument(path: Path) -> str:
 def _python(folder: Path, main: SourceFile) -> Recipe:
     script = _argument(main.path)
     if main.path.suffix.lower() == ".ipynb":
-        return Recipe(("python", "-P", "-m", "arena_notebook", script))
+        convert = ("python", "-P", "-m", "arena_notebook_converter", script, _CELLS)
+        return Recipe(("python", "-P", "-m", "arena_notebook", _CELLS, script), convert)
     if package := _top_package(folder, main):
         return Recipe(("python", "-P", "-m", "arena_package", str(main.path), package))
     if list(folder.iterdir()) == [folder / main.path]:

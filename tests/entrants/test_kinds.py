@@ -132,6 +132,39 @@ def test_a_zip_from_macos_has_its_names_as_the_code_spells_them(workspace, tmp_p
     assert fault_in_check(workspace, archive) is None
 
 
+def test_a_notebooks_magics_are_read_as_jupyter_reads_them_before_the_bot_starts(workspace, tmp_path):
+    cells = [
+        "!pip install numpy \\\n    pandas\npip install x\nfiles = !ls\nprint?",
+        "\n%%time\n%time depth = 3\nwidth = %time depth + 1",
+        "%matplotlib inline\nrest = (7\n% depth)\ntext = '''\n!kept'''",
+        "%%bash\nexit 1",
+        "%%writefile strategy.py\n%load_ext autoreload\nFIRST = 5",
+        "from strategy import FIRST\nassert (files, width, rest, text, FIRST) == ([], 4, 1, '\\n!kept', 5)",
+        "import builtins, sys\nassert 'IPython' not in sys.modules and 'get_ipython' not in dir() + dir(builtins)",
+    ]
+    assert fault_of(workspace, tmp_path, {"a.ipynb": notebook(*cells, BOT)}) is None
+
+
+def test_a_damaged_notebook_is_a_failure_to_start(workspace, tmp_path):
+    fault = fault_of(workspace, tmp_path, {"a.ipynb": "{"})
+    assert (fault.kind, "a.ipynb cannot be read" in fault.message) == ("start", True)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"bot.yaml": "build: exit 1\nrun: ./a"}, "build"),
+        ({"a.py": "1 / 0"}, "error"),
+        ({"a.py": "raise SystemExit('its build exited with status 0')"}, "error"),
+        ({"a.py": "pass"}, "silence"),
+        ({"a.py": "open('weights', 'w')"}, None),
+    ],
+)
+def test_a_failure_to_start_has_a_code_for_its_cause(workspace, tmp_path, files, cause):
+    fault = fault_of(workspace, tmp_path, files)
+    assert (fault.kind, fault.cause) == ("start", cause)
+
+
 @pytest.mark.parametrize(
     ("cells", "place"),
     [
