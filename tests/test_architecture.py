@@ -116,4 +116,5 @@ def test_what_must_start_quickly_loads_no_heavy_library(code, allowed):
     listing = f"{code}; import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True, check=True).stdout
     heavy = {"click", "rich", "yaml", "msgspec", "numpy", "pandas", "scipy", "matplotlib", "psutil", "jinja2"}
+    heavy |= {"httpx", "IPython"}
     assert heavy & set(loaded.splitlines()[-1].split()) == allowed

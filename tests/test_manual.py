@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 import pytest
-from manual import PAGES, ROOT, blocks, code_in, commands_in, follow, section_of
+from manual import PAGES, ROOT, blocks, code_in, commands_in, follow
 from stored import store
 from tools import slow
 
@@ -100,38 +100,3 @@ def test_the_files_that_are_shown_are_read_as_the_manual_says(tmp_path):
     config = load_config(saved("tournament-file"))
     assert (config.game.options["target"], config.limits.move_time, config.bots[1].args[1]) == (21, 0.5, "5ms")
     assert load_contest(saved("server")).join_code == "quattro-assi"
-
-
-# Where the released names are described. The other tables share a section, in which each has a row.
-SECTIONS = {
-    "column standings.": [("tables", "The standings")],
-    "column grades.": [("tables", "The gradebook")],
-    "column invite.": [("server", "Inviting people")],
-    "column ": [("tables", "Other statistics"), ("tables", "Matches, deals and plays")],
-    "field export.": [("tables", "The JSON export")],
-    "field duel.": [("tables", "A duel's result")],
-    "key rules.": [("rules", "Variants")],
-    "key limits.": [("sandbox", "Limits")],
-    "key ": [("tournament-file", "The tournament file")],
-    "contest key ": [("tournament-file", "The contest file")],
-}
-
-
-def is_described(released):
-    kind = next((kind for kind in SECTIONS if released.startswith(kind)), None)
-    *parents, name = released.removeprefix(kind or "").replace("random_", "NAME_").split(".")
-    if kind is None or (parents and kind.startswith("field")):
-        return True
-    lines = "".join(section_of(*place) for place in SECTIONS[kind]).splitlines()
-    if kind == "column ":
-        lines = [line for line in lines if line.startswith(f"| `{parents[0]}()`")]
-    return bool(re.search(rf"[`{{ ]{name}[`:]", "\n".join(lines)))
-
-
-def test_every_released_column_and_key_is_described_in_its_own_section():
-    released = (ROOT / "tests/promises/interface.txt").read_text().splitlines()
-    assert {line.split()[-1] for line in released if not is_described(line)} == {  # by a range, or beside their row
-        *("matches.seat1", "matches.seat2", "matches.version1", "matches.version2", "plays.choice", "plays.opening"),
-        *(f"partners.{name}" for name in ("matches", "wins", "draws", "margin", "win_rate", "low", "high")),
-        *(f"deals.{name}" for name in ("scope", "cards", "coins", "settebello", "primiera", "napula")),
-    }

@@ -34,7 +34,7 @@ def as_python(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import, and many notebooks have no magics
 
     source = _BARE_PIP.sub(r"\1%", source)  # Jupyter lets a magic go without its %
-    transformed = TransformerManager().transform_cell(source)
+    transformed = TransformerManager().transform_cell(source)  # type: ignore[no-untyped-call]
     # `get_ipython` itself stays undefined, since bots try it to tell whether they are in Jupyter.
     return _IPYTHON_CALL.sub("_jupyter", transformed)
 

@@ -90,9 +90,12 @@ def conventional_file(folder: Path) -> SourceFile | None:
     named = [by_name[name] for name in names if name in by_name]
     if named:
         return _examine(folder, Path(named[0].name))
-    if len(programs) == 1:
-        return _examine(folder, Path(programs[0].name))
-    return None
+    if len(programs) != 1:
+        return None
+    # Beside a Python script, a notebook is taken to be its draft. Beside any other program it may be the bot.
+    if programs[0].suffix.lower() != ".py" and any(says_ready(read_source(path)) for path in folder.glob("*.ipynb")):
+        return None
+    return _examine(folder, Path(programs[0].name))
 
 
 def survey(folder: Path) -> list[SourceFile]:
