@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.game.hosted import HostedGame
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
 from arena.referee.faults import Fault

@@ -15,8 +15,8 @@ from arena.scopa import Match, Rules
 from arena.scopa.captures import takes
 from arena.scopa.cards import COIN_BITS, numbers_in
 from arena.scopa.dealing import layouts
-from arena.store.records import Fixture, MatchRecord, PairRecord, Settings, seating
-from arena.store.seeds import pair_key
+from arena.store.records import Fixture, MatchRecord, Rotation, Settings, seating
+from arena.store.seeds import rotation_key
 from arena.store.writer import Entry, open_writer
 
 SEED = "5ec2e75eed0ff1c1a1"
@@ -58,13 +58,11 @@ def store(
 
 
 def play_pair(settings, fixture, lineup, skills, faults, times):
-    key = pair_key(settings.seed, lineup, fixture.number)
+    key = rotation_key(settings.seed, lineup, fixture.number)
     chance = random.Random(key)
     rules, sides = Rules(**settings.rules), settings.game.sides
     halves = [_play(rules, key, seating(lineup, half, sides), skills, faults, times, chance) for half in (0, 1)]
-    return PairRecord(
-        fixture, tuple(halves), sum(bool(deal.points) for half in halves for deal in deals_of(half, rules))
-    )
+    return Rotation(fixture, tuple(halves), sum(bool(deal.points) for half in halves for deal in deals_of(half, rules)))
 
 
 def deals_of(match, rules=None):

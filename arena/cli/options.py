@@ -13,6 +13,7 @@ import click
 from arena.errors import HostError
 
 if TYPE_CHECKING:
+    from arena.game.hosted import HostedGame
     from arena.results import Results
     from arena.store.reader import Database
 

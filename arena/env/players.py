@@ -3,10 +3,10 @@
 import runpy
 import shlex
 
-from arena.adapters.scopa.game import Scopa
 from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_house_bot, for_game
 from arena.errors import InputError
+from arena.game.finding import find_game
 from arena.scopa import Rules
 from arena.sdk.bot import Player
 from arena.text import suggestion
@@ -23,7 +23,7 @@ def player_for(bot: Player | str, rules: Rules) -> Player:
         source = find_house_bot(name)
         if source is None:
             raise InputError(f"{name!r} is not a house bot; {suggestion(name, HOUSE_BOTS)}")
-        script = runpy.run_path(str(for_game(source, Scopa().with_options(rules.options())).path))
+        script = runpy.run_path(str(for_game(source, find_game().with_options(rules.options())).path))
     except InputError as error:
         raise ValueError(str(error)) from None
     if arguments and "player" not in script:

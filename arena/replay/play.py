@@ -6,7 +6,6 @@ from arena.entrants.sources import find_bot, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.game.errors import watching_for_hangs
-from arena.game.hosted import HostedGame
 from arena.game.finish import FORFEIT
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool

@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arena.entrants.snapshots import MAX_SIZE
 from arena.entrants.sources import Source, find_bot, for_game
 from arena.errors import InputError
 from arena.game.finding import SentGame
 from arena.referee.limits import Limits
-from arena.tournament.run import check_format
 from arena.tournament.config import FILE_KEYS, Config, config_from_flags, config_of, with_flags
+from arena.tournament.run import check_format
 from arena.tournament.values import SETTINGS, parse_name
 from arena.units import (
     parse_choice,
@@ -152,7 +151,7 @@ def _final(value: Value) -> Final | None:
         raise value.error("`rounds` is for `format: swiss` only")
     if final.partners == "mixed" and final.format != "round-robin":
         raise value.error("mixed partners need `format: round-robin`")
-    return replace(final, matches=final.matches + final.matches % 2)
+    return final
 
 
 def _plain(parse: Callable[[str], Any]) -> Callable[[Value], Any]:

@@ -10,8 +10,7 @@ from arena.server.contest import Final
 from arena.server.database import ServerDatabase
 from arena.server.ladder_folder import FINAL
 from arena.server.processes import Setup, Status, run_child
-from arena.tournament.config import Config
-from arena.tournament.resuming import with_stored_house_bots
+from arena.tournament.config import Config, whole_rotations
 from arena.tournament.run import run_tournament
 
 _Stored = tuple[Final, list[tuple[str, int | None]]]
@@ -22,8 +21,7 @@ def play(setup: Setup, status: Status) -> None:
     with ServerDatabase(folder) as database:
         with Results(folder) as ladder:
             settings = ladder.database.settings
-            sources = with_stored_house_bots(contest.house, list(ladder.database.bots.values()))
-            house = dict(zip(settings.house, sources, strict=True))
+            house = dict(zip(settings.house, contest.house, strict=True))
             if database.state().finalists is None:
                 _choose_finalists(
                     database, contest.final or Final(), [row.bot for row in ladder.ranking.standings], list(house)
@@ -35,15 +33,16 @@ def play(setup: Setup, status: Status) -> None:
                 bots.append(Source(submission.path(folder), name, name=name, from_pattern=True))
             elif name in house:
                 bots.append(replace(house[name], name=name))
+        game = contest.game.load()
         config = Config(
             bots=tuple(bots),
             name=f"{contest.name}: the final",
             file=contest.file,
             format=final.format,
             partners=final.partners,
-            matches=final.matches,
+            matches=whole_rotations(final.matches, game, is_chosen=False),
             rounds=final.rounds,
-            game=contest.game.load(),
+            game=game,
             limits=contest.limits,
             jobs=contest.jobs,
             final_of=settings,

@@ -7,22 +7,23 @@ from arena.report.data_formats import json_text
 from arena.report.web.profiles import page_path
 from arena.report.web.site import Site
 from arena.results import Results
+from arena.results.ranking import Ranking
 from arena.results.rows import Standing
 from arena.server.cache import Cache, Record
 from arena.server.publishing import run_publisher
-from arena.store.records import BotRecord
+from arena.store.records import LADDER, BotRecord
 
 
 def _publish(cache: Cache, prefix: str, results: Results, site: Site) -> None:
     pages = {path: make() for path, make in site.paths.items() if path.endswith(".html")}
     pages["projector.html"] = site.page("projector.html")
     pages["standings.json"] = json_text(results, {"bots": "standings"}).encode()
-    if isinstance(results.ranking, LadderRanking):
+    if results.database.settings.format == LADDER:
         cache.replace_records(_records(results.ranking, results.named_bots))
     cache.replace_pages(f"{prefix}pages", {prefix + path: content for path, content in pages.items()})
 
 
-def _records(ranking: LadderRanking, bots: dict[int, BotRecord]) -> Iterator[Record]:
+def _records(ranking: Ranking, bots: dict[int, BotRecord]) -> Iterator[Record]:
     """Those that play come first, in the order of the standings."""
     versions: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
     for bot, row in ranking.versions.items():

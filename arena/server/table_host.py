@@ -119,6 +119,8 @@ def host_table(folder: Path, contest: Contest, game: HostedGame, table: Table, p
 
 def _ending(game: HostedGame, side: int, result: Result, fault: Fault | None) -> str:
     """A score of 1 to -1 would only repeat who won."""
-    has_score = not fault and result.score and (game.is_ranked_by_score or game.side_count > 2 or min(result.score) >= 0)
+    has_score = (
+        not fault and result.score and (game.is_ranked_by_score or game.side_count > 2 or min(result.score) >= 0)
+    )
     words = ending_for(side, result if has_score else result._replace(score=None), game)
     return f"{words}: the bot in seat {fault.seat} {FAULTS[fault.kind].summary}." if fault else f"{words}."

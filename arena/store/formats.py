@@ -36,7 +36,11 @@ def _selections(version: int, old: str) -> dict[str, str]:
         "matches": f"SELECT id, reason, deals AS plays FROM {old}matches",
         "results": " UNION ALL ".join(results),
         "faults": f"""SELECT match, 0 AS number, CASE match % 2 WHEN 0 THEN blame_a ELSE blame_b END AS bot, seat, kind,
-                             message, stderr, turn FROM {old}faults CROSS JOIN {old}pairs ON id = match / 2""",
+                             message, stderr, turn,
+                             CASE WHEN kind != 'start' THEN NULL WHEN message GLOB 'its build*' THEN 'build'
+                                  WHEN instr(message, 'exited with status 0') OR instr(message, 'start_time')
+                                  THEN 'silence' END AS cause
+                      FROM {old}faults CROSS JOIN {old}pairs ON id = match / 2""",
         "think_times": f"SELECT * FROM {old}think_times",
         "meetings": f"SELECT * FROM {old}{'ties' if version == 1 else 'meetings'}",
     }

@@ -136,7 +136,7 @@ class Database:
         sides, places, score = zip(*sorted(self.connection.execute(query, [row_id])), strict=True)
         if sides != tuple(range(self._legs)):
             raise ValueError(f"match {match_id(rotation, leg)} lacks a side's result")
-        query = "SELECT seat, kind, message, stderr, turn FROM faults WHERE match = ? ORDER BY number"
+        query = "SELECT seat, kind, message, stderr, turn, cause FROM faults WHERE match = ? ORDER BY number"
         faults = tuple(Fault(*fault) for fault in self.connection.execute(query, [row_id])) if has_faults else ()
         fixture, rated = Fixture(rotation, lineup, number, round_number), counts and round_number != UNRATED
         return StoredMatch(places, None if None in score else score, reason, packed, faults, fixture, leg, seats, rated)

@@ -62,6 +62,7 @@ CREATE TABLE faults (
     message     TEXT NOT NULL,
     stderr      TEXT NOT NULL,
     turn        TEXT,
+    cause       TEXT,                       -- why it failed to start, where that is known
     PRIMARY KEY (match, number)
 );
 

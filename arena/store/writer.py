@@ -192,7 +192,7 @@ class Writer:
         for leg, bot, fault in rotation.faults():
             number = rotation.matches[leg].faults.index(fault)
             db.execute(
-                "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (first + leg, number, bot, *astuple(fault))
+                "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (first + leg, number, bot, *astuple(fault))
             )
 
     def find(self, lineup: Lineup, number: int) -> Rotation | None:

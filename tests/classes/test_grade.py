@@ -42,7 +42,7 @@ def grade(command):
 
 def stored_pairs():
     with Database.open("grades/baselines") as database:
-        return database.pair_count()
+        return database.rotation_count()
 
 
 def scores(row):

@@ -9,7 +9,7 @@ from tables import ONE_DEAL
 from arena.referee.faults import Fault
 from arena.scopa import Play
 from arena.store.reader import Database
-from arena.store.records import BotRecord, Fixture, MatchRecord, PairRecord
+from arena.store.records import BotRecord, Fixture, MatchRecord, Rotation
 from arena.tournament.config import config_for
 from arena.tournament.duel import Duel, duel_config
 
@@ -87,7 +87,7 @@ def test_a_rare_forfeit_is_a_loss_in_the_test():
 
     def add(number, fault=None):
         halves = (MatchRecord(1 if fault else 0, (0, 0), "", b"", fault), MatchRecord(1, (0, 0), "", b"", None))
-        return duel.add(sides, PairRecord(Fixture(number, (1, 2, 1, 2), number, 1), halves, 0))
+        return duel.add(sides, Rotation(Fixture(number, (1, 2, 1, 2), number, 1), halves, 0))
 
     assert not add(1, Fault(0, "crash", "", "", "{}"))
     assert duel.outcome == "forfeits"

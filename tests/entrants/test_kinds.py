@@ -51,13 +51,16 @@ def test_the_entry_plays(workspace, tmp_path, kind):
         {"bot.py": BOT, "bot.yml": "run: python old.py", "old.py": script("1 / 0")},
         {"bot.py": BOT, "bot.yml": "run: python mybot.py", "mybot.py": script("1 / 0")},
         {"bot.py": BOT, "bot.yml": "build: exit 1\nrun: python bot.py"},
-        {"agent.py": BOT, "bot.ipynb": notebook(script("1 / 0")), "main.rs": "fn main() {}"},
+        {"agent.py": BOT, "bot.ipynb": notebook(script("1 / 0"))},
         {"agent.py": BOT, "old.zip": b"PK"},
         {"test.py": BOT, "old/agent.py": script("1 / 0")},
-        {"bot.c": C, "notes/draft.c": "#error"},
+        {"bot.c": C, "old/draft.c": "#error"},
+        {"test.c": C, "old/agent.c": C + "#error"},
+        {"agent.py": BOT, "agent.ipynb": notebook(script("1 / 0"))},
+        {"bot.py": "from numpy import random\nrandom.seed(1)\n" + BOT, "random/notes.txt": ""},
     ],
 )
-def test_what_played_in_the_first_release_runs_the_same_file(workspace, tmp_path, files):
+def test_the_file_that_the_names_point_to_runs(workspace, tmp_path, files):
     assert fault_of(workspace, tmp_path, files) is None
 
 
@@ -127,6 +130,39 @@ def test_a_zip_from_macos_has_its_names_as_the_code_spells_them(workspace, tmp_p
     code = unicodedata.normalize(form, script("open('dati più/però.txt').close()"))
     archive = macos_zip(tmp_path / "a.zip", {"bot.py": code, "dati più/però.txt": ""})
     assert fault_in_check(workspace, archive) is None
+
+
+def test_a_notebooks_magics_are_read_as_jupyter_reads_them_before_the_bot_starts(workspace, tmp_path):
+    cells = [
+        "!pip install numpy \\\n    pandas\npip install x\nfiles = !ls\nprint?",
+        "\n%%time\n%time depth = 3\nwidth = %time depth + 1",
+        "%matplotlib inline\nrest = (7\n% depth)\ntext = '''\n!kept'''",
+        "%%bash\nexit 1",
+        "%%writefile strategy.py\n%load_ext autoreload\nFIRST = 5",
+        "from strategy import FIRST\nassert (files, width, rest, text, FIRST) == ([], 4, 1, '\\n!kept', 5)",
+        "import builtins, sys\nassert 'IPython' not in sys.modules and 'get_ipython' not in dir() + dir(builtins)",
+    ]
+    assert fault_of(workspace, tmp_path, {"a.ipynb": notebook(*cells, BOT)}) is None
+
+
+def test_a_damaged_notebook_is_a_failure_to_start(workspace, tmp_path):
+    fault = fault_of(workspace, tmp_path, {"a.ipynb": "{"})
+    assert (fault.kind, "a.ipynb cannot be read" in fault.message) == ("start", True)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"bot.yaml": "build: exit 1\nrun: ./a"}, "build"),
+        ({"a.py": "1 / 0"}, "error"),
+        ({"a.py": "raise SystemExit('its build exited with status 0')"}, "error"),
+        ({"a.py": "pass"}, "silence"),
+        ({"a.py": "open('weights', 'w')"}, None),
+    ],
+)
+def test_a_failure_to_start_has_a_code_for_its_cause(workspace, tmp_path, files, cause):
+    fault = fault_of(workspace, tmp_path, files)
+    assert (fault.kind, fault.cause) == ("start", cause)
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_two_runs_into_a_new_folder_store_one_tournament(command, monkeypatch, n
     assert_done_or_refused(at_once(play, play))
     command("verify", "out")
     with Database.open("out") as database:
-        assert database.pair_count() == 2
+        assert database.rotation_count() == 2
 
 
 def test_two_imports_into_a_new_folder_leave_the_entries_of_one(command):

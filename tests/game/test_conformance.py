@@ -85,7 +85,7 @@ def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path):
             return 0
 
     game = find_game(str(nim(tmp_path)))
-    game.start_session = lambda key, half: Lenient(game, key, half, 0)
+    game.storage.start_session = lambda key, half: Lenient(game, key, half, 0)
     with pytest.raises(GameError, match="was accepted"):
         check_game(game)
 

@@ -18,8 +18,8 @@ from arena.report.web.site import Site, write_report
 from arena.results import Results
 from arena.results.privacy import Privacy
 from arena.scopa import ALL_PRESETS, Rules
-from arena.store.records import Fixture, MatchRecord, PairRecord, Settings, seating
-from arena.store.seeds import pair_key
+from arena.store.records import Fixture, MatchRecord, Rotation, Settings, seating
+from arena.store.seeds import rotation_key
 from arena.store.writer import Entry, open_writer
 
 MARKUP = "<img src=x onerror=document.title='run'>"
@@ -70,16 +70,16 @@ def play_at_random(folder, game, names):
                 session.forfeit(seat)
             else:
                 session.reply(line_of(chance.choice(session.legal)))
-        return MatchRecord(*game.result_of(session)[:4], fault)
+        return MatchRecord(*game.storage.result_of(session)[:4], fault)
 
     with open_writer(folder) as writer:
         bots = writer.begin(settings, [Entry(name, "0" * 12, name, ()) for name in names], new_schedule=True)
         for number in range(3):
             for lineup in (2 * two for two in combinations(bots, 2)):
-                sessions = enumerate(game.start_pair(pair_key(SEED, lineup, number)))
+                sessions = enumerate(game.storage.start_rotation(rotation_key(SEED, lineup, number)))
                 halves = tuple(play(each, seating(lineup, half, game.sides), number == 2) for half, each in sessions)
                 fixture = Fixture(len(pairs) + 1, tuple(bot.id for bot in lineup), number, number + 1)
-                pairs.append(PairRecord(fixture, halves, sum(not half.fault for half in halves), game.sides))
+                pairs.append(Rotation(fixture, halves, sum(not half.fault for half in halves), game.sides))
         writer.add(pairs, {})
 
 

@@ -18,7 +18,7 @@ from arena.referee.faults import Fault
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.scopa import PRESETS, Match, Rules
-from arena.store.records import Fixture, MatchRecord, PairRecord, Settings
+from arena.store.records import Fixture, MatchRecord, Rotation, Settings
 from arena.store.writer import Entry, open_writer
 from arena.tournament.director import Director
 from arena.tournament.duel import Duel
@@ -35,7 +35,7 @@ FORMATS = {
 
 def given_up(pair, half, seat, share, rules):
     """The pair, had `seat` crashed at its first turn after `share` of that match's plays."""
-    deals = deals_of(pair.halves[half])
+    deals = deals_of(pair.matches[half])
     moves = [move for deal in deals for move in deal.moves]
     turns = [place for place, move in enumerate(moves) if move[0] == seat]
     match = Match(rules, (deal.layout for deal in deals))
@@ -44,7 +44,7 @@ def given_up(pair, half, seat, share, rules):
         if match.state.is_over:
             match.end_deal()
     match.forfeit(seat)
-    halves = list(pair.halves)
+    halves = list(pair.matches)
     halves[half] = MatchRecord(
         match.winner, match.score, "forfeit", pack_deals(match.deals), Fault(seat, "crash", "", "", "{}")
     )
@@ -107,7 +107,7 @@ def test_forfeiting_never_pays(kind, seed, rules, share):
     honest, schedule = figures(tournament, skills, pairs)
     for fixture in chance.sample(list(pairs), 4):
         half = chance.randrange(2)
-        seat = 1 - pairs[fixture].halves[half].winner + chance.choice([0, 2])
+        seat = 1 - pairs[fixture].matches[half].winner + chance.choice([0, 2])
         quitting = given_up(pairs[fixture], half, seat, share, rules)
         after, changed_schedule = figures(tournament, skills, pairs | {fixture: quitting})
         culprit = quitting.blamed(half)
@@ -141,7 +141,7 @@ def test_forfeiting_never_improves_a_duels_verdict(seed, quitting):
         for place, (duel, blame) in enumerate(((honest, [None, None]), (quitter, blamed))):
             faults = [bot and Fault(half, "crash", "", "", "{}") for half, bot in enumerate(blame)]
             halves = [MatchRecord(half ^ (not won[half]), (0, 0), "", b"", faults[half]) for half in (0, 1)]
-            pair = PairRecord(Fixture(number, (1, 2, 1, 2), number, 1), tuple(halves), 0)
+            pair = Rotation(Fixture(number, (1, 2, 1, 2), number, 1), tuple(halves), 0)
             is_over[place] = is_over[place] or duel.add(sides, pair)
         if all(is_over):
             break
@@ -156,7 +156,7 @@ def test_crashing_in_deals_that_go_badly_gives_no_margin(tmp_path):
             fixture = Fixture(number + 1, (1, 2, 1, 2), number, 1)
             pair = play_pair(writer.settings, fixture, bots * 2, {"a": 0.5, "b": 0.5}, {}, defaultdict(Counter))
             for half in (0, 1):
-                leads = [deal.points[half].total - deal.points[1 - half].total for deal in deals_of(pair.halves[half])]
+                leads = [deal.points[half].total - deal.points[1 - half].total for deal in deals_of(pair.matches[half])]
                 if lost := [place for place, lead in enumerate(leads, 1) if lead < 0]:
                     pair = given_up(pair, half, half, (10 * lost[0] - 1) / (10 * len(leads) - 1), Rules())
             played.append(pair)
