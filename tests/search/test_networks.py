@@ -54,7 +54,7 @@ def test_the_policy_sees_no_hidden_card_and_every_feature_has_weights(seed, rule
 
 
 def test_the_shipped_weights_stay_under_two_megabytes():
-    assert len(SHIPPED) == 5
+    assert len(SHIPPED) == 3
     assert sum(path.stat().st_size for path in SHIPPED) < 2_000_000
 
 
