@@ -167,13 +167,14 @@ print(digest.hexdigest(), encode(view)[0].tolist(), action_of(view, view.legal[1
 
 
 def test_the_source_alone_gives_the_same_numbers_and_neither_loads_more_than_a_bot_has(tmp_path, monkeypatch):
-    monkeypatch.setenv("SCOPA_ARENA_BOT", "1")  # as the arena starts a bot
+    monkeypatch.setenv("SCOPA_ARENA_BOT", "1")  # as the arena starts a bot, whose prints then go to stderr
     package = Path(arena.__file__).parent
     for part in ("scopa", "sdk", "search", "env"):
         shutil.copytree(package / part, tmp_path / "arena" / part, ignore=shutil.ignore_patterns("*.so", "*.pxd"))
     shutil.copy(package / "__init__.py", tmp_path / "arena")
+    command = [sys.executable, "-c", SOME_STEPS]
     plain, installed = (
-        subprocess.check_output([sys.executable, "-c", SOME_STEPS], cwd=folder, text=True).splitlines()
+        subprocess.check_output(command, cwd=folder, stderr=subprocess.STDOUT, text=True).splitlines()
         for folder in (tmp_path, package.parent)
     )
     assert plain[0] == "True []"
