@@ -61,7 +61,8 @@ class LadderClient:
             raise InputError("that is not a token: it is the part of your link after the #")
         if self.url.lower().startswith("http:") and not re.match(r"localhost\b|127\.|\[::1]", urlsplit(url).netloc):
             log.warning("Warning: this address is not https, so others on the network could read your token")
-        self._certificates = ssl.create_default_context()  # the system's, which may hold a university's own
+        # The system's certificates may include a university's own, which httpx's bundle lacks.
+        self._verify = ssl.create_default_context() if self.url.lower().startswith("https:") else True
 
     def upload(self, name: str, content: bytes) -> int:
         if len(content) > (most := self._ask("/api/me", "upload_size")[0]):
@@ -108,7 +109,7 @@ class LadderClient:
                 files={"file": file} if file else None,
                 headers={"Authorization": f"Bearer {self._token}"},
                 timeout=_TIMEOUT_SECONDS,
-                verify=self._certificates,
+                verify=self._verify,
             ) as answer:
                 if answer.next_request:
                     address = one_line(str(answer.next_request.url).removesuffix(path))
