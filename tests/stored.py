@@ -36,22 +36,21 @@ def store(
     settings["rules"] = settings.get("rules", Rules()).options()
     settings = Settings(**{"name": "test", "seed": SEED, "protection": "sandbox", "matches": 2 * pairs} | settings)
     entries = [Entry(name, (versions or {}).get(name, "0123456789ab"), f"{SOURCES}/{name}.py", ()) for name in skills]
-    lineups = [(tuple(names) * 2)[:4] for names in (combinations(skills, 2) if lineups is None else lineups)]
+    lineups = [tuple(names) for names in (combinations(skills, 2) if lineups is None else lineups)]
     with open_writer(folder) as writer:
         bots = {bot.name: bot for bot in writer.begin(settings, entries, new_schedule=True)}
+        first = writer.read().first_rotation
         played, times, met = [], defaultdict(Counter), Counter()
         for round_number in range(1, pairs + 1):
             for names in lineups:
                 lineup = tuple(bots[name] for name in names)
-                fixture = Fixture(
-                    writer.first_pair + len(played), tuple(b.id for b in lineup), met[names], round_number
-                )
+                fixture = Fixture(first + len(played), tuple(b.id for b in lineup), met[names], round_number)
                 met[names] += 1
                 if writer.find(fixture.lineup, fixture.number) is None:
                     played.append(play_pair(settings, fixture, lineup, skills, faults or {}, times))
         writer.add(played, times)
         for name, reason in (benched or {}).items():
-            writer.bench(bots[name].id, reason, writer.first_pair + len(played))
+            writer.bench(bots[name].id, "unplayable", reason, first + len(played))
         if meetings:
             writer.save_meetings(meetings({name: bot.id for name, bot in bots.items()}))
     return bots
@@ -93,7 +92,8 @@ def _play(rules: Rules, key, seats, skills, faults, times, chance):
         times[bot.id][int(1 + 20 * skills[bot.name]) << 14 + int(chance.expovariate(1.5))] += 1
         if state.is_over:
             match.end_deal()
-    return MatchRecord(match.winner, match.score, match.reason, pack_deals(match.deals), fault)
+    places = (2, 1) if match.winner else (1, 2)
+    return MatchRecord(places, match.score, match.reason, pack_deals(match.deals), (fault,) if fault else ())
 
 
 def _worth(card, take, table):

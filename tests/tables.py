@@ -67,10 +67,10 @@ def batch(*lineups):
 def play(source, opponent=None, *, pairs=1, **options):
     """Mirrored pairs against a well-behaved bot."""
     with batch_player(source, opponent or find_bot(str(TRIVIAL_BOT)), **options) as player:
-        result = player.play(batch(*[(1, 2, 1, 2)] * pairs))
+        result = player.play(batch(*[(1, 2)] * pairs))
         assert result.failure is None
         logs = [usage[1].log for usage in (result.usage, player.finish()) if 1 in usage]
-    return Played([match for pair in result.pairs for match in pair.matches], "".join(map(str, logs)))
+    return Played([match for pair in result.rotations for match in pair.matches], "".join(map(str, logs)))
 
 
 def fault_of(source, **options):

@@ -41,6 +41,6 @@ def stored_pairs(folder):
     """How many so far, in a tournament that may still be starting."""
     try:
         with Database.open(folder) as database:
-            return database.connection.execute("SELECT count(*) FROM pairs").fetchone()[0]
+            return database.rotation_count()
     except InputError:
         return 0

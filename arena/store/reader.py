@@ -11,7 +11,7 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
@@ -275,4 +275,5 @@ class Database:
 
     def _rows(self, query: str, **parameters: object) -> Iterator[Any]:
         with reporting_damage(self.folder):
-            yield from self.connection.execute(query, {"sides": self._legs, **parameters})
+            # Through `chain`, or a generator that is dropped late would close the cursor of a closed connection.
+            yield from chain(self.connection.execute(query, {"sides": self._legs, **parameters}))

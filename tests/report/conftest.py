@@ -70,12 +70,12 @@ def play_at_random(folder, game, names):
                 session.forfeit(seat)
             else:
                 session.reply(line_of(chance.choice(session.legal)))
-        return MatchRecord(*game.storage.result_of(session)[:4], fault)
+        return MatchRecord(*game.storage.result_of(session)[:4], (fault,) if fault else ())
 
     with open_writer(folder) as writer:
         bots = writer.begin(settings, [Entry(name, "0" * 12, name, ()) for name in names], new_schedule=True)
         for number in range(3):
-            for lineup in (2 * two for two in combinations(bots, 2)):
+            for lineup in combinations(bots, 2):
                 sessions = enumerate(game.storage.start_rotation(rotation_key(SEED, lineup, number)))
                 halves = tuple(play(each, seating(lineup, half, game.sides), number == 2) for half, each in sessions)
                 fixture = Fixture(len(pairs) + 1, tuple(bot.id for bot in lineup), number, number + 1)
