@@ -3,7 +3,7 @@
 import hmac
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,34 +12,22 @@ from arena.entrants.names import distinct_names
 from arena.entrants.sources import Source, find_bot
 from arena.errors import InputError
 from arena.game.hosted import HostedGame
-from arena.ratings.margins import margin_interval, win_rate_interval
-from arena.results import totals
-from arena.store.reader import Database
-from arena.store.records import BotRecord, Settings
-from arena.store.result_table import ResultTable
-from arena.tournament.config import Config, with_flags
+from arena.store.records import Settings
+from arena.tournament.config import Config, whole_rotations, with_flags
+
+USUAL_MATCHES = 100
+_COLUMNS = ("elo", "score")
+"""A baseline's `NAME_low` must not be the gradebook's own `elo_low` or `score_low`."""
 
 log = logging.getLogger(__name__)
-
-
-class Score(NamedTuple):
-    """An entry's record against one baseline. A draw counts as half a win in the rate and its 95% interval."""
-
-    matches: int = 0
-    wins: int = 0
-    draws: int = 0
-    win_rate: float | None = None
-    low: float | None = None
-    high: float | None = None
-    margin: float | None = None
-    margin_low: float | None = None
-    margin_high: float | None = None
 
 
 def find_baselines(references: Sequence[str]) -> dict[str, Source]:
     """By the names that their columns get."""
     sources = list(dict.fromkeys(map(find_bot, references)))
     names = distinct_names(sources, [source.default_name for source in sources], {})
+    for name in sorted(set(names).intersection(_COLUMNS)):
+        raise InputError(f"the gradebook has columns of its own called {name}: give the baseline another file name")
     return {name: replace(source, name=name) for name, source in zip(names, sources, strict=True)}
 
 
@@ -81,35 +69,10 @@ def gauntlet_config(
         format="gauntlet",
         challengers=tuple(names),
         one_challenger_at_a_time=True,
+        matches=whole_rotations(USUAL_MATCHES, game, is_chosen=False),
         game=game,
         opening=settings.opening,
         limits=settings.limits,
         seed=hmac.digest(settings.seed.encode(), b"grade", "sha256")[:16].hex(),
     )
     return with_flags(config, **flags)
-
-
-class Scores:
-    """Only the first `matches` against each baseline count, however many an earlier run played."""
-
-    def __init__(self, database: Database, matches: int) -> None:
-        self._game = database.game
-        self._table = ResultTable.read(database)
-        self._size = max(database.bots) + 1
-        self._wanted = matches // self._game.side_count
-
-    def of(self, bot: BotRecord, baseline: BotRecord) -> Score:
-        game = self._game
-        table = self._table.select(self._table.has_only([bot.id, baseline.id]).min(axis=1)).select(slice(self._wanted))
-        if not len(table.ids):
-            return Score()
-        record = totals.records(table, table.counted_once(table.has_only([bot.id, baseline.id])), self._size)
-        matches, wins, draws = (int(each[bot.id]) for each in (record.matches, record.wins, record.draws))
-        rate = (wins + draws / 2) / matches
-        interval = win_rate_interval(rate, max(matches - game.side_count * int(table.is_repeat.sum()), 1))
-        score = Score(matches, wins, draws, rate, *interval, record.margin(bot.id) if game.has_margin else None)
-        if game.stakes_vary and game.has_margin and game.max_lead:
-            leads, units = (each[table.has_only([bot.id])] for each in totals.own_leads(table))
-            low, high = margin_interval(leads, units, game.max_lead)
-            return score._replace(margin_low=low, margin_high=high)
-        return score

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from jinja2 import ChoiceLoader, DictLoader, Environment
 from msgspec.structs import replace
 
-from arena.classes.grades import Grade, culprit
+from arena.classes.grades import Forfeit, Grade
 from arena.game.hosted import HostedGame
 from arena.replay.recording import Recording
 from arena.report.faults import FAULTS, FaultWords, explanation, position_lines
@@ -25,7 +25,7 @@ from arena.results.aliases import is_house
 from arena.results.privacy import Privacy
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
-from arena.text import printable, slug
+from arena.text import ordinal, printable, slug
 
 FAULTS_SHOWN = 30
 """Different ones. Each may have a long log, and a page has to fit in a mail."""
@@ -46,7 +46,8 @@ class FaultShown(NamedTuple):
     where: str
     matches: list[str]
     """That ended with this very fault. The rest is about the first."""
-    rerun: str
+    rerun: str | None
+    """None in a game that does not play the same way twice."""
     messages: str | None
     """What the bot was sent, in Base64."""
 
@@ -56,6 +57,11 @@ class ReplayShown(NamedTuple):
     baseline: str
     match: StoredMatch
     side: int
+
+    @property
+    def is_forfeit(self) -> bool:
+        """The baseline's forfeits are never shown, so it is the entry's."""
+        return bool(self.match.faults)
 
 
 class Feedback:
@@ -79,6 +85,7 @@ class Feedback:
             limits=self._gauntlet.settings.limits,
             points={name: self._points(grade, name) for name in grade.matches},
             endings={name: self._endings(grade, matches) for name, matches in grade.matches.items()},
+            results=_result_words(self._game.side_count),
             faults=faults,
             program=_program(grade),
             replays=replays,
@@ -97,51 +104,50 @@ class Feedback:
         rows = list(self._game.storage.build_table("points", grade.matches[baseline], [grade.bot.name, baseline]).rows)
         return rows if len(rows) == 2 else []
 
-    def _endings(self, grade: Grade, matches: Sequence[StoredMatch]) -> dict[str, Counter[float]]:
-        """The matches won (1), drawn and lost, by the side that the entry had and by how they ended."""
-        endings: dict[str, Counter[float]] = defaultdict(Counter)
+    def _endings(self, grade: Grade, matches: Sequence[StoredMatch]) -> dict[str, Counter[str]]:
+        """How often it had each result, by the side that the entry had and by how the match ended."""
+        endings: dict[str, Counter[str]] = defaultdict(Counter)
         for match in sorted(matches, key=lambda match: self._side(grade, match)):
             side = self._side(grade, match)
             seats = [str(seat) for seat, own in enumerate(self._game.sides) if own == side]
-            endings[f"In seat{'s' * (len(seats) > 1)} {' and '.join(seats)}"][match.won_by(side)] += 1
+            endings[f"In seat{'s' * (len(seats) > 1)} {' and '.join(seats)}"][_result_word(match, side)] += 1
         for match in matches:
             if match.reason != self._game.storage.usual_reason:
-                endings[f"Ended by {printable(match.reason)}"][match.won_by(self._side(grade, match))] += 1
+                endings[f"Ended by {printable(match.reason)}"][_result_word(match, self._side(grade, match))] += 1
         return endings
 
     def _faults(self, grade: Grade) -> list[FaultShown]:
-        alike: dict[str, dict[tuple[str, Database], list[StoredMatch]]] = defaultdict(lambda: defaultdict(list))
-        for database, matches in (
+        alike: dict[str, dict[tuple[str, Database], list[Forfeit]]] = defaultdict(lambda: defaultdict(list))
+        for database, forfeits in (
             (self._gauntlet, grade.baseline_faults),
             (self._results.database, grade.tournament_faults),
         ):
-            for match in matches:
-                assert match.fault
-                alike[match.fault.kind][match.fault.message, database].append(match)
+            for forfeit in forfeits:
+                alike[forfeit.fault.kind][forfeit.fault.message, database].append(forfeit)
         # The kinds take turns, so that a common one does not crowd out a rare one.
         in_turn = [each for one_each in zip_longest(*map(dict.items, alike.values())) for each in one_each if each]
         shown, room = [], MESSAGES_KEPT
-        for (_, database), matches in in_turn[:FAULTS_SHOWN]:
-            shown.append(self._fault(grade, database, matches, room))
+        for (_, database), forfeits in in_turn[:FAULTS_SHOWN]:
+            shown.append(self._fault(grade, database, forfeits, room))
             room -= len(shown[-1].messages or "")
         return sorted(shown, key=lambda fault: fault.words)
 
-    def _fault(self, grade: Grade, database: Database, matches: list[StoredMatch], room: int) -> FaultShown:
-        match, clean = matches[0], self._privacy.clean
-        assert match.fault
-        recording = Recording(database, self._game, match.id, None, {})
+    def _fault(self, grade: Grade, database: Database, forfeits: list[Forfeit], room: int) -> FaultShown:
+        (match, fault), clean = forfeits[0], self._privacy.clean
         rerun = ["arena", "rerun", self._shown_path(database.folder, grade), match.id]
+        rerun += ["--seat", str(fault.seat)] if fault != match.fault else []
         rerun += ["--game", self._shown_path(Path(self._game_file), grade)] if self._game_file else []
+        can_rerun = self._game.storage.can_play_again(match.packed)
         return FaultShown(
-            FAULTS[match.fault.kind],
-            clean(match.fault.message),
-            explanation(replace(match.fault, turn=None, stderr=""), self._game, None),
-            printable("\n".join(position_lines(match.fault, self._game))),
-            clean(match.fault.stderr.strip("\n")),
+            FAULTS[fault.kind],
+            clean(fault.message),
+            explanation(replace(fault, turn=None, stderr=""), self._game, None),
+            printable("\n".join(position_lines(fault, self._game))),
+            clean(fault.stderr.strip("\n")),
             "baselines" if database is self._gauntlet else "tournament",
-            [each.id for each in matches],
-            printable(shlex.join(rerun)),
-            _messages_within(recording, room),
+            [each.match.id for each in forfeits],
+            printable(shlex.join(rerun)) if can_rerun else None,
+            _messages_within(Recording(database, self._game, match.id, fault.seat, {}), room) if can_rerun else None,
         )
 
     def _shown_path(self, path: Path, grade: Grade) -> str:
@@ -155,28 +161,45 @@ class Feedback:
     def _replays(self, grade: Grade) -> list[ReplayShown]:
         """Against baselines only, so that no other student's plays are in the page."""
         choices = [self._by_interest(grade, name, matches) for name, matches in grade.matches.items()]
+        choices = choices[:1] if self._game.side_count == 1 else choices
         in_turn = [each for one_each in zip_longest(*choices) for each in one_each if each]
         return in_turn[:REPLAYS]
 
     def _by_interest(self, grade: Grade, baseline: str, matches: Sequence[StoredMatch]) -> Iterator[ReplayShown]:
+        forfeits = [match for match in matches if match.fault and match.fault.turn]
+        finished = [match for match in matches if not match.fault]
+        has_winners = self._game.side_count == 2 and not self._game.is_ranked_by_score
+        chosen = self._wins_and_losses(grade, finished) if has_winners else self._worst_and_best(grade, finished)
+        for why, found in {"Your first forfeit": forfeits[:1], **chosen}.items():
+            yield from (ReplayShown(why, baseline, match, self._side(grade, match)) for match in found)
+
+    def _wins_and_losses(self, grade: Grade, matches: Sequence[StoredMatch]) -> dict[str, list[StoredMatch]]:
         def lead(match: StoredMatch) -> float:
             side = self._side(grade, match)
             return match.score[side] - match.score[1 - side] if match.score else 0
 
         def ended(result: float) -> list[StoredMatch]:
-            finished = (match for match in matches if not match.fault)
-            return sorted((match for match in finished if match.won_by(self._side(grade, match)) == result), key=lead)
+            return sorted((match for match in matches if match.won_by(self._side(grade, match)) == result), key=lead)
 
-        forfeits = [match for match in matches if culprit(match) == grade.bot and match.fault and match.fault.turn]
         losses, draws, wins = ended(0), ended(0.5), ended(1)
-        chosen = {"Your first forfeit": forfeits[:1]}
-        if self._game.has_margin:
-            chosen |= {"Your heaviest loss": losses[:1], "Your best win": wins[-1:], "A draw": draws[:1]}
-            chosen |= {"Your closest loss": losses[1:][-1:], "Your closest win": wins[:-1][:1]}
-        else:
-            chosen |= {"A loss": losses[:1], "A win": wins[:1], "A draw": draws[:1], "Another loss": losses[1:2]}
-        for why, found in chosen.items():
-            yield from (ReplayShown(why, baseline, match, self._side(grade, match)) for match in found)
+        if not self._game.has_margin:
+            return {"A loss": losses[:1], "A win": wins[:1], "A draw": draws[:1], "Another loss": losses[1:2]}
+        chosen = {"Your heaviest loss": losses[:1], "Your best win": wins[-1:], "A draw": draws[:1]}
+        return chosen | {"Your closest loss": losses[1:][-1:], "Your closest win": wins[:-1][:1]}
+
+    def _worst_and_best(self, grade: Grade, matches: Sequence[StoredMatch]) -> dict[str, list[StoredMatch]]:
+        def merit(match: StoredMatch) -> tuple[float, float]:
+            side = self._side(grade, match)
+            score, place = match.score[side] if match.score else 0, match.places[side]
+            return (score, -place) if self._game.is_ranked_by_score else (-place, score)
+
+        in_order = sorted(matches, key=merit)
+        worst, between, best = in_order[:1], in_order[1:-1], in_order[1:][-1:]
+        return {
+            "Your worst match": worst,
+            "Your best match": best,
+            "A middling match": between[len(between) // 2 :][:1],
+        }
 
     def _replays_that_fit(self, replays: Sequence[ReplayShown]) -> dict[str, dict[str, Any]]:
         """What the viewer needs of each, by the match's id."""
@@ -190,6 +213,17 @@ class Feedback:
             if fields["mirror"] not in kept:
                 fields["mirror"] = None
         return kept
+
+
+def _result_words(sides: int) -> list[str]:
+    """Every result that a side can have, from the best down."""
+    return ["Won", "Drawn", "Lost"] if sides == 2 else [ordinal(place) for place in range(1, sides + 1)]
+
+
+def _result_word(match: StoredMatch, side: int) -> str:
+    if len(match.places) == 2:
+        return {1: "Won", 0.5: "Drawn", 0: "Lost"}[match.won_by(side)]
+    return ordinal(match.places[side])
 
 
 def _messages_within(recording: Recording, room: int) -> str | None:

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from arena.classes.grades import Grade
 from arena.game.hosted import HostedGame
 from arena.report.csv_format import Number, csv_text
+from arena.results.rows import Standing
+
+_SCORE = ("score", "score_low", "score_high")
 
 
 def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: HostedGame, *, semicolons: bool) -> bytes:
@@ -27,21 +30,60 @@ def _row(grade: Grade, page: str, game: HostedGame, *, has_places: bool) -> dict
         "status": grade.status,
         "reason": grade.reason,
         "rank": standing and standing.rank,
-        "elo": round(standing.elo, 1) if standing and standing.elo is not None else None,
-        "faults": grade.faults,
     }
+    if game.side_count > 1:
+        row |= _elo(standing)
+    if game.side_count > 2:
+        row["mean_place"] = standing and standing.mean_place
+    if game.is_ranked_by_score:
+        row |= {column: standing and getattr(standing, column) for column in _SCORE}
+    row["faults"] = grade.faults
     if has_places:
         row |= {"place": standing and standing.place, "reached": standing and standing.reached}
-    left_out = {"margin"} if not game.has_margin else set()
-    left_out |= {"margin_low", "margin_high"} if not game.stakes_vary else set()
-    for baseline, score in grade.scores.items():
-        row |= {f"{baseline}_{column}": value for column, value in score._asdict().items() if column not in left_out}
-    return row | {
+    if game.side_count == 1:
+        row |= {f"solo_{column}": getattr(grade.solo, column) for column in ("matches", *_SCORE)}
+    for baseline, performance in grade.performances.items():
+        row |= {f"{baseline}_{column}": getattr(performance, column) for column in _baseline_columns(game)}
+    row |= {
         "identical_to": " / ".join(grade.identical_to),
         "corrected": grade.is_corrected if student else None,
         "note": ". ".join(grade.notes),
         "page": page,
     }
+    # A spreadsheet may find a column by its number, so for two sides the scores and intervals come after all the rest.
+    for column in _last_columns(grade) if game.side_count == 2 else ():
+        if column in row:
+            row[column] = row.pop(column)
+    return row
+
+
+def _last_columns(grade: Grade) -> list[str]:
+    scores = [*_SCORE, *(f"baseline_{column}" for column in _SCORE)]
+    by_baseline = [f"{baseline}_{column}" for baseline in grade.performances for column in scores]
+    return ["elo_low", "elo_high", *_SCORE, *by_baseline]
+
+
+def _elo(standing: Standing | None) -> dict[str, float | None]:
+    """A bot that has only a bound has no rating: the standings' figure for it serves only to put it in order."""
+    elo, low, high = (standing.elo, standing.low, standing.high) if standing else (None, None, None)
+    figures = {"elo": None if low is None or high is None else elo, "elo_low": low, "elo_high": high}
+    return {column: None if value is None else round(value, 1) for column, value in figures.items()}
+
+
+def _baseline_columns(game: HostedGame) -> list[str]:
+    """The fields of a `Performance` that mean something in this game."""
+    columns: list[str] = []
+    if game.side_count > 1:
+        columns += ["matches", "wins", "draws", "win_rate", "low", "high"]
+    if game.has_margin:
+        columns += ["margin", "margin_low", "margin_high"] if game.stakes_vary else ["margin"]
+    if game.side_count > 2:
+        columns.append("mean_place")
+    if game.is_ranked_by_score and game.side_count > 1:
+        columns += _SCORE
+    if game.is_ranked_by_score:
+        columns += [f"baseline_{column}" for column in _SCORE]
+    return columns
 
 
 def _cell(value: object, decimal_mark: str) -> object:

@@ -2,19 +2,32 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.classes.baselines import Score, Scores, name_in_gauntlet
+from arena.classes.baselines import name_in_gauntlet
 from arena.classes.entries import Entry
 from arena.classes.importing import problem_of
+from arena.classes.performance import Gauntlet, Performance
 from arena.classes.unpacking import Examined, examine
 from arena.classes.updating import hashes_in
 from arena.entrants.manifest import Recipe
-from arena.errors import InputError
+from arena.referee.faults import Fault
 from arena.results.privacy import without_paths
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch
+from arena.text import count
+
+
+class Forfeit(NamedTuple):
+    """One of a match's faults."""
+
+    match: StoredMatch
+    fault: Fault
+
+    @property
+    def culprit(self) -> BotRecord:
+        return self.match.seats[self.fault.seat]
 
 
 class Grade(NamedTuple):
@@ -28,39 +41,31 @@ class Grade(NamedTuple):
     identical_to: list[str]
     is_corrected: bool
     recipe: Recipe | None
-    scores: dict[str, Score]
+    performances: dict[str, Performance]
     matches: dict[str, list[StoredMatch]]
-    """Against each baseline."""
-    tournament_faults: list[StoredMatch]
-
-    @property
-    def baseline_faults(self) -> list[StoredMatch]:
-        return [match for matches in self.matches.values() for match in matches if culprit(match) == self.bot]
+    """Those that count, against each baseline. In a solo task every baseline has the same ones."""
+    baseline_faults: list[Forfeit]
+    """Its own, when it played the baselines."""
+    tournament_faults: list[Forfeit]
 
     @property
     def faults(self) -> int:
         return len(self.tournament_faults) + len(self.baseline_faults)
 
-
-def culprit(match: StoredMatch) -> BotRecord | None:
-    return match.seats[match.fault.seat] if match.fault else None
+    @property
+    def solo(self) -> Performance:
+        """In a solo task the entry's own figures are the same beside every baseline."""
+        return next(iter(self.performances.values()))
 
 
 def grades_of(
-    entries: Sequence[Entry], tournament: Database, gauntlet: Database, baselines: Sequence[str], matches: int
+    entries: Sequence[Entry], tournament: Database, database: Database, baselines: Sequence[str], matches: int
 ) -> list[Grade]:
-    bots = {bot.name: bot for bot in gauntlet.bots.values() if bot.active}
-    for name in baselines:
-        if bots[name].benched:
-            raise InputError(
-                f"the baseline {name} is benched, so no grades were written: {bots[name].benched}. "
-                "Mend it, or add --retry-benched if this machine was at fault"
-            )
-    scores, faults = Scores(gauntlet, matches), _faults_by_name(tournament)
-    played = defaultdict(list)
-    for match in gauntlet.matches():
-        if match.fixture.number < matches // gauntlet.game.side_count:
-            played[frozenset(match.fixture.lineup)].append(match)
+    """`database` holds the matches against the baselines."""
+    bots = {bot.name: bot for bot in database.bots.values() if bot.active}
+    gauntlet = Gauntlet(database, [bots[name] for name in baselines], matches)
+    gauntlet.check_baselines()
+    faults = _faults_by_name(tournament)
     examined = {entry.name: examine(entry.path) for entry in entries}
     alike = defaultdict(list)
     for name, each in examined.items():
@@ -69,30 +74,44 @@ def grades_of(
     grades = []
     for entry in entries:
         bot, files = bots[name_in_gauntlet(entry, baselines)], examined[entry.name]
+        counted = {name: gauntlet.counted(bot, bots[name]) for name in baselines}
+        left_out = {name: gauntlet.left_out(bot, bots[name]) for name in baselines}
         grades.append(
             Grade(
                 entry,
                 bot,
                 *_status(entry, bot, files),
-                notes=_notes(entry, bot, files),
+                notes=[*_notes(entry, bot, files), *_left_out_notes(left_out)],
                 identical_to=[name for name in alike[files.contents] if name != entry.name],
                 is_corrected=bool(entry.student and hashes_in(entry.path) != (entry.student.files or {})),
                 recipe=files.recipe,
-                scores={name: scores.of(bot, bots[name]) for name in baselines},
-                matches={name: played[frozenset((bot.id, bots[name].id))] for name in baselines},
+                performances={name: gauntlet.performance(bot, bots[name]) for name in baselines},
+                matches={name: [match for legs in counted[name] for match in legs] for name in baselines},
+                baseline_faults=[each for each in _forfeits_in(gauntlet.matches_of(bot)) if each.culprit == bot],
                 tournament_faults=faults[entry.name],
             )
         )
     return grades
 
 
-def _faults_by_name(database: Database) -> defaultdict[str, list[StoredMatch]]:
+def _forfeits_in(matches: Iterable[StoredMatch]) -> Iterator[Forfeit]:
+    return (Forfeit(match, fault) for match in matches for fault in match.faults)
+
+
+def _faults_by_name(database: Database) -> defaultdict[str, list[Forfeit]]:
     """Those that the standings count."""
     faults = defaultdict(list)
-    for match in database.matches(faults_only=True):
-        if (bot := culprit(match)) and (match.rated or (bot.active and bot.benched)):
-            faults[bot.name].append(match)
+    for forfeit in _forfeits_in(database.matches(faults_only=True)):
+        bot = forfeit.culprit
+        if (forfeit.match.rated and bot.rated) or (bot.active and bot.benched):
+            faults[bot.name].append(forfeit)
     return faults
+
+
+def _left_out_notes(left_out: dict[str, int]) -> Iterator[str]:
+    for baseline, matches in left_out.items():
+        if matches:
+            yield f"the grade leaves out {count(matches, 'match', 'matches')} against {baseline}, which forfeited there"
 
 
 def _status(entry: Entry, bot: BotRecord, files: Examined) -> tuple[str, str | None]:

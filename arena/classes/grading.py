@@ -13,7 +13,7 @@ from arena.classes.baselines import find_baselines, gauntlet_config, without_bas
 from arena.classes.entries import Entry, Participants, entries_of
 from arena.classes.feedback import Feedback
 from arena.classes.gradebook import gradebook
-from arena.classes.grades import Grade, culprit, grades_of
+from arena.classes.grades import Grade, grades_of
 from arena.classes.output import write_output
 from arena.entrants.imported import is_imported
 from arena.errors import InputError
@@ -24,7 +24,7 @@ from arena.game.hosted import HostedGame
 from arena.report.progress import progress_display
 from arena.results import Results
 from arena.store.reader import Database
-from arena.text import count, folded, slug
+from arena.text import folded, slug
 from arena.tournament.run import run_tournament
 
 GRADEBOOK = "grades.csv"
@@ -97,17 +97,6 @@ def _page_paths(entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def _warn(grades: Sequence[Grade]) -> None:
-    forfeits = Counter(
-        name
-        for grade in grades
-        for name, matches in grade.matches.items()
-        for match in matches
-        if culprit(match) not in (None, grade.bot)
-    )
-    for name, number in forfeits.items():
-        log.warning(
-            "Warning: the baseline %s forfeited %s, won by the entries", name, count(number, "match", "matches")
-        )
     for grade in grades:
         for note in grade.notes:
             log.warning("Warning: %s: %s", grade.entry.name, note)

@@ -8,6 +8,7 @@ from arena import SCHEMA
 from arena.classes.grades import Grade
 from arena.classes.importing import Import, Imported
 from arena.classes.platforms import PLATFORMS
+from arena.game.hosted import HostedGame
 from arena.report.terminal import say, show_table
 from arena.text import count, figure, one_line
 
@@ -43,13 +44,28 @@ def print_import(done: Import) -> None:
     )
 
 
-def print_grades(grades: Sequence[Grade]) -> None:
-    def cells(grade: Grade) -> list[object]:
-        standing = grade.entry.standing
-        rates = [figure(score.win_rate, ".0%") for score in grade.scores.values()]
-        return [grade.entry.name, grade.status, (standing and standing.rank) or "", *rates, grade.faults or ""]
+def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
+    """Under each baseline stands what the game is ranked by: the entry's score against it, or its win rate."""
 
-    show_table(["Bot", "Status", "Rank", *grades[0].scores, "Faults"], map(cells, grades), text=("Bot", "Status"))
+    def figures(grade: Grade) -> dict[str, str]:
+        if game.side_count == 1:
+            return {"Score": figure(grade.solo.score, "z,.2f")}
+        if game.is_ranked_by_score:
+            return {name: figure(each.score, "z,.2f") for name, each in grade.performances.items()}
+        return {name: figure(each.win_rate, ".0%") for name, each in grade.performances.items()}
+
+    def cells(grade: Grade) -> list[object]:
+        rank = grade.entry.standing and grade.entry.standing.rank
+        return [grade.entry.name, grade.status, rank or "", *figures(grade).values(), grade.faults or ""]
+
+    show_table(["Bot", "Status", "Rank", *figures(grades[0]), "Faults"], map(cells, grades), text=("Bot", "Status"))
+    if game.side_count == 1:
+        for name, each in grades[0].performances.items():
+            say(f"The baseline {name} scores {figure(each.baseline_score, 'z,.2f')}.")
+    elif game.is_ranked_by_score:
+        say("Under each baseline is the entry's mean score against it.")
+    elif game.side_count > 2:
+        say("Under each baseline is the share of its copies that the entry finished ahead of.")
     say()
     groups = {tuple(sorted((grade.entry.name, *grade.identical_to))) for grade in grades if grade.identical_to}
     _section("Identical files", [" / ".join(group) for group in sorted(groups)])

@@ -71,8 +71,8 @@ def grade(
                 out,
                 game_file=game,
                 participants=participants,
-                matches=matches or 100,
+                matches=matches,
                 **flags,
             )
-        print_grades(grades)
+        print_grades(grades, played)
         say(f"Gradebook: {out / GRADEBOOK}\nA page to send to each student: {out / PAGES}")

@@ -21,7 +21,7 @@ from arena.tournament.run import run_tournament
 from arena.tournament.run_log import Progress
 
 MAX_MATCHES = 20_000
-_FORFEITS_BORNE = 0.05
+FORFEITS_BORNE = 0.05
 """The share of matches that a side may forfeit before they say more about a bug than about its strength."""
 _FORFEITS_TO_GIVE_UP = 10
 _REPEATS_TO_GIVE_UP = 20
@@ -132,7 +132,7 @@ class Duel:
 
     def _forfeits_often(self) -> bool:
         each_played = self.matches / 2 if self._game.side_count == 1 else self.matches
-        return max(self.forfeits.values(), default=0) > _FORFEITS_BORNE * each_played
+        return max(self.forfeits.values(), default=0) > FORFEITS_BORNE * each_played
 
     @property
     def _verdict(self) -> Verdict | None:

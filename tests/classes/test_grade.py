@@ -10,7 +10,7 @@ from manual import blocks, commands_in
 from scipy.stats import binomtest
 from scripts import script, write, write_folder, write_zip
 
-from arena.classes.baselines import win_rate_interval
+from arena.ratings.margins import win_rate_interval
 from arena.results import Results
 from arena.store.reader import Database
 
