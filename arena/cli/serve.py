@@ -1,6 +1,8 @@
 """arena serve"""
 
+import os
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +52,21 @@ def serve(
         from arena.server.serve import serve as serve_contest
     except ModuleNotFoundError:
         raise HostError(needs_extra("the server", "server")) from None
+    from arena.files.atomic import write_private
     from arena.files.permissions import tighten_stdout
     from arena.report.progress import say
     from arena.server.contest import load_contest
+    from arena.server.folder import ORGANISER_LINK
 
     contest = load_contest(file, **flags)
     folder = out or Path("results", file.stem if file else "ladder")
 
     def announce(address: str, organiser: str, link: str | None) -> None:
         say(f"{contest.name} is at {address}, and keeps everything in {folder}. Ctrl-C stops it.")
-        if link:
+        if link and _prints_to_journal():
+            write_private(folder / ORGANISER_LINK, f"{link}\n".encode())
+            say(f"The organiser's link is in {folder / ORGANISER_LINK}. Delete that file once you have the link.")
+        elif link:
             say("Keep the organiser's link, which is shown only this once:")
             tighten_stdout()
             click.echo(link)
@@ -67,3 +74,12 @@ def serve(
             say(f"For a new organiser's link: {shlex.join(['arena', 'invite', str(folder), organiser, '--replace'])}")
 
     serve_contest(contest, folder, announce, host=host, port=port, url=url, proxy=proxy, cluster=cluster)
+
+
+def _prints_to_journal() -> bool:
+    """Others may read systemd's journal. A pipe or a file of the user's own still gets the link, for their script."""
+    try:
+        stdout = os.fstat(sys.stdout.fileno())
+    except OSError:
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{stdout.st_dev}:{stdout.st_ino}"

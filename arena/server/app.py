@@ -18,6 +18,7 @@ from werkzeug.wrappers import Response as Answer
 
 from arena.entrants.snapshots import MAX_FILES
 from arena.errors import HostError, InputError
+from arena.game.traits import has_method
 from arena.report.web.rendering import assets_for, templates_for
 from arena.server.database import Refusal, State
 from arena.server.ladder_folder import house_names
@@ -73,6 +74,7 @@ def _shared(setup: Setup, url: str, children: Mapping[str, Child]) -> Shared:
     templates.filters["time"] = partial(show_time, contest=contest)
     templates.globals |= {
         "root": "/",
+        "is_free_form": has_method(type(game.rules), "check_play"),
         "tournament": contest.name,
         "menu": {"/index.html": "Leaderboard", "/charts.html": "Charts", "/replays.html": "Replays", **MENU},
         "unfinished": None,

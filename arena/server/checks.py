@@ -23,7 +23,7 @@ from arena.text import one_line, printable
 
 QUICK_PACE = 0.01
 _TRIES = 3
-_MOVES_IN_A_PAIR = 100
+_MOVES_IN_A_MATCH = 50
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +115,8 @@ class Checker:
         check = check_fully(workspace.launcher, name, program, self._game, self._limits)
         # By the clock on the wall, since a bot that sleeps holds a worker just as one that thinks.
         seconds = max(time.monotonic() - began - 2 * check.start_ns / 1e9, 0)
-        pace = max(_MOVES_IN_A_PAIR * seconds / max(2 * check.think_times.total(), 1), QUICK_PACE)
+        moves = _MOVES_IN_A_MATCH * self._game.side_count  # in a rotation
+        pace = max(moves * seconds / max(2 * check.think_times.total(), 1), QUICK_PACE)
         return Checked(submission, None if check.fault else Loaded(entrant, program, pace), notes, check)
 
     def _clear_out(self, kept: Collection[str]) -> None:

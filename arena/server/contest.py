@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.entrants.snapshots import MAX_SIZE
 from arena.entrants.sources import Source, find_bot, for_game
 from arena.errors import InputError
 from arena.game.finding import SentGame
 from arena.referee.limits import Limits
-from arena.tournament.config import FILE_KEYS, Config, config_from_flags, config_of, with_flags
+from arena.tournament.config import FILE_KEYS, Config, config_from_flags, config_of, whole_rotations, with_flags
 from arena.tournament.run import check_format
 from arena.tournament.values import SETTINGS, parse_name
 from arena.units import (
@@ -72,6 +73,7 @@ class Contest(Struct, frozen=True, kw_only=True):
     jobs: int | None
     matches: int
     """A version is provisional until it has played this many."""
+    is_opening_chosen: bool = False
     precision: int = 25
     anchor: str | None = None
     join_code: str | None = None
@@ -103,9 +105,13 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
         seed=config.seed,
         jobs=config.jobs,
         matches=config.matches if "matches" in fields else _PROVISIONAL_MATCHES,
+        is_opening_chosen=config.opening is not None,
         **own,
     )
     _check(contest, config)
+    if final := contest.final:
+        matches = whole_rotations(final.matches, config.game, is_chosen=final.matches != Final().matches)
+        contest = replace(contest, final=replace(final, matches=matches))
     return contest
 
 
@@ -116,7 +122,10 @@ def _check(contest: Contest, config: Config) -> None:
     if not game.has_chance and not game.opening and game.ready_to_play(None).opening:
         raise InputError(f"{where}{game.name} has no chance, so with an opening of 0 a ladder would repeat one match")
     if contest.final:
-        check_format(contest.final.format, contest.final.partners, game)
+        try:
+            check_format(contest.final.format, contest.final.partners, game)
+        except InputError as error:
+            raise InputError(f"{where}final: {error}") from None
 
 
 def _parse_time(text: str) -> datetime:

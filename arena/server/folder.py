@@ -10,10 +10,11 @@ SERVER_LOCK = ".server.lock"
 SETUP_LOCK = ".setup.lock"
 RESTORED_CONTEST = "contest.yaml"
 """A backup's copy of the contest file, which has the join code."""
+ORGANISER_LINK = "organiser-link.txt"
 _SECRETS = (
     *RESULTS,
     *("server.db", "server.db-*", "cache.db", "cache.db-*", "uploads", "final"),
-    *(RESTORED_CONTEST, SERVER_LOCK, SETUP_LOCK, DRAFTS),
+    *(RESTORED_CONTEST, ORGANISER_LINK, SERVER_LOCK, SETUP_LOCK, DRAFTS),
 )
 
 

@@ -6,11 +6,14 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arena.entrants.roster import enter_all
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import InputError
 from arena.files.atomic import write_private
 from arena.files.permissions import make_private_folder
+from arena.game.finding import SentGame
 from arena.server.contest import Contest
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
@@ -75,6 +78,19 @@ def house_names(folder: Path) -> tuple[str, ...]:
         return ()
     with Database.open(folder, allow_damage=True) as database:
         return database.settings.house
+
+
+def with_stored_opening(contest: Contest, folder: Path) -> Contest:
+    """A game that is ranked by score has no opening by default, but a ladder that began with one goes on with it."""
+    game = contest.game.load()
+    if contest.is_opening_chosen or not game.is_ranked_by_score:
+        return contest
+    try:
+        with Database.open(folder, allow_damage=True) as database:
+            opening = database.settings.opening
+    except InputError:  # there are no results yet, or the matches' process will say what is wrong with them
+        return contest
+    return replace(contest, game=SentGame.of(game.with_opening(opening)))
 
 
 def log_path(folder: Path, name: str, version: str) -> Path:

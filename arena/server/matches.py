@@ -99,7 +99,7 @@ class Matches:
 
             client = stack.enter_context(connect(self._cluster))
             return ClusterWorkers(client, self._game, self._settings, self._entrants, self._workspace)
-        # Twice the workers, so that slow pairs share a core with quick ones. A bot is charged only its own CPU time.
+        # Twice the workers, so that slow bots share a core with quick ones. A bot is charged only its own CPU time.
         count = choose_jobs(2 * jobs, self._contest.limits.memory)
         new_player = partial(BatchPlayer, self._game, self._contest.limits, {}, confined=True, sharing=count)
         workers = LocalWorkers(new_player, self._programs, count, log_handler)
@@ -140,7 +140,7 @@ class Matches:
             "has_workers": self._workers.slots() > 0,
             "provisional": len(order.ladder.provisional),
             "running": [
-                [*(order.bots[bot].name for bot in each.turn.seconds), time.monotonic() - each.began]
+                [[order.bots[bot].name for bot in each.turn.seconds], time.monotonic() - each.began]
                 for each in list(order.running.values())[:20]
             ],
             "final_error": self._final.last_error if state.final == "playing" and not self._final.is_healthy else None,
@@ -238,8 +238,8 @@ class Matches:
     def _challenges(self) -> list[Challenge]:
         asked = []
         for each in challenges.pending(self._database):
-            if bots := self._available(each.name, each.rival):
-                asked.append(Challenge(each.id, bots[0].id, bots[1].id, each.pairs - len(each.played)))
+            if bots := self._available(*filter(None, (each.name, each.rival))):
+                asked.append(Challenge(each.id, bots[0].id, bots[-1].id, each.rotations - len(each.played)))
             else:
                 challenges.cancel(self._database, each)
         return asked
@@ -248,7 +248,8 @@ class Matches:
         self._tables = {thread: versions for thread, versions in self._tables.items() if thread.is_alive()}
         for table in tables.waiting(self._database):
             seats = {seat: name for seat, name in enumerate(table.seats) if name}
-            if not (bots := self._available(*seats.values())):
+            bots = self._available(*seats.values())  # a solo task has none
+            if bots is None:
                 tables.end(self._database, table.id, "That bot cannot play just now.")
             elif len(self._tables) < self._contest.tables.at_once and {*map(_version, bots)} <= self._loaded.keys():
                 programs = {seat: self._loaded[_version(bot)].program for seat, bot in zip(seats, bots, strict=True)}

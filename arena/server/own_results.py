@@ -1,7 +1,8 @@
 """What only a bot's author and the organisers may read of its matches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from arena.game.hosted import HostedGame
@@ -10,7 +11,9 @@ from arena.results.anonymous import AnonymousDatabase
 from arena.results.privacy import without_paths
 from arena.server.challenges import Challenge
 from arena.store.reader import Database
-from arena.text import printable
+from arena.store.records import Rotation, StoredMatch
+from arena.store.result_table import ResultTable
+from arena.text import ordinal, printable
 
 _FAULTS_SHOWN = 10
 
@@ -24,6 +27,22 @@ class OwnFault(NamedTuple):
 class OwnMatch(NamedTuple):
     id: str
     result: str
+    """`won`, `drawn` or `lost`, for a first place alone, one shared with the rival, and any other. Empty if the game
+    is ranked by score."""
+    words: str
+
+
+class Means(NamedTuple):
+    """Over a bot's copies and matches."""
+
+    place: float
+    score: float
+
+
+class PlayedChallenge(NamedTuple):
+    matches: list[OwnMatch]
+    own: Means | None = None
+    rival: Means | None = None
 
 
 class OwnResults:
@@ -49,9 +68,40 @@ class OwnResults:
                 details = without_paths(f"{fault.message}\n{explanation(fault, game, None)}", [bot])
                 yield OwnFault(self._public_id(match.id), FAULTS[fault.kind].summary, printable(details))
 
-    def matches_of(self, challenge: Challenge) -> Iterable[OwnMatch]:
-        sides = self._stored.game.sides
-        for match in (match for rotation in challenge.played for match in self._stored.matches_of(rotation)):
-            own = sides[match.names.index(challenge.name)]
-            result = "drawn" if match.winner is None else "won" if match.winner == own else "lost"
-            yield OwnMatch(self._public_id(match.id), result)
+    def challenge(self, challenge: Challenge) -> PlayedChallenge:
+        game = self._stored.game
+        rotations = [legs for rotation in sorted(challenge.played) if (legs := self._stored.matches_of(rotation))]
+        if not rotations:
+            return PlayedChallenge([])
+        table = ResultTable.of([Rotation(legs[0].fixture, tuple(legs), 0, game.sides) for legs in rotations], game)
+        is_own = table.has_only([bot.id for bot in self._stored.bots.values() if bot.name == challenge.name])
+        own, rival = (
+            Means(fmean(table.places[teams].flat), fmean(table.scores[teams]) / game.side_count)
+            if teams.any()
+            else None
+            for teams in (is_own, ~is_own)
+        )
+        matches = [self._own_match(match, challenge.name) for legs in rotations for match in legs]
+        return PlayedChallenge(matches, own, rival)
+
+    def _own_match(self, match: StoredMatch, name: str) -> OwnMatch:
+        game, public_id = self._stored.game, self._public_id(match.id)
+        sides = sorted({side for side, each in zip(game.sides, match.names, strict=True) if each == name})
+        if game.is_ranked_by_score:
+            forfeited = {game.sides[seat] for seat in match.fault_seats}
+            scores = ["forfeit" if side in forfeited else _score_words(match, side) for side in sides]
+            return OwnMatch(public_id, "", ", ".join(scores))
+        result = _result(match.places, sides)
+        places = ", ".join(map(ordinal, sorted(match.places[side] for side in sides)))
+        return OwnMatch(public_id, result, result if game.side_count == 2 else places)
+
+
+def _score_words(match: StoredMatch, side: int) -> str:
+    return f"{match.score[side]:zg}" if match.score else "no score"
+
+
+def _result(places: Sequence[int], own_sides: Sequence[int]) -> str:
+    first = {side for side, place in enumerate(places) if place == 1}
+    if first.isdisjoint(own_sides):
+        return "lost"
+    return "won" if first.issubset(own_sides) else "drawn"

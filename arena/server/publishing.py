@@ -1,6 +1,5 @@
 """Drawing the report's pages into the cache again whenever the results have changed."""
 
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -18,7 +17,7 @@ from arena.server.ladder_folder import FINAL
 from arena.server.layout import MENU, TEMPLATES, Live, live_of
 from arena.server.processes import Setup, Status, run_child
 from arena.server.public_results import PublicDatabase
-from arena.store.opening import FILE_NAME
+from arena.store.opening import ChangeWatcher
 from arena.store.reader import Database
 
 _POLL_SECONDS = 0.2
@@ -38,7 +37,7 @@ def _keep_publishing(setup: Setup, status: Status, publish: Publish, rest: Calla
     folder, contest, _ = setup
     game = contest.game.load()
     drawn: dict[str, object] = {}
-    changes = {prefix: _Changes(folder / prefix) for prefix in ("", f"{FINAL}/")}
+    changes = {prefix: ChangeWatcher(folder / prefix) for prefix in ("", f"{FINAL}/")}
     with ServerDatabase(folder) as server, closing(Cache(folder)) as cache:
         while True:
             began, has_drawn = time.process_time(), False
@@ -51,24 +50,6 @@ def _keep_publishing(setup: Setup, status: Status, publish: Publish, rest: Calla
                     drawn[prefix], has_drawn = (stamp, shown), True
             status["ready"] = True
             time.sleep(rest(time.process_time() - began) if has_drawn else _POLL_SECONDS)
-
-
-class _Changes:
-    """Tells cheaply whether a folder's results have changed."""
-
-    def __init__(self, folder: Path) -> None:
-        self._uri = f"{(folder / FILE_NAME).as_uri()}?mode=ro"
-        self._connection: sqlite3.Connection | None = None
-
-    def stamp(self) -> int | None:
-        """None while there are no results."""
-        try:
-            self._connection = self._connection or sqlite3.connect(self._uri, uri=True)
-            return int(
-                self._connection.execute("SELECT data_version FROM pragma_data_version, tournament").fetchall()[0][0]
-            )
-        except sqlite3.OperationalError:
-            return None
 
 
 @contextmanager

@@ -32,7 +32,7 @@ CREATE TABLE submissions (
     size        INTEGER NOT NULL,
     state       TEXT NOT NULL DEFAULT 'queued', -- then 'checking', and 'accepted' or 'rejected'
     version     TEXT,                           -- as in results.db
-    pace        REAL,                           -- a first guess at the seconds that it takes of a pair
+    pace        REAL,                           -- a first guess at the seconds that it takes of a rotation
     log         TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX submissions_by_person ON submissions (person);
@@ -42,10 +42,10 @@ CREATE TABLE challenges (
     id          INTEGER PRIMARY KEY,
     person      INTEGER NOT NULL REFERENCES people,
     arrived     REAL NOT NULL,
-    rival       TEXT NOT NULL,
-    pairs       INTEGER NOT NULL,
+    rival       TEXT NOT NULL,                  -- empty in a solo task
+    pairs       INTEGER NOT NULL,               -- how many rotations were asked for
     state       TEXT NOT NULL DEFAULT 'queued', -- then 'over' or 'cancelled'
-    played      TEXT NOT NULL DEFAULT '[]'      -- JSON: the ids of its pairs in results.db
+    played      TEXT NOT NULL DEFAULT '[]'      -- JSON: the ids of its rotations in results.db
 );
 CREATE INDEX challenges_by_person ON challenges (person);
 CREATE INDEX challenges_by_state ON challenges (state);

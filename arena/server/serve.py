@@ -21,6 +21,7 @@ from arena.server.contest import Contest
 from arena.server.database import ServerDatabase, State
 from arena.server.folder import SERVER_LOCK
 from arena.server.http_server import http_server, listen
+from arena.server.ladder_folder import with_stored_opening
 from arena.server.processes import Child, Setup
 from arena.server.server_log import log_file, logging_to
 from arena.server.submissions import prepare_folder
@@ -68,7 +69,7 @@ def serve(
 
     signal.signal(signal.SIGTERM, terminate)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue of requests is no fault
-    setup = Setup(folder.resolve(), contest, cluster)
+    setup = Setup(folder.resolve(), with_stored_opening(contest, folder), cluster)
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         url = url or _address(listener, host)

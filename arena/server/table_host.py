@@ -4,7 +4,7 @@ import json
 import logging
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,10 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import HostError
-from arena.game.errors import watching_for_hangs
+from arena.game.errors import GameError, watching_for_hangs
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
+from arena.game.json_session import JsonSession
 from arena.game.local_seats import LocalSeats, play_words
 from arena.game.outcome import winner_of
 from arena.game.records import Result
@@ -48,6 +49,9 @@ class BrowserSeat(LocalSeats):
         super().__init__(self.session, set(range(len(table.seats))) - {self.own_seat})
         self._database, self._table, self._game, self._idle_time = database, table.id, game, idle_time
         self._result: dict[str, object] = {}
+        self._shown: dict[str, object] = {}
+        self._forfeits: dict[int, int] = {}
+        """By seat: how many plays the position held when it forfeited."""
 
     def choose(self) -> bytes | None:
         legal = msgspec.json.decode(self.session.turn(0, 0).splitlines()[-1])["legal"]
@@ -63,31 +67,56 @@ class BrowserSeat(LocalSeats):
         raise _Left
 
     def make(self, line: bytes) -> None:
-        super().make(line)
+        is_own = self.seat == self.own_seat
+        try:
+            super().make(line)
+        except (self.illegal, self.malformed) as error:
+            if is_own:  # the referee would blame the bot that played before
+                raise GameError(f"{self._game.name} refuses a play that is in legal_plays(): {error}") from None
+            raise
         if self.seat not in (self.own_seat, -1):
             self.show([])
+
+    def forfeit(self, seat: int) -> None:
+        self._forfeits[seat] = self._applied()
+        super().forfeit(seat)
+
+    def _applied(self) -> int:
+        return self.session.applied if isinstance(self.session, JsonSession) else 0
+
+    def _known_forfeits(self) -> list[int]:
+        """Where seats move at once, a forfeit is as secret as a play until its step is complete."""
+        is_open = not self._game.is_simultaneous
+        return [seat for seat, applied in self._forfeits.items() if is_open or applied < self._applied()]
 
     def close(self) -> None:
         self._game.storage.close_session(self.session)
 
-    def show_result(self, result: Result, fault: Fault | None) -> None:
+    def show_result(self, result: Result, faults: Sequence[Fault]) -> None:
         """Of a fault only the kind is told, since the bot may be someone else's."""
+        told = [{"seat": fault.seat, "summary": FAULTS[fault.kind].summary} for fault in faults]
         self._result = {
             "winner": winner_of(result.places),
             "places": result.places,
             "score": None if result.reason == FORFEIT else result.score,
             "reason": result.reason,
-            "fault": fault and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary},
+            "fault": told[0] if told else None,
+            "faults": told,
         }
         self.show([])
 
     def show(self, legal: list[dict[str, object]]) -> None:
-        position = {
+        """Seats that move at once are asked one by one, and nothing may tell how far that has got."""
+        seen = {
             **self._game.display.web_table(self.session, self.own_seat),
-            "on_turn": self.seat,
+            "on_turn": None if self._game.is_simultaneous else self.seat,
+            "forfeited": self._known_forfeits(),
             **self._result,
-            "legal": [{"play": play, "words": play_words(play)} for play in legal],
         }
+        if seen == self._shown and not legal:
+            return
+        self._shown = seen
+        position = seen | {"legal": [{"play": play, "words": play_words(play)} for play in legal]}
         update = "UPDATE tables SET position = ?, step = step + 1, choice = NULL WHERE id = ? AND state = 'playing'"
         if not self._database.execute(update, json.dumps(position), self._table).rowcount:
             raise _Left
@@ -105,22 +134,24 @@ def host_table(folder: Path, contest: Contest, game: HostedGame, table: Table, p
                 seat_bot = partial(pool.process, role=None)
                 faults = referee_match(seats.begin(), seats.bot_seats, seat_bot, contest.limits)
                 result = game.storage.result_of(seats.session)
-                fault = faults[-1] if result.reason == FORFEIT else None
-                seats.show_result(result, fault)
-                ending = _ending(game, game.sides[seats.own_seat], result, fault)
+                seats.show_result(result, faults)
+                ending = _ending(game, game.sides[seats.own_seat], result, faults)
+                for problem in game.storage.errors_in(seats.session)[:1]:
+                    log.warning("At a person's table: %s", problem)
         except _Left:
             ending = "The table was cleared, because you were away for too long."
-        except (HostError, OSError) as error:
+        except (GameError, HostError, OSError) as error:
             log.warning("A table was cleared: %s", error)
         finally:
             pool.abandon()
             tables.end(database, table.id, ending)
 
 
-def _ending(game: HostedGame, side: int, result: Result, fault: Fault | None) -> str:
+def _ending(game: HostedGame, side: int, result: Result, faults: Sequence[Fault]) -> str:
     """A score of 1 to -1 would only repeat who won."""
-    has_score = (
-        not fault and result.score and (game.is_ranked_by_score or game.side_count > 2 or min(result.score) >= 0)
-    )
-    words = ending_for(side, result if has_score else result._replace(score=None), game)
-    return f"{words}: the bot in seat {fault.seat} {FAULTS[fault.kind].summary}." if fault else f"{words}."
+    score = None if result.reason == FORFEIT else result.score
+    if score and game.side_count == 2 and not game.is_ranked_by_score and min(score) < 0:
+        score = None
+    words = ending_for(side, result._replace(score=score), game)
+    causes = [f"the bot in seat {fault.seat} {FAULTS[fault.kind].summary}" for fault in faults]
+    return f"{words}: {', and '.join(causes)}." if causes else f"{words}."

@@ -40,9 +40,14 @@ def count_open(database: ServerDatabase) -> int:
 
 
 def sit_down(
-    database: ServerDatabase, contest: Contest, person: Person, sides: Sequence[int], opponent: str, partner: str
+    database: ServerDatabase,
+    contest: Contest,
+    person: Person,
+    sides: Sequence[int],
+    opponent: str | None,
+    partner: str | None,
 ) -> None:
-    """In a random seat. Whatever table the person was at ends."""
+    """In a random seat. Whatever table the person was at ends. A bot is None if the game has no seat for it."""
     own = secrets.randbelow(len(sides))
     seats = [None if seat == own else partner if side == sides[own] else opponent for seat, side in enumerate(sides)]
     with database.transaction():

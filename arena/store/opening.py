@@ -48,6 +48,23 @@ def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = Fa
         return connection
 
 
+class ChangeWatcher:
+    """Tells cheaply whether a folder's results have changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._uri = f"{(folder / FILE_NAME).absolute().as_uri()}?mode=ro"
+        self._connection: sqlite3.Connection | None = None
+
+    def stamp(self) -> int | None:
+        """A number that differs after each change, or None while there are no results."""
+        try:
+            self._connection = self._connection or sqlite3.connect(self._uri, uri=True)
+            rows = self._connection.execute("SELECT data_version FROM pragma_data_version, tournament").fetchall()
+        except sqlite3.OperationalError:
+            return None
+        return int(rows[0][0]) if rows else None
+
+
 def _readable(connection: sqlite3.Connection, path: Path) -> sqlite3.Connection:
     with reporting_damage(path.parent):
         read_as_present_format(connection)

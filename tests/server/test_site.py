@@ -44,8 +44,8 @@ OWNER, OWNER_AND_ORGANISERS = "owner", "owner and organisers"
 ROUTES = {
     "GET /": (ANYONE, "/"),
     "GET /<path:path>": (ANYONE, "/bots/greedy.html"),
-    "GET /replays/<int:pair><any(a, b):half>.js": (ANYONE, "/replays/1a.js"),
-    "GET /<any(final):part>/replays/<int:pair><any(a, b):half>.js": (ANYONE, None),
+    "GET /replays/<int:rotation><string(length=1):leg>.js": (ANYONE, "/replays/1a.js"),
+    "GET /<any(final):part>/replays/<int:rotation><string(length=1):leg>.js": (ANYONE, None),
     "GET /contest": (ANYONE, "/contest"),
     "GET /starters/<language>": (ANYONE, "/starters/c"),
     "GET /healthz": (ANYONE, "/healthz"),

@@ -74,7 +74,8 @@
       return true;
     }
     if ("winner" in match) return false;
-    say(...Board.news(match, at), " ", match.legal.length ? element("b", {}, "Your turn.") : "");
+    const forfeits = match.forfeited.flatMap((seat) => [...seatWords(match, seat), " has forfeited. "]);
+    say(...Board.news(match, at), " ", ...forfeits, match.legal.length ? element("b", {}, "Your turn.") : "");
     if (match.legal.length) await answer(match);
   }
 

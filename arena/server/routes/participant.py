@@ -32,7 +32,7 @@ def home() -> Answer:
         rivals=[shown for shown, name in cache.opponents().items() if name != person.name],
         challenges=challenges.of_person(database, person.id)[::-1][:20],
         public_names=cache.public_names(),
-        lengths=challenges.LENGTHS,
+        lengths=challenges.lengths(visit().shared.game),
         invitation=Invitation(person.name, visit().token or ""),
     )
 
@@ -88,10 +88,10 @@ def opponent(field: str) -> str:
 def add_challenge() -> Answer:
     if (own := visit().cache.record(visit().person.name)) and own.current and own.current.reason:
         raise Refusal(409, "Your bot is benched, so it cannot play: upload a mended one first.")
-    asked = opponent("rival"), request.form.get("matches", 0, int)
-    return go_to(
-        f"/challenges/{challenges.add(visit().database, visit().contest, visit().person, *asked, visit().arrived)}"
-    )
+    game, matches = visit().shared.game, request.form.get("matches", 0, int)
+    rival = opponent("rival") if game.side_count > 1 else ""
+    number = challenges.add(visit().database, visit().contest, game, visit().person, rival, matches, visit().arrived)
+    return go_to(f"/challenges/{number}")
 
 
 @routes.get("/challenges/<int:number>")
@@ -101,7 +101,7 @@ def challenge(number: int) -> Response:
     if not found or not (visit().person.is_organiser or found.person == visit().person.id):
         raise Refusal(404, "You have no challenge with this number.")
     with closing(OwnResults(visit().folder, anonymous=visit().contest.anonymous)) as results:
-        matches = list(results.matches_of(found))
+        played = results.challenge(found)
     return visit().page(
-        "challenge.html", challenge=found, rival=visit().cache.public_names()[found.rival], matches=matches
+        "challenge.html", challenge=found, rival=visit().cache.public_names().get(found.rival), played=played
     )

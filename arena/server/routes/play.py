@@ -22,9 +22,11 @@ def choose_bots() -> Response:
 @routes.post("/play")
 @open_to("member")
 def sit_down() -> Answer:
-    sides, against = visit().shared.game.sides, opponent("opponent")
-    partner = opponent("partner") if "partner" in request.form else against
-    tables.sit_down(visit().database, visit().contest, visit().person, sides, against, partner)
+    game = visit().shared.game
+    against = opponent("opponent") if game.side_count > 1 else None
+    needs_partner = "partner" in request.form or (not against and len(game.sides) > 1)
+    partner = opponent("partner") if needs_partner else against
+    tables.sit_down(visit().database, visit().contest, visit().person, game.sides, against, partner)
     return go_to("/table")
 
 

@@ -21,6 +21,7 @@ from arena.server.visit import open_to, visit
 from arena.store.reader import Database
 from arena.store.records import match_id
 
+_LEG = "string(length=1)"
 routes = Blueprint("public", __name__)
 
 
@@ -38,7 +39,8 @@ def cached(path: str, content: bytes | None) -> Response:
 @routes.get("/<path:path>")
 @open_to("anyone")
 def page(path: str) -> Response:
-    path += "index.html" * (path in ("", f"{FINAL}/"))
+    if path in ("", f"{FINAL}/"):
+        path += "index.html"
     assets = visit().shared.assets
     content = assets.get(path.removeprefix(f"{FINAL}/")) or visit().cache.page(path)
     if re.fullmatch(rf"(?:{FINAL}/)?charts/[a-z-]+\.svg", path):
@@ -47,17 +49,18 @@ def page(path: str) -> Response:
     return cached(path, content)
 
 
-@routes.get("/replays/<int:pair><any(a, b):half>.js", defaults={"part": ""})
-@routes.get(f"/<any({FINAL}):part>/replays/<int:pair><any(a, b):half>.js")
+@routes.get(f"/replays/<int:rotation><{_LEG}:leg>.js", defaults={"part": ""})
+@routes.get(f"/<any({FINAL}):part>/replays/<int:rotation><{_LEG}:leg>.js")
 @open_to("anyone")
-def replay(part: str, pair: int, half: str) -> Response:
+def replay(part: str, rotation: int, leg: str) -> Response:
+    game = visit().shared.game
     try:
         with Database.open(visit().folder / part, allow_damage=True) as stored:
             database: Database = PublicDatabase(stored)
             database = AnonymousDatabase(database) if visit().contest.anonymous else database
             pages = {bot.name: page_path(bot.name) for bot in database.bots.values() if bot.active}
-            both = {match_id(pair, 0), match_id(pair, 1)}
-            script = replay_file(database, visit().shared.game, f"{pair}{half}", pages, both, Privacy(database, ()))
+            legs = {match_id(rotation, each) for each in range(game.side_count)}
+            script = replay_file(database, game, f"{rotation}{leg}", pages, legs, Privacy(database, ()))
     except InputError:
         raise Refusal(404, "There is no such match.") from None
     return cached(request.path, script)
