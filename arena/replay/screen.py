@@ -2,13 +2,16 @@
 
 import os
 import shlex
+import string
 
 import click
 
 from arena.errors import InputError
+from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
+from arena.referee.faults import Fault
 from arena.report.faults import fault_details
-from arena.report.matches import score_words, team_name
+from arena.report.matches import place_words, score_words, team_name
 from arena.store.reader import Database
 from arena.text import one_line, printable
 
@@ -42,8 +45,9 @@ class Screen:
             show(text, self._game)
 
     def step_from(self, frame: int) -> None:
-        seats, deals = "".join(map(str, range(len(self._game.sides)))), "↓↑ deal   " * (len(self.replay.starts) > 1)
-        keys = f"→ next   ← back   {deals}e end   0-{seats[-1]} one seat's view   a everything   q quit"
+        seats, deals = len(self._game.sides), "↓↑ deal   " * (len(self.replay.starts) > 1)
+        views = "0 its view" if seats == 1 else f"0-{seats - 1} one seat's view" if seats <= 10 else "0-9, v next seat"
+        keys = f"→ next   ← back   {deals}e end   {views}   a everything   q quit"
         while True:
             click.clear()
             ending = [self._ending()] if frame == self.replay.last_frame else []
@@ -57,8 +61,16 @@ class Screen:
             for key in typed.lower():  # a held key arrives several at a time
                 if key in "q\x1b":
                     return
-                self._viewer = int(key) if key in seats else None if key == "a" else self._viewer
+                self._viewer = self._viewer_after(key)
                 frame = self._move(frame, key)
+
+    def _viewer_after(self, key: str) -> int | None:
+        seats = len(self._game.sides)
+        if key in string.digits[:seats]:
+            return int(key)
+        if key == "v":
+            return 0 if self._viewer is None else (self._viewer + 1) % seats
+        return None if key == "a" else self._viewer
 
     def _move(self, frame: int, key: str) -> int:
         last, starts = self.replay.last_frame, self.replay.starts
@@ -80,17 +92,33 @@ class Screen:
             seats = [str(seat) for seat, own in enumerate(self._game.sides) if own == side]
             return f"{self._team(side)} (seat{'s' * (len(seats) > 1)} {', '.join(seats)})"
 
-        return f"Match #{self._match.id}: {described(0)} against {described(1)}"
+        sides = [described(side) for side in range(self._game.side_count)]
+        title = f"Match #{self._match.id}: {(' against ' if len(sides) == 2 else ', ').join(sides)}"
+        return title if self._viewer is None or len(sides) <= 2 else f"{title}\nAs seat {self._viewer} sees it"
 
     def _ending(self) -> str:
-        match, fault = self._match, self._match.fault
-        if not fault:
-            result = "A draw" if match.winner is None else f"{self._team(match.winner)} wins"
-            reason = "" if match.reason == self._game.storage.usual_reason else f" ({match.reason.capitalize()})"
-            return f"{result} {score_words(match, self._game)}".rstrip() + f"{reason}."
-        lines = [f"Seat {fault.seat} ({match.names[fault.seat]}) forfeits ({fault.kind})"]
-        if self._viewer in (None, fault.seat):  # the evidence shows its view
-            lines = [f"{lines[0]}: {fault.message}", fault_details(fault, self._game)]
-        lines.append(f"{self._team(match.winner or 0)} wins by forfeit.")
-        lines.append(f"Reproduce it: arena rerun {shlex.quote(str(self._folder))} {match.id}{self._flag}")
-        return "\n".join(filter(None, lines))
+        match = self._match
+        lines = [*map(self._forfeit, match.faults), self._result()]
+        rerun = f"arena rerun {shlex.quote(str(self._folder))} {match.id}"
+        for fault in match.faults:
+            seat = f" --seat {fault.seat}" if len(match.faults) > 1 else ""
+            lines.append(f"Reproduce it: {rerun}{seat}{self._flag}")
+        return "\n".join(lines)
+
+    def _forfeit(self, fault: Fault) -> str:
+        line = f"Seat {fault.seat} ({self._match.names[fault.seat]}) forfeits ({fault.kind})"
+        if self._viewer not in (None, fault.seat):  # the evidence shows its view
+            return line
+        return "\n".join(filter(None, [f"{line}: {fault.message}", fault_details(fault, self._game)]))
+
+    def _result(self) -> str:
+        match, game = self._match, self._game
+        reason = "" if match.reason in (game.storage.usual_reason, FORFEIT) else f" ({match.reason.capitalize()})"
+        if game.side_count == 1:
+            return f"{place_words(match, game)[0]}{reason}."
+        if game.side_count > 2:
+            return "\n  ".join([f"The places{reason}:", *place_words(match, game)])
+        result = "A draw" if match.winner is None else f"{self._team(match.winner)} wins"
+        if match.reason == FORFEIT and match.winner is not None:
+            return f"{result} by forfeit."
+        return f"{result} {score_words(match)}".rstrip() + f"{reason}."

@@ -10,6 +10,7 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.elo import MEAN
+from arena.report.estimates import ELO, Estimate, estimate_name, estimates_of
 from arena.results import Results
 from arena.results.rows import Standing
 from arena.store.records import LADDER
@@ -26,46 +27,6 @@ SETTLING_SHARE = 0.15
 """The first part of a history is mostly noise, and is not drawn."""
 
 
-class Estimate(NamedTuple):
-    """A rating and its 95% interval, which lacks a side where the results set no limit."""
-
-    elo: float
-    low: float | None
-    high: float | None
-
-    @property
-    def is_known(self) -> bool:
-        """Whether the results limit it on both sides. Otherwise `elo` rests on the prior alone, and is never shown."""
-        return self.low is not None and self.high is not None
-
-    @property
-    def is_fixed(self) -> bool:
-        """Whether this is the bot that the others are measured from."""
-        return self.is_known and self.low == self.high
-
-    @property
-    def text(self) -> str:
-        if self.is_known:
-            return f"{self.elo:z.0f}"
-        if self.low is not None:
-            return f"≥ {self.low:z.0f}"
-        return "unknown" if self.high is None else f"≤ {self.high:z.0f}"
-
-    @property
-    def interval_text(self) -> str:
-        if self.is_known:
-            return "fixed" if self.is_fixed else f"{self.low:z.0f} to {self.high:z.0f}"
-        if self.low is not None:
-            return f"at least {self.low:z.0f}"
-        return "no limits yet" if self.high is None else f"at most {self.high:z.0f}"
-
-    @property
-    def in_words(self) -> str:
-        if self.is_known:
-            return f"{self.text} Elo (95% interval {self.interval_text})"
-        return "no estimate yet" if self.low == self.high else f"{self.interval_text} Elo (95% confidence)"
-
-
 class Scale(NamedTuple):
     start: float
     end: float
@@ -75,7 +36,8 @@ class Scale(NamedTuple):
         """Holds every interval, with room to show an open side running off the edge."""
         estimates = list(estimates)
         values = [end for estimate in estimates for end in (estimate.low, estimate.high) if end is not None] or [MEAN]
-        span = max(max(values) - min(values), 40)
+        least_span = max((40 if each.name == ELO else 10**-each.decimals for each in estimates), default=40)
+        span = max(max(values) - min(values), least_span)
         start, end = min(values) - 0.04 * span, max(values) + 0.04 * span
         for estimate in estimates:
             if estimate.low is None and estimate.high is not None:
@@ -114,10 +76,12 @@ class History(NamedTuple):
     matches: int
     follows_versions: bool = False
     """On a ladder the bots change. Anywhere else only the estimates do."""
+    name: str = ELO
+    """Of the figure that it follows."""
 
     @property
     def heading(self) -> str:
-        return "Elo of the version in play" if self.follows_versions else "How the estimates settled"
+        return f"{self.name} of the version in play" if self.follows_versions else "How the estimates settled"
 
 
 def labels(names: Iterable[str]) -> dict[str, str]:
@@ -142,20 +106,21 @@ def rated_bots(results: Results) -> list[RatedBot]:
     """The bots whose rating compares with another's, by group and best first."""
     standings = results.ranking.standings
     sizes = Counter(row.group for row in standings)
+    is_solo = results.database.game.side_count == 1
     label = labels(row.bot for row in standings)
     return [
-        RatedBot(row.bot, label[row.bot], row.group, row.rank, Estimate(row.elo, row.low, row.high), _remark(row))
-        for row in standings
-        if row.elo is not None and row.group is not None and row.rank is not None and sizes[row.group] > 1
+        RatedBot(row.bot, label[row.bot], row.group, row.rank, rating, _remark(row, rating))
+        for row, rating in zip(standings, estimates_of(standings), strict=True)
+        if rating and row.group is not None and row.rank is not None and (is_solo or sizes[row.group] > 1)
     ]
 
 
-def _remark(row: Standing) -> str:
-    if row.low is not None and row.low == row.high:
-        return "fixed, as the reference"
+def _remark(row: Standing, rating: Estimate) -> str:
+    if rating.is_known:
+        return "fixed, as the reference" if rating.is_fixed else ""
     if row.wins == row.matches:
         return "won every match"
-    return "lost every match" if row.share == 0 else ""
+    return "lost every match" if row.share == 0 and rating.low is None else ""
 
 
 def chosen_bots(bots: Sequence[RatedBot], names: Collection[str], top: int | None) -> list[RatedBot]:
@@ -187,20 +152,20 @@ def history(results: Results) -> History:
     final = {bot.name: bot.rating for bot in rated_bots(results)}
     courses: dict[str, Course] = {name: {} for name in final}
     for point in results.checkpoints():
-        rating = Estimate(point.elo or 0, point.low, point.high)
+        rating, last = Estimate.of(point), final.get(point.bot)
         is_settled = is_ladder or point.matches >= SETTLING_SHARE * matches
-        if is_settled and point.bot in final and rating.is_known and rating.is_fixed == final[point.bot].is_fixed:
-            courses[point.bot][point.matches] = rating
-    return History(courses, matches, is_ladder)
+        if is_settled and rating and last and rating.is_known and rating.is_fixed == last.is_fixed:
+            courses[point.bot][point.matches] = rating._replace(decimals=last.decimals)
+    return History(courses, matches, is_ladder, estimate_name(results.database.game))
 
 
 def field_spread(field: Iterable[Course]) -> dict[int, list[float]]:
     """The lowest rating, the three quartiles and the highest, by the number of matches played."""
-    elos = defaultdict(list)
+    values = defaultdict(list)
     for course in field:
         for matches, rating in course.items():
-            elos[matches].append(rating.elo)
-    return {matches: np.quantile(elos[matches], [0, 0.25, 0.5, 0.75, 1]).tolist() for matches in sorted(elos)}
+            values[matches].append(rating.value)
+    return {matches: np.quantile(values[matches], [0, 0.25, 0.5, 0.75, 1]).tolist() for matches in sorted(values)}
 
 
 def win_rates(results: Results) -> dict[tuple[str, str], float]:
@@ -228,7 +193,7 @@ def subtitle(results: Results, title: str) -> str:
     if title != (settings := results.database.settings).default_name:
         facts.insert(0, one_line(settings.default_name, 60))
     facts += [f"{bots} {why}" for why, bots in left_out.items() if bots]
-    if results.anchor:
+    if results.anchor and not results.database.game.is_ranked_by_score:
         name, elo = results.anchor
         facts.append(f"{labels([name])[name]} fixed at {elo:g}")
     return " · ".join(facts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from arena.report.terminal import TERMINAL, Printer
 from arena.text import printable
@@ -29,7 +29,12 @@ _LATEX = str.maketrans(
 )
 
 
-class Markdown(Printer):
+class _Document(Printer):
+    def fits(self, columns: Mapping[str, Sequence[object]], text: Sequence[str] = ("Bot",)) -> bool:
+        return True
+
+
+class Markdown(_Document):
     def say(self, text: str = "", style: str = "") -> None:
         for line in filter(None, map(markdown_text, text.split("\n"))):
             _write(f"**{line}**" if style == "bold" else line, "")
@@ -40,7 +45,7 @@ class Markdown(Printer):
         _write(*(f"| {' | '.join(cells)} |" for cells in (head, rule, *body)), "")
 
 
-class Latex(Printer):
+class Latex(_Document):
     """Plain `tabular`, which needs no package. Sentences become comments, since a paper has captions of its own."""
 
     def say(self, text: str = "", style: str = "") -> None:

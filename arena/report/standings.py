@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arena.game.hosted import HostedGame
-from arena.report.chart_data import Estimate
+from arena.report.estimates import Estimate, estimate_name, estimates_of
 from arena.report.rounds import print_rounds
 from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
@@ -15,7 +15,7 @@ from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
-STAKES_VARY = "The stakes vary in this game, and Elo counts only matches won, not by how much: judge by the margin."
+FORFEITS_IN_A_MARGIN = "In the margin, a bot that forfeits is charged the worst finish, and its rival gains nothing."
 
 
 def print_standings(results: Results, out: Printer = TERMINAL) -> None:
@@ -34,8 +34,8 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
         notes.append(f"No rated matches yet: {', '.join(unplayed)}")
     if split := stored_and_counted(results.database):
         notes.append(split)
-    if repeats := results.ranking.repeats:
-        notes.append(repeats_note(repeats))
+    if repeats := repeats_in(results):
+        notes.append(repeats)
     if notes:
         out.say("\n" + "\n".join(notes))
     if settings.protection == "none":
@@ -43,8 +43,8 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
 
 
 def provisional_note(row: Standing, needed: int) -> str:
-    elo = "" if row.elo is None else f", {Estimate(row.elo, row.low, row.high).in_words}"
-    return f"Provisional: {row.bot}, after {row.matches:,} of {needed:,} matches{elo}"
+    so_far = f", {estimate.in_words}" if (estimate := Estimate.of(row)) else ""
+    return f"Provisional: {row.bot}, after {row.matches:,} of {needed:,} matches{so_far}"
 
 
 def unfinished_note(results: Results) -> str | None:
@@ -54,9 +54,16 @@ def unfinished_note(results: Results) -> str | None:
     return f"Not finished: {played:,} of {planned:,} matches have been played ({100 * played // planned}%)."
 
 
-def repeats_note(repeats: int) -> str:
+def repeats_in(results: Results) -> str | None:
+    """A mean score counts every match, so repeats matter only to a ranking by Elo."""
+    game, repeats = results.database.game, results.ranking.repeats
+    return repeats_note(repeats, game) if repeats and not game.is_ranked_by_score else None
+
+
+def repeats_note(repeats: int, game: HostedGame) -> str:
+    rotation = "pair" if game.side_count == 2 else "rotation"
     return (
-        f"{repeats:,} of the matches only repeat an earlier pair, play for play, and are left out of the Elo. "
+        f"{repeats:,} of the matches only repeat an earlier {rotation}, play for play, and are left out of the Elo. "
         "This game has no chance, so give it an --opening above 0."
     )
 
@@ -77,7 +84,7 @@ def _print_ratings(out: Printer, results: Results) -> None:
     rated = [row for row in results.ranking.standings if row.status == "rated"]
     game = results.database.game
     groups = [[row for row in rated if row.group == group] for group in dict.fromkeys(row.group for row in rated)]
-    ranked = [rows for rows in groups if len(rows) > 1]
+    ranked = [rows for rows in groups if len(rows) > 1 or game.side_count == 1]
     if len(ranked) > 1:
         out.say(f"\nNo results link these {len(ranked)} groups, so ratings compare only within a group.")
     if ranked and (placed := by_place(results.ranking.standings)):
@@ -86,10 +93,10 @@ def _print_ratings(out: Printer, results: Results) -> None:
     else:
         for rows in ranked:
             out.say(f"\nGroup {rows[0].group}" if len(ranked) > 1 else "", "bold")
-            out.columns({"#": [row.rank for row in rows], **_columns(rows, game)})
+            out.columns({"#": [row.rank for row in rows], **_columns(rows, game)}, lesser=_lesser(game))
     if ranked:
         _print_key(out, game, rated)
-    if alone := ", ".join(rows[0].bot for rows in groups if len(rows) == 1):
+    if alone := ", ".join(rows[0].bot for rows in groups if rows not in ranked):
         if results.database.settings.format == LADDER:
             out.say(f"\nWaiting for a rival to be ranked: {alone}")
         else:
@@ -100,13 +107,22 @@ def _print_ratings(out: Printer, results: Results) -> None:
 
 def _print_key(out: Printer, game: HostedGame, rows: Sequence[Standing]) -> None:
     """Only what an ordinary table does not need."""
-    notes = ["A draw counts as half a win."] if any(row.draws for row in rows) else []
-    if game.has_margin and any(row.faults for row in rows):
-        notes.append("The margin scores a forfeit as the worst finish that the match could have had.")
+    notes, has_faults = [], any(row.faults for row in rows)
+    if game.is_ranked_by_score:
+        notes.append("The score is the mean for a match." + " A forfeit gets the worst score." * has_faults)
+    elif game.side_count > 2:
+        notes.append("The Elo compares each bot's place with that of every rival at its table.")
+    elif any(row.draws for row in rows):
+        notes.append("A draw counts as half a win.")
+    if shows_margin(game) and has_faults:
+        notes.append(FORFEITS_IN_A_MARGIN)
     if notes:
         out.say("\n" + "\n".join(notes), "dim")
-    if game.stakes_vary:
-        out.say(f"\n{STAKES_VARY}", "yellow")
+
+
+def shows_margin(game: HostedGame) -> bool:
+    """Beside a score it would only distract: it is that score again, or a lead that the game does not reward."""
+    return game.has_margin and not game.is_ranked_by_score
 
 
 def _print_places(out: Printer, rows: Sequence[Standing], game: HostedGame, *, has_groups: bool) -> None:
@@ -115,36 +131,54 @@ def _print_places(out: Printer, rows: Sequence[Standing], game: HostedGame, *, h
     del columns["Rank range"]
     place = {"#": [row.place for row in rows], "Bot": columns.pop("Bot"), "Reached": [row.reached for row in rows]}
     groups = {"Group": [figure(row.group, "d") for row in rows]} if has_groups else {}
-    out.columns({**place, **groups, **columns}, text=("Bot", "Reached"))
+    out.columns({**place, **groups, **columns}, text=("Bot", "Reached"), lesser=_lesser(game))
 
 
 def _columns(rows: Sequence[Standing], game: HostedGame) -> dict[str, Sequence[object]]:
-    ratings = [None if row.elo is None else Estimate(row.elo, row.low, row.high) for row in rows]
+    estimates = estimates_of(rows)
     is_in_doubt = any(row.rank_low != row.rank_high for row in rows)
     return {
         "Bot": [row.bot for row in rows],
-        "Elo": [rating.text if rating else "" for rating in ratings],
-        "95% interval": [rating.interval_text if rating else "" for rating in ratings],
+        estimate_name(game): [estimate.text if estimate else "" for estimate in estimates],
+        "95% interval": [estimate.interval_text if estimate else "" for estimate in estimates],
         "Rank range": [rank_range(row.rank_low or 0, row.rank_high or 0) for row in rows if is_in_doubt],
-        "Won": [f"{row.wins}/{row.matches}" for row in rows],
-        "Drawn": [row.draws for row in rows],
-        f"Margin/{game.storage.unit}": [_margin(row) for row in rows],
+        **_record_columns(rows, game),
+        f"Margin/{game.storage.unit}": [figure(row.margin, "+z.2f") for row in rows if shows_margin(game)],
         "Faults": [row.faults or "" for row in rows],
     }
 
 
-def _margin(row: Standing) -> str:
-    if row.margin_low is None or row.margin_high is None:
-        return figure(row.margin, "+z.2f")
-    return f"{row.margin:+z.2f} ({row.margin_low:+z.2f} to {row.margin_high:+z.2f})"
+def _record_columns(rows: Sequence[Standing], game: HostedGame) -> dict[str, Sequence[object]]:
+    if game.side_count == 1:
+        return {"Matches": [row.matches for row in rows]}
+    won = [f"{row.wins}/{row.matches}" for row in rows]
+    if game.side_count == 2:
+        return {"Won": won, "Drawn": [row.draws for row in rows]}
+    return {"Mean place": [figure(row.mean_place, ".2f") for row in rows], "Won": won}
+
+
+def _lesser(game: HostedGame) -> list[str]:
+    """The columns that give way to the names, the least useful first."""
+    if game.side_count > 2:
+        return ["Won", "Rank range"]
+    margin = f"Margin/{game.storage.unit}"
+    return ["Drawn", "Won"] if game.is_ranked_by_score else ["Rank range", margin, "Drawn"]
 
 
 def _comparison(results: Results, first: Standing, second: Standing) -> str:
+    if results.database.game.is_ranked_by_score:
+        return _score_comparison(first, second)
     lead = Estimate(*results.ranking.difference(first.bot, second.bot))
-    drawn = f" and drew {first.draws:,}" if first.draws else ""
+    drawn = f" and drew {first.draws:,}" if first.draws and results.database.game.side_count == 2 else ""
     record = f"won {first.wins:,}{drawn} of {count(first.matches, 'match', 'matches')}"
     if lead.low is not None and lead.low > 0:
-        claim = "wins more often than" if results.database.game.stakes_vary else "is stronger than"
-        return f"{first.bot} {claim} {second.bot} by {lead.in_words}: it {record}."
+        return f"{first.bot} is stronger than {second.bot} by {lead.in_words}: it {record}."
     size = f", a lead of {lead.in_words}" if lead.is_known else ""
     return f"These matches do not show which is stronger: {first.bot} {record} against {second.bot}{size}."
+
+
+def _score_comparison(first: Standing, second: Standing) -> str:
+    ours, theirs = (estimate.text for estimate in estimates_of([first, second]) if estimate)
+    if first.rank_high == 1:
+        return f"{first.bot} scores more than {second.bot}: {ours} points a match against {theirs}."
+    return f"These matches do not show which scores more: {first.bot} has {ours} a match, and {second.bot} {theirs}."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
-from arena.report.chart_data import Estimate
+from arena.report.estimates import estimates_of
 from arena.report.standings import print_standings
 from arena.report.terminal import TERMINAL, Printer
 from arena.results import Results
@@ -18,13 +18,14 @@ from arena.units import show_duration
 
 TWO_OPPONENTS = "Each match counts against both opponents, so a bot's records add up to twice its matches."
 _RATE = "Rate (95% interval)"
-_WIDEST_GRID = 10  # bots whose head-to-head grid fits 80 columns
+_WIDEST_GRID = 10  # bots
 
 
 def overview(results: Results) -> list[str]:
     points = ["points"] if "points" in results.database.game.storage.table_names else []
     partners = ["partners"] if results.database.settings.partners == "mixed" else []
-    return ["standings", *points, "head_to_head", *partners, "think_times", "fault_counts"]
+    rivals = ["head_to_head"] if results.database.game.side_count > 1 else []
+    return ["standings", *points, *rivals, *partners, "think_times", "fault_counts"]
 
 
 def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> None:
@@ -39,6 +40,8 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
                 out.table(table.headings, table.rows) if table.rows else out.say("None.")
             continue
         title, print_rows = _SECTIONS[name]
+        if name == "head_to_head" and results.database.game.side_count > 2:
+            title = "Head to head: matches finished ahead"
         if name in _SUMMARIES and not only:
             print_rows = _SUMMARIES[name]
         out.say(title if only else f"\n{title}", "bold")
@@ -46,18 +49,16 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
             print_rows(out, rows)
             if name == "head_to_head" and results.database.settings.partners == "mixed":
                 out.say(TWO_OPPONENTS, "dim")
-            if name in _SUMMARIES and results.ranking.draws:
+            if name in _SUMMARIES and any(row.draws for row in rows):
                 out.say("In a rate, a draw counts as half a win.", "dim")
         else:
             out.say("None.")
 
 
-def _print_grid(out: Printer, rows: Sequence[HeadToHead], bots: Sequence[str]) -> None:
+def _grid(rows: Sequence[HeadToHead], bots: Sequence[str]) -> dict[str, Sequence[object]]:
     rates = {row[:2]: f"{row.win_rate:.0%}" for row in rows}
-    out.table(
-        ["#", "Bot", *(f"v {place}" for place in range(1, len(bots) + 1))],
-        [[place, bot, *(rates.get((bot, other), "") for other in bots)] for place, bot in enumerate(bots, 1)],
-    )
+    against = {f"v {place}": [rates.get((bot, other), "") for bot in bots] for place, other in enumerate(bots, 1)}
+    return {"#": range(1, len(bots) + 1), "Bot": bots, **against}
 
 
 def _rate(row: HeadToHead | Partnership) -> str:
@@ -77,8 +78,8 @@ def _print_partners(out: Printer, rows: list[Partnership]) -> None:
 
 def _print_rivals(out: Printer, rows: list[HeadToHead]) -> None:
     by_bot = {bot: list(meetings) for bot, meetings in groupby(rows, lambda row: row.bot)}
-    if len(by_bot) <= _WIDEST_GRID:
-        _print_grid(out, rows, list(by_bot))
+    if len(by_bot) <= _WIDEST_GRID and out.fits(grid := _grid(rows, list(by_bot))):
+        out.table(list(grid), zip(*grid.values(), strict=True))
         return
     cells = []
     for bot, meetings in by_bot.items():
@@ -103,6 +104,7 @@ def _print_pairings(out: Printer, rows: Sequence[HeadToHead | Partnership]) -> N
             "Margin": [figure(row.margin, "+z.2f") for row in rows],
         },
         text=["Bot", other],
+        lesser=["Drawn", "Margin"],
     )
 
 
@@ -131,9 +133,9 @@ def _print_aliases(out: Printer, rows: list[Alias]) -> None:
 
 
 def _print_history(out: Printer, rows: list[Checkpoint]) -> None:
-    ratings = (Estimate(row.elo or 0, row.low, row.high) for row in rows)
-    cells = [[row.matches, row.bot, each.text, each.interval_text] for row, each in zip(rows, ratings, strict=True)]
-    out.table(["Matches", "Bot", "Elo", "95% interval"], cells)
+    points = [(row, each) for row, each in zip(rows, estimates_of(rows), strict=True) if each]
+    cells = [[row.matches, row.bot, each.text, each.interval_text] for row, each in points]
+    out.table(["Matches", "Bot", points[0][1].name, "95% interval"], cells)
 
 
 _SECTIONS: dict[str, tuple[str, Callable[[Printer, list[Any]], None]]] = {
@@ -143,7 +145,7 @@ _SECTIONS: dict[str, tuple[str, Callable[[Printer, list[Any]], None]]] = {
     "think_times": ("CPU time per move", _print_think_times),
     "fault_counts": ("Faults", _print_fault_counts),
     "faults": ("Faults", _print_faults),
-    "history": ("Ratings as the tournament went on", _print_history),
+    "history": ("The standings as the tournament went on", _print_history),
 }
 _SUMMARIES: dict[str, Callable[[Printer, list[Any]], None]] = {
     "head_to_head": _print_rivals,

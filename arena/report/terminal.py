@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -13,6 +14,8 @@ from rich.text import Text
 from arena.text import printable
 
 _NARROWEST = 80  # below this, wrapped lines are better than figures with their digits cut off
+_READABLE = 20  # letters of a name, which come before any lesser column
+_GAP = 2
 
 
 class _Stdout(Console):
@@ -26,7 +29,23 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
-    _Stdout(width=max(_Stdout().width, _NARROWEST)).print(table_of(headings, rows, text=text), crop=False)
+    """If even the names' first letters do not fit, the lines are longer than the terminal is wide."""
+    body = list(rows)
+    needed = _least_width(zip(headings, *body, strict=True), text, _READABLE // 2)
+    _Stdout(width=max(_table_width(), needed)).print(table_of(headings, body, text=text), crop=False)
+
+
+def _table_width() -> int:
+    return max(_Stdout().width, _NARROWEST)
+
+
+def _least_width(columns: Iterable[Sequence[object]], text: Sequence[str], letters: int) -> int:
+    """Of a table whose `text` columns fold after so many letters. Each column starts with its heading."""
+    widths = []
+    for column in columns:
+        widest = max(cell_len(printable(str(cell))) for cell in column)
+        widths.append(min(widest, letters) if column[0] in text else widest)
+    return sum(widths) + _GAP * (len(widths) - 1)
 
 
 def table_of(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> Table:
@@ -49,9 +68,22 @@ class Printer:
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]], text: Sequence[str] = ("Bot",)) -> None:
         show_table(headings, rows, text=text)
 
-    def columns(self, columns: Mapping[str, Sequence[object]], text: Sequence[str] = ("Bot",)) -> None:
-        """A table by its columns, without those that hold only blanks or zeros."""
+    def fits(self, columns: Mapping[str, Sequence[object]], text: Sequence[str] = ("Bot",)) -> bool:
+        """Whether there is room for this table, with readable names."""
+        headed = ([heading, *cells] for heading, cells in columns.items())
+        return _least_width(headed, text, _READABLE) <= _table_width()
+
+    def columns(
+        self, columns: Mapping[str, Sequence[object]], text: Sequence[str] = ("Bot",), lesser: Sequence[str] = ()
+    ) -> None:
+        """A table by its columns, without those that hold only blanks or zeros.
+
+        The `lesser` columns go, in that order, for as long as the table does not fit.
+        """
         shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+        for heading in lesser:
+            if not self.fits(shown, text):
+                shown.pop(heading, None)
         self.table(list(shown), zip(*shown.values(), strict=True), text)
 
 

@@ -18,7 +18,8 @@ from arena.adapters.scopa.points import PointSources
 from arena.cli.main import main
 from arena.cli.plot import CHART_KINDS
 from arena.report import chart_data
-from arena.report.chart_data import Estimate, History, RatedBot, Scale
+from arena.report.chart_data import History, RatedBot, Scale
+from arena.report.estimates import Estimate
 from arena.report.charts import KINDS, Charts, save_chart
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.page import Page

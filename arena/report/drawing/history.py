@@ -11,7 +11,6 @@ from matplotlib.ticker import MaxNLocator
 from arena.report.chart_data import (
     LARGE_FIELD,
     Course,
-    Estimate,
     History,
     RatedBot,
     Scale,
@@ -67,8 +66,8 @@ def draw_together(
     linked = [history.courses[bot.name] for bot in field if bot.group == bots[0].group]
     spread = field_spread(linked) if len(field) > LARGE_FIELD else {}
     # The final intervals are in the scale, so that a wobble within them looks as small as it is.
-    elos = [rating.elo for course in (shown + linked if spread else shown) for rating in course.values()]
-    scale = Scale.around([Estimate(elos[0], min(elos), max(elos)), *(bot.rating for bot in bots)])
+    values = [rating.value for course in (shown + linked if spread else shown) for rating in course.values()]
+    scale = Scale.around([bots[0].rating._replace(low=min(values), high=max(values)), *(bot.rating for bot in bots)])
     axes = page.panel(left + 0.45, page.top, width - 0.45, height)
     axes.set(xlim=(0, history.matches), ylim=scale, xlabel="Matches counted")
     axes.xaxis.set_major_locator(MaxNLocator(min(5, max(int(width / 0.8), 1)), integer=True, steps=[1, 2, 5, 10]))
@@ -78,16 +77,16 @@ def draw_together(
     if spread:
         _draw_spread(page, axes, spread)
     else:
-        others = [[(matches, rating.elo) for matches, rating in course.items()] for course in shown[len(LOOKS) :]]
+        others = [[(matches, rating.value) for matches, rating in course.items()] for course in shown[len(LOOKS) :]]
         axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7), autolim=False)
     leaders = bots[: len(LOOKS)]
-    ends = [page.top + height * (1 - scale.percent(bot.rating.elo) / 100) for bot in leaders]
+    ends = [page.top + height * (1 - scale.percent(bot.rating.value) / 100) for bot in leaders]
     tops = _apart(ends, page.top + height)
     for bot, course, (colour, marker), end, top in zip(leaders, shown, LOOKS, ends, tops, strict=False):
         if not history.follows_versions:  # the level that the estimate closes in on, so that it reads as no progress
-            axes.axhline(bot.rating.elo, color=colour, linewidth=0.8, linestyle=(0, (1, 2)), alpha=0.8)
+            axes.axhline(bot.rating.value, color=colour, linewidth=0.8, linestyle=(0, (1, 2)), alpha=0.8)
         _draw_line(axes, course, colour)
-        axes.plot(history.matches, bot.rating.elo, marker, color=colour, markersize=5.5, clip_on=False, zorder=4)
+        axes.plot(history.matches, bot.rating.value, marker, color=colour, markersize=5.5, clip_on=False, zorder=4)
         page.line((left + width + 0.08, left + width + 0.26), (end, top), colour)
         page.text(left + width + 0.3, top, bot.label)
     page.reach(left + width + 0.3 + text_width(bot.label for bot in leaders), page.top + height + 0.5)
@@ -112,7 +111,7 @@ def _apart(tops: Sequence[float], bottom: float) -> list[float]:
 
 
 def _draw_line(axes: Axes, course: Course, colour: str) -> None:
-    axes.plot(list(course), [rating.elo for rating in course.values()], color=colour, linewidth=1.7, zorder=3)
+    axes.plot(list(course), [rating.value for rating in course.values()], color=colour, linewidth=1.7, zorder=3)
 
 
 def _draw_apart(page: Page, start: float, bots: Sequence[RatedBot], history: History, *, grouped: bool) -> None:

@@ -41,7 +41,7 @@ def _draw_field(page: Page, left: float, height: float, named: Sequence[RatedBot
     axes.grid(axis="y")
     lows, highs = zip(*(scale.ends(bot.rating) for bot in field), strict=True)
     axes.fill_between(places, lows, highs, color=FAINT, alpha=0.45, linewidth=0, step="mid")
-    known = {place: bot.rating.elo for place, bot in enumerate(field, 1) if bot.rating.is_known}
+    known = {place: bot.rating.value for place, bot in enumerate(field, 1) if bot.rating.is_known}
     axes.plot(list(known), list(known.values()), color=MUTED, linewidth=1.2)
     marked = {place: elo for place, elo in known.items() if field[place - 1] in named}
     axes.plot(list(marked), list(marked.values()), "o", color=ACCENT, markersize=4)
@@ -109,7 +109,7 @@ def _draw_rating(
     ends = scale.ends(rating)
     if rating.is_known:
         axes.plot(ends, (place, place), color=colour, linewidth=3.5, alpha=0.45, solid_capstyle="butt")
-        axes.plot(rating.elo, place, marker, color=colour, markersize=4 if is_crowded else 6.5)
+        axes.plot(rating.value, place, marker, color=colour, markersize=4 if is_crowded else 6.5)
         return
     axes.plot(ends, (place, place), color=colour, linewidth=1.4, linestyle=(0, (3, 1.5)))
     for limit, end, arrow in zip((rating.low, rating.high), ends, "<>", strict=True):

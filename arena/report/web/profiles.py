@@ -59,7 +59,7 @@ def sketch(course: Course) -> Sketch | None:
         return " ".join(f"{100 * matches / last:.1f},{100 - scale.percent(elo):.1f}" for matches, elo in values)
 
     lows, highs = ([(matches, scale.ends(rating)[end]) for matches, rating in course.items()] for end in (0, 1))
-    line = points((matches, rating.elo) for matches, rating in course.items())
+    line = points((matches, rating.value) for matches, rating in course.items())
     return Sketch(line, points(lows + highs[::-1]), scale, last)
 
 

@@ -8,7 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena import __version__
 from arena.game.hosted import HostedGame
-from arena.report.chart_data import Estimate, percent
+from arena.report.chart_data import percent
+from arena.report.estimates import Estimate, estimate_name
 from arena.report.web import labels
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
@@ -35,11 +36,12 @@ def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environ
         "size": show_size,
         "ordinal": ordinal,
         "percent": percent,
-        "estimate": lambda row: Estimate(row.elo, row.low, row.high),
+        "estimate": Estimate.of,
         "signed": labels.signed,
         "number": labels.number,
     }
     templates.globals |= {"version": __version__, "game": game, "rank_range": rank_range, "root": "", "live": None}
+    templates.globals["estimate_name"] = estimate_name(game)
     return templates
 
 

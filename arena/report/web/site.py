@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from arena.game.hosted import HostedGame
 from arena.report import chart_data
 from arena.report.charts import Charts
-from arena.report.standings import STAKES_VARY, repeats_note, stored_and_counted, unfinished_note
+from arena.report.estimates import Estimate
+from arena.report.standings import repeats_in, stored_and_counted, unfinished_note
 from arena.report.stats import TWO_OPPONENTS
 from arena.report.web import labels
 from arena.report.web.folder import write_files
@@ -133,10 +134,12 @@ class Site:
             **self._profiles.of(bot.name),
         )
 
-    def _gap(self) -> chart_data.Estimate | None:
-        """How far the best bot is ahead of the next."""
+    def _gap(self) -> Estimate | None:
+        """How far the best bot is ahead of the next, in Elo."""
         best = [bot.name for bot in self.charts.bots[:2]]
-        return chart_data.Estimate(*self._results.ranking.difference(*best)) if best else None
+        return (
+            Estimate(*self._results.ranking.difference(*best)) if best and not self._game.is_ranked_by_score else None
+        )
 
     def _featured(self) -> Listing | None:
         """The match to invite a visitor to: a close one between the best bots, or from a knockout's last round."""
@@ -172,8 +175,8 @@ class Site:
             "anonymous": self._privacy.is_anonymous,
             "seed": self._privacy.seed,
             "has_draws": bool(self._results.ranking.draws),
-            "repeats": self._results.ranking.repeats and repeats_note(self._results.ranking.repeats),
-            "stakes_vary": self._game.stakes_vary and STAKES_VARY,
+            "repeats": repeats_in(self._results),
+            "stakes_vary": False,
             "format": FORMAT_WORDS[self._settings.format].capitalize(),
             "decisions": labels.DECISIONS,
             "placed": by_place(self._results.ranking.standings),
