@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from arena.classes.grades import Forfeit, Grade
 from arena.game.hosted import HostedGame
 from arena.replay.recording import Recording
+from arena.report.estimates import Estimate
 from arena.report.faults import FAULTS, FaultWords, explanation, position_lines
 from arena.report.web.rendering import assets_for, templates_for
 from arena.report.web.replays import replay_fields
@@ -86,6 +87,7 @@ class Feedback:
             points={name: self._points(grade, name) for name in grade.matches},
             endings={name: self._endings(grade, matches) for name, matches in grade.matches.items()},
             results=_result_words(self._game.side_count),
+            score_estimate=Estimate.of_score,
             faults=faults,
             program=_program(grade),
             replays=replays,

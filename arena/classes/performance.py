@@ -10,6 +10,7 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.margins import margin_interval, win_rate_interval
+from arena.ratings.matchups import Flags, Floats
 from arena.ratings.scores import Score, Tables, mean_scores
 from arena.results import totals
 from arena.store.reader import Database
@@ -110,8 +111,9 @@ class Gauntlet:
         table = self._results(rotations)
         own = table.has_only([bot.id])
         record = totals.records(table, own, max(bot.id, baseline.id) + 1)
-        counts = (int(each[bot.id]) for each in (record.matches, record.wins, record.draws))
-        found = Performance(*counts, *_win_rate(table, bot))._replace(mean_place=float(table.places[own].mean()))
+        matches, wins, draws = (int(each[bot.id]) for each in (record.matches, record.wins, record.draws))
+        rate, low, high = win_rate_of(_shares_beaten(table, own), table.is_repeat, game.side_count)
+        found = Performance(matches, wins, draws, rate, low, high, mean_place=float(table.places[own].mean()))
         if game.has_margin:
             found = found._replace(margin=record.margin(bot.id))
         if game.stakes_vary and game.has_margin and game.max_lead:
@@ -159,14 +161,17 @@ def _with_scores(performance: Performance, own: Score | None, baseline: Score | 
     return performance
 
 
-def _win_rate(table: ResultTable, bot: BotRecord) -> tuple[float, float, float]:
-    """The share of the baseline's copies that the bot finished ahead of, with a tie as half, and its interval."""
+def _shares_beaten(table: ResultTable, own: Flags) -> Floats:
+    """By rotation: the share of the baseline's copies that the entry finished ahead of, with a tie as half."""
     sides = table.side_count
-    own_places = table.places[table.has_only([bot.id])]
-    ahead = np.sign(table.places - own_places[:, None, :]).sum(axis=(1, 2))
-    shares = 0.5 + ahead / (2 * sides * (sides - 1))
+    ahead = np.sign(table.places - table.places[own][:, None, :]).sum(axis=(1, 2))
+    return np.asarray(0.5 + ahead / (2 * sides * (sides - 1)))
+
+
+def win_rate_of(shares: Floats, is_repeat: Flags, sides: int) -> tuple[float, float, float]:
+    """The mean of the rotations' shares, and its interval. A rotation that repeats another is no more evidence."""
     rate = float(shares.mean())
-    return rate, *win_rate_interval(rate, _evidence(shares[~table.is_repeat].tolist(), rate, sides))
+    return rate, *win_rate_interval(rate, _evidence(shares[~is_repeat].tolist(), rate, sides))
 
 
 def _evidence(shares: Sequence[float], rate: float, sides: int) -> int:

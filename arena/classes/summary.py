@@ -9,6 +9,7 @@ from arena.classes.grades import Grade
 from arena.classes.importing import Import, Imported
 from arena.classes.platforms import PLATFORMS
 from arena.game.hosted import HostedGame
+from arena.report.estimates import Estimate
 from arena.report.terminal import say, show_table
 from arena.text import count, figure, one_line
 
@@ -49,9 +50,11 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
 
     def figures(grade: Grade) -> dict[str, str]:
         if game.side_count == 1:
-            return {"Score": figure(grade.solo.score, "z,.2f")}
+            return {"Score": _score_text(grade.solo.score, grade.solo.score_low, grade.solo.score_high)}
         if game.is_ranked_by_score:
-            return {name: figure(each.score, "z,.2f") for name, each in grade.performances.items()}
+            return {
+                name: _score_text(own.score, own.score_low, own.score_high) for name, own in grade.performances.items()
+            }
         return {name: figure(each.win_rate, ".0%") for name, each in grade.performances.items()}
 
     def cells(grade: Grade) -> list[object]:
@@ -61,7 +64,8 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     show_table(["Bot", "Status", "Rank", *figures(grades[0]), "Faults"], map(cells, grades), text=("Bot", "Status"))
     if game.side_count == 1:
         for name, each in grades[0].performances.items():
-            say(f"The baseline {name} scores {figure(each.baseline_score, 'z,.2f')}.")
+            score = _score_text(each.baseline_score, each.baseline_score_low, each.baseline_score_high)
+            say(f"The baseline {name} scores {score}.")
     elif game.is_ranked_by_score:
         say("Under each baseline is the entry's mean score against it.")
     elif game.side_count > 2:
@@ -70,6 +74,10 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     groups = {tuple(sorted((grade.entry.name, *grade.identical_to))) for grade in grades if grade.identical_to}
     _section("Identical files", [" / ".join(group) for group in sorted(groups)])
     _section("Not rated", [f"{grade.entry.name}: {grade.reason}" for grade in grades if grade.reason])
+
+
+def _score_text(mean: float | None, low: float | None, high: float | None) -> str:
+    return "" if mean is None or low is None or high is None else Estimate.of_score(mean, low, high).text
 
 
 def _label(row: Imported) -> str:

@@ -88,6 +88,8 @@ class Display:
         rules = self._rules
         drawing = guarded(rules.name, session.match.drawing, seat)
         recent = session.plays[: session.applied][-_RECENT_PLAYS:]
+        # The page tells of the plays after the person's own, and those of the same step are among them.
+        recent.sort(key=lambda made: (made["step"], made["seat"] != seat) if "step" in made else ())
         plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in recent]
         return {
             "texts": [drawing or guarded(rules.name, session.match.picture, seat)],

@@ -2,11 +2,15 @@
 
 import csv
 import io
+import os
+import socket
+import subprocess
 import tracemalloc
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from commands import ARENA
 from manual import code_in
 
 from arena.classes import class_list
@@ -169,3 +173,23 @@ def test_namesakes_are_numbered_without_trying_every_earlier_number(tmp_path):
         names = [each.name for each in people.invite(database, [("Ann", f"s{n}") for n in range(200)], (), by="boss")]
     assert names == ["Ann", *(f"Ann ({number})" for number in range(3, 202))]
     assert len(statements) < 200 * 15
+
+
+def test_the_organisers_link_stays_out_of_the_journal(tmp_path):
+    (tmp_path / "contest.yaml").write_text("bots: [random]\njobs: 1\n")
+    journal, stream = socket.socketpair()  # as systemd gives a service, and names in JOURNAL_STREAM
+    status, link = os.fstat(stream.fileno()), tmp_path / "ladder" / "organiser-link.txt"
+    command = [*ARENA, "serve", "contest.yaml", "--out", "ladder", "--port", "0"]
+    environment = os.environ | {"JOURNAL_STREAM": f"{status.st_dev}:{status.st_ino}"}
+    with stream:
+        server = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=stream, stderr=stream)
+    with journal, journal.makefile() as lines:
+        try:
+            said = lines.readline() + lines.readline()
+        finally:
+            server.terminate()
+            server.wait()
+        said += lines.read()
+    assert "ladder/organiser-link.txt" in said
+    assert link.read_text().strip().partition("/signin#")[2] not in said
+    assert link.stat().st_mode & 0o077 == 0
