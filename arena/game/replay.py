@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -47,6 +47,7 @@ class PictureReplay:
         self._show = partial(storage.show_positions, match, key)
         self._plays = stored["plays"]
         self._opening = stored["opening"]
+        self._forfeits = stored.get("forfeits", [])
         self._pictures: dict[int | None, list[str]] = {}
 
     @cached_property
@@ -81,7 +82,8 @@ class PictureReplay:
     def web_fields(self) -> dict[str, Any]:
         """For each frame and each viewer (None first), a picture and the plays that led to it, as places in a list.
 
-        That list is the pictures in `packed_pictures`, followed by `texts`.
+        That list is the pictures in `packed_pictures`, followed by `texts`. In a match that went on after a
+        forfeit, `fault_steps` gives the frame of each, by seat.
         """
         viewers = [None, *range(len(self._rules.sides))]
         pack, counts, drawn = PicturePack(), [0], []
@@ -101,7 +103,13 @@ class PictureReplay:
             [pictures, [texts.setdefault(caption, len(pack) + len(texts)) for caption in captions]]
             for pictures, captions in frames
         ]
-        return {"packed_pictures": pack.finish(), "texts": list(texts), "frames": places, "drawn": any(drawn)}
+        return {
+            "packed_pictures": pack.finish(),
+            "texts": list(texts),
+            "frames": places,
+            "drawn": any(drawn),
+            "fault_steps": {str(each["seat"]): bisect_right(counts[1:], each["after"]) - 1 for each in self._forfeits},
+        }
 
     def _caption(self, start: int, end: int, viewer: int | None) -> str:
         """A line for each play between two positions. If there is none, a seat was eliminated."""

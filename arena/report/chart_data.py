@@ -168,11 +168,6 @@ def field_spread(field: Iterable[Course]) -> dict[int, list[float]]:
     return {matches: np.quantile(values[matches], [0, 0.25, 0.5, 0.75, 1]).tolist() for matches in sorted(values)}
 
 
-def win_rates(results: Results) -> dict[tuple[str, str], float]:
-    """Each bot's share of its matches against each opponent that it met."""
-    return {(row.bot, row.opponent): row.win_rate for row in results.ranking.head_to_head()}
-
-
 def point_sources(results: Results) -> dict[str, Any]:
     """Each bot's row of the game's table `points`, if it has one."""
     return {row.bot: row for row in results.table("points").rows} if results.database.game.storage.point_items else {}

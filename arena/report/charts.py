@@ -54,6 +54,13 @@ class Charts:
     def points(self) -> dict[str, Any]:
         return chart_data.point_sources(self._results)
 
+    @property
+    def kinds(self) -> list[str]:
+        """Those of the report: all that the game has, but for the overview."""
+        game = self._results.database.game
+        has = {"head-to-head": game.side_count > 1, "points": bool(game.storage.point_items), "overview": False}
+        return [kind for kind in KINDS if has.get(kind, True)]
+
     def render(
         self,
         kind: str,
@@ -67,6 +74,8 @@ class Charts:
             raise InputError(f"there is no chart called '{kind}': {suggestion(kind, KINDS)}")
         if kind == "points":
             self._results.database.game.require_table(kind)
+        if kind == "head-to-head" and self._results.database.game.side_count == 1:
+            raise InputError("a solo task has no chart of head to head, since its bots never meet")
         inches, dots_per_inch = (None, DOTS_PER_INCH) if size is None else _parse_size(size)
         title = one_line(self._results.name, 60) if title is None else one_line(title)
         subtitle = chart_data.subtitle(self._results, title)
@@ -91,8 +100,10 @@ class Charts:
         elif kind == "history":
             history.draw_history(page, shown, self.bots, self.history)
         elif kind == "head-to-head":
-            records.draw_head_to_head(page, shown, chart_data.win_rates(self._results))
-            if self._results.ranking.draws:
+            meetings = self._results.ranking.head_to_head()
+            verb = "won against" if self._results.database.game.side_count == 2 else "finished ahead of"
+            records.draw_head_to_head(page, shown, {row[:2]: row.win_rate for row in meetings}, verb)
+            if any(row.draws for row in meetings):
                 page.note("A draw counts as half a win.")
         else:
             records.draw_points(page, shown, self.points, self._results.database.game.storage.point_items)

@@ -38,8 +38,8 @@ def test_a_replay_is_ascii():
 
 
 def listing(number, first, second, *, lead=10, round_number=1, fault=None):
-    reason = "forfeit" if fault else ""
-    return Listing(f"{number}a", round_number, ((first,), (second,)), 0, (31, 31 - lead), reason, fault)
+    reason, faults = ("forfeit", (fault,)) if fault else ("", ())
+    return Listing(f"{number}a", round_number, ((first,), (second,)), (1, 2), (31, 31 - lead), reason, faults)
 
 
 @pytest.mark.parametrize("limit", [0, 1, 60, 600, 3539, 3540, 9999])

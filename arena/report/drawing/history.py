@@ -18,12 +18,17 @@ from arena.report.chart_data import (
     field_spread,
 )
 from arena.report.drawing.page import ACCENT, FAINT, MARGIN, MUTED, WASH, Page, text_width
+from arena.report.estimates import Estimate
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, each with a shape of its own.
 LOOKS = [("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "D"), ("#cc79a7", "^"), ("#e69f00", "v"), ("#4d4d4d", "P")]
 LINE_HEIGHT = 0.17
 SMALL_HEIGHT = 0.85
 SEPARATE_GROUPS = "No results link these groups, so ratings compare only within a group."
+
+
+def ticks_for(rating: Estimate, most: int) -> MaxNLocator:
+    return MaxNLocator(most, integer=not rating.decimals, steps=[1, 2, 5, 10])
 
 
 def with_lines(bots: Sequence[RatedBot], history: History) -> list[RatedBot]:
@@ -40,11 +45,16 @@ def draw_history(page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot]
         return
     page.heading(MARGIN, history.heading)
     is_one_group, top = len(by_group(bots)) == 1, page.top
-    if is_one_group and (len(followed) <= len(LOOKS) or len(field) > LARGE_FIELD):
+    if page.is_narrow:  # it has no room for a panel each
+        largest = max(by_group(followed), key=len)
+        draw_together(page, MARGIN, page.across(7.2), page.down(3.8, 1.1), largest, field, history)
+        if not is_one_group:
+            page.note(f"This is group {largest[0].group}, which no results link with the others.")
+    elif is_one_group and (len(followed) <= len(LOOKS) or len(field) > LARGE_FIELD):
         height = page.down(3.8, 1.1)
         draw_together(page, MARGIN, page.across(7.2), height, followed, field, history)
         top += height + 0.65
-    if not is_one_group or len(followed) > len(LOOKS):
+    if not page.is_narrow and (not is_one_group or len(followed) > len(LOOKS)):
         _draw_apart(page, top, followed, history, grouped=not is_one_group)
     if left_out := [bot for bot in bots if not bot.rating.is_known]:
         names = ", ".join(f"{bot.label} ({bot.rating.text})" for bot in left_out[:3])
@@ -71,7 +81,7 @@ def draw_together(
     axes = page.panel(left + 0.45, page.top, width - 0.45, height)
     axes.set(xlim=(0, history.matches), ylim=scale, xlabel="Matches counted")
     axes.xaxis.set_major_locator(MaxNLocator(min(5, max(int(width / 0.8), 1)), integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(min(8, max(int(height / 0.3), 2)), integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(ticks_for(bots[0].rating, min(8, max(int(height / 0.3), 2))))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(history.follows_versions, axis="y")
     if spread:
@@ -125,7 +135,7 @@ def _draw_apart(page: Page, start: float, bots: Sequence[RatedBot], history: His
         page.text(left, top - 0.1, title, size=8)
         page.text(left + width, top - 0.1, bot.rating.text, size=8, weight="bold", ha="right")
         _draw_small(page, left, top, width, history.courses[bot.name], history.matches)
-    page.note(f"Each panel has its own Elo scale, and runs to match {history.matches:,}. The band is the 95% interval.")
+    page.note(f"Each panel has its own scale, and runs to match {history.matches:,}. The band is the 95% interval.")
     if grouped:
         page.note(SEPARATE_GROUPS)
 
@@ -142,5 +152,5 @@ def _draw_small(page: Page, left: float, top: float, width: float, course: Cours
     axes.fill_between(list(course), lows, highs, color=ACCENT, alpha=0.2, linewidth=0)
     _draw_line(axes, course, ACCENT)
     for level, level_top in ((scale.end, top + 0.05), (scale.start, top + SMALL_HEIGHT - 0.05)):
-        page.text(left - 0.05, level_top, f"{level:.0f}", size=7, color=MUTED, ha="right")
+        page.text(left - 0.05, level_top, course[max(course)].figure(level), size=7, color=MUTED, ha="right")
     page.reach(left + width, top + SMALL_HEIGHT + 0.15)

@@ -6,6 +6,7 @@ draw each chart twice. Only a chart that must have a given size is laid out a se
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -25,6 +26,8 @@ MARGIN = 0.3
 _BARE_MARGIN = 0.06
 _LOW_PAGE = 3.5
 """Inches. A page that is lower has no room for its panels' headings."""
+_NARROW_PAGE = 5.5
+"""Inches. A page that is narrower has room for one panel."""
 _SMALLEST_TYPE = 0.8
 """To meet a size, panels shrink before the type falls below this share of its usual size."""
 _SMALLEST_PANEL = 0.25
@@ -78,6 +81,7 @@ class Page:
     def __init__(self, title: str, subtitle: str, size: Size | None = None, panel_scale: Size = (1, 1)) -> None:
         self.size = size
         self.has_headings = bool(title) and (size is None or size[1] >= _LOW_PAGE)
+        self.is_narrow = size is not None and size[0] < _NARROW_PAGE
         self.top = 1.3 if self.has_headings else 0.85 if title else _BARE_MARGIN
         """Where the panels start."""
         self._margin = MARGIN if title else _BARE_MARGIN
@@ -102,7 +106,9 @@ class Page:
     def resized(self) -> Page:
         """A blank page, on which the same chart comes out close to the shape that it must have."""
         assert self.size
-        size, natural = self.size, self._outer_size(0.18 * len(self._notes))
+        size, room = self.size, self.size[0] / _SMALLEST_TYPE - 2 * self._margin
+        note_lines = sum(math.ceil(text_width([note], 8) / (0.9 * room)) for note in self._notes)
+        natural = self._outer_size(0.18 * note_lines)
         zoom = max(min(size[0] / natural[0], size[1] / natural[1]), _SMALLEST_TYPE)
         across, down = (
             max(1 + (wanted / zoom - now) / (flexible or 1), _SMALLEST_PANEL)

@@ -9,26 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from arena.report.chart_data import LARGE_FIELD, History, RatedBot, Scale, by_group
-from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together, with_lines
+from arena.report.drawing.history import LOOKS, SEPARATE_GROUPS, draw_together, ticks_for, with_lines
 from arena.report.drawing.page import ACCENT, FAINT, MARGIN, MUTED, WASH, Page, row_height, text_width
 
 _PLAIN = ("#80857b", "o")
-_NARROW_PAGE = 5.5
-"""Inches. A page that is narrower has room for one panel."""
 
 
 def draw_ratings(page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot]) -> None:
     """`bots` are those of the `field` that are named."""
     looks = dict.fromkeys(bots, (ACCENT, "o"))
-    if len(field) <= LARGE_FIELD or _is_narrow(page):
+    if len(field) <= LARGE_FIELD or page.is_narrow:
         _draw_rows(page, bots, page.across(6.0), 1.2, looks)
     else:
         right, height = _draw_rows(page, bots, page.across(3.6), 2.8, looks)
         _draw_field(page, right + 0.5, height, bots, [bot for bot in field if bot.group == bots[0].group])
-
-
-def _is_narrow(page: Page) -> bool:
-    return page.size is not None and page.size[0] < _NARROW_PAGE
 
 
 def _draw_field(page: Page, left: float, height: float, named: Sequence[RatedBot], field: Sequence[RatedBot]) -> None:
@@ -51,7 +45,7 @@ def _draw_field(page: Page, left: float, height: float, named: Sequence[RatedBot
 def draw_overview(page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot], history: History) -> None:
     groups = by_group(bots)
     followed = with_lines(max(groups, key=len), history)
-    if not followed or _is_narrow(page):
+    if not followed or page.is_narrow:
         draw_ratings(page, bots, field)
         return
     right, height = _draw_rows(
@@ -76,11 +70,12 @@ def _draw_rows(
     scale = Scale.around(bot.rating for bot in bots)
     axes = page.panel(left, page.top, width, height)
     axes.set(xlim=scale, ylim=(len(rows) - 0.5, -0.5), yticks=[])
-    axes.set_xlabel("Elo" if page.has_headings else "Elo, with 95% intervals")
-    axes.xaxis.set_major_locator(MaxNLocator(min(6, max(int(width / 0.55), 2)), integer=True, steps=[1, 2, 5, 10]))
+    heading = f"{bots[0].rating.name}, with 95% intervals"
+    axes.set_xlabel(bots[0].rating.name if page.has_headings else heading)
+    axes.xaxis.set_major_locator(ticks_for(bots[0].rating, min(6, max(int(width / 0.55), 2))))
     axes.grid(axis="x")
     axes.tick_params(labeltop=len(rows) > 30 and page.has_headings, pad=0)
-    page.heading(MARGIN, "Elo, with 95% intervals")
+    page.heading(MARGIN, heading)
     for place, row in enumerate(rows):
         top = page.top + (place + 0.5) * height / len(rows)
         if isinstance(row, str):

@@ -56,7 +56,7 @@ def sketch(course: Course) -> Sketch | None:
     scale, last = Scale.around(course.values()), max(course)
 
     def points(values: Iterable[tuple[int, float]]) -> str:
-        return " ".join(f"{100 * matches / last:.1f},{100 - scale.percent(elo):.1f}" for matches, elo in values)
+        return " ".join(f"{100 * matches / last:.1f},{100 - scale.percent(value):.1f}" for matches, value in values)
 
     lows, highs = ([(matches, scale.ends(rating)[end]) for matches, rating in course.items()] for end in (0, 1))
     line = points((matches, rating.value) for matches, rating in course.items())
@@ -83,8 +83,8 @@ class Profiles:
     def _fault_group(self, forfeits: list[Forfeit]) -> FaultGroup:
         examples = []
         for message, alike in list(_grouped(forfeits, "message").items())[:FAULTS_SHOWN]:
-            fault = self._database.match(alike[0].match).fault
-            log = self._privacy.clean(fault.stderr) if fault and self._privacy.shows_logs else ""
+            fault = next(each for each in self._database.match(alike[0].match).faults if each.seat == alike[0].seat)
+            log = self._privacy.clean(fault.stderr) if self._privacy.shows_logs else ""
             examples.append(FaultExample(self._privacy.clean(message), len(alike), alike[0].match, log))
         return FaultGroup(FAULTS[forfeits[0].kind], len(forfeits), examples)
 

@@ -25,10 +25,16 @@ def replay_fields(
     published: Container[str],
     privacy: Privacy,
 ) -> dict[str, Any]:
-    fault, mirror = match.fault, match_id(match.fixture.id, (match.leg + 1) % game.side_count)
+    rotation = (match_id(match.fixture.id, leg) for leg in range(game.side_count) if leg != match.leg)
+    others = [other for other in rotation if other in published]
+    faults = [
+        {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)}
+        for fault in match.faults
+    ]
     return {
         "id": match.id,
-        "mirror": mirror if mirror in published else None,
+        "mirror": others[0] if others and game.side_count == 2 else None,
+        "rotation": others if game.side_count > 2 else [],
         "seats": [{"name": printable(name), "page": pages.get(name)} for name in match.names],
         "sides": game.sides,
         "winner": match.winner,
@@ -36,8 +42,8 @@ def replay_fields(
         "score": match.score if match.reason != FORFEIT else None,
         "reason": match.reason,
         "rated": match.rated,
-        "fault": fault
-        and {"seat": fault.seat, "summary": FAULTS[fault.kind].summary, "message": privacy.clean(fault.message)},
+        "fault": faults[0] if faults else None,
+        "faults": faults,
         **game.display.web_replay(match, key),
     }
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from arena.game.outcome import winner_of
 from arena.store.reader import Database
 
 
@@ -16,36 +17,51 @@ class Listing(NamedTuple):
     id: str
     round: int
     teams: tuple[tuple[str, ...], ...]
-    """Each team's one or two bots."""
-    winner: int | None
-    score: tuple[float, ...]
+    """Each side's one or two bots."""
+    places: tuple[int, ...]
+    score: tuple[float, ...] | None
     ending: str
     """Its reason, unless that is the usual one."""
-    fault: tuple[str, str] | None
+    faults: tuple[tuple[str, str], ...]
     """Who forfeited, and the kind of fault."""
     rated: bool = True
 
     @property
     def bots(self) -> set[str]:
-        return {*self.teams[0], *self.teams[1]}
+        return {bot for team in self.teams for bot in team}
+
+    @property
+    def winner(self) -> int | None:
+        return winner_of(self.places)
+
+    @property
+    def order(self) -> list[int]:
+        """The sides, from the first to the last."""
+        return sorted(range(len(self.places)), key=self.places.__getitem__)
 
     def lead(self, bot: str) -> float:
-        lead = self.score[0] - self.score[1] or {0: 1, 1: -1, None: 0}[self.winner]
-        return lead if bot in self.teams[0] else -lead
+        """Over its best rival, in points or else in places. Without a rival it is the bot's own score."""
+        own = next(side for side in self.order if bot in self.teams[side])
+        rival = next((side for side in self.order if bot not in self.teams[side]), None)
+        if rival is None:
+            return self.score[own] if self.score else 0
+        points = self.score[own] - self.score[rival] if self.score else 0
+        return points or self.places[rival] - self.places[own]
 
 
 def list_matches(database: Database) -> list[Listing]:
     """The matches between the present versions of the bots, in schedule order."""
+    game = database.game
     teams: dict[tuple[str, ...], tuple[tuple[str, ...], ...]] = {}
     listings = []
     for match in database.matches():
         if all(bot.active for bot in match.seats):
             names = tuple(bot.name for bot in match.seats)
             if names not in teams:
-                teams[names] = tuple(match.team(side, database.game.sides) for side in (0, 1))
-            fault = (names[match.fault.seat], match.fault.kind) if match.fault else None
-            ending = "" if match.reason == database.game.storage.usual_reason else match.reason
-            result = match.winner, match.score or (0, 0), ending, fault
+                teams[names] = tuple(match.team(side, game.sides) for side in range(game.side_count))
+            faults = tuple((names[fault.seat], fault.kind) for fault in match.faults)
+            ending = "" if match.reason == game.storage.usual_reason else match.reason
+            result = match.places, match.score, ending, faults
             listings.append(Listing(match.id, match.fixture.round, teams[names], *result, match.rated))
     return listings
 
@@ -75,17 +91,19 @@ def _last_of_each_meeting(matches: Sequence[Listing]) -> list[Listing]:
 
 def _by_interest(bot: str, matches: Sequence[Listing], places: dict[str, int]) -> Iterator[Listing]:
     """All of a bot's matches, some of them twice. `replays.html` states this order to the reader."""
-    first_faults = {match.fault: match for match in reversed(matches) if match.fault and match.fault[0] == bot}
+    first_faults = {fault: match for match in reversed(matches) for fault in match.faults if fault[0] == bot}
     yield from first_faults.values()
-    if finished := [match for match in matches if not match.ending]:
-        yield min(finished, key=lambda match: abs(match.lead(bot)))
+    if finished := [match for match in matches if not match.ending and not match.faults]:
+        if len(finished[0].teams) > 1:
+            yield min(finished, key=lambda match: abs(match.lead(bot)))
         yield max(finished, key=lambda match: match.lead(bot))
         yield min(finished, key=lambda match: match.lead(bot))
-    rare = (match for match in matches if match.ending and not match.fault and bot in match.teams[match.winner or 0])
+    rare = (match for match in matches if match.ending and not match.faults and bot in match.teams[match.order[0]])
     yield from islice(rare, 1)
     against = defaultdict(list)
     for match in matches:
-        against[match.teams[bot in match.teams[0]][0]].append(match)
-    nearest_first = sorted(against, key=lambda opponent: abs(places[opponent] - places[bot]))
+        for opponent in {team[0] for team in match.teams if bot not in team} or {bot}:
+            against[opponent].append(match)
+    nearest_first = sorted(against, key=lambda opponent: (abs(places[opponent] - places[bot]), places[opponent]))
     for one_each in zip_longest(*(against[opponent] for opponent in nearest_first)):
         yield from filter(None, one_each)

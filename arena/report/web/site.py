@@ -13,7 +13,7 @@ from arena.game.hosted import HostedGame
 from arena.report import chart_data
 from arena.report.charts import Charts
 from arena.report.estimates import Estimate
-from arena.report.standings import repeats_in, stored_and_counted, unfinished_note
+from arena.report.standings import FORFEITS_IN_A_MARGIN, repeats_in, shows_margin, stored_and_counted, unfinished_note
 from arena.report.stats import TWO_OPPONENTS
 from arena.report.web import labels
 from arena.report.web.folder import write_files
@@ -110,11 +110,11 @@ class Site:
 
     def _generated(self) -> dict[str, Callable[[], bytes]]:
         ranking = self._results.ranking
-        kinds = ["ratings", "history", "head-to-head", *(["points"] if self._game.storage.point_items else [])]
+        kinds = self.charts.kinds if self.charts.bots else []
         bots = zip(ranking.standings, ranking.bots, strict=True)
         return {
             **{self._pages[row.bot]: partial(self._bot_page, row, bot) for row, bot in bots},
-            **{f"charts/{kind}.svg": partial(self.charts.render, kind, "svg") for kind in kinds if self.charts.bots},
+            **{f"charts/{kind}.svg": partial(self.charts.render, kind, "svg") for kind in kinds},
             **{f"replays/{match.id}.js": partial(self._replay, match.id) for match in self.replays},
         }
 
@@ -148,7 +148,8 @@ class Site:
 
         def dullness(match: Listing) -> tuple[float, ...]:
             standing = -match.round if knockout else max(places[bot] for bot in match.bots)
-            return not match.rated, bool(match.fault), standing, abs(match.score[0] - match.score[1])
+            lead = match.lead(match.teams[match.order[0]][0])
+            return not match.rated, bool(match.faults), standing, -lead if len(match.teams) == 1 else abs(lead)
 
         return min(self.replays, key=dullness, default=None)
 
@@ -174,9 +175,11 @@ class Site:
             "settings": self._settings,
             "anonymous": self._privacy.is_anonymous,
             "seed": self._privacy.seed,
-            "has_draws": bool(self._results.ranking.draws),
+            "has_draws": self._game.side_count == 2 and bool(self._results.ranking.draws),
             "repeats": repeats_in(self._results),
-            "stakes_vary": False,
+            "shows_margin": shows_margin(self._game),
+            "forfeits_in_a_margin": FORFEITS_IN_A_MARGIN,
+            "chart_kinds": self.charts.kinds,
             "format": FORMAT_WORDS[self._settings.format].capitalize(),
             "decisions": labels.DECISIONS,
             "placed": by_place(self._results.ranking.standings),

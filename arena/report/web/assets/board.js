@@ -9,6 +9,8 @@ const Board = (() => {
   const figure = (points) => String(+points.toFixed(4)).replace("-", "−");
   const scoreText = (score) => score.map(figure).join(Math.min(...score) < 0 ? " to " : " – ");
 
+  const resultText = (match, side) => [match.places.length > 1 && ordinal(match.places[side]), match.score && figure(match.score[side])].filter(Boolean).join(" · ");
+
   // One size of type suits every picture of the match, so that it does not jump from step to step.
   function setUp(match) {
     const pictures = [...new Set(match.frames.flatMap(([places]) => places))].map((place) => match.texts[place].trimEnd().split("\n"));
@@ -31,26 +33,47 @@ const Board = (() => {
     if (isDrawn) byId("drawing").src = imageOf(picture);
     byId("drawing").hidden = !isDrawn;
     Object.assign(byId("picture"), { hidden: isDrawn, textContent: isDrawn ? "" : picture.trimEnd() });
-    drawScoreline(match, match.score && isLast(match, at) ? scoreText(match.score) : "v");
+    const isOver = isLast(match, at) && "winner" in match;
+    if (sidesOf(match).length === 2) drawScoreline(match, match.score && isOver ? scoreText(match.score) : "v");
+    else drawScoreline(match, "", "", isOver ? sidesOf(match).map((side) => resultText(match, side)) : []);
   }
 
+  function lineWords(match, line) {
+    const number = line.match(/^\d+\. /)?.[0] ?? "";
+    for (const [seat, bot] of match.seats.entries()) {
+      for (const role of ["", "The stand-in for "]) {
+        const start = `${number}${role}${bot.name} (seat ${seat})`;
+        if (line.startsWith(start)) return [number + role, ...seatWords(match, seat), line.slice(start.length)];
+      }
+    }
+    return [line];
+  }
+
+  // Plays that were made at once have a line each.
   function playWords(match, at) {
     const text = textAt(match, at, 1);
     if (!text) return match.seats.flatMap((bot, seat) => [seat ? ", seat " : "The start. Seat ", `${seat} is `, briefly(bot.name)]).concat(".");
-    for (const [seat, bot] of match.seats.entries()) {
-      const start = `${at.step}. ${bot.name} (seat ${seat})`;
-      if (text.startsWith(start)) return [`${at.step}. `, ...seatWords(match, seat), text.slice(start.length)];
-    }
-    return [text];
+    const lines = text.split("\n").map((line) => lineWords(match, line));
+    return lines.length === 1 ? lines[0] : [element("span", { class: "plays" }, ...lines.map((words) => element("span", {}, ...words)))];
   }
 
   function ending(match) {
-    if (match.fault) return forfeitWords(match);
-    const why = match.reason === "finished" ? "." : `: ${match.reason}.`;
-    return match.winner === null ? [`A draw${why}`] : [...teamWords(match, match.winner), ` wins${why}`];
+    const sides = sidesOf(match);
+    if (match.fault && match.reason === "forfeit" && sides.length === 2 && match.winner !== null) return forfeitWords(match);
+    const forfeits = faultsOf(match).flatMap((fault) => [...faultWords(match, fault), ". "]);
+    const why = ["finished", "forfeit"].includes(match.reason) ? "." : `: ${match.reason}.`;
+    if (sides.length === 1) return [...forfeits, ...(match.score ? [...teamWords(match, 0), ` scores ${figure(match.score[0])}${why}`] : [])];
+    if (match.winner !== null) return [...forfeits, ...teamWords(match, match.winner), ` wins${why}`];
+    const first = sides.filter((side) => match.places[side] === 1);
+    return [...forfeits, first.length === sides.length ? `A draw${why}` : `${first.length} sides share first place${why}`];
   }
 
-  const caption = (match, at) => [...playWords(match, at), ...(isLast(match, at) ? [element("b", { id: "ending" }, ...ending(match))] : [])];
+  function caption(match, at) {
+    if (isLast(match, at)) return [...playWords(match, at), element("b", { id: "ending" }, ...ending(match))];
+    const here = faultsOf(match).filter((fault) => match.fault_steps?.[fault.seat] === at.step);
+    return [...playWords(match, at), ...here.map((fault) => element("b", { class: "forfeit" }, ...faultWords(match, fault), " here, and forfeits."))];
+  }
+
   const hasSecrets = (match) => match.frames.some((frame) => frame.some((places) => new Set(places).size > 1));
 
   // At a person's table: what the others have played since that person did.

@@ -34,13 +34,21 @@ const botsOf = (match, team) => [...new Map(match.seats.filter((_, seat) => matc
 const teamName = (match, team) => botsOf(match, team).map((bot) => bot.name).join(" + ");
 const teamWords = (match, team) => botsOf(match, team).flatMap((bot) => [" + ", briefly(bot.name)]).slice(1);
 const seatWords = (match, seat) => [briefly(match.seats[seat].name), ` (seat ${seat})`];
-const forfeitWords = (match) => [...seatWords(match, match.fault.seat), ` ${match.fault.summary}, so `, ...teamWords(match, match.winner), " wins by forfeit."];
+const sidesOf = (match) => [...Array(Math.max(...match.sides) + 1).keys()];
+const faultsOf = (match) => match.faults ?? (match.fault ? [match.fault] : []);
+const faultWords = (match, fault) => [...seatWords(match, fault.seat), ` ${fault.summary}`];
+const forfeitWords = (match) => [...faultWords(match, match.fault), ", so ", ...teamWords(match, match.winner), " wins by forfeit."];
+const ordinal = (place) => place + (["st", "nd", "rd"][place - 1] ?? "th");
 
-function drawScoreline(match, score, detail = "") {
+// Two sides stand around the `score`. Any other number are listed under it, each with its own of the `results`.
+function drawScoreline(match, score, detail = "", results = []) {
   const side = (team) => {
     const links = botsOf(match, team).map((bot) => element("a", bot.page ? { href: bot.page } : {}, named(bot.name)));
-    return element("span", { class: "team" }, teamMark(team), element("span", {}, ...links));
+    const result = results[team] ? [element("b", {}, results[team])] : [];
+    return element("span", { class: "team" }, teamMark(team), element("span", {}, ...links), ...result);
   };
   const middle = element("span", { class: "score" }, element("b", {}, score), element("small", {}, `${match.id ? `Match ${match.id}` : "Unrated"}${detail}`));
-  update(byId("scoreline"), [side(0), middle, side(1)]);
+  const sides = sidesOf(match).map(side);
+  byId("scoreline").classList.toggle("listed", sides.length !== 2);
+  update(byId("scoreline"), sides.length === 2 ? [sides[0], middle, sides[1]] : [middle, ...sides]);
 }

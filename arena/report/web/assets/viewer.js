@@ -20,7 +20,7 @@
   const clamp = (value, highest) => Math.min(Math.max(Math.trunc(value) || 0, 0), highest);
   const isInLastDeal = () => at.deal === lastSteps.length - 1;
   const isAtEnd = () => isInLastDeal() && at.step === lastSteps[at.deal];
-  const seatIn = (text) => (/^\d$/.test(text) && text < match.seats.length && !byId("seat").hidden ? Number(text) : null);
+  const seatIn = (text) => (/^\d+$/.test(text) && text < match.seats.length && !byId("seat").hidden ? Number(text) : null);
   const link = (id) => `#match=${id}${Board.hasDeals ? `&deal=${at.deal + 1}` : ""}&play=${at.step}${at.seat === null ? "" : `&seat=${at.seat}`}`;
 
   // A link or Back changes the address a moment before `hashchange` says so, and must not be undone meanwhile.
@@ -40,17 +40,28 @@
     drawFault();
     byId("seat").value = at.seat ?? "";
     if (match.mirror) byId("mirror").href = link(match.mirror);
+    for (const other of byId("rotation").querySelectorAll("a")) other.href = link(other.textContent);
     // Browsers limit how often an address may change, and a held key would pass that limit.
     clearTimeout(addressTimer);
     addressTimer = setTimeout(writeAddress, 150);
   }
 
+  // A fault that did not end its match has a step of its own.
+  const stepOf = (fault) => match.fault_steps?.[fault.seat] ?? Infinity;
+
+  function showNextFault(after) {
+    const steps = faultsOf(match).map(stepOf);
+    const step = steps.find((each) => each > after) ?? steps[0];
+    if (steps.length) show(step === Infinity ? END : { step });
+  }
+
   // A message of any kind may quote what only the bot's own seat knows.
   function drawFault() {
-    const message = isAtEnd() ? match.fault?.message : "";
-    const maySee = at.seat === null || at.seat === match.fault?.seat;
-    Object.assign(byId("fault"), { hidden: !message || !maySee, textContent: maySee ? message : "" });
-    byId("withheld").hidden = !message || maySee;
+    const faults = faultsOf(match).filter((fault) => fault.message && (isAtEnd() || stepOf(fault) === at.step));
+    const seen = faults.filter((fault) => at.seat === null || at.seat === fault.seat);
+    const messages = seen.map((fault) => (faultsOf(match).length > 1 ? `Seat ${fault.seat}: ${fault.message}` : fault.message));
+    Object.assign(byId("fault"), { hidden: !seen.length, textContent: messages.join("\n") });
+    byId("withheld").hidden = seen.length === faults.length;
   }
 
   function forward() {
@@ -98,7 +109,8 @@
     end: byHand(() => show({ step: Infinity })),
     " ": togglePlaying,
     a: () => show({ seat: null }),
-    f: byHand(() => match.fault && show(END)),
+    f: byHand(() => showNextFault(at.step)),
+    v: () => show({ seat: seatIn(String(at.seat === null ? 0 : at.seat + 1)) }),
     ...Object.fromEntries(Object.entries(Board.keys ?? {}).map(([key, find]) => [key, byHand(() => show(find(match, at)))])),
   };
 
@@ -163,13 +175,17 @@
     byId("viewer").hidden = !match;
     byId("missing").hidden = Boolean(match);
     if (!match) return;
-    document.title = `${teamName(match, 0)} against ${teamName(match, 1)} · match ${match.id}`;
+    const teams = sidesOf(match).map((side) => teamName(match, side));
+    document.title = `${teams.join(teams.length === 2 ? " against " : ", ")} · match ${match.id}`;
     lastSteps = Board.setUp(match);
     byId("seat").length = 1;
     byId("seat").append(...match.seats.map((bot, seat) => new Option(`Seat ${seat}: ${bot.name}`, seat)));
     for (const node of document.querySelectorAll(".of-seats")) node.hidden = !Board.hasSecrets(match);
     for (const node of document.querySelectorAll(".of-fault")) node.hidden = !match.fault;
     byId("mirror").hidden = !match.mirror;
+    const others = (match.rotation ?? []).map((id) => element("a", {}, id));
+    byId("rotation").replaceChildren("The same start, with the sides rotated:", ...others);
+    byId("rotation").hidden = !others.length;
     byId("download").hidden = !match.exported;
     byId("uncounted").hidden = match.rated !== false;
     followAddress();
@@ -194,7 +210,7 @@
   // A replay is a script that calls `showReplay`, because a page opened from disk may not fetch files.
   function load(id) {
     if (loaded.has(id)) return openReplay(loaded.get(id));
-    if (!/^\d+[ab]$/.test(id)) return setMatch(null);
+    if (!/^\d+[a-p]$/.test(id)) return setMatch(null);
     const script = element("script", { src: `replays/${id}.js` });
     script.onerror = () => id === address().get("match") && setMatch(null);
     document.head.append(script);
@@ -208,6 +224,7 @@
     if (!match || asked.get("match") !== match.id) return load(asked.get("match"));
     const number = (key) => (asked.get(key) === "last" ? Infinity : Number(asked.get(key)));
     show({ deal: number("deal") - 1, step: number("play"), seat: seatIn(asked.get("seat")) });
+    if (asked.get("play") === "fault") showNextFault(-1);
   }
 
   window.showReplay = (replay) => {
