@@ -101,7 +101,7 @@ class Charts:
             history.draw_history(page, shown, self.bots, self.history)
         elif kind == "head-to-head":
             meetings = self._results.ranking.head_to_head()
-            verb = "won against" if self._results.database.game.side_count == 2 else "finished ahead of"
+            verb = "beat" if self._results.database.game.side_count == 2 else "finished ahead of"
             records.draw_head_to_head(page, shown, {row[:2]: row.win_rate for row in meetings}, verb)
             if any(row.draws for row in meetings):
                 page.note("A draw counts as half a win.")

@@ -20,7 +20,7 @@ _KEYS_IN_A_ROW = 3
 
 
 def draw_head_to_head(
-    page: Page, bots: Sequence[RatedBot], win_rates: Mapping[tuple[str, str], float], verb: str = "won against"
+    page: Page, bots: Sequence[RatedBot], win_rates: Mapping[tuple[str, str], float], verb: str = "beat"
 ) -> None:
     """On a narrow page the columns have numbers in place of names, and figures need no key."""
     rates = np.array([[win_rates.get((bot.name, other.name), np.nan) for other in bots] for bot in bots])

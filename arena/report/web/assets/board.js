@@ -54,7 +54,7 @@ const Board = (() => {
     const text = textAt(match, at, 1);
     if (!text) return match.seats.flatMap((bot, seat) => [seat ? ", seat " : "The start. Seat ", `${seat} is `, briefly(bot.name)]).concat(".");
     const lines = text.split("\n").map((line) => lineWords(match, line));
-    return lines.length === 1 ? lines[0] : [element("span", { class: "plays" }, ...lines.map((words) => element("span", {}, ...words)))];
+    return lines.length === 1 ? lines[0] : [element("span", { class: "plays", tabindex: 0 }, ...lines.map((words) => element("span", {}, ...words)))];
   }
 
   function ending(match) {
