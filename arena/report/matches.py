@@ -37,7 +37,7 @@ def score_words(match: StoredMatch) -> str:
 def place_words(match: StoredMatch, game: HostedGame) -> list[str]:
     """Each side from the first to the last, such as "2nd ada (17)". A side that plays alone has no place."""
     if game.side_count == 1:
-        return [team_name(match, 0, game) + (f" scored {match.score[0]:zg}" if match.score else "")]
+        return [team_name(match, 0, game) + (f" scored {match.score[0]:zg}" if match.score else " did not finish")]
     return [
         f"{ordinal(place)} {team_name(match, side, game)}" + (f" ({match.score[side]:zg})" if match.score else "")
         for place, side in sorted((place, side) for side, place in enumerate(match.places))

@@ -90,7 +90,7 @@ def test_matches_that_do_not_count_are_marked(visit, contest):
 def test_stepping_shows_each_play_as_the_rules_have_it(visit, contest, match):
     page = replay(visit, match)
     deal = deals_of(match)[0]
-    state = GameState(contest.results.database.game.rules, *deal.layout)
+    state = GameState(contest.results.database.game.display.rules, *deal.layout)
     look = """() => ({
         cards: ["#table ", "#table .taken", ...[0, 1, 2, 3].map(seat => `[data-seat="${seat}"] `)]
             .map(place => [...document.querySelectorAll(`${place}[data-card]`)].map(node => node.dataset.card)),

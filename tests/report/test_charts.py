@@ -19,10 +19,10 @@ from arena.cli.main import main
 from arena.cli.plot import CHART_KINDS
 from arena.report import chart_data
 from arena.report.chart_data import History, RatedBot, Scale
-from arena.report.estimates import Estimate
 from arena.report.charts import KINDS, Charts, save_chart
 from arena.report.drawing import history, ratings, records
 from arena.report.drawing.page import Page
+from arena.report.estimates import Estimate
 from arena.results import Results
 from arena.scopa import Rules
 
@@ -85,7 +85,9 @@ def test_plot_writes_beside_the_results_and_loads_nothing_slow(tmp_path):
 def test_ratings_and_win_rates_are_those_of_the_results(contest):
     charts = Charts(contest.results)
     rated = contest.results.ranking.standings[:-1]
-    assert [(bot.name, *bot.rating) for bot in charts.bots] == [(row.bot, row.elo, row.low, row.high) for row in rated]
+    assert [(bot.name, *bot.rating[:3]) for bot in charts.bots] == [
+        (row.bot, row.elo, row.low, row.high) for row in rated
+    ]
     assert [charts.history.courses[bot.name][60] for bot in charts.bots] == [bot.rating for bot in charts.bots]
     cells = [text for text in texts(charts.render("head-to-head", "svg")) if text.endswith("%")]
     assert cells[:30] == [f"{row.win_rate:.0%}" for row in contest.results.ranking.head_to_head()]
@@ -120,7 +122,7 @@ def test_a_bot_with_only_a_bound_is_shown_and_drawn_at_that_bound_alone(with_a_l
 
 
 def test_the_history_does_not_drift_as_a_loser_sinks(with_a_loser):
-    points = with_a_loser.history().dropna().groupby("matches").elo
+    points = with_a_loser.history().dropna(subset=["low", "high"]).groupby("matches").elo
     assert set(points.mean()[points.size() == 3].round(2)) == {1500}
 
 
@@ -133,10 +135,20 @@ def test_a_figure_for_a_paper_gives_its_space_to_the_plot(with_a_loser, kind, mo
     assert plot.get_position().height > 0.75 and plot.get_position().width > 0.55
 
 
+@pytest.mark.parametrize("kind", ["history", "head-to-head", "points"])
+def test_a_figure_for_one_column_of_a_paper_has_legible_type(tmp_path, kind):
+    store(tmp_path, {f"runner-{number}": 0.5 for number in range(7)}, pairs=2, rules=Rules(target=5))
+    with Results(tmp_path) as results:
+        svg = Charts(results).render(kind, "svg", title="", size="8.5x6cm").decode()
+    assert min(float(size) for size in re.findall(r"font[^;]*?([\d.]+)px", svg)) >= 6
+    assert "blank" not in svg
+
+
 def test_groups_are_named_and_kept_apart(tmp_path):
     store(tmp_path, dict.fromkeys("abcd", 0.5), pairs=1, lineups=["ab", "cd"])
     assert {"Group 0", "Group 1", history.SEPARATE_GROUPS} <= set(chart_texts(tmp_path, "overview"))
     assert history.SEPARATE_GROUPS in chart_texts(tmp_path, "history")
+    assert any("blank" in text for text in chart_texts(tmp_path, "head-to-head"))
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -66,7 +66,7 @@ def test_a_replay_is_little_larger_than_one_picture_and_shows_each_exactly(play,
     game = play(2)
     command("report", "cup", "--game", "map.py", "--out", "site")
     with Results("cup") as results:
-        match = game.new_match(results.database.key_of(results.database.match("1a").fixture))
+        match = game.storage.start_session(results.database.key_of(results.database.match("1a").fixture), 0).match
     assert Path("site/replays/1a.js").stat().st_size < 2 * len(match.picture(None))
     page = visit("replay.html#match=1a", site=Path("site").resolve())
     expect(page.locator(".board")).to_be_visible()

@@ -154,7 +154,7 @@ def test_an_empty_tournament_has_a_site(tmp_path):
 
 def test_a_damaged_match_is_refused_and_nothing_is_written(tmp_path):
     store(tmp_path, {"a": 1, "b": 0}, pairs=1, benched={"b": "it failed"})
-    change(tmp_path, "UPDATE matches SET deals = x'04'")
+    change(tmp_path, "UPDATE matches SET plays = x'04'")
     assert "is damaged" in report(tmp_path, status=2)
     assert not (tmp_path / "report").exists()
 

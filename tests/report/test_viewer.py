@@ -111,17 +111,17 @@ def test_board_caption_and_controls_fit_a_phone_either_way_up(visit, report_of, 
 @pytest.mark.parametrize("game", ["briscola", "kuhn poker", pytest.param("connect four", marks=slow)])
 def test_each_seat_sees_the_games_own_picture_for_it_and_no_other(visit, report_of, game):
     report = report_of(game)
-    match = report.game.new_match(report.keys[report.finished.id])
+    match = report.game.storage.start_session(report.keys[report.finished.id], 0).match
     page = watch(visit, report, report.finished)
     has_secrets = match.picture(0) != match.picture(None)
     assert page.is_visible("#seat") == has_secrets == (game != "connect four")
-    for made in report.game.export_fields(report.finished.packed)["plays"][:2]:
+    for made in report.game.storage.export_fields(report.finished.packed)["plays"][:2]:
         match.apply(made["play"])
         page.keyboard.press("ArrowRight")
         for key, seat in (("0", 0), ("1", 1), ("a", None)):
             page.keyboard.press(key)
             assert page.text_content("#picture") == match.picture(seat).rstrip()
-            is_seen = report.game.plays_are_public or seat in (None, made["seat"])
+            is_seen = report.game.rules.plays_are_public or seat in (None, made["seat"])
             play = made["play"].get("name") or made["play"]["card"]
             assert page.inner_text("#caption").splitlines()[0].endswith(play) == is_seen
 
@@ -144,7 +144,7 @@ def test_a_game_with_a_drawing_and_draws_shows_no_points(visit, report_of):
 def test_other_games_pages_fit_a_phone_and_have_no_empty_column(visit, report_of, game):
     report = report_of(game)
     page = visit("index.html", site=report.site, phone=True)
-    assert ("Margin" in page.inner_text("thead")) == (game == "kuhn poker")
+    assert ("Elo" in page.inner_text("thead")) == (game != "kuhn poker")
     empty = """[...document.querySelectorAll("thead th")].filter((head) =>
         [...head.closest("table").tBodies[0].rows].every((row) => !row.cells[head.cellIndex].innerHTML.trim()))"""
     for path in ("index.html", "replays.html", *report.site.glob("bots/*")):
@@ -156,7 +156,7 @@ def test_other_games_pages_fit_a_phone_and_have_no_empty_column(visit, report_of
 @pytest.mark.parametrize("game", ["two with a stock", pytest.param("four with a stock", marks=slow)])
 def test_a_seat_sees_its_hand_of_the_moment_and_nothing_of_the_stock(visit, report_of, game):
     report = report_of(game)
-    rules = report.game.rules
+    rules = report.game.display.rules
     deal = deals_of(report.finished, rules)[0]
     state, seen = GameState.of(rules, deal.layout), set(deal.layout.table)
     page = watch(visit, report, report.finished, "&seat=1")
@@ -177,7 +177,7 @@ def test_a_seat_sees_its_hand_of_the_moment_and_nothing_of_the_stock(visit, repo
 
 
 def test_a_tap_explains_each_item_with_the_cards_that_made_it(visit, contest):
-    rules = contest.results.database.game.rules
+    rules = contest.results.database.game.display.rules
     match, deal = next(
         (match, deal)
         for match in contest.results.database.matches()
