@@ -25,7 +25,8 @@ def serve(folder, game, house, more=""):
 def enter(server, name, source):
     visitor = server.newcomer(name)
     assert visitor.enter(source.encode())["status"] == "playing"
-    wait_for(lambda: server.standings().get(name, {}).get("status") == "rated")
+    wait_for(lambda: server.standings().get(name, {}).get("status") == "rated" or " stopped, and" in server.said())
+    assert " stopped, and" not in server.said()
     return visitor
 
 
