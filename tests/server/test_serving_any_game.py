@@ -60,7 +60,7 @@ def final_places(server):
 
 @pytest.fixture(scope="module")
 def race(tmp_path_factory):
-    house = {"slow": racer(0), "fast": racer(8), "quits": racer(99)}
+    house = {"slow": racer(0), "fast": racer(8), "quits": racer("99 if seat < 3 else 0")}
     server = serve(tmp_path_factory.mktemp("race"), RACE, house)
     server.ann = enter(server, "Ann", racer(4))
     yield server
