@@ -20,7 +20,7 @@ from arena.workers.cluster import ClusterWorkers, connect
 
 
 def play(workers: ClusterWorkers, first: int, pairs: int) -> BatchResult:
-    fixtures = [Fixture(number, (1, 2, 1, 2), number, 1) for number in range(first, first + pairs)]
+    fixtures = [Fixture(number, (1, 2), number, 1) for number in range(first, first + pairs)]
     while not workers.has_room():
         workers.collect(0.1)
     workers.submit(Batch(fixtures, [os.urandom(32) for _ in fixtures], 60))
@@ -41,11 +41,11 @@ def main(scratch: Path, address: str) -> None:
             for number in range(1, 101):
                 before = time.process_time()
                 result = play(workers, 1000 * number, 1 if number % 10 else 100)
-                if len(result.pairs) == 1:
+                if len(result.rotations) == 1:
                     tasks.append(time.process_time() - before)
                     continue
                 before = time.process_time()
-                writer.add(result.pairs, {bot: usage.think_times for bot, usage in result.usage.items()})
+                writer.add(result.rotations, {bot: usage.think_times for bot, usage in result.usage.items()})
                 pairs.append((time.process_time() - before) / 100)
                 playing.append(result.seconds / 100)
     task, pair, pair_seconds = map(statistics.median, (tasks, pairs, playing))

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import pair_wins, win_chance
 from arena.referee.faults import Fault
@@ -36,22 +38,22 @@ def in_schedule_order(wins: list[float], random: np.random.Generator) -> Iterato
 
 def duel(wins: Iterator[float]) -> SequentialTest:
     test = SequentialTest()
-    while test.verdict is None and test.pairs < CAP:
+    while test.verdict is None and test.rotations < CAP:
         test.add(next(wins))
     return test
 
 
 def duel_with_a_quitter(wins: list[float], quitting: float, random: np.random.Generator) -> DuelVerdict:
     """A forfeits this share of the matches that it loses."""
-    contest = Duel(20, Game())
+    contest = Duel(20, HostedGame(Game()))
     sides = [BotRecord(bot, "", "", 0, "", (), True, None) for bot in (1, 2)]
     for number, (won, chances) in enumerate(zip(wins, random.random((len(wins), 2)).tolist(), strict=True)):
         first, second = (
-            MatchRecord(half if won > half else 1 - half, (0, 0), "", b"", fault)
+            MatchRecord((1, 2) if (won > half) == (half == 0) else (2, 1), None, "", b"", faults)
             for half, chance in enumerate(chances)
-            for fault in [Fault(half, "crash", "", "", "") if won <= half and chance < quitting else None]
+            for faults in [(Fault(half, "crash", "", "", ""),) if won <= half and chance < quitting else ()]
         )
-        if contest.add(sides, Rotation(Fixture(number, (1, 2, 1, 2), number, 1), (first, second), 0)):
+        if contest.add(sides, Rotation(Fixture(number, (1, 2), number, 1), (first, second), 0, (0, 1))):
             break
     return contest.outcome
 
@@ -79,10 +81,10 @@ def main() -> None:
             tests.append(duel(iter(wins)))
             if number % 20 == 0:
                 batched = duel(in_schedule_order(wins, random))
-                changed += (batched.verdict, batched.pairs) != (tests[-1].verdict, tests[-1].pairs)
+                changed += (batched.verdict, batched.rotations) != (tests[-1].verdict, tests[-1].rotations)
         verdicts = Counter(test.verdict for test in tests)
         shares = " | ".join(f"{verdicts[verdict] / DUELS:.1%}" for verdict in ("stronger", "equal", "weaker", None))
-        median, most = np.percentile([test.pairs for test in tests], [50, 90])
+        median, most = np.percentile([test.rotations for test in tests], [50, 90])
         intervals = (test.estimate()[1:] for test in tests)
         covered = np.mean([(low is None or low <= elo) and (high is None or elo <= high) for low, high in intervals])
         case = f"{elo} | {coupling:g} | {draws:.0%}"

@@ -13,8 +13,9 @@ from scipy.stats import kendalltau
 
 from arena.ratings.elo import rate
 from arena.ratings.matchups import Floats, Outcomes
-from arena.ratings.simulation import holds, joined, play
+from arena.ratings.simulation import finish, holds, joined, play
 from arena.store.records import LADDER, BotRecord, Settings
+from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.ladder import Ladder
 
 BOTS = 60
@@ -31,9 +32,11 @@ def ladder_pairs(elo: Floats, random: np.random.Generator) -> Iterator[Outcomes]
     ladder = Ladder(settings, bots)
     ladder.change_field(dict.fromkeys(bots, 0.002))
     while turn := ladder.next_turn():
-        outcomes = play(elo, np.array([pairing.lineup for pairing in turn.pairings]), 0, random)
-        ladder.settle(turn, outcomes.wins.tolist(), turn.seconds, len(turn.pairings))
-        yield outcomes
+        tables = np.array([pairing.lineup for pairing in turn.pairings])
+        played = ResultTable.of_places(tables, finish(elo, tables, random))
+        ladder.settle(turn, turn.seconds, len(tables))
+        ladder.add(played)
+        yield played.outcomes(np.ones(tables.shape, bool))
 
 
 def by_ladder(elo: Floats, random: np.random.Generator) -> Outcomes:
@@ -81,7 +84,7 @@ def compare(spread: float, runs: int, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     print("| Spread | Matches a bot | Ladder | Random | Random, with twice as many | Covered |\n" + "|---" * 6 + "|")

@@ -31,7 +31,8 @@ def random_match(seed: int) -> tuple[MatchRecord, int]:
         while not match.state.is_over:
             match.state.play(chance.choice(match.state.legal_plays()))
         match.end_deal()
-    return MatchRecord(match.winner, match.score, match.reason, pack_deals(match.deals), None), len(match.deals)
+    places = (2, 1) if match.winner else (1, 2)
+    return MatchRecord(places, match.score, match.reason, pack_deals(match.deals), ()), len(match.deals)
 
 
 def build(folder: Path, matches: int) -> Path:
@@ -49,7 +50,7 @@ def build(folder: Path, matches: int) -> Path:
             for one, other in pairings[: left - number * len(pairings)]:
                 wins = [chance.random() < 1 / (1 + 10 ** (ELO_STEP * (one - other) / 400)) for _ in range(2)]
                 first, second = chance.choice(won_by[not wins[0]]), chance.choice(won_by[wins[1]])
-                fixture = Fixture(next(ids), (one, other, one, other), number, number + 1)
+                fixture = Fixture(next(ids), (one, other), number, number + 1)
                 pairs.append(Rotation(fixture, (first[0], second[0]), first[1] + second[1]))
             writer.add(pairs, {bot: {1000 << chance.randrange(12): 7000} for bot in bots})
     return folder

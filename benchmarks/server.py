@@ -153,13 +153,13 @@ def add_a_past(folder: Path) -> None:
         writer.begin(writer.settings, present, new_schedule=False)
         bots = [bot.id for bot in writer.bots()]
         chance.shuffle(bots)
-        for first_id in range(writer.last_pair() + 1, MATCHES // 2, 10_000):
+        for first_id in range(writer.read().last_rotation() + 1, MATCHES // 2, 10_000):
             pairs = []
             for number in range(first_id, first_id + 10_000):
                 place, gap = chance.randrange(len(bots) - 1), chance.randint(1, 20)
                 one, other = sorted((bots[place], bots[min(place + gap, len(bots) - 1)]))
                 (first, deals), (second, more) = (chance.choice(won_by[chance.randrange(2)]) for _ in range(2))
-                pairs.append(Rotation(Fixture(number, (one, other) * 2, number, 1), (first, second), deals + more))
+                pairs.append(Rotation(Fixture(number, (one, other), number, 1), (first, second), deals + more))
             writer.add(pairs, {})
 
 

@@ -117,9 +117,9 @@ def _start_seconds(program: Command, player: BatchPlayer) -> float:
 
 
 def _move_seconds(player: BatchPlayer) -> float:
-    fixtures = [Fixture(number, (1, 2, 1, 2), number, 1) for number in range(5)]
+    fixtures = [Fixture(number, (1, 2), number, 1) for number in range(5)]
     result = player.play(Batch(fixtures, [os.urandom(16) for _ in fixtures], 60))
-    return result.seconds / (40 * sum(pair.units for pair in result.pairs))
+    return result.seconds / (40 * sum(pair.units for pair in result.rotations))
 
 
 PARTS = {part.__name__: part for part in (moves, games, sandbox, start_up, growth, sixty)}

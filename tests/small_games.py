@@ -61,3 +61,49 @@ def nim(folder, *changes):
 def bot(folder, name, choice="legal[0]"):
     (folder / f"{name}.py").write_text(_BOT.format(choice=choice))
     return folder / f"{name}.py"
+
+
+RACE = """
+from arena.game import IllegalPlay, Outcome, SimultaneousGame
+
+class Race(SimultaneousGame):
+    options = {"players": 4, "dice": 6, "first_seat": 0}
+
+    @property
+    def sides(self):
+        return tuple(range(self.options["players"]))
+
+    def set_up(self, random):
+        self.random, self.steps = random, 0
+        self.totals = [self.options["first_seat"] * (seat == 0) for seat in self.sides]
+
+    def seats_on_turn(self):
+        return list(self.sides)
+
+    def view(self, seat):
+        return {"seat": seat, "steps": self.steps, "totals": self.totals}
+
+    def legal_plays(self, seat):
+        return [{"run": run} for run in range(3)]
+
+    def apply(self, plays):
+        self.steps += 1
+        for seat, play in plays.items():
+            self.totals[seat] += play["run"] + self.random.randrange(self.options["dice"])
+
+    def outcome(self):
+        return Outcome.by_score(*self.totals) if self.steps == 3 else None
+
+    def picture(self, seat):
+        return str(self.totals)
+"""
+
+
+def race(folder, *changes, more=""):
+    """The file of a race in which everyone moves at once, changed as for `nim`, and with `more` in its class."""
+    source = RACE + more
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new)
+    (folder / "race.py").write_text(source)
+    return folder / "race.py"

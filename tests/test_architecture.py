@@ -95,6 +95,9 @@ def test_the_schedulers_reach_neither_the_database_nor_a_file():
     }
     assert outside == {
         "arena.store.records",
+        "arena.store.result_table",
+        "numpy",
+        "random",
         "collections",
         "hashlib",
         "itertools",

@@ -16,7 +16,6 @@ from arena.ratings.margins import margin_interval, win_rate_interval
 from arena.results import totals
 from arena.store.reader import Database
 from arena.store.records import BotRecord, Settings
-from arena.store.result_table import ResultTable
 from arena.tournament.config import Config, with_flags
 
 log = logging.getLogger(__name__)
@@ -94,7 +93,7 @@ class Scores:
 
     def __init__(self, database: Database, matches: int) -> None:
         self._game = database.game
-        self._table = ResultTable.read(database)
+        self._table = database.result_table()
         self._size = max(database.bots) + 1
         self._wanted = matches // self._game.side_count
 

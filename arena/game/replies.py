@@ -37,7 +37,7 @@ class Choices:
 
     def problem(self) -> str | None:
         if not self.plays:
-            return "legal_plays() is empty, but outcome() is None. If the seat must pass, make that a play"
+            return "legal_plays() is empty or returns nothing, but outcome() is None. If a seat must pass, list that"
         if not isinstance(self.plays[0], dict) or not self.plays[0]:
             return f'a legal play must be a JSON object, such as {{"column": 3}}, not {self.plays[0]!r}'
         return None

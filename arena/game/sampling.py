@@ -3,10 +3,10 @@
 import math
 import statistics
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import islice
 from random import Random
 
-from arena.game.errors import guarded
+from arena.game.errors import GameError, guarded
 from arena.game.game import Game, SimultaneousGame
 from arena.game.json_session import JsonSession
 from arena.game.traits import is_ranked_by_score
@@ -42,7 +42,10 @@ def seems_repeatable(game: Game) -> bool:
             yield hash((session.turn(0, 0), guarded(game.name, session.match.picture, None)))
         yield hash(session and session.finish)
 
-    return all(one == other for number in range(3) for one, other in zip_longest(list(seen(number)), seen(number)))
+    try:
+        return all(list(seen(number)) == list(seen(number)) for number in range(3))
+    except GameError:  # random play may meet an error that the bots never will, and `arena games` reports it
+        return True
 
 
 def _uses_chance(game: Game, number: int) -> bool:

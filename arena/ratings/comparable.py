@@ -6,8 +6,6 @@ import numpy as np
 
 from arena.ratings.matchups import Flags, Floats, Ints, Matchups
 
-_CLEAR_SWEEP = 16  # matches
-
 
 def undetermined(matchups: Matchups) -> Floats:
     """The projection onto the changes of strength that no result could reveal, such as raising everyone."""
@@ -73,12 +71,13 @@ def without_clear_sweeps(matchups: Matchups) -> Flags:
     In a Swiss many bots are unbeaten for a while. Leaving those out would make the rest look more alike than they are.
     """
     kept, totals = np.ones(matchups.size, bool), matchups.totals
+    enough = np.log2(matchups.size) + 4  # in a field of equals, one tournament in eight would have such a bot
     won = np.stack([totals.wins, totals.matches - totals.wins], axis=1)
     while True:
         rows = kept[matchups.seats].min(axis=1)
         bots = matchups.seats[rows, :2].ravel()
         wins, losses = (np.bincount(bots, each[rows].ravel(), matchups.size) for each in (won, won[:, ::-1]))
-        swept = (np.minimum(wins, losses) == 0) & (wins + losses >= _CLEAR_SWEEP)
+        swept = (np.minimum(wins, losses) == 0) & (wins + losses >= enough)
         if not swept.any():
             return np.asarray(kept & (wins + losses > 0))
         kept &= ~swept

@@ -52,4 +52,6 @@ def _shared_luck(matchups: Matchups, comparisons: Comparisons, chance: Floats) -
     observed = np.where(evidence > 0, rotations * together / np.maximum(apart, 1e-9), 0)
     assumed = (comparisons.matches.mean() + 1) / 3
     field = (observed.sum() + _PRIOR_ROTATIONS * assumed) / (evidence.sum() + _PRIOR_ROTATIONS)
-    return np.asarray((observed + _PRIOR_ROTATIONS * field) / (evidence + _PRIOR_ROTATIONS))
+    # A few rotations leave this in doubt too, which widens the interval as Student's t would.
+    doubt = 1 + 1 / np.maximum(rotations, 1)
+    return np.asarray(doubt * (observed + _PRIOR_ROTATIONS * field) / (evidence + _PRIOR_ROTATIONS))

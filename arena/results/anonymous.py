@@ -78,7 +78,7 @@ class AnonymousDatabase(Database):
 
     def in_public_order(self) -> ResultTable:
         """For the history, which would otherwise show the order of the schedule."""
-        table = ResultTable.read(self)
+        table = self.result_table()
         if self.settings.format == LADDER:
             return table
         places = list(map(self._place, self.fixtures()))

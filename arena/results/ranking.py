@@ -43,7 +43,7 @@ class Ranking:
         self._size = max(database.bots, default=0) + 1
         self._schedule = schedule_of(settings)
         self._enough = settings.matches if settings.format == LADDER else 0
-        table = ResultTable.read(database) if table is None else table
+        table = database.result_table() if table is None else table
         self._stored = table.select(~table.is_challenge) if table.is_challenge.any() else table
         rated = [bot.id for bot in database.bots.values() if bot.rated]
         self.counted = self._stored.select(np.asarray(self._stored.counted(self._stored.has_only(rated)).any(axis=1)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.game.hosted import HostedGame
+from arena.game.outcome import ranks
 from arena.store.reader import Database
 from arena.store.records import match_id
 
@@ -48,7 +49,9 @@ def _rotation_problems(database: Database, game: HostedGame, rotation: int, unit
         problem: str | None = UNCHECKED
         try:
             match = database.match(name)
-            if game.storage.can_play_again(match.packed):
+            if match.places != ranks(match.places):
+                problem = "has impossible places"
+            elif game.storage.can_play_again(match.packed):
                 problem, finished = game.storage.problem_in(match, database.key_of(match.fixture))
                 units -= finished
         except (InputError, LookupError, TypeError, ValueError):

@@ -17,9 +17,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.game.finish import FORFEIT
 from arena.referee.faults import Fault
 from arena.store.bots import read_bots
 from arena.store.formats import format_of, was_a_duel
@@ -39,6 +41,7 @@ from arena.store.records import (
     parse_match_id,
     seating,
 )
+from arena.store.result_table import ResultTable
 from arena.store.seeds import rotation_key
 
 _MATCHES = """
@@ -136,10 +139,16 @@ class Database:
         sides, places, score = zip(*sorted(self.connection.execute(query, [row_id])), strict=True)
         if sides != tuple(range(self._legs)):
             raise ValueError(f"match {match_id(rotation, leg)} lacks a side's result")
-        query = "SELECT seat, kind, message, stderr, turn, cause FROM faults WHERE match = ? ORDER BY number"
-        faults = tuple(Fault(*fault) for fault in self.connection.execute(query, [row_id])) if has_faults else ()
+        faults = tuple(self._faults(row_id, seats)) if has_faults else ()
         fixture, rated = Fixture(rotation, lineup, number, round_number), counts and round_number != UNRATED
         return StoredMatch(places, None if None in score else score, reason, packed, faults, fixture, leg, seats, rated)
+
+    def _faults(self, match: int, seats: tuple[BotRecord, ...]) -> Iterator[Fault]:
+        query = "SELECT bot, seat, kind, message, stderr, turn, cause FROM faults WHERE match = ? ORDER BY number"
+        for bot, seat, *fault in self.connection.execute(query, [match]):
+            if seats[seat].id != bot:
+                raise ValueError("a fault names a bot that did not sit there")
+            yield Fault(seat, *fault)
 
     def _table_of(self, bots: str, leg: int) -> tuple[Lineup, tuple[BotRecord, ...], bool]:
         lineup = _decode_lineup(bots)
@@ -180,14 +189,16 @@ class Database:
         """Each rotation's id, lineup, round and units, in schedule order."""
         return self._rows("SELECT id, lineup, round, units FROM rotations ORDER BY id")
 
-    def result_rows(self) -> Iterator[tuple[int, int, int, float]]:
-        """Each result's match as a row id, side, place and score, in any order. No score is given as 0."""
-        return self._rows("SELECT match, side, place, coalesce(score, 0) FROM results")
-
-    def fault_rows(self) -> Iterator[tuple[int, int, int, bool]]:
-        """Each fault's match as a row id, bot and seat, and whether it cut the match short."""
-        query = "SELECT match, bot, seat, reason = 'forfeit' FROM faults CROSS JOIN matches ON matches.id = match"
-        return self._rows(query)
+    def result_table(self) -> ResultTable:
+        with reporting_damage(self.folder):
+            lineups = dict(self.lineups())
+            if not self.bots.keys() >= set(chain.from_iterable(lineups.values())):
+                raise ValueError("a lineup has an unknown bot")
+            results = self.connection.execute("SELECT match, side, place, coalesce(score, 0) FROM results")
+            query = "SELECT match, bot, seat, reason = :reason FROM faults CROSS JOIN matches ON matches.id = match"
+            faults = self._rows(query, reason=FORFEIT)
+            table = ResultTable.from_rows(self.game, lineups, self.rotation_rows(), results, faults)
+            return table._replace(is_repeat=np.isin(table.ids, self._repeated_rotations()))
 
     def rotation_count(self) -> int:
         return int(next(self._rows("SELECT count(*) FROM rotations"))[0])
@@ -212,7 +223,7 @@ class Database:
         query = f"SELECT count(*) FROM rotations WHERE lineup {_AMONG} AND round != {UNRATED}"
         return int(next(self._rows(query, ids=json.dumps(list(lineups))))[0])
 
-    def repeated_rotations(self) -> list[int]:
+    def _repeated_rotations(self) -> list[int]:
         """Those in which the same bots made the same plays as in an earlier one, where that is no accident."""
         query = f"""SELECT rotations.id, lineup, plays FROM matches CROSS JOIN rotations
                     ON rotations.id = matches.id / :sides WHERE round != {UNRATED} ORDER BY matches.id"""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,9 +13,9 @@ from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.game.traits import worst_score
 from arena.ratings.matchups import Flags, Floats, Ints, Outcomes
-from arena.store.opening import reporting_damage
-from arena.store.reader import Database
-from arena.store.records import UNRATED, Rotation
+from arena.store.records import UNRATED, Lineup, Rotation
+
+Rows = Iterable[Sequence[float]]
 
 
 class ResultTable(NamedTuple):
@@ -40,21 +40,23 @@ class ResultTable(NamedTuple):
     is_repeat: Flags
 
     @classmethod
-    def read(cls, database: Database) -> ResultTable:
-        with reporting_damage(database.folder):
-            ids, lineup_ids, rounds, units = _columns(database.rotation_rows(), 4, np.int64)
-            known = dict(database.lineups())
-            lineups = np.array(list(known.values()), np.int64).reshape(len(known), -1 if known else 0)
-            if not np.isin(lineups, list(database.bots)).all():
-                raise ValueError("a lineup has an unknown bot")
-            lineups = lineups[_places_in(np.array(list(known), np.int64), lineup_ids)]
-            results, faults = _columns(database.result_rows(), 4, float), _columns(database.fault_rows(), 4, np.int64)
-            table = _assemble(database.game, ids, lineups, units, results, faults)
-            return table._replace(is_challenge=rounds == UNRATED, is_repeat=np.isin(ids, database.repeated_rotations()))
+    def from_rows(
+        cls, game: HostedGame, lineups: Mapping[int, Lineup], rotations: Rows, results: Rows, faults: Rows
+    ) -> ResultTable:
+        """Raises `ValueError` or `LookupError` if these do not fit together.
+
+        A rotation is its id, lineup, round and units. A result is its match's row id, side, place and score. A fault
+        is its match's row id, bot and seat, and whether it cut the match short.
+        """
+        ids, lineup_ids, rounds, units = _columns(rotations, 4, np.int64)
+        bots = np.array(list(lineups.values()), np.int64).reshape(len(lineups), -1 if lineups else 0)
+        bots = bots[_places_in(np.array(list(lineups), np.int64), lineup_ids)]
+        table = _assemble(game, ids, bots, units, _columns(results, 4, float), _columns(faults, 4, np.int64))
+        return table._replace(is_challenge=rounds == UNRATED)
 
     @classmethod
     def of(cls, rotations: Sequence[Rotation], game: HostedGame) -> ResultTable:
-        """Of rotations in hand, in the order of their ids."""
+        """Of rotations in hand."""
         results, faults = [], []
         for rotation in rotations:
             first = game.side_count * rotation.fixture.id
@@ -63,9 +65,19 @@ class ResultTable(NamedTuple):
                 results += [(row, side, place, scores[side]) for side, place in enumerate(match.places)]
             for leg, bot, fault in rotation.faults():
                 faults.append((first + leg, bot, fault.seat, rotation.matches[leg].reason == FORFEIT))
-        ids, units = _columns(((each.fixture.id, each.units) for each in rotations), 2, np.int64)
-        lineups = np.array([each.fixture.lineup for each in rotations], np.int64)
-        return _assemble(game, ids, lineups, units, _columns(results, 4, float), _columns(faults, 4, np.int64))
+        fixtures = [(each.fixture.id, each.fixture.id, each.fixture.round, each.units) for each in rotations]
+        lineups = {each.fixture.id: each.fixture.lineup for each in rotations}
+        return cls.from_rows(game, lineups, fixtures, results, faults)
+
+    @classmethod
+    def of_places(cls, lineups: Ints, places: Ints) -> ResultTable:
+        """Of made-up results, for simulations."""
+        zeros, nothing = np.zeros(lineups.shape), np.zeros(len(lineups), bool)
+        teams, small = lineups[:, :, None], zeros.astype(np.int8)
+        faults, units = np.zeros(teams.shape, np.int16), np.full(len(lineups), lineups.shape[1])
+        return cls(
+            np.arange(len(lineups)), teams, places.astype(np.int8), zeros, zeros, small, faults, units, nothing, nothing
+        )
 
     @property
     def side_count(self) -> int:
@@ -123,7 +135,6 @@ class ResultTable(NamedTuple):
 
 
 def _assemble(game: HostedGame, ids: Ints, lineups: Ints, units: Ints, results: Floats, faults: Ints) -> ResultTable:
-    """`results` and `faults` have the columns of `Database.result_rows` and `Database.fault_rows`."""
     sides = game.side_count
     teams = lineups.reshape(len(ids), max(lineups.shape[1] // sides, 1), sides).transpose(0, 2, 1)
 
@@ -165,7 +176,7 @@ def _score_forfeits(
         scores[rows[beaten], 1 - guilty[beaten], legs[beaten]] = worst + (game.max_lead or 0)
 
 
-def _columns(rows: Iterable[Sequence[float]], width: int, kind: Any) -> NDArray[Any]:
+def _columns(rows: Rows, width: int, kind: Any) -> NDArray[Any]:
     return np.fromiter(chain.from_iterable(rows), kind).reshape(-1, width).T
 
 

@@ -119,7 +119,7 @@ def whole_rotations(matches: int, game: HostedGame, *, is_chosen: bool = True) -
     rounded = matches + -matches % game.side_count
     if rounded != matches and is_chosen:
         log.warning(
-            "Every bot takes each of %d sides, so %d matches are rounded up to %d", game.side_count, matches, rounded
+            "Every bot takes each of %d sides, so matches: %d is rounded up to %d", game.side_count, matches, rounded
         )
     return rounded
 

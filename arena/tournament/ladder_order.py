@@ -50,7 +50,7 @@ class LadderOrder:
         self._challenge_played = challenge_played
         self.bots = dict(results.bots)
         self.ladder = Ladder(settings, self.bots.values(), results.history().next_numbers)
-        self.ladder.resume(ResultTable.read(results))
+        self.ladder.resume(results.result_table())
         self.challenges: Sequence[Challenge] = ()
         self.running: dict[int, Running] = {}
         """By the id of the batch's first rotation."""

@@ -4,7 +4,8 @@ from small_games import BRISCOLA, nim
 from arena.errors import InputError
 from arena.game import GameError, check_game
 from arena.game.finding import find_game
-from arena.game.session import JsonSession
+from arena.game.json_session import JsonSession
+from arena.game.storage import Storage
 
 TAKE = 'self.sticks -= play["take"]'
 VIEW = 'return {"sticks": self.sticks}'
@@ -68,7 +69,7 @@ def test_our_games_conform(game):
 def test_partnership_scopa_with_a_stock_conforms():
     game = find_game().configured("scopa", {"players": "4"})
     game.presets = {}
-    check_game(game, matches=2)
+    check_game(game.rules, matches=2)
 
 
 @pytest.mark.parametrize("fault", BROKEN)
@@ -79,15 +80,15 @@ def test_a_broken_game_is_caught(tmp_path, fault):
         check_game(str(nim(tmp_path, *changes)))
 
 
-def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path):
+def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path, monkeypatch):
     class Lenient(JsonSession):
-        def _chosen(self, line):
-            return 0
+        def reply(self, line):
+            self.play_listed(0)
 
     game = find_game(str(nim(tmp_path)))
-    game.storage.start_session = lambda key, half: Lenient(game, key, half, 0)
+    monkeypatch.setattr(Storage, "start_session", lambda _, key, leg: Lenient(game.rules, key, leg))
     with pytest.raises(GameError, match="was accepted"):
-        check_game(game)
+        check_game(game.rules)
 
 
 @pytest.mark.parametrize(
@@ -96,8 +97,9 @@ def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path):
         (("class Nim(Game)", "class Nim"), InputError, "defines 0"),
         (("class Nim(Game):", "class Other(Game): pass\nclass Nim(Game):"), InputError, "defines 2"),
         (("def view(self, seat):", "def view(self, seat)"), GameError, "SyntaxError"),
-        (("has_chance = False", "sides = (0, 1, 2)"), GameError, "sides"),
-        ((PICTURE, f"def record(self): pass\n    {PICTURE}"), GameError, "`record`.*rename"),
+        (("has_chance = False", "sides = (0, 2)"), GameError, "sides"),
+        (("has_chance = False", "sides = range(17)"), GameError, "sides"),
+        (("has_chance = False", "ranked_by = 'points'"), GameError, "ranked_by"),
         ((PICTURE, f"def name(self): pass\n    {PICTURE}"), GameError, "`name`.*rename"),
         ((PICTURE, f"def __init__(self, size): pass\n    {PICTURE}"), GameError, "`options`"),
         (("class Nim", "import nim\nclass Nim"), GameError, "package"),

@@ -7,7 +7,7 @@ from small_games import bot, nim
 
 from arena.game import GameError, check_game
 from arena.game.finding import find_game
-from arena.game.session import JsonSession
+from arena.game.json_session import JsonSession
 
 GAME = """
 import numpy as np
@@ -88,14 +88,14 @@ def test_a_game_in_numpy_plays_just_as_one_in_plain_python(command, tmp_path):
 def test_every_width_of_number_can_be_a_score(tmp_path, kind):
     score = f'"last_wins"]], __import__("numpy").array([1, 3], "{kind}"))'
     game = nim(tmp_path, '"last_wins"]])', score, "has_chance = False", "max_lead = 2", '"sticks": 21', '"sticks": 1')
-    session = JsonSession(find_game(str(game)), b"", 0, 0)
+    session = JsonSession(find_game(str(game)).rules, b"")
     session.reply(b'{"take":1}')
     assert json.loads(session.notices(0).splitlines()[-1])["score"] == [1, 3]
 
 
 def test_a_reply_is_compared_with_the_plays_as_they_were_sent(tmp_path):
     game = nim(tmp_path, '{"take": take}', '{"take": __import__("numpy").int64(take)}')
-    session = JsonSession(find_game(str(game)), b"", 0, 0)
+    session = JsonSession(find_game(str(game)).rules, b"")
     with pytest.raises(session.illegal):
         session.reply(b'{"take":[1]}')
 

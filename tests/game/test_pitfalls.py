@@ -9,7 +9,8 @@ from small_games import BRISCOLA, bot, nim
 from arena import api
 from arena.game import GameError
 from arena.game.finding import find_game
-from arena.game.session import JsonSession, line_of
+from arena.game.json_session import JsonSession
+from arena.game.session import line_of
 from arena.results import Results
 from tournaments import match_objects
 
@@ -89,7 +90,7 @@ def test_a_draw_is_half_a_win_in_a_swiss(steady, tmp_path):
 
 @pytest.mark.parametrize("plays", [0, 1, 7, 20])
 def test_shuffling_briscolas_hidden_cards_changes_no_byte_of_a_turn(plays):
-    session, chance = JsonSession(find_game(str(BRISCOLA)), b"key", 0, 0), random.Random(plays)
+    session, chance = JsonSession(find_game(str(BRISCOLA)).rules, b"key"), random.Random(plays)
     for _ in range(plays):
         session.reply(line_of(chance.choice(session.legal)))
     match, other = session.match, 1 - session.seat
@@ -127,7 +128,7 @@ def test_a_games_failure_is_its_own_and_no_bots_loss(steady, tmp_path, monkeypat
 )
 def test_a_reply_must_name_exactly_one_legal_play(tmp_path, reply, taken):
     legal = '[{"a": 1, "b": 2}, {"a": 1, "b": 3}] or [{"take": take} for'
-    session = JsonSession(find_game(str(nim(tmp_path, '[{"take": take} for', legal, '"take"]', '"b"] - 1'))), b"", 0, 0)
+    session = JsonSession(find_game(str(nim(tmp_path, '[{"take": take} for', legal, '"take"]', '"b"] - 1'))).rules, b"")
     if taken:
         session.reply(reply.encode())
     else:

@@ -6,6 +6,7 @@ import io
 import json
 import shutil
 import zipfile
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,14 @@ from arena.classes.students import read_students
 
 FORMAT_2 = Path(__file__).with_name("format_2")
 GAME_FLAGS = {"stock": [], "draws": ["--game", FORMAT_2 / "noughts.py"], "server": []}
+GAME_FLAGS["stakes"] = ["--game", FORMAT_2 / "auction.py"]
 # Release 1.1 let a bot that won or lost every match move the others.
 CORRECTED = {
     ("server", "Ann"): {"elo": 1054.42, "high": 1592.01},
     ("server", "random"): {"elo": 1054.42, "high": 1545.58},
 }
+# It ranked by Elo where the stakes vary.
+CORRECTED |= {("stakes", "first"): {"rank": 2}, ("stakes", "wobbly"): {"rank": 3}}
 
 
 def unpacked(name, folder):
@@ -45,7 +49,8 @@ def test_a_folder_opens_whole_and_verifies(command, tmp_path, name):
     assert exported(command, folder, then["export"]) == then["export"]
     command("verify", folder, *GAME_FLAGS[name])
     now = json.loads(command("standings", folder, "--format", "json").stdout)["bots"]
-    for row, before in zip(now, then["standings"]["bots"], strict=True):
+    by_name = itemgetter("bot")
+    for row, before in zip(sorted(now, key=by_name), sorted(then["standings"]["bots"], key=by_name), strict=True):
         expected = before | CORRECTED.get((name, row["bot"]), {})
         assert {key: row[key] for key in before} == pytest.approx(expected, abs=0.01)
     assert command("stats", folder, "--anonymous", "--format", "json").stdout.count(then["alias"])
@@ -63,12 +68,13 @@ def test_a_servers_backup_is_graded_wherever_it_is_unpacked(command, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", ["stock", "draws"])
-def test_a_tournament_takes_more_matches_and_keeps_its_own(command, tmp_path, name):
+@pytest.mark.parametrize(("name", "meetings"), [("stock", 1), ("draws", 1), ("stakes", 3)])
+def test_a_tournament_takes_more_matches_and_keeps_its_own(command, tmp_path, name, meetings):
     folder, then = unpacked(name, tmp_path / "out"), released(name)["export"]
-    command("run", FORMAT_2 / f"{name}.yaml", "--out", folder, "--matches", len(then) + 2, "--jobs", 1)
+    command("run", FORMAT_2 / f"{name}.yaml", "--out", folder, "--matches", len(then) // meetings + 2, "--jobs", 1)
     now = exported(command, folder, then)
-    assert (now[:-2], {match["rated"] for match in now}) == (then, {True})
+    assert (now[: -2 * meetings], {match["rated"] for match in now}) == (then, {True})
+    command("verify", folder, *GAME_FLAGS[name])
 
 
 def test_a_restored_server_knows_its_people_their_uploads_and_their_records(tmp_path):

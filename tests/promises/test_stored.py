@@ -22,7 +22,7 @@ from tournaments import match_objects
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 # Release 1.0 left out a deal that a forfeit cut short, which rewarded crashing in one that was going badly.
-CORRECTED_MARGINS = {("round-robin", "first"): 5.24, ("round-robin", "Niccolò"): 5.10, ("round-robin", "flaky"): -12.5}
+CORRECTED_MARGINS = {("round-robin", "flaky"): -12.5}
 # It counted a bot that lost every match into the mean, and fitted a knockout as if its pairings had been planned.
 CORRECTED_RATINGS = {
     ("round-robin", "first"): (1500, 1361.00, 1639.00),

@@ -223,11 +223,22 @@ def test_a_partner_who_loses_everything_moves_nobody_else():
     assert after[5].low is None and after[5].high < after[0].low
 
 
-def test_a_chain_of_sweeps_is_measured_from_its_middle():
-    ratings = rate(results(*((two, 0, 0, 10) for two in combinations(range(5), 2))))
+def chain(*strengths):
+    """The ratings of bots that each sweep every weaker one."""
+    twos = combinations(range(len(strengths)), 2)
+    return rate(results(*(((a, b) if strengths[a] > strengths[b] else (b, a), 0, 0, 10) for a, b in twos)))
+
+
+def test_a_chain_of_sweeps_is_measured_from_a_bot_that_no_later_entry_moves():
+    ratings = chain(5, 1, 3, 4, 2)
     assert ratings[2][1:4] == (1500, 1500, 1500)
-    assert ratings[0].low > ratings[1].low > 1500 > ratings[3].high > ratings[4].high
-    assert [(r.rank_low, r.rank_high) for r in ratings.values()] == [(rank, rank) for rank in range(1, 6)]
+    assert ratings[0].low > ratings[3].low > 1500 > ratings[4].high > ratings[1].high
+    assert [(r.rank_low, r.rank_high) for r in ratings.values()] == [(rank, rank) for rank in (1, 5, 3, 2, 4)]
+    before = chain(3, 2, 1)
+    for after in (chain(3, 2, 1, 0), chain(3, 2, 1, 4)):
+        assert [after[1].elo, after[0].low, after[2].high] == pytest.approx(
+            [1500, before[0].low, before[2].high], abs=10
+        )
 
 
 def test_a_bot_that_no_chain_of_wins_connects_with_the_core_has_no_bound():
@@ -241,9 +252,9 @@ def test_a_bound_holds_the_doubt_about_the_rival_that_it_rests_on():
     assert sure.elo == pytest.approx(unsure.elo) and sure.low > unsure.low + 10
 
 
-def short_swiss(truth, random, pairs=1):
+def short_swiss(truth, random, pairs=1, rounds=9):
     meetings, played = [], []
-    for number in range(9):
+    for number in range(rounds):
         drawn = draw_round(range(1, len(truth) + 1), meetings)
         played.append(play(truth, schedule(drawn, pairs) - 1, 0, random))
         for (one, other), lead in zip(drawn, played[-1].wins.reshape(pairs, -1).sum(axis=0) - pairs, strict=True):
@@ -260,6 +271,16 @@ def test_a_short_swiss_is_not_stretched():
         errors += list(elos(ratings) - on_the_scale_of(ratings, truth))
     assert np.sqrt(np.mean(np.square(errors))) <= 120
     assert np.mean(covered) >= 0.9
+
+
+def test_a_swiss_is_honest_after_three_rounds():
+    random, covered = np.random.default_rng(12), []
+    for _ in range(10):
+        truth = random.uniform(0, 800, 100)
+        ratings = {bot: rating for bot, rating in short_swiss(truth, random, rounds=3).items() if rating.group == 0}
+        assert all(None not in rating for rating in ratings.values())
+        covered += coverage(ratings, truth)
+    assert np.mean(covered) >= 0.85
 
 
 def test_the_prior_of_a_swiss_leaves_true_outliers_out_there():

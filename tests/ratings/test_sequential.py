@@ -23,7 +23,7 @@ def decide(wins, margin=20.0):
 )
 def test_one_sided_and_identical_bots_are_settled_quickly(wins, verdict, pairs):
     test = decide(repeat(wins, 1000))
-    assert (test.verdict, test.pairs) == (verdict, pairs)
+    assert (test.verdict, test.rotations) == (verdict, pairs)
 
 
 def test_a_small_edge_shows_when_the_other_pairs_all_split():
@@ -34,7 +34,7 @@ def test_a_verdict_stays():
     test = decide(repeat(2))
     for _ in range(500):
         test.add(0)
-    assert (test.verdict, test.pairs) == ("stronger", 510)
+    assert (test.verdict, test.rotations) == ("stronger", 510)
 
 
 def test_the_estimate_is_open_where_the_results_set_no_limit():

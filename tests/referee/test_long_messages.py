@@ -38,7 +38,7 @@ def play(game, bot, **limits):
         result = player.play(Batch([Fixture(1, (1, 2, 1, 2), 1, 1)], [b"key"], 600))
         assert result.failure is None
         log = "".join(str(usage[1].log) for usage in (result.usage, player.finish()) if 1 in usage)
-    return [match.fault for match in result.pairs[0].matches if match.fault], log
+    return [match.fault for match in result.rotations[0].matches if match.fault], log
 
 
 @pytest.mark.parametrize("size", [64 * KB - 200, 70 * KB, NEARLY_THE_LIMIT])

@@ -65,7 +65,7 @@ def test_points_and_margins_agree_with_the_deals(results):
         expected = [len(own), *own[ITEMS].mean(), (own.napula == 10).sum()]
         expected += [dealing.mean(), leading.mean(), (dealing > 0).mean(), (leading > 0).mean()]
         assert list(points.loc[bot]) == pytest.approx(expected)
-        assert margins[bot] == pytest.approx(own.lead.mean())
+        assert margins[bot] == pytest.approx(own.lead[~(cut_short & won)].mean())  # a rival's forfeit adds nothing
 
 
 def test_the_plays_hold_the_scope_that_were_scored(results):

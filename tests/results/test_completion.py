@@ -34,7 +34,7 @@ def test_a_run_that_is_stopped_knows_how_many_matches_it_would_have_played(tmp_p
     for last in (matches[1], matches[-3]):
         part = shutil.copytree(tmp_path / "whole", tmp_path / last["match"])
         with closing(sqlite3.connect(part / "results.db")) as connection, connection:
-            connection.execute("DELETE FROM pairs WHERE id > ?", [int(last["pair"])])
+            connection.execute("DELETE FROM rotations WHERE id > ?", [int(last["pair"])])
             connection.execute("DELETE FROM meetings WHERE round > ?", [last["round"]])
             undecided = "UPDATE meetings SET winner = NULL, decided_by = NULL WHERE round = ?"
             connection.execute(undecided, [last["round"]])
@@ -70,7 +70,7 @@ def test_counting_pairs_takes_steps_for_the_lineups_that_played_and_not_for_ever
         taken = []
         with Results(tmp_path / str(size)) as results:
             results.database.connection.set_progress_handler(lambda: taken.append(1), 10)
-            assert results.database.counted_pairs == size - 1
+            assert results.database.counted_matches == 2 * (size - 1)
         return len(taken)
 
     assert steps(24) < 5 * steps(6)

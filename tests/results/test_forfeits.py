@@ -14,6 +14,7 @@ from stored import deals_of, play_pair, store
 
 from arena.adapters.scopa.packing import pack_deals
 from arena.game import Game
+from arena.game.hosted import HostedGame
 from arena.referee.faults import Fault
 from arena.results import Results
 from arena.results.rounds import rounds_of, swiss_scores
@@ -22,6 +23,7 @@ from arena.store.records import Fixture, MatchRecord, Rotation, Settings
 from arena.store.writer import Entry, open_writer
 from arena.tournament.director import Director
 from arena.tournament.duel import Duel
+from arena.tournament.schedule_order import ScheduleOrder
 from arena.workers.batches import BatchResult
 
 FORMATS = {
@@ -46,15 +48,26 @@ def given_up(pair, half, seat, share, rules):
     match.forfeit(seat)
     halves = list(pair.matches)
     halves[half] = MatchRecord(
-        match.winner, match.score, "forfeit", pack_deals(match.deals), Fault(seat, "crash", "", "", "{}")
+        (2, 1) if match.winner else (1, 2),
+        match.score,
+        "forfeit",
+        pack_deals(match.deals),
+        (Fault(seat, "crash", "", "", "{}"),),
     )
-    return replace(pair, halves=tuple(halves), units=pair.units - len(deals) + len(match.deals) - 1)
+    return replace(pair, matches=tuple(halves), units=pair.units - len(deals) + len(match.deals) - 1)
+
+
+def lead_of(pair):
+    """The first team's, in the stored scores."""
+    first, second = (match.score for match in pair.matches)
+    return first[0] - first[1] + second[1] - second[0]
 
 
 class InProcess:
-    """An engine that plays at once, and remembers each pair so that a second tournament can change one."""
+    """Workers that play at once, and remember each pair so that a second tournament can change one."""
 
     batch_seconds = 1
+    splits_rotations = False
 
     def __init__(self, settings, bots, skills, pairs):
         self._play = lambda fixture: play_pair(
@@ -84,8 +97,11 @@ def figures(settings, skills, pairs):
         with open_writer(Path(folder)) as writer:
             listed = writer.begin(settings, [Entry(name, "v", name, ()) for name in skills], new_schedule=True)
             bots = {bot.id: bot for bot in listed}
-            silent = SimpleNamespace(progress=lambda *_: None, played=lambda _: None, settled=lambda _: None)
-            Director(settings, listed, writer, InProcess(settings, bots, skills, pairs), silent).run()
+            silent = SimpleNamespace(played=lambda _: None, settled=lambda _: None)
+            workers, order = InProcess(settings, bots, skills, pairs), ScheduleOrder(settings, listed, writer)
+            director = Director(settings.seed, writer, workers, order, silent)
+            while director.dispatch() or director.in_flight:
+                director.collect(0)
         with Results(folder) as results:
             rounds = rounds_of(results.database, {})
             points = {score.name: score.points for score in swiss_scores(rounds)}
@@ -110,7 +126,7 @@ def test_forfeiting_never_pays(kind, seed, rules, share):
         seat = 1 - pairs[fixture].matches[half].winner + chance.choice([0, 2])
         quitting = given_up(pairs[fixture], half, seat, share, rules)
         after, changed_schedule = figures(tournament, skills, pairs | {fixture: quitting})
-        culprit = quitting.blamed(half)
+        culprit = next(quitting.faults())[1]
         # A forfeit can lose a knockout's tie-break, and then only the progress compares.
         compared = slice(None if changed_schedule == schedule else 1)
         assert all(now <= then for now, then in zip(after[culprit][compared], honest[culprit][compared], strict=True))
@@ -123,7 +139,7 @@ def test_a_forfeit_loses_a_knockouts_tie_break_that_it_was_ahead_in():
         tournament, pairs = Settings(name="t", seed=str(seed), protection="none", **options), {}
         honest, _ = figures(tournament, skills, pairs)
         ((fixture, pair),) = pairs.items()
-        if pair.won == (True, False) and pair.lead > 0:
+        if [match.winner for match in pair.matches] == [0, 0] and lead_of(pair) > 0:
             break
     after, _ = figures(tournament, skills, {fixture: given_up(pair, 1, 1, 0.1, rules)})
     assert [(rows[1][0], rows[2][0]) for rows in (honest, after)] == [(1, 0), (0, 1)]
@@ -132,16 +148,18 @@ def test_a_forfeit_loses_a_knockouts_tie_break_that_it_was_ahead_in():
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([0.02, 0.08, 0.5]))
 def test_forfeiting_never_improves_a_duels_verdict(seed, quitting):
-    chance, honest, quitter = random.Random(seed), Duel(100, Game()), Duel(100, Game())
+    chance, honest, quitter = random.Random(seed), Duel(100, HostedGame(Game())), Duel(100, HostedGame(Game()))
     sides = [SimpleNamespace(id=1), SimpleNamespace(id=2)]
     strength, is_over = chance.choice([0.35, 0.5, 0.65]), [False, False]
     for number in range(2000):
         won = [chance.random() < strength for _ in range(2)]
         blamed = [1 if not win and chance.random() < quitting else None for win in won]
         for place, (duel, blame) in enumerate(((honest, [None, None]), (quitter, blamed))):
-            faults = [bot and Fault(half, "crash", "", "", "{}") for half, bot in enumerate(blame)]
-            halves = [MatchRecord(half ^ (not won[half]), (0, 0), "", b"", faults[half]) for half in (0, 1)]
-            pair = Rotation(Fixture(number, (1, 2, 1, 2), number, 1), tuple(halves), 0)
+            faults = [(Fault(half, "crash", "", "", "{}"),) if bot else () for half, bot in enumerate(blame)]
+            halves = [
+                MatchRecord((2, 1) if half == won[half] else (1, 2), None, "", b"", faults[half]) for half in (0, 1)
+            ]
+            pair = Rotation(Fixture(number, (1, 2), number, 1), tuple(halves), 0, (0, 1))
             is_over[place] = is_over[place] or duel.add(sides, pair)
         if all(is_over):
             break
@@ -153,8 +171,8 @@ def test_crashing_in_deals_that_go_badly_gives_no_margin(tmp_path):
     with open_writer(tmp_path) as writer:
         bots, played = writer.bots(), []
         for number in range(15):
-            fixture = Fixture(number + 1, (1, 2, 1, 2), number, 1)
-            pair = play_pair(writer.settings, fixture, bots * 2, {"a": 0.5, "b": 0.5}, {}, defaultdict(Counter))
+            fixture = Fixture(number + 1, (1, 2), number, 1)
+            pair = play_pair(writer.settings, fixture, bots, {"a": 0.5, "b": 0.5}, {}, defaultdict(Counter))
             for half in (0, 1):
                 leads = [deal.points[half].total - deal.points[1 - half].total for deal in deals_of(pair.matches[half])]
                 if lost := [place for place, lead in enumerate(leads, 1) if lead < 0]:
@@ -163,5 +181,5 @@ def test_crashing_in_deals_that_go_badly_gives_no_margin(tmp_path):
         writer.add(played, {})
     with Results(tmp_path) as results:
         points, margin = results.points().set_index("bot"), results.standings().set_index("bot").margin["a"]
-    assert sum(pair.lead for pair in played) > 0
+    assert sum(map(lead_of, played)) > 0
     assert max(margin, points.dealer_margin["a"], points.leader_margin["a"], points.total["a"] - points.total["b"]) < 0

@@ -17,8 +17,8 @@ def database(league_copy):
 
 @pytest.mark.parametrize("rules", PRESETS)
 def test_honest_tournaments_pass(arena, tmp_path, rules):
-    store(tmp_path, dict.fromkeys("abcd", 0.5), lineups=["abcd", "ab"], faults={"c": 0.3}, rules=PRESETS[rules])
-    store(tmp_path, {"a": 0, "b": 1}, versions={"a": "new"}, rules=PRESETS[rules])
+    store(tmp_path, dict.fromkeys("abcd", 0.5), lineups=["abcd", "acbd"], faults={"c": 0.3}, rules=PRESETS[rules])
+    store(tmp_path, {"a": 0, "b": 1}, lineups=["abab"], versions={"a": "new"}, rules=PRESETS[rules])
     verified, split = arena("verify", tmp_path).splitlines()
     assert re.findall(r"\d+", verified + split) == ["30", "10", "30", "20"]
     assert split in arena("standings", tmp_path)
@@ -27,22 +27,26 @@ def test_honest_tournaments_pass(arena, tmp_path, rules):
 @pytest.mark.parametrize(
     ("change", "finding"),
     [
-        ("UPDATE matches SET winner = 1 - winner WHERE id = 3", "match 1b: is stored as won by team"),
-        ("UPDATE matches SET score0 = score0 + 1 WHERE id = 2", "match 1a: is stored as"),
+        ("UPDATE results SET place = 3 - place WHERE match = 3", "match 1b: is stored as won by team"),
+        ("UPDATE results SET score = score + 1 WHERE match = 2 AND side = 0", "match 1a: is stored as"),
         ("UPDATE matches SET reason = 'forfeit' WHERE id = 2", "match 1a: is stored as"),
         (
-            "UPDATE matches SET deals = (SELECT deals FROM matches WHERE id = 4) WHERE id = 2",
+            "UPDATE matches SET plays = (SELECT plays FROM matches WHERE id = 4) WHERE id = 2",
             "not follow from the seed",
         ),
-        ("UPDATE matches SET deals = x'04ff' WHERE id = 2", "match 1a: is missing or cannot be read"),
+        ("UPDATE matches SET plays = x'04ff' WHERE id = 2", "match 1a: is missing or cannot be read"),
         ("DELETE FROM matches WHERE id = 3", "match 1b: is missing or cannot be read"),
         ("DELETE FROM faults WHERE match = 6", "match 3a: deal 1 is cut short, but no seat is blamed"),
-        ("UPDATE faults SET seat = seat - 1 WHERE match = 6", "match 3a: is stored as"),
-        ("INSERT INTO faults VALUES (2, 0, 'crash', '', '', NULL)", "match 1a: has a fault, but was played to its end"),
-        ("UPDATE pairs SET won_b = 1 - won_b WHERE id = 2", "pair 2: its summary"),
-        ("UPDATE pairs SET lead = lead + 1 WHERE id = 2", "pair 2: its summary"),
-        ("UPDATE pairs SET blame_a = NULL WHERE id = 3", "pair 3: its summary"),
-        ("INSERT INTO matches SELECT 998, 0, 0, 0, reason, deals FROM matches WHERE id = 2", "match 499a: belongs"),
+        ("UPDATE faults SET seat = seat - 1 WHERE match = 6", "match 3a: is missing or cannot be read"),
+        (
+            "INSERT INTO faults VALUES (2, 0, 1, 0, 'crash', '', '', NULL, NULL)",
+            "match 1a: has a fault, but was played to its end",
+        ),
+        ("UPDATE rotations SET units = units + 1 WHERE id = 2", "pair 2: its summary"),
+        ("DELETE FROM results WHERE match = 3 AND side = 1", "match 1b: is missing or cannot be read"),
+        ("UPDATE results SET place = 7 WHERE match = 3 AND place = 2", "match 1b: has impossible places"),
+        ("UPDATE faults SET bot = bot % 4 + 1 WHERE match = 6", "match 3a: is missing or cannot be read"),
+        ("INSERT INTO matches SELECT 998, reason, plays FROM matches WHERE id = 2", "match 499a: belongs"),
     ],
 )
 def test_a_changed_row_is_named(arena, league_copy, database, change, finding):
@@ -68,9 +72,9 @@ def first_deal(**changes):
     ],
 )
 def test_a_changed_deal_is_named(arena, league_copy, database, change, finding):
-    (packed,) = database.execute("SELECT deals FROM matches WHERE id = 2").fetchone()
+    (packed,) = database.execute("SELECT plays FROM matches WHERE id = 2").fetchone()
     database.execute(
-        "UPDATE matches SET deals = ? WHERE id = 2", [pack_deals(change(unpack_deals(packed, PRESETS["scopa-dassi"])))]
+        "UPDATE matches SET plays = ? WHERE id = 2", [pack_deals(change(unpack_deals(packed, PRESETS["scopa-dassi"])))]
     )
     found, _ = arena("verify", league_copy, status=1).splitlines()
     assert found.startswith("match 1a: ") and finding in found
@@ -91,7 +95,7 @@ def test_a_damaged_page_is_reported(arena, league_copy):
 def delete_pair(database, pair):
     database.executescript(
         f"DELETE FROM faults WHERE match / 2 = {pair}; DELETE FROM matches WHERE id / 2 = {pair};"
-        f"DELETE FROM pairs WHERE id = {pair}"
+        f"DELETE FROM results WHERE match / 2 = {pair}; DELETE FROM rotations WHERE id = {pair}"
     )
 
 

@@ -46,6 +46,7 @@ def test_the_quick_encoder_sends_exactly_the_readable_view(seed, rules):
         assert ends == [[team._asdict() for team in deal.points] for deal in match.deals]
         assert messages[-1] == {
             "type": "match_end",
+            "places": [1 + match.winner, 2 - match.winner],
             "winner": match.winner,
             "score": [*match.score],
             "reason": match.reason,

@@ -45,7 +45,7 @@ def names(config, earlier=None):
 
 def test_values_are_kept_as_typed(load):
     config = load(CLEAN)
-    assert config.game.rules == PRESETS["scopone"]._replace(target=21, napula=True)
+    assert config.game.display.rules == PRESETS["scopone"]._replace(target=21, napula=True)
     assert (config.matches, config.limits) == (10, Limits(move_time=0.5, memory=1 << 30))
     assert names(config) == ["greedy", "one", "no", "1.10"]
     assert config.bots[-1].args == ("--iterations", "010")
@@ -121,7 +121,7 @@ def test_sizes(text, size):
 
 def test_flags_override_the_file_and_odd_matches_are_rounded_up(load, caplog):
     config = with_flags(load(CLEAN), matches=5, move_time=2.0, seed=None, target=5)
-    assert config.game.rules == PRESETS["scopone"]._replace(target=5, napula=True)
+    assert config.game.display.rules == PRESETS["scopone"]._replace(target=5, napula=True)
     assert (config.matches, config.limits) == (6, Limits(move_time=2.0, memory=1 << 30))
     assert "5 is rounded up to 6" in caplog.text
 

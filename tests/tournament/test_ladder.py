@@ -11,7 +11,16 @@ from arena.ratings.elo import rate
 from arena.ratings.matchups import Outcomes
 from arena.results import Results
 from arena.store.records import BotRecord, Settings
+from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.ladder import Ladder
+
+
+def table_of(turn, wins):
+    """In each pair, the first bot wins so many matches."""
+    won = np.array([[count > 0, count > 1] for count in wins])
+    return ResultTable.of_places(
+        np.array([each.lineup for each in turn.pairings]), np.stack([2 - won, 1 + won], axis=1)
+    )
 
 
 class Simulation:
@@ -42,11 +51,12 @@ class Simulation:
             odds, pairs = 1 / (1 + 10 ** ((self.elo[second] - self.elo[first]) / 400)), len(turn.pairings)
             wins = [sum(self.chance.random() < odds for _ in "ab") for _ in turn.pairings]
             seconds = {bot: pairs * self.seconds.get(self.names[bot], 0.01) for bot in turn.seconds}
-            self.ladder.settle(turn, wins, seconds, pairs)
+            self.ladder.settle(turn, seconds, pairs)
+            self.ladder.add(table_of(turn, wins))
             self.matches.update({first: 2 * pairs, second: 2 * pairs})
             self.used.update({self.names[bot]: used for bot, used in seconds.items()})
             self.met[frozenset((first, second))] += 2 * pairs
-            self.outcomes += [(each.lineup, 2, won) for each, won in zip(turn.pairings, wins, strict=True)]
+            self.outcomes += [(each.lineup * 2, 2, won) for each, won in zip(turn.pairings, wins, strict=True)]
             self.pairs += [(each.lineup, each.number) for each in turn.pairings]
         return self
 
@@ -112,10 +122,10 @@ def test_a_new_version_is_provisional_and_earlier_ones_still_count(tmp_path):
     with Results(tmp_path) as results:
         before = results.standings().set_index("bot")
     versions = {"versions": {"ann": "new"}, "lineups": [("ann", "house")], "faults": {"house": 1}}
-    store(tmp_path, {"house": 0.5, "ann": 1, "bob": 0.7}, pairs=2, **versions, **ladder)
+    store(tmp_path, {"house": 0.5, "ann": 1, "bob": 0.7}, pairs=3, **versions, **ladder)
     with Results(tmp_path) as results:
         after = results.standings().set_index("bot")
-    assert (after.status["ann"], after.wins["ann"], after.matches["ann"]) == ("provisional", 4, 4)
+    assert (after.status["ann"], after.wins["ann"], after.matches["ann"]) == ("provisional", 6, 6)
     assert after.index[-1] == "ann" and sorted(after["rank"].dropna()) == [1, 2]
     assert (after.elo["house"], after.matches["bob"]) == (1500, before.matches["bob"])
     assert after.elo["bob"] == pytest.approx(before.elo["bob"], abs=1)

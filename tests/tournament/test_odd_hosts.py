@@ -202,7 +202,7 @@ def test_a_bot_that_the_host_kills_is_not_charged(tmp_path, kills):
         _, stderr = running.communicate(timeout=60)
     faults = [match["fault"] for match in exported(tmp_path / "out")]
     expected = (1, [], 3) if kills else (0, [None, None], 1)
-    assert (running.returncode, faults, stderr.count("Replaying pair 1")) == expected
+    assert (running.returncode, faults, stderr.count("Replaying from match 1a")) == expected
 
 
 @pytest.mark.parametrize("confined", [True, False])

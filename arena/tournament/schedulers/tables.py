@@ -63,7 +63,7 @@ def _sample(field: Field) -> list[Table]:
     """Each bot sits equally often, give or take one table, and with those that it has met least."""
     random, sides = _random_for(field, field.starters), field.sides
     met: Counter[tuple[int, int]] = Counter()
-    tables: dict[Table, None] = {}
+    tables: list[Table] = []
     waiting: list[int] = []
     while len(tables) * sides < TABLES_PER_BOT * len(field.starters):
         table: list[int] = []
@@ -74,8 +74,8 @@ def _sample(field: Field) -> list[Table]:
             table.append(min(candidates, key=lambda bot: sum(met[bot, other] ** 2 for other in table)))
             waiting.remove(table[-1])
         met.update(permutations(table, 2))
-        tables[tuple(table)] = None
-    return list(tables)
+        tables.append(tuple(table))
+    return tables
 
 
 def _orders(table: Table, random: Random) -> Iterator[Lineup]:
