@@ -1,0 +1,49 @@
+"""What the arena must know of a game, where OpenSpiel's description of it is silent or wrong."""
+
+from typing import Any
+
+_PARTNERSHIPS = {
+    ("bridge", 4): (0, 1, 0, 1),
+    ("coin_game", 2): (0, 0),
+    ("cribbage", 4): (0, 1, 0, 1),
+    ("euchre", 4): (0, 1, 0, 1),
+    ("lewis_signaling", 2): (0, 0),
+    ("python_team_dominoes", 4): (0, 1, 0, 1),
+    ("spades", 4): (0, 1, 0, 1),
+    ("tiny_bridge_4p", 4): (0, 1, 0, 1),
+    ("trade_comm", 2): (0, 0),
+}
+"""By name and number of players. OpenSpiel has no notion of partners, and just gives them the same return."""
+_POINTS_SCALED_TO_ONE = {"skat"}
+_SECRET_IN_HISTORY = {"python_hangman"}
+"""They claim perfect information, so their information state is the history, which holds the secret."""
+
+
+def sides_of(game: Any) -> tuple[int, ...]:
+    """Seats that always get the same return are one side."""
+    players = game.num_players()
+    if game.get_type().utility.name == "IDENTICAL":
+        return (0,) * players
+    return _PARTNERSHIPS.get((_inner_name(game), players), tuple(range(players)))
+
+
+def is_constant_sum(game: Any) -> bool:
+    return game.get_type().utility.name in ("ZERO_SUM", "CONSTANT_SUM")
+
+
+def is_only_won_or_lost(game: Any) -> bool:
+    """Whether its returns tell who won, and not by how much. A winner may get a point from each loser."""
+    returns = game.min_utility(), game.max_utility()
+    return returns in ((-1, 1), (0, 1), (-1, game.num_players() - 1)) and _inner_name(game) not in _POINTS_SCALED_TO_ONE
+
+
+def has_secret_in_history(game: Any) -> bool:
+    return _inner_name(game) in _SECRET_IN_HISTORY
+
+
+def _inner_name(game: Any) -> str:
+    """That of the game beneath any transforms, such as euchre in misere(game=euchre())."""
+    name, parameters = game.get_type().short_name, game.get_parameters()
+    while isinstance(parameters := parameters.get("game"), dict):
+        name = parameters["name"]
+    return str(name)
