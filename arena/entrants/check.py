@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -48,7 +49,7 @@ def check_source(source: Source, game: HostedGame, limits: Limits, *, trust_bots
 def check_fully(launcher: Launcher, name: str, program: Program, game: HostedGame, limits: Limits) -> CheckResult:
     """Whether it repeats itself, too."""
     result = check_program(launcher, name, program, game, limits)
-    if not result.fault:
+    if not result.fault and game.rules.is_repeatable:
         _check_repeats(launcher, program, game, result)
     return result
 
@@ -70,7 +71,8 @@ def _check_repeats(launcher: Launcher, program: Program, game: HostedGame, resul
             if not again.fault and checker.has_time_for(len(result.plays[trial])):
                 checker.play(trial)
     result.fault, result.reply = again.fault, again.reply
-    result.repeats = all(plays == result.plays[trial] for trial, plays in again.plays.items())
+    # A trial that ran late was cut short, so one list of plays may be the start of the other.
+    result.repeats = all(all(map(operator.eq, plays, result.plays[trial])) for trial, plays in again.plays.items())
 
 
 @contextmanager
@@ -97,9 +99,9 @@ class _Checker:
         return spent * (1 + turns / max(times.total(), 1)) < _THINKING_BUDGET_NS
 
     def play(self, trial: Trial) -> None:
-        result, seats = self._result, self._game.display.check_seats(trial).begin()
+        result, seats = self._result, self._game.display.check_seats(trial)
         with closing(seats):
-            faults = referee_match(seats, seats.bot_seats, lambda _: self._pool.process(0, None), result.limits)
+            faults = referee_match(seats.begin(), seats.bot_seats, lambda _: self._pool.process(0, None), result.limits)
         result.fault = faults[0] if faults else None
         result.plays[trial] = seats.plays
         result.met += seats.positions

@@ -102,9 +102,10 @@ class Display:
         return PersonSeat(session, self._rules, seat, names), session
 
     def trials(self) -> list[Trial]:
-        """Every bot gets a short match in two seats. A quick one gets whole matches too."""
+        """Every bot gets a short match in two seats. A quick one gets whole matches too, and tries every seat."""
         last = len(self._rules.sides) - 1
-        return [Trial(0, 0, 10), Trial(1, last, 5), Trial(2, last, 300, True), Trial(3, 0, 300, True)]
+        between = [Trial(3 + seat, seat, 10, True) for seat in range(1, last)]
+        return [Trial(0, 0, 10), Trial(1, last, 5), Trial(2, last, 300, True), Trial(3, 0, 300, True), *between]
 
     def check_seats(self, trial: Trial) -> CheckSeats:
         return RandomSeats(JsonSession(self._rules, b"check %d" % trial.number), trial, self._rules.sides)

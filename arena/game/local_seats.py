@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
+import logging
 import sys
+import time
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from random import Random
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 
 from arena.game.errors import GameError, guarded
-from arena.game.game import Game, Play
+from arena.game.game import Game, SimultaneousGame
 from arena.game.json_session import JsonSession
+from arena.game.replies import shown
 from arena.game.session import Session, line_of
+from arena.game.traits import has_method
 from arena.text import one_line, printable
+
+_OPTIONAL_TRIAL_SECONDS = 3
 
 T = TypeVar("T")
 
+log = logging.getLogger(__name__)
+
 
 class LocalSeats:
-    """A `Session` that asks the referee only for `bot_seats`, and plays the others by `choose`."""
+    """A `Session` that asks the referee only for `bot_seats`, and plays the others by `choose` or `take_turn`."""
 
     def __init__(self, session: Session, bot_seats: Collection[int]) -> None:
         self.bot_seats = sorted(bot_seats)
         self.malformed, self.illegal = session.malformed, session.illegal
         self.last_reply: bytes | None = None
         """The answer to the latest turn, once it has come."""
+        self.faulty_replies: dict[int, bytes | None] = {}
+        """That answer, for each seat that has forfeited."""
         self.has_left = False
         """Whether a seat of ours gave the match up."""
         self._session = session
@@ -36,18 +46,21 @@ class LocalSeats:
         raise NotImplementedError
 
     def make(self, line: bytes) -> None:
-        """Every play passes through here."""
+        """Every reply passes through here."""
         self._session.reply(line)
 
     def begin(self) -> Self:
         """Play up to a bot's turn."""
-        while (seat := self.seat) >= 0 and seat not in self.bot_seats:
-            if line := self.choose():
-                self.make(line)
-            else:
-                self.has_left = True
-                self.give_up(seat)
+        while self.seat >= 0 and self.seat not in self.bot_seats:
+            self.take_turn()
         return self
+
+    def take_turn(self) -> None:
+        if line := self.choose():
+            self.make(line)
+        else:
+            self.has_left = True
+            self.give_up(self.seat)
 
     def give_up(self, seat: int) -> None:
         """End the match, for a seat of ours that leaves."""
@@ -73,16 +86,20 @@ class LocalSeats:
         self.begin()
 
     def forfeit(self, seat: int) -> None:
+        self.faulty_replies[seat] = self.last_reply
         if self.seat >= 0:
-            self._session.forfeit(seat)
+            self._take_out(seat)
             self.begin()
+
+    def _take_out(self, seat: int) -> None:
+        self._session.forfeit(seat)
 
     def notices(self, seat: int) -> bytes:
         return self._session.notices(seat)
 
 
 class Trial(NamedTuple):
-    """One match of a check. The other side gives up once the bot has made `turns` plays."""
+    """One match of a check. It is cut short once the bot has made `turns` plays."""
 
     number: int
     seat: int
@@ -113,24 +130,30 @@ class CheckSeats(LocalSeats):
 
 
 class RandomSeats(CheckSeats):
+    """It ends the match as soon as the bot has made its plays, since no other side may ever get a turn."""
+
     def __init__(self, session: JsonSession, trial: Trial, sides: Sequence[int]) -> None:
         super().__init__(session, trial, sides)
         self._json = session
         self._random = Random(trial.number)
+        self._first_reply_at: float | None = None
 
-    def choose(self) -> bytes | None:
-        return None if self.gives_up else line_of(self._random.choice(self._json.legal))
+    def take_turn(self) -> None:
+        self._json.play_listed(self._random.choice(range(len(self._json.legal))))
 
     def make(self, line: bytes) -> None:
-        """A check is the time to hear of the game's own error, and it must end even if no other side gets a turn."""
         super().make(line)
-        for error in self._json.game_errors:
+        for error in self._json.game_errors:  # a tournament would play on, but a check is the time to hear of it
             raise GameError(error)
-        if self.seat >= 0 and len(self.plays) >= 2 * self.trial.turns:
-            self._json.stop()
+        if self.seat >= 0 and self._has_seen_enough():
+            own = self._sides[self.trial.seat]
+            self._json.stop(next((seat for seat, side in enumerate(self._sides) if side != own), None))
 
-    def give_up(self, seat: int) -> None:
-        self._json.stop(seat)
+    def _has_seen_enough(self) -> bool:
+        """A bot may be quick in the first turns, and slow only later."""
+        self._first_reply_at = self._first_reply_at or time.monotonic()
+        is_late = self.trial.is_optional and time.monotonic() - self._first_reply_at > _OPTIONAL_TRIAL_SECONDS
+        return is_late or len(self.plays) >= self.trial.turns
 
     def forfeit(self, seat: int) -> None:
         if self.seat >= 0:
@@ -149,66 +172,113 @@ class PersonSeat(LocalSeats):
         self._game = game
         self._seat = seat
         self._names = names
+        self._is_free_form = has_method(type(game), "check_play")
         self._told = 0
-        """How many plays the person has been told of, or -1 once there is no more to tell."""
+        """How many plays the person has been told of."""
+        self._untold_forfeits: list[int] = []
 
-    def choose(self) -> bytes | None:
+    def take_turn(self) -> None:
         self._show_position()
         legal = self._json.legal
         print(printable("\n".join(f"{number:4}) {play_words(play)}" for number, play in enumerate(legal, 1))))
+        hint = "its number"
+        if self._is_free_form:
+            print(f"These are examples. You may also type a play as JSON, such as {shown(line_of(legal[0]))}")
+            hint = "its number or JSON"
+        while (typed := _read_play(hint)) is not None:
+            if self._try_to_play(typed):
+                self._tell()
+                return
+        self.has_left = True
+        self._json.stop(self._seat)
 
-        def matching(typed: str) -> list[Play]:
-            named = [play for play in legal if typed in (play_words(play).lower(), str(play.get("name")).lower())]
-            return [play for number, play in enumerate(legal, 1) if typed == str(number)] or named
+    def _try_to_play(self, typed: str) -> bool:
+        if self._is_free_form and typed.startswith("{"):
+            try:
+                self._json.reply(typed.encode())
+            except (self.malformed, self.illegal) as error:
+                print(printable(f"That is not allowed: {'you ' * isinstance(error, self.illegal)}{error}"))
+                return False
+        else:
+            place = _only_choice(typed, range(len(self._json.legal)), self._places_named)
+            if place is None:
+                return False
+            self._json.play_listed(place)
+        _echo(typed)
+        return True
 
-        play = ask("its number", legal, matching)
-        return None if play is None else line_of(play)
+    def _places_named(self, typed: str) -> list[int]:
+        legal = self._json.legal
+        numbered = [place for place in range(len(legal)) if typed == str(place + 1)]
+        names = [(play_words(play).lower(), str(play.get("name")).lower()) for play in legal]
+        return numbered or [place for place, each in enumerate(names) if typed in each]
 
     def make(self, line: bytes) -> None:
         super().make(line)
-        self._tell_plays()
+        self._tell()
 
-    def forfeit(self, seat: int) -> None:
-        super().forfeit(seat)
-        self._tell_plays()
+    def _take_out(self, seat: int) -> None:
+        self._untold_forfeits.append(seat)
+        super()._take_out(seat)
+        self._tell()
 
-    def give_up(self, seat: int) -> None:
-        self._json.stop(seat)
-        self._told = -1
-
-    def _tell_plays(self) -> None:
-        """Only those of finished steps, so that the person never sees a play before making their own."""
-        if self._told < 0:
-            return
-        for made in self._json.plays[self._told : self._json.applied]:
-            if (seat := made["seat"]) != self._seat:
-                words = play_words(msgspec.json.decode(made["play"])) if self._game.plays_are_public else "unseen"
-                print(printable(f"  {self._names[seat]} (seat {seat}) plays {words}"))
+    def _tell(self) -> None:
+        """Only what happened in finished steps, so that the person learns nothing of a play before making their own."""
+        while self._json.game_errors:
+            log.warning("%s", self._json.game_errors.pop(0))
+        news = self._json.plays[self._told : self._json.applied]
+        while self._untold_forfeits and (news or not isinstance(self._game, SimultaneousGame)):
+            print(printable(f"  {self._who(self._untold_forfeits.pop(0))} is out of the match"))
+        for made in news:
+            self._tell_play(made)
         self._told = self._json.applied
         if self.seat < 0:
             self._show_position()
-            self._told = -1
+
+    def _tell_play(self, made: Mapping[str, Any]) -> None:
+        if made["seat"] != self._seat:
+            words = play_words(msgspec.json.decode(made["play"])) if self._game.plays_are_public else "unseen"
+            who = "A stand-in for " * ("stand_in" in made) + self._who(made["seat"])
+            print(printable(f"  {who} plays {words}"))
+
+    def _who(self, seat: int) -> str:
+        return f"{self._names[seat]} (seat {seat})"
 
     def _show_position(self) -> None:
         print(printable(f"\n{guarded(self._game.name, self._json.match.picture, self._seat)}\n"))
 
 
-def ask(hint: str, legal: list[T], matching: Callable[[str], list[T]]) -> T | None:
-    """The play that the person types, or None if they leave. A bare Enter makes the only play."""
-    while True:
-        print(f"Your play ({hint}, or q to leave): ", end="", flush=True)
-        line = sys.stdin.buffer.readline().decode(errors="replace")
-        typed = line.strip().lower()
-        if not line or typed in ("q", "quit", "exit"):
-            return None
-        choices = matching(typed) if typed else legal * (len(legal) == 1)
-        if len(choices) == 1:
-            print("" if sys.stdin.isatty() else printable(f"{typed}\n"))
-            return choices[0]
-        if choices:
-            print(f"That can be played in {len(choices)} ways: type the number of one.")
-        else:
-            print(f"'{one_line(typed, 30)}' is none of these plays.")
+def ask(hint: str, legal: Sequence[T], matching: Callable[[str], list[T]]) -> T | None:
+    """The play that the person types, or None if they leave."""
+    while (typed := _read_play(hint)) is not None:
+        if (choice := _only_choice(typed, legal, matching)) is not None:
+            _echo(typed.lower())
+            return choice
+    return None
+
+
+def _read_play(hint: str) -> str | None:
+    """None if the person leaves."""
+    print(f"Your play ({hint}, or q to leave): ", end="", flush=True)
+    line = sys.stdin.buffer.readline().decode(errors="replace")
+    return None if not line or line.strip().lower() in ("q", "quit", "exit") else line.strip()
+
+
+def _only_choice(typed: str, legal: Sequence[T], matching: Callable[[str], list[T]]) -> T | None:
+    """It says why if there is none. A bare Enter makes the only play."""
+    choices = matching(typed.lower()) if typed else list(legal) * (len(legal) == 1)
+    if len(choices) == 1:
+        return choices[0]
+    if choices:
+        print(f"That can be played in {len(choices)} ways: type the number of one.")
+    else:
+        print(f"'{one_line(typed, 30)}' is none of these plays.")
+    return None
+
+
+def _echo(typed: str) -> None:
+    """A terminal has shown it already."""
+    print("" if sys.stdin.isatty() else printable(f"{typed}\n"))
 
 
 def play_words(play: object) -> str:

@@ -55,6 +55,13 @@ class Storage:
         """The caller must `close_session`."""
         return JsonSession(self._rules, key, leg, self._opening)
 
+    def restart_session(self, match: PlayedMatch, key: bytes, leg: int) -> Session:
+        """The same, to send a stored match's messages again."""
+        session = self.start_session(key, leg)
+        if isinstance(session, JsonSession):
+            session.plays_on &= _played_on(match)
+        return session
+
     def start_rotation(self, key: bytes) -> Iterator[Session]:
         return (self.start_session(key, leg) for leg in range(count_sides(self._rules)))
 
@@ -131,9 +138,9 @@ class Storage:
         return None, result.units
 
     def _session_for(self, match: PlayedMatch, key: bytes, opening: int, watch: Watcher | None = None) -> JsonSession:
-        """To play a stored match again. Up to format 2 a forfeit ended every match, whatever the game is ranked by."""
+        """To play a stored match again."""
         session = JsonSession(self._rules, key, 0, opening, watch)
-        session.plays_on &= "forfeits" in unpack_plays(match.packed)
+        session.plays_on &= _played_on(match)
         return session
 
     def show_positions(self, match: PlayedMatch, key: bytes, watch: Watcher) -> None:
@@ -143,6 +150,11 @@ class Storage:
         else:
             with self._session_for(match, key, 0, watch) as session:
                 _play_again(session, _events(stored, match, 0))
+
+
+def _played_on(match: PlayedMatch) -> bool:
+    """Up to format 2 a forfeit ended every match, whatever the game is ranked by."""
+    return "forfeits" in unpack_plays(match.packed)
 
 
 def _reply(made: dict[str, Any]) -> Event:

@@ -6,7 +6,6 @@ from arena.entrants.sources import find_bot, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.game.errors import watching_for_hangs
-from arena.game.finish import FORFEIT
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool
 from arena.replay.screen import check_seat, show
@@ -55,5 +54,5 @@ def play_with_bots(
         pool.empty()
     for fault in faults:
         show(f"\n{names[fault.seat]} (seat {fault.seat}) forfeits ({fault.kind}): {fault.message}", game)
-        show(fault_details(fault, game, seats.last_reply if result.reason == FORFEIT else None), game)
+        show(fault_details(fault, game, seats.faulty_replies[fault.seat]), game)
     show("\nYou left the table." if seats.has_left else f"\n{ending_for(own_side, result, game)}.", game)

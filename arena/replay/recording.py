@@ -1,17 +1,22 @@
 """The messages that one seat of a stored match was sent, built again from its key and its plays."""
 
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.game.messages import short_turn
-from arena.game.session import Session
+from arena.game.session import Session, line_of
 from arena.replay.screen import check_seat
 from arena.store.reader import Database
+
+log = logging.getLogger(__name__)
 
 
 class Turn(NamedTuple):
@@ -47,12 +52,12 @@ class Recording:
             self.hello, self.malformed, self.illegal = session.hello(), session.malformed, session.illegal
             self.turns = [turn for turn, _ in self._play_through(session)]
             # A match that ended before every bot had started sent them nothing.
-            has_begun = bool(self.turns) or not match.fault or match.fault.turn is not None
+            has_begun = match.reason != FORFEIT or any(fault.turn for fault in match.faults) or bool(self.turns)
             self.ending = session.notices(self.seat) if has_begun and not self.fault else b""
 
     @contextmanager
     def _session_after(self, events: int) -> Iterator[Session]:
-        session = self.game.storage.start_session(self._key, self.match.leg)
+        session = self.game.storage.restart_session(self.match, self._key, self.match.leg)
         try:
             for seat, reply in self._events[:events]:
                 self._repeat(session, seat, reply)
@@ -87,7 +92,7 @@ class Recording:
             return session.turn(short.time_ms, short.bank_ms)
         return session.notices(self.seat) + stored_turn.encode() + b"\n"
 
-    def turn_messages(self) -> Iterator[bytes]:
+    def turn_messages(self) -> Generator[bytes, None, None]:
         """Each `turn`, after any messages that need no answer. They may be large, so they are made one at a time."""
         with self._session_after(0) as session:
             yield from (messages for _, messages in self._play_through(session))
@@ -99,6 +104,19 @@ class Recording:
 
     def judge(self, turn: Turn, line: bytes) -> str:
         """The play that `line` makes, or the error that the referee would raise."""
+        # Any other line costs playing the match again up to this turn.
+        if turn.made is not None and _is_same_json(line, self._events[turn.events_before].reply):
+            return turn.made
         with self._session_after(turn.events_before) as session:
+            earlier_errors = len(self.game.storage.errors_in(session))
             session.reply(line)
+            for error in self.game.storage.errors_in(session)[earlier_errors:]:
+                log.warning("%s", error)
             return self.game.display.last_play_of(session, self.seat)
+
+
+def _is_same_json(line: bytes, stored: bytes | None) -> bool:
+    try:
+        return line_of(msgspec.json.decode(line)) == stored
+    except (ValueError, RecursionError):
+        return False

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import textwrap
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import Source, find_bot, for_game
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
@@ -39,13 +41,17 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
                 if usage.log:
                     say(textwrap.indent(str(usage.log).rstrip("\n"), "  | "), "dim")
 
-        playback = _Playback(recording, print_log)
-        faults = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None), recording.limits)
+        with closing(_Playback(recording, print_log)) as playback:
+            faults = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None), recording.limits)
         fault = faults[0] if faults else None
         pool.empty()
         if not fault:
             print_log()
     _print_ending(recording, playback, fault, is_stored_bot=reference is None)
+    for other in recording.match.faults:
+        if other.seat != recording.seat:
+            name = recording.match.names[other.seat]
+            say(f"{name} forfeited in another seat of this match ({other.kind}): see --seat {other.seat}.", "dim")
     return fault
 
 
@@ -82,6 +88,11 @@ def _source(recording: Recording, reference: str | None) -> Source:
     try:
         return replace(find_bot(bot.source), args=bot.args, name=bot.name)
     except InputError:
+        if (house_name := bot.source.partition("@")[0]) in HOUSE_BOTS:
+            raise InputError(
+                f"{bot.source} played this seat, and is not in this release. "
+                f"--bot {house_name} feeds the match to the newest version, and --messages prints what it was sent"
+            ) from None
         where = shlex.quote(bot.source)
         raise InputError(f"{bot.name} is no longer at {where}: say where it is with --bot") from None
 
@@ -131,6 +142,9 @@ class _Playback:
 
     def forfeit(self, seat: int) -> None:
         self.seat = -1
+
+    def close(self) -> None:
+        self._messages.close()
 
     def notices(self, seat: int) -> bytes:
         return self._recording.ending if seat == self._recording.seat else b""

@@ -18,6 +18,11 @@ _NOT_REPEATING = (
     "seed its randomness from match_start, and keep nothing from one match to the next. "
     "A bot that thinks until its time is up never repeats itself."
 )
+_REPEATING = {
+    True: "It repeats itself from the same seed.",
+    False: _NOT_REPEATING,
+    None: "This game does not play the same way twice, so the check cannot tell whether the bot repeats itself.",
+}
 
 
 class _Paragraph(NamedTuple):
@@ -64,22 +69,21 @@ def _findings(result: CheckResult, *, may_choose_game: bool) -> Iterator[_Paragr
     if positions := [(case, result.met[case] or "none") for case in result.game.display.positions_to_check]:
         yield _Paragraph()
         yield _Table(("Position", "Turns"), positions)
-    yield _Paragraph("\nIt repeats itself from the same seed." if result.repeats else f"\n{_NOT_REPEATING}")
+    yield _Paragraph(f"\n{_REPEATING[result.repeats]}")
 
 
 def _usage(result: CheckResult) -> Iterator[_Paragraph | _Table]:
     limits, times = result.limits, sorted(result.think_times.elements())
-    rows = [
-        ("start", result.start_ns / 1e9, limits.start_time),
-        ("median move", times[len(times) // 2] / 1e9, limits.move_time),
-        ("slowest move", times[-1] / 1e9, limits.move_time),
-    ]
+    rows = [("start", result.start_ns / 1e9, limits.start_time)]
+    if times:  # a match may end before the bot's first turn
+        rows.append(("median move", times[len(times) // 2] / 1e9, limits.move_time))
+        rows.append(("slowest move", times[-1] / 1e9, limits.move_time))
     cells = [(what, show_duration(float(f"{used:.2g}")), show_duration(limit)) for what, used, limit in rows]
     cells.append(("memory", show_size(round(result.memory / (1 << 17)) << 17), show_size(limits.memory)))
     yield _Table(("Measure", "Used", "Limit"), cells)
     yield _Paragraph(
         "These are CPU times. A bot that thinks by the wall clock will use more on an idle machine.", "dim"
     )
-    for what, used, limit in (rows[0], rows[2], ("memory", result.memory, limits.memory)):
-        if used > _TIGHT * limit:
+    for what, used, limit in (*rows, ("memory", result.memory, limits.memory)):
+        if used > _TIGHT * limit and what != "median move":
             yield _Paragraph(f"Its {what} takes {used / limit:.0%} of the limit, which leaves little room.", "yellow")

@@ -17,7 +17,10 @@ from tournaments import match_objects
 QUICK = ["tic_tac_toe", "kuhn_poker", "pig(winscore=10)", "goofspiel(players=3,num_cards=4)", "catch", "euchre"]
 QUICK += ["tiny_hanabi", "negotiation", "misere(game=negotiation())", "python_iterated_prisoners_dilemma"]
 VARIANTS = ["kuhn_poker(players=3)", "cribbage(players=4)", "snake(players=4)", "tarok(players=4)", "hanabi(players=3)"]
-VARIANTS += ["turn_based_simultaneous_game(game=matrix_pd())", "repeated_game(stage_game=matrix_pd(),num_repetitions=9)"]
+VARIANTS += [
+    "turn_based_simultaneous_game(game=matrix_pd())",
+    "repeated_game(stage_game=matrix_pd(),num_repetitions=9)",
+]
 EVERY = [*QUICK, *slow(*(name for name in (*playable_names(), *VARIANTS) if name not in QUICK))]
 
 

@@ -71,5 +71,5 @@ def test_the_protocol_page_shows_valid_messages_and_every_field_of_the_view():
     names = [message.get("type", "hello_reply" if "ready" in message else "turn_reply") for message in messages]
     assert set(names) == {"hello", "hello_reply", "match_start", "turn", "turn_reply", "deal_end", "match_end"}
     for name, message in zip(names, messages, strict=True):
-        _validator(name).validate(message)
+        _validator("any_game" if message.get("reason") == "finished" else name).validate(message)
     assert [field for field in SCHEMA["$defs"]["view"]["properties"] if f"| `{field}` |" not in page] == []
