@@ -92,11 +92,12 @@ class _Checker:
         self._pool = pool
         self._game = game
         self._result = result
+        self._ran_late = False
 
     def has_time_for(self, turns: int) -> bool:
         times = self._result.think_times
         spent = sum(nanoseconds * moves for nanoseconds, moves in times.items())
-        return spent * (1 + turns / max(times.total(), 1)) < _THINKING_BUDGET_NS
+        return not self._ran_late and spent * (1 + turns / max(times.total(), 1)) < _THINKING_BUDGET_NS
 
     def play(self, trial: Trial) -> None:
         result, seats = self._result, self._game.display.check_seats(trial)
@@ -105,6 +106,7 @@ class _Checker:
         result.fault = faults[0] if faults else None
         result.plays[trial] = seats.plays
         result.met += seats.positions
+        self._ran_late |= seats.ran_late
         if result.fault:
             result.reply = seats.last_reply
         else:

@@ -118,6 +118,8 @@ class CheckSeats(LocalSeats):
         """The bot's, as it sent them."""
         self.positions: Counter[str] = Counter()
         """The bot's turns, by the kinds of position that the game counts."""
+        self.ran_late = False
+        """Whether the trial was cut short by the clock."""
         self._sides = sides
 
     def reply(self, line: bytes) -> None:
@@ -150,10 +152,10 @@ class RandomSeats(CheckSeats):
             self._json.stop(next((seat for seat, side in enumerate(self._sides) if side != own), None))
 
     def _has_seen_enough(self) -> bool:
-        """A bot may be quick in the first turns, and slow only later."""
+        """A bot that seemed quick may sleep, or think only in later turns."""
         self._first_reply_at = self._first_reply_at or time.monotonic()
-        is_late = self.trial.is_optional and time.monotonic() - self._first_reply_at > _OPTIONAL_TRIAL_SECONDS
-        return is_late or len(self.plays) >= self.trial.turns
+        self.ran_late = self.trial.is_optional and time.monotonic() - self._first_reply_at > _OPTIONAL_TRIAL_SECONDS
+        return self.ran_late or len(self.plays) >= self.trial.turns
 
     def forfeit(self, seat: int) -> None:
         if self.seat >= 0:

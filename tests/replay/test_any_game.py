@@ -104,7 +104,7 @@ def test_a_check_asks_a_slow_bot_for_no_more_plays_in_a_long_game(command, monke
 def test_a_long_trial_that_runs_late_is_cut_short(command, monkeypatch):
     monkeypatch.setattr("arena.game.local_seats._OPTIONAL_TRIAL_SECONDS", -1)
     shown = command("check", here("slow", SEVEN), *options(players=1, rounds=500)).stdout
-    assert "17 moves in 4 matches" in shown
+    assert "16 moves in 3 matches" in shown
 
 
 def test_a_check_tries_the_seats_in_the_middle(command):
@@ -194,6 +194,17 @@ def test_every_seat_of_a_match_with_two_faults_can_be_rerun(command):
     asked = 'p json.loads(line)["view"]["round"]\nq\n'
     debug = (*rerun, "--seat", cheat.seat, "--pdb", "--trust-bots")
     assert "(Pdb) 2\n" in arena(*debug, cwd=Path(), input=asked).stdout
+
+
+def test_a_match_that_the_last_release_ended_at_a_forfeit_ends_there_again(command):
+    two_sides = AUCTION.replace('"players": 3', '"players": 2')
+    Path("auction.py").write_text(two_sides)
+    Path("older.py").write_text(two_sides.replace('ranked_by = "score"', "max_lead = 27"))  # it ranked all by place
+    bots = here("crashes", CRASHES), here("sound", SEVEN)
+    with api.run(bots, game="older.py", matches=2, jobs=1, out="out", chart=False) as results:
+        seat = results.database.match("1a").names.index("sound")
+    messages = command("rerun", "out", "1a", *GAME, "--seat", seat, "--messages").stdout
+    assert json.loads(messages.splitlines()[-1])["reason"] == "forfeit"
 
 
 def test_a_house_bot_that_is_gone_is_named_with_what_to_do_instead(command):
