@@ -21,7 +21,7 @@ _SECRET_IN_HISTORY = {"python_hangman"}
 
 def sides_of(game: Any) -> tuple[int, ...]:
     """Seats that always get the same return are one side."""
-    players = game.num_players()
+    players: int = game.num_players()
     if game.get_type().utility.name == "IDENTICAL":
         return (0,) * players
     return _PARTNERSHIPS.get((_inner_name(game), players), tuple(range(players)))

@@ -103,7 +103,7 @@ class OpenSpiel(Game):
             self._state.apply_action(self._random.choices(actions, chances)[0])
 
 
-class SimultaneousOpenSpiel(OpenSpiel, SimultaneousGame):  # type: ignore[misc]
+class SimultaneousOpenSpiel(OpenSpiel, SimultaneousGame):
     """Such a game may have nodes at which one player moves alone, too."""
 
     def seats_on_turn(self) -> list[int]:
