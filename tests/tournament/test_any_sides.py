@@ -11,7 +11,7 @@ from small_games import bot, race
 
 from arena.game.records import GameRecord
 from arena.results import Results
-from arena.store.records import BotRecord, Settings
+from arena.store.records import BotRecord, History, Settings
 from arena.tournament.schedulers.scheduler import Scheduler
 from tournaments import exported
 
@@ -31,10 +31,14 @@ def run(command, tmp_path):
     return play
 
 
-def schedule(sides, bots, matches, **settings):
+def schedule(sides, bots, matches, earlier=(), **settings):
     game = GameRecord(name="g", version="1", sides=tuple(range(sides)))
     field = [BotRecord(number, f"bot{number:02}", "", 0, "", (), True, None) for number in range(bots)]
-    scheduler = Scheduler(Settings(name="", seed="s", protection="none", game=game, matches=matches, **settings), field)
+    scheduler = Scheduler(
+        Settings(name="", seed="s", protection="none", game=game, matches=matches, **settings),
+        field,
+        History(earlier_lineups=earlier),
+    )
     pairings = list(iter(scheduler.next_pairing, None))
     assert len(pairings) == scheduler.size() == len({pairing[:2] for pairing in pairings})
     return [pairing.lineup for pairing in pairings]
@@ -47,7 +51,7 @@ def test_a_small_field_plays_every_table_and_everyone_follows_everyone_equally()
     assert (len(follows), len(set(follows.values()))) == (30, 1)
 
 
-@pytest.mark.parametrize(("sides", "bots"), [(3, 20), (4, 60), (8, 60), (16, 19)])
+@pytest.mark.parametrize(("sides", "bots"), [(3, 10), (3, 20), (4, 60), (8, 60), (16, 19)])
 def test_a_large_field_plays_a_balanced_sample(sides, bots):
     lineups = schedule(sides, bots, sides)
     sittings = Counter(bot for lineup in lineups for bot in lineup)
@@ -55,6 +59,12 @@ def test_a_large_field_plays_a_balanced_sample(sides, bots):
     assert all(len(set(lineup)) == sides for lineup in lineups)
     assert (len(sittings), min(sittings.values())) == (bots, 30) and max(sittings.values()) <= 31
     assert max(met.values()) <= fmean(met.values()) + 3
+
+
+def test_a_late_entry_to_a_sample_plays_its_own_tables_and_no_others():
+    before = schedule(4, 30, 8)
+    new = set(schedule(4, 31, 8, before)) - set(before)
+    assert len(new) == 60 and all(30 in lineup for lineup in new)
 
 
 def test_copies_fill_a_table_evenly():

@@ -13,6 +13,7 @@ TABLES_PER_BOT = 30
 """A field that would give each bot more tables than this plays a sample."""
 _ALL_ORDERS_UP_TO = 6  # sides
 _CANDIDATES = 24  # for each place at a sampled table
+_TRIES = 10  # a try may draw a table that is there already
 
 Table = tuple[int, ...]
 """The bots that meet, in no order. A bot that is there twice plays as two copies."""
@@ -50,7 +51,7 @@ def _is_sampled(field: Field) -> bool:
 def _tables(field: Field) -> list[Table]:
     bots, sides = field.starters, field.sides
     if _is_sampled(field):
-        return _sample(field)
+        return list(_Sample(field).tables)
     if len(bots) >= sides or not bots:
         return list(combinations(bots, sides))
     # Copies fill the table evenly, and the bots take turns to have one more.
@@ -59,23 +60,55 @@ def _tables(field: Field) -> list[Table]:
     return [(*(bots * copies), *islice(cycle(bots), start, start + more)) for start in starts]
 
 
-def _sample(field: Field) -> list[Table]:
-    """Each bot sits equally often, give or take one table, and with those that it has met least."""
-    random, sides = _random_for(field, field.starters), field.sides
-    met: Counter[tuple[int, int]] = Counter()
-    tables: list[Table] = []
-    waiting: list[int] = []
-    while len(tables) * sides < TABLES_PER_BOT * len(field.starters):
-        table: list[int] = []
-        while len(table) < sides:
-            if all(bot in table for bot in waiting):
-                waiting += random.sample(field.starters, len(field.starters))
-            candidates = islice((bot for bot in waiting if bot not in table), _CANDIDATES)
-            table.append(min(candidates, key=lambda bot: sum(met[bot, other] ** 2 for other in table)))
-            waiting.remove(table[-1])
-        met.update(permutations(table, 2))
-        tables.append(tuple(table))
-    return tables
+class _Sample:
+    """The tables that were begun before the field last changed, and new ones until every bot has enough.
+
+    Bots take turns to sit down, and each joins those that it has met least.
+    """
+
+    def __init__(self, field: Field) -> None:
+        self._places = {bot: place for place, bot in enumerate(field.starters)}
+        self._random = _random_for(field, field.starters)
+        self._sittings = Counter(dict.fromkeys(field.starters, 0))
+        self._met: Counter[tuple[int, ...]] = Counter()
+        self._waiting: list[int] = []
+        self.tables: dict[Table, None] = {}
+        for lineup in field.earlier_lineups:
+            if len(self._places.keys() & lineup) == field.sides:
+                self._add(lineup)
+        for _ in range(_TRIES * TABLES_PER_BOT * len(field.starters)):
+            if not self._waiting and min(self._sittings.values()) >= TABLES_PER_BOT:
+                break
+            table: list[int] = []
+            while len(table) < field.sides:
+                table.append(self._next_for(table))
+            self._add(table)
+
+    def _next_for(self, table: list[int]) -> int:
+        if all(bot in table for bot in self._waiting):
+            short = [bot for bot, sat in self._sittings.items() if sat + (bot in table) < TABLES_PER_BOT]
+            self._waiting = self._random.sample(short, len(short))
+        candidates = list(islice(self._fitting(self._waiting, table), _CANDIDATES))
+        if not candidates:  # as after a late entry, when only the newcomer lacks tables
+            others = [bot for bot in self._sittings if bot not in table]
+            self._random.shuffle(others)
+            return min(self._fitting(others, table), key=self._sittings.__getitem__, default=others[0])
+        chosen = min(candidates, key=lambda bot: sum(self._met[bot, other] ** 2 for other in table))
+        self._waiting.remove(chosen)
+        return chosen
+
+    def _fitting(self, bots: Iterable[int], table: list[int]) -> Iterator[int]:
+        """Those who can join without making a table that is there already."""
+        return (bot for bot in bots if bot not in table and self._sorted([*table, bot]) not in self.tables)
+
+    def _sorted(self, bots: Iterable[int]) -> Table:
+        return tuple(sorted(bots, key=self._places.__getitem__))
+
+    def _add(self, bots: Sequence[int]) -> None:
+        if (table := self._sorted(bots)) not in self.tables:
+            self.tables[table] = None
+            self._sittings.update(table)
+            self._met.update(permutations(table, 2))
 
 
 def _orders(table: Table, random: Random) -> Iterator[Lineup]:
