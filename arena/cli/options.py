@@ -134,7 +134,7 @@ anchor_option = click.option(
     "--anchor",
     metavar="BOT=ELO",
     callback=_parse_anchor,
-    help="Give this bot this rating, and measure the others from it. By default the mean is 1500.",
+    help="Give this bot this rating, and measure the others from it. By default the ratings' mean is 1500.",
 )
 
 
