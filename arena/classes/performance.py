@@ -56,8 +56,9 @@ class Gauntlet:
 
     def __init__(self, database: Database, baselines: Sequence[BotRecord], matches: int) -> None:
         self._game, self._baselines = database.game, baselines
-        self._units = {rotation: units for rotation, _, _, units in database.rotation_rows()}
-        self._repeats = database.repeated_rotations()
+        stored = database.result_table()
+        self._units = dict(zip(stored.ids.tolist(), stored.units.tolist(), strict=True))
+        self._repeats = stored.ids[stored.is_repeat]
         self._tables: defaultdict[frozenset[int], list[Legs]] = defaultdict(list)
         for fixture, legs in groupby(database.matches(), attrgetter("fixture")):
             if all(database.bots[bot].active for bot in fixture.lineup):
@@ -136,10 +137,9 @@ class Gauntlet:
 
     def _results(self, rotations: Sequence[Legs]) -> ResultTable:
         """Of these alone, so that what a forfeit scores does not depend on who else entered."""
-        in_order = sorted(rotations, key=lambda legs: legs[0].fixture.id)
         whole = [
             Rotation(legs[0].fixture, tuple(legs), self._units[legs[0].fixture.id], self._game.sides)
-            for legs in in_order
+            for legs in rotations
         ]
         table = ResultTable.of(whole, self._game)
         return table._replace(is_repeat=np.isin(table.ids, self._repeats))

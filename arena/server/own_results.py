@@ -97,7 +97,7 @@ class OwnResults:
 
 
 def _score_words(match: StoredMatch, side: int) -> str:
-    return f"{match.score[side]:zg}" if match.score else "no score"
+    return f"scored {match.score[side]:zg}" if match.score else "no score"
 
 
 def _result(places: Sequence[int], own_sides: Sequence[int]) -> str:

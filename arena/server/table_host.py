@@ -153,5 +153,7 @@ def _ending(game: HostedGame, side: int, result: Result, faults: Sequence[Fault]
     if score and game.side_count == 2 and not game.is_ranked_by_score and min(score) < 0:
         score = None
     words = ending_for(side, result._replace(score=score), game)
-    causes = [f"the bot in seat {fault.seat} {FAULTS[fault.kind].summary}" for fault in faults]
-    return f"{words}: {', and '.join(causes)}." if causes else f"{words}."
+    causes = [f"seat {fault.seat} {FAULTS[fault.kind].summary}" for fault in faults]
+    if causes and result.reason == FORFEIT:
+        return f"{words}: the bot in {causes[-1]}."
+    return " ".join([f"{words}.", *(f"The bot in {cause}." for cause in causes)])

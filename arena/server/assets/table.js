@@ -75,7 +75,8 @@
     }
     if ("winner" in match) return false;
     const forfeits = match.forfeited.flatMap((seat) => [...seatWords(match, seat), " has forfeited. "]);
-    say(...Board.news(match, at), " ", ...forfeits, match.legal.length ? element("b", {}, "Your turn.") : "");
+    const plays = match.plays?.filter(([seat]) => !match.forfeited.includes(seat)); // the rest only stand in for a bot
+    say(...Board.news({ ...match, plays }, at), " ", ...forfeits, match.legal.length ? element("b", {}, "Your turn.") : "");
     if (match.legal.length) await answer(match);
   }
 
