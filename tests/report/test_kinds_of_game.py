@@ -37,7 +37,7 @@ def play(game, session, seats, has_faults):
     while (seat := session.seat) >= 0:
         step, kind = FAULTS.get(seats[seat].name, (None, None))
         if has_faults and step == session.match.steps:
-            faults.append(Fault(seat, kind, f"the secret of seat {seat}", "", "{}"))
+            faults.append(Fault(seat, kind, f"the secret of seat {seat}", "", None))
             session.forfeit(seat)
         else:
             session.reply(line_of({"pace": PACES[seats[seat].name]}))

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from stored import deals_of
 
 from arena.cli.main import main
+from arena.game.json_session import unpack_plays
 from arena.scopa import GameState, Play, Stats
 
 slow = pytest.mark.slow
@@ -115,7 +116,7 @@ def test_each_seat_sees_the_games_own_picture_for_it_and_no_other(visit, report_
     page = watch(visit, report, report.finished)
     has_secrets = match.picture(0) != match.picture(None)
     assert page.is_visible("#seat") == has_secrets == (game != "connect four")
-    for made in report.game.storage.export_fields(report.finished.packed)["plays"][:2]:
+    for made in unpack_plays(report.finished.packed)["plays"][:2]:
         match.apply(made["play"])
         page.keyboard.press("ArrowRight")
         for key, seat in (("0", 0), ("1", 1), ("a", None)):

@@ -5,7 +5,7 @@ const Board = (() => {
   const WIDEST_PICTURE = 80; // a longer line is prose, which may wrap
 
   const textAt = (match, at, kind) => match.texts[match.frames[at.step][kind][at.seat === null ? 0 : at.seat + 1]];
-  const isLast = (match, at) => at.step === match.frames.length - 1;
+  const isOver = (match, at) => "winner" in match && at.step === match.frames.length - 1;
   const figure = (points) => String(+points.toFixed(4)).replace("-", "−");
   const scoreText = (score) => score.map(figure).join(Math.min(...score) < 0 ? " to " : " – ");
 
@@ -33,9 +33,8 @@ const Board = (() => {
     if (isDrawn) byId("drawing").src = imageOf(picture);
     byId("drawing").hidden = !isDrawn;
     Object.assign(byId("picture"), { hidden: isDrawn, textContent: isDrawn ? "" : picture.trimEnd() });
-    const isOver = isLast(match, at) && "winner" in match;
-    if (sidesOf(match).length === 2) drawScoreline(match, match.score && isOver ? scoreText(match.score) : "v");
-    else drawScoreline(match, "", "", isOver ? sidesOf(match).map((side) => resultText(match, side)) : []);
+    if (sidesOf(match).length === 2) drawScoreline(match, match.score && isOver(match, at) ? scoreText(match.score) : "v");
+    else drawScoreline(match, "", "", isOver(match, at) ? sidesOf(match).map((side) => resultText(match, side)) : []);
   }
 
   function lineWords(match, line) {
@@ -69,7 +68,7 @@ const Board = (() => {
   }
 
   function caption(match, at) {
-    if (isLast(match, at)) return [...playWords(match, at), element("b", { id: "ending" }, ...ending(match))];
+    if (isOver(match, at)) return [...playWords(match, at), element("b", { id: "ending" }, ...ending(match))];
     const here = faultsOf(match).filter((fault) => match.fault_steps?.[fault.seat] === at.step);
     return [...playWords(match, at), ...here.map((fault) => element("b", { class: "forfeit" }, ...faultWords(match, fault), " here, and forfeits."))];
   }
