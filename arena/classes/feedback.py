@@ -189,6 +189,7 @@ class Feedback:
         for fields in kept.values():
             if fields["mirror"] not in kept:
                 fields["mirror"] = None
+            fields["rotation"] = [other for other in fields["rotation"] if other in kept]
         return kept
 
 
