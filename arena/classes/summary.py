@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median_high
 
 from arena import SCHEMA
 from arena.classes.grades import Grade
@@ -48,14 +49,14 @@ def print_import(done: Import) -> None:
 def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     """Under each baseline stands what the game is ranked by: the entry's score against it, or its win rate."""
 
+    form = _score_form(grades)
+
     def figures(grade: Grade) -> dict[str, str]:
         if game.side_count == 1:
-            return {"Score": _score_text(grade.solo.score, grade.solo.score_low, grade.solo.score_high)}
+            return {"Score": figure(grade.solo.score, form)}
         if game.is_ranked_by_score:
-            return {
-                name: _score_text(own.score, own.score_low, own.score_high) for name, own in grade.performances.items()
-            }
-        return {name: figure(each.win_rate, ".0%") for name, each in grade.performances.items()}
+            return {name: figure(own.score, form) for name, own in grade.performances.items()}
+        return {name: figure(own.win_rate, ".0%") for name, own in grade.performances.items()}
 
     def cells(grade: Grade) -> list[object]:
         rank = grade.entry.standing and grade.entry.standing.rank
@@ -64,8 +65,7 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     show_table(["Bot", "Status", "Rank", *figures(grades[0]), "Faults"], map(cells, grades), text=("Bot", "Status"))
     if game.side_count == 1:
         for name, each in grades[0].performances.items():
-            score = _score_text(each.baseline_score, each.baseline_score_low, each.baseline_score_high)
-            say(f"The baseline {name} scores {score}.")
+            say(f"The baseline {name} scores {figure(each.baseline_score, form)}.")
     elif game.is_ranked_by_score:
         say("Under each baseline is the entry's mean score against it.")
     elif game.side_count > 2:
@@ -76,8 +76,15 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     _section("Not rated", [f"{grade.entry.name}: {grade.reason}" for grade in grades if grade.reason])
 
 
-def _score_text(mean: float | None, low: float | None, high: float | None) -> str:
-    return "" if mean is None or low is None or high is None else Estimate.of_score(mean, low, high).text
+def _score_form(grades: Sequence[Grade]) -> str:
+    """The same decimals for every score, as many as their intervals call for."""
+    decimals = [
+        Estimate.of_score(own.score, own.score_low, own.score_high).decimals
+        for grade in grades
+        for own in grade.performances.values()
+        if own.score is not None and own.score_low is not None and own.score_high is not None
+    ]
+    return f"z.{median_high(decimals or [2])}f"
 
 
 def _label(row: Imported) -> str:

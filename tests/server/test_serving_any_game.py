@@ -62,7 +62,7 @@ def final_places(server):
 def race(tmp_path_factory):
     house = {"slow": racer(0), "fast": racer(8), "quits": racer("99 if seat < 3 else 0")}
     server = serve(tmp_path_factory.mktemp("race"), RACE, house)
-    server.ann = enter(server, "Ann", racer(4))
+    server.ann = enter(server, "Ann", racer(6))
     yield server
     server.stop()
 
@@ -120,6 +120,7 @@ def test_the_dilemma_has_no_chance_and_is_ranked_by_score(tmp_path):
         server.stop()
 
 
+@pytest.mark.slow
 def test_a_solo_task_needs_no_rival_and_no_second_finalist(tmp_path):
     server = serve(tmp_path, RACE, {"slow": racer(0)}, "rules: {players: 1}\n")
     try:
