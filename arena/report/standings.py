@@ -15,7 +15,7 @@ from arena.store.records import LADDER
 from arena.text import count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
-FORFEITS_IN_A_MARGIN = "A forfeit is charged to the culprit's margin alone, as the worst finish that it could have had."
+FORFEITS_IN_A_MARGIN = "A forfeit counts as the worst finish, in the culprit's margin alone."
 
 
 def print_standings(results: Results, out: Printer = TERMINAL) -> None:
