@@ -14,7 +14,6 @@ from pathlib import Path
 
 from timing import TRIVIAL_BOT, bare_round_trip, show, spread, time_arena
 
-from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
 from arena.game.finding import find_game
@@ -75,7 +74,7 @@ def sixty(scratch: Path) -> None:
     entries = scratch / "entries"
     entries.mkdir()
     for number in range(60):
-        source = HOUSE_BOTS["greedy" if number % 2 else "random"].read_text()
+        source = find_bot("greedy" if number % 2 else "random").path.read_text()
         (entries / f"bot{number}.py").write_text(f"{source}\n# {number}\n")
     seconds, _ = time_arena("run", entries / "*", "--matches", 10, "--jobs", 2, "--out", scratch / "sixty")
     show("60 Python bots (copies of `random` and `greedy`), 17,700 matches, two jobs", f"{seconds:.0f} s")

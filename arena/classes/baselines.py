@@ -36,9 +36,9 @@ class Score(NamedTuple):
     margin_high: float | None = None
 
 
-def find_baselines(references: Sequence[str]) -> dict[str, Source]:
+def find_baselines(references: Sequence[str], game: HostedGame) -> dict[str, Source]:
     """By the names that their columns get."""
-    sources = list(dict.fromkeys(map(find_bot, references)))
+    sources = list(dict.fromkeys(find_bot(reference, game=game) for reference in references))
     names = distinct_names(sources, [source.default_name for source in sources], {})
     return {name: replace(source, name=name) for name, source in zip(names, sources, strict=True)}
 

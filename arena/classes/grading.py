@@ -52,7 +52,7 @@ def grade_class(
     """Play what `folder` lacks, and write its files. `flags` are `matches`, `jobs` and `retry_benched`."""
     if is_imported(folder / GRADEBOOK) or any(map(is_imported, (folder.resolve(), *folder.resolve().parents))):
         raise InputError(f"{folder} lies among the entries, where it would be taken for one: choose another --out")
-    baselines = find_baselines(against)
+    baselines = find_baselines(against, game)
     entries = without_baselines(entries_of(results, participants), baselines)
     config = gauntlet_config(results.database.settings, game, entries, baselines, **flags)
     with ExitStack() as stack:

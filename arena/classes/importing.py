@@ -17,9 +17,9 @@ from arena.classes.platforms import PLATFORMS, Download, HandIn, read_download
 from arena.classes.students import Student
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
 from arena.classes.updating import conflicts, hashes_in, update
-from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.submissions import name_problem, own_name
 from arena.errors import InputError
+from arena.game.finding import find_game
 from arena.text import folded
 
 MAX_STUDENTS = 5000
@@ -168,4 +168,5 @@ def _free_name(student: str, taken: set[str]) -> str:
     stem = " ".join(re.sub(r'[/\\:*?"<>|@]|\.(?=ya?ml\W*$)', " ", letters, flags=re.IGNORECASE).split())
     stem = stem[:60].encode()[:150].decode(errors="ignore").lstrip(".- ").rstrip(". ") or "student"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if folded(name) not in taken and not name_problem(name, HOUSE_BOTS))
+    house_bots = find_game().parts.house_bots
+    return next(name for name in names if folded(name) not in taken and not name_problem(name, house_bots))

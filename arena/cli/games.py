@@ -15,8 +15,8 @@ from arena.cli.options import format_option, rule_option
 def games(game: str | None, matches: int, option: tuple[str, ...], form: str) -> None:
     """List the games at hand, or test one.
 
-    With a GAME, such as your own file, show its presets and options, and check from random play that it keeps to the
-    interface. If it does not, the exit status is 1.
+    With a GAME, such as your own file or folder, show its presets and options, and check from random play that it
+    keeps to the interface. If it does not, the exit status is 1.
     """
     from arena.game.conformance import check_hosted_game
     from arena.game.finding import find_game

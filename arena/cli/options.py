@@ -50,7 +50,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 game_option = click.option(
-    "--game", metavar="GAME", help="scopa (default), openspiel:NAME, a game's Python file, or an installed game."
+    "--game", metavar="GAME", help="scopa (default), openspiel:NAME, a game's file or folder, or an installed game."
 )
 rule_option = click.option(
     "--option", metavar="NAME=VALUE", multiple=True, help="Set one of the game's options. May be repeated."
@@ -58,11 +58,11 @@ rule_option = click.option(
 game_options = _together(
     game_option,
     click.option("--rules", metavar="PRESET", help="One of the game's presets, which `arena games` lists."),
-    click.option("--target", metavar="N", help="Points that win a match of Scopa.  [default: the preset's]"),
+    click.option("--target", metavar="N", help="Short for --option target=N. In Scopa, the points that win."),
     rule_option,
 )
 opening_option = setting("opening", "n", "Make the first plays at random.  [default: a few, if the game has no chance]")
-game_file_option = click.option("--game", metavar="FILE", help="The game's file, if it was played from one.")
+game_file_option = click.option("--game", metavar="GAME", help="The game's file or folder, if it was played from one.")
 limit_options = _together(
     setting("move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: 1s]"),
     setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),

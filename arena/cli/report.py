@@ -52,7 +52,7 @@ def report(
     from arena.store.folder import tighten_before_publishing
 
     with open_results(folder, anchor, anonymous) as results:
-        played = game_of(results.database, game) if replays else None
+        played = game_of(results.database, game) if replays or game else None
         out = out or results.database.folder / "report"
         tighten_before_publishing(results.database.folder, out)
         written = write_report(results, out, replays, include, played)

@@ -15,9 +15,9 @@ from arena.cli.options import resumable, setting, tournament_options
 def run(arguments: tuple[str, ...], **flags: Any) -> None:
     """Play or resume a tournament.
 
-    With no arguments, the quick house bots meet every submitted one. A bot is a house bot, a submitted bot, a file, a
-    folder or an archive; its arguments go with it in quotes, as in "champion --think 20ms". Flags override the file.
-    Other formats, mixed partners and more limits are set in the file.
+    With no arguments, the submitted bots play their game, with its quick house bots. A bot is a house bot, a submitted
+    bot, a file, a folder or an archive; its arguments go with it in quotes, as in "champion --think 20ms". Flags
+    override the file. Other formats, mixed partners and more limits are set in the file.
     """
     with resumable():
         from arena import api

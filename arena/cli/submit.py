@@ -30,12 +30,16 @@ def submit(
             raise click.UsageError("--to takes one bot and no other flag: the site knows its name, game and limits")
         sys.exit(_upload(references[0], to))
     require_posix()
+    from arena.entrants.remembered import game_of_named
     from arena.entrants.submit import submit_all
     from arena.report.submit import exit_status, print_outcomes
     from arena.tournament.config import config_from_flags
 
-    config = config_from_flags(**flags)
-    outcomes = submit_all(references, config.game, config.limits, name=name, take_over=replace, trust_bots=trust_bots)
+    game = flags.pop("game") or game_of_named(references)
+    config = config_from_flags(game=game, **flags)
+    outcomes = submit_all(
+        references, config.game, config.limits, game_reference=game, name=name, take_over=replace, trust_bots=trust_bots
+    )
     sys.exit(exit_status(print_outcomes(outcomes)))
 
 

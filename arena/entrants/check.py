@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
-from arena.entrants.sources import Source, for_game
+from arena.entrants.sources import Source
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.game.errors import watching_for_hangs
 from arena.game.hosted import HostedGame
@@ -40,7 +40,8 @@ class CheckResult:
 
 def check_source(source: Source, game: HostedGame, limits: Limits, *, trust_bots: bool) -> CheckResult:
     with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
-        entrant = workspace.enter(for_game(source, game))
+        workspace.keep_private(game.private_paths)
+        entrant = workspace.enter(source)
         program = workspace.prepare(entrant, limits, game.hello())
         return check_fully(workspace.launcher, entrant.name, program, game, limits)
 

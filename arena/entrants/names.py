@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from arena.entrants.house import HOUSE_BOTS
 from arena.entrants.sources import Source
 from arena.entrants.submissions import VERSIONS, name_problem, origin_of, own_name, submitted_bots
 from arena.errors import InputError
@@ -42,9 +41,9 @@ def _tidy(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
-def check_name(name: str, origin: str | None, *, take_over: bool) -> None:
+def check_name(name: str, origin: str | None, house_bots: Collection[str], *, take_over: bool) -> None:
     """`origin` is None for a version of this very bot."""
-    if problem := name_problem(name, HOUSE_BOTS):
+    if problem := name_problem(name, house_bots):
         raise InputError(f"{problem}: give it another with --name")
     holder = next((other for other in submitted_bots() if other.casefold() == name.casefold()), None)
     if holder and holder != name:

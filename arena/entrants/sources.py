@@ -9,10 +9,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.entrants.house import BOTS_FOLDER, HOUSE_BOTS, HOUSE_NUMBERS
-from arena.entrants.submissions import own_name, submitted_bots, versions_of
+from arena.entrants.submissions import game_of, own_name, submitted_bots, versions_of
 from arena.errors import InputError
+from arena.game.finding import find_game
 from arena.game.hosted import HostedGame
+from arena.game.house import HouseBot
 from arena.text import one_line, suggestion
 
 
@@ -24,9 +25,13 @@ class Source(Struct, frozen=True):
     args: tuple[str, ...] = ()
     name: str | None = None
     """A name that the user chose."""
-    is_house: bool = False
+    house: HouseBot | None = None
     from_pattern: bool = False
     """One of many that nobody listed by hand: if it is broken it is benched, and the tournament goes on."""
+
+    @property
+    def is_house(self) -> bool:
+        return self.house is not None
 
     @property
     def origin(self) -> str:
@@ -34,52 +39,71 @@ class Source(Struct, frozen=True):
         return self.default_name if self.is_house else os.fsencode(self.path).decode(errors="replace")
 
 
-def find_bot(reference: str, base: Path = Path()) -> Source:
-    """A house bot's name, a path from `base`, a submitted bot's NAME or NAME@VERSION; then any arguments."""
-    if source := _find(reference, base):
+def find_bot(reference: str, base: Path = Path(), game: HostedGame | None = None) -> Source:
+    """A house bot's name, a path from `base`, a submitted bot's NAME or NAME@VERSION; then any arguments.
+
+    The house bots are those of `game`, or else of the default game.
+    """
+    game = game or find_game()
+    if source := _find(reference, base, game):
         return source
     first, args = _split(reference)
-    if args and args[0].startswith("-") and (source := _find(first, base)):
+    if args and args[0].startswith("-") and (source := _find(first, base, game)):
         return replace(source, args=args)
-    if _every_version(reference):
+    if _every_version(reference, game):
         raise InputError(f"'{one_line(reference)}' stands for every version, and one bot is needed here: give a number")
     if "/" in first or "." in first:
         raise InputError(f"there is no bot at {one_line(str(base / reference))}")
-    known = [*HOUSE_BOTS, *submitted_bots()]
+    known = [*game.parts.house_bots, *submitted_bots()]
     raise InputError(
-        f"'{one_line(reference)}' is not a file, a house bot or a submitted bot; {suggestion(first, known)}"
+        f"'{one_line(reference)}' is not a file, a house bot of {game.name} or a submitted bot; "
+        f"{suggestion(first, known)}"
     )
 
 
-def find_bots(reference: str, base: Path = Path()) -> list[Source]:
+def find_bots(reference: str, base: Path = Path(), game: HostedGame | None = None) -> list[Source]:
     """Like `find_bot`, but a pattern gives every match, or none, and NAME@* every version."""
-    if not glob.has_magic(reference) or _find(reference, base):
-        return [find_bot(reference, base)]
+    game = game or find_game()
+    if not glob.has_magic(reference) or _find(reference, base, game):
+        return [find_bot(reference, base, game)]
     matches = sorted(glob.glob(_as_path(reference), root_dir=base, recursive=True))  # noqa: PTH207 - it may be absolute
     files = [path_source(base / match, from_pattern=True) for match in matches if "__MACOSX" not in match]
-    return files or _every_version(reference)
+    return files or _every_version(reference, game)
 
 
-def find_house_bot(reference: str) -> Source | None:
-    """The house bot called NAME or NAME@VERSION."""
+def find_house_bot(reference: str, game: HostedGame) -> Source | None:
+    """The game's house bot called NAME or NAME@VERSION."""
     name, at, number = reference.partition("@")
-    if name not in HOUSE_BOTS or (at and not number.isdecimal()):
+    bot = game.parts.house_bots.get(name)
+    if bot is None or (at and not number.isdecimal()):
         return None
-    if at and int(number) != HOUSE_NUMBERS[name]:
+    if at and int(number) != bot.number:
         raise InputError(
-            f"{reference} is not in this release, which has only {name}@{HOUSE_NUMBERS[name]}: write `{name}` instead"
+            f"{reference} is not in this release, which has only {name}@{bot.number}: write `{name}` instead"
         )
-    return Source(HOUSE_BOTS[name], reference, is_house=True)
+    return Source(bot.path, reference, house=bot)
+
+
+def quick_house_bots(game: HostedGame) -> list[Source]:
+    return [find_bot(name, game=game) for name in game.parts.quick_house_bots]
+
+
+def other_game_of(source: Source, game: HostedGame) -> str | None:
+    """The name of the game that a bot was submitted for, unless that is this one."""
+    own = game_of(source.path)
+    return own.name if own and own.name != game.name else None
 
 
 def for_game(source: Source, game: HostedGame) -> Source:
-    """A house bot's name means the one that plays this game."""
+    """The bot as it plays this game. Raises `InputError` if it is known to be another game's."""
+    name = source.default_name
+    if other := other_game_of(source, game):
+        raise InputError(f"{name} was submitted for {other}, not {game.name}: submit it again to change its game")
     if not source.is_house:
         return source
-    name = source.default_name.partition("@")[0]
-    if name not in game.parts.house_bots:
-        raise InputError(f"{name} does not play {game.name}: only `random` does")
-    return replace(source, path=BOTS_FOLDER / game.parts.house_bots[name])
+    if not (own := find_house_bot(name, game)):
+        raise InputError(f"{name} is not a house bot of {game.name}; {suggestion(name, game.parts.house_bots)}")
+    return replace(source, path=own.path, house=own.house)
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:
@@ -98,14 +122,14 @@ def _split(reference: str) -> tuple[str, tuple[str, ...]]:
     return first, tuple(args)
 
 
-def _every_version(reference: str) -> list[Source]:
+def _every_version(reference: str, game: HostedGame) -> list[Source]:
     """What NAME@* stands for, oldest first and each with any arguments. It is nothing for any other reference."""
     first, args = (reference, ()) if reference.endswith("@*") else _split(reference)
     name = unicodedata.normalize("NFC", first.removesuffix("@*"))
     if not first.endswith("@*") or (args and not args[0].startswith("-")):
         return []
-    if name in HOUSE_BOTS:
-        return [Source(HOUSE_BOTS[name], f"{name}@{HOUSE_NUMBERS[name]}", args, is_house=True)]
+    if bot := game.parts.house_bots.get(name):
+        return [Source(bot.path, f"{name}@{bot.number}", args, house=bot)]
     submitted = submitted_bots()
     if name not in submitted:
         return []
@@ -118,9 +142,9 @@ def _as_path(reference: str) -> str:
     return os.path.expanduser(reference.replace("\\", "/"))  # noqa: PTH111 - Path's raises on an unknown ~user
 
 
-def _find(reference: str, base: Path) -> Source | None:
-    if reference in HOUSE_BOTS:
-        return find_house_bot(reference)
+def _find(reference: str, base: Path, game: HostedGame) -> Source | None:
+    if reference in game.parts.house_bots:
+        return find_house_bot(reference, game)
     # macOS names files with decomposed accents, and keyboards type composed ones.
     for form in (reference, *(unicodedata.normalize(form, _as_path(reference)) for form in ("NFC", "NFD"))):
         if form and os.path.exists(base / form):  # noqa: PTH110 - Path's raises on a name that is too long
@@ -132,7 +156,7 @@ def _find(reference: str, base: Path) -> Source | None:
     bot, _, number = name.rpartition("@")
     if bot in submitted and number.isdecimal():
         return Source(_numbered(bot, versions_of(bot), number).absolute(), name)
-    return find_house_bot(reference)
+    return find_house_bot(reference, game)
 
 
 def _numbered(bot: str, versions: dict[int, Path], number: str) -> Path:

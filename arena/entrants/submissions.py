@@ -1,7 +1,8 @@
 """Where submitted bots live: bots/submitted/ of the current folder. Every later release must read this layout.
 
 NAME.py (or NAME.js, NAME/, …) is the current version. .versions/NAME/3/ holds the same for version 3, which
-users call NAME@3, and a file .origin with the path that it came from; the highest number is a copy of the current one.
+users call NAME@3, a file .origin with the path that it came from, and a file .game with the game that it was checked
+in. A bot without that file may play any game. The highest number is a copy of the current version.
 Each change is a rename, and a bot is among the versions before it is replaced.
 """
 
@@ -15,9 +16,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from arena.entrants.archives import ARCHIVE_SUFFIXES
 from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.snapshots import content_hash
+from arena.errors import InputError
 from arena.files.locks import locked
 from arena.files.permissions import make_private_folder, tighten
 from arena.text import one_line
@@ -25,7 +29,16 @@ from arena.text import one_line
 SUBMITTED = Path("bots", "submitted")
 VERSIONS = SUBMITTED / ".versions"
 ORIGIN = ".origin"
+GAME = ".game"
 _UNSAFE = re.compile(r'[/\\:*?"<>|]|^[.\- ]|[. ]$|@\d+$|^__(?:pycache__|MACOSX)$')
+
+
+class SubmittedGame(msgspec.Struct, frozen=True):
+    """The game that a bot was submitted for."""
+
+    name: str
+    reference: str
+    """What `--game` takes to find it, from the folder that holds bots/submitted/."""
 
 
 def own_name(path: Path) -> str:
@@ -37,7 +50,7 @@ def own_name(path: Path) -> str:
 
 def name_problem(name: str, house_bots: Collection[str]) -> str | None:
     """Why a bot cannot be stored under this name, on any system."""
-    if name.casefold() in house_bots:
+    if name.casefold() in map(str.casefold, house_bots):
         return f"'{name}' is a house bot's name"
     if not name or not name.isprintable() or len(name) > 80 or len(name.encode()) > 200 or _UNSAFE.search(name):
         return (
@@ -72,6 +85,24 @@ def origin_of(name: str) -> str | None:
     return os.fsdecode(files[-1].read_bytes().removesuffix(b"\n")) if files else None
 
 
+def game_of(path: Path) -> SubmittedGame | None:
+    """The game of the submitted bot, or the version of one, that lies at this path."""
+    if not is_submitted(path):
+        return None
+    version = path.parent
+    if path.parts[-3:-1] == SUBMITTED.parts:
+        kept = [each for each in _visible(path.parent / VERSIONS.name / own_name(path)) if each.name.isdecimal()]
+        if not kept:
+            return None
+        version = max(kept, key=lambda each: int(each.name))
+    try:
+        return msgspec.json.decode((version / GAME).read_bytes(), type=SubmittedGame)
+    except FileNotFoundError:
+        return None
+    except msgspec.DecodeError:
+        raise InputError(f"{version / GAME} is damaged: delete it, and submit the bot again") from None
+
+
 @contextmanager
 def locked_submissions() -> Iterator[None]:
     """Wait for any other `arena submit` here to finish storing, and make Ctrl-C wait for this one."""
@@ -85,29 +116,33 @@ def locked_submissions() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def store_version(name: str, bot: Path, origin: str | None) -> tuple[int, bool]:
+def store_version(name: str, bot: Path, origin: str | None, game: SubmittedGame | None = None) -> tuple[int, bool]:
     """Make `bot`, named as it will be stored, the current version. Returns its number, and whether that is new."""
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=VERSIONS) as folder:
         staging = Path(folder)
         current = submitted_bots().get(name)
         if current and not any(_same(current, kept) for kept in versions_of(name).values()):
-            _add_version(name, current, None, staging)  # someone put it there, or edited it, by hand
+            _add_version(name, current, None, game_of(current), staging)  # someone put it there, or edited it, by hand
         versions = versions_of(name)
         is_new = not versions or not _same(bot, versions[max(versions)])
-        number = _add_version(name, bot, origin, staging) if is_new else max(versions)
+        number = _add_version(name, bot, origin, game, staging) if is_new else max(versions)
         if origin and not is_new:
             _write_origin(staging, origin).replace(versions[number].with_name(ORIGIN))
+        if game and not is_new:
+            _write_game(staging, game).replace(versions[number].with_name(GAME))
         if not current or not _same(current, bot):
             _make_current(bot, current, staging)
         return number, is_new
 
 
-def _add_version(name: str, bot: Path, origin: str | None, staging: Path) -> int:
+def _add_version(name: str, bot: Path, origin: str | None, game: SubmittedGame | None, staging: Path) -> int:
     version = staging / "version"
     version.mkdir()
     _copy(bot, version)
     if origin:
         _write_origin(version, origin)
+    if game:
+        _write_game(version, game)
     (VERSIONS / name).mkdir(exist_ok=True)
     number = 1 + max((int(path.name) for path in (VERSIONS / name).iterdir() if path.name.isdecimal()), default=0)
     version.rename(VERSIONS / name / str(number))
@@ -126,6 +161,11 @@ def _make_current(bot: Path, current: Path | None, staging: Path) -> None:
 def _write_origin(folder: Path, origin: str) -> Path:
     (folder / ORIGIN).write_bytes(os.fsencode(origin) + b"\n")
     return folder / ORIGIN
+
+
+def _write_game(folder: Path, game: SubmittedGame) -> Path:
+    (folder / GAME).write_bytes(msgspec.json.encode(game) + b"\n")
+    return folder / GAME
 
 
 def _copy(bot: Path, folder: Path) -> Path:

@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple
 from arena.entrants.check import CheckResult, check_program
 from arena.entrants.names import check_name, choose_name, origin_for, submitted_name
 from arena.entrants.private_paths import PrivatePaths
+from arena.entrants.remembered import remembered
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bots
-from arena.entrants.submissions import locked_submissions, store_version, submitted_bots
+from arena.entrants.submissions import SubmittedGame, locked_submissions, store_version, submitted_bots
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import HostError, InputError
 from arena.game.hosted import HostedGame
@@ -35,12 +36,19 @@ class _Entry(NamedTuple):
 
 
 def submit_all(
-    references: Sequence[str], game: HostedGame, limits: Limits, *, name: str | None, take_over: bool, trust_bots: bool
+    references: Sequence[str],
+    game: HostedGame,
+    limits: Limits,
+    *,
+    game_reference: str | None,
+    name: str | None,
+    take_over: bool,
+    trust_bots: bool,
 ) -> Iterator[SubmitOutcome]:
     found: dict[Path, Source] = {}
     for reference in references:
         try:
-            found |= {source.path: source for source in _find(reference)}
+            found |= {source.path: source for source in _find(reference, game)}
         except InputError as error:
             yield SubmitOutcome(reference, "refused", str(error))
     if name and len(found) > 1:
@@ -48,6 +56,7 @@ def submit_all(
     if not found:
         return
     with Workspace(confined=choose_confinement(found.values(), trust_bots=trust_bots)) as workspace:
+        workspace.keep_private(game.private_paths)
         entries, private = [], PrivatePaths(found)
         for source in found.values():
             try:
@@ -57,7 +66,7 @@ def submit_all(
                 entries.append(_Entry(source, entrant))
             except InputError as error:
                 yield SubmitOutcome(origin_for(source.path), "refused", str(error))
-        submitter = _Submitter(workspace, game, limits, take_over=take_over)
+        submitter = _Submitter(workspace, game, remembered(game, game_reference), limits, take_over=take_over)
         for entry in entries:
             try:
                 yield submitter.submit(entry, name or _default_name(entry, entries))
@@ -68,8 +77,8 @@ def submit_all(
                 yield SubmitOutcome(origin_for(entry.source.path), status, str(error))
 
 
-def _find(reference: str) -> list[Source]:
-    sources = without_strays(find_bots(reference))
+def _find(reference: str, game: HostedGame) -> list[Source]:
+    sources = without_strays(find_bots(reference, game=game))
     if not sources:
         raise InputError("no bot matches this pattern")
     if reference.endswith("@*") and submitted_name(sources[0].path):
@@ -89,9 +98,12 @@ def _default_name(entry: _Entry, entries: list[_Entry]) -> str:
 
 
 class _Submitter:
-    def __init__(self, workspace: Workspace, game: HostedGame, limits: Limits, *, take_over: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, game: HostedGame, submitted_for: SubmittedGame, limits: Limits, *, take_over: bool
+    ) -> None:
         self._workspace = workspace
         self._game = game
+        self._submitted_for = submitted_for
         self._limits = limits
         self._take_over = take_over
         self._given: set[str] = set()
@@ -101,7 +113,7 @@ class _Submitter:
         origin = None if submitted_name(entry.source.path) == name else label
         if name in self._given:
             raise InputError(f"another of these bots is called '{name}' too: submit this one alone, with --name")
-        check_name(name, origin, take_over=self._take_over)
+        check_name(name, origin, self._game.parts.house_bots, take_over=self._take_over)
         with tempfile.TemporaryDirectory(dir=workspace.root) as folder:
             bot = _as_stored(workspace.snapshot_of(entry.entrant), name, Path(folder))
             stored = workspace.enter(Source(bot, name, name=name))
@@ -111,8 +123,8 @@ class _Submitter:
                 kept = f"the current {name} stays in place; " if name in submitted_bots() else ""
                 return SubmitOutcome(label, "failed", f"{kept}{fault.kind} fault: {fault.message}", result)
             with locked_submissions():
-                check_name(name, origin, take_over=self._take_over)
-                number, is_new = store_version(name, bot, origin)
+                check_name(name, origin, self._game.parts.house_bots, take_over=self._take_over)
+                number, is_new = store_version(name, bot, origin, self._submitted_for)
         self._given.add(name)
         return SubmitOutcome(label, "submitted" if is_new else "unchanged", f"{name}@{number}")
 

@@ -16,8 +16,8 @@ from arena.entrants.build import build, build_name, cache_build, missing_program
 from arena.entrants.candidates import Ranks, candidates_in, choose
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
-from arena.entrants.house import copy_library
 from arena.entrants.imported import is_imported
+from arena.entrants.library import copy_library
 from arena.entrants.manifest import MANIFEST, Recipe
 from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.repairs import encoding_advice, repair
@@ -25,7 +25,7 @@ from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
 from arena.entrants.submissions import SUBMITTED, is_submitted
 from arena.entrants.toolchains import is_toolchain
-from arena.entrants.versions import house_version, refused_version, version_of
+from arena.entrants.versions import refused_version, version_of
 from arena.errors import HostError, InputError
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
@@ -127,9 +127,10 @@ class Workspace:
                 raise InputError(defect) from None
             incoming.mkdir()
             content, version = content_hash(incoming), refused_version(source.args)
-        if source.is_house:
-            version = house_version(source.path, source.args)
-        if is_submitted(source.path) or is_imported(source.path):  # it keeps the name that it was given then
+        if source.house and source.house.pinned:
+            pinned_content, detail = source.house.pinned
+            version = version_of(pinned_content, source.args, detail)
+        if source.is_house or is_submitted(source.path) or is_imported(source.path):  # it has been given a name
             declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)
         entrant = Entrant(name, version, content, source.args, defect, source.is_house)

@@ -3,8 +3,7 @@
 import runpy
 import shlex
 
-from arena.entrants.house import HOUSE_BOTS
-from arena.entrants.sources import find_house_bot, for_game
+from arena.entrants.sources import find_house_bot
 from arena.errors import InputError
 from arena.game.finding import find_game
 from arena.scopa import Rules
@@ -19,11 +18,12 @@ def player_for(bot: Player | str, rules: Rules) -> Player:
     if not isinstance(bot, str):
         raise TypeError(f"a bot is a house bot's name, a function of a view or a subclass of Bot, not {bot!r}")
     name, *arguments = shlex.split(bot) or [""]
+    game = find_game()
     try:
-        source = find_house_bot(name)
+        source = find_house_bot(name, game)
         if source is None:
-            raise InputError(f"{name!r} is not a house bot; {suggestion(name, HOUSE_BOTS)}")
-        script = runpy.run_path(str(for_game(source, find_game().with_options(rules.options())).path))
+            raise InputError(f"{name!r} is not a house bot; {suggestion(name, game.parts.house_bots)}")
+        script = runpy.run_path(str(source.path))
     except InputError as error:
         raise ValueError(str(error)) from None
     if arguments and "player" not in script:

@@ -1,25 +1,27 @@
-"""Finding a game by its name or its file."""
+"""Finding a game by its name, its file or its folder."""
 
 from __future__ import annotations
 
 import hashlib
 import inspect
 import logging
-import sys
-import types
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import distribution, entry_points
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import msgspec
 
 from arena.errors import HostError, InputError
 from arena.game.errors import GameError, guarded
+from arena.game.folder import MAIN_FILE, GameFolder, pack
 from arena.game.game import Game, SimultaneousGame
-from arena.game.hosted import HostedGame
+from arena.game.hosted import HostedGame, Parts
+from arena.game.importing import import_file, import_folder
 from arena.game.records import GameRecord
 from arena.game.traits import OPTIONAL_METHODS, has_method
 from arena.game.values import make_settings_plain
@@ -44,13 +46,33 @@ class GameFamily(ABC):
 
 
 def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> HostedGame:
-    """An installed game's name, `FAMILY:NAME`, or the path of a Python file from `base`."""
-    if reference.lower().endswith(".py"):
-        path = base / Path(reference.replace("\\", "/")).expanduser()
-        try:
-            return game_in_source(path.read_bytes(), str(path))
-        except OSError as error:
-            raise InputError(f"cannot read the game {path}: {error.strerror}") from None
+    """An installed game's name, `FAMILY:NAME`, or the path from `base` of a Python file, a folder or a folder's zip."""
+    path = game_path(reference, base)
+    if path is None:
+        return _installed_game(reference)
+    try:
+        if path.is_dir():
+            return _game_in_folder(pack(path), path.absolute())
+        if path.suffix.lower() == ".zip":
+            return _game_in_folder(path.read_bytes(), path.absolute())
+        return _game_in_file(path.read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(f"cannot read the game {error.filename or path}: {error.strerror}") from None
+
+
+def game_path(reference: str, base: Path = Path()) -> Path | None:
+    """None if it is a name. An installed game comes before a folder of its name, which is then ./NAME."""
+    path = base / os.path.expanduser(reference.replace("\\", "/"))  # noqa: PTH111 - Path's raises on an unknown ~user
+    if reference.lower().endswith((".py", ".zip")):
+        return path
+    name = reference.partition(":")[0]
+    if not name or name.lower() in _own_games() or name in installed_games():
+        return None
+    return path if "/" in reference or os.path.isdir(path) else None  # noqa: PTH112 - Path's raises on a long name
+
+
+def _installed_game(reference: str) -> HostedGame:
+    """It never reads a path, so the name may come from a stranger's results."""
     name, colon, variant = reference.partition(":")
     own = _own_games().get(name.lower())
     entry = own or installed_games().get(name)
@@ -61,7 +83,7 @@ def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> HostedGame:
     if entry is None or colon:
         names = [f"{each}:NAME" if is_family(entry.load()) else each for each, entry in _own_games().items()]
         hint = suggestion(reference, [*names, *installed_games().keys() - _own_games().keys()])
-        raise InputError(f"there is no game called '{one_line(reference)}', and a game's file ends in .py; {hint}")
+        raise InputError(f"there is no game or folder called '{one_line(reference)}', and a file ends in .py; {hint}")
     version = "" if own else f"{entry.dist.name} {entry.dist.version}"
     return hosted(kind, entry.value, version).with_rules(name=entry.name)
 
@@ -81,46 +103,47 @@ def _own_games() -> dict[str, Any]:
     return {entry.name: entry for entry in distribution(_OWN_DISTRIBUTION).entry_points.select(group=ENTRY_POINTS)}
 
 
-def game_in_source(source: bytes, file: str) -> HostedGame:
-    """The game that a file's text defines."""
+def _game_in_file(source: bytes, file: str) -> HostedGame:
     version = hashlib.sha256(source).hexdigest()[:12]
-    module = types.ModuleType(f"arena_game_{version}")
-    module.__file__ = file
-    sys.modules[module.__name__] = module  # dataclasses look their module up there
-    vars(module)["print"] = _print_to_stderr
-    try:
-        text = source.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from None
-    try:
-        guarded(file, lambda: exec(compile(text, file, "exec"), vars(module)))
-    except GameError as error:
-        missing = error.__cause__.name if isinstance(error.__cause__, ModuleNotFoundError) else None
-        if missing and any(Path(file).parent.glob(f"{missing}*")):
-            raise GameError(
-                f"{error}\nA game given as a file is that file alone. For several, make a package"
-            ) from None
-        raise
-    games = {each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__}
-    games = {each for each in games if issubclass(each, Game) and games.isdisjoint(each.__subclasses__())}
+    return hosted(_game_class(import_file(source, file, version), file), file, version, source)
+
+
+@cache  # so that a process unpacks it only once
+def _game_in_folder(packed: bytes, original: Path) -> HostedGame:
+    folder = GameFolder(packed, str(original))
+    kind = _game_class(import_folder(folder, original), str(original / MAIN_FILE))
+    parts: Parts = getattr(kind, "arena_parts", Parts())
+    own_bots = folder.house_bots()
+    parts = parts._replace(
+        house_bots={**parts.house_bots, **own_bots},
+        quick_house_bots=tuple(dict.fromkeys((*parts.quick_house_bots, *own_bots))),
+        starter=folder.starter(),
+        rules_page=folder.rules_page(),
+        folder=original,
+    )
+    return hosted(kind, str(original), folder.version(), packed, parts)
+
+
+def _game_class(module: ModuleType, file: str) -> type[Game]:
+    """The one that it defines, or else the one that it imports from a file beside it. Their bases do not count."""
+    known = {each for each in vars(module).values() if isinstance(each, type) and issubclass(each, Game)}
+    games = {each for each in known if each.__module__ == module.__name__}
+    games = games or {each for each in known if each.__module__.startswith(f"{module.__package__}.")}
+    games = {each for each in games if games.isdisjoint(each.__subclasses__())}
     if len(games) != 1:
         raise InputError(f"{file} must define one subclass of arena.game.Game, and defines {len(games)}")
-    return hosted(games.pop(), file, version, source)
+    return games.pop()
 
 
-def _print_to_stderr(*values: object, **options: Any) -> None:
-    """A game's debugging output must not mix with the data on stdout."""
-    options.setdefault("file", sys.stderr)
-    print(*values, **options)
-
-
-def hosted(kind: object, origin: str, version: str = "", source: bytes | None = None) -> HostedGame:
+def hosted(
+    kind: object, origin: str, version: str = "", source: bytes | None = None, parts: Parts | None = None
+) -> HostedGame:
     """Raises `GameError` unless `kind` is a game or its class, with attributes that make sense."""
     rules = kind if isinstance(kind, Game) else _instance_of(kind, origin)
     guarded(rules.name, make_settings_plain, rules)
     if rules.ranked_by not in (None, "place", "score"):
         raise GameError(f'`ranked_by` of {rules.name} must be "place" or "score", not {rules.ranked_by!r}')
-    game = guarded(rules.name, HostedGame, rules, version, source)
+    game = guarded(rules.name, HostedGame, rules, version, source, 0, parts)
     guarded(game.name, lambda: msgspec.convert(msgspec.to_builtins(game.record()), GameRecord))
     if game.side_count == 1 and not game.is_ranked_by_score:
         raise GameError(f"{game.name} has one side, so it can only be ranked by score")
@@ -152,12 +175,13 @@ def _instance_of(kind: object, origin: str) -> Game:
 def stored_game(record: GameRecord, options: Mapping[str, Any], opening: int) -> HostedGame:
     """A folder's game as far as reading needs it. Only the arena's own code runs, whatever the folder names."""
     if record.name in _own_games() and not record.version:
-        return find_game(record.name).with_options(options).with_opening(opening)
+        return _installed_game(record.name).with_options(options).with_opening(opening)
     rules = SimultaneousGame() if record.is_simultaneous else Game()
     for name in ("name", "title", "sides", "has_chance", "max_lead", "min_score", "stakes_vary", "ranked_by"):
         setattr(rules, name, getattr(record, name))
     rules.options = options
-    return HostedGame(rules, record.version, b"" if record.is_file else None, opening)
+    parts = Parts(folder=record.copy_in("") if record.is_folder else None)
+    return HostedGame(rules, record.version, b"" if record.is_file else None, opening, parts)
 
 
 def load_stored_game(
@@ -166,10 +190,11 @@ def load_stored_game(
     """A folder's game with its rules: the one `given`, or else the installed one of its name."""
     if given is None and (record.is_file or record.name.lower().endswith(".py")):
         raise InputError(
-            f"these results are of {record.name}, which was given as a file: add --game FILE. "
-            f"The folder keeps a copy, {record.copy_in('').name}, which is a program: use it if you trust the folder"
+            f"these results are of {record.name}, which was given as a {record.form}: "
+            f"add --game {record.form.upper()}. "
+            f"They keep a copy, {record.copy_in('').name}, which is a program: use it if you trust them"
         )
-    game = given or find_game(record.name)
+    game = given or _installed_game(record.name)
     difference = game_difference(record, game.record())
     if game.name != record.name:
         raise InputError(f"these results are of another game: {difference}")
@@ -182,26 +207,33 @@ def game_difference(stored: GameRecord, wanted: GameRecord) -> str | None:
     if stored.name != wanted.name:
         return f"game is {stored.name}, not {wanted.name}"
     if stored.version != wanted.version:
-        what = "file has the hash" if stored.is_file else "version is"
+        what = f"{stored.form} has the hash" if stored.is_file else "version is"
         return f"the game {stored.name}'s {what} {stored.version or 'built in'}, not {wanted.version or 'built in'}"
     return None
 
 
 class SentGame(msgspec.Struct, frozen=True):
-    """A game as it goes to another machine. A file goes along, and anything else must be installed there."""
+    """A game as it goes to another machine. A file or folder goes along, and anything else must be installed there."""
 
     record: GameRecord
     options: dict[str, Any]
     opening: int
     source: bytes | None
     is_repeatable: bool
+    folder: str | None
 
     @classmethod
     def of(cls, game: HostedGame) -> SentGame:
-        return cls(game.record(), dict(game.options), game.opening, game.source, game.rules.is_repeatable)
+        folder = str(game.parts.folder) if game.parts.folder else None
+        return cls(game.record(), dict(game.options), game.opening, game.source, game.rules.is_repeatable, folder)
 
     def load(self) -> HostedGame:
-        game = find_game(self.record.name) if self.source is None else game_in_source(self.source, self.record.name)
+        if self.source is None:
+            game = _installed_game(self.record.name)
+        elif self.folder is None:
+            game = _game_in_file(self.source, self.record.name)
+        else:
+            game = _game_in_folder(self.source, Path(self.folder))
         if difference := game_difference(game.record(), self.record):
             raise HostError(f"it has another game: {difference}")
         return game.with_options(self.options).with_opening(self.opening).with_rules(is_repeatable=self.is_repeatable)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from arena.errors import InputError
@@ -11,6 +12,7 @@ from arena.game import sampling
 from arena.game.display import Display
 from arena.game.errors import GameError, guarded
 from arena.game.game import Game, SimultaneousGame
+from arena.game.house import RANDOM, HouseBot
 from arena.game.options import Options
 from arena.game.records import GameRecord
 from arena.game.storage import Storage
@@ -27,21 +29,29 @@ class Parts(NamedTuple):
     options: type[Options] = Options
     storage: type[Storage] = Storage
     display: type[Display] = Display
-    house_bots: Mapping[str, str] = {"random": "any_random.py"}
-    """The house bots that play it, weakest first, and their files in bots/."""
+    house_bots: Mapping[str, HouseBot] = {"random": RANDOM}
     quick_house_bots: Sequence[str] = ("random",)
-    starters: str = "any"
-    """The folder in bots/starters/ that `arena new` copies from."""
+    """Those that play when nobody names any."""
+    starters: Path | None = None
+    """A folder with its own starter for every language, laid out as bots/starters/any/ is."""
+    starter: Path | None = None
+    """Its own starter in one language: a file or a folder."""
+    rules_page: str = ""
+    """In Markdown."""
+    folder: Path | None = None
+    """Where it was read from, if it is a folder."""
 
 
 class HostedGame:
     """It never changes: each `with_` method gives another.
 
-    `version` is the hash of its file or its package's version, and `source` the text of its file, if it is one.
+    `version` is the hash of its rules or its package's version, and `source` its file's text or its folder's zip.
     `opening` is how many plays of each match are made at random.
     """
 
-    def __init__(self, rules: Game, version: str = "", source: bytes | None = None, opening: int = 0) -> None:
+    def __init__(
+        self, rules: Game, version: str = "", source: bytes | None = None, opening: int = 0, parts: Parts | None = None
+    ) -> None:
         self.rules, self.version, self.source, self.opening = rules, version, source, opening
         self.name, self.title, self.options, self.presets = rules.name, rules.title, rules.options, rules.presets
         self.sides = _checked_sides(rules)
@@ -49,7 +59,7 @@ class HostedGame:
         self.has_chance, self.max_lead, self.stakes_vary = rules.has_chance, rules.max_lead, rules.stakes_vary
         self.is_ranked_by_score = is_ranked_by_score(rules)
         self.is_simultaneous = isinstance(rules, SimultaneousGame)
-        self.parts: Parts = getattr(rules, "arena_parts", Parts())
+        self.parts: Parts = parts or getattr(rules, "arena_parts", Parts())
         self._options = self.parts.options(rules)
         self.storage = self.parts.storage(rules, opening)
         self.display = self.parts.display(rules, self.storage)
@@ -62,6 +72,11 @@ class HostedGame:
     @property
     def may_have_scores(self) -> bool:
         return self.max_lead is not None or self.is_ranked_by_score or self.side_count > 2
+
+    @property
+    def private_paths(self) -> list[Path]:
+        """What bots must not be able to read. A folder may hold secrets, such as a task's answers."""
+        return [self.parts.folder] if self.parts.folder else []
 
     def description(self) -> str:
         return self.display.description()
@@ -79,6 +94,7 @@ class HostedGame:
             ranked_by=self.rules.ranked_by,
             min_score=self.rules.min_score,
             is_simultaneous=self.is_simultaneous,
+            is_folder=self.parts.folder is not None,
         )
 
     def hello(self) -> bytes:
@@ -119,13 +135,13 @@ class HostedGame:
 
     def with_opening(self, plays: int) -> Self:
         self._options.check_opening(plays)
-        return type(self)(self.rules, self.version, self.source, plays)
+        return type(self)(self.rules, self.version, self.source, plays, self.parts)
 
     def with_rules(self, **attributes: Any) -> Self:
         """With other values for some attributes of its rules."""
         rules = copy.copy(self.rules)
         vars(rules).update(attributes)
-        return guarded(self.name, type(self), rules, self.version, self.source, self.opening)
+        return guarded(self.name, type(self), rules, self.version, self.source, self.opening, self.parts)
 
     def ready_to_play(self, opening: int | None) -> Self:
         """With that opening or else the usual one, and set to store its pictures if its matches do not repeat."""

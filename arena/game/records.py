@@ -17,8 +17,9 @@ class GameRecord(Struct, frozen=True):
 
     name: str = "scopa"
     version: str = ""
-    """The hash of its file, or its package's version. Empty for a game that is part of the arena."""
+    """The hash of its rules' files, or its package's version. Empty for a game that is part of the arena."""
     is_file: bool = False
+    """Whether it was given by its path, as a folder is too."""
     title: str = "Scopa"
     sides: tuple[int, ...] = (0, 1, 0, 1)
     has_chance: bool = True
@@ -27,14 +28,20 @@ class GameRecord(Struct, frozen=True):
     ranked_by: str | None = None
     min_score: float | None = None
     is_simultaneous: bool = False
+    is_folder: bool = False
 
     @property
     def side_count(self) -> int:
         return max(self.sides) + 1
 
+    @property
+    def form(self) -> str:
+        """What a game that has a path is called."""
+        return "folder" if self.is_folder else "file"
+
     def copy_in(self, folder: Path | str) -> Path:
-        """Where a results folder keeps the file that it was played from. Only `--game` ever runs it."""
-        return Path(folder, f"game-{slug(self.version)}.py")
+        """Where a results folder keeps what it was played from. Only `--game` ever runs it."""
+        return Path(folder, f"game-{slug(self.version)}.{'zip' if self.is_folder else 'py'}")
 
     def flag(self, folder: Path | str) -> str:
         """What a command that needs the rules must add, to read this folder."""

@@ -30,7 +30,7 @@ def play_with_bots(
     if opponent and not rivals:
         raise InputError(f"{game.description()} is played alone: leave out --against")
     references = dict.fromkeys(rivals, opponent or usual) | ({own_side: partner or usual} if has_partner else {})
-    sources = {side: for_game(find_bot(reference), game) for side, reference in references.items()}
+    sources = {side: for_game(find_bot(reference, game=game), game) for side, reference in references.items()}
     key = config.seed.encode() if config.seed else secrets.token_bytes(16)
     with (
         Workspace(confined=choose_confinement(sources.values(), trust_bots=trust_bots)) as workspace,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.entrants.sources import Source, find_bot, for_game
+from arena.entrants.sources import Source, find_bot
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.referee.faults import Fault
@@ -77,19 +77,17 @@ def debug_recording(recording: Recording, reference: str | None, *, trust_bots: 
 
 def _source(recording: Recording, reference: str | None) -> Source:
     if reference:
-        return find_bot(reference)
+        return find_bot(reference, game=recording.game)
     bot = recording.bot
     try:
-        return replace(find_bot(bot.source), args=bot.args, name=bot.name)
+        return replace(find_bot(bot.source, game=recording.game), args=bot.args, name=bot.name)
     except InputError:
         where = shlex.quote(bot.source)
         raise InputError(f"{bot.name} is no longer at {where}: say where it is with --bot") from None
 
 
 def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_stored_bot: bool) -> Program:
-    entrant = workspace.enter(
-        replace(for_game(source, recording.game), from_pattern=is_stored_bot)
-    )  # a non-bot then faults
+    entrant = workspace.enter(replace(source, from_pattern=is_stored_bot))  # a non-bot then faults
     if is_stored_bot and entrant.version != recording.bot.version:
         log.warning(
             "%s has changed since this match (version %s then, %s now); running it as it is now",

@@ -2,14 +2,21 @@
 
 import ast
 import json
+import logging
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from arena import SCHEMA
-from arena.entrants.house import HOUSE_BOTS, HOUSE_NUMBERS
+from arena.entrants.remembered import game_of_submitted
 from arena.entrants.sources import Source, find_bot, path_source
-from arena.entrants.submissions import origin_of, submitted_bots, versions_of
+from arena.entrants.submissions import game_of, origin_of, submitted_bots, versions_of
 from arena.entrants.workspace import Workspace
+from arena.errors import HostError, InputError
+from arena.game.finding import DEFAULT_GAME, find_game
+from arena.game.hosted import HostedGame
 from arena.report.terminal import say, show_table
+
+log = logging.getLogger(__name__)
 
 
 class Listed(NamedTuple):
@@ -21,38 +28,64 @@ class Listed(NamedTuple):
     origin: str | None
     about: str | None
     """What a house bot does, or why a submitted one is no bot."""
+    game: str | None
+    """None for a bot that does not remember one, and may play any."""
 
 
-def list_bots() -> list[Listed]:
+def list_bots(reference: str | None) -> list[Listed]:
+    """The house bots are those of the game that `reference` names, or else that `arena run` would play."""
+    game = find_game(reference) if reference else _usual_game()
     with Workspace(confined=False) as workspace:  # nothing is started
-        house = [_house(workspace, find_bot(name)) for name in HOUSE_BOTS]
+        house = [_house(workspace, name, game) for name in game.parts.house_bots]
         submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
         return house + [_submitted(workspace, source) for source in submitted]
 
 
-def _house(workspace: Workspace, source: Source) -> Listed:
-    about = ast.get_docstring(ast.parse(source.path.read_bytes())) or ""
-    name, version = source.default_name, workspace.enter(source).version
-    return Listed(name, "house", version, [HOUSE_NUMBERS[name]], None, about.partition(".")[0])
+def _usual_game() -> HostedGame:
+    try:
+        return find_game(game_of_submitted() or DEFAULT_GAME)
+    except (InputError, HostError) as error:
+        log.warning("The house bots shown are %s's, because %s", DEFAULT_GAME, error)
+        return find_game()
+
+
+def _house(workspace: Workspace, name: str, game: HostedGame) -> Listed:
+    bot, version = game.parts.house_bots[name], workspace.enter(find_bot(name, game=game)).version
+    return Listed(name, "house", version, [bot.number], None, _first_sentence(bot.path), game.name)
+
+
+def _first_sentence(script: Path) -> str:
+    """Of its docstring. A house bot may also be a folder, or a script with a mistake in it."""
+    try:
+        return " ".join((ast.get_docstring(ast.parse(script.read_bytes())) or "").partition(".")[0].split())
+    except (OSError, SyntaxError, ValueError):
+        return ""
 
 
 def _submitted(workspace: Workspace, source: Source) -> Listed:
-    entrant = workspace.enter(source)
-    name = entrant.name
-    return Listed(name, "submitted", entrant.version, list(versions_of(name)), origin_of(name), entrant.defect)
+    entrant, game = workspace.enter(source), game_of(source.path)
+    name, played = entrant.name, game.name if game else None
+    return Listed(name, "submitted", entrant.version, list(versions_of(name)), origin_of(name), entrant.defect, played)
 
 
 def print_bots(bots: list[Listed]) -> None:
     house = [(bot.bot, bot.version, _numbers(bot.versions), bot.about) for bot in bots if bot.kind == "house"]
     show_table(("House bot", "Version", "Kept", "How it plays"), house, text=("House bot", "Kept", "How it plays"))
     submitted = [
-        (bot.bot, bot.version, _numbers(bot.versions), bot.about or bot.origin or "copied in by hand")
+        (
+            bot.bot,
+            bot.version,
+            _numbers(bot.versions),
+            bot.game or "any",
+            bot.about or bot.origin or "copied in by hand",
+        )
         for bot in bots
         if bot.kind == "submitted"
     ]
     say()
     if submitted:
-        show_table(("Submitted bot", "Version", "Kept", "From"), submitted, text=("Submitted bot", "Kept", "From"))
+        headings = ("Submitted bot", "Version", "Kept", "Game", "From")
+        show_table(headings, submitted, text=("Submitted bot", "Kept", "Game", "From"))
     else:
         say("No bot is submitted in this folder yet: `arena new NAME` writes one, and `arena submit` enters it.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from arena import __version__
 from arena.drives import remote_drive
 from arena.entrants.check import check_program
-from arena.entrants.house import is_compiled
+from arena.entrants.library import is_compiled
 from arena.entrants.sources import path_source
 from arena.entrants.starters import starters_for
 from arena.entrants.workspace import Workspace

@@ -43,8 +43,16 @@ def print_games(games: Sequence[HostedGame]) -> None:
 
 def _print_game(game: HostedGame) -> None:
     opening = game.ready_to_play(None).opening
-    facts = [count(len(game.sides), "seat"), "with chance" if game.has_chance else "without chance"]
-    facts += [f"a random opening of {count(opening, 'play')}"] * bool(opening)
+    facts = [count(len(game.sides), "seat")]
+    if game.side_count != len(game.sides):
+        facts.append(count(game.side_count, "side"))
+    if game.is_simultaneous:
+        facts.append("moves made at once")
+    facts.append("with chance" if game.has_chance else "without chance")
+    if game.is_ranked_by_score:
+        facts.append("ranked by score")
+    if opening:
+        facts.append(f"a random opening of {count(opening, 'play')}")
     say(f"{game.name}: {game.title}, {', '.join(facts)}", "bold")
     say(f"  House bots: {', '.join(game.parts.house_bots)}")
     defaults = game.option_values()
@@ -70,6 +78,9 @@ def print_games_json(games: Sequence[HostedGame]) -> None:
             "title": game.title,
             "version": game.version,
             "seats": len(game.sides),
+            "sides": game.sides,
+            "is_simultaneous": game.is_simultaneous,
+            "ranked_by": "score" if game.is_ranked_by_score else "place",
             "has_chance": game.has_chance,
             "house_bots": list(game.parts.house_bots),
             "options": game.option_values(),

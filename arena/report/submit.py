@@ -27,7 +27,7 @@ def print_outcomes(outcomes: Iterable[SubmitOutcome]) -> list[SubmitOutcome]:
     if len(seen) > 1:
         _print_summary(seen)
     if any(outcome.status == "submitted" for outcome in seen):
-        say(f"`arena run` plays everything in {SUBMITTED}/. Give it the same --game, if you gave one.", "dim")
+        say(f"`arena run` plays this game's bots in {SUBMITTED}/, and `arena bots` lists them.", "dim")
     return seen
 
 

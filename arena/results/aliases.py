@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hmac
 import itertools
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from arena.entrants.house import HOUSE_BOTS
+from arena.game.house import HOUSE_NAME
 from arena.store.reader import Database
 from arena.store.records import BotRecord
 
@@ -50,7 +51,8 @@ def aliases(database: Database, others: Iterable[str] = ()) -> dict[str, str]:
 
 
 def is_house(bot: BotRecord) -> bool:
-    return bot.source.partition("@")[0] in HOUSE_BOTS
+    """Its source is its name, and any other bot's is a path."""
+    return bool(re.fullmatch(rf"{HOUSE_NAME}(?:@\d+)?", bot.source))
 
 
 def _draw(seed: str, name: str, attempt: int) -> str:

@@ -16,7 +16,7 @@ from arena.store import opening
 
 # Each of these names only things that were stored in the later ones before it named them.
 _DATABASES = (database.FILE_NAME, opening.FILE_NAME, f"{FINAL}/{opening.FILE_NAME}")
-_FILES = ("uploads/[!.]*/*", "logs/*.log", "arena.log", "game-*.py", f"{FINAL}/logs/*.log", f"{FINAL}/game-*.py")
+_FILES = ("uploads/[!.]*/*", "logs/*.log", "arena.log", "game-*.*", f"{FINAL}/logs/*.log", f"{FINAL}/game-*.*")
 
 
 def backup_of(folder: Path, contest_file: Path | None) -> IO[bytes]:

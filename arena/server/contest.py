@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from arena.entrants.snapshots import MAX_SIZE
-from arena.entrants.sources import Source, find_bot, for_game
+from arena.entrants.sources import Source, for_game, quick_house_bots
 from arena.errors import InputError
 from arena.game.finding import SentGame
 from arena.referee.limits import Limits
@@ -91,9 +91,9 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
         raise fields[key].error(
             "a ladder pairs the bots by itself" + ": put this under `final:`" * (key in _FINAL_ONLY)
         )
-    config = with_flags(config_of(fields, file), **flags) if file else config_from_flags(**flags)
+    config = with_flags(config_of(fields, file, flags.get("game")), **flags) if file else config_from_flags(**flags)
     own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
-    house = config.bots if "bots" in fields else map(find_bot, config.game.parts.quick_house_bots)
+    house = config.bots if "bots" in fields else quick_house_bots(config.game)
     contest = Contest(
         name=config.title or "Ladder",
         file=file and file.absolute(),

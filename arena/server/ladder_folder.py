@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 
 def enter_house(workspace: Workspace, folder: Path, contest: Contest, store: Writer | None) -> list[Entrant]:
     private = [folder, *([contest.file] if contest.file else [])]
-    workspace.keep_private([*private, *(bot.path for bot in contest.house if not bot.is_house)])
+    game_folder = [Path(contest.game.folder)] if contest.game.folder else []
+    workspace.keep_private([*private, *game_folder, *(bot.path for bot in contest.house if not bot.is_house)])
     house = store.settings.house if store and store.settings else ()
     stored = [bot for bot in store.bots() if bot.active and bot.name in house] if store else []
     entrants = enter_all(workspace, contest.house, private, {bot.name: bot.source for bot in stored})

@@ -6,9 +6,10 @@ import secrets
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from arena.entrants.house import HOUSE_BOTS
+from arena.game.finding import find_game
 from arena.server.database import Refusal, ServerDatabase
 from arena.text import one_line
 from arena.tournament.values import parse_name
@@ -104,8 +105,14 @@ def add(
     return Invitation(name, token, student_id)
 
 
+@cache
+def _default_house_bots() -> list[str]:
+    """People may be invited before the server has said what its house is."""
+    return list(find_game().parts.house_bots)
+
+
 def _is_taken(database: ServerDatabase, name: str, house: Collection[str]) -> bool:
-    return name_key(name) in map(name_key, (*HOUSE_BOTS, *house)) or bool(with_name(database, name))
+    return name_key(name) in map(name_key, (*_default_house_bots(), *house)) or bool(with_name(database, name))
 
 
 def free_name(database: ServerDatabase, name: str, house: Collection[str], first: int = 1) -> str:

@@ -15,8 +15,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.entrants.manifest import command_words
+from arena.entrants.remembered import game_of_named, game_of_submitted
 from arena.entrants.roster import without_strays
-from arena.entrants.sources import Source, find_bot, find_bots, path_source
+from arena.entrants.sources import Source, find_bots, other_game_of, path_source, quick_house_bots
 from arena.entrants.submissions import submitted_bots
 from arena.errors import InputError
 from arena.game.errors import watching_for_hangs
@@ -24,7 +25,7 @@ from arena.game.finding import DEFAULT_GAME, find_game, game_difference
 from arena.game.hosted import HostedGame
 from arena.referee.limits import Limits
 from arena.store.records import Settings
-from arena.text import slug
+from arena.text import one_line, slug
 from arena.tournament import values
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import parse_choice
@@ -90,14 +91,15 @@ def config_for(arguments: Sequence[str], **flags: Any) -> Config:
     if files and len(arguments) > 1:
         raise InputError(f"give either one tournament file or bots, not both: list the bots in {files[0]}")
     if files:
-        return with_flags(load_config(Path(files[0])), **flags)
-    config = config_from_flags(**flags)
+        return with_flags(load_config(Path(files[0]), flags.get("game")), **flags)
+    reference = flags.pop("game", None) or (game_of_named(arguments) if arguments else game_of_submitted())
+    config = config_from_flags(game=reference, **flags)
     if arguments:
-        return replace(
-            config, bots=tuple(without_strays([bot for each in arguments for bot in _matching(each, Path())]))
-        )
-    submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
-    return replace(config, bots=(*map(find_bot, config.game.parts.quick_house_bots), *without_strays(submitted)))
+        bots = [bot for each in arguments for bot in _matching(each, Path(), config.game)]
+    else:
+        submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
+        bots = [*quick_house_bots(config.game), *_without_other_games(submitted, config.game)]
+    return replace(config, bots=tuple(without_strays(bots)))
 
 
 def config_from_flags(**flags: Any) -> Config:
@@ -145,27 +147,27 @@ def _listed(texts: str | Sequence[str] | None) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts or ()
 
 
-def load_config(file: Path) -> Config:
+def load_config(file: Path, game_flag: object = None) -> Config:
     document = read_yaml(file, str(file))
     fields = document.fields(FILE_KEYS)
     if "bots" not in fields:
         raise document.error("the key 'bots' is missing")
-    return config_of(fields, file)
+    return config_of(fields, file, game_flag)
 
 
-def config_of(given: Mapping[str, Value], file: Path) -> Config:
-    """From those of a file's fields that are among `FILE_KEYS`."""
+def config_of(given: Mapping[str, Value], file: Path, game_flag: object = None) -> Config:
+    """From those of a file's fields that are among `FILE_KEYS`. Its bots are for `game_flag`, if there is one."""
     fields = {key: value for key, value in given.items() if key in FILE_KEYS}
+    game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
+    game = _rules(fields.pop("rules"), game) if "rules" in fields else game
     readers: dict[str, Callable[[Value], Any]] = {
         **{key: partial(_setting, key) for key in _PLAIN_KEYS},
         "format": partial(_choice, FORMATS),
         "partners": partial(_choice, ("same", "mixed")),
         "limits": lambda value: Limits(**_options(value.fields(values.LIMITS), values.LIMITS)),
         "challengers": lambda value: tuple(item.parsed(values.parse_name) for item in value.items(MAX_BOTS)),
-        "bots": partial(_bots, file.parent),
+        "bots": partial(_bots, file.parent, find_game(str(game_flag)) if game_flag else game),
     }
-    game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
-    game = _rules(fields.pop("rules"), game) if "rules" in fields else game
     config = replace(Config(bots=(), file=file, game=game), **{key: readers[key](fields[key]) for key in fields})
     for key, only_format in (("rounds", "swiss"), ("challengers", "gauntlet")):
         if key in fields and config.format != only_format:
@@ -210,11 +212,11 @@ def _rules(value: Value, game: HostedGame) -> HostedGame:
         raise value.error(str(error)) from None
 
 
-def _bots(base: Path, value: Value) -> tuple[Source, ...]:
-    return tuple(without_strays([bot for item in value.items(MAX_BOTS) for bot in _bot_entry(item, base)]))
+def _bots(base: Path, game: HostedGame, value: Value) -> tuple[Source, ...]:
+    return tuple(without_strays([bot for item in value.items(MAX_BOTS) for bot in _bot_entry(item, base, game)]))
 
 
-def _bot_entry(item: Value, base: Path) -> list[Source]:
+def _bot_entry(item: Value, base: Path, game: HostedGame) -> list[Source]:
     fields = item.fields(("bot", "name", "args")) if item.is_mapping else {"bot": item}
     if "bot" not in fields:
         raise item.error("the key 'bot' is missing: a house bot's name, a submitted bot's name or a path")
@@ -222,7 +224,7 @@ def _bot_entry(item: Value, base: Path) -> list[Source]:
     args = command_words(fields["args"]) if "args" in fields else ()
     name = fields["name"].parsed(values.parse_name) if "name" in fields else None
     try:
-        bots = _matching(reference, base)
+        bots = _matching(reference, base, game)
     except InputError as error:
         raise fields["bot"].error(str(error)) from None
     if name and len(bots) > 1:
@@ -230,8 +232,17 @@ def _bot_entry(item: Value, base: Path) -> list[Source]:
     return [replace(bot, args=bot.args + args, name=name) for bot in bots]
 
 
-def _matching(reference: str, base: Path) -> list[Source]:
-    bots = find_bots(reference, base)
+def _matching(reference: str, base: Path, game: HostedGame) -> list[Source]:
+    bots = find_bots(reference, base, game)
     if not bots:
         log.warning("Nothing matches %s", base / reference)
-    return bots
+    return _without_other_games(bots, game)
+
+
+def _without_other_games(bots: list[Source], game: HostedGame) -> list[Source]:
+    """A bot that was named stays, to be refused by its name."""
+    others = [bot for bot in bots if bot.from_pattern and other_game_of(bot, game)]
+    if others:
+        names = one_line(", ".join(bot.default_name for bot in others), 200)
+        log.warning("Left out, as submitted for another game than %s: %s", game.name, names)
+    return [bot for bot in bots if bot not in others]

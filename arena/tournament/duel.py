@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
+from arena.entrants.remembered import game_of_named
 from arena.entrants.sources import Source, find_bot
 from arena.game.hosted import HostedGame
 from arena.ratings.sequential import ScoreTest, SequentialTest, Verdict
@@ -32,19 +33,19 @@ DuelVerdict = Verdict | Literal["undecided", "forfeits"]
 
 def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> Config:
     """Its folder depends on everything that a stored tournament cannot change, so a duel is never refused."""
-    config = config_from_flags(**flags)
+    config = config_from_flags(game=flags.pop("game", None) or game_of_named([first, second]), **flags)
     if not flags.get("matches"):
         config = replace(config, matches=whole_rotations(MAX_MATCHES, config.game, is_chosen=False))
-    config = replace(config, bots=_sides(first, second))
+    config = replace(config, bots=_sides(first, second, config.game))
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
     identity = msgspec.json.encode([sides, config.game_identity, config.limits, config.seed, trust_bots])
     names = "-".join(slug(name)[:16] for name, _, _ in sides)
     return replace(config, duel_folder=f"duel-{names}-{hashlib.sha256(identity).hexdigest()[:6]}")
 
 
-def _sides(first: str, second: str) -> tuple[Source, ...]:
+def _sides(first: str, second: str, game: HostedGame) -> tuple[Source, ...]:
     """Two bots of one name go by what the user typed."""
-    bots = find_bot(first), find_bot(second)
+    bots = find_bot(first, game=game), find_bot(second, game=game)
     if bots[0].default_name != bots[1].default_name:
         return bots
     names = [one_line(first, 70), one_line(second, 70)]

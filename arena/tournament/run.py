@@ -71,7 +71,9 @@ def run_tournament(
         config = _with_stored_opening(config, store.settings if store else None)
         entrants = enter_all(workspace, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
-        workspace.keep_private([*private, *(bot.path for bot in config.bots if not bot.is_house)])
+        workspace.keep_private(
+            [*private, *config.game.private_paths, *(bot.path for bot in config.bots if not bot.is_house)]
+        )
         if cluster:
             from arena.workers.cluster import ClusterWorkers, connect  # Dask is an optional extra
 

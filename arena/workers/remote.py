@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena import __version__
-from arena.entrants.house import library_digest
+from arena.entrants.library import library_digest
 from arena.entrants.snapshots import content_hash
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError

@@ -13,7 +13,7 @@ import sys
 import pytest
 from games import random_deal
 
-from arena.entrants.house import HOUSE_BOTS, HOUSE_NUMBERS
+from arena.adapters.scopa.house import HOUSE_BOTS
 from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
 from arena.scopa import ALL_PRESETS, PRESETS
@@ -48,12 +48,12 @@ def messages(name, presets):
 def play_of(name, number):
     presets = ALL_PRESETS if number > 1 else PRESETS  # first versions were pinned before there was a stock
     lines = "".join(json.dumps(message) + "\n" for message in messages(name, presets))
-    command = [sys.executable, HOUSE_BOTS[name], *ARGUMENTS.get(name, [])]
+    command = [sys.executable, HOUSE_BOTS[name].path, *ARGUMENTS.get(name, [])]
     replies = subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
     return hashlib.sha256(str(list(map(json.loads, replies.splitlines()))).encode()).hexdigest()[:16]
 
 
-@pytest.mark.parametrize(("name", "number"), HOUSE_NUMBERS.items())
+@pytest.mark.parametrize(("name", "number"), [(name, bot.number) for name, bot in HOUSE_BOTS.items()])
 def test_a_version_stands_for_one_way_of_playing(name, number):
     assert PLAY_OF_VERSION[version(f"{name}@{number}")] == play_of(name, number)
 
@@ -86,6 +86,6 @@ def test_arguments_give_the_versions_that_they_gave():
 
 def test_a_comment_makes_no_new_version(tmp_path, monkeypatch):
     before = version("greedy")
-    (tmp_path / "greedy.py").write_text(HOUSE_BOTS["greedy"].read_text() + "# a comment\n")
-    monkeypatch.setitem(HOUSE_BOTS, "greedy", tmp_path / "greedy.py")
+    (tmp_path / "greedy.py").write_text(HOUSE_BOTS["greedy"].path.read_text() + "# a comment\n")
+    monkeypatch.setitem(HOUSE_BOTS, "greedy", HOUSE_BOTS["greedy"]._replace(path=tmp_path / "greedy.py"))
     assert version("greedy") == before

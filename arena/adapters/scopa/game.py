@@ -6,10 +6,12 @@ from random import Random
 from typing import Any
 
 from arena.adapters.scopa.display import ScopaDisplay
+from arena.adapters.scopa.house import HOUSE_BOTS
 from arena.adapters.scopa.options import ScopaOptions
 from arena.adapters.scopa.storage import ScopaStorage
 from arena.game import Game, Outcome
 from arena.game.hosted import Parts
+from arena.game.house import BOTS_FOLDER
 from arena.scopa import ALL_PRESETS, Match, Play, Rules
 from arena.scopa.dealing import layouts
 
@@ -22,10 +24,9 @@ class Scopa(Game):
         ScopaOptions,
         ScopaStorage,
         ScopaDisplay,
-        house_bots={"random": "random_bot.py"}
-        | {name: f"{name}.py" for name in ("greedy", "expert", "ismcts", "champion")},
+        house_bots=HOUSE_BOTS,
         quick_house_bots=("random", "greedy", "expert"),
-        starters="scopa",
+        starters=BOTS_FOLDER / "starters" / "scopa",
     )
 
     @property

@@ -10,6 +10,7 @@ from arena import __version__
 from arena.game.hosted import HostedGame
 from arena.report.chart_data import Estimate, percent
 from arena.report.web import labels
+from arena.report.web.rules_page import rules_html
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
@@ -29,6 +30,7 @@ def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environ
     )
     templates.filters |= {
         "printable": printable,
+        "rules_html": rules_html,
         "counted": count,
         "thousands": "{:,}".format,
         "duration": show_duration,

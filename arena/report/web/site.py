@@ -50,7 +50,7 @@ def write_report(
     database = results.database
     site = Site(
         results,
-        database.settings.game_with_rules(game) if replays else database.game,
+        database.settings.game_with_rules(game) if replays or game else database.game,
         replays,
         Privacy(results.database, include),
     )

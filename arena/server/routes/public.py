@@ -7,7 +7,7 @@ import time
 
 from flask import Blueprint, Response, jsonify, request, send_file
 
-from arena.entrants.starters import starters_for
+from arena.entrants.starters import starter_to_download, starters_for
 from arena.errors import InputError
 from arena.report.web.profiles import page_path
 from arena.report.web.replays import replay_file
@@ -73,9 +73,11 @@ def rules() -> Response:
 @routes.get("/starters/<language>")
 @open_to("anyone")
 def starter(language: str) -> Response:
-    if not (file := starters_for(visit().shared.game).get(language)):
+    game = visit().shared.game
+    if language not in starters_for(game):
         raise Refusal(404, "There is no starter in that language.")
-    return send_file(io.BytesIO(file.read_bytes()), "application/octet-stream", True, file.name)
+    name, content = starter_to_download(game, language)
+    return send_file(io.BytesIO(content), "application/octet-stream", True, name)
 
 
 @routes.get("/healthz")

@@ -1,4 +1,4 @@
-"""The bots that come with the arena, and the part of the arena that bots may import."""
+"""The part of the arena that bots may import."""
 
 import compileall
 import hashlib
@@ -9,20 +9,9 @@ from pathlib import Path
 from arena.entrants.recipes import RUNNERS
 
 _PACKAGE = Path(__file__).parent.parent
-BOTS_FOLDER = _PACKAGE / "bots" if (_PACKAGE / "bots").is_dir() else _PACKAGE.parent / "bots"
-"""Inside the package in a wheel, and beside it in a checkout."""
-
-HOUSE_BOTS = {
-    "random": BOTS_FOLDER / "random_bot.py",  # a random.py would shadow the standard library's
-    "greedy": BOTS_FOLDER / "greedy.py",
-    "expert": BOTS_FOLDER / "expert.py",
-    "ismcts": BOTS_FOLDER / "ismcts.py",
-    "champion": BOTS_FOLDER / "champion.py",
-}
-"""The default game's. These names mean a house bot in every game: see `for_game`."""
-HOUSE_NUMBERS = dict.fromkeys(HOUSE_BOTS, 1) | {"champion": 2}
-"""The N of NAME@N. Only the newest version of a house bot comes with the arena."""
-BOT_LIBRARY = ("scopa", "sdk", "search", "env")
+_PACKAGES = ("scopa", "sdk", "search", "env")
+_MODULES = ("__init__", "errors", "game/__init__", "game/errors", "game/game", "game/outcome", "game/values")
+"""Of `arena.game`, only what a game's own file imports: every run copies and compiles the library."""
 
 
 def is_compiled() -> bool:
@@ -32,19 +21,23 @@ def is_compiled() -> bool:
 
 def library_digest() -> str:
     digest = hashlib.sha256()
-    for package in BOT_LIBRARY:
+    for package in _PACKAGES:
         for path in sorted((_PACKAGE / package).iterdir()):
             if path.suffix in (".py", ".bin"):
                 digest.update(path.read_bytes())
+    for module in _MODULES:
+        digest.update((_PACKAGE / f"{module}.py").read_bytes())
     return digest.hexdigest()
 
 
 def copy_library(folder: Path) -> None:
     """Give bots their own copy of the library, so that they need no access to a checkout and what lies in it."""
     target = folder / "arena"
-    for package in BOT_LIBRARY:
+    for package in _PACKAGES:
         shutil.copytree(_PACKAGE / package, target / package)
-    shutil.copy2(_PACKAGE / "__init__.py", target)
+    (target / "game").mkdir()
+    for module in _MODULES:
+        shutil.copy2(_PACKAGE / f"{module}.py", target / f"{module}.py")
     for script, module in RUNNERS.items():
         shutil.copyfile(_PACKAGE / "entrants" / script, folder / f"{module}.py")
     for path in (target, *target.rglob("*")):

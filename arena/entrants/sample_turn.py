@@ -1,0 +1,57 @@
+"""A real turn of a game, as a comment in a starter."""
+
+import json
+import re
+from random import Random
+from typing import Any
+
+from arena.game.hosted import HostedGame
+from arena.game.json_session import JsonSession
+
+_WIDTH = 110
+_FIELDS_SHOWN = 30
+_PLAYS_SHOWN = 8
+_HEADER = re.compile(r'""".*?"""\n|(?://[^\n]*\n)+', re.DOTALL)
+_CUT_ESCAPE = re.compile(r"\\+(?:u[0-9a-f]{0,3})?$")
+
+
+def with_sample_turn(starter: str, game: HostedGame, comment: str) -> str:
+    """It goes after the text at the starter's top. `comment` begins a comment in its language."""
+    header, turn = _HEADER.match(starter), _early_turn(game)
+    if not header or not turn:
+        return starter
+    lines = "".join(f"{comment} {line}\n" for line in _described(turn))
+    return f"{header[0]}\n{lines}\n{starter[header.end() :].lstrip()}"
+
+
+def _early_turn(game: HostedGame) -> dict[str, Any] | None:
+    """From the second round if there is one, since many lists are empty in the first."""
+    turn, plays = None, Random(0)
+    with JsonSession(game.rules, b"starter") as session:
+        while session.seat >= 0 and len(session.plays) <= len(game.sides):
+            turn = json.loads(session.turn(0, 0).splitlines()[-1])
+            session.play_listed(plays.randrange(len(session.legal)))
+    return turn
+
+
+def _described(turn: dict[str, Any]) -> list[str]:
+    view, legal = turn["view"], turn["legal"]
+    if isinstance(view, dict):
+        fields = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in view.items()]
+        view_lines = ['"view": {', *_listed(fields, _FIELDS_SHOWN), "}"]
+    else:
+        view_lines = [_shortened(f'"view": {json.dumps(view)}')]
+    legal_lines = ['"legal": [', *_listed(list(map(json.dumps, legal)), _PLAYS_SHOWN), "]"]
+    return ["A turn of this game looks like this:", *view_lines, *legal_lines]
+
+
+def _listed(items: list[str], most: int) -> list[str]:
+    lines = [f"  {_shortened(item)}," for item in items[:most]]
+    if len(items) > most:
+        return [*lines, f"  ... and {len(items) - most:,} more"]
+    return [*lines[:-1], lines[-1].removesuffix(",")] if lines else []
+
+
+def _shortened(text: str) -> str:
+    """Java reads escapes even in a comment, so none may be cut in half."""
+    return text if len(text) <= _WIDTH else _CUT_ESCAPE.sub("", text[: _WIDTH - 4]) + " ..."

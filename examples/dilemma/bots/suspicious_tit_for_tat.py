@@ -1,0 +1,17 @@
+"""Defects first, and then copies the other's last move."""
+
+import json
+import sys
+
+
+def cooperates(mine, theirs):
+    return theirs.endswith("C")
+
+
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print(json.dumps({"ready": True}), flush=True)
+    elif message["type"] == "turn":
+        view = message["view"]
+        print(json.dumps({"move": "C" if cooperates(view["mine"], view["theirs"]) else "D"}), flush=True)
