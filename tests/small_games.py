@@ -3,6 +3,8 @@
 from pathlib import Path
 
 BRISCOLA = Path(__file__).parents[1] / "examples" / "briscola" / "briscola.py"
+CYCLES = BRISCOLA.parents[1] / "cycles"
+DILEMMA = BRISCOLA.parents[1] / "dilemma"
 THRIFTY = BRISCOLA.with_name("thrifty.py")
 
 NIM = """

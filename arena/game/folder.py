@@ -26,6 +26,17 @@ _NOT_THE_GAMES = ("results.db", "server.db", "pyvenv.cfg", ".arena-report")
 """They mark a folder of results, with its seed, a virtual environment and a report."""
 _NAMES_A_GAME = re.compile(rb"^(?:\xef\xbb\xbf)?game *:", re.MULTILINE)
 
+_copies: dict[Path, int] = {}
+"""With the process that made each, since a forked worker shares them."""
+
+
+@atexit.register
+def remove_copies() -> None:
+    """A process that ends by `os._exit` must call this itself."""
+    for root, owner in list(_copies.items()):
+        if owner == os.getpid():
+            shutil.rmtree(root, ignore_errors=True)
+
 
 def pack(folder: Path) -> bytes:
     """The same files always give the same bytes."""
@@ -71,7 +82,7 @@ class GameFolder:
 
     def __init__(self, packed: bytes, label: str) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="arena-game-")).resolve()
-        atexit.register(self._remove, os.getpid())
+        _copies[self.root] = os.getpid()
         try:
             with zipfile.ZipFile(io.BytesIO(packed)) as archive:
                 _check_size(len(archive.infolist()), sum(each.file_size for each in archive.infolist()), label)
@@ -85,10 +96,6 @@ class GameFolder:
             file.chmod(0o700)  # one of them may be an engine that the rules start
         names = (PurePosixPath(file.relative_to(self.root).as_posix()) for file in files)
         self.rules_files = list(filter(_is_of_the_rules, names))
-
-    def _remove(self, owner: int) -> None:
-        if os.getpid() == owner:  # a forked worker shares the copy
-            shutil.rmtree(self.root, ignore_errors=True)
 
     def version(self) -> str:
         digest = hashlib.sha256()

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from arena.errors import HostError, InputError
+from arena.game.folder import remove_copies
 from arena.server.contest import Contest
 from arena.text import printable
 
@@ -147,6 +148,7 @@ def run_child(work: Callable[[Setup, Status], None], niceness: int = 10) -> NoRe
 
     def end_with_parent() -> None:
         os.read(from_parent, 1)
+        remove_copies()
         os._exit(1)  # each supervisor then ends its bots, and removes their files
 
     def stop(*_: object) -> None:
@@ -165,4 +167,5 @@ def run_child(work: Callable[[Setup, Status], None], niceness: int = 10) -> NoRe
     except Exception:
         status["error"] = printable(traceback.format_exc())
     say_status()
+    remove_copies()
     os._exit("error" in status)  # without waiting for a thread that is still checking an upload

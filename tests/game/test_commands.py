@@ -18,7 +18,7 @@ from tools import need_tools_for
 
 from arena.entrants.starters import starters_for
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.finding import find_game
 from arena.results import Results
 
 GAMES = {
@@ -77,7 +77,7 @@ def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     "language", ["javascript", "c", *(pytest.param(each, marks=pytest.mark.slow) for each in ("java", "rust", "go"))]
 )
 def test_a_starter_in_each_language_plays_any_game(command, language):
-    starter = starters_for(Game())[language]
+    starter = starters_for(find_game("openspiel:tic_tac_toe"))[language]
     need_tools_for(starter)
     command("new", "b", "--lang", language, "--game", "openspiel:tic_tac_toe")
     command("check", "b" if language == "java" else f"b{starter.suffix}", "--game", "openspiel:tic_tac_toe")

@@ -3,10 +3,18 @@
 import re
 from pathlib import Path
 
+import pytest
 from manual import PAGES, blocks, commands_in
 from small_games import BRISCOLA
 
 from arena.results import Results
+from arena.server.contest import load_contest
+
+
+@pytest.fixture(autouse=True)
+def _no_charts(monkeypatch):
+    """They would take most of the time, and have tests of their own."""
+    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)
 
 
 def test_a_game_goes_from_an_empty_file_to_a_report(command):
@@ -18,10 +26,23 @@ def test_a_game_goes_from_an_empty_file_to_a_report(command):
         elif block.language == "python":
             exec(block.text)
         for (_, *arguments), _, _ in commands_in(block):
-            command(*arguments)
+            if arguments[0] == "serve":  # test_folders.py starts one
+                assert [bot.default_name for bot in load_contest(Path(arguments[1])).house] == [
+                    "roomy",
+                    "random",
+                    "rider",
+                ]
+                continue
+            command(*arguments, *(["--jobs", 1] if arguments[0] == "run" else []))
             if arguments[:2] == ["new", "clever"]:
                 bot = Path("clever.py")
                 bot.write_text(bot.read_text().replace("random.random()", better))
     with Results("results/nim") as results:
         assert results.standings().set_index("bot").wins["clever"] > 90
     assert Path("results/nim/report/index.html").exists()
+    folders = list(Path("results").iterdir())
+    assert len(folders) == 6
+    for folder in folders:
+        with Results(folder) as results:
+            standings = results.standings()
+            assert (standings.faults.sum(), standings.matches.min() > 0) == (0, True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -10,7 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 from commands import arena, descendants, living, standings, started, wait_for
-from small_games import bot, nim
+from small_games import CYCLES, bot, nim
 from tables import MISBEHAVING, TRIVIAL_BOT, misbehaving
 from tools import need
 
@@ -146,3 +147,12 @@ def test_a_game_given_as_a_file_reaches_the_workers(cluster, tmp_path):
     failing = find_game(str(nim(tmp_path, '{"sticks": self.sticks}', "1 / 0")))
     with pytest.raises(GameError, match="ZeroDivisionError"):
         run(tmp_path / "failing", bots, cluster=cluster.address, game=failing)
+
+
+@pytest.mark.slow
+def test_a_game_given_as_a_folder_reaches_the_workers(cluster, tmp_path):
+    cluster.worker("one")
+    game = find_game(str(shutil.copytree(CYCLES, tmp_path / "cycles")))
+    shutil.rmtree(tmp_path / "cycles")
+    bots, options = [find_bot(name, game=game) for name in ("roomy", "random")], {"game": game, "matches": 4}
+    assert run(tmp_path / "there", bots, cluster=cluster.address, **options) == run(tmp_path / "here", bots, **options)

@@ -1,0 +1,90 @@
+"""The games in examples/ that are folders."""
+
+import json
+from itertools import combinations
+
+import pytest
+from small_games import CYCLES, DILEMMA, bot
+
+from arena import api
+from arena.game import check_game
+from arena.game.finding import find_game
+from arena.game.json_session import JsonSession
+
+IN_AXELROD = {
+    "alternator": "Alternator",
+    "cooperator": "Cooperator",
+    "defector": "Defector",
+    "grudger": "Grudger",
+    "pavlov": "WinStayLoseShift",
+    "suspicious_tit_for_tat": "SuspiciousTitForTat",
+    "tit_for_tat": "TitForTat",
+    "tit_for_two_tats": "TitFor2Tats",
+}
+# What each strategy earns against each other in 200 rounds, in that order, as Axelrod 4.14.0 played them.
+PAYOFFS = [
+    [400, 800, 100, 107, 450, 500, 503, 800],
+    [300, 600, 0, 600, 600, 597, 600, 600],
+    [600, 1000, 200, 204, 600, 200, 204, 208],
+    [597, 600, 199, 600, 600, 203, 600, 600],
+    [450, 600, 100, 600, 600, 401, 600, 600],
+    [500, 602, 200, 203, 401, 200, 500, 602],
+    [498, 600, 199, 600, 600, 500, 600, 600],
+    [300, 600, 198, 600, 600, 597, 600, 600],
+]
+EXPECTED = {
+    (own, other): payoff
+    for own, row in zip(IN_AXELROD, PAYOFFS, strict=True)
+    for other, payoff in zip(IN_AXELROD, row, strict=True)
+    if own != other
+}
+
+
+def exported(command):
+    return list(map(json.loads, command("export", "out").stdout.splitlines()))
+
+
+def test_the_dilemma_pays_what_the_axelrod_library_pays(command):
+    with api.run(list(IN_AXELROD), game=DILEMMA, matches=2, jobs=1, out="out") as results:
+        ranked = list(results.standings().bot)
+    # Each two bots meet in both seats, so either seat's scores make the whole table.
+    assert {tuple(match["seats"]): match["score"][0] for match in exported(command)} == EXPECTED
+    assert {tuple(match["seats"][::-1]): match["score"][1] for match in exported(command)} == EXPECTED
+    totals = [sum(payoff for (own, _), payoff in EXPECTED.items() if own == name) for name in ranked]
+    assert totals == sorted(totals, reverse=True)
+
+
+@pytest.mark.slow
+def test_those_are_the_axelrod_librarys_payoffs():
+    axelrod = pytest.importorskip("axelrod", reason="it needs PyTorch, so it is not among the extras")
+    played = {}
+    for one, other in combinations(IN_AXELROD, 2):
+        match = axelrod.Match([getattr(axelrod, IN_AXELROD[name])() for name in (one, other)], turns=200)
+        match.play()
+        played[one, other], played[other, one] = match.final_score()
+    assert played == EXPECTED
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_light_cycles_keeps_to_the_interface(players):
+    rules = find_game(str(CYCLES)).configured(None, {"players": str(players), "size": "8"}).rules
+    check_game(rules, matches=2)
+
+
+def test_cycles_that_enter_one_cell_both_crash_and_the_rest_ride_on():
+    with JsonSession(find_game(str(CYCLES)).rules, b"") as session:
+        session.match.trails = [[(0, 0)], [(2, 0)], [(0, 5)], [(9, 9)]]
+        for move in ("right", "left", "up", "up", "left", "up"):
+            session.reply(json.dumps({"move": move}).encode())
+        assert session.finish.places == (3, 3, 2, 1)
+
+
+def test_the_baseline_beats_the_starter_and_a_broken_rider_is_last(command, tmp_path):
+    command("new", "rider", "--game", CYCLES)
+    bot(tmp_path, "broken", 'legal[0] if "".join(view["board"]).count(str(view["seat"])) < 2 else {}')
+    bots = ["roomy", "rider.py", "broken.py"]
+    with api.run(bots, game=CYCLES, option="players=3", matches=12, seed=1, jobs=1, out="out") as results:
+        assert list(results.standings().bot) == ["roomy", "rider", "broken"]
+    for match in exported(command):
+        seat = match["seats"].index("broken")
+        assert (match["places"][seat], [made["seat"] for made in match["plays"]].count(seat)) == (3, 1)
