@@ -1,6 +1,6 @@
 """A house bot's version changes when its play does, and only then.
 
-When a bot is meant to play otherwise, raise its number in arena/entrants/house.py, declare the new version in
+When a bot is meant to play otherwise, raise its number in arena/adapters/scopa/house.py, declare the new version in
 versions.py, and give it its line here.
 """
 
