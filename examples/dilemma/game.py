@@ -6,7 +6,7 @@ PAYOFF = {"CC": 3, "CD": 0, "DC": 5, "DD": 1}  # for one's own move, and then th
 
 
 class Dilemma(SimultaneousGame):
-    title = "The prisoner's dilemma"
+    title = "Prisoner's dilemma"
     has_chance = False
     ranked_by = "score"  # always defecting never loses a match, and earns little
     min_score = 0

@@ -86,13 +86,15 @@ def test_a_rare_forfeit_is_a_loss_in_the_test():
     duel = Duel(20, ONE_DEAL)
 
     def add(number, fault=None):
-        halves = (MatchRecord(1 if fault else 0, (0, 0), "", b"", fault), MatchRecord(1, (0, 0), "", b"", None))
-        return duel.add(sides, Rotation(Fixture(number, (1, 2, 1, 2), number, 1), halves, 0))
+        first = MatchRecord((2, 1), (0, 0), "", b"", (fault,)) if fault else MatchRecord((1, 2), (0, 0), "", b"", ())
+        legs = (first, MatchRecord((2, 1), (0, 0), "", b"", ()))
+        return duel.add(sides, Rotation(Fixture(number, (1, 2), number, 1), legs, 0))
 
     assert not add(1, Fault(0, "crash", "", "", "{}"))
     assert duel.outcome == "forfeits"
     last = next(number for number in range(2, 100) if add(number))
-    assert (duel.outcome, duel.test.pairs, duel.wins, duel.forfeits) == ("stronger", last, 2 * last - 1, {1: 1})
+    assert (duel.outcome, len(duel.counted), duel.forfeits) == ("stronger", last, {1: 1})
+    assert duel.wins == {1: 2 * last - 1, 2: 1}
 
 
 def test_the_folder_is_the_duels_own_and_follows_the_settings():

@@ -32,13 +32,14 @@ def test_versions_are_kept_and_a_failure_leaves_the_current_one(command):
     listed = _listed(command)
     assert (listed["mine"]["versions"], listed["mine"]["origin"]) == ([1, 2, 3], "mine.py")
     assert listed["greedy"]["kind"] == "house"
-    assert f"{listed['mine']['version']}  @1 @2 @3  mine.py" in command("bots").stdout
+    assert f"{listed['mine']['version']}  @1 @2 @3  scopa  mine.py" in command("bots").stdout
 
 
 def test_the_stored_layout_is_the_documented_one(command):
     command("submit", write("work/mine.py"))
     files = {str(path.relative_to(SUBMITTED)): path.read_text() for path in SUBMITTED.rglob("*") if path.is_file()}
     version = {".versions/mine/1/mine.py": FIRST, ".versions/mine/1/.origin": "work/mine.py\n"}
+    version[".versions/mine/1/.game"] = '{"name":"scopa","reference":"scopa"}\n'
     assert files == {"mine.py": FIRST, ".versions/.lock": ""} | version
 
 

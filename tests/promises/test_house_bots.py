@@ -1,7 +1,7 @@
 """A house bot's version changes when its play does, and only then.
 
-When a bot is meant to play otherwise, raise its number in arena/adapters/scopa/house.py, declare the new version in
-versions.py, and give it its line here.
+When a bot is meant to play otherwise, raise its number and declare its new version in arena/adapters/scopa/house.py,
+and give it its line here.
 """
 
 import hashlib
