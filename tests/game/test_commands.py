@@ -18,7 +18,7 @@ from tools import need_tools_for
 
 from arena.entrants.starters import starters_for
 from arena.errors import InputError
-from arena.game import Game
+from arena.game.finding import find_game
 from arena.results import Results
 
 GAMES = {
@@ -77,7 +77,7 @@ def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     "language", ["javascript", "c", *(pytest.param(each, marks=pytest.mark.slow) for each in ("java", "rust", "go"))]
 )
 def test_a_starter_in_each_language_plays_any_game(command, language):
-    starter = starters_for(Game())[language]
+    starter = starters_for(find_game("openspiel:tic_tac_toe"))[language]
     need_tools_for(starter)
     command("new", "b", "--lang", language, "--game", "openspiel:tic_tac_toe")
     command("check", "b" if language == "java" else f"b{starter.suffix}", "--game", "openspiel:tic_tac_toe")
@@ -162,8 +162,8 @@ def test_a_changed_game_cannot_resume_but_shows_the_matches_that_still_follow_fr
 def test_verify_names_a_changed_result(command):
     command("run", "random", "random", "--game", BRISCOLA, "--matches", 4, "--out", "out")
     with closing(sqlite3.connect("out/results.db")) as database, database:
-        database.execute("UPDATE matches SET score0 = score0 + 1 WHERE id = 2")
-        database.execute("UPDATE matches SET deals = (SELECT deals FROM matches WHERE id = 3) WHERE id = 4")
+        database.execute("UPDATE results SET score = score + 1 WHERE match = 2 AND side = 0")
+        database.execute("UPDATE matches SET plays = (SELECT plays FROM matches WHERE id = 3) WHERE id = 4")
     lines = command("verify", "out", "--game", BRISCOLA, status=1).stdout.splitlines()
     assert [line.partition(":")[0] for line in lines[:-1]] == ["match 1a", "match 2a"]
 

@@ -11,6 +11,7 @@ from arena.game.hosted import HostedGame
 from arena.report.chart_data import percent
 from arena.report.estimates import Estimate, estimate_name
 from arena.report.web import labels
+from arena.report.web.rules_page import rules_html
 from arena.text import count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
@@ -30,6 +31,7 @@ def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environ
     )
     templates.filters |= {
         "printable": printable,
+        "rules_html": rules_html,
         "counted": count,
         "thousands": "{:,}".format,
         "duration": show_duration,
