@@ -1,6 +1,7 @@
 """Wording that every output shares, and making names and bots' messages harmless in it."""
 
 import difflib
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -55,6 +56,16 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 def figure(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
+
+
+def common_format(values: Iterable[float]) -> str:
+    """For `format`: it gives the largest of these three digits or more, and the rest as many decimals.
+
+    >>> common_format([600, 199.5]), common_format([0.06, -0.125])
+    ('z.0f', 'z.3f')
+    """
+    largest = max(map(abs, values), default=0) or 100
+    return f"z.{min(max(2 - math.floor(math.log10(largest)), 0), 6)}f"
 
 
 def score_text(first: float, second: float) -> str:

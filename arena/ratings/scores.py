@@ -32,6 +32,21 @@ class Tables(NamedTuple):
     """Whether that score counts."""
 
 
+def largest_deviation(tables: Tables) -> float | None:
+    """The furthest that a bot's score was from its mean at that table. None if no table was played twice."""
+    numbers = _table_numbers(tables)
+    if numbers.max() + 1 == len(numbers):
+        return None
+    rows, teams = np.nonzero(tables.counts)
+    sitting = np.unique(numbers[rows] * (tables.bots.max() + 1) + tables.bots[rows, teams], return_inverse=True)[1]
+    scores = tables.scores[rows, teams]
+    return float(np.abs(scores - (np.bincount(sitting, scores) / np.bincount(sitting))[sitting]).max())
+
+
+def _table_numbers(tables: Tables) -> Ints:
+    return np.asarray(np.unique(np.sort(tables.bots, axis=1), axis=0, return_inverse=True)[1].ravel())
+
+
 def mean_scores(tables: Tables, surprise: float, field: Container[int] | None = None) -> dict[int, Score]:
     """Each bot's. A rotation is one observation, and one more is assumed that is `surprise` away from the mean.
 
@@ -50,8 +65,8 @@ def mean_scores(tables: Tables, surprise: float, field: Container[int] | None = 
     if field is not None and tables.bots.shape[1] > 1:
         rivals = tables.bots[rows][np.arange(tables.bots.shape[1]) != teams[:, None]].reshape(len(rows), -1)
         shift, more_variance = _against_the_field(ids, bots, rivals, scores - means[bots], field)
-        means, variance = means + shift, variance + more_variance
-    reach = Z_95 * np.sqrt(variance)
+        means, variance = (means + shift).clip(scores.min(), scores.max()), variance + more_variance
+    reach = (Z_95 * np.sqrt(variance)).round(9)
     return dict(
         zip(ids.tolist(), map(Score, *(each.tolist() for each in (means, means - reach, means + reach))), strict=True)
     )
@@ -64,7 +79,7 @@ def _squares(tables: Tables, rows: Ints, bots: Ints, residuals: Floats) -> Float
     each counts. Where the tables are a sample, so is that difference.
     """
     size, sides = int(bots.max()) + 1, tables.bots.shape[1]
-    table_of = np.unique(np.sort(tables.bots, axis=1), axis=0, return_inverse=True)[1].ravel()
+    table_of = _table_numbers(tables)
     # Copies of a bot in one rotation make one observation.
     cells, cell = np.unique(rows * size + bots, return_inverse=True)
     sums, owners = np.bincount(cell, residuals), cells % size

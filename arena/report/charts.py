@@ -100,11 +100,7 @@ class Charts:
         elif kind == "history":
             history.draw_history(page, shown, self.bots, self.history)
         elif kind == "head-to-head":
-            meetings = self._results.ranking.head_to_head()
-            verb = "beat" if self._results.database.game.side_count == 2 else "finished ahead of"
-            records.draw_head_to_head(page, shown, {row[:2]: row.win_rate for row in meetings}, verb)
-            if any(row.draws for row in meetings):
-                page.note("A draw counts as half a win.")
+            self._draw_head_to_head(page, shown)
         else:
             records.draw_points(page, shown, self.points, self._results.database.game.storage.point_items)
         if len(shown) < len(self.bots):
@@ -112,6 +108,17 @@ class Charts:
             page.note(f"This chart is of {best}{len(shown)} of the {len(self.bots):,} ranked bots.")
         if self._results.database.settings.format == "knockout" and self.bots:
             page.note("A knockout is decided by the round reached, which this order need not follow.")
+
+    def _draw_head_to_head(self, page: Page, shown: Sequence[chart_data.RatedBot]) -> None:
+        meetings = self._results.ranking.head_to_head()
+        if scores := {row[:2]: row.score for row in meetings if row.score is not None}:
+            records.draw_head_to_head(page, shown, scores, records.Measure.of_scores(scores.values()))
+            return
+        verb = "beat" if self._results.database.game.side_count == 2 else "finished ahead of"
+        measure = records.Measure(f"Share of matches in which the row {verb} the column")
+        records.draw_head_to_head(page, shown, {row[:2]: row.win_rate for row in meetings}, measure)
+        if any(row.draws for row in meetings):
+            page.note("A draw counts as half a win.")
 
 
 @contextmanager

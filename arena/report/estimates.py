@@ -60,8 +60,10 @@ class Estimate(NamedTuple):
 
     @property
     def interval_text(self) -> str:
+        if self.is_known and self.low == self.high:
+            return "fixed" if self.is_fixed else "exact"
         if self.is_known:
-            return "fixed" if self.is_fixed else f"{self.figure(self.low)} to {self.figure(self.high)}"
+            return f"{self.figure(self.low)} to {self.figure(self.high)}"
         if self.low is not None:
             return f"at least {self.figure(self.low)}"
         return "no limits yet" if self.high is None else f"at most {self.figure(self.high)}"

@@ -13,7 +13,7 @@ from arena.results import Results
 from arena.results.aliases import Alias
 from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime
 from arena.results.rows import Checkpoint, HeadToHead, Partnership
-from arena.text import figure, one_line
+from arena.text import common_format, figure, one_line
 from arena.units import show_duration
 
 TWO_OPPONENTS = "Each match counts against both opponents, so a bot's records add up to twice its matches."
@@ -40,7 +40,9 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
                 out.table(table.headings, table.rows) if table.rows else out.say("None.")
             continue
         title, print_rows = _SECTIONS[name]
-        if name == "head_to_head" and results.database.game.side_count > 2:
+        if name == "head_to_head" and results.database.game.is_ranked_by_score:
+            title = "Head to head: mean score"
+        elif name == "head_to_head" and results.database.game.side_count > 2:
             title = "Head to head: matches finished ahead"
         if name in _SUMMARIES and not only:
             print_rows = _SUMMARIES[name]
@@ -49,14 +51,21 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
             print_rows(out, rows)
             if name == "head_to_head" and results.database.settings.partners == "mixed":
                 out.say(TWO_OPPONENTS, "dim")
-            if name in _SUMMARIES and any(row.draws for row in rows):
+            has_rates = name in _SUMMARIES and (only or not results.database.game.is_ranked_by_score)
+            if has_rates and any(row.draws for row in rows):
                 out.say("In a rate, a draw counts as half a win.", "dim")
         else:
             out.say("None.")
 
 
+def _scores(rows: Sequence[HeadToHead | Partnership]) -> list[str]:
+    scores = [row.score if isinstance(row, HeadToHead) else None for row in rows]
+    form = common_format(score for score in scores if score is not None)
+    return [figure(score, form) for score in scores]
+
+
 def _grid(rows: Sequence[HeadToHead], bots: Sequence[str]) -> dict[str, Sequence[object]]:
-    rates = {row[:2]: f"{row.win_rate:.0%}" for row in rows}
+    rates = {row[:2]: score or f"{row.win_rate:.0%}" for row, score in zip(rows, _scores(rows), strict=True)}
     against = {f"v {place}": [rates.get((bot, other), "") for bot in bots] for place, other in enumerate(bots, 1)}
     return {"#": range(1, len(bots) + 1), "Bot": bots, **against}
 
@@ -81,14 +90,14 @@ def _print_rivals(out: Printer, rows: list[HeadToHead]) -> None:
     if len(by_bot) <= _WIDEST_GRID and out.fits(grid := _grid(rows, list(by_bot))):
         out.table(list(grid), zip(*grid.values(), strict=True))
         return
-    cells = []
+    cells, scores = [], dict(zip(rows, _scores(rows), strict=True))
     for bot, meetings in by_bot.items():
-        worst = min(meetings, key=lambda row: row.win_rate)
+        worst = min(meetings, key=lambda row: row.win_rate if row.score is None else row.score)
         ahead, behind = sum(row.win_rate > 0.5 for row in meetings), sum(row.win_rate < 0.5 for row in meetings)
-        cells.append(
-            [bot, ahead, len(meetings) - ahead - behind, behind, worst.opponent, f"{worst.wins}/{worst.matches}"]
-        )
-    out.table(["Bot", "Ahead of", "Level", "Behind", "Worst against", "Won"], cells, text=["Bot", "Worst against"])
+        result = scores[worst] or f"{worst.wins}/{worst.matches}"
+        cells.append([bot, ahead, len(meetings) - ahead - behind, behind, worst.opponent, result])
+    headings = ["Bot", "Ahead of", "Level", "Behind", "Worst against", "Won" if rows[0].score is None else "Score"]
+    out.table(headings, cells, text=["Bot", "Worst against"])
     out.say("`--table head-to-head` lists every pairing.", "dim")
 
 
@@ -98,6 +107,7 @@ def _print_pairings(out: Printer, rows: Sequence[HeadToHead | Partnership]) -> N
         {
             "Bot": [row.bot for row in rows],
             other: [row[1] for row in rows],
+            "Score": _scores(rows),
             "Won": [f"{row.wins}/{row.matches}" for row in rows],
             "Drawn": [row.draws for row in rows],
             _RATE: [_rate(row) for row in rows],

@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.ratings.elo import MEAN, Fitted, Rating, Schedule
 from arena.ratings.margins import margin_interval, win_rate_interval
 from arena.ratings.matchups import Ints
-from arena.ratings.scores import Score, Tables, mean_scores
+from arena.ratings.scores import Score, Tables, largest_deviation, mean_scores
 from arena.results import totals
 from arena.results.privacy import without_paths
 from arena.results.rounds import knockout_places, rounds_of
@@ -91,11 +91,23 @@ class Ranking:
         """By bot id, if the game is ranked by them."""
         if not self._game.is_ranked_by_score or not self.matches:
             return {}
-        sides, first = self._game.side_count, slice(rotations)
-        means = self.counted.scores / sides
-        surprise = self._game.max_lead / sides if self._game.max_lead else float(np.ptp(means[self._counts])) / 2
         field = {bot.id for bot in self._field.values() if bot.rated} if self._schedule == "adaptive" else None
-        return mean_scores(Tables(self.counted.teams[first, :, 0], means[first], self._counts[first]), surprise, field)
+        return mean_scores(Tables._make(part[:rotations] for part in self._tables), self._surprise, field)
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables(self.counted.teams[:, :, 0], self.counted.scores / self._game.side_count, self._counts)
+
+    @cached_property
+    def _surprise(self) -> float:
+        """How far from its mean a rotation that has not come yet may be."""
+        # Without chance there is no rare deal to wait for, and bots that always play alike have exact scores.
+        is_settled = self._database.settings.can_repeat and self._schedule == "planned"
+        if is_settled and (seen := largest_deviation(self._tables)) is not None:
+            return seen
+        if self._game.max_lead:
+            return self._game.max_lead / self._game.side_count
+        return float(np.ptp(self._tables.scores[self._counts])) / 2
 
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""
@@ -209,13 +221,15 @@ class Ranking:
     def head_to_head(self) -> list[HeadToHead]:
         """Between the present versions."""
         present = self._among & self.counted.has_only([bot.id for bot in self._field.values()])
-        return list(map(HeadToHead._make, self._with_each(*totals.head_to_head(self.counted, present, self._size))))
+        rows = self._with_each(*totals.head_to_head(self.counted, present, self._size))
+        return [HeadToHead._make((*row, score if self._game.is_ranked_by_score else None)) for row, score in rows]
 
     def partners(self) -> list[Partnership]:
         together = totals.partnerships(self.counted, self._among, self._size)
-        return list(map(Partnership._make, self._with_each(*together)))
+        return [Partnership._make(row) for row, _ in self._with_each(*together)]
 
-    def _with_each(self, twos: Ints, record: totals.Record) -> Iterator[tuple[Any, ...]]:
+    def _with_each(self, twos: Ints, record: totals.Record) -> Iterator[tuple[tuple[Any, ...], float]]:
+        """The columns that opponents and partners share, and the mean score."""
         bots = self.bots
         places = np.zeros(self._size, int)
         places[[bot.id for bot in bots]] = range(len(bots))
@@ -223,4 +237,5 @@ class Ranking:
             bot, other = (bots[place].name for place in places[twos[row]])
             matches, wins, draws = (int(each[row]) for each in (record.matches, record.wins, record.draws))
             rate, margin = (wins + draws / 2) / matches, record.margin(row) if self._game.has_margin else None
-            yield bot, other, matches, wins, rate, margin, draws, *win_rate_interval(rate, matches)
+            shared = bot, other, matches, wins, rate, margin, draws, *win_rate_interval(rate, matches)
+            yield shared, float(record.score[row]) / matches

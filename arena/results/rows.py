@@ -70,6 +70,8 @@ class HeadToHead(NamedTuple):
     low: float
     """The win rate's 95% interval."""
     high: float
+    score: float | None = None
+    """The bot's mean score in those matches, in a game that is ranked by score."""
 
 
 class Partnership(NamedTuple):

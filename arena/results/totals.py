@@ -18,6 +18,7 @@ class Record(NamedTuple):
     draws: Floats
     lead: Floats
     units: Floats
+    score: Floats
 
     def margin(self, index: int) -> float | None:
         """The mean lead in points for each of the game's units."""
@@ -42,7 +43,7 @@ def records(table: ResultTable, once: Flags, size: int) -> Record:
         is_first = np.asarray(table.copies() @ is_first)
     wins = (is_first & is_alone).sum(axis=2) - (table.faults.sum(axis=2) if sides == 1 else 0)
     leads = own_leads(table) if sides == 2 else (np.zeros(once.shape),) * 2
-    shares = np.full(once.shape, sides), wins, (is_first & ~is_alone).sum(axis=2), *leads
+    shares = np.full(once.shape, sides), wins, (is_first & ~is_alone).sum(axis=2), *leads, table.scores
     return Record._make(by_bot(table, share * once, size) for share in shares)
 
 
@@ -77,7 +78,8 @@ def _against(table: ResultTable, ours: int, theirs: int) -> Floats:
     behind = table.places[:, theirs] - table.places[:, ours]
     lead = table.leads(ours) if table.side_count == 2 else np.zeros(len(behind))
     matches, units = np.full(len(behind), table.side_count), table.units + table.cut_short.sum(axis=1)
-    return np.array([matches, (behind > 0).sum(axis=1), (behind == 0).sum(axis=1), lead, units], float)
+    wins, draws = (behind > 0).sum(axis=1), (behind == 0).sum(axis=1)
+    return np.array([matches, wins, draws, lead, units, table.scores[:, ours]], float)
 
 
 def _by_two_bots(parts: list[tuple[Ints, Floats]], size: int) -> tuple[Ints, Record]:

@@ -103,6 +103,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     def description(self) -> str:
         """What was played, such as "round robin of Scopa d'Assi to 31"."""
         form = "duel" if self.is_duel else FORMAT_WORDS[self.format]
+        if self.game.side_count == 1 and form == FORMAT_WORDS["round-robin"]:
+            form = "tournament"
         partners = ", with mixed partners" if self.partners == "mixed" else ""
         return f"{form} of {self.stored_game().description()}{partners}"
 

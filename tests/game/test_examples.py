@@ -47,11 +47,19 @@ def exported(command):
 def test_the_dilemma_pays_what_the_axelrod_library_pays(command):
     with api.run(list(IN_AXELROD), game=DILEMMA, matches=2, jobs=1, out="out") as results:
         ranked = list(results.standings().bot)
+        assert {(row.bot, row.opponent): row.score for row in results.head_to_head().itertuples()} == EXPECTED
     # Each two bots meet in both seats, so either seat's scores make the whole table.
     assert {tuple(match["seats"]): match["score"][0] for match in exported(command)} == EXPECTED
     assert {tuple(match["seats"][::-1]): match["score"][1] for match in exported(command)} == EXPECTED
     totals = [sum(payoff for (own, _), payoff in EXPECTED.items() if own == name) for name in ranked]
     assert totals == sorted(totals, reverse=True)
+
+
+def test_bots_that_always_play_alike_have_exact_scores_and_ranks(command):
+    with api.run(["cooperator", "defector", "grudger"], game=DILEMMA, matches=4, jobs=1, out="out") as results:
+        table = results.standings()
+    assert list(table.score_low) == list(table.score_high) == [602, 399.5, 300]
+    assert list(table.rank_low) == list(table.rank_high) == [1, 2, 3]
 
 
 @pytest.mark.slow

@@ -72,3 +72,9 @@ def test_wrong_verdicts_on_scores_stay_under_five_percent(margins, right, max_le
                 break
         verdicts[test.verdict] += 1
     assert verdicts[right] >= 0.95 * 400
+
+
+def test_a_score_is_not_corrected_past_what_anyone_scored():
+    tables = np.array([(0, 1), (2, 3), (0, 2)] * 10)
+    scores = np.array([(150, 150), (250, 0), (150, 40)] * 10, float)
+    assert all(0 <= score.mean <= 250 for score in scored(tables, scores, range(4)).values())

@@ -2,28 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from arena.ratings.matchups import Floats
 from arena.report.chart_data import RatedBot, percent
 from arena.report.drawing.history import LOOKS
 from arena.report.drawing.page import ACCENT, INK, MARGIN, MUTED, Page, row_height, text_width
+from arena.text import common_format
 
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("wins", ["#a84a00", "#f2b06b", "#f1efe9", "#8dbde0", "#14558f"])
 MAX_BOTS_WITH_NUMBERS = 24
 _KEYS_IN_A_ROW = 3
 
 
+class Measure(NamedTuple):
+    """What the cells of a heat map hold."""
+
+    heading: str
+    low: float = 0
+    high: float = 1
+    text: Callable[[float], str] = percent
+    marks: str = "△ ahead in most of their matches, ▽ behind in most; the larger the mark, the larger the share."
+
+    @classmethod
+    def of_scores(cls, scores: Collection[float]) -> Measure:
+        form, low, high = common_format(scores), min(scores, default=0), max(scores, default=0)
+        marks = "△ in the upper half of the range, ▽ in the lower; the larger the mark, the further out."
+        if low == high:
+            low, high = low - 1, high + 1
+        return cls("Mean score of the row against the column", low, high, lambda score: format(score, form), marks)
+
+
 def draw_head_to_head(
-    page: Page, bots: Sequence[RatedBot], win_rates: Mapping[tuple[str, str], float], verb: str = "beat"
+    page: Page, bots: Sequence[RatedBot], cells: Mapping[tuple[str, str], float], measure: Measure
 ) -> None:
     """On a narrow page the columns have numbers in place of names, and figures need no key."""
-    rates = np.array([[win_rates.get((bot.name, other.name), np.nan) for other in bots] for bot in bots])
+    values = np.array([[cells.get((bot.name, other.name), np.nan) for other in bots] for bot in bots])
+    rates = (values - measure.low) / (measure.high - measure.low)
     numbered = len(bots) <= MAX_BOTS_WITH_NUMBERS
     cell, size = (min(0.8, max(0.36, 4.4 / len(bots))), 9) if numbered else (0.165, 8)
     labels = [f"{bot.label} ({place})" if page.is_narrow else bot.label for place, bot in enumerate(bots, 1)]
@@ -32,7 +53,7 @@ def draw_head_to_head(
     width = height = cell * len(bots)
     if page.is_narrow and numbered:
         width, height = max(page.across(width), 0.28 * len(bots)), page.down(height, 0.17 * len(bots))
-    page.heading(MARGIN, f"Share of matches in which the row {verb} the column")
+    page.heading(MARGIN, measure.heading)
     axes = page.panel(left, top, width, height)
     axes.set(xlim=(0, len(bots)), ylim=(len(bots), 0))
     axes.set_axis_off()
@@ -49,39 +70,39 @@ def draw_head_to_head(
         else:
             page.text(left + middle * width, top - 0.06, label, size=size, rotation=60, rotation_mode="anchor")
     if numbered:
-        _write_rates(axes, rates, has_room=len(bots) <= 10 and width / len(bots) > 0.4)
+        _write_cells(axes, rates, values, measure, has_room=len(bots) <= 10 and width / len(bots) > 0.4)
     else:
         _mark_rates(axes, rates)
-        page.note("△ ahead in most of their matches, ▽ behind in most; the larger the mark, the larger the share.")
+        page.note(measure.marks)
     if not page.is_narrow:
-        _draw_key(page, left, top + height + 0.2, min(width, 3))
+        _draw_key(page, left, top + height + 0.2, min(width, 3), measure)
         page.reach(left + width + names / 2, top + height + 0.6)
         page.note("The bots are in the order of their ranks.")
     if np.isnan(rates).sum() > len(bots):
         page.note("A blank cell means that the two have not met.")
 
 
-def _write_rates(axes: Axes, rates: np.typing.NDArray[np.float64], *, has_room: bool) -> None:
+def _write_cells(axes: Axes, rates: Floats, values: Floats, measure: Measure, *, has_room: bool) -> None:
     for row, column in np.argwhere(~np.isnan(rates)):
-        rate = rates[row, column]
-        colour = "white" if abs(rate - 0.5) > 0.39 else INK
-        text = percent(rate) if has_room else percent(rate).removesuffix("%")
+        colour = "white" if abs(rates[row, column] - 0.5) > 0.39 else INK
+        text = measure.text(values[row, column]).removesuffix("" if has_room else "%")
         axes.text(column + 0.5, row + 0.5, text, color=colour, ha="center", va="center_baseline")
 
 
-def _mark_rates(axes: Axes, rates: np.typing.NDArray[np.float64]) -> None:
+def _mark_rates(axes: Axes, rates: Floats) -> None:
     for cells, marker in ((rates > 0.5, "^"), (rates < 0.5, "v")):
         rows, columns = np.nonzero(cells)
         sizes = 70 * abs(rates[cells] - 0.5)
         axes.scatter(columns + 0.5, rows + 0.5, sizes, "white", marker=marker, edgecolors=INK, linewidths=0.3)
 
 
-def _draw_key(page: Page, left: float, top: float, width: float) -> None:
+def _draw_key(page: Page, left: float, top: float, width: float, measure: Measure) -> None:
     key = page.panel(left, top, width, 0.1)
     key.imshow(np.linspace(0, 1, 64)[None], LOSS_TO_WIN, aspect="auto")
     key.set_axis_off()
     for share, align in ((0, "left"), (0.5, "center"), (1, "right")):
-        page.text(left + share * width, top + 0.22, f"{share:.0%}", size=8, color=MUTED, ha=align)
+        label = measure.text(measure.low + share * (measure.high - measure.low))
+        page.text(left + share * width, top + 0.22, label, size=8, color=MUTED, ha=align)
 
 
 def draw_points(page: Page, bots: Sequence[RatedBot], points: Mapping[str, Any], items: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from arena.report.chart_data import percent
 from arena.report.estimates import Estimate, estimate_name
 from arena.report.web import labels
 from arena.report.web.rules_page import rules_html
-from arena.text import count, ordinal, printable, rank_range
+from arena.text import common_format, count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
 _HERE = Path(__file__).parent
@@ -40,6 +40,7 @@ def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environ
         "percent": percent,
         "estimate": Estimate.of,
         "signed": labels.signed,
+        "common_format": common_format,
         "number": labels.number,
     }
     templates.globals |= {"version": __version__, "game": game, "rank_range": rank_range, "root": "", "live": None}
