@@ -22,9 +22,9 @@ _COLUMNS = ("elo", "score")
 log = logging.getLogger(__name__)
 
 
-def find_baselines(references: Sequence[str]) -> dict[str, Source]:
+def find_baselines(references: Sequence[str], game: HostedGame) -> dict[str, Source]:
     """By the names that their columns get."""
-    sources = list(dict.fromkeys(map(find_bot, references)))
+    sources = list(dict.fromkeys(find_bot(reference, game=game) for reference in references))
     names = distinct_names(sources, [source.default_name for source in sources], {})
     for name in sorted(set(names).intersection(_COLUMNS)):
         raise InputError(f"the gradebook has columns of its own called {name}: give the baseline another file name")

@@ -1,6 +1,7 @@
 """`arena grade`: the gradebook, and what it does and does not depend on."""
 
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -105,13 +106,13 @@ def test_grading_again_plays_only_what_is_missing_and_loses_no_edit(play, grade,
 
 @pytest.mark.slow
 def test_an_interrupted_grading_resumes_to_the_same_gradebook(play, grade, monkeypatch):
-    def interrupt(self, done, total):
+    def interrupt(done, total):
         if done:
             raise KeyboardInterrupt
 
     play([ADA, ZOE])
     with monkeypatch.context() as patch:
-        patch.setattr("arena.tournament.run_log.RunLog.progress", interrupt)
+        patch.setattr("arena.classes.grading.progress_display", lambda: nullcontext(interrupt))
         assert "To resume" in grade(status=130)
     assert 0 < stored_pairs() < 10
     assert not Path("grades/grades.csv").exists()
