@@ -131,7 +131,12 @@ class HostedGame:
         return self.with_options(chosen)
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
-        return self.with_rules(options=self._options.checked(options))
+        try:
+            return self.with_rules(options=self._options.checked(options))
+        except GameError as error:
+            if type(error.__cause__) is ValueError:  # that is how a game refuses a value
+                raise ValueError(one_line(str(error.__cause__))) from None
+            raise
 
     def with_opening(self, plays: int) -> Self:
         self._options.check_opening(plays)

@@ -59,7 +59,7 @@ FAULTS = {
         "made an illegal play",
         "The answer named a play that the rules forbid. "
         "Every turn comes with the list of legal plays, and any entry of that list is safe.",
-        "Choose one of the legal plays, and send it back whole.",
+        "Start from the reason given. Any of the legal plays is safe, if it is sent back whole.",
     ),
     "limit": FaultWords(
         "Limits passed",

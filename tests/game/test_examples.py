@@ -79,6 +79,11 @@ def test_light_cycles_keeps_to_the_interface(players):
     check_game(rules, matches=2)
 
 
+def test_a_value_that_the_game_refuses_is_a_usage_error(command):
+    done = command("run", "roomy", "random", "--game", CYCLES, "--option", "players=5", status=2)
+    assert "2 to 4 players" in done.stderr and "Traceback" not in done.stderr
+
+
 def test_cycles_that_enter_one_cell_both_crash_and_the_rest_ride_on():
     with JsonSession(find_game(str(CYCLES)).rules, b"") as session:
         session.match.trails = [[(0, 0)], [(2, 0)], [(0, 5)], [(9, 9)]]
