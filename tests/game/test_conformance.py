@@ -102,7 +102,7 @@ def test_a_session_that_takes_plays_that_are_not_legal_is_caught(tmp_path, monke
         (("has_chance = False", "ranked_by = 'points'"), GameError, "ranked_by"),
         ((PICTURE, f"def name(self): pass\n    {PICTURE}"), GameError, "`name`.*rename"),
         ((PICTURE, f"def __init__(self, size): pass\n    {PICTURE}"), GameError, "`options`"),
-        (("class Nim", "import nim\nclass Nim"), GameError, "package"),
+        (("class Nim", "import nim\nclass Nim"), GameError, "folder"),
         (('"sticks": 21', '"sticks": [21]'), GameError, "option"),
     ],
 )

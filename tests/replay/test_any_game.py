@@ -208,10 +208,10 @@ def test_a_match_that_the_last_release_ended_at_a_forfeit_ends_there_again(comma
 
 
 def test_a_house_bot_that_is_gone_is_named_with_what_to_do_instead(command):
-    api.run(["random", here("first", "legal[0]")], game="auction.py", matches=3, jobs=1, out="out", chart=False).close()
+    api.run(["random", "greedy"], matches=2, option="target=1", jobs=1, out="out", chart=False).close()
     with closing(sqlite3.connect("out/results.db")) as connection, connection:
-        connection.execute("UPDATE bots SET source = 'champion@1' WHERE name = 'first'")
+        connection.execute("UPDATE bots SET source = 'champion@1' WHERE name = 'greedy'")
     with Database.open(Path("out")) as database:
-        seat = database.match("1a").names.index("first")
-    assert "--bot champion " in command("rerun", "out", "1a", *GAME, "--seat", seat, status=2).stderr
-    assert '"type":"turn"' in command("rerun", "out", "1a", *GAME, "--seat", seat, "--messages").stdout
+        seat = database.match("1a").names.index("greedy")
+    assert "--bot champion " in command("rerun", "out", "1a", "--seat", seat, status=2).stderr
+    assert '"type":"turn"' in command("rerun", "out", "1a", "--seat", seat, "--messages").stdout

@@ -185,7 +185,8 @@ def test_no_text_leaves_the_page_or_covers_another(kind, size, inches):
         elif kind == "history":
             history.draw_history(page, bots, bots, courses)
         elif kind == "head-to-head":
-            records.draw_head_to_head(page, bots, {(a, b): 0.7 for a in label for b in label if a != b})
+            rates = {(a, b): 0.7 for a in label for b in label if a != b}
+            records.draw_head_to_head(page, bots, rates, records.Measure("Share of matches won"))
         else:
             points = {name: PointSources(name, 1, 3, 0, 1, 1, 0.5, 1, 6.5, 0, 0, 0, 0, 0) for name in label}
             records.draw_points(page, bots, points, ["scope", "cards", "settebello", "primiera"])

@@ -23,7 +23,7 @@ from arena.sandbox.selftest import PROTECTIONS, probe, self_test
 def first_fault(source, *, confined):
     """The fault of the bot's first process. The opponent fails to start, so there is no second."""
     with batch_player(source, misbehaving("fails_to_import"), confined=confined) as player:
-        fault = player.play(batch((1, 2, 1, 2))).pairs[0].matches[0].fault
+        fault = player.play(batch((1, 2, 1, 2))).rotations[0].matches[0].fault
     return fault if fault.seat == 0 else None
 
 
@@ -145,7 +145,7 @@ def test_an_edit_after_entering_changes_nothing(tmp_path):
     script.write_bytes(find_bot("greedy").path.read_bytes())
     with batch_player(find_bot(str(script)), find_bot("random")) as player:
         script.write_text("raise SystemExit(1)")
-        assert [match.fault for match in player.play(batch((1, 2, 1, 2))).pairs[0].matches] == [None, None]
+        assert [match.fault for match in player.play(batch((1, 2, 1, 2))).rotations[0].matches] == [None, None]
 
 
 @pytest.mark.parametrize("step", ["cat {canary}", "echo changed > {canary}", "ln -s {canary} link && cat link"])
