@@ -12,6 +12,8 @@ def ending_for(side: int, result: Result, game: HostedGame) -> str:
     how = "" if result.reason in (game.storage.usual_reason, FORFEIT) else f" ({result.reason.capitalize()})"
     if game.side_count == 1:
         return f"You score {score[0]:zg}{how}" if score else f"It is over{how}"
+    if game.side_count == 2 and game.is_ranked_by_score and score:
+        return f"You score {score[side]:zg}, and your rival {score[1 - side]:zg}{how}"
     if game.side_count == 2:
         words = "A draw" if places[0] == places[1] else "You win" if places[side] == 1 else "You lose"
         return f"{words}{how}, {score_text(score[side], score[1 - side])}" if score else f"{words}{how}"

@@ -14,6 +14,7 @@ from arena.tournament.bench import Strikes
 from arena.workers.batches import Batch, BatchResult, Workers
 
 _RETRIES = 5
+_GAME_FAILURES_IN_A_ROW = 20
 _REPLAYS_AFTER_A_KILL = 3
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,9 @@ class Work(NamedTuple):
 
 class OrderOfPlay(Protocol):
     """What is played next, and when a result counts. A tournament has one, and a ladder another."""
+
+    needs_every_rotation: bool
+    """Whether play must stop at a rotation in which the game's own code fails."""
 
     @property
     def bots(self) -> Mapping[int, BotRecord]: ...
@@ -103,8 +107,8 @@ class Director:
         if result.rotations:
             self._failures = 0
         if result.game_failed:
-            raise GameError(f"{result.failure}\nPlay has stopped at match {result.unplayed[0].id}a")
-        if result.bot_killed:
+            self._count_game_failure(result.unplayed[0], result.failure)
+        elif result.bot_killed:
             self._count_kill(result.unplayed[0], result.failure)
         elif result.failure:
             self._failures += 1
@@ -112,9 +116,19 @@ class Director:
                 raise HostError(f"the workers keep failing: {result.failure}. Finished matches are safe")
             log.warning("Replaying the unfinished matches: %s", result.failure)
 
+    def _count_game_failure(self, fixture: Fixture, failure: str | None) -> None:
+        self._failures += 1
+        where = f"match {fixture.id}a ({self._names(fixture)})"
+        if self._order.needs_every_rotation or self._failures > _GAME_FAILURES_IN_A_ROW:
+            raise GameError(f"{failure}\nPlay has stopped at {where}")
+        log.warning("%s\nThe rotation of %s is dropped, and play goes on", failure, where)
+
+    def _names(self, fixture: Fixture) -> str:
+        return ", ".join(dict.fromkeys(self._order.bots[bot].name for bot in fixture.lineup))
+
     def _count_kill(self, fixture: Fixture, failure: str | None) -> None:
         self._kills[fixture.id] += 1
-        names = ", ".join(dict.fromkeys(self._order.bots[bot].name for bot in fixture.lineup))
+        names = self._names(fixture)
         if self._kills[fixture.id] > _REPLAYS_AFTER_A_KILL:
             raise HostError(
                 f"match {fixture.id}a ({names}) was begun {self._kills[fixture.id]} times, and each time {failure}. "

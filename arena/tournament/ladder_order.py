@@ -40,6 +40,8 @@ class LadderOrder:
     `challenge_played` is told the ids of a challenge's rotations, once they are stored.
     """
 
+    needs_every_rotation = False
+
     def __init__(
         self, settings: Settings, store: Writer, jobs: int, challenge_played: Callable[[Challenge, list[int]], None]
     ) -> None:

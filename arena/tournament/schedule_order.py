@@ -21,6 +21,8 @@ _MAX_BATCH = 200
 class ScheduleOrder:
     """`until` is shown every rotation that counts, in schedule order, and ends the run by returning True."""
 
+    needs_every_rotation = True
+
     def __init__(
         self,
         settings: Settings,

@@ -71,8 +71,8 @@ def test_bad_input_is_refused_at_the_call(tmp_path):
 def test_rows_stream_and_a_damaged_match_is_named_when_it_is_reached(tmp_path):
     store(tmp_path, {"strong": 1, "weak": 0}, pairs=1)
     with closing(sqlite3.connect(tmp_path / "results.db")) as database, database:
-        row, packed = database.execute("SELECT id, packed FROM matches ORDER BY id DESC").fetchone()
-        database.execute("UPDATE matches SET packed = ? WHERE id = ?", (packed[:34] + b"\xff" + packed[35:], row))
+        row, packed = database.execute("SELECT id, plays FROM matches ORDER BY id DESC").fetchone()
+        database.execute("UPDATE matches SET plays = ? WHERE id = ?", (packed[:34] + b"\xff" + packed[35:], row))
     chunks = training_data(tmp_path, rows=40)
     assert set(next(chunks).match) == {"1a"}
     with pytest.raises(InputError, match="match 1b"):

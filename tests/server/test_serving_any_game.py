@@ -105,6 +105,23 @@ def test_an_entrant_that_breaks_check_play_stops_neither_the_ladder_nor_the_fina
     assert float(rows[0]["mean_place"]) < float(rows[2]["mean_place"])
 
 
+def test_a_ladder_plays_on_after_a_reply_has_made_the_game_fail(tmp_path):
+    fails_once = f"""
+    def apply(self, plays):
+        if {{"pace": 9}} in plays.values() and not Path("{tmp_path}/failed").exists():
+            Path("{tmp_path}/failed").touch()
+            raise OverflowError
+"""
+    game = "from pathlib import Path" + RACE.replace("\n    def apply(self, plays):\n", fails_once)
+    server = serve(tmp_path, game, {"slow": racer(0), "wild": racer(9)}, "rules: {players: 3}\n")
+    try:
+        enter(server, "Ann", racer(6))
+        wait_for(lambda: "OverflowError" in (server.out / "arena.log").read_text())
+        enter(server, "Bob", racer(5))
+    finally:
+        server.stop()
+
+
 @pytest.mark.slow
 def test_the_dilemma_has_no_chance_and_is_ranked_by_score(tmp_path):
     server = serve(tmp_path, DILEMMA, {"mirror": prisoner("all(view['theirs'][-1:])")})
