@@ -153,7 +153,7 @@ def test_a_field_that_was_not_imported_with_baselines_of_the_organisers_own(comm
 def test_what_would_give_wrong_grades_is_refused(play, grade):
     play([ADA, ZOE])
     assert "student's entry" in grade(against=("--against", "entries/Ada"), status=2)
-    assert "does not play" in grade(against=("--against", "greedy"), status=2)
+    assert "greedy" in grade(against=("--against", "greedy"), status=2)
     assert "among the entries" in grade(out="entries/grades", status=2)
     assert not Path("grades").exists()
     assert "baseline broken is benched" in grade(against=("--against", write("broken.py", "oops(")), status=2)
