@@ -7,7 +7,9 @@ from typing import Any
 
 from arena.game.hosted import HostedGame
 from arena.game.json_session import JsonSession
+from arena.game.traits import has_method
 
+_FREE_FORM = "These plays are only examples. You may reply with any play of that form which the rules allow."
 _WIDTH = 110
 _FIELDS_SHOWN = 30
 _PLAYS_SHOWN = 8
@@ -20,7 +22,8 @@ def with_sample_turn(starter: str, game: HostedGame, comment: str) -> str:
     header, turn = _HEADER.match(starter), _early_turn(game)
     if not header or not turn:
         return starter
-    lines = "".join(f"{comment} {line}\n" for line in _described(turn))
+    words = _described(turn) + [_FREE_FORM] * has_method(type(game.rules), "check_play")
+    lines = "".join(f"{comment} {line}\n" for line in words)
     return f"{header[0]}\n{lines}\n{starter[header.end() :].lstrip()}"
 
 

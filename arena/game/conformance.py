@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterator
 from itertools import count
 from random import Random
@@ -15,11 +16,14 @@ from arena.game.game import Game
 from arena.game.hosted import HostedGame
 from arena.game.json_session import JsonSession
 from arena.game.session import Session, line_of
+from arena.game.slips import likely_slips
 from arena.game.traits import has_method, plays_on_after_a_forfeit
 from arena.game.values import from_numpy, json_of
 
 _OTHER_PLAYS_TRIED = 6
 _SVG = "http://www.w3.org/2000/svg"
+
+log = logging.getLogger(__name__)
 
 
 def check_hosted_game(game: HostedGame, matches: int) -> None:
@@ -29,6 +33,8 @@ def check_hosted_game(game: HostedGame, matches: int) -> None:
         for variant in {repr(each.options): each for each in variants}.values():
             for number in range(matches):
                 _Check(variant, number).run()
+        for slip in likely_slips(game.rules, matches):
+            log.warning("%s", slip)
 
 
 class _Check:

@@ -40,7 +40,7 @@ def _check_score(score: tuple[float, ...] | None, game: Game) -> None:
     if score is None:
         if game.max_lead is not None:
             raise ValueError("the class has a max_lead, so each outcome needs a score")
-        if is_ranked_by_score(game):
+        if game.ranked_by == "score" or (is_ranked_by_score(game) and sides != 2):
             raise ValueError("the game is ranked by score, so each outcome needs one: use Outcome.by_score")
         return
     if len(score) != sides or not all(isinstance(points, int | float) and math.isfinite(points) for points in score):

@@ -73,7 +73,7 @@ class Game:
 
     def seat_on_turn(self) -> int:
         """The seat that plays next. It is asked only while the match goes on."""
-        raise NotImplementedError("a game needs seat_on_turn(self)")
+        raise NotImplementedError("a game needs seat_on_turn(self). For seats_on_turn, subclass SimultaneousGame")
 
     def view(self, seat: int) -> dict[str, Any]:
         """All that this seat may know, as JSON."""

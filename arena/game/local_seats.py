@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import sys
 import time
@@ -286,7 +287,13 @@ def _echo(typed: str) -> None:
 def play_words(play: object) -> str:
     """A play for a person: its `name` if it has one, and otherwise its fields. `check_play` may give any JSON."""
     if not isinstance(play, dict) or not play:
-        return one_line(str(play))
+        return one_line(_value_words(play))
     if isinstance(play.get("name"), str) and play["name"].strip():
         return one_line(play["name"])
-    return one_line(", ".join(field if value is True else f"{field} {value}" for field, value in play.items()))
+    return one_line(
+        ", ".join(field if value is True else f"{field} {_value_words(value)}" for field, value in play.items())
+    )
+
+
+def _value_words(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -93,6 +93,8 @@ class SequentialTest:
         self.margin = margin
         self._bets = _Bets(_edge_of(margin))
         self._wins: list[float] = []
+        self.share = 0.5
+        """Of the wins so far, A's."""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -106,6 +108,7 @@ class SequentialTest:
         """Count a rotation in which A won from 0 to 2 out of 2, with a draw as half."""
         self._bets.add(wins - 1)
         self._wins.append(wins)
+        self.share += (wins / 2 - self.share) / len(self._wins)
 
     def estimate(self) -> tuple[float, float | None, float | None]:
         """A's Elo less B's and its 95% interval, with None for a side that the results leave open."""

@@ -58,7 +58,7 @@ def _record_sentence(review: Review, game: HostedGame) -> str:
     if game.side_count == 2:
         drawn = f" and drew {review.draws:,}" if review.draws else ""
         return f"{a.bot} won {a.wins:,}{drawn} of {matches}."
-    firsts = f"{a.bot} came first in {a.wins:,} of {matches}, and {b.bot} in {b.wins:,}"
+    firsts = f"{a.bot} came first alone in {a.wins:,} of {matches}, and {b.bot} in {b.wins:,}"
     return f"Copies of the two filled the {game.side_count} sides. {firsts}."
 
 

@@ -12,7 +12,7 @@ from arena.results import Results
 from arena.results.rows import Standing, by_place
 from arena.store.reader import Database
 from arena.store.records import LADDER
-from arena.text import count, figure, rank_range
+from arena.text import common_format, count, figure, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
 FORFEITS_IN_A_MARGIN = "A forfeit counts as the worst finish, in the culprit's margin alone."
@@ -154,13 +154,16 @@ def _record_columns(rows: Sequence[Standing], game: HostedGame) -> dict[str, Seq
     won = [f"{row.wins}/{row.matches}" for row in rows]
     if game.side_count == 2:
         return {"Won": won, "Drawn": [row.draws for row in rows]}
-    return {"Mean place": [figure(row.mean_place, ".2f") for row in rows], "Won": won}
+    scores = [None if game.is_ranked_by_score else row.mean_score for row in rows]
+    form = common_format(score for score in scores if score is not None)
+    places = [figure(row.mean_place, ".2f") for row in rows]
+    return {"Mean place": places, "Mean score": [figure(score, form) for score in scores], "Won": won}
 
 
 def _lesser(game: HostedGame) -> list[str]:
     """The columns that give way to the names, the least useful first."""
     if game.side_count > 2:
-        return ["Won", "Rank range"]
+        return ["Won", "Mean score", "Rank range"]
     margin = f"Margin/{game.storage.unit}"
     return ["Drawn", "Won"] if game.is_ranked_by_score else ["Rank range", margin, "Drawn"]
 
@@ -169,8 +172,10 @@ def _comparison(results: Results, first: Standing, second: Standing) -> str:
     if results.database.game.is_ranked_by_score:
         return _score_comparison(first, second)
     lead = Estimate(*results.ranking.difference(first.bot, second.bot))
-    drawn = f" and drew {first.draws:,}" if first.draws and results.database.game.side_count == 2 else ""
-    record = f"won {first.wins:,}{drawn} of {count(first.matches, 'match', 'matches')}"
+    drawn, matches = f" and drew {first.draws:,}" * bool(first.draws), count(first.matches, "match", "matches")
+    record = f"won {first.wins:,}{drawn} of {matches}"
+    if results.database.game.side_count > 2:
+        record = f"had a mean place of {first.mean_place:.2f} in {matches}"
     if lead.low is not None and lead.low > 0:
         return f"{first.bot} is stronger than {second.bot} by {lead.in_words}: it {record}."
     size = f", a lead of {lead.in_words}" if lead.is_known else ""

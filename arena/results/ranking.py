@@ -101,13 +101,18 @@ class Ranking:
     @cached_property
     def _surprise(self) -> float:
         """How far from its mean a rotation that has not come yet may be."""
+        is_adaptive = self._schedule == "adaptive" and self._game.side_count > 1
         # Without chance there is no rare deal to wait for, and bots that always play alike have exact scores.
-        is_settled = self._database.settings.can_repeat and self._schedule == "planned"
-        if is_settled and (seen := largest_deviation(self._tables)) is not None:
-            return seen
-        if self._game.max_lead:
+        may_be_exact = self._database.settings.can_repeat and not is_adaptive
+        if self._game.max_lead and not may_be_exact:
             return self._game.max_lead / self._game.side_count
-        return float(np.ptp(self._tables.scores[self._counts])) / 2
+        # A forfeit's score is no surprise for the bots that never forfeit.
+        played_out = self._counts & ~self.counted.faults.any(axis=2)
+        tables = self._tables._replace(counts=played_out) if played_out.any() else self._tables
+        seen = None if is_adaptive else largest_deviation(tables)
+        if seen or (may_be_exact and seen is not None):
+            return seen
+        return float(np.ptp(tables.scores[tables.counts])) / 2
 
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""
@@ -141,6 +146,8 @@ class Ranking:
         anchored = self._anchor and ratings[self._anchor[0]].group
         places = totals.by_bot(counted, counted.places.mean(axis=2) * self._counts, self._size)
         sittings = totals.by_bot(counted, self._counts.astype(float), self._size)
+        points = totals.by_bot(counted, self._tables.scores * self._counts, self._size)
+        has_points = self._game.side_count > 2 and not scores and counted.scores.any()
         own_faults, counted_faults = (
             np.bincount(table.teams.ravel(), table.faults.ravel(), self._size) for table in (self._stored, counted)
         )
@@ -168,6 +175,7 @@ class Ranking:
                     *knockout.get(bot.name, (None, None)),
                     float(places[bot.id] / sittings[bot.id]) if has_played else None,
                     *scores.get(bot.id, (None,) * 3),
+                    float(points[bot.id] / sittings[bot.id]) if has_played and has_points else None,
                 )
             )
 

@@ -34,6 +34,8 @@ class Standing(NamedTuple):
     """Its mean score and that mean's 95% interval, in a game that is ranked by score."""
     score_low: float | None = None
     score_high: float | None = None
+    mean_score: float | None = None
+    """The plain mean, in a game of more than two sides that has scores and is ranked by place."""
 
     @property
     def share(self) -> float:

@@ -156,7 +156,9 @@ def _assemble(game: HostedGame, ids: Ints, lineups: Ints, units: Ints, results: 
     np.add.at(forfeits, (rows, guilty, (teams[rows, guilty] == culprits[:, None]).argmax(axis=1)), 1)
     conceded, cut_short = np.zeros(teams.shape[:2]), np.zeros(teams.shape[:2], np.int8)
     if game.is_ranked_by_score:
-        _score_forfeits(game, scores, places, (rows, guilty, legs), is_cut_short > 0)
+        if sides == 2 and game.max_lead is None and not scores.any():  # the game names only a winner
+            scores = (places[:, ::-1] - places).astype(float)
+        _score_forfeits(game, scores, teams[:, :, 0], (rows, guilty, legs), is_cut_short > 0)
         units = np.full(len(ids), sides)
     elif game.has_margin:
         np.add.at(conceded, (rows, guilty), list(map(game.storage.forfeit_lead, scores[rows, 1 - guilty, legs])))
@@ -166,14 +168,22 @@ def _assemble(game: HostedGame, ids: Ints, lineups: Ints, units: Ints, results: 
 
 
 def _score_forfeits(
-    game: HostedGame, scores: Floats, places: NDArray[np.int8], cells: tuple[Ints, Ints, Ints], is_cut_short: Flags
+    game: HostedGame, scores: Floats, bots: Ints, cells: tuple[Ints, Ints, Ints], is_cut_short: Flags
 ) -> None:
-    """A game need not say what its worst score is, so a forfeit also gets no more than the worst that anyone got."""
-    rows, guilty, legs = cells
-    scores[cells] = worst = min(worst_score(game.rules), scores.min(initial=np.inf))
-    if game.has_margin:  # the rival of a match that has no score gets the largest lead
-        beaten = is_cut_short & (places[cells] == 2)
-        scores[rows[beaten], 1 - guilty[beaten], legs[beaten]] = worst + (game.max_lead or 0)
+    """A game need not say what its worst score is, so a forfeit also gets no more than the worst that anyone got.
+
+    A match that was cut short has no score. Its other sides get their own mean, so they neither gain nor lose by it.
+    """
+    rows, _, legs = cells
+    is_guilty, has_none = np.zeros(scores.shape, bool), np.zeros(scores.shape, bool)
+    is_guilty[cells] = has_none[rows[is_cut_short], :, legs[is_cut_short]] = True
+    worst = min(worst_score(game.rules), scores[~has_none].min(initial=np.inf))
+    if has_none.any():
+        owners, is_own = np.broadcast_to(bots[:, :, None], scores.shape), ~has_none & ~is_guilty
+        played, totals = (np.bincount(owners[is_own], each, bots.max() + 1) for each in (None, scores[is_own]))
+        unknown = scores[is_own].mean() if is_own.any() else worst + (game.max_lead or 1)
+        scores[has_none] = np.where(played > 0, totals / np.maximum(played, 1), unknown)[owners[has_none]]
+    scores[is_guilty] = worst
 
 
 def _columns(rows: Rows, width: int, kind: Any) -> NDArray[Any]:

@@ -118,10 +118,10 @@ class Director:
 
     def _count_game_failure(self, fixture: Fixture, failure: str | None) -> None:
         self._failures += 1
-        where = f"match {fixture.id}a ({self._names(fixture)})"
+        where = f"a match of {self._names(fixture)}"
         if self._order.needs_every_rotation or self._failures > _GAME_FAILURES_IN_A_ROW:
             raise GameError(f"{failure}\nPlay has stopped at {where}")
-        log.warning("%s\nThe rotation of %s is dropped, and play goes on", failure, where)
+        log.warning("%s\nThat was in %s. Its rotation is dropped, and play goes on", failure, where)
 
     def _names(self, fixture: Fixture) -> str:
         return ", ".join(dict.fromkeys(self._order.bots[bot].name for bot in fixture.lineup))

@@ -119,7 +119,7 @@ class Duel:
         elif self._game.has_margin:
             self.leads.append((float(table.leads(ours[0])[0]), int(table.units[0] + table.cut_short.sum())))
         for leg, match in enumerate(rotation.matches):
-            first = {lineup[(side + leg) % len(lineup)] for side, place in enumerate(match.places) if place == 1}
+            first = [lineup[(side + leg) % len(lineup)] for side, place in enumerate(match.places) if place == 1]
             self.draws += len(first) > 1
             self.wins.update(first if len(first) == 1 else ())
 
@@ -150,5 +150,5 @@ class Duel:
         name = one_line(self.sides[0].name, 20)
         if self.score_test:
             return f" at most; {name} leads by {self.score_test.estimate()[0]:+z.3g} a match"
-        share = (self.wins[self.sides[0].id] + self.draws / 2) / (self.wins.total() + self.draws)
-        return f" at most; {name} has {'scored' if self.draws else 'won'} {share:.1%}"
+        verb = "been ahead in" if self._game.side_count > 2 else "scored" if self.draws else "won"
+        return f" at most; {name} has {verb} {self.test.share:.1%}"

@@ -1,5 +1,8 @@
+import re
+
 import pytest
 from small_games import BRISCOLA, nim
+from wide_games import RACE
 
 from arena.errors import InputError
 from arena.game import GameError, check_game
@@ -136,3 +139,22 @@ def test_what_a_game_prints_stays_out_of_the_data(tmp_path, capsys):
 def test_a_game_can_be_tested_under_other_options(command, tmp_path):
     assert "sticks=5" in command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=5").stdout
     command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=-1", status=1)
+
+
+CHECKS_NOTHING = "def check_play(self, seat, reply):\n        return {}\n    def picture"
+SLIPS = {
+    "plays_are_public": ("has_chance = False", "has_chance = False; plays_public = False"),
+    "KeyError|TypeError": (PICTURE, CHECKS_NOTHING.format("reply")),
+    "should raise IllegalPlay": (PICTURE, CHECKS_NOTHING.format('{"take": (1, 2, 3)[reply["take"] - 1]}')),
+}
+
+
+@pytest.mark.parametrize("warning", SLIPS)
+def test_a_likely_slip_gets_a_warning(command, tmp_path, warning):
+    assert re.search(warning, command("games", nim(tmp_path, *SLIPS[warning])).stderr)
+
+
+@pytest.mark.parametrize(("attribute", "warns"), [("", True), ("min_score = -99", False)])
+def test_negative_scores_need_a_min_score(command, tmp_path, attribute, warns):
+    (tmp_path / "race.py").write_text(RACE.replace("[0] * len", "[-30] * len") + f"    {attribute}\n")
+    assert ("min_score" in command("games", tmp_path / "race.py").stderr) == warns

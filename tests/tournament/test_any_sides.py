@@ -9,9 +9,12 @@ import pytest
 from commands import standings
 from small_games import bot, race
 
+from arena.game.finding import find_game
 from arena.game.records import GameRecord
+from arena.referee.faults import Fault
 from arena.results import Results
-from arena.store.records import BotRecord, History, Settings
+from arena.store.records import BotRecord, Fixture, History, MatchRecord, Rotation, Settings
+from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.scheduler import Scheduler
 from tournaments import exported
 
@@ -94,6 +97,8 @@ def test_four_sides_from_the_first_match_to_the_standings(run, command, tmp_path
         ("slow", 3, 3, 0, 0),
         ("quitter", 4, 4, 0, 8),
     ]
+    own = [match["score"][match["seats"].index("fast")] for match in matches]
+    assert table["fast"]["mean_score"] == pytest.approx(fmean(own))
     command("verify", "out", "--game", "race.py")
     with Results("out", anonymous=True) as results:
         assert len(results.matches()) == results.completion.planned == 8
@@ -124,6 +129,13 @@ def test_a_solo_task_is_ranked_by_score_and_a_forfeit_gets_the_worst(run, tmp_pa
     assert table["fast"]["score_low"] < table["fast"]["score"] == pytest.approx(fmean(scores))
     assert table["quitter"]["score"] == min(match["score"][0] for match in matches if match["score"])
     assert table["quitter"]["wins"] == 0
+
+
+def test_one_bots_forfeits_widen_no_other_bots_interval(run, tmp_path):
+    flags, more = ["--matches", 6, "--option", "players=1"], "\n    min_score = -10_000\n"
+    run("fast", "slow", "quitter", more=more, flags=flags)
+    assert [(row["rank_low"], row["rank_high"]) for row in standings(tmp_path / "out").values()][-1] == (3, 3)
+    assert standings(tmp_path / "out")["fast"]["score_low"] > 0
 
 
 def test_the_score_ranks_and_decides_a_duel_though_the_other_bot_wins_more_often(run, tmp_path):
@@ -163,3 +175,23 @@ def test_a_game_that_does_not_repeat_is_replayed_from_its_stored_pictures(run, c
     assert str(first["score"]) in command("replay", "out", "1a", "--game", "race.py").stdout
     assert "Verified 0 matches" in command("verify", "out", "--game", "race.py").stdout
     assert "stored_frames" not in first
+
+
+def test_a_match_without_a_score_neither_helps_nor_hurts_the_rival(tmp_path):
+    """Release 1.1 ended a match at a forfeit, whatever its stakes."""
+    file = race(tmp_path, more="\n    stakes_vary = True\n    max_lead = 30\n")
+    game = find_game(str(file)).configured(None, {"players": "2"})
+    played, cut_short = (
+        MatchRecord((1, 2), (110, 90), "", b"", ()),
+        MatchRecord((2, 1), None, "forfeit", b"", (Fault(0, "crash", "", "", "{}"),)),
+    )
+    table = ResultTable.of([Rotation(Fixture(1, (1, 2), 0, 1), (played, cut_short), 1)], game)
+    assert table.scores[0, 0] == 220 and table.scores[0, 1] <= 180
+
+
+def test_where_stakes_vary_a_game_may_name_only_the_winner(run, command, tmp_path):
+    game = "Outcome.by_score(*self.totals)", "Outcome(winner=int(self.totals[1] > self.totals[0]))"
+    flags = ["--matches", 4, "--option", "players=2", "--option", "dice=1"]
+    run("fast", "slow", game=game, more="\n    stakes_vary = True\n", flags=flags)
+    assert [(name, row["score"]) for name, row in standings(tmp_path / "out").items()] == [("fast", 1), ("slow", -1)]
+    command("verify", "out", "--game", "race.py")
