@@ -29,7 +29,7 @@ class ResultTable(NamedTuple):
     scores: Floats
     """By row and team: the sum over the legs. Where the score ranks the bots, a forfeit gets the worst."""
     conceded: Floats
-    """By row and team: the lead that it gave away in matches that its forfeits cut short."""
+    """By row and team: the lead that its forfeits gave away, beyond the scores."""
     cut_short: NDArray[np.int8]
     """By row and team: how many those were."""
     faults: NDArray[np.int16]
@@ -160,6 +160,9 @@ def _assemble(game: HostedGame, ids: Ints, lineups: Ints, units: Ints, results: 
             scores = (places[:, ::-1] - places).astype(float)
         _score_forfeits(game, scores, teams[:, :, 0], (rows, guilty, legs), is_cut_short > 0)
         units = np.full(len(ids), sides)
+        if game.has_margin:  # in the culprit's margin, a forfeit is still the largest loss
+            behind = scores[rows, 1 - guilty, legs] - scores[rows, guilty, legs]
+            np.add.at(conceded, (rows, guilty), np.maximum((game.max_lead or 0) - behind, 0))
     elif game.has_margin:
         np.add.at(conceded, (rows, guilty), list(map(game.storage.forfeit_lead, scores[rows, 1 - guilty, legs])))
         np.add.at(cut_short, (rows, guilty), 1)

@@ -23,8 +23,12 @@ CORRECTED = {
     ("server", "Ann"): {"elo": 1054.42, "high": 1592.01},
     ("server", "random"): {"elo": 1054.42, "high": 1545.58},
 }
-# It ranked by Elo where the stakes vary.
-CORRECTED |= {("stakes", "first"): {"rank": 2}, ("stakes", "wobbly"): {"rank": 3}}
+# It ranked by Elo where the stakes vary, and gave the largest lead for each of wobbly's forfeits.
+CORRECTED |= {
+    ("stakes", "random"): {"margin": 1.43, "margin_low": -3.12, "margin_high": 5.97},
+    ("stakes", "first"): {"rank": 2, "margin": -0.43, "margin_low": -5.35, "margin_high": 4.49},
+    ("stakes", "wobbly"): {"rank": 3},
+}
 
 
 def unpacked(name, folder):
