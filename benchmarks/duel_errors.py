@@ -16,6 +16,7 @@ from arena.store.records import BotRecord, Fixture, MatchRecord, Rotation
 from arena.tournament.duel import Duel, DuelVerdict
 
 DUELS = 2000
+DUELS_WITH_A_QUITTER = 400  # these go through the whole of a duel's bookkeeping, which is slower
 CAP = 20_000
 BATCH = 50
 CASES = [(elo, coupling, 0.0) for elo in (0, 20) for coupling in (-0.95, -0.3, 1.0)]
@@ -58,13 +59,14 @@ def duel_with_a_quitter(wins: list[float], quitting: float, random: np.random.Ge
     return contest.outcome
 
 
-def print_quitters(random: np.random.Generator) -> None:
+def print_quitters() -> None:
+    random, duels = np.random.default_rng(2), DUELS_WITH_A_QUITTER
     print("\n| A's true lead | Losses that A quits | Stronger | Equal | Weaker | Forfeits |\n" + "|---" * 6 + "|")
     for elo, quitting in QUITTERS:
         chance = win_chance(np.full(CAP // 2, float(elo)))
-        duels = (duel_with_a_quitter(pair_wins(chance, -0.3, random).tolist(), quitting, random) for _ in range(DUELS))
-        verdicts: Counter[str] = Counter(duels)
-        shares = " | ".join(f"{verdicts[each] / DUELS:.1%}" for each in ("stronger", "equal", "weaker", "forfeits"))
+        wins = (pair_wins(chance, -0.3, random).tolist() for _ in range(duels))
+        verdicts: Counter[str] = Counter(duel_with_a_quitter(each, quitting, random) for each in wins)
+        shares = " | ".join(f"{verdicts[each] / duels:.1%}" for each in ("stronger", "equal", "weaker", "forfeits"))
         print(f"| {elo} | {quitting:.0%} | {shares} |", flush=True)
 
 
@@ -90,7 +92,7 @@ def main() -> None:
         case = f"{elo} | {coupling:g} | {draws:.0%}"
         print(f"| {case} | {shares} | {median:,.0f} | {most:,.0f} | {covered:.1%} |", flush=True)
     print(f"\nDuels changed by batches arriving out of order: {changed} of {len(CASES) * DUELS // 20:,}")
-    print_quitters(random)
+    print_quitters()
 
 
 if __name__ == "__main__":
