@@ -62,7 +62,8 @@ def text_in(kind, data):
 def text_of(page):
     """With its packed parts decoded, since base64 hides a name that is there and can spell one that is not."""
     text = re.sub(r"data:([^;,]+);base64,([\w+/=\s]+)", lambda found: text_in(*found.groups()), page.read_text())
-    text = re.sub(r'(?<="exported":")[^"]+', lambda data: zlib.decompress(base64.b64decode(data[0])).decode(), text)
+    compressed = r'(?<=")e[AFJN][A-Za-z0-9+/=]{20,}(?=")'  # a match's export, or its pictures
+    text = re.sub(compressed, lambda data: zlib.decompress(base64.b64decode(data[0])).decode(), text)
     return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text))
 
 

@@ -121,7 +121,7 @@ def test_open_files_stay_flat_over_crashes():
         ]
         counts = []
         for _ in range(6):
-            assert all(match.fault for match in player.play(batch((1, 2, 1, 2))).pairs[0].matches)
+            assert all(match.fault for match in player.play(batch((1, 2, 1, 2))).rotations[0].matches)
             counts.append(psutil.Process().num_fds() + supervisor.num_fds() + len(supervisor.children()))
     assert max(counts[3:]) <= max(counts[:3])
 
