@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _HARMLESS = "\n\t\u200c\u200d"  # the joiners are part of Persian names and of emoji
 
@@ -66,6 +66,12 @@ def common_format(values: Iterable[float]) -> str:
     """
     largest = max(map(abs, values), default=0) or 100
     return f"z.{min(max(2 - math.floor(math.log10(largest)), 0), 6)}f"
+
+
+def figures(values: Sequence[float | None]) -> list[str]:
+    """For a column, in their `common_format`."""
+    form = common_format(value for value in values if value is not None)
+    return [figure(value, form) for value in values]
 
 
 def score_text(first: float, second: float) -> str:

@@ -12,7 +12,7 @@ from arena.results import Results
 from arena.results.rows import Standing, by_place
 from arena.store.reader import Database
 from arena.store.records import LADDER
-from arena.text import common_format, count, figure, rank_range
+from arena.text import count, figure, figures, rank_range
 
 UNPROTECTED = "Warning: these bots ran without the sandbox, so a bot could have read the cards or altered the results."
 FORFEITS_IN_A_MARGIN = "A forfeit counts as the worst finish, in the culprit's margin alone."
@@ -154,10 +154,8 @@ def _record_columns(rows: Sequence[Standing], game: HostedGame) -> dict[str, Seq
     won = [f"{row.wins}/{row.matches}" for row in rows]
     if game.side_count == 2:
         return {"Won": won, "Drawn": [row.draws for row in rows]}
-    scores = [None if game.is_ranked_by_score else row.mean_score for row in rows]
-    form = common_format(score for score in scores if score is not None)
     places = [figure(row.mean_place, ".2f") for row in rows]
-    return {"Mean place": places, "Mean score": [figure(score, form) for score in scores], "Won": won}
+    return {"Mean place": places, "Mean score": figures([row.mean_score for row in rows]), "Won": won}
 
 
 def _lesser(game: HostedGame) -> list[str]:

@@ -13,7 +13,7 @@ from arena.results import Results
 from arena.results.aliases import Alias
 from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime
 from arena.results.rows import Checkpoint, HeadToHead, Partnership
-from arena.text import common_format, figure, one_line
+from arena.text import figure, figures, one_line
 from arena.units import show_duration
 
 TWO_OPPONENTS = "Each match counts against both opponents, so a bot's records add up to twice its matches."
@@ -59,9 +59,7 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
 
 
 def _scores(rows: Sequence[HeadToHead | Partnership]) -> list[str]:
-    scores = [row.score if isinstance(row, HeadToHead) else None for row in rows]
-    form = common_format(score for score in scores if score is not None)
-    return [figure(score, form) for score in scores]
+    return figures([row.score if isinstance(row, HeadToHead) else None for row in rows])
 
 
 def _grid(rows: Sequence[HeadToHead], bots: Sequence[str]) -> dict[str, Sequence[object]]:

@@ -146,8 +146,8 @@ class Ranking:
         anchored = self._anchor and ratings[self._anchor[0]].group
         places = totals.by_bot(counted, counted.places.mean(axis=2) * self._counts, self._size)
         sittings = totals.by_bot(counted, self._counts.astype(float), self._size)
-        points = totals.by_bot(counted, self._tables.scores * self._counts, self._size)
         has_points = self._game.side_count > 2 and not scores and counted.scores.any()
+        points = totals.by_bot(counted, self._tables.scores * self._counts, self._size) if has_points else None
         own_faults, counted_faults = (
             np.bincount(table.teams.ravel(), table.faults.ravel(), self._size) for table in (self._stored, counted)
         )
@@ -175,7 +175,7 @@ class Ranking:
                     *knockout.get(bot.name, (None, None)),
                     float(places[bot.id] / sittings[bot.id]) if has_played else None,
                     *scores.get(bot.id, (None,) * 3),
-                    float(points[bot.id] / sittings[bot.id]) if has_played and has_points else None,
+                    float(points[bot.id] / sittings[bot.id]) if has_played and points is not None else None,
                 )
             )
 
