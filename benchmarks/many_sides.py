@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.ratings.elo import Schedule, rate
 from arena.ratings.matchups import Floats, Ints
-from arena.ratings.scores import Tables, largest_deviation, mean_scores
+from arena.ratings.scores import Tables, mean_scores, surprise_of
 from arena.ratings.sequential import ScoreTest
 from arena.ratings.simulation import compared, finish, holds
 
@@ -54,7 +54,7 @@ def score_coverage(sides: int, bots: int, rotations: int, noise: Noise, max_lead
         scores = skill[tables] - rivals / 2 + noise(random, tables.size * sides).reshape(*tables.shape, -1).mean(axis=2)
         truth = skill - (sides > 1) * (skill.sum() - skill) / (bots - 1) / 2
         played = Tables(tables, scores, np.ones(tables.shape, bool))
-        surprise = max_lead / sides if max_lead else largest_deviation(played) or float(np.ptp(scores)) / 2
+        surprise = surprise_of(played, ~played.counts, max_lead)
         found = mean_scores(played, surprise, range(bots))
         covered += [score.low <= truth[bot] <= score.high for bot, score in found.items()]
     return float(np.mean(covered))

@@ -11,7 +11,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.ratings.margins import margin_interval, win_rate_interval
 from arena.ratings.matchups import Flags, Floats
-from arena.ratings.scores import Score, Tables, mean_scores
+from arena.ratings.scores import Score, Tables, mean_scores, surprise_of
 from arena.results import totals
 from arena.store.reader import Database
 from arena.store.records import BotRecord, Rotation, StoredMatch
@@ -56,6 +56,7 @@ class Gauntlet:
 
     def __init__(self, database: Database, baselines: Sequence[BotRecord], matches: int) -> None:
         self._game, self._baselines = database.game, baselines
+        self._can_repeat = database.settings.can_repeat
         stored = database.result_table()
         self._units = dict(zip(stored.ids.tolist(), stored.units.tolist(), strict=True))
         self._repeats = stored.ids[stored.is_repeat]
@@ -145,10 +146,10 @@ class Gauntlet:
         return table._replace(is_repeat=np.isin(table.ids, self._repeats))
 
     def _score(self, table: ResultTable, bot: BotRecord) -> Score:
-        sides, max_lead = self._game.side_count, self._game.max_lead
-        means = table.scores / sides
-        surprise = max_lead / sides if max_lead else float(np.ptp(means)) / 2
-        return mean_scores(Tables(table.teams[:, :, 0], means, table.has_only([bot.id])), surprise)[bot.id]
+        bots = table.teams[:, :, 0]
+        tables = Tables(bots, table.scores / self._game.side_count, np.ones(bots.shape, bool))
+        surprise = surprise_of(tables, table.faults.any(axis=2), self._game.max_lead, can_repeat=self._can_repeat)
+        return mean_scores(tables._replace(counts=table.has_only([bot.id])), surprise)[bot.id]
 
 
 def _with_scores(performance: Performance, own: Score | None, baseline: Score | None) -> Performance:

@@ -32,7 +32,36 @@ class Tables(NamedTuple):
     """Whether that score counts."""
 
 
-def largest_deviation(tables: Tables) -> float | None:
+def surprise_of(
+    tables: Tables,
+    forfeits: Flags,
+    max_lead: float | None,
+    *,
+    can_repeat: bool = False,
+    is_adaptive: bool = False,
+) -> float:
+    """How far from its mean a rotation that has not come yet may be, for `mean_scores`.
+
+    `forfeits` marks the scores that hold one. `can_repeat` is for play without chance, and `is_adaptive` for results
+    that chose who met whom.
+    """
+    sides = tables.bots.shape[1]
+    is_adaptive = is_adaptive and sides > 1
+    # Without chance there is no rare deal to wait for, and bots that always play alike have exact scores.
+    may_be_exact = can_repeat and not is_adaptive
+    if max_lead and not may_be_exact:
+        return max_lead / sides
+    # A forfeit's score is no surprise for the bots that never forfeit.
+    played_out = tables.counts & ~forfeits
+    if played_out.any():
+        tables = tables._replace(counts=played_out)
+    seen = None if is_adaptive else _largest_deviation(tables)
+    if seen or (may_be_exact and seen is not None):
+        return seen
+    return float(np.ptp(tables.scores[tables.counts])) / 2
+
+
+def _largest_deviation(tables: Tables) -> float | None:
     """The furthest that a bot's score was from its mean at that table. None if no table was played twice."""
     numbers = _table_numbers(tables)
     if numbers.max() + 1 == len(numbers):

@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.ratings.elo import MEAN, Fitted, Rating, Schedule
 from arena.ratings.margins import margin_interval, win_rate_interval
 from arena.ratings.matchups import Ints
-from arena.ratings.scores import Score, Tables, largest_deviation, mean_scores
+from arena.ratings.scores import Score, Tables, mean_scores, surprise_of
 from arena.results import totals
 from arena.results.privacy import without_paths
 from arena.results.rounds import knockout_places, rounds_of
@@ -100,19 +100,13 @@ class Ranking:
 
     @cached_property
     def _surprise(self) -> float:
-        """How far from its mean a rotation that has not come yet may be."""
-        is_adaptive = self._schedule == "adaptive" and self._game.side_count > 1
-        # Without chance there is no rare deal to wait for, and bots that always play alike have exact scores.
-        may_be_exact = self._database.settings.can_repeat and not is_adaptive
-        if self._game.max_lead and not may_be_exact:
-            return self._game.max_lead / self._game.side_count
-        # A forfeit's score is no surprise for the bots that never forfeit.
-        played_out = self._counts & ~self.counted.faults.any(axis=2)
-        tables = self._tables._replace(counts=played_out) if played_out.any() else self._tables
-        seen = None if is_adaptive else largest_deviation(tables)
-        if seen or (may_be_exact and seen is not None):
-            return seen
-        return float(np.ptp(tables.scores[tables.counts])) / 2
+        return surprise_of(
+            self._tables,
+            self.counted.faults.any(axis=2),
+            self._game.max_lead,
+            can_repeat=self._database.settings.can_repeat,
+            is_adaptive=self._schedule == "adaptive",
+        )
 
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""
