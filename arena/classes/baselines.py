@@ -3,6 +3,8 @@
 import hmac
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from arena.entrants.names import distinct_names
 from arena.entrants.sources import Source, find_bot
 from arena.errors import InputError
 from arena.game.hosted import HostedGame
+from arena.store.reader import Database
 from arena.store.records import Settings
 from arena.tournament.config import Config, whole_rotations, with_flags
 
@@ -52,12 +55,14 @@ def name_in_gauntlet(entry: Entry, baselines: Sequence[str]) -> str:
 
 
 def gauntlet_config(
-    settings: Settings, game: HostedGame, entries: Sequence[Entry], baselines: dict[str, Source], **flags: Any
+    settings: Settings,
+    game: HostedGame,
+    entries: Sequence[Entry],
+    baselines: dict[str, Source],
+    folder: Path,
+    **flags: Any,
 ) -> Config:
-    """Under the tournament's rules and limits.
-
-    The seed follows from the tournament's, so grading again gives the same matches, but none of the tournament's own.
-    """
+    """Under the tournament's rules and limits. `folder` is for its results."""
     names = [name_in_gauntlet(entry, list(baselines)) for entry in entries]
     sources = [
         Source(entry.path, name, entry.args, name, from_pattern=True)
@@ -73,6 +78,21 @@ def gauntlet_config(
         game=game,
         opening=settings.opening,
         limits=settings.limits,
-        seed=hmac.digest(settings.seed.encode(), b"grade", "sha256")[:16].hex(),
+        seed=_seed(settings, folder),
     )
     return with_flags(config, **flags)
+
+
+def _seed(settings: Settings, folder: Path) -> str:
+    """It follows from the tournament's, so grading again gives the same matches, but none of the tournament's own.
+
+    Grades that began on a server's ladder go on with their matches when the ranks come from its final.
+    """
+    own, ladders = (
+        hmac.digest(seed.encode(), b"grade", "sha256")[:16].hex()
+        for seed in (settings.seed, settings.alias_seed or settings.seed)
+    )
+    with suppress(InputError), Database.open(folder) as earlier:  # there is none, or the run says what is wrong
+        if earlier.settings.seed == own:
+            return own
+    return ladders

@@ -1,198 +1,251 @@
-"""A platform's own list of a class, which has what its download lacks: full names, lateness, and the absent."""
+"""A list of a class: which column is which, and who is in it."""
 
-import csv
-import io
 import logging
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
-from functools import cache
-from itertools import islice, product
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classes.platforms import PLATFORMS, Download, HandIn
+from arena.classes.headings import NAME_ROLES, ROLES, columns_by_heading, is_canvas_gradebook, is_known, known_headings
+from arena.classes.names import squashed, tidy, words
+from arena.classes.platforms.canvas import TEST_STUDENT
+from arena.classes.platforms.moodle import participant_number
+from arena.classes.spreadsheet import TOP_ROWS, Row, read_sheets
 from arena.errors import InputError
-from arena.text import one_line
-from arena.units import show_size
+from arena.text import first_few, one_line, suggestion
 
-MAX_SIZE = 20 << 20
-MAX_ROWS = 20_000
-"""More than a class may have students, since a list can also have empty rows, and a row for each member of a team."""
-_MAX_ROW_LENGTH = 1 << 20
-_TOP_ROWS = 100
-_TOP_SIZE = 1 << 18
-"""The headings must be within this many rows and bytes of the start."""
-_SEPARATORS = ",;\t"
-_DETAILS = {"group", "status", "github_username", "submission_timestamp"}
-"""The columns that are read besides the id and the name."""
+_SUMMARY_ROWS = ("total", "totals", "grandtotal", "subtotal", "average", "overallaverage")
+_HASHED_LOGIN = re.compile(r"[0-9a-f]{40}")
 
 log = logging.getLogger(__name__)
 
 
-class _Columns(NamedTuple):
-    key: str
-    name: tuple[str, ...]
-    where: str
-    """What the platform calls the file."""
+class Listed(NamedTuple):
+    """One person's row."""
+
+    line: int
+    name: str
+    id: str
+    email: str
+    group: str
+    status: str
 
 
-_COLUMNS = {
-    "moodle": _Columns("identifier", ("full name",), "grading worksheet"),
-    "canvas": _Columns("id", ("student",), "gradebook export"),
-    "blackboard": _Columns("username", ("first name", "last name"), "Grade Center download"),
-    "github": _Columns("student_repository_name", ("roster_identifier",), "grades download"),
-}
-_PLAIN = [
-    _Columns(key or names[0], names, "")
-    for key in ("student_id", "student id", "id", None)
-    for names in (("name",), ("student",), ("full name",), ("first name", "last name"))
-]
+@dataclass
+class ClassList:
+    file: Path
+    headings: list[str]
+    rows: list[Row]
+    """Those under the headings, each with a cell for every heading."""
+    columns: dict[str, int]
+    """By role."""
+    chosen: Mapping[str, str]
+    """The headings that the user gave, by role. An empty one says that no column has that role."""
+    id_prefix: str = ""
+    """The word before each number in Moodle's worksheet, in a language that is not known here."""
 
+    def cells(self, column: int | None) -> list[str]:
+        """Of one column, without the empty ones."""
+        return [] if column is None else [cell for row in self.rows if (cell := tidy(row.cells[column]))]
 
-def with_class_list(download: Download, file: Path) -> Download:
-    """Each listed student is matched by id. One who is not in the download gets a submission without files."""
-    if download.platform not in _COLUMNS:
-        raise InputError("--class-list needs a platform's own download, which has the students' ids")
-    columns = _COLUMNS[download.platform]
-    by_key = {each.key.casefold(): each for each in download.submissions}
-    groups = {each.student: each for each in download.submissions}
-    names: dict[str, list[str]] = defaultdict(list)
-    is_matched = False
-    for line, row in _rows(file, download.platform):
-        key = row[columns.key].rpartition(" ")[2]  # Moodle writes "Participant 17"
-        name = " ".join(row[column] for column in columns.name).strip()
-        if download.platform == "moodle" and row.get("group"):
-            if not (submission := groups.get(row["group"].replace("_", " "))):
-                log.warning("%s's group, %s, is not in the download", one_line(name), one_line(row["group"]))
+    @property
+    def is_worksheet(self) -> bool:
+        """Whether it is Moodle's."""
+        column = self.columns.get("id")
+        if column is None:
+            return False
+        is_numbered = bool(self.id_prefix) or any(map(participant_number, self.cells(column)))
+        return is_numbered or squashed(self.headings[column]) == "identifier"
+
+    @property
+    def is_from_canvas(self) -> bool:
+        """Whether it is the gradebook's export, or that of a set of groups."""
+        return is_canvas_gradebook(self.headings) or "canvasuserid" in map(squashed, self.headings)
+
+    def free_columns(self) -> list[int]:
+        """Those that hold something, and have no role yet."""
+        used = set(self.columns.values())
+        return [column for column in range(len(self.headings)) if column not in used and self.cells(column)]
+
+    def question(self, lacks: str, role: str) -> InputError:
+        return InputError(
+            f"{self.file} has the columns {first_few(self._quoted(range(len(self.headings))), 30)}. Which one has "
+            f"{lacks}? Say so with --column {role}=HEADING, or give it a first row of headings if it has none"
+        )
+
+    def people(self) -> list[Listed]:
+        """It says which columns it reads, and which rows it takes for nobody."""
+        name_columns = self._name_columns()
+        self._tell_columns(name_columns)
+        people: list[Listed] = []
+        names: dict[str, str] = {}
+        for row in self.rows:
+            name = tidy(" ".join(_without_formula(row.cells[column]) for column in name_columns))
+            details = (self._cell(row, role) for role in ("email", "group", "status"))
+            person = Listed(row.line, name, self._id(row), *details)
+            if self._is_nobody(person, row):
                 continue
+            if person.id and names.setdefault(person.id, name) != name:
+                both = f"{one_line(names[person.id])} and {one_line(name)}"
+                raise InputError(f"{self.file}, line {row.line}: {both} both have the id {one_line(person.id)}")
+            people.append(person)
+        if not people:
+            raise InputError(f"{self.file} lists nobody under its headings")
+        return people
+
+    def _cell(self, row: Row, role: str) -> str:
+        return tidy(row.cells[self.columns[role]]) if role in self.columns else ""
+
+    def _id(self, row: Row) -> str:
+        cell = _without_formula(self._cell(row, "id")).removeprefix("#")  # Brightspace puts that before an id
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
+            raise InputError(
+                f"{self.file}, line {row.line}: a spreadsheet has rounded the id to {cell}: export it again"
+            )
+        return participant_number(cell) or cell.removeprefix(self.id_prefix)
+
+    def _name_columns(self) -> list[int]:
+        """Beside `Surname`, the column `Name` may hold the whole name or only the rest of it."""
+        columns = {role: self.columns[role] for role in NAME_ROLES if role in self.columns}
+        parts = [column for role, column in columns.items() if role in ("first", "last")]
+        if "name" in columns and all(
+            set(words(row.cells[part])) <= set(words(row.cells[columns["name"]])) for part in parts for row in self.rows
+        ):
+            return [columns["name"]]
+        if len(parts) == 2:
+            columns.pop("name", None)
+        return list(columns.values())
+
+    def _tell_columns(self, name_columns: list[int]) -> None:
+        read = {"names": name_columns}
+        for role, what in (("id", "ids"), ("email", "addresses"), ("group", "groups"), ("status", "statuses")):
+            read[what] = [self.columns[role]] if role in self.columns else []
+        used = {column for columns in read.values() for column in columns}
+        others = [column for column in range(len(self.headings)) if column not in used and self.cells(column)]
+        told = ", ".join(f"{what} from {' and '.join(self._quoted(each))}" for what, each in read.items() if each)
+        log.warning("%s: %s.%s", self.file, told, f" Not read: {first_few(self._quoted(others), 12)}." * bool(others))
+
+    def _quoted(self, columns: Sequence[int]) -> list[str]:
+        return [f"'{one_line(self.headings[column], 40)}'" for column in columns]
+
+    def _is_nobody(self, person: Listed, row: Row) -> bool:
+        name = squashed(person.name)
+        if is_canvas_gradebook(self.headings):
+            if not person.id and name in ("", "pointspossible"):
+                return True
+            # Canvas translates its test student's name, but always lists them last, with a hash as their login.
+            is_hashed = [
+                any(map(_HASHED_LOGIN.fullmatch, each.cells)) for each in (self.rows[0], self.rows[-2:][0], row)
+            ]
+            is_nobody = name in TEST_STUDENT or (row is self.rows[-1] and is_hashed == [False, False, True])
         else:
-            login = row.get("github_username") or key
-            submission = by_key.setdefault(key.casefold(), HandIn(key, login, login, is_in_download=False))
-            if name and name not in names[submission.key]:
-                names[submission.key].append(name)  # a team on GitHub has a row for each member
-                submission.student, submission.is_in_class_list = " & ".join(names[submission.key]), True
-        is_matched |= submission.is_in_download
-        if download.platform == "moodle" and submission.is_in_download and row.get("status"):
-            if submission.files and row["status"].startswith("No submission"):
-                log.warning("%s is older than %s's work, so download it again for the lateness", file, one_line(name))
-            else:
-                submission.late = bool(re.search(r"\blate\b", row["status"]))
-        if time := row.get("submission_timestamp"):
-            submission.time = _utc_time(time, f"{file}, line {line}")
-    if not is_matched:
-        raise InputError(f"nobody in {file} is in the download: is it of another course or assignment?")
-    return download._replace(submissions=list(by_key.values()))
+            is_nobody = name in _SUMMARY_ROWS or not (name or person.id)
+        if is_nobody:
+            shown = one_line(" ".join(row.cells), 60)
+            log.warning("%s, line %s is no student, so it is left out: %s", self.file, row.line, shown)
+        return is_nobody
 
 
-def names_and_ids(file: Path) -> list[tuple[str, str | None]]:
-    """The students in a platform's list, or in a plain one with the column `name` and perhaps `student_id`."""
-    kinds = [*_COLUMNS.values(), *_PLAIN]
-    rows = _rows_under(file, kinds, "the column 'name', beside 'student_id' if it has ids: give it those headings")
-    students = []
-    for line, columns, row in rows:
-        name, key = " ".join(row[column] for column in columns.name).strip(), row[columns.key]
-        if key and not name:
-            raise InputError(f"{file}, line {line}: the student {one_line(key)} has no name")
-        if name and (key or columns in _PLAIN):
-            has_id = columns.key not in columns.name
-            students.append((name, key.removeprefix("Participant ") or None if has_id else None))
-    return students
+def read_class_list(file: Path, chosen: Mapping[str, str]) -> ClassList:
+    """`chosen` gives the headings of columns by their roles, where those are not plain from the list."""
+    for role in chosen.keys() - set(ROLES):
+        raise InputError(f"--column: '{one_line(role)}' is no kind of column: {suggestion(role, ROLES)}")
+    rows = _sheet_with_the_list(file, chosen)
+    top = max(range(min(len(rows), TOP_ROWS)), key=lambda place: _likeness_to_headings(rows[place], chosen))
+    headings = [tidy(cell) for cell in rows[top].cells]
+    while not headings[-1]:
+        headings.pop()
+    table = ClassList(file, headings, list(_under(file, headings, rows[top + 1 :])), {}, chosen)
+    named = {role: _column_called(table, heading) for role, heading in chosen.items() if heading}
+    found = columns_by_heading(headings)
+    table.columns = {role: at for role, at in found.items() if role not in chosen and at not in named.values()} | named
+    return table
 
 
-def _rows(file: Path, platform: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row that has an id, with its line."""
-    columns = _COLUMNS[platform]
-    lacking = (
-        f"the columns {' and '.join(map(repr, sorted({columns.key, *columns.name})))}: "
-        f"give the {columns.where} of {PLATFORMS[platform]}, in English and as CSV"
-    )
-    return ((line, row) for line, _, row in _rows_under(file, [columns], lacking) if row[columns.key])
+def _sheet_with_the_list(file: Path, chosen: Mapping[str, str]) -> list[Row]:
+    sheets = {title: rows for title, rows in read_sheets(file).items() if rows}
+    if not sheets:
+        raise InputError(f"{file} is empty")
+    likeness = {
+        title: max(_likeness_to_headings(row, chosen) for row in rows[:TOP_ROWS]) for title, rows in sheets.items()
+    }
+    best = [title for title in sheets if likeness[title] == max(likeness.values())]
+    if len(best) > 1:
+        raise InputError(
+            f"{file} has a list on each of the sheets {first_few(best)}: put them on one, or save one as CSV"
+        )
+    if others := [title for title in sheets if title not in best]:
+        log.warning("%s: the sheet '%s' is read, and not %s", file, one_line(best[0]), first_few(others))
+    return sheets[best[0]]
 
 
-def _rows_under(file: Path, kinds: Sequence[_Columns], lacking: str) -> Iterator[tuple[int, _Columns, dict[str, str]]]:
-    """The rows below the headings of the first kind that the file has. Anything above those is passed over."""
-    content = _read(file)
-    columns, separator, place, headings = _find_headings(file, content, kinds, lacking)
-    wanted = {columns.key, *columns.name, *_DETAILS}
-    places = {heading: index for index, heading in enumerate(headings) if heading in wanted}
-    for line, row in islice(_parse(file, content, separator), place + 1, None):
-        if columns in _PLAIN and "".join(row[len(headings) :]).strip():
+def _likeness_to_headings(row: Row, chosen: Mapping[str, str]) -> tuple[int, int]:
+    """In an unknown language, the first of the fullest rows wins. One known word in a full row may be chance."""
+    filled = [cell for cell in row.cells if cell.strip()]
+    known = known_headings(filled, chosen)
+    return known if known > 1 or len(filled) <= 2 * known else 0, len(filled)
+
+
+def _under(file: Path, headings: list[str], rows: list[Row]) -> Iterator[Row]:
+    width = len(headings)
+    for line, cells in rows:
+        if "".join(cells[width:]).strip():
             raise InputError(
                 f"{file}, line {line}: it has more cells than there are headings: put quotes around a name with a comma"
             )
-        cells = {heading: _tidy(row[index]) if index < len(row) else "" for heading, index in places.items()}
-        if cells[columns.key].lower() != columns.key:
-            yield line, columns, cells
+        if [tidy(cell) for cell in cells[:width]] != headings:  # two lists may have been joined
+            yield Row(line, cells[:width] + [""] * (width - len(cells)))
 
 
-def _find_headings(
-    file: Path, content: bytes, kinds: Sequence[_Columns], lacking: str
-) -> tuple[_Columns, str, int, list[str]]:
-    """The kind of list, its separator, the number of rows above its headings, and those in lower case."""
-    top = content[:_TOP_SIZE]
-    if len(content) > _TOP_SIZE:
-        top = top[: max(top.rfind(b"\n"), top.rfind(b"\r")) + 1]  # whole lines, so that no character is cut in two
-
-    @cache
-    def top_rows(separator: str) -> list[list[str]]:
-        rows = islice(_parse(file, top, separator), _TOP_ROWS)
-        return [[_tidy(cell).lower() for cell in row] for _, row in rows]
-
-    for columns, separator in product(kinds, _SEPARATORS):
-        for place, row in enumerate(top_rows(separator)):
-            if {columns.key, *columns.name}.issubset(row):
-                return columns, separator, place, row
-    raise InputError(f"{file} lacks {lacking}")
+def _column_called(table: ClassList, wanted: str) -> int:
+    """Canvas's number after an assignment's title may be left off."""
+    titles = [heading.casefold() for heading in table.headings]
+    for names in (titles, [re.sub(r" \(\d+\)$", "", title) for title in titles]):
+        if names.count(tidy(wanted).casefold()) == 1:
+            return names.index(tidy(wanted).casefold())
+    raise InputError(
+        f"{table.file} has no single column '{one_line(wanted)}': {one_line(suggestion(wanted, table.headings), 600)}"
+    )
 
 
-def _parse(file: Path, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its last line's number. It stops at a limit without looking at the rest."""
-    row_length = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal row_length
-        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
-        while line := text.readline(_MAX_ROW_LENGTH + 1):
-            row_length += len(line)
-            if row_length > _MAX_ROW_LENGTH:
-                raise InputError(f"{file} has a row that passes the limit of {_MAX_ROW_LENGTH:,} characters")
-            yield line
-
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    try:
-        for number, row in enumerate(reader, 1):
-            if number > MAX_ROWS:
-                raise InputError(f"{file} passes the limit of {MAX_ROWS:,} rows")
-            row_length = 0
-            yield reader.line_num, row
-    except csv.Error as error:
-        raise InputError(f"{file}, line {reader.line_num}: {error}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text: save it as CSV UTF-8") from None
+def _without_formula(cell: str) -> str:
+    """Canvas and others write `="text"` to keep a spreadsheet from changing it."""
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
-def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(cell.split()))
+def names_and_ids(file: Path, chosen: Mapping[str, str]) -> list[tuple[str, str | None]]:
+    """For invitations, where there is no download to check the list against."""
+    table = read_class_list(file, chosen)
+    if not table.columns.keys() & {"name", "first", "last"}:
+        raise table.question("the names", "name")
+    _ask_about_unknown_columns(table)
+    table.columns = {role: column for role, column in table.columns.items() if role in ("id", *NAME_ROLES)}
+    people = table.people()
+    for person in people:
+        if not person.name:
+            raise InputError(f"{file}, line {person.line}: the student {one_line(person.id)} has no name")
+    return [(person.name, person.id or None) for person in people]
 
 
-def _read(file: Path) -> bytes:
-    """Without the empty rows at its end, of which a spreadsheet may save a million."""
-    try:
-        with file.open("rb") as opened:
-            content = opened.read(MAX_SIZE + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    if len(content) > MAX_SIZE:
-        raise InputError(f"{file} is larger than the limit of {show_size(MAX_SIZE)}")
-    return content.rstrip(f"{_SEPARATORS} \r\n".encode())
-
-
-def _utc_time(text: str, place: str) -> datetime:
-    try:
-        time = datetime.fromisoformat(text.removesuffix(" UTC"))
-    except ValueError:
-        raise InputError(f"{place}: {one_line(text)!r} is not a time like 2027-03-01 18:00:00 UTC") from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+def _ask_about_unknown_columns(table: ClassList) -> None:
+    """One that looks like the ids or the surnames, where the list seems to lack those."""
+    name_columns = [table.columns[role] for role in NAME_ROLES if role in table.columns]
+    is_half_a_name = len(name_columns) == 1 and all(" " not in name for name in table.cells(name_columns[0]))
+    for column in table.free_columns():
+        cells = table.cells(column)
+        if is_known(table.headings[column]) or len(cells) < len(table.rows):
+            continue
+        is_like_ids = len(set(cells)) == len(cells) and all(re.fullmatch(r"[\w./-]*\d[\w./-]*", cell) for cell in cells)
+        is_like_names = 2 * len(set(cells)) > len(cells) and not any(re.search(r"[\d@]", cell) for cell in cells)
+        is_like_names = is_like_names and not all(cell.islower() for cell in cells)
+        for role, what, is_likely in (
+            ("id", "ids", is_like_ids),
+            ("last", "surnames", is_like_names and is_half_a_name),
+        ):
+            if is_likely and role not in table.columns and role not in table.chosen:
+                heading = one_line(table.headings[column], 40)
+                raise InputError(
+                    f"{table.file}: does the column '{heading}' hold the students' {what}? "
+                    f"Add --column '{role}={heading}' if it does, and --column {role}= if not"
+                )

@@ -83,6 +83,7 @@ class Feedback:
             reason=grade.reason and self._privacy.clean(grade.reason),
             standing=standing,
             ranked=len(rivals),
+            is_unfinished=self._results.completion.is_unfinished,
             limits=self._gauntlet.settings.limits,
             points={name: self._points(grade, name) for name in grade.matches},
             endings={name: self._endings(grade, matches) for name, matches in grade.matches.items()},

@@ -2,59 +2,79 @@
 
 from collections.abc import Mapping, Sequence
 
+from arena.classes.entries import Entry
 from arena.classes.grades import Grade
+from arena.classes.performance import Performance
 from arena.game.hosted import HostedGame
-from arena.report.csv_format import Number, csv_text
+from arena.report.csv_format import Verbatim, csv_text
 from arena.results.rows import Standing
 
 _SCORE = ("score", "score_low", "score_high")
 
+Row = dict[str, object]
 
-def gradebook(grades: Sequence[Grade], pages: Mapping[str, str], game: HostedGame, *, semicolons: bool) -> bytes:
+
+class Gradebook:
+    """Its columns follow from the game and the entries, so they are known before any match is played."""
+
+    def __init__(self, game: HostedGame, entries: Sequence[Entry], baselines: Sequence[str]) -> None:
+        self._game, self._baselines = game, baselines
+        self._has_places = any(entry.standing and entry.standing.place for entry in entries)
+        self._has_drafts = any(entry.student and entry.student.platform == "moodle" for entry in entries)
+
+    def columns_of_numbers(self) -> list[str]:
+        figures = self._figures(None, 0, dict.fromkeys(self._baselines, Performance()))
+        return ["late", *(column for column in figures if column != "reached"), *["draft"] * self._has_drafts]
+
+    def row(self, grade: Grade, page: str) -> Row:
+        entry, student = grade.entry, grade.entry.student
+        row: Row = {
+            "bot": entry.name,
+            "student": student.name if student else entry.name,
+            "student_id": student and student.id,
+            "late": student and student.late,
+            "alias": entry.alias,
+            "status": grade.status,
+            "reason": grade.reason,
+            **self._figures(entry.standing, grade.faults, grade.performances),
+            "identical_to": " / ".join(grade.identical_to),
+            "corrected": grade.is_corrected if student else None,
+            "note": ". ".join(grade.notes),
+            "page": page,
+        }
+        # A spreadsheet may find a column by its number, so for two sides the scores and intervals follow the rest.
+        for column in _last_columns(grade) if self._game.side_count == 2 else ():
+            if column in row:
+                row[column] = row.pop(column)
+        if self._has_drafts:
+            row["draft"] = bool(student and student.is_draft)
+        return row
+
+    def _figures(self, standing: Standing | None, faults: int, performances: Mapping[str, Performance]) -> Row:
+        game = self._game
+        row: Row = {"rank": standing and standing.rank}
+        if game.side_count > 1:
+            row |= _elo(standing)
+        if game.side_count > 2:
+            row["mean_place"] = standing and standing.mean_place
+        if game.is_ranked_by_score:
+            row |= {column: standing and getattr(standing, column) for column in _SCORE}
+        row["faults"] = faults
+        if self._has_places:
+            row |= {"place": standing and standing.place, "reached": standing and standing.reached}
+        if game.side_count == 1:
+            own = next(iter(performances.values()))
+            row |= {f"solo_{column}": getattr(own, column) for column in ("matches", *_SCORE)}
+        for baseline, performance in performances.items():
+            row |= {f"{baseline}_{column}": getattr(performance, column) for column in _baseline_columns(game)}
+        return row
+
+
+def as_csv(rows: Sequence[Row], *, semicolons: bool) -> bytes:
     """The byte order mark tells Excel that it is UTF-8."""
-    has_places = any(grade.entry.standing and grade.entry.standing.place for grade in grades)
-    rows = [_row(grade, pages[grade.entry.name], game, has_places=has_places) for grade in grades]
     decimal_mark, separator = (",", ";") if semicolons else (".", ",")
     cells = [[_cell(value, decimal_mark) for value in values] for values in (rows[0], *(row.values() for row in rows))]
     return csv_text(cells, separator=separator, line_end="\r\n").encode("utf-8-sig")
-
-
-def _row(grade: Grade, page: str, game: HostedGame, *, has_places: bool) -> dict[str, object]:
-    entry, student, standing = grade.entry, grade.entry.student, grade.entry.standing
-    row: dict[str, object] = {
-        "bot": entry.name,
-        "student": student.name if student else entry.name,
-        "student_id": student and student.id,
-        "late": student and student.late,
-        "alias": entry.alias,
-        "status": grade.status,
-        "reason": grade.reason,
-        "rank": standing and standing.rank,
-    }
-    if game.side_count > 1:
-        row |= _elo(standing)
-    if game.side_count > 2:
-        row["mean_place"] = standing and standing.mean_place
-    if game.is_ranked_by_score:
-        row |= {column: standing and getattr(standing, column) for column in _SCORE}
-    row["faults"] = grade.faults
-    if has_places:
-        row |= {"place": standing and standing.place, "reached": standing and standing.reached}
-    if game.side_count == 1:
-        row |= {f"solo_{column}": getattr(grade.solo, column) for column in ("matches", *_SCORE)}
-    for baseline, performance in grade.performances.items():
-        row |= {f"{baseline}_{column}": getattr(performance, column) for column in _baseline_columns(game)}
-    row |= {
-        "identical_to": " / ".join(grade.identical_to),
-        "corrected": grade.is_corrected if student else None,
-        "note": ". ".join(grade.notes),
-        "page": page,
-    }
-    # A spreadsheet may find a column by its number, so for two sides the scores and intervals come after all the rest.
-    for column in _last_columns(grade) if game.side_count == 2 else ():
-        if column in row:
-            row[column] = row.pop(column)
-    return row
 
 
 def _last_columns(grade: Grade) -> list[str]:
@@ -88,5 +108,5 @@ def _baseline_columns(game: HostedGame) -> list[str]:
 
 def _cell(value: object, decimal_mark: str) -> object:
     if isinstance(value, float):
-        return Number(f"{round(value, 6):z.10g}".replace(".", decimal_mark))
+        return Verbatim(f"{round(value, 6):z.10g}".replace(".", decimal_mark))
     return " ".join(value.split()) if isinstance(value, str) else value

@@ -47,6 +47,12 @@ class Grade(NamedTuple):
     baseline_faults: list[Forfeit]
     """Its own, when it played the baselines."""
     tournament_faults: list[Forfeit]
+    mark: float | None = None
+
+    @property
+    def is_playable(self) -> bool:
+        """Whether it got through its matches against the baselines."""
+        return not self.bot.benched and self.recipe is not None
 
     @property
     def faults(self) -> int:
@@ -136,6 +142,10 @@ def _notes(entry: Entry, bot: BotRecord, files: Examined) -> list[str]:
         notes.append("it is not in the tournament: repeat `arena run` to rank it")
     elif standing.version != bot.version and (standing.rank or not files.problem):
         notes.append("its files have changed since the tournament: repeat `arena run` to rank the new ones")
+    if entry.student and entry.student.is_draft:
+        notes.append("it is a draft, which was never submitted")
+    if entry.student and entry.student.successor:
+        notes.append(f"its students are now part of {entry.student.successor}, whose mark they get")
     if entry.student and entry.student.has_newer_files:
         notes.append("`arena import` held back newer files, because they would have replaced your correction")
     return notes

@@ -7,14 +7,17 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.classes.baselines import find_baselines, gauntlet_config, without_baselines
+from arena.classes.class_list import ClassList
 from arena.classes.entries import Entry, Participants, entries_of
 from arena.classes.feedback import Feedback
-from arena.classes.gradebook import gradebook
+from arena.classes.gradebook import Gradebook, as_csv
 from arena.classes.grades import Grade, grades_of
+from arena.classes.marks import Formula
 from arena.classes.output import write_output
+from arena.classes.upload import Upload, in_words
 from arena.entrants.imported import is_imported
 from arena.errors import InputError
 from arena.files.atomic import DRAFTS
@@ -24,16 +27,25 @@ from arena.game.hosted import HostedGame
 from arena.report.progress import progress_display
 from arena.results import Results
 from arena.store.reader import Database
-from arena.text import folded, slug
+from arena.text import first_few, folded, slug
 from arena.tournament.run import run_tournament
 
 GRADEBOOK = "grades.csv"
+UPLOAD = "upload.csv"
 PAGES = "feedback"
 GAUNTLET = "baselines"
 _LOCK = ".arena-grade.lock"
-_SECRETS = (GRADEBOOK, "grades (edited *).csv", PAGES, ".arena-grade.*", DRAFTS)
+_UNFINISHED = "the tournament is unfinished, so its rank may change"
+_SECRETS = (GRADEBOOK, UPLOAD, "grades (edited *).csv", "upload (edited *).csv", PAGES, ".arena-grade.*", DRAFTS)
 
 log = logging.getLogger(__name__)
+
+
+class Marking(NamedTuple):
+    formula: str
+    unplayable_mark: float | None
+    """For a student without a playable entry."""
+    class_list: ClassList | None
 
 
 def grade_class(
@@ -44,6 +56,7 @@ def grade_class(
     *,
     game_file: str | None = None,
     participants: Participants | None = None,
+    marking: Marking | None = None,
     semicolons: bool = False,
     cluster: str | None = None,
     trust_bots: bool = False,
@@ -54,7 +67,10 @@ def grade_class(
         raise InputError(f"{folder} lies among the entries, where it would be taken for one: choose another --out")
     baselines = find_baselines(against, game)
     entries = without_baselines(entries_of(results, participants), baselines)
-    config = gauntlet_config(results.database.settings, game, entries, baselines, **flags)
+    settings, book = results.database.settings, Gradebook(game, entries, list(baselines))
+    formula = Formula(marking.formula, book.columns_of_numbers()) if marking else None
+    upload = Upload(marking.class_list, entries, settings.name) if marking and marking.class_list else None
+    config = gauntlet_config(settings, game, entries, baselines, folder / GAUNTLET, **flags)
     with ExitStack() as stack:
         with progress_display() as progress:
             run_tournament(
@@ -68,12 +84,26 @@ def grade_class(
         with Database.open(folder / GAUNTLET) as gauntlet:
             grades = grades_of(entries, results.database, gauntlet, list(baselines), config.matches)
             feedback, pages = Feedback(results, gauntlet, game, game_file), _page_paths(entries)
-            book = gradebook(grades, pages, game, semicolons=semicolons)
-            write_output(folder, chain([(GRADEBOOK, book)], ((pages[g.entry.name], feedback.page(g)) for g in grades)))
+            if results.completion.is_unfinished:
+                grades = [grade._replace(notes=[*grade.notes, _UNFINISHED]) for grade in grades]
+            if marking and formula:
+                grades = [_marked(grade, formula, book, marking.unplayable_mark) for grade in grades]
+            rows = [book.row(g, pages[g.entry.name]) | ({"mark": g.mark} if marking else {}) for g in grades]
+            tables = [(GRADEBOOK, as_csv(rows, semicolons=semicolons))]
+            if marking and upload:
+                tables.append((UPLOAD, upload.content(grades, marking.unplayable_mark)))
+            write_output(folder, chain(tables, ((pages[g.entry.name], feedback.page(g)) for g in grades)))
     if results.completion.is_unfinished:
         log.warning("Warning: the tournament in %s is unfinished, so the ranks may change", results.database.folder)
-    _warn(grades)
+    _warn(grades, marking)
     return grades
+
+
+def _marked(grade: Grade, formula: Formula, book: Gradebook, unplayable_mark: float | None) -> Grade:
+    if not grade.is_playable:
+        return grade._replace(mark=unplayable_mark)
+    mark, why_none = formula.mark(book.row(grade, page=""))
+    return grade._replace(mark=mark, notes=[*grade.notes, why_none] if why_none else grade.notes)
 
 
 def _take_folder(folder: Path, stack: ExitStack) -> None:
@@ -96,7 +126,12 @@ def _page_paths(entries: Sequence[Entry]) -> dict[str, str]:
     }
 
 
-def _warn(grades: Sequence[Grade]) -> None:
+def _warn(grades: Sequence[Grade], marking: Marking | None) -> None:
     for grade in grades:
         for note in grade.notes:
-            log.warning("Warning: %s: %s", grade.entry.name, note)
+            if note != _UNFINISHED:
+                log.warning("Warning: %s: %s", grade.entry.name, note)
+    if marking and (unplayable := [grade.entry.name for grade in grades if not grade.is_playable]):
+        log.warning(
+            "Without a playable entry, these get %s: %s", in_words(marking.unplayable_mark), first_few(unplayable, 20)
+        )

@@ -1,26 +1,25 @@
 """Turning a download into one entry for each student."""
 
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from arena.classes.class_folder import ClassFolder, open_class_folder
-from arena.classes.class_list import with_class_list
+from arena.classes.class_list import ClassList
 from arena.classes.download import open_download
-from arena.classes.platforms import PLATFORMS, Download, HandIn, read_download
-from arena.classes.students import Student
+from arena.classes.platforms import PLATFORMS, Download, read_download
+from arena.classes.platforms.hand_in import HandIn
+from arena.classes.recognising import Answers
+from arena.classes.roll import Roll
+from arena.classes.students import Student, read_students
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
 from arena.classes.updating import conflicts, hashes_in, update
-from arena.entrants.submissions import name_problem, own_name
+from arena.entrants.submissions import own_name
 from arena.errors import InputError
-from arena.game.finding import find_game
-from arena.text import folded
 
 MAX_STUDENTS = 5000
 
@@ -37,6 +36,10 @@ class Imported(NamedTuple):
     problem: str | None
     """Why it cannot play, as far as its files show."""
     held_back_by: str | None
+    draft: bool
+    former_id: str | None
+    """The id that it had before this import, if that was another."""
+    successor: str | None
 
 
 class Import(NamedTuple):
@@ -48,9 +51,10 @@ class Import(NamedTuple):
 def import_download(
     download: Path,
     folder: Path,
+    answers: Answers,
     *,
     platform: str | None = None,
-    class_list: Path | None = None,
+    class_list: ClassList | None = None,
     due: datetime | None = None,
     replace_corrections: bool = False,
 ) -> Import:
@@ -58,26 +62,42 @@ def import_download(
     if download.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"{download} lies in {folder}, where it would be taken for an entry: choose another --out")
     with open_download(download, folder) as listing:
-        found = read_download(listing, download.resolve().name, platform)
-        found = with_class_list(found, class_list) if class_list else found
-        if len(found.submissions) > MAX_STUDENTS:
-            raise InputError(f"{download} passes the limit of {MAX_STUDENTS:,} students")
+        listed_ids = set(class_list.cells(class_list.columns.get("id"))) if class_list else set()
+        found = read_download(listing, download.resolve().name, platform, listed_ids)
+        _check_size(download, len(found.hand_ins))
         if due:
             _mark_late(found, due)
+
+        def call_the_roll(known: Mapping[str, Student]) -> Roll:
+            present = [name for path in folder.glob("*") for name in (path.name, own_name(path))]
+            roll = Roll(found.hand_ins, known, present, class_list, answers)
+            _check_size(download, len(roll.hand_ins))
+            return roll
+
+        # A new folder is made only once the input is known to be good.
+        roll = None if folder.is_dir() and read_students(folder) else call_the_roll({})
         with open_class_folder(folder) as entries:
-            importer = _Importer(entries, found.platform, replace_corrections=replace_corrections)
-            return Import(found.platform, importer.import_all(found.submissions), found.strays)
+            if roll is None or entries.students:
+                roll = call_the_roll(entries.students)
+            importer = _Importer(entries, roll, replace_corrections=replace_corrections)
+            return Import(found.platform, importer.import_all(), found.strays)
+
+
+def _check_size(download: Path, students: int) -> None:
+    if students > MAX_STUDENTS:
+        raise InputError(f"{download} passes the limit of {MAX_STUDENTS:,} students")
 
 
 def _mark_late(download: Download, due: datetime) -> None:
-    timed = [(each, each.time) for each in download.submissions if each.time]
+    timed = [(each, each.time) for each in download.hand_ins if each.time]
     if not timed:
         raise InputError(
-            f"--due needs the times of the submissions, and this download from {PLATFORMS[download.platform]} has "
-            "none. Canvas marks late ones itself, and --class-list gives lateness for Moodle and times for GitHub"
+            f"--due needs the times of the submissions, and this download from {PLATFORMS[download.platform]} gives "
+            "none. Canvas marks late ones itself, and --class-list gives lateness for Moodle"
         )
-    for submission, time in timed:
-        submission.late = time > (due.astimezone() if time.tzinfo else due.replace(tzinfo=None))
+    for hand_in, time in timed:
+        is_late = time > (due.astimezone() if time.tzinfo else due.replace(tzinfo=None))
+        hand_in.student = replace(hand_in.student, late=is_late)
 
 
 def problem_of(entry: Path, student: Student | None, found: str | None) -> str | None:
@@ -88,52 +108,41 @@ def problem_of(entry: Path, student: Student | None, found: str | None) -> str |
 
 
 class _Importer:
-    def __init__(self, entries: ClassFolder, platform: str, *, replace_corrections: bool) -> None:
+    def __init__(self, entries: ClassFolder, roll: Roll, *, replace_corrections: bool) -> None:
         self._entries = entries
         self._folder = entries.folder
-        self._platform = platform
+        self._hand_ins = roll.hand_ins
+        self._students = dict(roll.students)
         self._replace_corrections = replace_corrections
-        self._students = dict(entries.students)
 
-    def import_all(self, submissions: list[HandIn]) -> list[Imported]:
-        named = self._name_entries(submissions)
-        outcomes = {entry: self._import(entry, submission) for entry, submission in named.items()}
+    def import_all(self) -> list[Imported]:
+        outcomes = {entry: self._import(entry, hand_in) for entry, hand_in in self._hand_ins.items()}
         self._entries.save(self._students)
-        rows = []
-        for entry, student in sorted(self._students.items()):
-            change, held_back_by = outcomes.get(entry, ("absent", None))
-            problem = problem_of(self._folder / entry, student, examine(self._folder / entry).problem)
-            rows.append(Imported(entry, student.name, student.id, student.late, change, problem, held_back_by))
-        return rows
+        return [self._row(entry, *outcomes.get(entry, ("absent", None))) for entry in sorted(self._students)]
 
-    def _name_entries(self, submissions: Iterable[HandIn]) -> dict[str, HandIn]:
-        """A student keeps an entry's name for good, so that a namesake who comes later takes nobody's matches."""
-        known = {each.key: entry for entry, each in self._students.items() if each.platform == self._platform}
-        present = [name for path in self._folder.iterdir() for name in (path.name, own_name(path))]
-        taken = set(map(folded, (*self._students, *present)))
-        named = {}
-        for submission in sorted(submissions, key=lambda each: (len(each.key), each.key)):
-            entry = known.get(submission.key)
-            if entry is None:
-                entry = _free_name(submission.student, taken)
-                taken.add(folded(entry))
-                self._students[entry] = Student(
-                    platform=self._platform, key=submission.key, name=submission.student, id=submission.student_id
-                )
-            named[entry] = submission
-        return named
+    def _row(self, entry: str, change: Change, held_back_by: str | None) -> Imported:
+        student, before = self._students[entry], self._entries.students.get(entry)
+        return Imported(
+            bot=entry,
+            student=student.name,
+            student_id=student.id,
+            late=student.late,
+            change=change,
+            problem=problem_of(self._folder / entry, student, examine(self._folder / entry).problem),
+            held_back_by=held_back_by,
+            draft=student.is_draft,
+            former_id=before.id if before and before.files and before.id not in ("", student.id) else None,
+            successor=student.successor,
+        )
 
-    def _import(self, name: str, submission: HandIn) -> tuple[Change, str | None]:
+    def _import(self, name: str, hand_in: HandIn) -> tuple[Change, str | None]:
         entry, student = self._folder / name, self._students[name]
-        # Canvas's and GitHub's downloads have no real names, so they never replace one from a class list.
-        if submission.is_in_class_list or (submission.is_in_download and self._platform not in ("canvas", "github")):
-            student = self._students[name] = replace(student, name=submission.student)
         is_new = student.files is None or not os.path.lexists(entry)
-        if student.files and not submission.is_in_download:
+        if student.files and not hand_in.sources:
             return "absent", None
         with self._entries.scratch() as scratch:
             try:
-                source, problem = unpack_submission(submission, name, Path(scratch))
+                source, problem = unpack_submission(hand_in, name, Path(scratch))
             except DamagedDownload as damage:
                 problem = f"its files cannot be read from the download ({damage})"
                 if not is_new:
@@ -141,8 +150,10 @@ class _Importer:
                 (source := Path(scratch, "empty")).mkdir()
             imported, new = {} if is_new else student.files or {}, hashes_in(source)
             is_changed = is_new or new != imported
-            late = student.late if submission.late is None and not is_changed else submission.late
-            updated = replace(student, late=late, files=new, problem=problem, has_newer_files=False)
+            # What an earlier class list or --due said still holds for the same files.
+            late = student.late if hand_in.student.late is None and not is_changed else hand_in.student.late
+            is_draft = hand_in.student.is_draft or (student.is_draft and not is_changed)
+            updated = replace(student, late=late, is_draft=is_draft, files=new, problem=problem, has_newer_files=False)
             if is_changed and (obstacle := self._update(name, source, imported, updated)):
                 self._students[name] = replace(student, has_newer_files=True)
                 return "held back", obstacle
@@ -160,13 +171,3 @@ class _Importer:
         with self._entries.changing(name, student) as copy:
             update(copy, source, imported, new, in_the_way)
         return None
-
-
-def _free_name(student: str, taken: set[str]) -> str:
-    """The student's name, as far as it can be a folder's on any system and an argument of `arena run`."""
-    letters = "".join(char if char.isprintable() else " " for char in student)
-    stem = " ".join(re.sub(r'[/\\:*?"<>|@]|\.(?=ya?ml\W*$)', " ", letters, flags=re.IGNORECASE).split())
-    stem = stem[:60].encode()[:150].decode(errors="ignore").lstrip(".- ").rstrip(". ") or "student"
-    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    house_bots = find_game().parts.house_bots
-    return next(name for name in names if folded(name) not in taken and not name_problem(name, house_bots))

@@ -148,7 +148,8 @@ class Gauntlet:
     def _score(self, table: ResultTable, bot: BotRecord) -> Score:
         bots = table.teams[:, :, 0]
         tables = Tables(bots, table.scores / self._game.side_count, np.ones(bots.shape, bool))
-        surprise = surprise_of(tables, table.faults.any(axis=2), self._game.max_lead, can_repeat=self._can_repeat)
+        forfeits = np.asarray(table.faults.any(axis=2))
+        surprise = surprise_of(tables, forfeits, self._game.max_lead, can_repeat=self._can_repeat)
         return mean_scores(tables._replace(counts=table.has_only([bot.id])), surprise)[bot.id]
 
 

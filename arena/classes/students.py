@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.entrants.imported import STUDENTS_FILE
 from arena.errors import InputError
@@ -22,13 +23,31 @@ PENDING = HIDDEN / "pending"
 _FORMAT = 1
 
 
+class Member(msgspec.Struct, frozen=True):
+    """One of the people behind an entry."""
+
+    name: str
+    ids: tuple[str, ...]
+    """Whatever tells them from the others: a number, a username, an email address."""
+
+
 class Student(msgspec.Struct, frozen=True, kw_only=True):
     """One student or group."""
 
     platform: str
     key: str
+    """Tells them from the others in one download. Some platforms give another in the next."""
     name: str
     id: str
+    label: str = ""
+    """The name as the download gave it, if a class list has given another."""
+    is_anonymous: bool = False
+    members: tuple[Member, ...] = ()
+    uploads: tuple[str, ...] = ()
+    """Canvas's numbers for the files, which stay the same when its id for the student does not."""
+    successor: str | None = None
+    """The entry that its students now belong to."""
+    is_draft: bool = False
     late: bool | None = None
     """None if the download does not say."""
     files: dict[str, str] | None = None
@@ -37,6 +56,14 @@ class Student(msgspec.Struct, frozen=True, kw_only=True):
     """Why those files are not what was handed in, or hold no code."""
     has_newer_files: bool = False
     """Whether a later submission was held back, because it would have replaced the organiser's correction."""
+
+    @property
+    def name_in_download(self) -> str:
+        return self.label or self.name
+
+    @property
+    def member_ids(self) -> set[str]:
+        return {each.casefold() for member in self.members for each in member.ids}
 
 
 class _File(msgspec.Struct):
@@ -71,7 +98,14 @@ def _read(path: Path) -> dict[str, Student]:
         return {}
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is damaged ({error}): restore it, or import into a new folder") from None
-    return students
+    return {entry: _with_anonymity(student) for entry, student in students.items()}
+
+
+def _with_anonymity(student: Student) -> Student:
+    """Release 1.1 did not record it."""
+    if student.platform == "moodle" and student.name == "Participant":
+        return replace(student, is_anonymous=True)
+    return replace(student, is_anonymous=student.key.startswith("anon_")) if student.platform == "canvas" else student
 
 
 def write_students(folder: Path, students: Mapping[str, Student]) -> None:

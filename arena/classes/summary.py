@@ -26,6 +26,12 @@ def print_import(done: Import) -> None:
     rows = done.entries
     _section("Changed", [_label(row) for row in rows if row.change == "changed"])
     _section("Not in this download, and left as they were", [_label(row) for row in rows if row.change == "absent"])
+    _section("Known by another id now", [f"{_label(row)}, before {row.former_id}" for row in rows if row.former_id])
+    _section(
+        "Now part of another entry, so delete the folder to take it out of play",
+        [f"{_label(row)}: see {row.successor}" for row in rows if row.successor],
+    )
+    _section("Drafts, which were never submitted", [_label(row) for row in rows if row.draft])
     _section("Held back", [f"{_label(row)}: {row.held_back_by}" for row in rows if row.held_back_by])
     strays = [one_line(name) for name in done.strays[:_STRAYS_SHOWN]]
     if more := len(done.strays) - len(strays):
@@ -58,11 +64,17 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
             return {name: figure(own.score, form) for name, own in grade.performances.items()}
         return {name: figure(own.win_rate, ".0%") for name, own in grade.performances.items()}
 
+    has_marks = any(grade.mark is not None for grade in grades)
+
+    def marks(grade: Grade) -> list[str]:
+        return [figure(grade.mark, "z.2f")] if has_marks else []
+
     def cells(grade: Grade) -> list[object]:
         rank = grade.entry.standing and grade.entry.standing.rank
-        return [grade.entry.name, grade.status, rank or "", *figures(grade).values(), grade.faults or ""]
+        return [grade.entry.name, grade.status, rank or "", *figures(grade).values(), grade.faults or "", *marks(grade)]
 
-    show_table(["Bot", "Status", "Rank", *figures(grades[0]), "Faults"], map(cells, grades), text=("Bot", "Status"))
+    headings = ["Bot", "Status", "Rank", *figures(grades[0]), "Faults", *["Mark"] * has_marks]
+    show_table(headings, map(cells, grades), text=("Bot", "Status"))
     if game.side_count == 1:
         for name, each in grades[0].performances.items():
             say(f"The baseline {name} scores {figure(each.baseline_score, form)}.")

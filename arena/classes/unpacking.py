@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classes.platforms import HandIn
+from arena.classes.platforms.hand_in import HandIn
 from arena.entrants.archives import is_archive
 from arena.entrants.candidates import candidates_in
 from arena.entrants.manifest import Recipe

@@ -1,5 +1,6 @@
 """arena grade"""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from arena.cli.options import (
     Anchor,
     anchor_option,
     cluster_option,
+    column_option,
     folder_argument,
     game_file_option,
     game_of,
@@ -18,6 +20,14 @@ from arena.cli.options import (
     setting,
     trust_option,
 )
+
+
+def _parse_mark(_context: click.Context, _option: click.Parameter, text: str) -> float | None:
+    if text.strip().lower() in ("", "none"):
+        return None
+    if not re.fullmatch(r"-?[0-9]{1,9}([.,][0-9]{1,2})?", text.strip()):
+        raise click.BadParameter(f"{text!r} is neither a number with up to two decimals nor 'none'")
+    return float(text.replace(",", "."))
 
 
 @click.command()
@@ -32,6 +42,21 @@ from arena.cli.options import (
     help="For grades.csv, the feedback pages and the baselines' matches.",
 )
 @setting("matches", "n", "Matches against each baseline.  [default: 100]")
+@click.option("--mark", metavar="FORMULA", help="Add a mark from the gradebook's columns: '10 * greedy_win_rate'.")
+@click.option(
+    "--unplayable-mark",
+    metavar="MARK",
+    default="0",
+    callback=_parse_mark,
+    help="What a student without a playable entry gets, or `none`.  [default: 0]",
+)
+@click.option(
+    "--class-list",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Canvas's gradebook export or Moodle's grading worksheet, to write as upload.csv with the marks filled in.",
+)
+@column_option
 @click.option("--semicolons", is_flag=True, help="Write grades.csv for an Excel that uses decimal commas.")
 @anchor_option
 @game_file_option
@@ -45,6 +70,10 @@ def grade(
     against: tuple[str, ...],
     out: Path,
     matches: int | None,
+    mark: str | None,
+    unplayable_mark: float | None,
+    class_list: Path | None,
+    columns: dict[str, str],
     anchor: Anchor,
     game: str | None,
     **flags: Any,
@@ -54,14 +83,20 @@ def grade(
     Each entry of the tournament in DIR plays the baselines, under the same rules and limits, so that its grade does
     not depend on who else entered. The same command resumes, and plays only what is new or has changed.
     """
+    if class_list and mark is None:
+        raise click.UsageError("--class-list is filled in with the marks, so it needs --mark")
     with resumable():
-        from arena.classes.grading import GRADEBOOK, PAGES, grade_class
+        from arena.classes.class_list import read_class_list
+        from arena.classes.grading import GRADEBOOK, PAGES, UPLOAD, Marking, grade_class
         from arena.classes.summary import print_grades
         from arena.report.progress import say
         from arena.results import Results
         from arena.server.participants import participants_of
+        from arena.server.ranks import ranks_for_grades
 
-        with Results(folder, anchor) as results:
+        table = read_class_list(class_list, columns) if class_list else None
+        ranks = ranks_for_grades(folder)
+        with Results(ranks.folder, anchor) as results:
             played = game_of(results.database, game)
             participants = participants_of(results.database.folder)
             grades = grade_class(
@@ -71,8 +106,12 @@ def grade(
                 out,
                 game_file=game,
                 participants=participants,
+                marking=None if mark is None else Marking(mark, unplayable_mark, table),
                 matches=matches,
                 **flags,
             )
         print_grades(grades, played)
+        say(f"The ranks are from {ranks.source}.")
         say(f"Gradebook: {out / GRADEBOOK}\nA page to send to each student: {out / PAGES}")
+        if class_list:
+            say(f"The class list with the marks, to upload: {out / UPLOAD}")

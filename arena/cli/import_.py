@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import format_option
+from arena.cli.options import column_option, format_option, parse_pairs
 
 
 def _parse_due(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
@@ -30,7 +30,7 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
 )
 @click.option(
     "--platform",
-    type=click.Choice(["moodle", "canvas", "blackboard", "github", "folders"]),
+    type=click.Choice(["moodle", "canvas", "blackboard", "brightspace", "gradescope", "folders"]),
     help="`folders` is one folder or file for each student.  [default: as the names show]",
 )
 @click.option(
@@ -39,29 +39,49 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
     type=click.Path(path_type=Path),
     help="The platform's gradebook export, for full names, lateness and those who handed in nothing.",
 )
+@column_option
 @click.option("--due", metavar="TIME", callback=_parse_due, help="Mark later submissions late: '2027-03-01 18:00'.")
 @click.option("--replace", is_flag=True, help="Take new files even over your corrections, of which a copy is kept.")
+@click.option(
+    "--same",
+    metavar="ID=ENTRY",
+    multiple=True,
+    callback=parse_pairs,
+    help="When it asks: the student with this id has that entry already. May be repeated.",
+)
+@click.option("--others-new", is_flag=True, help="When it asks: whoever --same does not name is a new student.")
 @format_option
 def import_(
     download: Path,
     out: Path,
     platform: str | None,
     class_list: Path | None,
+    columns: dict[str, str],
     due: datetime | None,
     replace: bool,
+    same: dict[str, str],
+    others_new: bool,
     form: str,
 ) -> None:
     """Make an entry for each student in a course's download.
 
-    DOWNLOAD is the bulk download of Moodle, Canvas, Blackboard or GitHub Classroom, zipped or unpacked. Importing a
-    later one adds the new entries and replaces the changed, but never a file that you added or corrected.
+    DOWNLOAD is the bulk download of Moodle, Canvas, Blackboard, Brightspace or Gradescope, zipped or unpacked.
+    Importing a later one adds the new entries and replaces the changed, but never a file that you added or corrected.
     """
+    from arena.classes.class_list import read_class_list
     from arena.classes.importing import import_download
+    from arena.classes.recognising import Answers
     from arena.classes.summary import print_import, print_import_json
     from arena.report.progress import say
 
     done = import_download(
-        download, out, platform=platform, class_list=class_list, due=due, replace_corrections=replace
+        download,
+        out,
+        Answers(same, others_new),
+        platform=platform,
+        class_list=read_class_list(class_list, columns) if class_list else None,
+        due=due,
+        replace_corrections=replace,
     )
     (print_import_json if form == "json" else print_import)(done)
     say(f"To play them: arena run {shlex.quote(f'{out}/*')} --out results/class")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import folder_argument, url_option
+from arena.cli.options import column_option, folder_argument, url_option
 
 _DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -20,13 +20,20 @@ _DEFAULT_URL = "http://127.0.0.1:8000"
     "class_list",
     metavar="FILE",
     type=click.Path(path_type=Path),
-    help="A class list: CSV with the columns name and student_id, or a course platform's gradebook export.",
+    help="A class list: CSV or .xlsx with the columns name and student_id, or a course platform's gradebook export.",
 )
+@column_option
 @click.option("--organiser", is_flag=True, help="Let them run the contest and read everything, rather than take part.")
 @click.option("--replace", is_flag=True, help="Give a new token to those who have one. The old one stops working.")
 @url_option
 def invite(
-    folder: Path, names: tuple[str, ...], class_list: Path | None, organiser: bool, replace: bool, url: str | None
+    folder: Path,
+    names: tuple[str, ...],
+    class_list: Path | None,
+    columns: dict[str, str],
+    organiser: bool,
+    replace: bool,
+    url: str | None,
 ) -> None:
     """Make each person a link that signs them in to the site.
 
@@ -39,9 +46,9 @@ def invite(
     from arena.report.progress import say
     from arena.server.database import FILE_NAME
     from arena.server.invitations import invite_all
-    from arena.text import count
+    from arena.text import count, first_few
 
-    wanted = [*((name, None) for name in names), *(names_and_ids(class_list) if class_list else ())]
+    wanted = [*((name, None) for name in names), *(names_and_ids(class_list, columns) if class_list else ())]
     if not wanted:
         raise click.UsageError(f"{str(folder)!r} is taken as the server's folder: give a NAME after it, or --from FILE")
     is_new = not (folder / FILE_NAME).exists()
@@ -56,5 +63,5 @@ def invite(
     if new and not url:
         say(f"The links begin with {_DEFAULT_URL}. Change that if the site will be elsewhere.")
     if known:
-        listed = ", ".join(known[:5]) + ", …" * (len(known) > 5)
+        listed = first_few(known)
         say(f"{count(len(known), 'person', 'people')} had a link already, which only --replace replaces: {listed}")

@@ -121,6 +121,24 @@ def _parse_url(_context: click.Context, _option: click.Parameter, text: str | No
 url_option = click.option("--url", metavar="URL", callback=_parse_url, help="The site's public address, for the links.")
 
 
+def parse_pairs(_context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    """For a repeated flag of the form NAME=VALUE."""
+    for text in texts:
+        if "=" not in text:
+            raise click.BadParameter(f"{text!r} is not of the form {option.metavar}")
+    return {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in texts)}
+
+
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="KIND=HEADING",
+    multiple=True,
+    callback=parse_pairs,
+    help="When it asks: the class list's column for id, name, first, last, group, status or mark. May be repeated.",
+)
+
+
 def _parse_anchor(_context: click.Context, _option: click.Parameter, text: str | None) -> Anchor:
     if text is None:
         return None

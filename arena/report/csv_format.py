@@ -16,8 +16,8 @@ _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _SIGN_IN_JSON_STRING = re.compile(r'((?:^|[,;])[\s"]*)([=+\-@])')
 
 
-class Number:
-    """A number that is already written out, as with a decimal comma. Its minus sign is no formula."""
+class Verbatim:
+    """A cell that is not to be guarded, such as a number that is already written out, with its minus sign."""
 
     def __init__(self, text: str) -> None:
         self._text = text

@@ -102,7 +102,7 @@ class Ranking:
     def _surprise(self) -> float:
         return surprise_of(
             self._tables,
-            self.counted.faults.any(axis=2),
+            np.asarray(self.counted.faults.any(axis=2)),
             self._game.max_lead,
             can_repeat=self._database.settings.can_repeat,
             is_adaptive=self._schedule == "adaptive",

@@ -8,9 +8,10 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
 from scripts import script
 
-PLATFORMS = ("moodle", "canvas", "blackboard", "github")
+PLATFORMS = ("moodle", "canvas", "blackboard", "brightspace", "gradescope")
 DUE = "2027-03-01 18:00"
 CRASH = "raise ValueError('only Ulrike wrote this')"
 
@@ -30,7 +31,7 @@ class Pupil(NamedTuple):
         return f"{re.sub('[^a-z]+', '-', letters.lower()).strip('-') or 'x'}{self.number}"
 
     def id_on(self, platform):
-        return {"github": self.login, "blackboard": f"s_{self.number}"}.get(platform, str(self.number))
+        return {"gradescope": f"0{self.number}", "blackboard": f"s_{self.number}"}.get(platform, str(self.number))
 
 
 def zipped(members):
@@ -113,13 +114,35 @@ def blackboard(pupil, time=None):
     return {f"{prefix}.txt": receipt} | {stored[name]: content for name, content in pupil.files.items()}
 
 
-def github(pupil):
-    files = pupil.files | {".git/HEAD": "ref: refs/heads/main", ".github/workflows/classroom.yml": ""}
-    return {f"bot-contest-submissions/bot-contest-{pupil.login}/{name}": content for name, content in files.items()}
+def brightspace(pupil, time=None):
+    time = time or ("Mar 2, 2027 915 AM" if pupil.late else "Mar 1, 2027 559 PM")
+    prefix = f"{pupil.number}-7001 - {pupil.name} - {time}"
+    files = {f"{prefix}/{name}": content for name, content in pupil.files.items()}
+    return (files or {f"{prefix}/.keep": ""}) | {"index.html": "<html></html>"}
+
+
+def gradescope(teams):
+    """`teams` has the members behind each submission's number. The first one's files were handed in."""
+    files, metadata = {}, {}
+    for number, members in teams.items():
+        own = members[0].files or {".keep": ""}
+        files |= {f"assignment_7_export/submission_{number}/{name}": content for name, content in own.items()}
+        metadata[f"submission_{number}"] = {
+            ":submitters": [
+                {":name": each.name, ":sid": each.id_on("gradescope"), ":email": f"{each.login}@example.edu"}
+                for each in members
+            ],
+            ":created_at": f"2027-03-0{'2 09:15' if members[0].late else '1 17:59'}:00.123456000 Z",
+            ":results": {"tests": [{"name": "compiles", "output": "name: nobody"}], "leaderboard": []},
+            ":history": [{":submitters": [], ":created_at": "2027-02-01 10:00:00.000000000 Z", ":id": 1}],
+        }
+    return files | {"assignment_7_export/submission_metadata.yml": yaml.safe_dump(metadata, allow_unicode=True)}
 
 
 def download(platform, pupils):
     """Its files by their paths."""
+    if platform == "gradescope":
+        return gradescope({5000 + pupil.number: [pupil] for pupil in pupils})
     return {path: content for pupil in pupils for path, content in globals()[platform](pupil).items()}
 
 
@@ -128,18 +151,25 @@ def class_list(platform, pupils):
         for pupil in pupils:
             first, _, last = pupil.name.partition(" ")
             status = "Submitted for grading" + " - 15 hours late" * pupil.late
-            time = "2027-03-02 09:15:00 UTC" if pupil.late else "2027-03-01 17:59:00 UTC"
             yield {
                 "moodle": (f"Participant {pupil.number}", pupil.name, status),
                 "canvas": (pupil.name, pupil.number, "A"),
                 "blackboard": (last, first, f"s_{pupil.number}"),
-                "github": (pupil.login, pupil.name, f"bot-contest-{pupil.login}", time),
+                "brightspace": (f"#9{pupil.number}", last, first, "#"),
+                "gradescope": (first, last, pupil.id_on(platform), f"{pupil.login}@example.edu"),
             }[platform]
 
     headings = {
         "moodle": "Identifier,Full name,Status",
         "canvas": "Student,ID,Section\n    Points Possible,,",
         "blackboard": "Last Name,First Name,Username",
-        "github": "github_username,roster_identifier,student_repository_name,submission_timestamp",
+        "brightspace": "OrgDefinedId,Last Name,First Name,End-of-Line Indicator",
+        "gradescope": "First Name,Last Name,SID,Email",
     }[platform]
     return "\n".join([headings, *(",".join(f'"{cell}"' for cell in row) for row in rows()), ""])
+
+
+def listing(text, encoding="utf-8"):
+    """Write a class list, and give the flag for it."""
+    Path("class.csv").write_bytes(text.encode(encoding))
+    return "--class-list", "class.csv"

@@ -80,7 +80,10 @@ def test_the_dilemma_is_graded_by_score_and_a_bound_is_no_rating(grade):
     rows = grade(DILEMMA, entries, prisoner("all(view['theirs'][-1:])"), matches=4)
     scores = {name: (row["score"], row["tutor_score"], row["tutor_baseline_score"]) for name, row in rows.items()}
     assert scores == {"kind": ("0", "12", "12"), "mean": ("20", "8", "3")}
-    assert (rows["mean"]["tutor_score_low"], rows["mean"]["tutor_score_high"]) == ("8", "8")  # nothing is left to chance
+    assert (rows["mean"]["tutor_score_low"], rows["mean"]["tutor_score_high"]) == (
+        "8",
+        "8",
+    )  # nothing is left to chance
     assert [(row["elo"], bool(row["elo_low"]), bool(row["elo_high"])) for row in rows.values()] == [
         ("", False, True),
         ("", True, False),

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from classes.downloads import Pupil, bot, canvas, download, files_in, moodle, with_helper, zipped
+from classes.downloads import Pupil, bot, canvas, download, files_in, gradescope, listing, moodle, with_helper, zipped
 from commands import standings
-from scripts import write_folder
+from scripts import write_folder, write_zip
 
 from arena.classes.class_folder import open_class_folder
 from arena.entrants.imported import STUDENTS_FILE
@@ -42,6 +42,55 @@ def test_a_later_download_adds_and_replaces_and_unchanged_entries_keep_their_mat
     assert [after[match] for match in before.keys() & after.keys()] == [{"ada", "bo"}] * 2
     statuses = {name: row["status"] for name, row in standings(Path("cup").absolute()).items()}
     assert statuses == dict.fromkeys(rows, "rated") | {"dee": "benched"}
+
+
+def ids(rows):
+    return {name: row["student_id"] for name, row in rows.items()}
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "expected"),
+    [
+        (("anon_aB3_901", "anon_cD4_902"), ("bo_12_902", "ada_11_901"), {"anon_aB3": "11", "anon_cD4": "12"}),
+        (("ada_11_901", "bo_12_902"), ("anon_cD4_902", "anon_aB3_901"), {"ada": "11", "bo": "12"}),
+        (("owls_11_901", "foxes_12_902"), ("owls_13_901", "foxes_11_902"), {"owls": "13", "foxes": "11"}),
+        (("team1_11_901", "team2_12_902"), ("team1_12_903", "team2_11_904"), {"team1": "12", "team2": "11"}),
+        (("owls_11_901",), ("eagles_11_905",), {"owls": "11"}),
+    ],
+    ids=["anonymity is lifted", "and put back", "another first member", "and new files", "a new name"],
+)
+def test_a_change_of_canvas_ids_doubles_nobody(import_files, first, later, expected):
+    import_files({f"{prefix}_bot.py": bot() for prefix in first})
+    assert ids(import_files({f"{prefix}_bot.py": bot() for prefix in later})) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "answer", "expected"),
+    [
+        ("anon_aB3", ("--same", "13=anon_aB3"), {"anon_aB3": "13"}),
+        ("owls_11", ("--others-new",), {"owls": "11", "owls-2": "13"}),
+        ("owls_11", ("--class-list", "class.csv"), {"owls": "13"}),
+    ],
+)
+def test_new_files_under_a_new_id_are_a_question(command, import_files, first, answer, expected):
+    import_files({f"{first}_901_bot.py": bot(1)})
+    before, later = files_in("entries"), {"owls_13_905_bot.py": bot(2)}
+    assert "--same" in command("import", write_zip("later.zip", later), "--out", "entries", status=2).stderr
+    assert files_in("entries") == before
+    listing("Student,ID\nAda Byron,11\nBo Chen,13\n")
+    assert ids(import_files(later, *answer)) == ids(import_files(later)) == expected
+
+
+def test_gradescope_students_keep_their_entry_when_they_submit_again_or_join_and_part(import_files):
+    import_files(gradescope({1: [ADA], 2: [BO]}))
+    assert changes(import_files(gradescope({3: [ADA._replace(files=BO.files)], 2: [BO]}))) == {
+        "Ada": "changed",
+        "Bo": "unchanged",
+    }
+    rows = import_files(gradescope({3: [ADA, BO]}))
+    assert [(row["student"], row["successor"]) for row in rows.values()] == [("Ada & Bo", None), ("Bo", "Ada")]
+    rows = import_files(gradescope({3: [ADA], 4: [BO]}))
+    assert [(row["student"], row["successor"]) for row in rows.values()] == [("Ada", None), ("Bo", None)]
 
 
 def test_the_same_files_zipped_again_are_unchanged(import_files):

@@ -12,9 +12,11 @@ from classes.downloads import (
     Pupil,
     blackboard,
     bot,
+    brightspace,
     canvas,
     download,
     files_in,
+    gradescope,
     messy_class,
     moodle,
     with_helper,
@@ -40,7 +42,7 @@ def test_everyone_gets_an_entry_with_their_own_files_whether_the_download_is_zip
     assert entries[103] == {"agent.py": bot(3)}
     assert entries[112] == with_helper(12) | {"plot.py": "print(1)", "notes.pdf": "%"}
     assert entries[113] == {"bot.py": bot(13)}
-    if platform in ("moodle", "blackboard"):
+    if platform != "canvas":
         assert [row["student"] for row in by_number.values()] == [pupil.name for pupil in PUPILS]
     lateness = [pupil.late if platform == "canvas" else None for pupil in PUPILS]
     assert [row["late"] for row in by_number.values()] == lateness
@@ -77,7 +79,13 @@ def test_the_summary_counts_the_entries_and_names_those_with_nothing_playable(co
         ("anon_12345_900_bot.py", "anon_12345", "anon_12345", "bot.py"),
         ("Bots_abyron_attempt_2027-03-01-10-00-00_my_1_2_bot.py", "abyron", "abyron", "my_1_2_bot.py"),
         ("Bots_Team 4_tentativo_2027-03-01-10-00-00_bot.py", "Team 4", "Team 4", "bot.py"),
-        ("hw-1-submissions/hw-1-ada-byron/bot.py", "ada-byron", "ada-byron", "bot.py"),
+        ("1_4711_90001_bot.py", "1", "4711", "bot.py"),
+        ("owls_2027_4711_90001_bot.py", "owls_2027", "4711", "bot.py"),
+        ("ada_4711_90001_2_bot.py", "ada", "4711", "2_bot.py"),
+        ("_4711_90001_bot.py", "4711", "4711", "bot.py"),
+        ("Participant_7_assignsubmission_file/bot.py", "Participant 7", "7", "bot.py"),
+        ("55-7001 - Ada Byron-King - Mar 1, 2027 540 PM - my - bot.py", "Ada Byron-King", "55", "my - bot.py"),
+        ("55-7001 - Team - Owls - 1 maart 2027 1740/bot.py", "Team - Owls", "55", "bot.py"),
     ],
 )
 def test_the_platforms_other_namings(import_files, path, student, student_id, file):
@@ -111,6 +119,77 @@ def test_blackboard_gives_the_last_attempt_with_files_under_the_names_on_its_rec
     assert files_in(f"entries/{ada.name}") == {"my bot.py": bot(2)}
     assert {name: row["late"] for name, row in rows.items()} == {ada.name: False, "Bo Late": True}
     assert not import_files(blackboard(ada._replace(late=True)), "--due", "2027-03-02")[ada.name]["late"]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("Mar 1, 2027 1215 AM", "Mar 1, 2027 115 AM"),
+        ("Mar 1, 2027 1015 AM", "Mar 1, 2027 540 PM"),
+        ("Feb 28, 2027 1159 PM", "Apr 2, 2027 101 AM"),
+        ("30 juin 2027 2300", "1 juillet 2027 0900"),
+    ],
+)
+def test_brightspace_gives_the_last_attempt(import_files, times):
+    first, last = (Pupil("Ada", 7, {"bot.py": bot(number)}) for number in (1, 2))
+    assert list(import_files(brightspace(first, times[0]) | brightspace(last, times[1]))) == ["Ada"]
+    assert files_in("entries/Ada") == last.files
+
+
+@pytest.mark.parametrize("platform", ["moodle", "brightspace", "gradescope"])
+def test_a_platforms_download_is_never_read_as_plain_folders(import_files, platform):
+    rows = import_files(download(platform, PUPILS[:2]), "--platform", "folders")
+    assert set(rows) == {pupil.name for pupil in PUPILS[:2]}
+
+
+def test_gradescope_gives_a_group_one_entry_and_nobody_a_submission_without_a_name(command):
+    files = gradescope({1: PUPILS[:2]}) | {"assignment_7_export/submission_2/bot.py": bot()}
+    done = json.loads(command("import", write_zip("x.zip", files), "--out", "entries", "--format", "json").stdout)
+    assert [(row["student"], row["student_id"]) for row in done["entries"]] == [
+        ("Niccolò D'Amico & María José Peña", "0101 & 0102")
+    ]
+    assert done["strays"] == ["submission_2"]
+
+
+@pytest.mark.parametrize(
+    "owners",
+    [
+        {"owls_2027_4711_90001_": "4711", "foxes_2027_4712_90002_": "4712"},
+        {"room_101_4711_90001_": "4711", "hall_101_4712_90002_": "4712"},
+        {"room_101_4711_90001_": "4711", "ada_4712_90002_": "4712"},
+        {"1_4711_90001_": "4711", "2_4712_90002_": "4712", "2027_3_LATE_4713_90003_": "4713"},
+        {"ada_4711_90001_12345678_": "4711", "bo_4712_90002_": "4712"},
+    ],
+)
+def test_numbers_in_canvas_names_are_told_apart_by_the_rest_of_the_download(import_files, owners):
+    rows = import_files({f"{prefix}main.py": f"# {number}" for prefix, number in owners.items()})
+    files = {row["student_id"]: list(files_in(Path("entries", name)).values()) for name, row in rows.items()}
+    assert files == {number: [f"# {number}"] for number in owners.values()}
+
+
+def test_a_canvas_name_with_two_readings_is_a_question_that_the_class_list_answers(command, import_files):
+    files = {"room_101_4711_90001_main.py": bot()}
+    assert "--class-list" in command("import", write_zip("x.zip", files), "--out", "entries", status=2).stderr
+    Path("class.csv").write_text("Student,ID\nAda,4711\n")
+    assert import_files(files, "--class-list", "class.csv")["room_101"]["student_id"] == "4711"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("2027_0301_ada.py", "2027_0301_bo.py"),
+        ("2027_11_15_ada.py", "2027_11_16_bo.py"),
+        ("hw_2027_1115_ada.py", "hw_2027_1116_bo.py"),
+        ("ada_2027_11_15.py", "bo_2027_11_15.py"),
+        ("hw_1_2_ada.py", "hw_1_3_bo.py"),
+        ("cs_101_500_ada.py", "cs_101_500_bo.py"),
+        ("ada_101_500_final.py", "bo.py", "cy.py"),
+    ],
+)
+def test_names_that_only_look_like_canvas_are_a_question(command, import_files, names):
+    files = dict.fromkeys(names, bot())
+    assert "--platform folders" in command("import", write_zip("x.zip", files), "--out", "entries", status=2).stderr
+    assert len(import_files(files, "--platform", "folders")) == len(names)
 
 
 def test_a_receipt_cannot_send_a_file_out_of_its_entry(import_files):
@@ -154,14 +233,16 @@ def test_a_clone_brings_no_link_or_virtual_environment_and_an_empty_one_is_still
     files = {"bot.py": bot(), "venv/pyvenv.cfg": "", "venv/lib/x.py": "", "data_1_2_x.csv": "1"}
     write_folder(Path("repos/hw-ada"), files).joinpath("link.txt").symlink_to(secret)
     Path("repos/hw-bo/.git").mkdir(parents=True)
-    command("import", "repos", "--out", "repos/entries")
-    assert "2 unchanged" in command("import", "repos", "--out", "repos/entries").stdout
-    assert files_in("repos/entries/ada") == {"bot.py": bot(), "data_1_2_x.csv": "1"}
-    assert list(Path("repos/entries/bo").iterdir()) == []
+    again = "import", "repos", "--out", "repos/entries", "--platform", "folders"
+    command(*again)
+    assert "2 unchanged" in command(*again).stdout
+    assert files_in("repos/entries/hw-ada") == {"bot.py": bot(), "data_1_2_x.csv": "1"}
+    assert list(Path("repos/entries/hw-bo").iterdir()) == []
 
 
 def test_any_other_layout_is_refused_until_it_is_named_as_folders(command, import_files):
     files = {"work/Ada/bot.py": bot(1), "work/Bo.zip": zipped({"bot.py": bot(2)}), "work/Cy.py": bot(3)}
+    files |= {"README.md": "The teacher's", "work/class.csv": "name"}
     refusal = command("import", write_zip("other.zip", files), "--out", "entries", status=2)
     assert "--platform folders" in refusal.stderr
     assert not Path("entries").exists()

@@ -30,7 +30,8 @@ GAMES = {
     "moodle": (("--rules", "scopa", "--target", 3), ("random", "greedy")),
     "canvas": (("--game", BRISCOLA), ("random",)),
     "blackboard": (("--game", "openspiel:tic_tac_toe"), ("random",)),
-    "github": (("--target", 3), ("greedy",)),
+    "brightspace": (("--target", 3), ("greedy",)),
+    "gradescope": (("--game", "openspiel:tic_tac_toe"), ("random",)),
 }
 CLASSES = [("moodle", 11), *((platform, 60) for platform in PLATFORMS)]
 pytestmark = pytest.mark.slow
@@ -177,7 +178,7 @@ def test_a_page_alone_shows_the_gradebooks_figures_and_plays_its_replays(course,
     for baseline in course.baselines:
         record = page.get_by_role("region", name="Against the baselines").get_by_role("row", name=baseline)
         expect(record.get_by_role("cell").first).to_have_text(re.compile(rf"^{row[f'{baseline}_wins']} "))
-        if f"{baseline}_margin" in row and course.platform in ("moodle", "github"):
+        if f"{baseline}_margin" in row and course.platform in ("moodle", "brightspace"):
             total = page.get_by_role("region", name=f"Points against {baseline}").get_by_role("cell").last.inner_text()
             assert float(total.replace("\N{MINUS SIGN}", "-")) == pytest.approx(
                 float(row[f"{baseline}_margin"]), abs=0.006

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from commands import wait_for
+from scripts import write_zip
 from serving import Server
 
 from arena.classes.students import read_students
@@ -105,3 +106,27 @@ def test_imported_entries_keep_their_students(command, tmp_path):
     shutil.copy(FORMAT_2 / "download.zip", tmp_path)
     again = json.loads(command("import", "download.zip", "--out", entries, "--format", "json").stdout)
     assert [entry["change"] for entry in again["entries"]] == ["unchanged"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "expected"),
+    [
+        ("github", ["--platform", "folders"], [("Ada Byron", "ada"), ("Bo Chen", "bo"), ("Cy Diaz", "cy")]),
+        ("canvas-groups", [], [("1", "4713"), ("foxes_2027", "4712"), ("owls_2027", "4711")]),
+        ("canvas-anonymous", [], [("ada", "11"), ("bo", "12")]),
+        ("brightspace", [], [("Ada Byron", "5"), ("Bo Chen", "6")]),
+        ("moodle-blind", [], [("Participant 5", "5"), ("Participant 6", "6")]),
+    ],
+)
+def test_importing_again_into_a_class_folder_doubles_nobody(command, tmp_path, name, flags, expected):
+    folder = unpacked("classes", tmp_path) / name
+    before = read_students(folder / "entries")
+    if name == "canvas-anonymous":
+        first, second = (folder / "entries" / entry / "bot.py" for entry in before)
+        write_zip(
+            folder / "download.zip", {"ada_11_901_bot.py": first.read_text(), "bo_12_902_bot.py": second.read_text()}
+        )
+    command("import", folder / "download.zip", "--out", folder / "entries", *flags)
+    after = read_students(folder / "entries")
+    assert sorted((each.name, each.id) for each in after.values()) == expected
+    assert before.keys() <= after.keys() == {path.name for path in (folder / "entries").glob("[!.]*")}

@@ -13,7 +13,7 @@ import pytest
 from commands import ARENA
 from manual import code_in
 
-from arena.classes import class_list
+from arena.classes import spreadsheet
 from arena.errors import InputError
 from arena.server import people, submissions
 from arena.server.contest import load_contest
@@ -136,7 +136,7 @@ def peak_memory(work):
     [
         ("name,student_id\n", "Ann,17\n", 1_000_000, "20,000 rows"),
         ("name,student_id\n", "Ann,17\n", 5001, "5,000 people"),
-        ("", "Ann,17\n", 1_000_000, "lacks"),
+        ("", "Ann,17\n", 1_000_000, "20,000 rows"),
         ("Student,ID\n", "a,", 4_000_000, "characters"),
         ("Student,ID\n", '"\n",', 2_000_000, "characters"),
     ],
@@ -148,7 +148,7 @@ def test_an_oversized_list_is_refused_in_little_memory_and_makes_no_folder(comma
 
     Path("class.csv").write_text(headings + row * rows)
     command("invite", "other", "Ann")  # the imports are not measured
-    assert peak_memory(refuse) < 2 * class_list.MAX_SIZE
+    assert peak_memory(refuse) < 2 * spreadsheet.MAX_SIZE
     assert not Path("out").exists()
 
 

@@ -1,0 +1,134 @@
+"""upload.csv: the class list with the marks filled in, as Canvas's gradebook and Moodle's worksheet take it back."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+
+from arena.classes.class_list import ClassList
+from arena.classes.entries import Entry
+from arena.classes.grades import Grade
+from arena.classes.headings import is_canvas_gradebook
+from arena.classes.matching import match_class_list
+from arena.classes.names import squashed
+from arena.classes.students import Student
+from arena.errors import InputError
+from arena.report.csv_format import Verbatim, csv_text
+from arena.text import first_few, one_line
+
+_ASSIGNMENT = re.compile(r".* \(\d+\)")
+_NUMBER = re.compile(r"-?[\d.,]*")
+_NOT_TO_BE_MARKED = ("EX", "N/A")
+"""Canvas's words for a student who is excused, and for one who does not have the assignment."""
+
+log = logging.getLogger(__name__)
+
+
+class Upload:
+    """It is made before any match is played, so that its questions come first."""
+
+    def __init__(self, table: ClassList, entries: Sequence[Entry], title: str) -> None:
+        """`title` is for a new assignment, if Canvas's gradebook has none."""
+        self._table = table
+        self._matched = match_class_list(table, {entry.name: _student_of(entry) for entry in entries})
+        self._headings = list(table.headings)
+        column = self._find_column()
+        self._column = len(table.headings) if column is None else column
+        if column is None:
+            self._headings.append(title if is_canvas_gradebook(table.headings) else "mark")
+        self._maximum = self._find_maximum()
+        log.warning("The marks go into the column '%s'.", one_line(self._headings[self._column]))
+
+    def _find_column(self) -> int | None:
+        """None if one is to be added."""
+        table = self._table
+        if "mark" in table.chosen:
+            return table.columns.get("mark")
+        if is_canvas_gradebook(table.headings):
+            assignments = [
+                heading for heading in table.headings if _ASSIGNMENT.fullmatch(heading) and " Score (" not in heading
+            ]
+            if len(assignments) > 1:
+                raise InputError(
+                    f"which assignment in {table.file} are the marks for: {first_few(assignments, 30)}? "
+                    "Say so with --column mark=TITLE"
+                )
+            return table.headings.index(assignments[0]) if assignments else None
+        if table.is_worksheet and "mark" not in table.columns:
+            raise table.question("the grades", "mark")
+        return table.columns.get("mark")
+
+    def _find_maximum(self) -> float | None:
+        """Moodle's worksheet has it after the grade, or else the words of a scale."""
+        table, after = self._table, self._column + 1
+        if not table.is_worksheet or after >= len(table.headings):
+            return None
+        if squashed(table.headings[after]) == "scale":
+            raise InputError(f"the assignment in {table.file} is graded on a scale: set it to points, to take a number")
+        cells = set(table.cells(after))
+        is_one_number = len(cells) == 1 and re.fullmatch(r"\d+(?:[.,]\d+)?", next(iter(cells)))
+        return float(cells.pop().replace(",", ".")) if is_one_number else None
+
+    def content(self, grades: Sequence[Grade], absent_mark: float | None) -> bytes:
+        """Both platforms read a decimal point, commas, and UTF-8 without a byte order mark."""
+        matched, by_entry = self._matched, {grade.entry.name: grade for grade in grades}
+        rows = {row.line: row.cells + [""] * (len(self._headings) - len(row.cells)) for row in self._table.rows}
+        wanted = {person: by_entry[entry].mark for person, entry in matched.entries.items()}
+        wanted |= dict.fromkeys(matched.others, None if matched.doubt else absent_mark)
+        self._check_range(wanted.values())
+        kept = []
+        for person, mark in wanted.items():
+            present = rows[person.line][self._column].strip()
+            has_played = person in matched.entries and by_entry[matched.entries[person]].is_playable
+            if mark is None:
+                continue
+            if present in _NOT_TO_BE_MARKED or (present and not has_played):
+                kept.append(f"{person.name or person.id} ({present})")
+            else:
+                rows[person.line][self._column] = mark_text(mark)
+        self._tell(kept, absent_mark)
+        # What the platform reads back must not change. The rest is guarded against formulas, since students wrote it.
+        first = self._first_column_read_back()
+        body = [
+            [Verbatim(cell) if at >= first or _NUMBER.fullmatch(cell) else cell for at, cell in enumerate(cells)]
+            for cells in rows.values()
+        ]
+        return csv_text([self._headings, *body], line_end="\r\n").encode()
+
+    def _check_range(self, marks: Iterable[float | None]) -> None:
+        for mark in filter(None, marks):
+            if self._table.is_worksheet and not 0 <= mark <= (self._maximum or mark):
+                top = f"{self._maximum:g}" if self._maximum else "MAXIMUM"
+                raise InputError(
+                    f"Moodle would skip the mark {mark_text(mark)} without a word, since it is out of range. "
+                    f"Keep the marks within it, as in --mark 'max(0, min({top}, …))'"
+                )
+
+    def _tell(self, kept: list[str], absent_mark: float | None) -> None:
+        if kept:
+            log.warning("The class list's own mark stays for %s", first_few(kept, 20))
+        if absent := [person.name or person.id for person in self._matched.others]:
+            if self._matched.doubt:
+                log.warning("No mark is filled in for %s, because %s", first_few(absent, 20), self._matched.doubt)
+            else:
+                log.warning("Without an entry, these get %s: %s", in_words(absent_mark), first_few(absent, 20))
+
+    def _first_column_read_back(self) -> int:
+        """Moodle takes the last column as the teacher's comments, and Canvas takes all that follow the section."""
+        if self._table.is_worksheet:
+            return max(len(self._headings) - 1, self._column)
+        if is_canvas_gradebook(self._headings) and "Section" in self._headings:
+            return self._headings.index("Section") + 1
+        return len(self._headings)
+
+
+def mark_text(mark: float) -> str:
+    return f"{mark:z.2f}".rstrip("0").rstrip(".")
+
+
+def in_words(mark: float | None) -> str:
+    return "no mark" if mark is None else f"the mark {mark_text(mark)}"
+
+
+def _student_of(entry: Entry) -> Student:
+    """One that was not imported is known by its name alone."""
+    return entry.student or Student(platform="folders", key=entry.name, name=entry.name, id="")
