@@ -1,6 +1,7 @@
 """Finding a class list's columns by what their cells hold, when its headings are in an unknown language."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 
 from arena.classes.class_list import ClassList
@@ -53,8 +54,10 @@ def _find(
 def _find_participants(table: ClassList) -> None:
     """Moodle's worksheet begins each row with one word and a number, which is the number in the folder's name."""
     column = table.columns.get("id") if "id" in table.chosen else 0
-    found = [_NUMBERED.fullmatch(cell) for cell in table.cells(column)]
-    prefixes = {match[1] if match else None for match in found}
-    has_other_role = any(at == column and role != "id" for role, at in table.columns.items())
-    if column is not None and len(prefixes) == 1 and (prefix := prefixes.pop()) and not has_other_role:
-        table.columns["id"], table.id_prefix = column, prefix
+    if column is None or any(at == column and role != "id" for role, at in table.columns.items()):
+        return
+    cells = table.cells(column)
+    prefixes = Counter(match[1] for match in map(_NUMBERED.fullmatch, cells) if match)
+    for prefix, rows in prefixes.most_common(1):
+        if 2 * rows > len(cells):
+            table.columns["id"], table.id_prefix = column, prefix

@@ -4,10 +4,11 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classes.headings import NAME_ROLES, ROLES, columns_by_heading, is_canvas_gradebook, is_known, known_headings
+from arena.classes.headings import NAME_ROLES, ROLES, columns_by_heading, is_known, known_headings
 from arena.classes.names import squashed, tidy, words
 from arena.classes.platforms.canvas import TEST_STUDENT
 from arena.classes.platforms.moodle import participant_number
@@ -16,7 +17,7 @@ from arena.errors import InputError
 from arena.text import first_few, one_line, suggestion
 
 _SUMMARY_ROWS = ("total", "totals", "grandtotal", "subtotal", "average", "overallaverage")
-_HASHED_LOGIN = re.compile(r"[0-9a-f]{40}")
+_HASH = re.compile(r"[0-9a-f]{40}")
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +59,15 @@ class ClassList:
         is_numbered = bool(self.id_prefix) or any(map(participant_number, self.cells(column)))
         return is_numbered or squashed(self.headings[column]) == "identifier"
 
+    @cached_property
+    def is_canvas_gradebook(self) -> bool:
+        plain = set(map(squashed, self.headings))
+        return "id" in plain and ("student" in plain or {"lastname", "firstname", "section"} <= plain)
+
     @property
     def is_from_canvas(self) -> bool:
         """Whether it is the gradebook's export, or that of a set of groups."""
-        return is_canvas_gradebook(self.headings) or "canvasuserid" in map(squashed, self.headings)
+        return self.is_canvas_gradebook or "canvasuserid" in map(squashed, self.headings)
 
     def free_columns(self) -> list[int]:
         """Those that hold something, and have no role yet."""
@@ -103,6 +109,7 @@ class ClassList:
             raise InputError(
                 f"{self.file}, line {row.line}: a spreadsheet has rounded the id to {cell}: export it again"
             )
+        cell = re.sub(r"^(\d+)\.0$", r"\1", cell)  # as pandas writes a column of numbers that has a gap
         return participant_number(cell) or cell.removeprefix(self.id_prefix)
 
     def _name_columns(self) -> list[int]:
@@ -131,20 +138,22 @@ class ClassList:
 
     def _is_nobody(self, person: Listed, row: Row) -> bool:
         name = squashed(person.name)
-        if is_canvas_gradebook(self.headings):
-            if not person.id and name in ("", "pointspossible"):
-                return True
-            # Canvas translates its test student's name, but always lists them last, with a hash as their login.
-            is_hashed = [
-                any(map(_HASHED_LOGIN.fullmatch, each.cells)) for each in (self.rows[0], self.rows[-2:][0], row)
-            ]
-            is_nobody = name in TEST_STUDENT or (row is self.rows[-1] and is_hashed == [False, False, True])
-        else:
-            is_nobody = name in _SUMMARY_ROWS or not (name or person.id)
+        if self.is_canvas_gradebook and not person.id and name in ("", "pointspossible"):
+            return True
+        is_summary = next(filter(None, map(squashed, row.cells)), "") in _SUMMARY_ROWS
+        is_nobody = is_summary or not (name or person.id) or self._is_test_student(name, row)
         if is_nobody:
             shown = one_line(" ".join(row.cells), 60)
             log.warning("%s, line %s is no student, so it is left out: %s", self.file, row.line, shown)
         return is_nobody
+
+    def _is_test_student(self, name: str, row: Row) -> bool:
+        """Canvas translates their name, but always lists them last, and gives them alone a hash as their login."""
+        if not self.is_canvas_gradebook:
+            return False
+        if name in TEST_STUDENT:
+            return True
+        return row is self.rows[-1] and [row] == [each for each in self.rows if any(map(_HASH.fullmatch, each.cells))]
 
 
 def read_class_list(file: Path, chosen: Mapping[str, str]) -> ClassList:

@@ -45,10 +45,5 @@ def columns_by_heading(headings: Sequence[str]) -> dict[str, int]:
     return columns
 
 
-def is_canvas_gradebook(headings: Sequence[str]) -> bool:
-    plain = set(map(squashed, headings))
-    return "id" in plain and ("student" in plain or {"lastname", "firstname", "section"} <= plain)
-
-
 def is_known(heading: str) -> bool:
     return squashed(heading) in _ANY

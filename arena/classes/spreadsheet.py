@@ -53,7 +53,8 @@ def read_sheets(file: Path) -> dict[str, list[Row]]:
     if content.startswith(b"PK\x03\x04"):
         return _workbook(file, content)
     text = _decoded(file, content).rstrip(f"{_SEPARATORS} \r\n")  # a spreadsheet may save a million empty rows
-    separator = max(_SEPARATORS, key=lambda separator: _cells_in_line(file, text[:_SAMPLE], separator))
+    cells = {separator: _cells_in_line(file, text[:_SAMPLE], separator) for separator in _SEPARATORS}
+    separator = max(cells, key=cells.__getitem__) if any(cells.values()) else ","
     return {"": _with_content(file, _parse(file, text, separator))}
 
 
@@ -83,7 +84,7 @@ def _cells_in_line(file: Path, text: str, separator: str) -> int:
     widths: Counter[int] = Counter()
     with suppress(InputError):  # the whole file is read later, and that names the cause
         widths.update(len(row.cells) for row in islice(_parse(file, text, separator), TOP_ROWS))
-    return max((width * rows for width, rows in widths.items() if width > 1), default=0)
+    return max((width * rows for width, rows in widths.items() if width > 1 and rows > 1), default=0)
 
 
 def _parse(file: Path, text: str, separator: str) -> Iterator[Row]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from arena.classes.class_list import ClassList
 from arena.classes.entries import Entry
 from arena.classes.grades import Grade
-from arena.classes.headings import is_canvas_gradebook
 from arena.classes.matching import match_class_list
 from arena.classes.names import squashed
 from arena.classes.students import Student
@@ -34,7 +33,7 @@ class Upload:
         column = self._find_column()
         self._column = len(table.headings) if column is None else column
         if column is None:
-            self._headings.append(title if is_canvas_gradebook(table.headings) else "mark")
+            self._headings.append(title if table.is_canvas_gradebook else "mark")
         self._maximum = self._find_maximum()
         log.warning("The marks go into the column '%s'.", one_line(self._headings[self._column]))
 
@@ -43,7 +42,7 @@ class Upload:
         table = self._table
         if "mark" in table.chosen:
             return table.columns.get("mark")
-        if is_canvas_gradebook(table.headings):
+        if table.is_canvas_gradebook:
             assignments = [
                 heading for heading in table.headings if _ASSIGNMENT.fullmatch(heading) and " Score (" not in heading
             ]
@@ -116,7 +115,7 @@ class Upload:
         """Moodle takes the last column as the teacher's comments, and Canvas takes all that follow the section."""
         if self._table.is_worksheet:
             return max(len(self._headings) - 1, self._column)
-        if is_canvas_gradebook(self._headings) and "Section" in self._headings:
+        if self._table.is_canvas_gradebook and "Section" in self._headings:
             return self._headings.index("Section") + 1
         return len(self._headings)
 

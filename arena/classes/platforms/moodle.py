@@ -71,7 +71,7 @@ def as_in_a_folder_name(group: str) -> str:
 
 def read_status(text: str) -> Status:
     """Work is on time only if it was submitted and every remark is understood."""
-    first, *remarks = (part.strip() for part in text[:1000].lower().split(" - "))
+    first, *remarks = (part.strip() for part in re.split(" [-\u2013\u2014] ", text[:1000].lower()))
     state = next((state for state, pattern in _STATES.items() if re.fullmatch(pattern, first)), None)
     if state != "none" and any(map(_LATE.fullmatch, remarks)):
         return Status(state, True)
