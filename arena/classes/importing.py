@@ -1,7 +1,7 @@
 """Turning a download into one entry for each student."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -72,6 +72,7 @@ def import_download(
             present = [name for path in folder.glob("*") for name in (path.name, own_name(path))]
             roll = Roll(found.hand_ins, known, present, class_list, answers)
             _check_size(download, len(roll.hand_ins))
+            _check_locale(roll.hand_ins)
             return roll
 
         # A new folder is made only once the input is known to be good.
@@ -86,6 +87,13 @@ def import_download(
 def _check_size(download: Path, students: int) -> None:
     if students > MAX_STUDENTS:
         raise InputError(f"{download} passes the limit of {MAX_STUDENTS:,} students")
+
+
+def _check_locale(entries: Iterable[str]) -> None:
+    try:
+        os.fsencode("".join(entries))
+    except UnicodeEncodeError:
+        raise InputError("this locale cannot spell the students' names in their folders: set PYTHONUTF8=1") from None
 
 
 def _mark_late(download: Download, due: datetime) -> None:

@@ -50,6 +50,7 @@ class Roll:
         self._note_successors()
         if table:
             self._take_from(table, match_class_list(table, self.students), hand_ins[0].student.platform)
+            self._note_successors()  # the list may have named a group's members
         self._name_the_new(known, taken_names)
 
     def _add(self, hand_in: HandIn) -> None:
@@ -60,7 +61,8 @@ class Roll:
 
     def _note_successors(self) -> None:
         """Two students who handed in alone may now be one group, which continues only one of their entries."""
-        owners = {each: entry for entry in self.hand_ins for each in _identifiers(self.students[entry])}
+        present = [entry for entry, hand_in in self.hand_ins.items() if hand_in.sources]
+        owners = {each: entry for entry in present for each in _identifiers(self.students[entry])}
         for entry in self.students.keys() - self.hand_ins.keys():
             student = self.students[entry]
             people = [member.ids for member in student.members] or [(f"{student.platform} {student.key}",)]
@@ -135,7 +137,9 @@ def _names_by_id(table: ClassList) -> dict[str, str]:
 
 
 def _identifiers(student: Student) -> set[str]:
-    return {f"{student.platform} {student.key}".casefold(), *student.member_ids}
+    """Only on Canvas is a member's id also the key of what they hand in alone."""
+    keys = {student.key, *student.member_ids} if student.platform == "canvas" else {student.key}
+    return {f"{student.platform} {key}".casefold() for key in keys} | student.member_ids
 
 
 def _continued(old: Student, new: Student) -> Student:
@@ -145,6 +149,7 @@ def _continued(old: Student, new: Student) -> Student:
         return replace(old, uploads=new.uploads, successor=None)
     is_shortened = new.platform in ("canvas", "folders") and squashed(new.name) in spellings(old.name)
     name = old.name if is_shortened or new.name == old.label else new.name
+    has_same_members = old.platform == new.platform and (new.platform != "canvas" or new.id in old.member_ids)
     return replace(
         old,
         platform=new.platform,
@@ -153,7 +158,7 @@ def _continued(old: Student, new: Student) -> Student:
         label=new.name if new.name != name else "",
         id=new.id or old.id,
         is_anonymous=new.is_anonymous,
-        members=new.members or (old.members if old.platform == new.platform else ()),
+        members=new.members or (old.members if has_same_members else ()),
         uploads=new.uploads,
         successor=None,
     )

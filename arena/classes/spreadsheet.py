@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import math
 import re
 import warnings
 import zipfile
@@ -30,7 +31,8 @@ _MAX_CELLS = 2_000_000
 _SAMPLE = 1 << 16
 """So many characters show which separator a file has."""
 _SEPARATORS = "\t;,"
-# Code pages are so alike that a free guess turns Bjørk into Bjřrk, so only the commonest is tried.
+# Code pages are so alike that a free guess turns Bjørk into Bjřrk, so only the commonest is tried. It
+# comes last: the library's own ranking would take NÚÑEZ in UTF-8 for that code page.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
@@ -71,8 +73,9 @@ def _with_content(file: Path, rows: Iterable[Row]) -> list[Row]:
 
 
 def _decoded(file: Path, content: bytes) -> str:
-    found = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if found is None:
+    possible = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    found = min(possible, key=lambda each: each.encoding == "cp1252", default=None)
+    if found is None or (found.encoding == "cp1252" and found.chaos > 1):
         raise InputError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV UTF-8 or as .xlsx")
     if found.encoding == "cp1252":
         log.warning("%s is read as Windows-1252. If that garbles a name, save it as CSV UTF-8 or as .xlsx", file)

@@ -71,20 +71,24 @@ class Upload:
         """Both platforms read a decimal point, commas, and UTF-8 without a byte order mark."""
         matched, by_entry = self._matched, {grade.entry.name: grade for grade in grades}
         rows = {row.line: row.cells + [""] * (len(self._headings) - len(row.cells)) for row in self._table.rows}
-        wanted = {person: by_entry[entry].mark for person, entry in matched.entries.items()}
-        wanted |= dict.fromkeys(matched.others, None if matched.doubt else absent_mark)
+        grades_by_person = {person: by_entry[entry] for person, entry in matched.entries.items()}
+        absent = list(matched.others)
+        if matched.doubt:  # it holds too for those whom an import gave an empty entry
+            absent += [person for person, grade in grades_by_person.items() if _student_of(grade.entry).files == {}]
+        wanted = {person: grade.mark for person, grade in grades_by_person.items()}
+        wanted |= dict.fromkeys(absent, None if matched.doubt else absent_mark)
         self._check_range(wanted.values())
         kept = []
         for person, mark in wanted.items():
-            present = rows[person.line][self._column].strip()
-            has_played = person in matched.entries and by_entry[matched.entries[person]].is_playable
             if mark is None:
                 continue
+            present = rows[person.line][self._column].strip()
+            has_played = person in grades_by_person and grades_by_person[person].is_playable
             if present in _NOT_TO_BE_MARKED or (present and not has_played):
                 kept.append(f"{person.name or person.id} ({present})")
             else:
                 rows[person.line][self._column] = mark_text(mark)
-        self._tell(kept, absent_mark)
+        self._tell(kept, [person.name or person.id for person in absent], absent_mark)
         # What the platform reads back must not change. The rest is guarded against formulas, since students wrote it.
         first = self._first_column_read_back()
         body = [
@@ -102,14 +106,13 @@ class Upload:
                     f"Keep the marks within it, as in --mark 'max(0, min({top}, …))'"
                 )
 
-    def _tell(self, kept: list[str], absent_mark: float | None) -> None:
+    def _tell(self, kept: list[str], absent: list[str], absent_mark: float | None) -> None:
+        if absent and self._matched.doubt:
+            log.warning("No mark is filled in for %s, because %s", first_few(absent, 20), self._matched.doubt)
+        elif absent:
+            log.warning("Without an entry, these get %s: %s", in_words(absent_mark), first_few(absent, 20))
         if kept:
             log.warning("The class list's own mark stays for %s", first_few(kept, 20))
-        if absent := [person.name or person.id for person in self._matched.others]:
-            if self._matched.doubt:
-                log.warning("No mark is filled in for %s, because %s", first_few(absent, 20), self._matched.doubt)
-            else:
-                log.warning("Without an entry, these get %s: %s", in_words(absent_mark), first_few(absent, 20))
 
     def _first_column_read_back(self) -> int:
         """Moodle takes the last column as the teacher's comments, and Canvas takes all that follow the section."""

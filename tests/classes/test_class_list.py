@@ -61,6 +61,13 @@ def test_a_list_as_it_is_really_saved(command, saved):
     assert names_and_ids(Path("class.csv"), {}) == [("Søren Lefèvre", "017"), ("Peña, Niccolò", "018")]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("name", ["Søren NÚÑEZ", "Ángel VÄÄNÄNEN"])
+def test_a_short_list_with_many_accents_is_not_garbled(command, name, encoding):
+    listing(f"name\n{name}\n", encoding)
+    assert names_and_ids(Path("class.csv"), {}) == [(name, None)]
+
+
 @pytest.mark.parametrize(
     "text",
     [

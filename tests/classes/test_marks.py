@@ -120,13 +120,14 @@ def test_canvas_gets_its_own_list_back_and_keeps_what_the_teacher_entered(import
 
 
 def test_a_canvas_group_member_gets_its_mark_once_the_roster_is_known_and_never_0(import_files):
+    import_files(download("canvas", [team("Di Eze", 6)]), *listing(GRADEBOOK))  # the others get empty entries
     files = download("canvas", [team("Owls", 3)])
     import_files(files)
-    assert column(uploaded(GRADEBOOK, {"owls": 8}, mark="Bots"), "Bots (12)")[2:4] == ["8", ""]
+    assert column(uploaded(GRADEBOOK, {"Ann Lee": 8}, mark="Bots"), "Bots (12)")[2:4] == ["8", ""]
     roster = 'name,canvas_user_id,user_id,group_name\n"Lee, Ann",3,a,Owls!\n"Chen, Bo",4,b,Owls!\n'
-    assert list(import_files(files, *listing(roster))) == ["owls"]
+    assert import_files(files, *listing(roster))["Bo Chen"]["successor"] == "Ann Lee"
     import_files(files)
-    assert column(uploaded(GRADEBOOK, {"owls": 8}, mark="Bots"), "Bots (12)")[2:4] == ["8", "8"]
+    assert column(uploaded(GRADEBOOK, {"Ann Lee": 8}, mark="Bots"), "Bots (12)")[2:4] == ["8", "8"]
 
 
 def test_the_gradebook_and_the_upload_have_the_same_marks(command, import_files, monkeypatch):
