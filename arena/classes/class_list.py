@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -238,23 +239,23 @@ def names_and_ids(file: Path, chosen: Mapping[str, str]) -> list[tuple[str, str 
 
 
 def _ask_about_unknown_columns(table: ClassList) -> None:
-    """One that looks like the ids or the surnames, where the list seems to lack those."""
-    name_columns = [table.columns[role] for role in NAME_ROLES if role in table.columns]
-    is_half_a_name = len(name_columns) == 1 and all(" " not in name for name in table.cells(name_columns[0]))
+    """One that looks like the ids or the rest of the names, where the list seems to lack those."""
+    names = [table.cells(table.columns[role]) for role in NAME_ROLES if role in table.columns]
+    is_half_a_name = len(names) == 1 and 2 * sum(" " in name for name in names[0]) <= len(names[0])
+    other_half = ("first", "first names") if "last" in table.columns else ("last", "surnames")
     for column in table.free_columns():
         cells = table.cells(column)
-        if is_known(table.headings[column]) or len(cells) < len(table.rows):
+        if is_known(table.headings[column]) or 2 * len(set(cells)) <= len(table.rows):
             continue
-        is_like_ids = len(set(cells)) == len(cells) and all(re.fullmatch(r"[\w./-]*\d[\w./-]*", cell) for cell in cells)
-        is_like_names = 2 * len(set(cells)) > len(cells) and not any(re.search(r"[\d@]", cell) for cell in cells)
-        is_like_names = is_like_names and not all(cell.islower() for cell in cells)
-        for role, what, is_likely in (
-            ("id", "ids", is_like_ids),
-            ("last", "surnames", is_like_names and is_half_a_name),
-        ):
-            if is_likely and role not in table.columns and role not in table.chosen:
-                heading = one_line(table.headings[column], 40)
-                raise InputError(
-                    f"{table.file}: does the column '{heading}' hold the students' {what}? "
-                    f"Add --column '{role}={heading}' if it does, and --column {role}= if not"
-                )
+        if len(set(cells)) == len(cells) and all(re.fullmatch(r"[a-zA-Z_./-]*\d[\w./-]*", cell) for cell in cells):
+            role, what = "id", "ids"
+        elif is_half_a_name and not any(re.search(r"[\d@]", cell) for cell in cells):
+            role, what = other_half
+        else:
+            continue
+        if role not in table.columns and role not in table.chosen:
+            heading = one_line(table.headings[column], 40)
+            raise InputError(
+                f"{table.file}: does the column '{heading}' hold the students' {what}? "
+                f"Add --column {shlex.quote(f'{role}={heading}')} if it does, and --column {role}= if not"
+            )

@@ -42,6 +42,8 @@ def columns_by_heading(headings: Sequence[str]) -> dict[str, int]:
             columns[role] = plain.index(heading)
     if {"firstname", "lastname", "username"} <= set(plain):  # Blackboard's download goes by the username
         columns["id"] = plain.index("username")
+    if {"id", "sisloginid"} <= set(plain):  # and Canvas's by its own id
+        columns["id"] = plain.index("id")
     return columns
 
 

@@ -13,7 +13,7 @@ from arena.classes.class_list import ClassList
 from arena.classes.download import open_download
 from arena.classes.platforms import PLATFORMS, Download, read_download
 from arena.classes.platforms.hand_in import HandIn
-from arena.classes.recognising import Answers
+from arena.classes.recognising import NO_ANSWERS, Answers
 from arena.classes.roll import Roll
 from arena.classes.students import Student, read_students
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
@@ -51,7 +51,7 @@ class Import(NamedTuple):
 def import_download(
     download: Path,
     folder: Path,
-    answers: Answers,
+    answers: Answers = NO_ANSWERS,
     *,
     platform: str | None = None,
     class_list: ClassList | None = None,

@@ -29,6 +29,9 @@ class Answers(NamedTuple):
     are_others_new: bool
 
 
+NO_ANSWERS = Answers({}, False)
+
+
 def recognise(
     hand_ins: Sequence[HandIn], known: Mapping[str, Student], listed_names: Mapping[str, str], answers: Answers
 ) -> dict[str, str]:

@@ -50,7 +50,7 @@ def surprise_of(
     # Without chance there is no rare deal to wait for, and bots that always play alike have exact scores.
     may_be_exact = can_repeat and not is_adaptive
     if max_lead and not may_be_exact:
-        return max_lead / sides
+        return float(max_lead / sides)
     # A forfeit's score is no surprise for the bots that never forfeit.
     played_out = tables.counts & ~forfeits
     if played_out.any():

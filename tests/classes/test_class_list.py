@@ -90,6 +90,7 @@ def test_whole_names_and_ids_under_other_headings(command, text):
     [
         ("Nimi,Numero\nAda Byron,7\n", ["name=Nimi", "id=Numero"]),
         ("Sukunimi,Name,ID\nByron,Ada,7\n", ["last=Sukunimi"]),
+        ("Etunimi,Surname,ID\nAda,Byron,7\n", ["first=Etunimi"]),
         ("Name,ID,Town\nAda,7,Turin\n", ["last="]),
     ],
 )

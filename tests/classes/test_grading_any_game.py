@@ -11,6 +11,7 @@ from scripts import write
 from wide_games import DILEMMA, RACE, prisoner, racer
 
 from arena.classes.performance import win_rate_of
+from arena.ratings.scores import Tables, surprise_of
 from arena.store.reader import Database
 
 
@@ -89,6 +90,11 @@ def test_the_dilemma_is_graded_by_score_and_a_bound_is_no_rating(grade):
         ("", True, False),
     ]
     assert list(rows["kind"])[7:11] == ["rank", "elo", "faults", "tutor_matches"]
+
+
+def test_a_forfeit_is_no_surprise_to_come():
+    tables = Tables(np.zeros((4, 1), int), np.array([[9.0], [10.0], [11.0], [-50.0]]), np.ones((4, 1), bool))
+    assert surprise_of(tables, tables.scores < 0, None) == 1
 
 
 def test_a_solo_task_puts_the_entrys_own_score_beside_the_baselines(grade):
