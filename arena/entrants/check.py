@@ -19,7 +19,7 @@ from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
 from arena.sandbox.launcher import Launcher
 
-_THINKING_BUDGET_NS = 1_500_000_000
+_THINKING_SECONDS = 1.5
 
 
 @dataclass
@@ -32,6 +32,8 @@ class CheckResult:
     start_ns: int = 0
     think_times: Counter[int] = field(default_factory=Counter)
     """Moves by nanoseconds, rounded down by up to an eighth."""
+    seconds: float = 0.0
+    """What those moves took, whether the bot thought or slept."""
     memory: int = 0
     repeats: bool | None = None
     fault: Fault | None = None
@@ -96,9 +98,8 @@ class _Checker:
         self._ran_late = False
 
     def has_time_for(self, turns: int) -> bool:
-        times = self._result.think_times
-        spent = sum(nanoseconds * moves for nanoseconds, moves in times.items())
-        return not self._ran_late and spent * (1 + turns / max(times.total(), 1)) < _THINKING_BUDGET_NS
+        spent, moves = self._result.seconds, self._result.think_times.total()
+        return not self._ran_late and spent * (1 + turns / max(moves, 1)) < _THINKING_SECONDS
 
     def play(self, trial: Trial) -> None:
         result, seats = self._result, self._game.display.check_seats(trial)
@@ -115,3 +116,4 @@ class _Checker:
             result.start_ns, result.memory = process.start_ns, process.memory
         for usage in self._pool.take_usage().values():
             result.think_times.update(usage.think_times)
+            result.seconds += usage.seconds

@@ -14,17 +14,22 @@ def undetermined(matchups: Matchups) -> Floats:
         hidden = vectors[:, values <= 1e-11 * max(values[-1], 1)]
         return np.asarray(hidden @ hidden.T)
     # Without mixed partners it is the mean over each set of linked bots, which is far quicker to find.
-    is_free = matchups.weights != 0
-    first, second = matchups.seats[is_free.all(axis=1)].T
+    is_free, lowest = matchups.weights != 0, linked_sets(matchups)
+    linked = lowest[:, None] == lowest
+    met_a_fixed_bot = matchups.seats[is_free & ~is_free[:, ::-1]]
+    floats = ~np.isin(lowest, lowest[met_a_fixed_bot])
+    return np.asarray(linked * floats / linked.sum(axis=1))
+
+
+def linked_sets(matchups: Matchups) -> Ints:
+    """For each bot, the first of the bots that a chain of matches links it with. Partners must not be mixed."""
+    first, second = matchups.seats[(matchups.weights != 0).all(axis=1)].T
     lowest = np.arange(matchups.size)
     while (lowest[first] != lowest[second]).any():
         for bots, rivals in ((first, second), (second, first)):
             np.minimum.at(lowest, bots, lowest[rivals])
         lowest = lowest[lowest]
-    linked = lowest[:, None] == lowest
-    met_a_fixed_bot = matchups.seats[is_free & ~is_free[:, ::-1]]
-    floats = ~np.isin(lowest, lowest[met_a_fixed_bot])
-    return np.asarray(linked * floats / linked.sum(axis=1))
+    return lowest
 
 
 def groups(matchups: Matchups) -> list[Ints]:

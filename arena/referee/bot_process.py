@@ -179,7 +179,9 @@ class BotProcess:
             state = "runnable"  # it has just answered, or waits for more of its message, and rightly sleeps
         elif state == "exited":
             raise self._death()  # a child of its own still holds the pipe open
+        slept_before = sleep.slept_ns
         sleep.look(state, cpu_ns)
+        self.usage.slept_ns += sleep.slept_ns - slept_before if self.greeted else 0
         self._inspect()
         used = cpu_ns - self._charged_ns
         self._slept_ns = max(0, sleep.slept_ns - _SLEEP_GRACE_NS)

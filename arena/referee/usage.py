@@ -14,12 +14,19 @@ class Usage:
         self._log_kept = log_kept
         self.think_times: defaultdict[int, int] = defaultdict(int)
         """Moves by `time_bucket`."""
+        self.slept_ns = 0
+        """While a move was due."""
         self.log = CappedLog(log_kept)
+
+    @property
+    def seconds(self) -> float:
+        """How long its moves held up their matches. Waiting for a CPU is left out, so the machine's load is too."""
+        return (sum(time * moves for time, moves in self.think_times.items()) + self.slept_ns) / 1e9
 
     def take(self) -> Usage:
         """A copy, after which this starts again from nothing."""
         taken = copy.copy(self)
-        self.think_times, self.log = defaultdict(int), CappedLog(self._log_kept)
+        self.think_times, self.slept_ns, self.log = defaultdict(int), 0, CappedLog(self._log_kept)
         return taken
 
 

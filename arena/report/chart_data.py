@@ -148,7 +148,7 @@ def by_group(bots: Iterable[RatedBot]) -> list[list[RatedBot]]:
 
 def history(results: Results) -> History:
     """A bound tightens with every match, and a line of bounds would look like progress. So they are left out."""
-    is_ladder, matches = results.database.settings.format == LADDER, results.ranking.matches
+    is_ladder, matches = results.database.settings.format == LADDER, results.completion.played
     final = {bot.name: bot.rating for bot in rated_bots(results)}
     courses: dict[str, Course] = {name: {} for name in final}
     for point in results.checkpoints():

@@ -32,7 +32,7 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
     notes += [provisional_note(row, settings.matches) for row in standings if row.status == "provisional"]
     if unplayed:
         notes.append(f"No rated matches yet: {', '.join(unplayed)}")
-    if split := stored_and_counted(results.database):
+    if split := stored_and_counted(results.database, results.ranking.matches):
         notes.append(split)
     if repeats := repeats_in(results):
         notes.append(repeats)
@@ -44,6 +44,8 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
 
 def provisional_note(row: Standing, needed: int) -> str:
     so_far = f", {estimate.in_words}" if (estimate := Estimate.of(row)) else ""
+    if row.matches >= needed:
+        return f"Provisional: {row.bot}, whose lead after {row.matches:,} matches may be luck{so_far}"
     return f"Provisional: {row.bot}, after {row.matches:,} of {needed:,} matches{so_far}"
 
 
@@ -68,12 +70,14 @@ def repeats_note(repeats: int, game: HostedGame) -> str:
     )
 
 
-def stored_and_counted(database: Database) -> str | None:
+def stored_and_counted(database: Database, counted: int) -> str | None:
     """Why the ratings rest on fewer matches than are stored, if they do."""
-    stored, counted = database.stored_matches, database.counted_matches
+    stored = database.stored_matches
     if stored == counted:
         return None
-    whose = "challenges and benched bots" if database.settings.format == LADDER else "benched, removed or replaced bots"
+    whose = "benched, removed or replaced bots"
+    if database.settings.format == LADDER:
+        whose = "earlier versions, withdrawn or benched bots, and challenges"
     return (
         f"{counted:,} of the {stored:,} stored matches count for the ratings. "
         f"Not counted: {count(stored - counted, 'match', 'matches')} of {whose}."

@@ -17,6 +17,7 @@ from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime, fault
 from arena.results.history import estimates_over_time, versions_over_time
 from arena.results.ranking import Ranking
 from arena.results.rows import Checkpoint, HeadToHead, Partnership, Standing
+from arena.results.versions import every_version
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord
 
@@ -147,9 +148,16 @@ class Results:
         table = self.database.in_public_order() if isinstance(self.database, AnonymousDatabase) else None
         return Ranking(self.database, self._anchor, table)
 
+    @cached_property
+    def versions(self) -> dict[int, Standing]:
+        """The row of each of a ladder's versions, by its id."""
+        return every_version(self.database, self.ranking)
+
     def checkpoints(self) -> list[Checkpoint]:
         """The rows of `history`."""
-        return (versions_over_time if self.database.settings.format == LADDER else estimates_over_time)(self.ranking)
+        if self.database.settings.format == LADDER:
+            return versions_over_time(self.ranking, self.versions)
+        return estimates_over_time(self.ranking)
 
     def table(self, name: str) -> DataTable:
         """The rows behind the method of that name."""

@@ -1,13 +1,14 @@
 """The standings at earlier points of a tournament or a ladder."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from statistics import fmean
 
 import numpy as np
 
 from arena.ratings.elo import Rating
 from arena.results.ranking import Ranking
-from arena.results.rows import Checkpoint
+from arena.results.rows import Checkpoint, Standing
 
 CHECKPOINTS = 60
 _RATINGS_IN_A_HISTORY = 6000
@@ -30,15 +31,15 @@ def estimates_over_time(ranking: Ranking) -> list[Checkpoint]:
     return rows
 
 
-def versions_over_time(ranking: Ranking) -> list[Checkpoint]:
+def versions_over_time(ranking: Ranking, rows_by_id: Mapping[int, Standing]) -> list[Checkpoint]:
     """At each point, the present rating of the version that a bot then had, which shows its author's progress."""
-    counted = ranking.counted
+    counted = ranking.of_every_version
     versions = counted.teams.reshape(len(counted.ids), -1 if len(counted.ids) else 0)
     rows_of = np.arange(len(versions)).repeat(versions.shape[1])
     starts = dict(zip(versions.ravel()[::-1].tolist(), rows_of[::-1].tolist(), strict=True))
     ends = dict(zip(versions.ravel().tolist(), rows_of.tolist(), strict=True))
     spans = defaultdict(list)
-    for bot, row in ranking.versions.items():
+    for bot, row in rows_by_id.items():
         if row.status == "rated":
             spans[row.bot].append((starts[bot], ends[bot], bot))
     rows = []
@@ -46,7 +47,7 @@ def versions_over_time(ranking: Ranking) -> list[Checkpoint]:
         for row in ranking.standings:
             begun = [(min(end, point), start, bot) for start, end, bot in spans[row.bot] if start < point]
             if row.group is not None and begun:
-                then = row if point == len(versions) else ranking.versions[max(begun)[2]]
+                then = row if point == len(versions) else rows_by_id[max(begun)[2]]
                 figures = then.elo, then.low, then.high, then.score, then.score_low, then.score_high
                 rows.append(Checkpoint(counted.side_count * point, row.bot, row.group, *figures))
     return rows

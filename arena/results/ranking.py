@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,19 +10,21 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.elo import MEAN, Fitted, Rating, Schedule
-from arena.ratings.margins import margin_interval, win_rate_interval
-from arena.ratings.matchups import Ints
+from arena.ratings.fair_shares import Upset, fit_fairly, upsets, within_fair_shares
+from arena.ratings.margins import win_rate_interval
+from arena.ratings.matchups import Ints, Outcomes
 from arena.ratings.scores import Score, Tables, largest_deviation, mean_scores
 from arena.results import totals
-from arena.results.privacy import without_paths
 from arena.results.rounds import knockout_places, rounds_of
 from arena.results.rows import STATUSES, HeadToHead, Partnership, Standing
+from arena.results.standing_rows import Ranks, StandingRows, ranks_by_intervals
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord, Settings
 from arena.store.result_table import ResultTable
 from arena.text import suggestion
 from arena.tournament.schedulers.catalogue import FORMATS
+from arena.tournament.schedulers.ladder import fewest_matches
 
 
 def schedule_of(settings: Settings) -> Schedule:
@@ -34,19 +36,22 @@ def schedule_of(settings: Settings) -> Schedule:
 class Ranking:
     """It ranks the present bots on the `table`, which by default holds every stored rotation.
 
-    On a ladder, earlier versions count too, a version is provisional at first, and the house's own bot is the anchor.
+    On a ladder, only the rotations among the versions in play count, and no rival weighs more than its fair share.
+    A version is provisional at first there, and the house's own bot is the anchor.
     """
 
     def __init__(self, database: Database, anchor: tuple[str, float] | None, table: ResultTable | None = None) -> None:
         self._database, self._game, settings = database, database.game, database.settings
         self._field = {bot.name: bot for bot in database.bots.values() if bot.active}
         self._size = max(database.bots, default=0) + 1
-        self._schedule = schedule_of(settings)
-        self._enough = settings.matches if settings.format == LADDER else 0
+        self._schedule, self._is_ladder = schedule_of(settings), settings.format == LADDER
         table = database.result_table() if table is None else table
-        self._stored = table.select(~table.is_challenge) if table.is_challenge.any() else table
+        self.stored = table.select(~table.is_challenge) if table.is_challenge.any() else table
         rated = [bot.id for bot in database.bots.values() if bot.rated]
-        self.counted = self._stored.select(np.asarray(self._stored.counted(self._stored.has_only(rated)).any(axis=1)))
+        self.of_every_version = self.stored.select(np.asarray(self.stored.counted(self.stored.has_only(rated)).any(1)))
+        self.counted = self.of_every_version
+        if self._is_ladder:  # whole rotations, since a third bot can hand a match to one of two others
+            self.counted = self.counted.played_by([bot.id for bot in self._field.values()])
         self._among = self.counted.has_only(rated)
         self._counts = self.counted.counted(self._among)
         sides, places = self._game.side_count, self.counted.places
@@ -75,12 +80,24 @@ class Ranking:
 
     def fitted(self, rotations: int | None = None) -> Fitted:
         """On the first so many of the counted rotations. Playing the same matches again is no more evidence."""
+        return Fitted(self._outcomes(rotations), self._schedule)
+
+    def _outcomes(self, rotations: int | None = None) -> Outcomes:
         new = self._among[:rotations] & ~self.counted.is_repeat[:rotations, None]
-        return Fitted(self.counted.select(slice(rotations)).outcomes(new), self._schedule)
+        return self.counted.select(slice(rotations)).outcomes(new)
 
     @cached_property
     def _fitted(self) -> Fitted:
-        return self.fitted()
+        return fit_fairly(self._outcomes()) if self._is_ladder else self.fitted()
+
+    def upsets(self) -> list[Upset]:
+        """Who did improbably well against one rival, the most surprising first."""
+        return upsets(self._outcomes(), self._fitted.ratings())
+
+    @cached_property
+    def main_group(self) -> int:
+        """The anchor's, or else the largest."""
+        return self._fitted.ratings()[self._anchor[0]].group if self._anchor else 0
 
     def ratings(self, rotations: int | None = None) -> dict[int, Rating]:
         """By bot id. There are none before the anchor has played."""
@@ -96,7 +113,8 @@ class Ranking:
 
     @cached_property
     def _tables(self) -> Tables:
-        return Tables(self.counted.teams[:, :, 0], self.counted.scores / self._game.side_count, self._counts)
+        tables = Tables(self.counted.teams[:, :, 0], self.counted.scores / self._game.side_count, self._counts)
+        return tables._replace(counts=within_fair_shares(tables)) if self._is_ladder else tables
 
     @cached_property
     def _surprise(self) -> float:
@@ -114,6 +132,10 @@ class Ranking:
             return seen
         return float(np.ptp(tables.scores[tables.counts])) / 2
 
+    @property
+    def surprise(self) -> float:
+        return self._surprise if self.matches else 0.0
+
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""
         rating = self._fitted.ratings((self._field[other].id, 0.0))[self._field[bot].id]
@@ -122,102 +144,63 @@ class Ranking:
     # The standings
 
     @cached_property
-    def _record(self) -> totals.Record:
-        """A benched bot's own record is over all its matches, though they count for nobody else."""
-        stored = self._stored
-        rated = stored.has_only([bot.id for bot in self._database.bots.values() if bot.rated])
-        everyone = stored.counted_once(np.ones_like(rated))
-        own, counted = (totals.records(stored, once, self._size) for once in (everyone, stored.counted_once(rated)))
-        return totals.Record._make(np.where(self._is_benched, *both) for both in zip(own, counted, strict=True))
-
-    @cached_property
-    def _is_benched(self) -> Ints:
-        return np.bincount([bot.id for bot in self._database.bots.values() if bot.benched], minlength=self._size)
+    def _rows(self) -> StandingRows:
+        return StandingRows(self._database, self.stored, self.counted)
 
     @cached_property
     def _ranked(self) -> set[int]:
-        return {bot.id for bot in self._field.values() if self._record.matches[bot.id] >= self._enough}
+        """All but a ladder's provisional versions."""
+        settings = self._database.settings
+        if not self._is_ladder:
+            return {bot.id for bot in self._field.values()}
+        ranked = {bot.id for bot in self._field.values() if self._rows.matches(bot.id) >= settings.matches}
+        house = {bot.id for bot in self._field.values() if bot.name in settings.house}
+        values = {bot: score.mean for bot, score in self.scores().items()} or {
+            bot: rating.elo for bot, rating in self._fitted.ratings().items() if rating.group == self.main_group
+        }
+        entrants = sorted((ranked - house) & values.keys(), key=values.__getitem__)
+        while entrants and self._may_lead_on_luck(leader := entrants.pop(), entrants):
+            ranked.remove(leader)
+        return ranked
 
-    @cached_property
-    def versions(self) -> dict[int, Standing]:
-        """Every version's row, by its id. One that no longer plays on a ladder has the rank that it would have."""
-        ratings, scores, record, counted = self.ratings(), self.scores(), self._record, self.counted
-        ranks = self._ranks_by_score(scores, ratings) or {bot: rating[4:] for bot, rating in ratings.items()}
-        anchored = self._anchor and ratings[self._anchor[0]].group
-        places = totals.by_bot(counted, counted.places.mean(axis=2) * self._counts, self._size)
-        sittings = totals.by_bot(counted, self._counts.astype(float), self._size)
-        has_points = self._game.side_count > 2 and not scores and counted.scores.any()
-        points = totals.by_bot(counted, self._tables.scores * self._counts, self._size) if has_points else None
-        own_faults, counted_faults = (
-            np.bincount(table.teams.ravel(), table.faults.ravel(), self._size) for table in (self._stored, counted)
-        )
-        knockout = self._knockout_places()
-
-        def standing(bot: BotRecord) -> Standing:
-            rating, has_played = ratings.get(bot.id), bot.id in ranks
-            matches, wins, draws = (int(each[bot.id]) for each in (record.matches, record.wins, record.draws))
-            status = "rated" if matches >= self._enough else "provisional"
-            status = "benched" if bot.benched else status if has_played else "unplayed"
-            group: int | None
-            group, elo, low, high = rating[:4] if rating else (0 if has_played else None, None, None, None)
-            own_ranks: tuple[int | None, ...] = ranks.get(bot.id, (None,) * 3)
-            if status == "provisional":  # until it is linked with the anchor, its Elo would mean nothing
-                elo, low, high = (elo, low, high) if group == anchored else (None, None, None)
-                group, own_ranks = None, (None,) * 3
-            margin = record.margin(bot.id) if has_played and self._game.has_margin else None
-            faults = int((own_faults if bot.benched else counted_faults)[bot.id])
-            return Standing._make(
-                (
-                    *(bot.name, bot.version, status, group, elo, low, high, margin, matches, wins, faults, *own_ranks),
-                    bot.benched and without_paths(bot.benched, [bot]),
-                    draws,
-                    *(self._margin_interval(bot.id) if has_played and bot.active else (None, None)),
-                    *knockout.get(bot.name, (None, None)),
-                    float(places[bot.id] / sittings[bot.id]) if has_played else None,
-                    *scores.get(bot.id, (None,) * 3),
-                    float(points[bot.id] / sittings[bot.id]) if has_played and points is not None else None,
-                )
-            )
-
-        return {bot.id: standing(bot) for bot in self._database.bots.values()}
-
-    def _ranks_by_score(self, scores: dict[int, Score], ratings: dict[int, Rating]) -> dict[int, tuple[int, int, int]]:
-        """Each rank, and the best and the worst that the intervals allow. Two bots are apart if theirs do not meet."""
-        if not scores:
-            return {}
-        means, lows, highs = np.array(list(scores.values())).round(9).T
-        groups = np.array([ratings[bot].group if bot in ratings else 0 for bot in scores])
-        is_ranked = np.array([bot in self._ranked for bot in scores])
-        ranks = {}
-        for place, bot in enumerate(scores):
-            rivals = is_ranked & (groups == groups[place])
-            ahead, surely_ahead = means[rivals] > means[place], lows[rivals] > highs[place]
-            ranks[bot] = 1 + int(ahead.sum()), 1 + int(surely_ahead.sum()), int((highs[rivals] >= lows[place]).sum())
-        return ranks
+    def _may_lead_on_luck(self, bot: int, rivals: Sequence[int]) -> bool:
+        """Whether it has few matches, and is not clearly ahead of some rival that has twice as many."""
+        matches = self._rows.matches(bot)
+        proven = [rival for rival in rivals if self._rows.matches(rival) >= 2 * matches]
+        if not proven or matches >= fewest_matches(self._database.settings.precision):
+            return False
+        if scores := self.scores():
+            return any(scores[rival].high >= scores[bot].low for rival in proven)
+        behind = self._fitted.ratings((bot, 0.0))
+        return any((high := behind[rival].high) is None or high >= 0 for rival in proven)
 
     def _knockout_places(self) -> dict[str, tuple[int, str]]:
         with reporting_damage(self._database.folder):
             is_knockout = self._database.settings.format == "knockout"
             return knockout_places(rounds_of(self._database, {})) if is_knockout else {}
 
-    def _margin_interval(self, bot: int) -> tuple[float | None, float | None]:
-        if not (self._game.stakes_vary and self._game.has_margin and self._game.max_lead):
-            return None, None
-        own = (self.counted.teams == bot).any(axis=2)
-        leads, units = self._own_leads
-        return margin_interval(leads[own], units[own], self._game.max_lead)
-
-    @cached_property
-    def _own_leads(self) -> tuple[Any, Any]:
-        return totals.own_leads(self.counted)
-
     @cached_property
     def standings(self) -> list[Standing]:
+        ratings, scores, knockout = self.ratings(), self.scores(), self._knockout_places()
+        if scores:
+            groups = {bot: rating.group for bot, rating in ratings.items()}
+            ranks = ranks_by_intervals(scores, groups, self._ranked & scores.keys())
+        else:
+            ranks = {bot: Ranks(rating.rank, rating.rank_low, rating.rank_high) for bot, rating in ratings.items()}
+
+        def standing(bot: BotRecord) -> Standing:
+            rating, is_provisional = ratings.get(bot.id), bot.id not in self._ranked
+            if is_provisional and rating and not (self._anchor and rating.group == self.main_group):
+                rating = None  # until it is linked with the anchor, its Elo would mean nothing
+            row = self._rows.row(bot, rating, scores.get(bot.id), ranks.get(bot.id), is_provisional=is_provisional)
+            place, reached = knockout.get(bot.name, (None, None))
+            return row._replace(place=place, reached=reached)
+
         def order(row: Standing) -> tuple[Any, ...]:
             figures = -(row.score or 0), -(row.elo or 0), -(row.margin or 0)
             return STATUSES.index(row.status), row.group or 0, row.rank or 0, *figures, row.bot
 
-        return sorted((self.versions[bot.id] for bot in self._field.values()), key=order)
+        return sorted(map(standing, self._field.values()), key=order)
 
     @property
     def bots(self) -> list[BotRecord]:
@@ -227,9 +210,7 @@ class Ranking:
     # Between two bots
 
     def head_to_head(self) -> list[HeadToHead]:
-        """Between the present versions."""
-        present = self._among & self.counted.has_only([bot.id for bot in self._field.values()])
-        rows = self._with_each(*totals.head_to_head(self.counted, present, self._size))
+        rows = self._with_each(*totals.head_to_head(self.counted, self._among, self._size))
         return [HeadToHead._make((*row, score if self._game.is_ranked_by_score else None)) for row, score in rows]
 
     def partners(self) -> list[Partnership]:

@@ -13,6 +13,15 @@ from arena.results.rows import Standing
 FILE_NAME = "cache.db"
 
 
+class OddResult(msgspec.Struct, frozen=True):
+    """A bot's wins against one rival, which are far more than the two bots' ratings lead one to expect."""
+
+    rival: str
+    matches: int
+    wins: float
+    expected: float
+
+
 class Record(msgspec.Struct, frozen=True):
     """One name on the ladder. Only its owner and the organisers may see all of it."""
 
@@ -21,6 +30,8 @@ class Record(msgspec.Struct, frozen=True):
     page: str | None
     current: Standing | None
     versions: dict[str, Standing]
+    odd_results: list[OddResult]
+    """For the organisers alone."""
 
 
 class Cache:

@@ -111,12 +111,9 @@ class Checker:
         program = workspace.prepare(entrant, self._limits, self._game.hello())
         if submission.state == "accepted":
             return Checked(submission, Loaded(entrant, program, submission.pace or QUICK_PACE), notes)
-        began = time.monotonic()
         check = check_fully(workspace.launcher, name, program, self._game, self._limits)
-        # By the clock on the wall, since a bot that sleeps holds a worker just as one that thinks.
-        seconds = max(time.monotonic() - began - 2 * check.start_ns / 1e9, 0)
         moves = _MOVES_IN_A_MATCH * self._game.side_count  # in a rotation
-        pace = max(moves * seconds / max(2 * check.think_times.total(), 1), QUICK_PACE)
+        pace = max(moves * check.seconds / max(check.think_times.total(), 1), QUICK_PACE)
         return Checked(submission, None if check.fault else Loaded(entrant, program, pace), notes, check)
 
     def _clear_out(self, kept: Collection[str]) -> None:

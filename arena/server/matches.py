@@ -202,7 +202,8 @@ class Matches:
                 self._entrants[bot.id] = (
                     loaded.entrant if is_house else self._workspace.enter(Source(Path(bot.source), loaded.entrant.name))
                 )
-        self._order.change_field({bot: loaded.pace for bot, loaded in ready.items()})
+        paces = {bot: loaded.pace for bot, loaded in ready.items()}
+        self._order.change_field(paces, [bot for bot in self._field.values() if bot not in ready])
 
     def _hand_out_checks(self, *, may_begin: bool) -> bool:
         """Load the versions that play, then check uploads as they arrived. Returns whether any are left."""

@@ -23,6 +23,7 @@ BENCH_WORDS: dict[BenchCause, str] = {
 def read_bots(connection: sqlite3.Connection, game: HostedGame, form: str) -> dict[int, BotRecord]:
     """A bot that has forfeited and never made a legal play is read as benched, however short the run was."""
     query = "SELECT id, name, version, generation, source, args, active, benched, bench_cause FROM bots"
+    present = {name for (name,) in connection.execute("SELECT name FROM bots WHERE active")}
     bots = {
         bot: BotRecord(
             id=bot,
@@ -33,7 +34,7 @@ def read_bots(connection: sqlite3.Connection, game: HostedGame, form: str) -> di
             args=tuple(json.loads(args)),
             active=bool(active),
             benched=benched,
-            always_counts=form == LADDER,
+            is_earlier_version=form == LADDER and not active and name in present,
             bench_cause=cause,
         )
         for bot, name, version, generation, source, args, active, benched, cause in connection.execute(query)

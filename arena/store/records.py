@@ -151,13 +151,13 @@ class BotRecord(Struct, frozen=True):
     active: bool
     """False once the bot was removed, or replaced by another version."""
     benched: str | None
-    always_counts: bool = False
-    """In a ladder, a version's matches still count once it is no longer active."""
+    is_earlier_version: bool = False
+    """Of a bot that is still on a ladder. It keeps a rating, though its matches no longer move the leaderboard."""
     bench_cause: BenchCause | None = None
 
     @property
     def rated(self) -> bool:
-        return (self.active or self.always_counts) and self.benched is None
+        return (self.active or self.is_earlier_version) and self.benched is None
 
 
 class MatchRecord(Struct, frozen=True):

@@ -79,12 +79,20 @@ class ResultTable(NamedTuple):
             np.arange(len(lineups)), teams, places.astype(np.int8), zeros, zeros, small, faults, units, nothing, nothing
         )
 
+    @classmethod
+    def joined(cls, tables: Sequence[ResultTable]) -> ResultTable:
+        return cls._make(map(np.concatenate, zip(*tables, strict=True)))
+
     @property
     def side_count(self) -> int:
         return int(self.teams.shape[1])
 
     def select(self, rows: Flags | Ints | slice) -> ResultTable:
         return ResultTable._make(column[rows] for column in self)
+
+    def played_by(self, bots: Sequence[int]) -> ResultTable:
+        """The rotations in which nobody else sat."""
+        return self.select(np.asarray(self.has_only(bots).all(axis=1)))
 
     def has_only(self, bots: Sequence[int]) -> Flags:
         """By row and team: whether the team is made of these bots."""

@@ -4,7 +4,7 @@ A ladder has no fixed schedule, so results count as they arrive, and a slow rota
 """
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -52,7 +52,8 @@ class LadderOrder:
         self._challenge_played = challenge_played
         self.bots = dict(results.bots)
         self.ladder = Ladder(settings, self.bots.values(), results.history().next_numbers)
-        self.ladder.resume(results.result_table())
+        stored = results.result_table()
+        self.ladder.add(stored.select(~stored.is_challenge))
         self.challenges: Sequence[Challenge] = ()
         self.running: dict[int, Running] = {}
         """By the id of the batch's first rotation."""
@@ -61,10 +62,10 @@ class LadderOrder:
         self._ids = count(results.last_rotation() + 1)
         self._is_challenges_turn = True
 
-    def change_field(self, paces: Mapping[BotRecord, float]) -> None:
+    def change_field(self, paces: Mapping[BotRecord, float], sitting_out: Iterable[BotRecord] = ()) -> None:
         """The store and the workers must already know the new versions."""
         self.bots |= {bot.id: bot for bot in paces}
-        self.ladder.change_field(paces)
+        self.ladder.change_field(paces, sitting_out)
 
     def next_work(self, workers: Workers, settle: Settle) -> Work | None:
         """Challenges and the ladder take turns, so neither starves the other."""
@@ -116,9 +117,7 @@ class LadderOrder:
 
 
 def _seconds_used(turn: Turn, result: BatchResult) -> dict[int, float]:
-    """Each bot's CPU time. The rest, such as starting and sleeping, is shared as the turn's time was expected to be."""
-    thought = dict.fromkeys(turn.seconds, 0.0)
-    for bot in thought.keys() & result.usage.keys():
-        thought[bot] = sum(time * moves for time, moves in result.usage[bot].think_times.items()) / 1e9
-    rest = max(result.seconds - sum(thought.values()), 0) / sum(turn.seconds.values())
-    return {bot: thought[bot] + rest * expected for bot, expected in turn.seconds.items()}
+    """Each bot's own time. The rest, such as the game's, is shared as the turn's time was expected to be."""
+    own = {bot: result.usage[bot].seconds if bot in result.usage else 0.0 for bot in turn.seconds}
+    rest = max(result.seconds - sum(own.values()), 0) / sum(turn.seconds.values())
+    return {bot: own[bot] + rest * expected for bot, expected in turn.seconds.items()}

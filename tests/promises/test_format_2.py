@@ -18,11 +18,13 @@ from arena.classes.students import read_students
 FORMAT_2 = Path(__file__).with_name("format_2")
 GAME_FLAGS = {"stock": [], "draws": ["--game", FORMAT_2 / "noughts.py"], "server": []}
 GAME_FLAGS["stakes"] = ["--game", FORMAT_2 / "auction.py"]
-# Release 1.1 let a bot that won or lost every match move the others.
+# Release 1.1 counted the two pairs of Ann's earlier version, and did not allow for pairing by results.
 CORRECTED = {
-    ("server", "Ann"): {"elo": 1054.42, "high": 1592.01},
-    ("server", "random"): {"elo": 1054.42, "high": 1545.58},
+    ("server", "greedy"): {"matches": 4, "wins": 4, "margin": 7.17},
+    ("server", "Ann"): {"elo": 1060.02, "low": 432.48, "high": 1687.55},
+    ("server", "random"): {"matches": 8, "wins": 2, "margin": -3.77, "rank": 3},
 }
+CORRECTED["server", "random"] |= {"elo": 1022.38, "low": 461.72, "high": 1583.03}
 # It ranked by Elo where the stakes vary, and gave the largest lead for each of wobbly's forfeits.
 CORRECTED |= {
     ("stakes", "random"): {"margin": 1.43, "margin_low": -3.12, "margin_high": 5.97},

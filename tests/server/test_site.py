@@ -233,7 +233,7 @@ def test_a_challenge_can_be_watched_and_changes_no_rating(site):
     with Results(site.out) as results:
         table = results.matches().set_index("match")
         assert not table.rated[matches].any()
-        assert results.ranking.matches == table.rated.sum()
+        assert results.ranking.matches <= 2 * len(results.ranking.of_every_version.ids) == table.rated.sum()
     replay = json.loads(site.visitor().ask(f"/replays/{matches[0]}.js").text[11:-3])
     assert ({seat["name"] for seat in replay["seats"]}, replay["rated"]) == ({"Ann", "greedy"}, False)
 

@@ -9,10 +9,13 @@ from stored import store
 
 from arena.ratings.elo import rate
 from arena.ratings.matchups import Outcomes
+from arena.referee.usage import Usage
 from arena.results import Results
 from arena.store.records import BotRecord, Settings
 from arena.store.result_table import ResultTable
-from arena.tournament.schedulers.ladder import Ladder
+from arena.tournament.ladder_order import _seconds_used
+from arena.tournament.schedulers.ladder import Ladder, Turn
+from arena.workers.batches import BatchResult
 
 
 def table_of(turn, wins):
@@ -28,8 +31,8 @@ class Simulation:
         self.elo, self.seconds, self.chance = dict(elo), seconds or {}, random.Random(seed)
         self.bots = {name: self.record(number, name) for number, name in enumerate(elo)}
         self.names = dict(enumerate(elo))
-        settings = Settings(name="", seed=str(seed), protection="none", format="ladder", matches=40, **settings)
-        self.ladder = Ladder(settings, self.bots.values())
+        self.settings = Settings(name="", seed=str(seed), protection="none", format="ladder", matches=40, **settings)
+        self.ladder = Ladder(self.settings, self.bots.values())
         self.ladder.change_field(dict.fromkeys(self.bots.values(), 0.01))
         self.outcomes = []
         self.matches, self.used, self.met, self.pairs = Counter(), Counter(), Counter(), []
@@ -70,7 +73,35 @@ def test_it_goes_idle_never_repeats_a_pair_and_wakes_for_a_new_version():
     before = played.matches.copy()
     played.enter("bot 3", 1700)
     more = played.play().matches - before
-    assert played.ladder.is_idle and 2 * more["bot 3"] == more.total() > 1000
+    assert played.ladder.is_idle and more["bot 3"] == max(more.values()) > 500
+    assert more.total() < 4 * more["bot 3"]  # the others only make up for their matches against its earlier version
+
+
+def test_only_matches_within_the_field_count_and_they_count_again_when_a_version_returns():
+    played = Simulation(FIELD).play(300)
+    first, everyone = played.bots["bot 3"], dict.fromkeys(played.bots.values(), 0.01)
+    played.enter("bot 3", 1700)
+    assert played.ladder.matches(4) == played.matches["bot 4"] - played.met[frozenset(("bot 3", "bot 4"))]
+    assert played.ladder.matches(4) < played.matches["bot 4"]
+    played.ladder.change_field({bot: 0.01 for bot in everyone if bot != first}, sitting_out=[first])
+    assert [played.ladder.matches(bot.id) for bot in everyone] == [played.matches[name] for name in FIELD]
+
+
+def test_a_quick_bot_plays_on_while_its_turn_against_a_slow_one_lasts():
+    played = Simulation({"quick": 1500, "peer": 1500, "slow": 1500})
+    ladder = Ladder(played.settings, [])
+    ladder.change_field({bot: 60 if name == "slow" else 0.01 for name, bot in played.bots.items()})
+    assert ladder.turn(0, [2], 1).is_slow
+    played.ladder = ladder
+    assert played.play(30, may_be_slow=False).met == {frozenset(("quick", "peer")): played.matches["quick"]}
+    assert played.matches["quick"] >= 60
+
+
+def test_a_bot_is_not_charged_for_its_rivals_sleep():
+    turn = Turn(1, [], {1: 0.01, 2: 0.01})
+    usage = {1: Usage(0), 2: Usage(0)}
+    usage[1].think_times[1_000_000], usage[2].slept_ns = 100, 30 * 10**9
+    assert _seconds_used(turn, BatchResult([], [], usage, 30.3)) == pytest.approx({1: 0.2, 2: 30.1})
 
 
 @pytest.mark.parametrize("spread", [400, 2000])
@@ -116,8 +147,8 @@ def test_a_bad_start_does_not_keep_a_bot_from_its_equals(seed):
     assert played.play().met[frozenset(("good", "unlucky"))] > 200
 
 
-def test_a_new_version_is_provisional_and_earlier_ones_still_count(tmp_path):
-    ladder = {"format": "ladder", "matches": 20, "house": ("house",), "anchor": "house"}
+def test_a_new_version_is_provisional_and_the_earlier_one_keeps_its_rating(tmp_path):
+    ladder = {"format": "ladder", "matches": 10, "house": ("house",), "anchor": "house"}
     store(tmp_path, {"house": 0.5, "ann": 0.2, "bob": 0.7}, pairs=6, **ladder)
     with Results(tmp_path) as results:
         before = results.standings().set_index("bot")
@@ -125,10 +156,13 @@ def test_a_new_version_is_provisional_and_earlier_ones_still_count(tmp_path):
     store(tmp_path, {"house": 0.5, "ann": 1, "bob": 0.7}, pairs=3, **versions, **ladder)
     with Results(tmp_path) as results:
         after = results.standings().set_index("bot")
+        earlier = next(row for row in results.versions.values() if row.bot == "ann" and row.version != "new")
+        assert results.matches().rated.all()
     assert (after.status["ann"], after.wins["ann"], after.matches["ann"]) == ("provisional", 6, 6)
     assert after.index[-1] == "ann" and sorted(after["rank"].dropna()) == [1, 2]
-    assert (after.elo["house"], after.matches["bob"]) == (1500, before.matches["bob"])
-    assert after.elo["bob"] == pytest.approx(before.elo["bob"], abs=1)
+    assert (after.elo["house"], after.matches["bob"]) == (1500, 12)
+    assert (earlier.matches, earlier.wins) == (before.matches["ann"], before.wins["ann"])
+    assert earlier.elo < 1500 and before.elo["ann"] < earlier.high
 
 
 def test_a_ladders_fit_from_tallies_is_a_tournaments_fit(tmp_path):

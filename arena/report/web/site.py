@@ -170,7 +170,7 @@ class Site:
             "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
             "ratings": {bot.name: bot.rating for bot in self.charts.bots},
             "counted": self._results.ranking.matches,
-            "split": stored_and_counted(self._results.database),
+            "split": stored_and_counted(self._results.database, self._results.ranking.matches),
             "standings": {row.bot: row for row in self._results.ranking.standings},
             "settings": self._settings,
             "anonymous": self._privacy.is_anonymous,

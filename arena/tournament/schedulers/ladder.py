@@ -9,10 +9,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate, count, cycle, islice
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.ratings.fair_shares import IMPROBABLE
 from arena.store.records import BotRecord, Lineup, Settings
 from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.field import Pairing
@@ -29,10 +31,17 @@ _CAUTION = 6  # chosen by simulation: less ranks a little sooner, but spoils the
 _BRIDGING_SHARE = 0.1
 _NEWCOMERS_SHARE = 10
 _STARTING_SWEEPS = 10
+_MOST_PARTS = 256
+
+
+def fewest_matches(precision: float) -> float:
+    """No game gives a rating of that `precision` in fewer. A match of many sides tells up to three times one of two."""
+    return 4 * (_ELO_REACH / precision) ** 2 / 3
 
 
 class Turn(NamedTuple):
     bot: int
+    """Who gets no other turn meanwhile: the slowest bot of a slow turn, and otherwise the one whose turn it is."""
     pairings: list[Pairing]
     seconds: dict[int, float]
     """What each of its bots is expected to use, and has been charged."""
@@ -63,12 +72,16 @@ class Ladder:
         self._wanted_information = (_ELO_REACH / settings.precision) ** 2
         self._bots = {bot.id: bot for bot in bots}
         self._paces: dict[int, float] = {}
-        """The field, and the seconds that each of its versions takes of a rotation."""
+        """The versions that can play, and the seconds that each takes of a rotation."""
+        self._field: set[int] = set()
+        self._played: list[ResultTable] = []
+        """Of every version, since an earlier one may come back."""
         self._met: defaultdict[int, dict[int, tuple[float, float]]] = defaultdict(dict)
-        """Matches and wins, by version and opponent."""
+        """Matches and wins within the field, by version and opponent."""
         self._numbers: Counter[Lineup] = Counter(next_numbers)
         self._strengths: defaultdict[int, float] = defaultdict(float)
         self._information: defaultdict[int, float] = defaultdict(float)
+        self._with_upsets: set[int] = set()
         self._matches: Counter[int] = Counter()
         self._used: dict[str, float] = {}
         """By name, so that a new version does not get a new share."""
@@ -76,17 +89,18 @@ class Ladder:
         self._turns: Counter[int] = Counter()
         self._draws = count()
 
-    def resume(self, stored: ResultTable) -> None:
-        """Take in the results of earlier runs."""
-        for bot in _STARTING_SWEEPS * self._count(stored.select(~stored.is_challenge)):
-            self._estimate(bot)
-
     def add(self, played: ResultTable) -> None:
-        for bot in 2 * self._count(played):
-            self._estimate(bot)
+        """Take in results, whether of a turn or of earlier runs."""
+        if len(played.ids):
+            self._played.append(played)
+            if len(self._played) > _MOST_PARTS:
+                self._played = [ResultTable.joined(self._played)]
+            for bot in 2 * self._count(played):
+                self._estimate(bot)
 
     def _count(self, table: ResultTable) -> list[int]:
-        """Returns the bots that played."""
+        """As on the leaderboard, only rotations within the field count. Returns the bots that played in those."""
+        table = table.played_by(list(self._field))
         among = ~table.has_only([bot.id for bot in self._bots.values() if bot.benched])
         for bot, rotations in Counter(table.teams[table.counted_once(among), 0].tolist()).items():
             self._matches[bot] += self._sides * rotations
@@ -100,13 +114,24 @@ class Ladder:
                 self._met[bot][other] = before[0] + float(matches), before[1] + float(won)
         return list(map(int, np.unique(twos)))
 
-    def change_field(self, paces: Mapping[BotRecord, float]) -> None:
-        """The versions that play from now on, each with a first guess at its seconds for a rotation."""
-        earlier = {self._bots[bot].name: self._strengths[bot] for bot in self._paces}
-        self._bots |= {bot.id: bot for bot in paces}
+    def change_field(self, paces: Mapping[BotRecord, float], sitting_out: Iterable[BotRecord] = ()) -> None:
+        """The versions that play from now on, each with a first guess at its seconds for a rotation.
+
+        Those `sitting_out` are in the field too, but cannot be started just now.
+        """
+        earlier = {self._bots[bot].name: self._strengths[bot] for bot in self._field}
+        field = {bot.id: bot for bot in (*paces, *sitting_out)}
+        self._bots |= field
         self._paces = {bot.id: self._paces.get(bot.id, pace) for bot, pace in paces.items() if not bot.benched}
-        for bot in self._paces.keys() - self._met.keys():
+        if field.keys() == self._field:
+            return
+        sweeps, self._field = 1 if self._field else _STARTING_SWEEPS, set(field)
+        for bot in self._field - self._strengths.keys():
             self._strengths[bot] = earlier.get(self._bots[bot].name, 0.0)
+        for tally in (self._met, self._matches, self._information):
+            tally.clear()
+        for bot in sweeps * self._count(ResultTable.joined(self._played)) if self._played else ():
+            self._estimate(bot)
 
     def bench(self, bot: int) -> None:
         """Its matches count for nobody."""
@@ -157,8 +182,11 @@ class Ladder:
             self._numbers[lineup] += 1
         seconds = {each: rotations * table.count(each) * self._paces[each] for each in table}
         self._charge(seconds)
-        self._turns[bot] += 1
-        return Turn(bot, pairings, seconds)
+        turn = Turn(bot, pairings, seconds)
+        if turn.is_slow:  # a quick bot goes on with its other turns
+            turn = turn._replace(bot=max(seconds, key=seconds.__getitem__))
+        self._turns[turn.bot] += 1
+        return turn
 
     def settle(self, turn: Turn, seconds: Mapping[int, float], rotations: int) -> None:
         """`seconds` are what each bot used of the `rotations` that were played. Their results go to `add`."""
@@ -190,7 +218,8 @@ class Ladder:
             # Every interval is measured from the anchor, and so holds the anchor's own error.
             wanted = self._wanted_information * (4 if self._bots[bot].name == self._settings.anchor else 1)
             has_rival = min(own - below, above - own) < _FAR
-            if has_rival and self._information[bot] < wanted and self._matches[bot] < 8 * wanted:
+            most = wanted * (32 if bot in self._with_upsets else 8)
+            if has_rival and self._information[bot] < wanted and self._matches[bot] < most:
                 unsure.add(bot)
         return unsure
 
@@ -236,13 +265,23 @@ class Ladder:
             self._used[self._bots[bot].name] = self._time_used(bot) + used / share
 
     def _estimate(self, bot: int) -> None:
-        """One step of Newton's method, with the opponents' strengths taken as known."""
-        strength = self._strengths[bot]
+        """One step of Newton's method, with the opponents' strengths taken as known.
+
+        The leaderboard counts only a share of an improbable record against one rival, so it must not settle a bot here.
+        """
+        strength, met = self._strengths[bot], self._met[bot]
         surprise, information = -_PRIOR_INFORMATION * strength, _PRIOR_INFORMATION
-        for other, (matches, wins) in self._met[bot].items():
+        usual = median_high([matches for matches, _ in met.values()] or [0])
+        self._with_upsets.discard(bot)
+        for other, (matches, wins) in met.items():
             chance = _chance(strength - self._strengths[other])
-            surprise += wins - matches * chance
-            information += matches * chance * (1 - chance)
+            extra_wins, variance = wins - matches * chance, matches * chance * (1 - chance)
+            weight = 1.0
+            if matches > usual and extra_wins**2 > IMPROBABLE**2 * (variance + 1):
+                weight = usual / matches
+                self._with_upsets.add(bot)
+            surprise += weight * extra_wins
+            information += weight * variance
         self._strengths[bot] += min(max(surprise / information, -1), 1)
         self._information[bot] = information
 

@@ -1,0 +1,115 @@
+"""Putting a bot's estimates and its record together as its row of the standings."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.ratings.elo import Rating
+from arena.ratings.margins import margin_interval
+from arena.ratings.matchups import Floats
+from arena.ratings.scores import Score
+from arena.results import totals
+from arena.results.privacy import without_paths
+from arena.results.rows import Standing
+from arena.store.reader import Database
+from arena.store.records import BotRecord
+from arena.store.result_table import ResultTable
+
+
+class Ranks(NamedTuple):
+    """A bot's rank, and the best and the worst that the results allow."""
+
+    rank: int
+    low: int
+    high: int
+
+
+def ranks_by_intervals(
+    estimates: Mapping[int, Score], groups: Mapping[int, int], ranked: Collection[int]
+) -> dict[int, Ranks]:
+    """Two bots are apart if their intervals do not meet. Only the `ranked` take up a place."""
+    means, lows, highs = np.array([estimates[bot] for bot in ranked]).reshape(-1, 3).round(9).T
+    bots, their_groups = np.array(list(ranked)), np.array([groups.get(bot, 0) for bot in ranked])
+    ranks = {}
+    for bot, estimate in estimates.items():
+        mean, low, high = np.round(estimate, 9)
+        rivals = (their_groups == groups.get(bot, 0)) & (bots != bot)
+        ahead = means[rivals] > mean, lows[rivals] > high, highs[rivals] >= low
+        ranks[bot] = Ranks._make(1 + int(each.sum()) for each in ahead)
+    return ranks
+
+
+class StandingRows:
+    """A bot's record is over the `counted` rotations. A benched bot's is over all that are `stored`."""
+
+    def __init__(self, database: Database, stored: ResultTable, counted: ResultTable) -> None:
+        self._game, self._counted = database.game, counted
+        size = max(database.bots, default=0) + 1
+        rated = counted.has_only([bot.id for bot in database.bots.values() if bot.rated])
+        is_benched = np.isin(np.arange(size), [bot.id for bot in database.bots.values() if bot.benched])
+        own = totals.records(stored, stored.counted_once(np.ones(stored.scores.shape, bool)), size)
+        record = totals.records(counted, counted.counted_once(rated), size)
+        self._record = totals.Record._make(np.where(is_benched, *both) for both in zip(own, record, strict=True))
+        faults = (np.bincount(table.teams.ravel(), table.faults.ravel(), size) for table in (stored, counted))
+        self._faults = np.where(is_benched, *faults)
+        counts = counted.counted(rated)
+        sittings = np.maximum(totals.by_bot(counted, counts.astype(float), size), 1)
+        self._mean_places = totals.by_bot(counted, counted.places.mean(axis=2) * counts, size) / sittings
+        self._mean_scores: Floats | None = None
+        if self._game.side_count > 2 and not self._game.is_ranked_by_score and counted.scores.any():
+            self._mean_scores = totals.by_bot(counted, counted.scores / self._game.side_count * counts, size) / sittings
+
+    def matches(self, bot: int) -> int:
+        return int(self._record.matches[bot])
+
+    def row(
+        self, bot: BotRecord, rating: Rating | None, score: Score | None, ranks: Ranks | None, *, is_provisional: bool
+    ) -> Standing:
+        """`ranks` is None if none of its matches counts."""
+        record, has_played = self._record, ranks is not None
+        status = "provisional" if is_provisional else "rated"
+        status = "benched" if bot.benched else status if has_played else "unplayed"
+        ranks = ranks if status == "rated" else None
+        margin_low, margin_high = self._margin_interval(bot.id) if has_played and bot.active else (None, None)
+        return Standing(
+            bot=bot.name,
+            version=bot.version,
+            status=status,
+            group=(rating.group if rating else 0) if ranks else None,
+            elo=rating.elo if rating else None,
+            low=rating.low if rating else None,
+            high=rating.high if rating else None,
+            margin=record.margin(bot.id) if has_played and self._game.has_margin else None,
+            matches=self.matches(bot.id),
+            wins=int(record.wins[bot.id]),
+            faults=int(self._faults[bot.id]),
+            rank=ranks.rank if ranks else None,
+            rank_low=ranks.low if ranks else None,
+            rank_high=ranks.high if ranks else None,
+            reason=bot.benched and without_paths(bot.benched, [bot]),
+            draws=int(record.draws[bot.id]),
+            margin_low=margin_low,
+            margin_high=margin_high,
+            place=None,
+            reached=None,
+            mean_place=float(self._mean_places[bot.id]) if has_played else None,
+            score=score.mean if score else None,
+            score_low=score.low if score else None,
+            score_high=score.high if score else None,
+            mean_score=float(self._mean_scores[bot.id]) if has_played and self._mean_scores is not None else None,
+        )
+
+    def _margin_interval(self, bot: int) -> tuple[float | None, float | None]:
+        if not (self._game.stakes_vary and self._game.has_margin and self._game.max_lead):
+            return None, None
+        own = (self._counted.teams == bot).any(axis=2)
+        leads, units = self._own_leads
+        return margin_interval(leads[own], units[own], self._game.max_lead)
+
+    @cached_property
+    def _own_leads(self) -> tuple[Floats, Floats]:
+        return totals.own_leads(self._counted)
