@@ -56,9 +56,13 @@ def recognise(
     moved &= {squashed(each.name_in_download) for each in pairs.old.values()}
     pairs.join(lambda new: _key_unless(new.student, moved), lambda old: _key_unless(old, moved))
     pairs.join(_source_names, lambda old: [old.key] if old.platform in ("folders", "github") else [])
+    # Someone who had handed in nothing may have an empty entry under a class list's id.
+    platform = hand_ins[0].student.platform
     pairs.join(
         lambda new: [squashed(member.name) for member in new.student.members] or [squashed(new.student.name)],
-        lambda old: spellings(old.name) if not old.files and old.platform != hand_ins[0].student.platform else [],
+        lambda old: (
+            [] if old.files or old.platform == platform else [*spellings(old.name), squashed(old.id or old.name)]
+        ),
         only_if_unique=True,
     )
     alike = {name for old in pairs.old.values() if old.files for name in _old_names(old)}

@@ -147,7 +147,8 @@ def _continued(old: Student, new: Student) -> Student:
     is_unnamed = new.is_anonymous and not old.is_anonymous
     if is_unnamed or (new.platform == "folders" and old.platform not in ("folders", "list")):
         return replace(old, uploads=new.uploads, successor=None)
-    is_shortened = new.platform in ("canvas", "folders") and squashed(new.name) in spellings(old.name)
+    short_forms = {*spellings(old.name), squashed(old.id)}
+    is_shortened = new.platform in ("canvas", "folders") and squashed(new.name) in short_forms
     name = old.name if is_shortened or new.name == old.label else new.name
     has_same_members = old.platform == new.platform and (new.platform != "canvas" or new.id in old.member_ids)
     return replace(

@@ -248,6 +248,8 @@ def test_any_other_layout_is_refused_until_it_is_named_as_folders(command, impor
     assert not Path("entries").exists()
     assert list(import_files(files, "--platform", "folders")) == ["Ada", "Bo", "Cy"]
     assert files_in("entries/Bo") == {"bot.py": bot(2)}
+    alone = {f"Di/{name}": text for name, text in with_helper(1).items()}
+    assert list(import_files(alone, "--platform", "folders")) == ["Ada", "Bo", "Cy", "Di"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from arena.classes.download import GIT, Listing, below
+from arena.classes.download import Listing, below
 from arena.classes.platforms import blackboard, brightspace, canvas, folders, gradescope, moodle
 from arena.classes.platforms.hand_in import HandIn, Top
 from arena.entrants.snapshots import MAX_DEPTH
@@ -56,8 +56,8 @@ def read_download(listing: Listing, label: str, given: str | None, listed_ids: C
         platform = _platform_of(top, given)
         owned = _names_of(platform, top)
         inner = [name for name, paths in top.items() if paths.get((name,)) is None]
-        is_plain_folder = platform == "folders" and owned == inner
-        if len(inner) == 1 and (not owned or (is_plain_folder and (inner[0], GIT) not in listing)):
+        is_only_folder = platform == "folders" and owned == inner
+        if len(inner) == 1 and (not owned or (is_only_folder and not folders.is_one_bot(top[inner[0]]))):
             strays += [name for name in top if name not in inner]
             listing = below(listing, inner[0])
         elif owned:
@@ -114,5 +114,7 @@ def _read(
     for key, times in Counter(each.student.key for each in hand_ins).items():
         if times > 1:
             raise InputError(f"{label} has {times} submissions with the id {key!r}: import one assignment's")
+    if not hand_ins:
+        raise InputError(f"{label} holds no student's work")
     claimed = {source for each in hand_ins for source in each.sources}
     return Download(platform, hand_ins, [*strays, *sorted(top.keys() - claimed - own_files)])

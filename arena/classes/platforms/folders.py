@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from arena.classes.download import Listing, own_files
+from arena.classes.download import GIT, Listing, own_files
 from arena.classes.names import tidy
 from arena.classes.platforms.hand_in import HandIn, Top, named
 from arena.classes.students import Student
 from arena.text import first_few, one_line
 
 _NOBODYS_FILE = re.compile(r"(?:readme|index|license)(?:\.(?:md|txt|html?))?|.*\.(?:csv|tsv|xlsx?)", re.S | re.I)
+_A_BOTS_FILE = re.compile(r"(?:main|bot|agent|player)\.\w+|requirements\.txt|makefile", re.I)
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +20,11 @@ log = logging.getLogger(__name__)
 def owned(top: Top) -> list[str]:
     """A table or a README beside the students' work is the teacher's."""
     return [name for name, paths in top.items() if not (paths.get((name,)) and _NOBODYS_FILE.fullmatch(name))]
+
+
+def is_one_bot(folder: Listing) -> bool:
+    """Whether a download's only folder is one student's work, and does not hold a file for each student."""
+    return any(parts[1] == GIT or _A_BOTS_FILE.fullmatch(parts[1]) for parts in folder if len(parts) == 2)
 
 
 def read(top: Top) -> Iterator[HandIn]:
