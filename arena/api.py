@@ -1,9 +1,10 @@
-"""What `arena run` and `arena duel` do, for a script or a notebook. See docs/analysis.md."""
+"""What `arena run`, `arena duel` and `arena tune` do, for a script or a notebook. See docs/analysis.md."""
 
 from __future__ import annotations
 
 import importlib
 import os
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -12,20 +13,25 @@ from typing import Any
 import msgspec
 
 from arena import SCHEMA
+from arena.entrants.remembered import game_of_named
+from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.report.progress import progress_display
 from arena.results import Results
 from arena.results.duel import Review, review_duel
 from arena.text import suggestion
-from arena.tournament.config import config_for
+from arena.tournament.config import Config, config_for, config_from_flags
 from arena.tournament.duel import Duel, duel_config
 from arena.tournament.run import run_tournament
 from arena.tournament.run_log import Progress
 from arena.tournament.values import LIMITS
+from arena.tuning.parameters import parse_parameters
+from arena.tuning.playing import Tuning
 
-__all__ = ["Verdict", "duel", "run"]
+__all__ = ["Verdict", "duel", "run", "tune"]
 
 _Path = str | os.PathLike[str]
+_BUDGET = 4000
 _PAIRS_BEFORE_LOADING = 200
 """By then a batch keeps each worker busy for about as long as matplotlib takes to load."""
 _FLAGS = ("game", "rules", "target", "option", "opening", "matches", "seed", "jobs", "retry_benched", *LIMITS)
@@ -121,11 +127,63 @@ def duel(
     _check_names(flags, _FLAGS)
     if not 1 <= margin <= 400:
         raise InputError(f"margin: {margin} is out of range: it must be from 1 to 400")
-    with _display(progress, lambda: contest.describe()) as update:
+    with _display(progress):
         config = duel_config(os.fspath(first), os.fspath(second), trust_bots=trust_bots, **flags)
-        folder, contest = Path(out or config.folder), Duel(float(margin), config.game)
+    return _play_duel(config, Path(out or config.folder), margin, cluster, trust_bots=trust_bots, progress=progress)
+
+
+def _play_duel(
+    config: Config, folder: Path, margin: float, cluster: str | None, *, trust_bots: bool, progress: bool
+) -> Verdict:
+    contest = Duel(float(margin), config.game)
+    with _display(progress, contest.describe) as update:
         contest.play(config, folder, trust_bots=trust_bots, cluster=cluster, progress=update)
     return Verdict(review_duel(contest, folder))
+
+
+def tune(
+    bot: _Path,
+    params: Sequence[str],
+    *,
+    against: Iterable[_Path] = (),
+    out: _Path | None = None,
+    cluster: str | None = None,
+    trust_bots: bool = False,
+    progress: bool = True,
+    **flags: Any,
+) -> dict[str, Any]:
+    """Search for the best values of a bot's arguments. Returns the fields of `arena tune --format json`.
+
+    Each of the `params` is as in the flag, such as "risk=0:8". The other keywords are as for `run`.
+    """
+    from arena.report.charts import save_paths  # matplotlib is slow to import
+
+    _check_names(flags, _FLAGS)
+    parameters = parse_parameters([params] if isinstance(params, str) else params)
+    names = [os.fspath(each) for each in (bot, *([against] if isinstance(against, str | os.PathLike) else against))]
+    with _display(progress) as update:
+        flags |= {"game": flags.get("game") or game_of_named(names), "matches": flags.get("matches") or _BUDGET}
+        config = config_from_flags(**flags)
+        config = msgspec.structs.replace(config, bots=tuple(find_bot(name, game=config.game) for name in names))
+        tuning = Tuning(config, parameters, Path(out) if out else None, trust_bots=trust_bots)
+        steps = tuning.search(cluster=cluster, progress=update)
+    best, chart = steps[-1].guess.best, tuning.folder / "tuning.png"
+    save_paths(chart, f"Tuning {config.bots[0].default_name}", config.game.description(), parameters, steps)
+    verdict = _play_duel(
+        tuning.duel(best), tuning.folder / "duel", 20, cluster, trust_bots=trust_bots, progress=progress
+    )
+    tuned = tuning.with_values(best)
+    reference = shlex.join([tuned.origin if tuned.is_house else os.path.relpath(tuned.path), *tuned.args])
+    return {
+        "schema": SCHEMA,
+        "best": best,
+        "at_an_end": [each.name for each in parameters if each.is_near_an_end(best[each.name])],
+        "command": shlex.join(["arena", "submit", reference]),
+        "duel": verdict,
+        "path": [{"matches": step.matches, **step.guess._asdict()} for step in steps],
+        "folder": str(tuning.folder),
+        "chart": str(chart),
+    }
 
 
 def _check_names(flags: Mapping[str, Any], known: Sequence[str]) -> None:

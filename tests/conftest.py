@@ -31,13 +31,19 @@ def _self_test_once():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch):
-    """Run `arena ARGS` in this process, in an empty folder, and require the exit status."""
+def command(tmp_path, monkeypatch, request):
+    """Run `arena ARGS` in this process, in an empty folder, and require the exit status.
+
+    A small run spends a third of its time on its chart, so it draws one only in a test that is marked `chart`.
+    """
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(logging.getLogger("arena"), "handlers", [])
 
     def run(*args, status=0, input=None):
-        done = CliRunner().invoke(main, list(map(str, args)), input=input, catch_exceptions=False)
+        with pytest.MonkeyPatch.context() as patch:
+            if args[:1] == ("run",) and not request.node.get_closest_marker("chart"):
+                patch.setattr("arena.report.charts.save_chart", lambda *_: None)
+            done = CliRunner().invoke(main, list(map(str, args)), input=input, catch_exceptions=False)
         assert done.exit_code == status, done.output
         return done
 

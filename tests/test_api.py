@@ -20,6 +20,7 @@ from tournaments import match_objects, stored_pairs
 
 
 @pytest.mark.slow
+@pytest.mark.chart
 def test_the_keywords_are_the_flags(command):
     flags = ("--matches", 4, "--rules", "scopone", "--seed", 3, "--move-time", "500ms", "--memory", "1GB")
     command("run", "greedy", TRIVIAL_BOT, *flags, "--out", "command")

@@ -12,8 +12,8 @@ SOURCE = Path(__file__).parent.parent / "arena"
 BASICS = {"errors", "text", "units", "yamlfile", "drives", "files", "logs", "__version__", "SCHEMA"}
 SCOPA = {"scopa", "sdk", "search", "env"}
 # Each may import the basics and those before it.
-LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "workers", "tournament", "results", "report"]
-LAYERS += ["replay", "api", "classes", "server"]
+LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "workers", "tournament", "tuning", "results"]
+LAYERS += ["report", "replay", "api", "classes", "server"]
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),

@@ -49,6 +49,7 @@ def test_every_command_that_is_shown_is_understood(page):
 
 
 @pytest.mark.parametrize("flags", ["--matches 2 --jobs 1", *slow("")])
+@pytest.mark.chart
 def test_the_readme_goes_from_a_script_to_a_report(command, flags):
     follow("README", command, *flags.split())
     with Results("results/first") as results:
@@ -68,6 +69,7 @@ def test_the_tutorial_goes_from_a_new_bot_to_a_proven_improvement(command):
     [
         ("bots", "results/debug/logs/fragile.log"),
         ("tournaments", "copy.db"),
+        ("tuning", "bots/submitted/careful.py"),
         ("report", "public/index.html"),
         ("analysis", "results/try/ratings.png"),
     ],

@@ -20,12 +20,14 @@ from arena.errors import InputError
 from arena.files.atomic import write_public
 from arena.files.permissions import make_folder
 from arena.report import chart_data
-from arena.report.drawing import history, ratings, records
+from arena.report.drawing import history, ratings, records, tuning
 from arena.report.drawing.fonts import fallback_fonts
 from arena.report.drawing.page import STYLE, Page, Size
 from arena.results import Results
 from arena.store.folder import tighten_before_publishing
 from arena.text import one_line, suggestion
+from arena.tuning.parameters import Parameter
+from arena.tuning.playing import Step
 
 log = logging.getLogger(__name__)
 
@@ -175,3 +177,13 @@ def save_chart(
         write_public(path.resolve(), picture)  # a link to the chart stays a link
     except (FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"cannot write the chart to {path}: {error.strerror}") from None
+
+
+def save_paths(path: Path, title: str, game: str, parameters: Sequence[Parameter], steps: Sequence[Step]) -> None:
+    """The chart of `arena tune`, as PNG."""
+    picture, title = io.BytesIO(), one_line(title, 60)
+    with _style_for("".join([title, game, *(parameter.name for parameter in parameters)]), "png"):
+        page = Page(title, one_line(f"{game} · {steps[-1].matches:,} matches", 100))
+        tuning.draw_paths(page, parameters, steps)
+        page.finish().savefig(picture, format="png", dpi=DOTS_PER_INCH)
+    write_public(path, picture.getvalue())

@@ -109,7 +109,7 @@ class Ranking:
         if not self._game.is_ranked_by_score or not self.matches:
             return {}
         field = {bot.id for bot in self._field.values() if bot.rated} if self._schedule == "adaptive" else None
-        return mean_scores(Tables._make(part[:rotations] for part in self._tables), self._surprise, field)
+        return mean_scores(Tables._make(part[:rotations] for part in self._tables), self.surprise, field)
 
     @cached_property
     def _tables(self) -> Tables:
@@ -117,7 +117,10 @@ class Ranking:
         return tables._replace(counts=within_fair_shares(tables)) if self._is_ladder else tables
 
     @cached_property
-    def _surprise(self) -> float:
+    def surprise(self) -> float:
+        """How far from its mean score a rotation that has not come yet may be."""
+        if not self.matches:
+            return 0.0
         return surprise_of(
             self._tables,
             np.asarray(self.counted.faults.any(axis=2)),
@@ -125,10 +128,6 @@ class Ranking:
             can_repeat=self._database.settings.can_repeat,
             is_adaptive=self._schedule == "adaptive",
         )
-
-    @property
-    def surprise(self) -> float:
-        return self._surprise if self.matches else 0.0
 
     def difference(self, bot: str, other: str) -> tuple[float, float | None, float | None]:
         """One bot's Elo less another's of its group, and the 95% interval of that."""

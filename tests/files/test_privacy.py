@@ -88,6 +88,7 @@ def assert_only_the_published_is_open():
 
 
 @pytest.mark.parametrize("mask", [0o022, 0o000], ids=["022", "000"])
+@pytest.mark.chart
 def test_secrets_are_private_as_they_are_made_and_the_published_is_readable(
     command, write_everything, monkeypatch, mask
 ):
@@ -102,6 +103,7 @@ def test_secrets_are_private_as_they_are_made_and_the_published_is_readable(
         assert list(Path("out").glob(secret))
 
 
+@pytest.mark.chart
 def test_what_an_earlier_release_left_readable_is_closed_by_the_next_command_that_writes(command, write_everything):
     with umask(0o022):
         write_everything(1)

@@ -39,8 +39,7 @@ class Map(Game):
 @pytest.fixture
 def play(command, monkeypatch):
     """Plays into the folder `cup`, and gives the game."""
-    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)  # these take longer than the rest
-    monkeypatch.setattr("arena.report.charts.Charts.render", lambda *_: b"")
+    monkeypatch.setattr("arena.report.charts.Charts.render", lambda *_: b"")  # charts take longer than the rest
 
     def run(matches, **options):
         flags = [f"--option={name}={value}" for name, value in options.items()]
