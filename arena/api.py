@@ -28,7 +28,8 @@ __all__ = ["Verdict", "duel", "run"]
 _Path = str | os.PathLike[str]
 _PAIRS_BEFORE_LOADING = 200
 """By then a batch keeps each worker busy for about as long as matplotlib takes to load."""
-_FLAGS = ("game", "rules", "target", "option", "opening", "matches", "seed", "jobs", "retry_benched", *LIMITS)
+_GAME_FLAGS = ("game", "rules", "target", "option", "opening")
+_FLAGS = (*_GAME_FLAGS, "matches", "seed", "jobs", "retry_benched", "packages", *LIMITS)
 
 
 def run(

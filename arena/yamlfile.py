@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,7 +57,14 @@ class Value:
         return f"{self._file}, line {self._node.start_mark.line + 1}" + (f", {self._key}" if self._key else "")
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self.place}: {problem}")
+        return InputError(f"{self.place}: {self._slip() or problem}")
+
+    def _slip(self) -> str | None:
+        """A `key:value` that begins a line, or stands for a key, has been read as one text."""
+        mark = self._node.start_mark
+        before = (mark.buffer or "")[mark.pointer - mark.column : mark.pointer].strip(" -")
+        is_text = isinstance(self._node, yaml.ScalarNode)
+        return _space_advice(self._node.value) if is_text and (not before or before[-1] in "{,") else None
 
     def text(self) -> str:
         if not isinstance(self._node, yaml.ScalarNode):
@@ -103,12 +112,27 @@ def read_yaml(path: Path, shown_as: str) -> Value:
     try:
         node = yaml.compose(content, _Composer)
     except yaml.MarkedYAMLError as error:
-        raise InputError(f"{shown_as}, {_explain(error)}") from None
+        raise InputError(f"{shown_as}, {_missing_space(content, error) or _explain(error)}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{shown_as} is not UTF-8 text (at byte {error.position}): save it as UTF-8") from None
     if node is None:
         raise InputError(f"{shown_as} is empty")
     return Value(node, shown_as)
+
+
+def _missing_space(content: bytes, error: yaml.MarkedYAMLError) -> str | None:
+    """YAML takes `key:value` for the start of a text, and so finds fault only with a later line."""
+    lines = content.decode(json.detect_encoding(content), errors="replace").splitlines()
+    last = error.problem_mark.line if error.problem_mark else 0
+    for number, line in enumerate(lines[: last + 1], 1):
+        if problem := _space_advice(line.strip().removeprefix("- ")):
+            return f"line {number}: {problem}"
+    return None
+
+
+def _space_advice(text: str) -> str | None:
+    found = re.match(r"([a-z_]{2,40}):(?![\s/\\]|$)(.*)", text)
+    return found and f"a space is missing after the colon: write `{found[1]}: {one_line(found[2], 40)}`"
 
 
 def _explain(error: yaml.MarkedYAMLError) -> str:

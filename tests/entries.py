@@ -224,5 +224,5 @@ def macos_zip(path, files):
 
 
 def fault_in_check(workspace, path, limits=Limits()):  # noqa: B008 - it is frozen
-    program = workspace.prepare(workspace.enter(path_source(path)), limits, HELLO)
+    program = workspace.prepare(workspace.enter(path_source(path), max_size=limits.entry_size), limits, HELLO)
     return check_program(workspace.launcher, "mine", program, ONE_DEAL, limits).fault

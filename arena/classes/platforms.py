@@ -15,7 +15,7 @@ from typing import NamedTuple
 from arena.classes.canvas_names import original_names
 from arena.classes.download import GIT, Listing, below, own_files
 from arena.entrants.archives import Opener, Parts
-from arena.entrants.snapshots import MAX_DEPTH
+from arena.entrants.sizes import MAX_DEPTH
 from arena.errors import InputError
 
 # NAME_ID_assignsubmission_PLUGIN is a folder, or is followed by _FILE. The default group has no id.

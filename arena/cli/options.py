@@ -63,11 +63,14 @@ game_options = _together(
 )
 opening_option = setting("opening", "n", "Make the first plays at random.  [default: a few, if the game has no chance]")
 game_file_option = click.option("--game", metavar="GAME", help="The game's file or folder, if it was played from one.")
+entry_size_option = setting("entry_size", "size", "The most that an entry's files may hold.  [default: 100MB]")
 limit_options = _together(
     setting("move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: 1s]"),
     setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),
     setting("start_time", "time", "Time to start and answer hello.  [default: 10s]"),
     setting("memory", "size", "Memory for each bot process.  [default: 512MB]"),
+    entry_size_option,
+    click.option("--packages/--no-packages", default=None, help="Install entries' requirements.txt.  [default: yes]"),
 )
 """Each gives a keyword named like its field of `Limits`, which is None if the flag is left out."""
 trust_option = click.option(

@@ -26,7 +26,13 @@ def submit(
     as NAME@1 and so on. The exit status is 1 if a bot fails its check, or else 2 if one is refused.
     """
     if to is not None:
-        if len(references) > 1 or name or replace or trust_bots or any(flags.values()):
+        if (
+            len(references) > 1
+            or name
+            or replace
+            or trust_bots
+            or any(flag not in (None, ()) for flag in flags.values())
+        ):
             raise click.UsageError("--to takes one bot and no other flag: the site knows its name, game and limits")
         sys.exit(_upload(references[0], to))
     require_posix()
@@ -44,14 +50,15 @@ def submit(
 
 
 def _upload(reference: str, url: str) -> int:
-    from arena.entrants.upload import LadderClient, packed
+    from arena.entrants.upload import LadderClient, own_bot, packed
     from arena.report.progress import say
     from arena.text import printable
 
-    name, content = packed(reference)
+    bot = own_bot(reference)
     url, _, in_link = url.strip().partition("/signin#")
     token = in_link or os.environ.get("ARENA_TOKEN") or click.prompt("Your token or link", hide_input=True, err=True)
     ladder = LadderClient(url, token)
+    name, content = packed(bot, ladder.entry_size())
     number = ladder.upload(name, content)
     say(f"{name} is stored as upload {number}, and is being checked: {ladder.url}/submissions/{number}")
     status, log = ladder.wait_for_check(number)

@@ -6,9 +6,10 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from arena.errors import InputError
 from arena.units import show_size
@@ -16,7 +17,7 @@ from arena.units import show_size
 _TAR_SUFFIXES = (".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tbz2", ".txz", ".tar")
 ARCHIVE_SUFFIXES = (*_TAR_SUFFIXES, ".zip")
 # A tar has no index, so even what is left out, such as .git, has to be decompressed.
-_MAX_TAR_BYTES = 500 << 20
+_TAR_ALLOWANCE = 400 << 20
 _MAX_TAR_MEMBERS = 50_000
 _LONGEST_TAR_HEADER = 1 << 16
 
@@ -38,21 +39,52 @@ def is_archive(file: Path) -> bool:
     return ".class" not in suffixes
 
 
-def unpack(archive: Path, is_wanted: Callable[[Parts], bool], add: Callable[[Parts, IO[bytes]], None]) -> None:
-    """Pass each wanted file to `add`. Links are left out, and a path that escapes is refused."""
-    is_tar = archive.name.lower().endswith(_TAR_SUFFIXES)
-    try:
-        for name, opener in (_tar_members if is_tar else _zip_members)(archive):
-            path = PurePosixPath(name.replace("\\", "/"))
-            if path.is_absolute() or ".." in path.parts or ":" in name[:2]:
-                raise InputError(f"{archive.name} holds {name!r}, which escapes its folder")
-            if name.endswith(("/", "\\")) or not is_wanted(path.parts):
+def sizes_in(archive: Path, max_size: int) -> dict[Parts, int]:
+    """The size of each file, as the archive states it. No more than that is ever unpacked."""
+    with _reading(archive, max_size) as members:
+        return {member.path: member.size for member in members}
+
+
+def unpack(
+    archive: Path, is_wanted: Callable[[Parts], bool], add: Callable[[Parts, IO[bytes]], None], max_size: int
+) -> None:
+    """Pass each wanted file to `add`. Links are left out."""
+    with _reading(archive, max_size) as members:
+        for member in members:
+            if not is_wanted(member.path):
                 continue
-            if opener is None:
-                log.warning("%s in %s is a link, so it is left out", name, archive.name)
+            if member.opener is None:
+                log.warning("%s in %s is a link, so it is left out", member.name, archive.name)
             else:
-                with opener() as file:
-                    add(path.parts, file)
+                with member.opener() as file:
+                    add(member.path, file)
+
+
+class _Member(NamedTuple):
+    name: str
+    size: int
+    opener: Opener | None
+    """None for a link."""
+
+    @property
+    def path(self) -> Parts:
+        return PurePosixPath(self.name.replace("\\", "/")).parts
+
+
+@contextmanager
+def _reading(archive: Path, max_size: int) -> Iterator[Iterator[_Member]]:
+    """Its files. Damage, or a path that escapes, is an `InputError`."""
+    is_tar = archive.name.lower().endswith(_TAR_SUFFIXES)
+
+    def files() -> Iterator[_Member]:
+        for member in _tar_members(archive, max_size) if is_tar else _zip_members(archive):
+            if member.name.startswith(("/", "\\")) or ".." in member.path or ":" in member.name[:2]:
+                raise InputError(f"{archive.name} holds {member.name!r}, which escapes its folder")
+            if not member.name.endswith(("/", "\\")):
+                yield member
+
+    try:
+        yield files()
     except InputError:
         raise
     except Exception as error:  # each decompressor has errors of its own, and a Python may lack any of them
@@ -64,10 +96,13 @@ def unpack(archive: Path, is_wanted: Callable[[Parts], bool], add: Callable[[Par
         ) from None
 
 
-def _zip_members(path: Path) -> Iterator[tuple[str, Opener | None]]:
+def _zip_members(path: Path) -> Iterator[_Member]:
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
-            yield member.filename, None if stat.S_ISLNK(member.external_attr >> 16) else partial(archive.open, member)
+            if stat.S_ISLNK(member.external_attr >> 16):
+                yield _Member(member.filename, 0, None)
+            else:
+                yield _Member(member.filename, member.file_size, partial(archive.open, member))
 
 
 class _BoundedHeader(tarfile.TarInfo):
@@ -78,13 +113,15 @@ class _BoundedHeader(tarfile.TarInfo):
         return super()._proc_member(archive)  # type: ignore[misc]
 
 
-def _tar_members(path: Path) -> Iterator[tuple[str, Opener | None]]:
+def _tar_members(path: Path, max_size: int) -> Iterator[_Member]:
+    most = max_size + _TAR_ALLOWANCE
     with tarfile.open(path, tarinfo=_BoundedHeader) as archive:
         for number, member in enumerate(archive):
-            if number >= _MAX_TAR_MEMBERS or member.offset_data + member.size > _MAX_TAR_BYTES:
+            if number >= _MAX_TAR_MEMBERS or member.offset_data + member.size > most:
                 raise InputError(
-                    f"{path.name} passes the limit of {show_size(_MAX_TAR_BYTES)} in {_MAX_TAR_MEMBERS:,} files, "
+                    f"{path.name} passes the limit of {show_size(most)} in {_MAX_TAR_MEMBERS:,} files, "
                     "hidden ones included"
                 )
             if not member.isdir():
-                yield member.name, partial(archive.extractfile, member) if member.isreg() else None
+                opener = partial(archive.extractfile, member) if member.isreg() else None
+                yield _Member(member.name, member.size, opener)

@@ -66,7 +66,7 @@ def build(
 
 def restore_build(target: Path, *, confined: bool) -> bool:
     """Fill `target` from the cache, if that has it."""
-    cached = _cache_folder(confined=confined) / target.name
+    cached = cache_folder(confined=confined) / target.name
     tighten([cached.parent])
     if os.access(cached, os.R_OK):
         shutil.copytree(cached, target, symlinks=True)
@@ -74,14 +74,14 @@ def restore_build(target: Path, *, confined: bool) -> bool:
 
 
 def cache_build(target: Path, *, confined: bool) -> None:
-    cached = _cache_folder(confined=confined) / target.name
+    cached = cache_folder(confined=confined) / target.name
     with contextlib.suppress(OSError):  # no home, a full disk, or another run was quicker: it is only a cache
         make_private_folder(cached.parent)
         with tempfile.TemporaryDirectory(dir=cached.parent) as staging:
             Path(shutil.copytree(target, Path(staging, "build"), symlinks=True)).rename(cached)
 
 
-def _cache_folder(*, confined: bool) -> Path:
+def cache_folder(*, confined: bool) -> Path:
     """An unconfined build may have taken in outside files, so the two kinds are kept apart."""
     root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return root / "scopa-arena" / f"{platform.system()}-{platform.machine()}-{'confined' if confined else 'trusted'}"

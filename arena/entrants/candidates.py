@@ -14,6 +14,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest, read_manifest
+from arena.entrants.other_languages import language_advice
 from arena.entrants.programs import (
     SOURCE_SUFFIXES,
     Program,
@@ -24,6 +25,7 @@ from arena.entrants.programs import (
     survey,
 )
 from arena.entrants.recipes import recipe_for, script_recipe, without_forking
+from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.snapshots import check_unpacked_size
 from arena.errors import InputError
 from arena.referee.pool import Unstartable
@@ -50,7 +52,7 @@ Ranks = list[list[Candidate]]
 """Likeliest first. Those in one list look equally likely."""
 
 
-def candidates_in(folder: Path, label: str) -> Ranks:
+def candidates_in(folder: Path, label: str, max_size: int = MAX_SIZE) -> Ranks:
     """Raises `InputError`, naming `label`, if the files are not a bot or hold several."""
     if (folder / MANIFEST).is_file():
         return _declared(folder, Path(MANIFEST), read_manifest(folder / MANIFEST, label))
@@ -74,6 +76,8 @@ def candidates_in(folder: Path, label: str) -> Ranks:
     if conventional:
         return _starting_with(folder, conventional, ranks)
     _check_found(folder, files, ranks, label)
+    if ranks[0][0].file.suffix.lower() == ".jar":
+        check_unpacked_size(folder / ranks[0][0].file, max_size)
     return _launcher_of(folder, ranks[0][0]) + ranks
 
 
@@ -138,9 +142,7 @@ def _check_found(folder: Path, files: list[SourceFile], ranks: Ranks, label: str
     if not ranks:
         if not any(folder.iterdir()):
             raise InputError(f"{label} is not a bot: it is empty")
-        raise InputError(_no_program(label, [file.path for file in files]))
-    if ranks[0][0].file.suffix.lower() == ".jar":
-        check_unpacked_size(folder / ranks[0][0].file)
+        raise InputError(language_advice(folder) or _no_program(label, [file.path for file in files]))
     best = _outermost(ranks[0])
     # Programs that take their answer from one helper, such as a bot and its training script, are told apart by trying.
     if len(best) > 1 and (best[0].says_ready or not any(file.says_ready for file in files)):

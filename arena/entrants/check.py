@@ -42,7 +42,7 @@ class CheckResult:
 def check_source(source: Source, game: HostedGame, limits: Limits, *, trust_bots: bool) -> CheckResult:
     with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
         workspace.keep_private(game.private_paths)
-        entrant = workspace.enter(source)
+        entrant = workspace.enter(source, max_size=limits.entry_size)
         program = workspace.prepare(entrant, limits, game.hello())
         return check_fully(workspace.launcher, entrant.name, program, game, limits)
 

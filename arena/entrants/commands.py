@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from arena.entrants.programs import read_source
+from arena.entrants.programs import is_python, read_source
 from arena.entrants.toolchains import Toolchains, is_toolchain
 from arena.sandbox.command import Command
 from arena.sandbox.installations import installation
@@ -85,7 +85,7 @@ class Commands:
         program, *arguments = words
         if "/" in program:
             return tuple(words)
-        if _is_python(program):
+        if is_python(program):
             return (sys.executable, *(arguments[1:] if [program, *arguments[:1]] == ["py", "-3"] else arguments))
         if program in ("java", "javac"):
             prefix = "-J" if program == "javac" else ""
@@ -103,7 +103,7 @@ class Commands:
         if is_build and is_shell and words[1:2] == ("-c",):
             names += " ".join(words[2:]).split()[:1]
         names += [other for name in names for other in _ALSO_USES.get(name, ())]
-        plain = (name for name in names if re.fullmatch(r"[\w.+-]{1,100}", name) and not _is_python(name))
+        plain = (name for name in names if re.fullmatch(r"[\w.+-]{1,100}", name) and not is_python(name))
         return {name: tool for name in plain if (tool := self.toolchains.find(name))}
 
     def _environment(self, folder: Path, tools: Iterable[Path]) -> dict[str, str]:
@@ -118,10 +118,6 @@ class Commands:
                 self._installations[tool, for_build] = installation(tool, for_build=for_build)
             paths += map(str, self._installations[tool, for_build])
         return tuple(dict.fromkeys(paths))
-
-
-def _is_python(program: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(py|python(3(\.?\d+)?)?)(\.exe)?", program))
 
 
 def _jvm_flags(memory: int) -> list[str]:

@@ -4,7 +4,6 @@ They lie in someone's project, beside files that bots must not read. So bots get
 """
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -12,14 +11,11 @@ from collections.abc import Callable, Collection
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-from arena.entrants.programs import read_source
+from arena.entrants.programs import imported_names
 from arena.entrants.snapshots import copy_own_files
 from arena.errors import InputError
 from arena.sandbox.runtime import exposing, runtime_paths
 
-_IMPORT = re.compile(
-    r"""(?m)(?:\bfrom +(?=[\w.]+ +import)|import(?:_module|__)\(["'])(\w+)|(?:^|[;:])[ \t]*import +([\w., ]+)"""
-)
 # In a process of its own, since this one's path also has PYTHONPATH and perhaps the present folder.
 _FIND = """
 import importlib.util, json, sys
@@ -34,15 +30,15 @@ class EditablePackages:
 
     def __init__(self, library: Path) -> None:
         self._library = library
-        self._seen = {"arena", *sys.stdlib_module_names}
+        self._seen = set[str]()
 
     def provide(self, folder: Path, private: Callable[[], Collection[Path]]) -> None:
         """Copy what the code in `folder` imports, and what that imports. `private` gives resolved paths."""
-        names = _imported_names(folder) - self._seen
+        names = imported_names(folder) - self._seen
         while names:
             self._seen |= names
             copies = [self._copy(name, path, private()) for name, path in _locations(names).items()]
-            names = {name for copy in copies for name in _imported_names(copy)} - self._seen
+            names = {name for copy in copies for name in imported_names(copy)} - self._seen
 
     def _copy(self, name: str, path: Path, private: Collection[Path]) -> Path:
         target = self._library / (name if path.is_dir() else path.name)
@@ -55,15 +51,6 @@ class EditablePackages:
             why = f"{name} is installed in place, but bots may not read it: {error}. Install it without -e"
             target.write_text(f"raise ImportError({why!a})\n")
         return target
-
-
-def _imported_names(path: Path) -> set[str]:
-    """Without the names of its own modules."""
-    files = [file for file in (path, *path.rglob("*")) if file.suffix.lower() in (".py", ".ipynb")]
-    lines = (whole or several for file in files for whole, several in _IMPORT.findall(read_source(file)))
-    names = {re.split(r"[. ]", each.strip())[0] for line in lines for each in line.split(",")}
-    own = {file.stem for file in path.iterdir()} if path.is_dir() and len(files) > 1 else set()
-    return {name for name in names - own if name.isidentifier() and not name.startswith("__")}
 
 
 def _locations(names: Collection[str]) -> dict[str, Path]:

@@ -30,6 +30,11 @@ def library_digest() -> str:
     return digest.hexdigest()
 
 
+def converter_digest() -> str:
+    """Builds are cached, and a notebook's must be made again when the conversion changes."""
+    return hashlib.sha256((_PACKAGE / "entrants" / "notebook_converter.py").read_bytes()).hexdigest()
+
+
 def copy_library(folder: Path) -> None:
     """Give bots their own copy of the library, so that they need no access to a checkout and what lies in it."""
     target = folder / "arena"

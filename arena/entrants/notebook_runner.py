@@ -4,7 +4,6 @@ Usage: CELLS NOTEBOOK [ARGUMENT...], where CELLS is what `notebook_converter.py`
 """
 
 import ast
-import builtins
 import importlib
 import json
 import linecache
@@ -14,26 +13,6 @@ import traceback
 import types
 from pathlib import Path
 from typing import Any
-
-
-class Jupyter:
-    """Stands in for what only Jupyter can do. The code after `%time` runs, and all else is skipped."""
-
-    def run_line_magic(self, name: str, line: str) -> Any:
-        if name != "time":
-            return []
-        caller = sys._getframe(1)
-        try:
-            code = compile(line, "%time", "eval")
-        except SyntaxError:
-            code = compile(line, "%time", "exec")
-        return eval(code, caller.f_globals, caller.f_locals)
-
-    def system(self, command: str) -> None:
-        pass
-
-    def getoutput(self, command: str) -> list[str]:
-        return []
 
 
 def compiled(name: str, source: str) -> Any:
@@ -56,8 +35,7 @@ def main(cells: dict[str, str], notebook: Path) -> None:
         importlib.import_module("arena.sdk")  # so that what earlier cells print goes to the log
     sys.path.insert(0, str(notebook.absolute().parent))
     module = sys.modules["__main__"] = types.ModuleType("__main__")
-    vars(builtins)["_jupyter"] = Jupyter()
-    vars(module)["display"] = lambda *values: print(*values, file=sys.stderr)
+    vars(module)["display"] = importlib.import_module("arena_jupyter").display
     for name, source in cells.items():
         try:
             run_cell(name, source, "\n".join(cells.values()))

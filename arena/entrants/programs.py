@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
@@ -37,6 +38,9 @@ _STARTS = {
 _SAYS_READY = re.compile(r"""["']ready\\*["']|\b[rR]eady\s*[:=]\s*[tT]rue""")
 _RUNS_THE_SDK = re.compile(r"(?<![\w.])(?<!def )run\(|\bsdk\.run\(|\brun as ")
 _STARTS_PROCESSES = re.compile(r"\bPopen\b|\bchild_process\b|\bProcessBuilder\b")
+_IMPORT = re.compile(
+    r"""(?m)(?:\bfrom +(?=[\w.]+ +import)|import(?:_module|__)\(["'])(\w+)|(?:^|[;:])[ \t]*import +([\w., ]+)"""
+)
 _COMMENT_OR_TEXT = re.compile(r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'\\?.'""")
 
 
@@ -73,6 +77,16 @@ def read_source(file: Path) -> str:
         return opened.read(_MAX_TEXT).decode("utf-8-sig", errors="replace")
 
 
+def imported_names(path: Path) -> set[str]:
+    """The modules that a Python file or folder imports, other than its own, Python's and the arena."""
+    files = [file for file in (path, *path.rglob("*")) if file.suffix.lower() in (".py", ".ipynb")]
+    lines = (whole or several for file in files for whole, several in _IMPORT.findall(read_source(file)))
+    names = {re.split(r"[. ]", each.strip())[0] for line in lines for each in line.split(",")}
+    own = {file.stem for file in path.iterdir()} if path.is_dir() and len(files) > 1 else set()
+    foreign = names - own - sys.stdlib_module_names - {"arena"}
+    return {name for name in foreign if name.isidentifier() and not name.startswith("__")}
+
+
 def is_program(file: Path) -> bool:
     """Whether it is source code or an executable. A notebook may be only a report, so it does not count."""
     suffix = file.suffix.lower()
@@ -80,6 +94,10 @@ def is_program(file: Path) -> bool:
         return suffix != ".ipynb"
     with file.open("rb") as opened:
         return opened.read(4).startswith(_EXECUTABLE_MAGIC)
+
+
+def is_python(program: str) -> bool:
+    return bool(re.fullmatch(r"(?i)(py|python(3(\.?\d+)?)?)(\.exe)?", program))
 
 
 def conventional_file(folder: Path) -> SourceFile | None:
@@ -98,10 +116,15 @@ def conventional_file(folder: Path) -> SourceFile | None:
     return _examine(folder, Path(programs[0].name))
 
 
+def own_paths(folder: Path) -> list[Path]:
+    """Its files, from `folder`, without the libraries that came with them."""
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return [path for path in paths if _OTHER_PEOPLES.isdisjoint(path.parts)]
+
+
 def survey(folder: Path) -> list[SourceFile]:
     """The files that hold the bot's own code. Tests are left out, unless there is nothing else."""
-    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    files = [file for path in paths if _OTHER_PEOPLES.isdisjoint(path.parts) and (file := _examine(folder, path))]
+    files = [file for path in own_paths(folder) if (file := _examine(folder, path))]
     own = [file for file in files if not _is_test(file)]
     sign = attrgetter("says_ready" if any(file.says_ready for file in files) else "has_main")
     return own if any(map(sign, own)) else files

@@ -9,9 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from arena.entrants.manifest import Recipe
-from arena.entrants.programs import SourceFile, read_source, without_comments
+from arena.entrants.notebook_converter import EXPORTED
+from arena.entrants.programs import SourceFile, is_python, own_paths, read_source, without_comments
 
 RUNNERS = {
+    "jupyter_stand_in.py": "arena_jupyter",
     "notebook_converter.py": "arena_notebook_converter",
     "notebook_runner.py": "arena_notebook",
     "package_runner.py": "arena_package",
@@ -19,7 +21,8 @@ RUNNERS = {
 """Scripts of this package, and the names under which bots get them."""
 _BACKUP = re.compile(r"(?i)(?:old|backups?|bak|archive|previous|unused|v\d+)(?:[ _-].*)?")
 _BINARY = "bot.out"
-_CELLS = ".cells-1.json"  # builds are cached by their command, so raise the number when the conversion changes
+CONVERT = ("python", "-P", "-m", "arena_notebook_converter")
+_CELLS = ".cells.json"
 _CPP = (".cpp", ".cc", ".cxx")
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _COMPILE_C = ("cc", "-O2", "-pthread", "-o", _BINARY)
@@ -49,6 +52,14 @@ def recipe_for(folder: Path, main: SourceFile, files: Sequence[SourceFile]) -> R
     if main.path.suffix.lower() == ".jar":
         return Recipe(("java", "-jar", _argument(main.path)))
     return script_recipe(folder, main.path)
+
+
+def converting_exports(folder: Path, recipe: Recipe) -> Recipe:
+    """A Python bot with a script that was exported from a notebook gets the build that a notebook has."""
+    scripts = (folder / path for path in own_paths(folder) if path.suffix == ".py")
+    if recipe.build or not is_python(recipe.run[0]) or not any(map(EXPORTED.search, map(read_source, scripts))):
+        return recipe
+    return Recipe(recipe.run, CONVERT, recipe.name)
 
 
 def script_recipe(folder: Path, script: Path) -> Recipe:
@@ -94,8 +105,7 @@ def _argument(path: Path) -> str:
 def _python(folder: Path, main: SourceFile) -> Recipe:
     script = _argument(main.path)
     if main.path.suffix.lower() == ".ipynb":
-        convert = ("python", "-P", "-m", "arena_notebook_converter", script, _CELLS)
-        return Recipe(("python", "-P", "-m", "arena_notebook", _CELLS, script), convert)
+        return Recipe(("python", "-P", "-m", "arena_notebook", _CELLS, script), (*CONVERT, script, _CELLS))
     if package := _top_package(folder, main):
         return Recipe(("python", "-P", "-m", "arena_package", str(main.path), package))
     if list(folder.iterdir()) == [folder / main.path]:

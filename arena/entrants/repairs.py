@@ -2,17 +2,21 @@
 
 import codecs
 import contextlib
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
 from arena.entrants.programs import LANGUAGE_OF, read_source
+from arena.entrants.sizes import without_environments
+from arena.entrants.snapshots import sizes_of
 
 
 def repair(folder: Path) -> bool:
     """Returns whether anything changed."""
-    changed = _repair_names(folder)
+    changed = _remove_environments(folder)
+    changed |= _repair_names(folder)
     for file in [path for path in folder.rglob("*") if path.is_file()]:
         with file.open("rb") as opened:
             first_line = opened.readline(256)
@@ -39,6 +43,17 @@ def encoding_advice(folder: Path, programs: Iterable[Path] = ()) -> str | None:
             if b"\0" in content or content.decode(errors="replace").encode() != content:
                 return f"{file.relative_to(folder)} is not UTF-8 text: save it as UTF-8"
     return None
+
+
+def _remove_environments(folder: Path) -> bool:
+    sizes = sizes_of(folder)
+    foreign = sizes.keys() - without_environments(sizes).keys()
+    for parts in foreign:
+        folder.joinpath(*parts).unlink()
+        with contextlib.suppress(OSError):  # its folder holds more
+            os.removedirs(folder.joinpath(*parts[:-1]))
+    folder.mkdir(exist_ok=True)  # it may have held nothing else
+    return bool(foreign)
 
 
 def _name_lone_java_file(folder: Path) -> bool:

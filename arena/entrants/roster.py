@@ -1,23 +1,40 @@
 """A tournament's field: its bots, each under a name of its own."""
 
+import glob
 import logging
-import shlex
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena.entrants.archives import ARCHIVE_SUFFIXES
 from arena.entrants.imported import is_imported
-from arena.entrants.names import distinct_names, origin_for
+from arena.entrants.names import distinct_names
 from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.programs import SOURCE_SUFFIXES, is_program
+from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
-from arena.errors import InputError
 
 _PAPERWORK = {".md", ".txt", ".csv", ".xlsx", ".pdf", ".html", ".png", ".yaml", ".yml", ".json", ".log", ".ini", ".db"}
-
 log = logging.getLogger(__name__)
+
+
+def expanded_by_shell(arguments: Sequence[str]) -> set[str]:
+    """The arguments that stand for FOLDER/* or FOLDER/*.zip, which a shell has turned into names."""
+    times = Counter(arguments)
+    expanded: set[str] = set()
+    folders = {glob.escape(each[: each.rfind("/") + 1]) for each in times}
+    suffixes = [
+        suffix for suffix in ("", *SOURCE_SUFFIXES, *ARCHIVE_SUFFIXES) if any(each.endswith(suffix) for each in times)
+    ]
+    for pattern in (f"{folder}*{suffix}" for folder in folders for suffix in suffixes):
+        matches = glob.glob(pattern)  # noqa: PTH207 - they must be spelled as the shell spells them
+        fewest = 2 if "/" in pattern else 3  # an author may well name both of the files in the present folder
+        if len(matches) >= fewest and all(match in times for match in matches):
+            expanded.update(match for match in matches if times[match] == 1)
+    return expanded
 
 
 def without_strays(sources: Sequence[Source]) -> list[Source]:
@@ -37,7 +54,7 @@ def without_strays(sources: Sequence[Source]) -> list[Source]:
 
 
 def _is_one_of_many(source: Source) -> bool:
-    """A shell turns FOLDER/* into names before the arena sees it, so a class's entries count as a pattern's."""
+    """A class's entries count as a pattern's, however they are listed."""
     return source.from_pattern or is_imported(source.path)
 
 
@@ -57,23 +74,13 @@ def enter_all(
     sources: Sequence[Source],
     private: Collection[Path] = (),
     earlier_origins: Mapping[str, str] | None = None,
+    max_size: int = MAX_SIZE,
 ) -> list[Entrant]:
     """Snapshot every bot, hiding each from the others. `earlier_origins` maps names in use to their origin."""
     hidden = PrivatePaths([*private, *(source.path for source in sources)])
-    entrants = []
-    for source in sources:
-        try:
-            entrants.append(workspace.enter(replace(source, from_pattern=_is_one_of_many(source)), hidden))
-        except InputError as error:
-            raise InputError(f"{error}{_pattern_advice(source, sources)}") from None
+    entrants = [
+        workspace.enter(replace(source, from_pattern=_is_one_of_many(source)), hidden, max_size=max_size)
+        for source in sources
+    ]
     names = distinct_names(sources, [entrant.name for entrant in entrants], earlier_origins or {})
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
-
-
-def _pattern_advice(refused: Source, sources: Sequence[Source]) -> str:
-    """Several bots from one folder were probably a pattern that the shell has turned into names."""
-    folder = refused.path.parent
-    if sum(source.path.parent == folder for source in sources) < 3:
-        return ""
-    pattern = shlex.quote(str(Path(origin_for(folder), "*")))
-    return f". To play on without such entries, give a pattern, in quotes: {pattern}"

@@ -6,21 +6,21 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
-from itertools import count, islice
+from collections import Counter
+from collections.abc import Collection, Mapping
+from itertools import count
 from pathlib import Path
 from typing import IO
 
-from arena.entrants.archives import Opener, Parts, is_archive, unpack
+from arena.entrants.archives import Opener, Parts, is_archive, sizes_in, unpack
 from arena.entrants.manifest import is_manifest
 from arena.entrants.programs import is_program, read_source, says_ready
+from arena.entrants.sizes import MAX_DEPTH, MAX_FILES, MAX_SIZE, Sizes, files_to_take, fits, too_large
 from arena.errors import InputError
-from arena.units import show_size
 
-MAX_SIZE = 100 << 20
-MAX_FILES = 5000
-MAX_DEPTH = 20
 MAX_NESTING = 3
+_MAX_LISTED = 100_000
+"""Files in a folder, with those of any virtual environment that is then left out."""
 
 _CLUTTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 NOT_THE_BOTS = ("results.db", "pyvenv.cfg")  # mark a tournament's results, with its seed, and a virtual environment
@@ -28,20 +28,18 @@ NOT_THE_BOTS = ("results.db", "pyvenv.cfg")  # mark a tournament's results, with
 log = logging.getLogger(__name__)
 
 
-def take_snapshot(source: Path, target: Path, private: Collection[Path] = ()) -> None:
+def take_snapshot(source: Path, target: Path, private: Collection[Path] = (), max_size: int = MAX_SIZE) -> None:
     """Fill the new folder `target`. Nothing in `private`, given as resolved paths, is copied."""
-    snapshot = _Snapshot(target, source.name)
+    snapshot = _Snapshot(target, source.name, max_size)
     try:
         if not source.is_dir() and not source.is_file():
             raise InputError(f"{source.name} is not a file or a folder")
         root = source.resolve() if source.is_dir() else source.parent
-        files = list(islice(_own_files(root, private), MAX_FILES + 1)) if source.is_dir() else [source]
+        files = _own_files(root, private) if source.is_dir() else [source]
         if len(files) == 1 and is_archive(files[0]):  # course sites put each upload in a folder
-            snapshot = _unpack_whole(files[0], snapshot, target, source.name)
+            snapshot.add_archive(files[0])
         else:
-            for path in files:
-                with path.open("rb") as file:
-                    snapshot.add(path.relative_to(root).parts, file)
+            snapshot.add_files(root, files)
     except (PermissionError, FileNotFoundError) as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
     _unwrap(target)
@@ -49,28 +47,26 @@ def take_snapshot(source: Path, target: Path, private: Collection[Path] = ()) ->
     _name_java_file(target)
 
 
-def copy_own_files(source: Path, target: Path) -> None:
+def copy_own_files(source: Path, target: Path, max_size: int = MAX_SIZE) -> None:
     """Copy a file or a folder just as it is, but within the limits and without what a snapshot leaves out."""
     if source.is_file():
         shutil.copyfile(source, target)
-        return
-    snapshot = _Snapshot(target, source.name)
-    for path in _own_files(source, ()):
-        with path.open("rb") as file:
-            snapshot.add(path.relative_to(source).parts, file)
+    else:
+        _Snapshot(target, source.name, max_size).add_files(source, _own_files(source, ()))
 
 
-def write_within_limits(files: Mapping[Parts, Opener], target: Path, label: str) -> None:
+def write_within_limits(files: Mapping[Parts, Opener], target: Path, label: str, max_size: int = MAX_SIZE) -> None:
     """Fill the new folder `target` with files that lie elsewhere, such as in a larger archive."""
-    snapshot = _Snapshot(target, label)
+    snapshot = _Snapshot(target, label, max_size)
     for parts, opener in files.items():
         with opener() as file:
             snapshot.add(parts, file)
 
 
-def check_unpacked_size(jar: Path) -> None:
+def check_unpacked_size(jar: Path, max_size: int) -> None:
     """Hold an archive that stays packed to the same limits as one that does not."""
-    unpack(jar, _is_wanted, _Snapshot(None, jar.name).add)
+    if not fits(sizes := _wanted_in(jar, max_size), max_size):
+        raise too_large(jar.name, sizes, max_size)
 
 
 def content_hash(folder: Path) -> str:
@@ -81,58 +77,71 @@ def content_hash(folder: Path) -> str:
     return digest.hexdigest()[:32]
 
 
-class _TooLarge(InputError):
-    pass
-
-
 class _Snapshot:
-    """Counts what is added against the limits, and writes it into `folder`, if there is one."""
+    """Writes what is added into `folder`, within the limits."""
 
-    def __init__(self, folder: Path | None, label: str) -> None:
-        if folder:
-            folder.mkdir(parents=True)
+    def __init__(self, folder: Path, label: str, max_size: int) -> None:
+        folder.mkdir(parents=True)
         self.folder = folder
         self._label = label
-        self._files = 0
-        self._size = 0
+        self._max_size = max_size
+        self._sizes: Counter[Parts] = Counter()
+        self._total = 0
 
-    def add(self, parts: tuple[str, ...], file: IO[bytes]) -> None:
-        self._files += 1
-        if self._files > MAX_FILES or len(parts) > MAX_DEPTH:
-            raise _TooLarge(f"{self._label} passes the limit of {MAX_FILES:,} files in folders {MAX_DEPTH} deep")
-        if self.folder is None:
-            for _ in self._chunks(file):
-                pass
-            return
+    def add_files(self, root: Path, files: list[Path]) -> None:
+        sizes = {path.parts[len(root.parts) :]: path.stat().st_size for path in files}
+        for parts in self._to_take(sizes, is_archive=False):
+            with root.joinpath(*parts).open("rb") as file:
+                self.add(parts, file)
+
+    def add_archive(self, archive: Path) -> None:
+        taken = self._to_take(_wanted_in(archive, self._max_size), is_archive=True)
+        unpack(archive, taken.__contains__, self.add, self._max_size)
+
+    def _to_take(self, sizes: Sizes, *, is_archive: bool) -> Sizes:
+        """Knowing all the sizes first makes a refusal quick, and lets it name the largest part."""
+        taken = files_to_take(sizes, self._max_size, is_archive=is_archive)
+        if not fits(taken, self._max_size):
+            raise too_large(self._label, taken, self._max_size)
+        return taken
+
+    def add(self, parts: Parts, file: IO[bytes]) -> None:
+        self._count(parts, 0)
         path = self.folder.joinpath(*parts)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as copy:
-            copy.writelines(self._chunks(file))
+            while chunk := file.read(1 << 20):
+                self._count(parts, len(chunk))
+                copy.write(chunk)
         path.chmod(0o755)  # archives and Windows lose the executable bit
 
-    def _chunks(self, file: IO[bytes]) -> Iterator[bytes]:
-        while chunk := file.read(1 << 20):
-            self._size += len(chunk)
-            if self._size > MAX_SIZE:
-                raise _TooLarge(f"{self._label} is larger than the limit of {show_size(MAX_SIZE)}")
-            yield chunk
+    def _count(self, parts: Parts, size: int) -> None:
+        self._sizes[parts] += size
+        self._total += size
+        if self._total > self._max_size or len(self._sizes) > MAX_FILES or len(parts) > MAX_DEPTH:
+            raise too_large(self._label, self._sizes, self._max_size)
 
-    def forget(self, file: Path) -> None:
-        self._files -= 1
-        self._size -= file.stat().st_size
+    def count_again(self, folder: Path) -> None:
+        """After files have been moved or removed."""
+        self._sizes = Counter(sizes_of(folder))
+        self._total = self._sizes.total()
 
 
-def _is_wanted(parts: tuple[str, ...]) -> bool:
-    return not any(map(is_clutter, parts))
+def sizes_of(folder: Path) -> Sizes:
+    return {path.relative_to(folder).parts: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
+
+
+def _wanted_in(archive: Path, max_size: int) -> Sizes:
+    return {parts: size for parts, size in sizes_in(archive, max_size).items() if not any(map(is_clutter, parts))}
 
 
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
-def _own_files(root: Path, private: Collection[Path]) -> Iterator[Path]:
+def _own_files(root: Path, private: Collection[Path]) -> list[Path]:
     def is_own(path: Path) -> bool:
-        real = Path(os.path.realpath(path))
+        real = Path(os.path.realpath(path)) if path.is_symlink() else path
         if is_clutter(path.name) or any(real.is_relative_to(hidden) for hidden in inside):
             return False
         if path.is_symlink() and not (real.is_file() and real.is_relative_to(root) and is_own_target(real)):
@@ -146,28 +155,20 @@ def _own_files(root: Path, private: Collection[Path]) -> Iterator[Path]:
         )
 
     inside = [path for path in private if root in path.parents]
-    folders = [root]
-    while folders:
+    folders, files = [root], list[Path]()
+    while folders and len(files) < _MAX_LISTED:
         for path in sorted(filter(is_own, folders.pop().iterdir())):
             if path.is_dir():
                 folders.append(path)
             else:
-                yield path
+                files.append(path)
+    if folders:
+        raise too_large(root.name, {path.parts[len(root.parts) :]: 0 for path in files}, MAX_SIZE)
+    return files
 
 
 def _is_marked(folder: Path) -> bool:
     return any((folder / marker).exists() for marker in NOT_THE_BOTS)
-
-
-def _unpack_whole(archive: Path, snapshot: _Snapshot, target: Path, label: str) -> _Snapshot:
-    """A virtual environment in an archive counts towards the version, so it is left out only if it passes a limit."""
-    try:
-        unpack(archive, _is_wanted, snapshot.add)
-    except _TooLarge:
-        shutil.rmtree(target)
-        snapshot = _Snapshot(target, label)
-        unpack(archive, lambda parts: _is_wanted(parts) and {"venv", "env"}.isdisjoint(parts[:-1]), snapshot.add)
-    return snapshot
 
 
 def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> None:
@@ -184,10 +185,10 @@ def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> Non
             raise InputError(f"{label} holds several archives ({names}): leave only the one with the bot")
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             archive = archives[0].rename(Path(scratch, archives[0].name))
-            snapshot.forget(archive)
+            snapshot.count_again(folder)
             snapshot.folder = Path(scratch, "unpacked")
             snapshot.folder.mkdir()
-            unpack(archive, _is_wanted, snapshot.add)
+            snapshot.add_archive(archive)
             _unwrap(snapshot.folder)
             try:
                 shutil.copytree(snapshot.folder, folder, dirs_exist_ok=True)

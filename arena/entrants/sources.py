@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.entrants.programs import SOURCE_SUFFIXES
 from arena.entrants.submissions import game_of, own_name, submitted_bots, versions_of
 from arena.errors import InputError
 from arena.game.finding import find_game
@@ -48,7 +49,7 @@ def find_bot(reference: str, base: Path = Path(), game: HostedGame | None = None
     if source := _find(reference, base, game):
         return source
     first, args = _split(reference)
-    if args and args[0].startswith("-") and (source := _find(first, base, game)):
+    if args and (source := _find(first, base, game)) and _are_arguments(args, first, source):
         return replace(source, args=args)
     if _every_version(reference, game):
         raise InputError(f"'{one_line(reference)}' stands for every version, and one bot is needed here: give a number")
@@ -64,7 +65,9 @@ def find_bot(reference: str, base: Path = Path(), game: HostedGame | None = None
 def find_bots(reference: str, base: Path = Path(), game: HostedGame | None = None) -> list[Source]:
     """Like `find_bot`, but a pattern gives every match, or none, and NAME@* every version."""
     game = game or find_game()
-    if not glob.has_magic(reference) or _find(reference, base, game):
+    first, args = _split(reference)
+    is_in_arguments = bool(args) and not glob.has_magic(first) and first.endswith(SOURCE_SUFFIXES)
+    if not glob.has_magic(reference) or is_in_arguments or _find(reference, base, game):
         return [find_bot(reference, base, game)]
     matches = sorted(glob.glob(_as_path(reference), root_dir=base, recursive=True))  # noqa: PTH207 - it may be absolute
     files = [path_source(base / match, from_pattern=True) for match in matches if "__MACOSX" not in match]
@@ -114,6 +117,13 @@ def path_source(path: Path, *, from_pattern: bool = False) -> Source:
     return Source(path, name, from_pattern=from_pattern)
 
 
+def _are_arguments(words: tuple[str, ...], first: str, source: Source) -> bool:
+    """Without a dash, they may be a second bot after a house bot, or the mistyped rest of a longer name."""
+    if words[0].startswith("-"):
+        return True
+    return not source.is_house and not any(source.path.parent.glob(f"{glob.escape(Path(first).name)} *"))
+
+
 def _split(reference: str) -> tuple[str, tuple[str, ...]]:
     try:
         first, *args = shlex.split(reference)
@@ -126,7 +136,7 @@ def _every_version(reference: str, game: HostedGame) -> list[Source]:
     """What NAME@* stands for, oldest first and each with any arguments. It is nothing for any other reference."""
     first, args = (reference, ()) if reference.endswith("@*") else _split(reference)
     name = unicodedata.normalize("NFC", first.removesuffix("@*"))
-    if not first.endswith("@*") or (args and not args[0].startswith("-")):
+    if not first.endswith("@*"):
         return []
     if bot := game.parts.house_bots.get(name):
         return [Source(bot.path, f"{name}@{bot.number}", args, house=bot)]

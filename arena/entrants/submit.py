@@ -60,7 +60,7 @@ def submit_all(
         entries, private = [], PrivatePaths(found)
         for source in found.values():
             try:
-                entrant = workspace.enter(source, private)
+                entrant = workspace.enter(source, private, max_size=limits.entry_size)
                 if entrant.defect:
                     raise InputError(entrant.defect)
                 entries.append(_Entry(source, entrant))
@@ -116,7 +116,7 @@ class _Submitter:
         check_name(name, origin, self._game.parts.house_bots, take_over=self._take_over)
         with tempfile.TemporaryDirectory(dir=workspace.root) as folder:
             bot = _as_stored(workspace.snapshot_of(entry.entrant), name, Path(folder))
-            stored = workspace.enter(Source(bot, name, name=name))
+            stored = workspace.enter(Source(bot, name, name=name), max_size=self._limits.entry_size)
             program = workspace.prepare(stored, self._limits, self._game.hello())
             result = check_program(workspace.launcher, name, program, self._game, self._limits)
             if fault := result.fault:

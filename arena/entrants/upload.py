@@ -14,7 +14,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from arena.entrants.snapshots import MAX_SIZE, copy_own_files
+from arena.entrants.sizes import MAX_SIZE
+from arena.entrants.snapshots import copy_own_files
 from arena.entrants.sources import find_bot
 from arena.errors import HostError, InputError
 from arena.text import one_line
@@ -32,23 +33,27 @@ class _Unreachable(HostError):
     pass
 
 
-def packed(reference: str) -> tuple[str, bytes]:
-    """A file as it is, or a folder as a zip of the files that a tournament would take."""
+def own_bot(reference: str) -> Path:
     source = find_bot(reference)
     if source.is_house or source.args:
         raise InputError("only a bot of your own can be uploaded, and its arguments go under `run:` in its bot.yaml")
-    if not source.path.is_dir():
-        if source.path.stat().st_size > MAX_SIZE:
-            raise InputError(f"{source.path.name} is larger than the limit of {show_size(MAX_SIZE)}")
-        return source.path.name, source.path.read_bytes()
+    return source.path
+
+
+def packed(bot: Path, max_size: int) -> tuple[str, bytes]:
+    """A file as it is, or a folder as a zip of the files that a tournament would take."""
+    if not bot.is_dir():
+        if bot.stat().st_size > max_size:
+            raise InputError(f"{bot.name} is larger than the limit of {show_size(max_size)}")
+        return bot.name, bot.read_bytes()
     content = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(content, "w") as archive:
-        copy_own_files(source.path.resolve(), copy := Path(scratch, "bot"))
+        copy_own_files(bot.resolve(), copy := Path(scratch, "bot"), max_size)
         for file in sorted(path for path in copy.rglob("*") if path.is_file()):
             archive.writestr(
                 zipfile.ZipInfo(file.relative_to(copy).as_posix()), file.read_bytes(), zipfile.ZIP_DEFLATED
             )
-    return f"{source.path.name}.zip", content.getvalue()
+    return f"{bot.name}.zip", content.getvalue()
 
 
 class LadderClient:
@@ -63,6 +68,10 @@ class LadderClient:
             log.warning("Warning: this address is not https, so others on the network could read your token")
         # The system's certificates may include a university's own, which httpx's bundle lacks.
         self._verify = ssl.create_default_context() if self.url.lower().startswith("https:") else True
+
+    def entry_size(self) -> int:
+        """The most that is worth packing. A site that takes only small uploads unpacks them to the usual limit."""
+        return max(MAX_SIZE, int(self._ask("/api/me", "upload_size")[0]))
 
     def upload(self, name: str, content: bytes) -> int:
         if len(content) > (most := self._ask("/api/me", "upload_size")[0]):

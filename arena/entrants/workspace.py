@@ -17,10 +17,16 @@ from arena.entrants.candidates import Ranks, candidates_in, choose
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
 from arena.entrants.imported import is_imported
-from arena.entrants.library import copy_library
-from arena.entrants.manifest import MANIFEST, Recipe
+from arena.entrants.library import converter_digest, copy_library
+from arena.entrants.manifest import MANIFEST, Recipe, is_manifest
+from arena.entrants.other_languages import language_advice
+from arena.entrants.packages import Installed, Packages
 from arena.entrants.private_paths import PrivatePaths
+from arena.entrants.programs import read_source, says_ready
+from arena.entrants.recipes import CONVERT, converting_exports
 from arena.entrants.repairs import encoding_advice, repair
+from arena.entrants.requirements import find_requirements
+from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
 from arena.entrants.submissions import SUBMITTED, is_submitted
@@ -78,6 +84,7 @@ class Workspace:
         self.launcher = Launcher(confined=confined, scratch=self.root)
         self.commands = Commands(self.root / "library")
         self._editable = EditablePackages(self.root / "library")
+        self._packages = Packages(confined=confined)
         self.private = PrivatePaths()
         self._entered = {Path.home(), SUBMITTED.resolve()}
         self._candidates: dict[str, Ranks] = {}
@@ -105,20 +112,20 @@ class Workspace:
     def snapshot_of(self, entrant: Entrant) -> Path:
         return self.root / "snapshots" / entrant.content
 
-    def enter(self, source: Source, private: PrivatePaths | None = None) -> Entrant:
+    def enter(self, source: Source, private: PrivatePaths | None = None, *, max_size: int = MAX_SIZE) -> Entrant:
         """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
         incoming, label = self.root / "incoming", source.path.name
         declared_name = defect = None
         self._entered.add(source.path.resolve())
         try:
-            take_snapshot(
-                source.path, incoming, [*(private.within(source.path) if private else ()), SUBMITTED.resolve()]
-            )
+            hidden = [*(private.within(source.path) if private else ()), SUBMITTED.resolve()]
+            take_snapshot(source.path, incoming, hidden, max_size)
             content = content_hash(incoming)
             version = version_of(content, source.args)
             if repair(incoming):
                 content = content_hash(incoming)
-            ranks = self._candidates[content] = self._candidates.get(content) or candidates_in(incoming, label)
+            ranks = self._candidates.get(content) or candidates_in(incoming, label, max_size)
+            self._candidates[content] = ranks
             declared_name = next((rank[0].recipe.name for rank in ranks if rank[0].recipe.name), None)
         except InputError as error:
             defect = one_line(". ".join(filter(None, (encoding_advice(incoming), str(error)))), 400)
@@ -149,8 +156,11 @@ class Workspace:
         if entrant.defect:
             return Unstartable(entrant.defect, "")
         snapshot = self.snapshot_of(entrant)
-        ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name)
-        advice = encoding_advice(snapshot, [each.file for rank in ranks for each in rank])
+        ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name, limits.entry_size)
+        programs = [each.file for rank in ranks for each in rank]
+        advice = encoding_advice(snapshot, programs)
+        if not any(says_ready(read_source(snapshot / file)) or is_manifest(file) for file in programs):
+            advice = advice or language_advice(snapshot, only_if_ready=True)  # a starter kit's launcher lies beside it
         self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
         if [len(rank) for rank in ranks] == [1] and not advice:
             return self._program(entrant, ranks[0][0].recipe, limits)
@@ -165,7 +175,9 @@ class Workspace:
 
     def _program(self, entrant: Entrant, recipe: Recipe, limits: Limits) -> Program:
         try:
-            folder = self._built(entrant, recipe.build, limits) if recipe.build else self.snapshot_of(entrant)
+            recipe = converting_exports(self.snapshot_of(entrant), recipe)
+            packages = self._packages_for(entrant, recipe, limits)
+            folder = self._built(entrant, recipe.build, packages, limits) if recipe.build else self.snapshot_of(entrant)
             program, *arguments = (*recipe.run, *entrant.args)
             if "/" not in program and os.path.isfile(folder / program):  # noqa: PTH113 - Path's raises on a long name
                 program = f"./{program}"
@@ -174,14 +186,25 @@ class Workspace:
             )
         except BotError as error:
             return Unstartable(str(error), error.log, error.cause)
+        command = packages.given_to(command)
         self._check_readable(command.readable)
         return command
 
-    def _built(self, entrant: Entrant, words: tuple[str, ...], limits: Limits) -> Path:
-        snapshot, folder = self.snapshot_of(entrant), self.root / "builds" / build_name(entrant.content, words)
+    def _packages_for(self, entrant: Entrant, recipe: Recipe, limits: Limits) -> Installed:
+        snapshot = self.snapshot_of(entrant)
+        file = find_requirements(snapshot, recipe)
+        return self._packages.provide(snapshot, file, limits, entrant.name) if file else Installed()
+
+    def _built(self, entrant: Entrant, words: tuple[str, ...], packages: Installed, limits: Limits) -> Path:
+        if words[: len(CONVERT)] == CONVERT:  # this build is the arena's own code, which needs the arena's packages
+            packages, made_with = Installed(), [converter_digest()]
+        else:
+            made_with = [packages.folder.name] if packages.folder else []
+        name = build_name(entrant.content, (*words, *made_with))
+        snapshot, folder = self.snapshot_of(entrant), self.root / "builds" / name
 
         def command(temporary: Path) -> Command:
-            ready = self.commands.build(words, folder, temporary, entrant.name)
+            ready = packages.given_to(self.commands.build(words, folder, temporary, entrant.name))
             self._check_readable(ready.readable)
             return ready
 
@@ -190,8 +213,8 @@ class Workspace:
         try:
             build(self.launcher, command, snapshot, folder, limits.build_time, entrant.name)
         except BotError as error:
-            for name in filter(is_toolchain, missing_programs(error)):
-                self.commands.toolchains.need(name, entrant.name)
+            for tool in filter(is_toolchain, missing_programs(error)):
+                self.commands.toolchains.need(tool, entrant.name)
             if (snapshot / "Makefile").exists() and not (snapshot / MANIFEST).exists():
                 hint = f"To use its Makefile, add a {MANIFEST} with `build: make` and a `run:` line"
                 raise BotError("start", f"{error}. {hint}", error.log, error.cause) from None

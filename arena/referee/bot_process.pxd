@@ -11,7 +11,7 @@ cdef class BotProcess:
     cdef public long long bank_ns
     cdef readonly long long memory, start_ns
     cdef readonly bint alive, greeted
-    cdef object _limits, _confined, _folder, _process, _pipes
+    cdef object _limits, _confined, _command, _process, _pipes
     cdef int _stdin, _stdout, _stderr, _cpu_clock
     cdef bint _is_frozen
     cdef bytes _unread, _log_end

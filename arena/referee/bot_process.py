@@ -51,7 +51,7 @@ class BotProcess:
         self._move_ns = round(limits.move_time * 1e9)
         self._confined = launcher.confined
         self._kills_before = 0 if launcher.confined else out_of_memory_kills()
-        self._folder = command.folder
+        self._command = command
         self._process = launcher.start(command)
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
@@ -206,7 +206,9 @@ class BotProcess:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._stderr)
         self._logged += len(chunk)
-        chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
+        chunk = chunk.replace(
+            fsencode(f"{self._command.folder}/"), b""
+        )  # the snapshot's path means nothing to an author
         self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
         self.usage.log.add(chunk)
 
@@ -240,7 +242,7 @@ class BotProcess:
         was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self._limits.memory
         if was_killed and (self._confined or out_of_memory_kills() > self._kills_before):
             raise BotKilled("the host killed a bot that was within its memory limit, probably for lack of memory")
-        return explain_death(ending, self.last_words(), self._limits, confined=self._confined)
+        return explain_death(ending, self.last_words(), self._limits, self._command, confined=self._confined)
 
     def last_words(self) -> str:
         return as_text(self._log_end)

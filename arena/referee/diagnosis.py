@@ -3,8 +3,10 @@
 import re
 import signal
 
+from arena.referee.entry_causes import cause_in_entry
 from arena.referee.faults import BotError, Cause
 from arena.referee.limits import Limits
+from arena.sandbox.command import Command
 from arena.sandbox.process import Ending
 from arena.text import one_line
 from arena.units import show_duration, show_size
@@ -33,7 +35,7 @@ def memory_fault(limits: Limits, evidence: str) -> BotError:
     return BotError("limit", f"passed the memory limit of {show_size(limits.memory)}: {evidence}")
 
 
-def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -> BotError:
+def explain_death(ending: Ending, log: str, limits: Limits, command: Command, *, confined: bool) -> BotError:
     last_words = one_line([*log.strip().splitlines(), *_ERROR_LINE.findall(log)][-1]) if log.strip() else ""
     if _OUT_OF_THREADS.search(log):
         return BotError(
@@ -54,8 +56,8 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
     if confined and re.search(r"Cannot fork|fork: ", log):
         message += ". A bot cannot start a process: a script may only `exec` the bot, once"
         return BotError("crash", message, cause=cause)
-    if "ModuleNotFoundError" in last_words or "FileNotFoundError" in last_words:
-        message += ". A bot sees only installed packages and its own files. If it has several files, give their folder"
+    if ending.status and (in_entry := cause_in_entry(log, command, installs_packages=limits.packages)):
+        message += f". {in_entry}"
     if confined and (_FORBIDDEN.search(log) or ending.status == -signal.SIGSYS):
         return BotError("crash", f"{message}. {_SANDBOX_RULES}")
     return BotError("crash", message, cause=cause)

@@ -17,3 +17,12 @@ class Limits(Struct, frozen=True):
     """The most that a bot may log during one move."""
     log_kept: int = 64 << 10
     """How much of a bot's log is saved: half from its start and half from its end."""
+    entry_size: int = 100 << 20
+    packages: bool = True
+    """Whether an entry's requirements.txt is installed."""
+    package_size: int = 2 << 30
+    install_time: float = 600.0
+
+
+ADMISSION = ("entry_size", "packages", "package_size", "install_time")
+"""These decide what gets in, and not how a match is played, so they may change once a tournament has begun."""

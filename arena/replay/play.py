@@ -35,7 +35,9 @@ def play_with_bots(
         Workspace(confined=choose_confinement(sources.values(), trust_bots=trust_bots)) as workspace,
         watching_for_hangs(),
     ):
-        entrants = {side: workspace.enter(source) for side, source in sources.items()}
+        entrants = {
+            side: workspace.enter(source, max_size=config.limits.entry_size) for side, source in sources.items()
+        }
         programs = {side: workspace.prepare(each, config.limits, game.hello()) for side, each in entrants.items()}
         names = ["You" if each == person else entrants[side].name for each, side in enumerate(game.sides)]
         team = f"You and {entrants[own_side].name}" if has_partner else "You"

@@ -97,7 +97,8 @@ def _source(recording: Recording, reference: str | None) -> Source:
 
 
 def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_stored_bot: bool) -> Program:
-    entrant = workspace.enter(replace(source, from_pattern=is_stored_bot))  # a non-bot then faults
+    source = replace(source, from_pattern=is_stored_bot)  # a non-bot then faults
+    entrant = workspace.enter(source, max_size=recording.limits.entry_size)
     if is_stored_bot and entrant.version != recording.bot.version:
         log.warning(
             "%s has changed since this match (version %s then, %s now); running it as it is now",

@@ -3,6 +3,7 @@
 import ast
 import json
 import logging
+import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -63,7 +64,8 @@ def _first_sentence(script: Path) -> str:
 
 
 def _submitted(workspace: Workspace, source: Source) -> Listed:
-    entrant, game = workspace.enter(source), game_of(source.path)
+    entrant = workspace.enter(source, max_size=sys.maxsize)  # it may have been submitted under a higher limit
+    game = game_of(source.path)
     name, played = entrant.name, game.name if game else None
     return Listed(name, "submitted", entrant.version, list(versions_of(name)), origin_of(name), entrant.defect, played)
 

@@ -23,6 +23,8 @@ class Command(Struct, frozen=True):
     """A build may also write in its folder and start processes."""
     reserved: int = 0
     """What its runtime maps and leaves untouched. The rlimit allows for it; the referee's watch on memory does not."""
+    package_problems: tuple[str, ...] = ()
+    """The lines of its requirements.txt that were not installed, to be quoted if an import then fails."""
 
 
 def open_ruleset(command: Command) -> int:

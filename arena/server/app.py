@@ -16,7 +16,7 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as Answer
 
-from arena.entrants.snapshots import MAX_FILES
+from arena.entrants.sizes import MAX_FILES
 from arena.errors import HostError, InputError
 from arena.game.traits import has_method
 from arena.report.web.rendering import assets_for, templates_for

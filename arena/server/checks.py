@@ -107,7 +107,9 @@ class Checker:
 
     def _try(self, submission: Upload, notes: list[str]) -> Checked:
         workspace, name = self._workspace, submission.file_name
-        entrant = workspace.enter(Source(submission.path(self._folder), name, name=name))
+        entrant = workspace.enter(
+            Source(submission.path(self._folder), name, name=name), max_size=self._limits.entry_size
+        )
         program = workspace.prepare(entrant, self._limits, self._game.hello())
         if submission.state == "accepted":
             return Checked(submission, Loaded(entrant, program, submission.pace or QUICK_PACE), notes)

@@ -10,7 +10,6 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.entrants.snapshots import MAX_SIZE
 from arena.entrants.sources import Source, for_game, quick_house_bots
 from arena.errors import InputError
 from arena.game.finding import SentGame
@@ -81,7 +80,7 @@ class Contest(Struct, frozen=True, kw_only=True):
     """None if the file does not say."""
     closes: datetime | None = None
     quota: Quota = Quota()
-    upload_size: int = MAX_SIZE
+    upload_size: int
     tables: Tables = Tables()
     final: Final | None = Final()
 
@@ -95,6 +94,8 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
         )
     config = with_flags(config_of(fields, file, flags.get("game")), **flags) if file else config_from_flags(**flags)
     own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
+    if own.setdefault("upload_size", config.limits.entry_size) > config.limits.entry_size:
+        raise fields["upload_size"].error("this is more than an entry may hold: raise `entry_size` under `limits`")
     house = config.bots if "bots" in fields else quick_house_bots(config.game)
     contest = Contest(
         name=config.title or "Ladder",
@@ -177,7 +178,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "final": _final,
     "anchor": _plain(parse_name),
     "precision": _plain(within(parse_count, 1, 1000)),
-    "upload_size": _plain(within(parse_size, 1 << 10, MAX_SIZE, show_size)),
+    "upload_size": _plain(within(parse_size, 1 << 10, 1 << 40, show_size)),
     "tables": partial(
         _section,
         Tables,

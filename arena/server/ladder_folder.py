@@ -33,7 +33,8 @@ def enter_house(workspace: Workspace, folder: Path, contest: Contest, store: Wri
     workspace.keep_private([*private, *game_folder, *(bot.path for bot in contest.house if not bot.is_house)])
     house = store.settings.house if store and store.settings else ()
     stored = [bot for bot in store.bots() if bot.active and bot.name in house] if store else []
-    entrants = enter_all(workspace, contest.house, private, {bot.name: bot.source for bot in stored})
+    origins = {bot.name: bot.source for bot in stored}
+    entrants = enter_all(workspace, contest.house, private, origins, contest.limits.entry_size)
     for entrant in entrants:
         if entrant.defect:
             raise InputError(f"the house's {entrant.name} cannot play: {entrant.defect}")

@@ -200,7 +200,11 @@ class Matches:
             if self._cluster and bot.id not in self._entrants:
                 is_house = bot.name in self._settings.house
                 self._entrants[bot.id] = (
-                    loaded.entrant if is_house else self._workspace.enter(Source(Path(bot.source), loaded.entrant.name))
+                    loaded.entrant
+                    if is_house
+                    else self._workspace.enter(
+                        Source(Path(bot.source), loaded.entrant.name), max_size=self._contest.limits.entry_size
+                    )
                 )
         self._order.change_field({bot: loaded.pace for bot, loaded in ready.items()})
 

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from arena.entrants.manifest import command_words
 from arena.entrants.remembered import game_of_named, game_of_submitted
-from arena.entrants.roster import without_strays
+from arena.entrants.roster import expanded_by_shell, without_strays
 from arena.entrants.sources import Source, find_bots, other_game_of, path_source, quick_house_bots
 from arena.entrants.submissions import submitted_bots
 from arena.errors import InputError
@@ -35,7 +35,7 @@ USUAL_MATCHES = 20
 MAX_BOTS = 2000
 """The time to fit the ratings grows with the cube of the field."""
 _PLAIN_KEYS = ("name", "matches", "seed", "jobs", "rounds", "opening")
-FILE_KEYS = (*_PLAIN_KEYS, "format", "partners", "limits", "challengers", "bots", "game", "rules")
+FILE_KEYS = (*_PLAIN_KEYS, "format", "partners", "limits", "challengers", "bots", "game", "rules", "packages")
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,8 @@ class Config(Struct, frozen=True, kw_only=True):
 
 def config_for(arguments: Sequence[str], **flags: Any) -> Config:
     """From `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones."""
-    files = [argument for argument in arguments if argument.lower().endswith((".yaml", ".yml"))]
+    expanded = expanded_by_shell(arguments)
+    files = [each for each in arguments if each.lower().endswith((".yaml", ".yml")) and each not in expanded]
     if files and len(arguments) > 1:
         raise InputError(f"give either one tournament file or bots, not both: list the bots in {files[0]}")
     if files:
@@ -95,7 +96,11 @@ def config_for(arguments: Sequence[str], **flags: Any) -> Config:
     reference = flags.pop("game", None) or (game_of_named(arguments) if arguments else game_of_submitted())
     config = config_from_flags(game=reference, **flags)
     if arguments:
-        bots = [bot for each in arguments for bot in _matching(each, Path(), config.game)]
+        bots = [
+            replace(bot, from_pattern=True) if each in expanded else bot
+            for each in arguments
+            for bot in _matching(each, Path(), config.game)
+        ]
     else:
         submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
         bots = [*quick_house_bots(config.game), *_without_other_games(submitted, config.game)]
@@ -110,7 +115,7 @@ def config_from_flags(**flags: Any) -> Config:
 def with_flags(config: Config, **flags: Any) -> Config:
     """Override the fields and limits whose flag was given."""
     given = values.parse_flags(flags)
-    limits = {name: given.pop(name) for name in values.LIMITS if name in given}
+    limits = {name: given.pop(name) for name in (*values.LIMITS, "packages") if name in given}
     reference, preset, target, option = (given.pop(name, None) for name in ("game", "rules", "target", "option"))
     game = _chosen_game(config.game, reference, preset, target, option, given.get("opening", config.opening))
     config = replace(config, **given, game=game, limits=replace(config.limits, **limits))
@@ -160,6 +165,7 @@ def config_of(given: Mapping[str, Value], file: Path, game_flag: object = None) 
     fields = {key: value for key, value in given.items() if key in FILE_KEYS}
     game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
     game = _rules(fields.pop("rules"), game) if "rules" in fields else game
+    packages = _setting("packages", fields.pop("packages")) if "packages" in fields else True
     readers: dict[str, Callable[[Value], Any]] = {
         **{key: partial(_setting, key) for key in _PLAIN_KEYS},
         "format": partial(_choice, FORMATS),
@@ -169,6 +175,7 @@ def config_of(given: Mapping[str, Value], file: Path, game_flag: object = None) 
         "bots": partial(_bots, file.parent, find_game(str(game_flag)) if game_flag else game),
     }
     config = replace(Config(bots=(), file=file, game=game), **{key: readers[key](fields[key]) for key in fields})
+    config = replace(config, limits=replace(config.limits, packages=packages))
     for key, only_format in (("rounds", "swiss"), ("challengers", "gauntlet")):
         if key in fields and config.format != only_format:
             raise fields[key].error(f"this is for `format: {only_format}` only")

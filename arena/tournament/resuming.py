@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from arena.errors import InputError
 from arena.game.finding import game_difference
+from arena.referee.limits import ADMISSION
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry
 from arena.tournament.schedulers.catalogue import FORMATS
@@ -74,6 +75,8 @@ def _differences(stored: Settings, wanted: Settings) -> Iterator[str]:
             f"its protection is '{stored.protection}', not '{wanted.protection}' "
             "(--trust-bots plays without the sandbox)"
         )
+    if stored.limits.entry_size > wanted.limits.entry_size:  # that would shut out bots that have played
+        yield f"limits.entry_size is {show_size(stored.limits.entry_size)}, and can only be raised"
     if difference := game_difference(stored.game, wanted.game):
         yield difference
         return
@@ -91,6 +94,8 @@ def _conditions(settings: Settings) -> dict[str, str]:
     conditions["opening"] = str(settings.opening)
     conditions |= {f"rules.{option}": str(value).lower() for option, value in options.items()}
     for name, value in asdict(settings.limits).items():
+        if name in ADMISSION:
+            continue
         shown = show_duration(value) if "time" in name else str(value) if name == "threads" else show_size(value)
         conditions[f"limits.{name}"] = shown
     return conditions

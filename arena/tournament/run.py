@@ -69,7 +69,8 @@ def run_tournament(
         private = [folder, *([config.file] if config.file else [])]
         earlier = store.bots() if store else []
         config = _with_stored_opening(config, store.settings if store else None)
-        entrants = enter_all(workspace, config.bots, private, {bot.name: bot.source for bot in earlier if bot.active})
+        origins = {bot.name: bot.source for bot in earlier if bot.active}
+        entrants = enter_all(workspace, config.bots, private, origins, config.limits.entry_size)
         settings = _settings(config, [entrant.name for entrant in entrants], confined=confined)
         workspace.keep_private(
             [*private, *config.game.private_paths, *(bot.path for bot in config.bots if not bot.is_house)]

@@ -6,10 +6,10 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.text import printable
-from arena.units import parse_count, parse_duration, parse_size, show_duration, show_size, within
+from arena.units import parse_count, parse_duration, parse_size, parse_switch, show_duration, show_size, within
 
 _DAY = 86_400.0
-_SIZES = ("memory", "reply_length", "log_size", "log_kept")
+_SIZES = ("memory", "reply_length", "log_size", "log_kept", "entry_size", "package_size")
 
 
 def parse_name(text: str) -> str:
@@ -35,6 +35,9 @@ LIMITS: dict[str, Callable[[str], Any]] = {
     "reply_length": within(parse_size, 256, 16 << 20, show_size),
     "log_size": within(parse_size, 1 << 10, 1 << 40, show_size),
     "log_kept": within(parse_size, 1 << 10, 64 << 20, show_size),
+    "entry_size": within(parse_size, 1 << 10, 64 << 30, show_size),
+    "package_size": within(parse_size, 1 << 10, 1 << 40, show_size),
+    "install_time": within(parse_duration, 0.001, _DAY, show_duration),
 }
 SETTINGS: dict[str, Callable[[str], Any]] = {
     "name": parse_name,
@@ -43,6 +46,7 @@ SETTINGS: dict[str, Callable[[str], Any]] = {
     "jobs": within(parse_count, 1, 1024),
     "rounds": within(parse_count, 1, 1000),
     "opening": within(parse_count, 0, 1000),
+    "packages": parse_switch,
     **LIMITS,
 }
 

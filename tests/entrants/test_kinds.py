@@ -24,7 +24,6 @@ from entries import (
 from scripts import notebook, script, write, write_folder, write_tar, write_zip
 from tools import need, need_tools_for
 
-from arena.entrants import snapshots
 from arena.entrants.sources import path_source
 from arena.errors import InputError
 from arena.referee.limits import Limits
@@ -112,7 +111,7 @@ def test_an_archive_beside_a_report_is_the_bot(workspace, tmp_path):
         fault_in_check(workspace, folder)
 
 
-def test_a_jar_plays_within_the_limits_of_a_zip(workspace, tmp_path, monkeypatch):
+def test_a_jar_plays_within_the_limits_of_a_zip(workspace, tmp_path):
     need("javac", "java")
     subprocess.run(["javac", write(tmp_path / "Bot.java", JAVA)], check=True)
     classes = {path.name: path.read_bytes() for path in tmp_path.glob("*.class")}
@@ -120,9 +119,8 @@ def test_a_jar_plays_within_the_limits_of_a_zip(workspace, tmp_path, monkeypatch
     assert fault_in_check(workspace, jar) is None
     with pytest.raises(InputError, match=r"run: java -cp lib\.jar"):
         fault_in_check(workspace, write_zip(tmp_path / "lib.jar", classes))
-    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
     with pytest.raises(InputError, match="larger than the limit"):
-        fault_in_check(workspace, shutil.copy(jar, tmp_path / "large.jar"))
+        fault_in_check(workspace, shutil.copy(jar, tmp_path / "large.jar"), Limits(entry_size=1 << 20))
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])

@@ -6,15 +6,16 @@ import zipfile
 
 import pytest
 from commands import standings
-from scripts import script, write, write_tar, write_zip
+from scripts import script, write, write_folder, write_tar, write_zip
 
-from arena.entrants import archives, snapshots
+from arena.entrants import archives, sizes
 from arena.entrants.snapshots import content_hash, take_snapshot
+from arena.entrants.sources import path_source
 from arena.errors import InputError
 
 
-def _files(source, target):
-    take_snapshot(source, target)
+def _files(source, target, **limit):
+    take_snapshot(source, target, **limit)
     return sorted(str(path.relative_to(target)) for path in target.rglob("*") if path.is_file())
 
 
@@ -41,8 +42,7 @@ def test_an_archive_that_escapes_is_refused(tmp_path, member):
 
 
 def test_the_limits_hold_for_what_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
-    monkeypatch.setattr(snapshots, "MAX_FILES", 3)
+    monkeypatch.setattr(sizes, "MAX_FILES", 3)
     for number, (members, problem) in enumerate(
         [
             ({"a": bytes(1 << 19), "b": bytes(1 + (1 << 19))}, "larger than the limit of 1 MB"),
@@ -53,7 +53,7 @@ def test_the_limits_hold_for_what_is_unpacked(tmp_path, monkeypatch):
         ]
     ):
         with pytest.raises(InputError, match=problem):
-            take_snapshot(write_zip(tmp_path / "a.zip", members), tmp_path / str(number))
+            take_snapshot(write_zip(tmp_path / "a.zip", members), tmp_path / str(number), max_size=1 << 20)
 
 
 def test_a_damaged_archive_is_refused(tmp_path):
@@ -85,8 +85,7 @@ def test_the_hash_follows_names_and_contents_alone(tmp_path):
 
 
 def test_a_tar_archive_is_held_to_the_same_rules(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 20)
-    monkeypatch.setattr(archives, "_MAX_TAR_BYTES", 4 << 20)
+    monkeypatch.setattr(archives, "_TAR_ALLOWANCE", 3 << 20)
     for number, (members, problem) in enumerate(
         [
             ({"../escaped": ""}, "escapes its folder"),
@@ -97,7 +96,7 @@ def test_a_tar_archive_is_held_to_the_same_rules(tmp_path, monkeypatch):
         ]
     ):
         with pytest.raises(InputError, match=problem):
-            take_snapshot(write_tar(tmp_path / "a.tgz", members), tmp_path / str(number))
+            take_snapshot(write_tar(tmp_path / "a.tgz", members), tmp_path / str(number), max_size=1 << 20)
     assert not list(tmp_path.rglob("*escaped"))
 
     whole = write_tar(tmp_path / "a.tgz", {"bot.py": str(list(range(9999)))}).read_bytes()
@@ -113,19 +112,18 @@ def test_a_tar_archive_is_held_to_the_same_rules(tmp_path, monkeypatch):
     assert _files(tmp_path / "a.tar", tmp_path / "links") == ["kind0"]
 
 
-def test_archives_within_archives_share_the_limits(tmp_path, monkeypatch):
+def test_archives_within_archives_share_the_limits(tmp_path):
     def nested(depth, **members):
         archive = write_zip(tmp_path / "a.zip", {"bot.py": "", **members})
         for level in range(depth):
             write_zip(archive, {f"{level}.zip": archive.read_bytes(), f"{level}.pdf": bytes(1 << 18)})
         return archive
 
-    monkeypatch.setattr(snapshots, "MAX_SIZE", 1 << 21)
-    assert _files(nested(2), tmp_path / "fine") == ["0.pdf", "1.pdf", "bot.py"]
+    assert _files(nested(2), tmp_path / "fine", max_size=1 << 21) == ["0.pdf", "1.pdf", "bot.py"]
     with pytest.raises(InputError, match="archives within archives"):
         take_snapshot(nested(4), tmp_path / "deep")
     with pytest.raises(InputError, match="larger than the limit"):
-        take_snapshot(nested(2, w=bytes(7 << 18)), tmp_path / "large")
+        take_snapshot(nested(2, w=bytes(7 << 18)), tmp_path / "large", max_size=1 << 21)
 
 
 @pytest.mark.slow
@@ -147,6 +145,57 @@ main(["run", "random", "a*", "--target", "1", "--matches", "2", "--out", "out"])
 
 
 def test_a_virtual_environment_does_not_make_an_archive_too_large(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "MAX_FILES", 3)
+    monkeypatch.setattr(sizes, "MAX_FILES", 3)
     archive = write_zip(tmp_path / "a.zip", dict.fromkeys(["bot.py", *(f"venv/lib/{name}" for name in "abcd")], ""))
     assert _files(archive, tmp_path / "out") == ["bot.py"]
+
+
+ENVIRONMENTS = {
+    "made by venv": ["mine/pyvenv.cfg", "mine/bin/activate_this.py", "mine/lib/python3.12/site-packages/large.so"],
+    "made by conda": ["tools/rl/conda-meta/history", "tools/rl/python.exe", "tools/rl/Lib/large.so"],
+    "made in the bot's own folder": ["conda-meta/history", "Scripts/activate", "Lib/site-packages/large.so"],
+}
+
+
+@pytest.mark.parametrize("size", [1, 1 << 20])
+@pytest.mark.parametrize("pack", [write_folder, write_zip, write_tar])
+@pytest.mark.parametrize("kind", ENVIRONMENTS)
+def test_a_virtual_environment_is_left_out_whatever_it_is_called(workspace, tmp_path, kind, pack, size):
+    own = {"agent.py": script(), "env/rules.py": "", "Lib/notes.txt": ""}
+    files = own | {name: "x" * (size if "large" in name else 1) for name in ENVIRONMENTS[kind]}
+    path = pack(tmp_path / {write_folder: "a", write_zip: "a.zip", write_tar: "a.tgz"}[pack], files)
+    snapshot = workspace.snapshot_of(workspace.enter(path_source(path), max_size=1 << 20))
+    assert {str(path.relative_to(snapshot)) for path in snapshot.rglob("*") if path.is_file()} == own.keys()
+
+
+@pytest.mark.parametrize(
+    ("files", "version"),
+    [
+        ({"mine/pyvenv.cfg": "", "mine/lib/a.py": ""}, "4035cb840115"),
+        (
+            {"venv/pyvenv.cfg": "", "env/a.py": ""} | {f"venv/lib/{number}": "" for number in range(5000)},
+            "1c1924864831",
+        ),
+    ],
+)
+def test_an_archive_with_a_virtual_environment_keeps_the_version_of_release_1_1(workspace, tmp_path, files, version):
+    source = path_source(write_zip(tmp_path / "a.zip", {"bot.py": "print()"} | files))
+    assert {workspace.enter(source, max_size=size).version for size in (100 << 20, 1 << 30)} == {version}
+
+
+@pytest.mark.parametrize("pack", [write_folder, write_zip])
+@pytest.mark.parametrize(
+    ("files", "part"),
+    [
+        ({f"runs/games/{number}.csv": "x" * 300 for number in range(4)}, "runs/games/"),
+        ({"models/best.pt": "x" * 2000, "models/notes": ""}, "models/best.pt"),
+        ({"a/1": "x" * 300, "b/1": "x" * 200, "b/2": "x" * 200, "c/1": "x" * 350}, "b/"),
+        ({f"frames/{number}": "" for number in range(9)} | {"large": "x" * 500}, "frames/"),
+    ],
+)
+def test_a_refusal_for_size_names_the_largest_part(tmp_path, monkeypatch, files, part, pack):
+    monkeypatch.setattr(sizes, "MAX_FILES", 8)
+    entry = pack(tmp_path / ("a.zip" if pack is write_zip else "a"), {"bot.py": ""} | files)
+    with pytest.raises(InputError, match=rf" {part}(\. |$)"):
+        take_snapshot(entry, tmp_path / "out", max_size=1000)
+    assert not list((tmp_path / "out").iterdir())

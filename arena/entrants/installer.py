@@ -1,0 +1,185 @@
+"""Running uv, to choose versions and to unpack wheels. It runs no code of a package, and reads no file of an entry.
+
+It is uv and not pip, because pip fetches and builds whatever URL a wheel names as its dependency. uv refuses that.
+"""
+
+import ast
+import contextlib
+import os
+import re
+import select
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from importlib.metadata import Distribution
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from arena.errors import HostError
+from arena.sandbox.command import Command
+from arena.sandbox.launcher import Launcher
+from arena.text import one_line
+from arena.units import show_duration
+
+_MEMORY = 4 << 30
+_ROOM_TO_RESOLVE = 1 << 30
+_TICK_MS = 250
+_OUTPUT_KEPT = 256 << 10
+_PIP_SETTINGS = {
+    "index-url": "UV_INDEX_URL",
+    "extra-index-url": "UV_EXTRA_INDEX_URL",
+    "find-links": "UV_FIND_LINKS",
+    "constraint": "UV_CONSTRAINT",
+    "trusted-host": "UV_INSECURE_HOST",
+    "cert": "SSL_CERT_FILE",
+    "client-cert": "SSL_CLIENT_CERT",
+    "proxy": "ALL_PROXY",
+    "default-timeout": "UV_HTTP_TIMEOUT",
+    "timeout": "UV_HTTP_TIMEOUT",
+    "retries": "UV_HTTP_RETRIES",
+}
+_DEFAULTS = {
+    "UV_INDEX_STRATEGY": "unsafe-best-match",  # pip's way: the best version on any of the indexes
+    "UV_CONCURRENT_DOWNLOADS": "16",  # these two keep it within the limit on open files
+    "UV_CONCURRENT_INSTALLS": "8",
+    "UV_NO_WRAP": "1",
+}
+_LOCKED_OUT = re.compile(r"401 Unauthorized|403 Forbidden")
+# Whatever is not known to be the package's doing counts as the machine's, so that it can never be a bot's loss.
+_REASONS = {
+    r"Package `(.+?)` was included as a URL dependency": "it needs {} from a URL, which is never fetched",
+    r"Wheels are required for `(.+?)`": "{} comes only as a source distribution, and only wheels are installed",
+    r"Wheels are available for `(.+?)`": "{} has no wheel for this machine and its Python",
+    r"No solution found.*?Because (\S+) was not found in": "the index has no package called {}",
+    r"No solution found.*?Because (there is no version of \S+)": "{} on the index",
+    r"No solution found.*?(?:hint: The structure of `(.+?)`)": "the wheel of {} is damaged",
+    r"No solution found.*?Because (.*?),? (?:we can conclude|$)": "its versions cannot be met: {}",
+    r"(?:The wheel is invalid|Invalid zip file)(.*)": "its wheel is damaged",
+}
+
+
+class NotInstallable(Exception):
+    """The package itself cannot be had, however well the machine works."""
+
+
+class TooLarge(Exception):
+    """An installation has passed the room that it was given."""
+
+
+class Installer:
+    """Works in `folder`, where it leaves its downloads. All its steps together have `time_limit` seconds."""
+
+    def __init__(self, launcher: Launcher, folder: Path, present: Iterable[Distribution], time_limit: float) -> None:
+        self._launcher = launcher
+        self._folder = folder
+        self._time_limit = time_limit
+        self._deadline = time.monotonic() + time_limit
+        # uv sees only one folder of packages, and may not write in the real one. So it is shown their descriptions.
+        self._present = folder / "present"
+        for each in present:
+            description = self._present / f"{re.sub(r'[-_.]+', '_', each.name)}-{each.version}.dist-info"
+            description.mkdir(parents=True, exist_ok=True)
+            text = each.read_text("METADATA") or each.read_text("PKG-INFO") or ""
+            (description / "METADATA").write_text(text, encoding="utf-8")
+
+    def resolve(self, requirements: Sequence[str]) -> dict[str, str]:
+        """The version of each package that has to be added to those that are present."""
+        try:
+            output = self._run(
+                ["--dry-run", "--target", str(self._present)], requirements, "resolving", _ROOM_TO_RESOLVE
+            )
+        except TooLarge:
+            raise NotInstallable("its description is too large") from None
+        return dict(re.findall(r"^ \+ ([a-z0-9-]+)==([\w.+!]+)$", output, re.MULTILINE))
+
+    def install(self, package: str, version: str, target: Path, room: int) -> None:
+        """Make `target`, whole or not at all, with this package alone and the bytecode that a bot could not keep."""
+        files = self._folder / "installing" / "files"
+        options = ["--no-deps", "--compile-bytecode", "--link-mode", "hardlink", "--target", str(files)]
+        try:
+            self._run(options, [f"{package}=={version}"], "installing", room)
+            files.rename(target)
+        finally:
+            shutil.rmtree(files.parent, ignore_errors=True)
+
+    def _run(self, options: list[str], requirements: Sequence[str], step: str, room: int) -> str:
+        """`room` is for all that it writes into the step's folder."""
+        work = self._folder / step
+        argv = [find_uv_bin(), "pip", "install", "--python", sys.executable, "--only-binary", ":all:"]
+        argv += ["--color", "never", "--cache-dir", str(work / "downloads")]
+        if self._pip_settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
+            argv.append("--no-index")
+        # Not in the present folder, which may be a stranger's, with a uv.toml of its own.
+        command = Command((*argv, *options, "--", *requirements), "/", self._environment(), (), _MEMORY)
+        process = self._launcher.start(command)
+        output = bytearray()
+        with contextlib.closing(process):
+            try:
+                self._follow([process.stdout, process.stderr], output, work, room)
+            finally:
+                ending = process.end()
+        text = output.decode(errors="replace")
+        if ending.status:
+            raise _failure(" ".join(text.partition("error:")[2].split()) or text or f"uv {ending}")
+        return text
+
+    def _follow(self, open_pipes: list[int], output: bytearray, work: Path, room: int) -> None:
+        """Read until uv has closed its pipes, or passes a limit."""
+        pipes = select.poll()
+        for pipe in open_pipes:
+            pipes.register(pipe, select.POLLIN)
+        while open_pipes:
+            for pipe, _ in pipes.poll(_TICK_MS):
+                if chunk := os.read(pipe, 1 << 16):
+                    output += chunk[: _OUTPUT_KEPT - len(output)]
+                else:
+                    pipes.unregister(pipe)
+                    open_pipes.remove(pipe)
+            if time.monotonic() > self._deadline:
+                raise HostError(f"it took longer than the install_time limit of {show_duration(self._time_limit)}")
+            if disk_usage(work) > room:
+                raise TooLarge
+
+    def _environment(self) -> dict[str, str]:
+        """uv is told what pip's configuration says, unless a variable of uv's own says otherwise."""
+        environment = _DEFAULTS | dict(os.environ)
+        for setting, variable in _PIP_SETTINGS.items():
+            is_overruled = variable.startswith("UV_") and variable in os.environ
+            if (value := self._pip_settings.get(setting)) and not is_overruled:
+                environment[variable] = ("," if setting == "find-links" else " ").join(value.split())
+        return environment
+
+    @cached_property
+    def _pip_settings(self) -> dict[str, str]:
+        """There are none where pip is not installed."""
+        command = [sys.executable, "-P", "-m", "pip", "config", "list"]
+        listed = subprocess.run(command, cwd="/", capture_output=True, text=True, check=False).stdout
+        return {
+            key: ast.literal_eval(value)
+            for section in ("global", "install", ":env:")
+            for key, value in re.findall(rf"^{section}\.([\w-]+)=(['\"].*)$", listed, re.MULTILINE)
+        }
+
+
+def _failure(message: str) -> Exception:
+    if not _LOCKED_OUT.search(message):
+        for pattern, reason in _REASONS.items():
+            if found := re.search(pattern, message):
+                return NotInstallable(reason.format(one_line(found[1], 200)))
+    # Entrants may read this, and an index's password or token can be anywhere in its address but the host.
+    return HostError(one_line(re.sub(r"(https?://)(?:[^/\s]*@)?([^/\s)`]+)[^\s)`]*", r"\1\2", message), 400))
+
+
+def disk_usage(folder: Path) -> int:
+    """A file with several names counts once, and no file counts as less than a block."""
+    sizes = {}
+    for parent, folders, files in os.walk(folder):
+        for name in (*folders, *files):
+            with contextlib.suppress(OSError):  # files come and go
+                status = os.lstat(f"{parent}/{name}")
+                sizes[status.st_ino] = max(status.st_size, 4096)
+    return sum(sizes.values())

@@ -1,0 +1,208 @@
+"""Giving an entry the packages that its requirements.txt lists, through a cache that all runs share.
+
+    wheels/NAME==VERSION/   one package, unpacked once for everyone
+    sets/HASH/              hard links to the packages of one entry, which is all that its bot may read
+    answers/HASH            for each list of requirements, its set and the lines that were not installed
+    draft-*/                work in progress
+
+Each of the first three appears by a rename and never changes in place, so reading them needs no lock.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+import site
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+from importlib.machinery import PathFinder
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from arena.entrants.build import cache_folder
+from arena.entrants.installer import Installer
+from arena.entrants.programs import imported_names
+from arena.entrants.requirements import Line, read_requirements
+from arena.entrants.wheels import Fetcher, choose_versions, link_together
+from arena.errors import HostError
+from arena.files.atomic import write_private
+from arena.files.locks import locked
+from arena.files.permissions import make_private_folder
+from arena.referee.limits import Limits
+from arena.sandbox.command import Command
+from arena.sandbox.launcher import Launcher
+from arena.sandbox.runtime import user_packages
+from arena.text import count
+from arena.units import show_size
+
+_MOST_WARNINGS = 10
+_MOST_IMPORTS = 200
+
+log = logging.getLogger(__name__)
+
+
+class Installed(msgspec.Struct, frozen=True):
+    folder: Path | None = None
+    """None if the entry needs nothing beyond the arena's own environment."""
+    problems: tuple[str, ...] = ()
+    """Each line that was not installed, with the reason."""
+
+    def given_to(self, command: Command) -> Command:
+        command = replace(command, package_problems=self.problems)
+        if not self.folder:
+            return command
+        environment = command.environment | {"PYTHONPATH": f"{self.folder}:{command.environment['PYTHONPATH']}"}
+        return replace(command, environment=environment, readable=(*command.readable, str(self.folder)))
+
+
+class _Answer(msgspec.Struct):
+    set: str | None = None
+    failures: dict[str, str] = {}
+    """By the requirement's text."""
+    may_change: bool = False
+    """Whether the index lacked something, which it may have another day."""
+
+
+class Packages:
+    """Remembers what it has provided."""
+
+    def __init__(self, *, confined: bool) -> None:
+        self._confined = confined
+        self._provided: dict[tuple[Path, Limits], Installed] = {}
+
+    def provide(self, snapshot: Path, file: Path, limits: Limits, bot: str) -> Installed:
+        """Raises `HostError` if the index or the machine fails. A line that cannot be installed is only a warning."""
+        if (file, limits) not in self._provided:
+            self._provided[file, limits] = self._provide(snapshot, file, limits, bot)
+        return self._provided[file, limits]
+
+    def _provide(self, snapshot: Path, file: Path, limits: Limits, bot: str) -> Installed:
+        lines = read_requirements(file)
+        wanted = [line for line in lines if not line.refusal]
+        lacking = [line for line in wanted if not self._is_present(line)]
+        answer = _Answer()
+        if lacking and not limits.packages:
+            answer.failures = dict.fromkeys((line.text for line in lacking), "the organiser has turned installing off")
+        elif lacking:
+            try:
+                answer = self._answer(wanted, imported_names(snapshot), limits, bot)
+            except (HostError, OSError) as error:
+                raise HostError(
+                    f"this machine could not install the packages of {bot}: {error}. Try again, or leave the bot out, "
+                    "or play without installing by `packages: false` or --no-packages"
+                ) from None
+        problems = [
+            f"{file.name}, line {line.number}: `{line.text}` {'is refused' if line.refusal else 'was not installed'}: "
+            f"{reason}"
+            for line in lines
+            if (reason := line.refusal or answer.failures.get(line.text))
+        ]
+        for text in answer.failures.keys() - {line.text for line in lines}:
+            problems.append(f"{file.name} needs {text}, which was not installed: {answer.failures[text]}")
+        for problem in problems[:_MOST_WARNINGS]:
+            log.warning("%s: %s", bot, problem)
+        if len(problems) > _MOST_WARNINGS:
+            log.warning("%s: %s not installed either", bot, count(len(problems) - _MOST_WARNINGS, "more line"))
+        return Installed(self._cache / "sets" / answer.set if answer.set else None, tuple(problems))
+
+    @property
+    def _cache(self) -> Path:
+        python = f"{sys.implementation.cache_tag}{sysconfig.get_config_var('ABIFLAGS') or ''}"
+        return cache_folder(confined=self._confined).absolute() / f"packages-{python}"
+
+    @cached_property
+    def _present(self) -> dict[str, Distribution]:
+        """What every bot can import. Of two with one name, the first on its path."""
+        found = list(distributions(path=_site_packages()))
+        return {canonicalize_name(name): each for each in reversed(found) if (name := each.name)}
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        return {name: each.version for name, each in sorted(self._present.items())}
+
+    def _is_present(self, line: Line) -> bool:
+        wanted, version = Requirement(line.text), self._versions.get(line.package)
+        return version is not None and not wanted.extras and wanted.specifier.contains(version, prereleases=True)
+
+    def _answer(self, lines: list[Line], imported: set[str], limits: Limits, bot: str) -> _Answer:
+        # If the lines conflict or do not all fit, what the bot imports comes first. Only then does the order matter.
+        names = sorted(name.lower() for name in imported)[:_MOST_IMPORTS]
+        lines = sorted(lines, key=lambda line: (not _is_imported(line.package, names), line.text))
+        texts = [line.text for line in lines]
+        if_complete = self._cache / "answers" / _digest(sorted(texts), self._versions, limits.package_size)
+        if_partial = if_complete.with_suffix(f".{_digest(texts)}")
+        known = self._read(if_complete) or self._read(if_partial)
+        if known and not (known.may_change and self._lacks_any(imported, known)):
+            return known
+        for folder in (self._cache.parent, *(self._cache / name for name in ("wheels", "sets", "answers"))):
+            make_private_folder(folder)
+        log.warning("Installing the packages of %s", bot)
+        with locked(self._cache / "lock"):
+            if not known and (theirs := self._read(if_complete) or self._read(if_partial)):  # another run was at it
+                return theirs
+            try:
+                answer = self._install(lines, limits)
+            except HostError:
+                if known:
+                    return known
+                raise
+            write_private(if_partial if answer.failures else if_complete, msgspec.json.encode(answer))
+            return answer
+
+    def _read(self, file: Path) -> _Answer | None:
+        try:
+            answer = msgspec.json.decode(file.read_bytes(), type=_Answer)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        return answer if not answer.set or (self._cache / "sets" / answer.set).is_dir() else None
+
+    def _lacks_any(self, imported: set[str], answer: _Answer) -> bool:
+        own = [str(self._cache / "sets" / answer.set)] if answer.set else []
+        return any(PathFinder.find_spec(name, [*own, *_site_packages()]) is None for name in imported)
+
+    def _install(self, lines: list[Line], limits: Limits) -> _Answer:
+        for stale in self._cache.glob("draft-*"):  # the lock is ours, so whoever made it is dead
+            shutil.rmtree(stale, ignore_errors=True)
+        with (
+            tempfile.TemporaryDirectory(prefix="draft-", dir=self._cache, ignore_cleanup_errors=True) as draft,
+            Launcher(confined=False, scratch=Path(draft)) as launcher,  # it ends uv even if this process is killed
+        ):
+            installer = Installer(launcher, Path(draft), self._present.values(), limits.install_time)
+            versions, failures = choose_versions(installer, [line.text for line in lines])
+            answer = _Answer(failures=failures, may_change=bool(failures))
+            fetcher = Fetcher(installer, self._cache / "wheels", versions, limits.package_size)
+            for line in lines:
+                if line.text not in failures and (reason := fetcher.fetch(line.package)):
+                    answer.failures[line.text] = reason
+            for package in versions:  # those that only an extra, or a package that is present, asks for
+                if (reason := fetcher.fetch(package)) and reason not in answer.failures.values():
+                    answer.failures[package] = reason
+            if fetcher.folders:
+                answer.set = _digest(sorted(folder.name for folder in fetcher.folders))
+                if not (target := self._cache / "sets" / answer.set).exists():
+                    link_together(sorted(fetcher.folders), Path(draft, "set"))
+                    Path(draft, "set").rename(target)
+                log.warning("Installed %s, %s", count(len(fetcher.folders), "package"), show_size(fetcher.size))
+        return answer
+
+
+def _is_imported(package: str, imported: Iterable[str]) -> bool:
+    """A guess, since scikit-learn is imported as sklearn. It only decides an order."""
+    return bool(get_close_matches(package, imported, n=1, cutoff=0.65))
+
+
+def _site_packages() -> list[str]:
+    return [*user_packages(), *site.getsitepackages()]
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]

@@ -1,0 +1,116 @@
+"""Choosing, fetching and putting together one entry's packages: as many of them as can be had."""
+
+import logging
+import math
+import os
+import re
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from importlib.metadata import distributions
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from arena.entrants.installer import Installer, NotInstallable, TooLarge, disk_usage
+from arena.errors import HostError
+from arena.units import show_size
+
+_SPARE_DISK = 1 << 30
+"""What installing leaves free, so that strangers' packages cannot take the room that results need."""
+_PROGRESS_SECONDS = 5
+# A set comes first on its bot's path, where an old backport such as enum34 would hide Python's own module.
+_NEVER_REPLACED = {"arena", "sitecustomize", *sys.stdlib_module_names}
+# Python reads .pth files only in its own site-packages. This has it read the set's too, in the bot's process.
+_SITECUSTOMIZE = "import os, site\nsite.addsitedir(os.path.dirname(__file__))\n"
+
+log = logging.getLogger(__name__)
+
+
+def choose_versions(installer: Installer, requirements: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The versions that meet the requirements, the earlier ones first; and the reason for each that is left out."""
+    accepted: list[str] = []
+    versions: dict[str, str] = {}
+    failures = {}
+    groups = [requirements]
+    while groups:
+        group = groups.pop()
+        try:
+            versions = installer.resolve([*accepted, *group])
+            accepted += group
+        except NotInstallable as error:
+            if len(group) == 1:
+                failures[group[0]] = str(error)
+            else:
+                groups += [group[len(group) // 2 :], group[: len(group) // 2]]
+    return versions, failures
+
+
+class Fetcher:
+    """Brings the chosen `versions` into the folder `wheels`, as long as they fit into `limit` together."""
+
+    def __init__(self, installer: Installer, wheels: Path, versions: dict[str, str], limit: int) -> None:
+        self.folders: list[Path] = []
+        self.size = 0
+        self._installer = installer
+        self._wheels = wheels
+        self._versions = versions
+        self._limit = limit
+        self._tried: dict[str, str | None] = {}
+        self._told_at = -math.inf
+
+    def fetch(self, package: str) -> str | None:
+        """With the packages that it needs. Returns why one of them is missing, and then fetches no more of them."""
+        if package in self._versions and package not in self._tried:
+            self._tried[package] = None
+            try:
+                needed = _dependencies(self._fetch_alone(package))
+                self._tried[package] = next(filter(None, map(self.fetch, needed)), None)
+            except TooLarge:
+                self._tried[package] = f"{package} does not fit into the package_size limit of {show_size(self._limit)}"
+            except NotInstallable as error:
+                self._tried[package] = f"{error} ({package} {self._versions[package]})"
+        return self._tried.get(package)
+
+    def _fetch_alone(self, package: str) -> Path:
+        version, room = self._versions[package], self._limit - self.size
+        folder = self._wheels / f"{package}=={version}"
+        if not folder.exists():
+            if time.monotonic() - self._told_at > _PROGRESS_SECONDS:
+                self._told_at = time.monotonic()
+                log.warning("Fetching %s %s (%d of %d)", package, version, len(self._tried), len(self._versions))
+            free = shutil.disk_usage(self._wheels).free - _SPARE_DISK
+            try:
+                self._installer.install(package, version, folder, min(room, free))
+            except TooLarge:
+                if free < room:
+                    raise HostError("the disk that holds the cache is nearly full") from None
+                raise
+        if (size := disk_usage(folder)) > room:
+            raise TooLarge
+        self.folders.append(folder)
+        self.size += size
+        return folder
+
+
+def _dependencies(folder: Path) -> list[str]:
+    """Without those of its extras."""
+    needs = [need for each in distributions(path=[str(folder)]) for need in each.requires or ()]
+    return [canonicalize_name(re.split(r"[^\w.-]", need)[0]) for need in needs if "extra" not in need.partition(";")[2]]
+
+
+def link_together(folders: Iterable[Path], target: Path) -> None:
+    """Packages may share a folder, and their libraries find each other by relative paths. So they need one tree."""
+    target.mkdir()
+    for folder in folders:
+        for file in filter(Path.is_file, folder.rglob("*")):
+            inner = file.relative_to(folder)
+            if inner.parts[0].partition(".")[0] in _NEVER_REPLACED and not inner.parts[0].endswith(".pth"):
+                continue
+            with suppress(FileExistsError, NotADirectoryError):  # two packages have a file of this name
+                (target / inner).parent.mkdir(parents=True, exist_ok=True)
+                os.link(file, target / inner)
+    if any(target.glob("*.pth")):
+        (target / "sitecustomize.py").write_text(_SITECUSTOMIZE)
