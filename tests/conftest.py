@@ -6,7 +6,6 @@ from functools import cache
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
-from package_index import use_no_index
 
 from arena.cli.main import main
 from arena.sandbox.selftest import self_test
@@ -21,7 +20,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would spin in every pro
 def _private_build_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        use_no_index(patch)
+        patch.setenv("UV_OFFLINE", "1")  # only a test with an index of its own may install an entry's packages
         yield
 
 

@@ -74,20 +74,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def use_no_index(patch):
-    """Forget this machine's indexes, so that no test can reach one."""
-    for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
-        patch.delenv(name)
-    for name, value in {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "UV_NO_CONFIG": "1"}.items():
-        patch.setenv(name, value)
-
-
 @contextmanager
 def serving_index(patch):
     """It is the only one, for this process and those that it starts."""
     with Index() as index:
         threading.Thread(target=index.serve_forever, args=[0.01], daemon=True).start()
-        patch.delenv("PIP_NO_INDEX")
+        for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
+            patch.delenv(name)
+        patch.setenv("PIP_CONFIG_FILE", os.devnull)  # with this name, pip reads none of its files
+        patch.setenv("UV_NO_CONFIG", "1")
         patch.setenv("PIP_INDEX_URL", f"{index.url}/simple")
         patch.setenv("UV_HTTP_RETRIES", "0")
         patch.setenv("no_proxy", "127.0.0.1")

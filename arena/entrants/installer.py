@@ -13,8 +13,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from importlib.metadata import Distribution
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -48,7 +46,7 @@ _DEFAULTS = {
     "UV_CONCURRENT_INSTALLS": "8",
     "UV_NO_WRAP": "1",
 }
-_LOCKED_OUT = re.compile(r"401 Unauthorized|403 Forbidden")
+_LOCKED_OUT = re.compile(r"401 Unauthorized|403 Forbidden|network was disabled")
 # Whatever is not known to be the package's doing counts as the machine's, so that it can never be a bot's loss.
 _REASONS = {
     r"Package `(.+?)` was included as a URL dependency": "it needs {} from a URL, which is never fetched",
@@ -71,27 +69,30 @@ class TooLarge(Exception):
 
 
 class Installer:
-    """Works in `folder`, where it leaves its downloads. All its steps together have `time_limit` seconds."""
+    """Works in `folder`, for `time_limit` seconds in all. `present` are the .dist-info folders of what bots have."""
 
-    def __init__(self, launcher: Launcher, folder: Path, present: Iterable[Distribution], time_limit: float) -> None:
+    def __init__(self, launcher: Launcher, folder: Path, present: Iterable[Path], time_limit: float) -> None:
         self._launcher = launcher
         self._folder = folder
+        self._pip_settings = pip_settings()
         self._time_limit = time_limit
         self._deadline = time.monotonic() + time_limit
         # uv sees only one folder of packages, and may not write in the real one. So it is shown their descriptions.
         self._present = folder / "present"
-        for each in present:
-            description = self._present / f"{re.sub(r'[-_.]+', '_', each.name)}-{each.version}.dist-info"
-            description.mkdir(parents=True, exist_ok=True)
-            text = each.read_text("METADATA") or each.read_text("PKG-INFO") or ""
-            (description / "METADATA").write_text(text, encoding="utf-8")
+        for description in present:
+            (self._present / description.name).mkdir(parents=True)
+            shutil.copyfile(description / "METADATA", self._present / description.name / "METADATA")
 
-    def resolve(self, requirements: Sequence[str]) -> dict[str, str]:
+    def check_access(self, requirement: str) -> None:
+        """Raises `HostError` if an index turns us away. uv says so only when it asks the indexes one by one."""
+        with contextlib.suppress(NotInstallable):
+            self.resolve([requirement], "--index-strategy", "first-index")
+
+    def resolve(self, requirements: Sequence[str], *options: str) -> dict[str, str]:
         """The version of each package that has to be added to those that are present."""
+        arguments = ["--dry-run", "--target", str(self._present), *options]
         try:
-            output = self._run(
-                ["--dry-run", "--target", str(self._present)], requirements, "resolving", _ROOM_TO_RESOLVE
-            )
+            output = self._run(arguments, requirements, "resolving", _ROOM_TO_RESOLVE)
         except TooLarge:
             raise NotInstallable("its description is too large") from None
         return dict(re.findall(r"^ \+ ([a-z0-9-]+)==([\w.+!]+)$", output, re.MULTILINE))
@@ -153,16 +154,16 @@ class Installer:
                 environment[variable] = ("," if setting == "find-links" else " ").join(value.split())
         return environment
 
-    @cached_property
-    def _pip_settings(self) -> dict[str, str]:
-        """There are none where pip is not installed."""
-        command = [sys.executable, "-P", "-m", "pip", "config", "list"]
-        listed = subprocess.run(command, cwd="/", capture_output=True, text=True, check=False).stdout
-        return {
-            key: ast.literal_eval(value)
-            for section in ("global", "install", ":env:")
-            for key, value in re.findall(rf"^{section}\.([\w-]+)=(['\"].*)$", listed, re.MULTILINE)
-        }
+
+def pip_settings() -> dict[str, str]:
+    """From its files and its variables. There are none where pip is not installed."""
+    command = [sys.executable, "-P", "-m", "pip", "config", "list"]
+    listed = subprocess.run(command, cwd="/", capture_output=True, text=True, check=False).stdout
+    return {
+        key: ast.literal_eval(value)
+        for section in ("global", "install", ":env:")
+        for key, value in re.findall(rf"^{section}\.([\w-]+)=(['\"].*)$", listed, re.MULTILINE)
+    }
 
 
 def _failure(message: str) -> Exception:

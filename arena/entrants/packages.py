@@ -20,7 +20,6 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
 from importlib.machinery import PathFinder
-from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 import msgspec
@@ -120,14 +119,14 @@ class Packages:
         return cache_folder(confined=self._confined).absolute() / f"packages-{python}"
 
     @cached_property
-    def _present(self) -> dict[str, Distribution]:
-        """What every bot can import. Of two with one name, the first on its path."""
-        found = list(distributions(path=_site_packages()))
-        return {canonicalize_name(name): each for each in reversed(found) if (name := each.name)}
+    def _present(self) -> dict[str, Path]:
+        """The NAME-VERSION.dist-info folder of each package that every bot has. Of two, the first on its path."""
+        found = [file.parent for place in _site_packages() for file in Path(place).glob("*-*.dist-info/METADATA")]
+        return {canonicalize_name(folder.stem.rpartition("-")[0]): folder for folder in reversed(found)}
 
     @cached_property
     def _versions(self) -> dict[str, str]:
-        return {name: each.version for name, each in sorted(self._present.items())}
+        return {name: folder.stem.rpartition("-")[2] for name, folder in sorted(self._present.items())}
 
     def _is_present(self, line: Line) -> bool:
         wanted, version = Requirement(line.text), self._versions.get(line.package)

@@ -12,7 +12,8 @@ from entries import BOT, fault_in_check
 from package_index import serving_index
 from scripts import write, write_folder
 
-from arena.entrants import wheels
+from arena.entrants import installer, wheels
+from arena.entrants.installer import pip_settings
 from arena.entrants.manifest import Recipe
 from arena.entrants.packages import Packages
 from arena.entrants.requirements import find_requirements, read_requirements
@@ -25,6 +26,8 @@ from arena.referee.limits import Limits
 def index(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     with serving_index(monkeypatch) as index:
+        # Asking pip takes longer than installing. The commands that a test starts still do.
+        monkeypatch.setattr(installer, "pip_settings", lambda: {"index-url": os.environ["PIP_INDEX_URL"]})
         yield index
 
 
@@ -81,6 +84,7 @@ def test_only_wheels_come_only_from_the_organisers_index_and_their_code_stays_in
     }
     folder = entry(tmp_path / "mine", "\n".join([*lines, "scopa-arena==999.0"]), "import hooked, deep", **settings)
     monkeypatch.chdir(folder)
+    monkeypatch.setattr(installer, "pip_settings", pip_settings)
     monkeypatch.delenv("UV_NO_CONFIG")
     monkeypatch.setenv("UV_NO_SYSTEM_CONFIG", "1")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
@@ -138,7 +142,11 @@ def test_an_index_that_cannot_be_reached_is_the_machines_failure(index, command,
 
 
 @pytest.mark.parametrize(
-    "failure", ["silent", *(pytest.param(each, marks=pytest.mark.slow) for each in ("closed", "cut", "full", 401, 403))]
+    "failure",
+    [
+        "silent",
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("closed", "cut", "full", "offline", 401, 403)),
+    ],
 )
 def test_no_failure_of_the_index_or_the_disk_is_blamed_on_the_bot_or_remembered(index, tmp_path, monkeypatch, failure):
     index.publish("tiny", files={"tiny.py": "", "data": os.urandom(1 << 20)})
@@ -148,6 +156,8 @@ def test_no_failure_of_the_index_or_the_disk_is_blamed_on_the_bot_or_remembered(
             patch.setattr(index, "is_open", threading.Event())
         elif failure == "closed":
             patch.setattr(index, "verify_request", lambda *_: False)
+        elif failure == "offline":
+            patch.setenv("UV_OFFLINE", "1")
         elif failure == "cut":
             patch.setattr(index, "cuts_after", 1)
         elif failure == "full":
