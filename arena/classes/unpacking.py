@@ -13,8 +13,10 @@ from arena.classes.platforms import HandIn
 from arena.entrants.archives import is_archive
 from arena.entrants.candidates import candidates_in
 from arena.entrants.manifest import Recipe
+from arena.entrants.other_languages import language_advice
 from arena.entrants.programs import survey
 from arena.entrants.repairs import repair
+from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.snapshots import take_snapshot, write_within_limits
 from arena.errors import InputError
 from arena.text import one_line
@@ -33,11 +35,11 @@ class Unpacked(NamedTuple):
     problem: str | None
 
 
-def unpack_submission(submission: HandIn, entry: str, scratch: Path) -> Unpacked:
+def unpack_submission(submission: HandIn, entry: str, scratch: Path, max_size: int = MAX_SIZE) -> Unpacked:
     """The files as a tournament would unpack them, under `scratch`. If that fails, they stay as they came."""
     handed_in, unpacked = scratch / "handed-in" / entry, scratch / "unpacked"
     try:
-        write_within_limits(submission.files, handed_in, entry)
+        write_within_limits(submission.files, handed_in, entry, max_size)
     except InputError as error:
         shutil.rmtree(handed_in)
         handed_in.mkdir()
@@ -51,13 +53,13 @@ def unpack_submission(submission: HandIn, entry: str, scratch: Path) -> Unpacked
     if submission.is_text_only:
         return Unpacked(handed_in, "only online text or a link was handed in, and no files")
     try:
-        take_snapshot(_with_the_bot_unpacked(handed_in, scratch), unpacked)
+        take_snapshot(_with_the_bot_unpacked(handed_in, scratch, max_size), unpacked, max_size=max_size)
     except InputError:
         return Unpacked(handed_in, None)  # `examine` gives the reason
     return Unpacked(unpacked, None)
 
 
-def _with_the_bot_unpacked(handed_in: Path, scratch: Path) -> Path:
+def _with_the_bot_unpacked(handed_in: Path, scratch: Path, max_size: int) -> Path:
     """A snapshot leaves an archive packed beside a script or another archive. Here, the one with the bot is opened."""
     paths = sorted(handed_in.iterdir())
     archives = [path for path in paths if path.is_file() and is_archive(path)]
@@ -66,7 +68,7 @@ def _with_the_bot_unpacked(handed_in: Path, scratch: Path) -> Path:
     bots = {}
     for number, archive in enumerate(archives):
         with suppress(InputError):
-            take_snapshot(archive, opened := scratch / f"archive-{number}" / handed_in.name)
+            take_snapshot(archive, opened := scratch / f"archive-{number}" / handed_in.name, max_size=max_size)
             if _holds_a_bot(opened):
                 bots[archive] = opened
     if len(bots) != 1:
@@ -91,18 +93,18 @@ class Examined(NamedTuple):
     """Its files' hashes, without their names and without documents such as a report."""
 
 
-def examine(entry: Path) -> Examined:
+def examine(entry: Path, max_size: int = MAX_SIZE) -> Examined:
     try:
-        with _snapshot(entry) as folder:
+        with _snapshot(entry, max_size) as folder:
             files = [path for path in folder.rglob("*") if path.is_file()]
             contents = sorted(file_hash(path) for path in files if path.suffix.lower() not in _DOCUMENTS)
             repair(folder)
             try:
-                return Examined(None, candidates_in(folder, entry.name)[0][0].recipe, tuple(contents))
+                return Examined(None, candidates_in(folder, entry.name, max_size)[0][0].recipe, tuple(contents))
             except InputError:
                 if other := next((path for path in files if path.suffix.lower() in _OTHER_ARCHIVES), None):
                     raise InputError(f"{other.name} is not a zip or tar archive, so it was not unpacked") from None
-                if files and not survey(folder):
+                if files and not survey(folder) and not language_advice(folder):
                     names = ", ".join(sorted(path.name for path in files)[:4])
                     raise InputError(f"no program was found among its files ({names})") from None
                 raise
@@ -111,9 +113,9 @@ def examine(entry: Path) -> Examined:
 
 
 @contextmanager
-def _snapshot(entry: Path) -> Iterator[Path]:
+def _snapshot(entry: Path, max_size: int) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="arena-") as scratch:
-        take_snapshot(entry, folder := Path(scratch, "snapshot"))
+        take_snapshot(entry, folder := Path(scratch, "snapshot"), max_size=max_size)
         yield folder
 
 

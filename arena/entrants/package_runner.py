@@ -1,6 +1,6 @@
 """Runs a file that imports from the packages around it. Bots get a copy, so it imports nothing of the arena's.
 
-Usage: FILE NAME [ARGUMENT...], where NAME is what the bot's code calls its top folder, whose own name was not kept.
+Usage: FILE NAME[,NAME...] [ARGUMENT...]. One NAME may be what the code calls its top folder, whose name was not kept.
 """
 
 import importlib.util
@@ -9,7 +9,13 @@ import sys
 from pathlib import Path
 
 
-def main(file: Path, name: str) -> None:
+def main(file: Path, names: list[str]) -> None:
+    # `from torch import nn` means the installed package, even beside an nn.py.
+    name = next((name for name in names if importlib.util.find_spec(name) is None), None)
+    if name is None:
+        sys.path.insert(0, str(file.parent.absolute()))
+        runpy.run_path(str(file.absolute()), run_name="__main__")
+        return
     sys.path[:0] = [str(parent.absolute()) for parent in file.parents]
     root = next((parent for parent in file.parents if not (parent / "__init__.py").exists()), None)
     if root is None or not file.parent.parts:
@@ -26,4 +32,4 @@ def main(file: Path, name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv.pop(1)), sys.argv.pop(1))
+    main(Path(sys.argv.pop(1)), sys.argv.pop(1).split(","))

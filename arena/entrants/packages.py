@@ -14,7 +14,6 @@ import logging
 import shutil
 import site
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -29,8 +28,9 @@ from packaging.utils import canonicalize_name
 
 from arena.entrants.build import cache_folder
 from arena.entrants.installer import Installer
+from arena.entrants.manifest import Recipe
 from arena.entrants.programs import imported_names
-from arena.entrants.requirements import Line, read_requirements
+from arena.entrants.requirements import Line, find_requirements, read_requirements
 from arena.entrants.wheels import Fetcher, choose_versions, link_together
 from arena.errors import HostError
 from arena.files.atomic import write_private
@@ -72,32 +72,37 @@ class _Answer(msgspec.Struct):
 
 
 class Packages:
-    """Remembers what it has provided."""
+    """Those of the bot whose files are in `snapshot`."""
 
-    def __init__(self, *, confined: bool) -> None:
-        self._confined = confined
-        self._provided: dict[tuple[Path, Limits], Installed] = {}
+    def __init__(self, snapshot: Path, bot: str, limits: Limits, *, confined: bool) -> None:
+        self._snapshot = snapshot
+        self._bot = bot
+        self._limits = limits
+        python = f"{sys.implementation.cache_tag}{sys.abiflags}"
+        self._cache = cache_folder(confined=confined).absolute() / f"packages-{python}"
+        self._provided: dict[Path | None, Installed] = {None: Installed()}
 
-    def provide(self, snapshot: Path, file: Path, limits: Limits, bot: str) -> Installed:
+    def for_recipe(self, recipe: Recipe) -> Installed:
         """Raises `HostError` if the index or the machine fails. A line that cannot be installed is only a warning."""
-        if (file, limits) not in self._provided:
-            self._provided[file, limits] = self._provide(snapshot, file, limits, bot)
-        return self._provided[file, limits]
+        file = find_requirements(self._snapshot, recipe)
+        if file and file not in self._provided:
+            self._provided[file] = self._provide(file)
+        return self._provided[file]
 
-    def _provide(self, snapshot: Path, file: Path, limits: Limits, bot: str) -> Installed:
+    def _provide(self, file: Path) -> Installed:
         lines = read_requirements(file)
         wanted = [line for line in lines if not line.refusal]
         lacking = [line for line in wanted if not self._is_present(line)]
         answer = _Answer()
-        if lacking and not limits.packages:
+        if lacking and not self._limits.packages:
             answer.failures = dict.fromkeys((line.text for line in lacking), "the organiser has turned installing off")
         elif lacking:
             try:
-                answer = self._answer(wanted, imported_names(snapshot), limits, bot)
+                answer = self._answer(wanted)
             except (HostError, OSError) as error:
                 raise HostError(
-                    f"this machine could not install the packages of {bot}: {error}. Try again, or leave the bot out, "
-                    "or play without installing by `packages: false` or --no-packages"
+                    f"this machine could not install the packages of {self._bot}: {error}. Try again, leave the bot "
+                    "out, or play without installing by `packages: false` or --no-packages"
                 ) from None
         problems = [
             f"{file.name}, line {line.number}: `{line.text}` {'is refused' if line.refusal else 'was not installed'}: "
@@ -108,15 +113,10 @@ class Packages:
         for text in answer.failures.keys() - {line.text for line in lines}:
             problems.append(f"{file.name} needs {text}, which was not installed: {answer.failures[text]}")
         for problem in problems[:_MOST_WARNINGS]:
-            log.warning("%s: %s", bot, problem)
+            log.warning("%s: %s", self._bot, problem)
         if len(problems) > _MOST_WARNINGS:
-            log.warning("%s: %s not installed either", bot, count(len(problems) - _MOST_WARNINGS, "more line"))
+            log.warning("%s: %s not installed either", self._bot, count(len(problems) - _MOST_WARNINGS, "more line"))
         return Installed(self._cache / "sets" / answer.set if answer.set else None, tuple(problems))
-
-    @property
-    def _cache(self) -> Path:
-        python = f"{sys.implementation.cache_tag}{sysconfig.get_config_var('ABIFLAGS') or ''}"
-        return cache_folder(confined=self._confined).absolute() / f"packages-{python}"
 
     @cached_property
     def _present(self) -> dict[str, Path]:
@@ -132,24 +132,25 @@ class Packages:
         wanted, version = Requirement(line.text), self._versions.get(line.package)
         return version is not None and not wanted.extras and wanted.specifier.contains(version, prereleases=True)
 
-    def _answer(self, lines: list[Line], imported: set[str], limits: Limits, bot: str) -> _Answer:
+    def _answer(self, lines: list[Line]) -> _Answer:
+        imported = imported_names(self._snapshot)
         # If the lines conflict or do not all fit, what the bot imports comes first. Only then does the order matter.
         names = sorted(name.lower() for name in imported)[:_MOST_IMPORTS]
         lines = sorted(lines, key=lambda line: (not _is_imported(line.package, names), line.text))
         texts = [line.text for line in lines]
-        if_complete = self._cache / "answers" / _digest(sorted(texts), self._versions, limits.package_size)
+        if_complete = self._cache / "answers" / _digest(sorted(texts), self._versions, self._limits.package_size)
         if_partial = if_complete.with_suffix(f".{_digest(texts)}")
         known = self._read(if_complete) or self._read(if_partial)
         if known and not (known.may_change and self._lacks_any(imported, known)):
             return known
         for folder in (self._cache.parent, *(self._cache / name for name in ("wheels", "sets", "answers"))):
             make_private_folder(folder)
-        log.warning("Installing the packages of %s", bot)
+        log.warning("Installing the packages of %s", self._bot)
         with locked(self._cache / "lock"):
             if not known and (theirs := self._read(if_complete) or self._read(if_partial)):  # another run was at it
                 return theirs
             try:
-                answer = self._install(lines, limits)
+                answer = self._install(lines)
             except HostError:
                 if known:
                     return known
@@ -168,17 +169,17 @@ class Packages:
         own = [str(self._cache / "sets" / answer.set)] if answer.set else []
         return any(PathFinder.find_spec(name, [*own, *_site_packages()]) is None for name in imported)
 
-    def _install(self, lines: list[Line], limits: Limits) -> _Answer:
+    def _install(self, lines: list[Line]) -> _Answer:
         for stale in self._cache.glob("draft-*"):  # the lock is ours, so whoever made it is dead
             shutil.rmtree(stale, ignore_errors=True)
         with (
             tempfile.TemporaryDirectory(prefix="draft-", dir=self._cache, ignore_cleanup_errors=True) as draft,
             Launcher(confined=False, scratch=Path(draft)) as launcher,  # it ends uv even if this process is killed
         ):
-            installer = Installer(launcher, Path(draft), self._present.values(), limits.install_time)
+            installer = Installer(launcher, Path(draft), self._present.values(), self._limits.install_time)
             versions, failures = choose_versions(installer, [line.text for line in lines])
             answer = _Answer(failures=failures, may_change=bool(failures))
-            fetcher = Fetcher(installer, self._cache / "wheels", versions, limits.package_size)
+            fetcher = Fetcher(installer, self._cache / "wheels", versions, self._limits.package_size)
             for line in lines:
                 if line.text not in failures and (reason := fetcher.fetch(line.package)):
                     answer.failures[line.text] = reason

@@ -5,7 +5,6 @@ import shlex
 import sys
 import tomllib
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 
 from arena.entrants.manifest import Recipe
@@ -113,23 +112,15 @@ def _python(folder: Path, main: SourceFile) -> Recipe:
     return Recipe(("python", script))
 
 
-def _top_package(folder: Path, main: SourceFile) -> str | None:
-    """A name for the entry's top folder, unless `main` can simply be run by its path."""
+def _top_package(folder: Path, main: SourceFile) -> str:
+    """What its code may call the entry's top folder, with commas between. Empty if `main` can be run by its path."""
     own = {path.stem for path in folder.iterdir()}
     imports = re.findall(r"^(?:from|import) (\w*)(?:\.| import )(\w*)", main.text, re.MULTILINE)
-    missing = (top for top, inner in imports if inner in own and top not in (*own, *sys.stdlib_module_names, "arena"))
-    # `from torch import nn` means the installed package, even beside an nn.py.
-    name = next((top for top in missing if top not in _installed_packages()), None)
+    names = [top for top, inner in imports if inner in own and top not in ("", *own, *sys.stdlib_module_names, "arena")]
     reachable = {path.stem for parent in main.path.parents[1:] for path in (folder / parent).iterdir()}
-    needs_help = name is not None or any(not top or top in reachable for top, _ in imports)
-    return name or "bot_package" if needs_help else None
-
-
-@cache
-def _installed_packages() -> frozenset[str]:
-    from importlib.metadata import packages_distributions  # slow, and seldom needed
-
-    return frozenset(packages_distributions())
+    if any(not top or top in reachable for top, _ in imports):
+        names.append("bot_package")
+    return ",".join(dict.fromkeys(names))
 
 
 def _nearest(main: Path, paths: Iterable[Path]) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,8 @@ MAX_SIZE = 1 << 20
 MAX_LINES = 1000
 _LONGEST_LINE = 500
 
+_ALWAYS_THERE = {"arena", "scopa-arena", *sys.stdlib_module_names}
+"""People list these too, and on an index such a name may be anyone's."""
 _FILE_NAME = re.compile(r"(?i)requirements?\.txt(?:\.txt)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _HASH = re.compile(r"\s--hash[= ]\S+")
@@ -49,6 +52,10 @@ def find_requirements(folder: Path, recipe: Recipe) -> Path | None:
         if files:
             return min(files, key=lambda path: (path.name != "requirements.txt", path.name))
     return None
+
+
+def has_requirements(folder: Path) -> bool:
+    return any(_FILE_NAME.fullmatch(path.name) for path in folder.rglob("*"))
 
 
 def read_requirements(file: Path) -> list[Line]:
@@ -85,7 +92,7 @@ def _parse(number: int, text: str) -> Line | None:
     except (ValueError, LookupError, RecursionError):
         return Line(number, one_line(text, 80), "", _why_not_a_package(text))
     package = canonicalize_name(wanted.name)
-    if package == "scopa-arena":  # every bot has it, and on an index that name may be anyone's
+    if package in _ALWAYS_THERE:
         return None
     if wanted.url or wanted.name.lower().endswith((*ARCHIVE_SUFFIXES, ".whl")):
         return Line(number, one_line(text, 80), package, _why_not_a_package(text))

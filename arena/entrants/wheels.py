@@ -23,8 +23,16 @@ _SPARE_DISK = 1 << 30
 _PROGRESS_SECONDS = 5
 # A set comes first on its bot's path, where an old backport such as enum34 would hide Python's own module.
 _NEVER_REPLACED = {"arena", "sitecustomize", *sys.stdlib_module_names}
-# Python reads .pth files only in its own site-packages. This has it read the set's too, in the bot's process.
-_SITECUSTOMIZE = "import os, site\nsite.addsitedir(os.path.dirname(__file__))\n"
+# Python reads .pth files only in its own site-packages. This has it read the set's too, in the bot's process, after
+# the module of this name that it hides.
+_SITECUSTOMIZE = """\
+import importlib.machinery, importlib.util, os, site, sys
+here = os.path.dirname(__file__)
+if spec := importlib.machinery.PathFinder.find_spec(__name__, [path for path in sys.path if path != here]):
+    sys.modules[__name__] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[__name__])
+site.addsitedir(here)
+"""
 
 log = logging.getLogger(__name__)
 

@@ -25,7 +25,6 @@ from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.programs import read_source, says_ready
 from arena.entrants.recipes import CONVERT, converting_exports
 from arena.entrants.repairs import encoding_advice, repair
-from arena.entrants.requirements import find_requirements
 from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.snapshots import content_hash, take_snapshot
 from arena.entrants.sources import Source
@@ -84,7 +83,6 @@ class Workspace:
         self.launcher = Launcher(confined=confined, scratch=self.root)
         self.commands = Commands(self.root / "library")
         self._editable = EditablePackages(self.root / "library")
-        self._packages = Packages(confined=confined)
         self.private = PrivatePaths()
         self._entered = {Path.home(), SUBMITTED.resolve()}
         self._candidates: dict[str, Ranks] = {}
@@ -162,22 +160,24 @@ class Workspace:
         if not any(says_ready(read_source(snapshot / file)) or is_manifest(file) for file in programs):
             advice = advice or language_advice(snapshot, only_if_ready=True)  # a starter kit's launcher lies beside it
         self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
+        packages = Packages(snapshot, entrant.name, limits, confined=self.launcher.confined)
         if [len(rank) for rank in ranks] == [1] and not advice:
-            return self._program(entrant, ranks[0][0].recipe, limits)
+            return self._program(entrant, ranks[0][0].recipe, packages, limits)
 
         def failure_of(recipe: Recipe) -> Unstartable | None:
-            return failure_to_start(self.launcher, self._program(entrant, recipe, limits), limits, hello)
+            return failure_to_start(self.launcher, self._program(entrant, recipe, packages, limits), limits, hello)
 
         chosen = choose(ranks, failure_of, entrant.name)
         if isinstance(chosen, Unstartable):
             return chosen._replace(reason=f"{advice}. As it is: {chosen.reason}") if advice else chosen
-        return self._program(entrant, chosen, limits)
+        return self._program(entrant, chosen, packages, limits)
 
-    def _program(self, entrant: Entrant, recipe: Recipe, limits: Limits) -> Program:
+    def _program(self, entrant: Entrant, recipe: Recipe, packages: Packages, limits: Limits) -> Program:
+        snapshot = self.snapshot_of(entrant)
+        recipe = converting_exports(snapshot, recipe)
         try:
-            recipe = converting_exports(self.snapshot_of(entrant), recipe)
-            packages = self._packages_for(entrant, recipe, limits)
-            folder = self._built(entrant, recipe.build, packages, limits) if recipe.build else self.snapshot_of(entrant)
+            installed = packages.for_recipe(recipe)
+            folder = self._built(entrant, recipe.build, installed, limits) if recipe.build else snapshot
             program, *arguments = (*recipe.run, *entrant.args)
             if "/" not in program and os.path.isfile(folder / program):  # noqa: PTH113 - Path's raises on a long name
                 program = f"./{program}"
@@ -186,14 +186,9 @@ class Workspace:
             )
         except BotError as error:
             return Unstartable(str(error), error.log, error.cause)
-        command = packages.given_to(command)
+        command = installed.given_to(command)
         self._check_readable(command.readable)
         return command
-
-    def _packages_for(self, entrant: Entrant, recipe: Recipe, limits: Limits) -> Installed:
-        snapshot = self.snapshot_of(entrant)
-        file = find_requirements(snapshot, recipe)
-        return self._packages.provide(snapshot, file, limits, entrant.name) if file else Installed()
 
     def _built(self, entrant: Entrant, words: tuple[str, ...], packages: Installed, limits: Limits) -> Path:
         if words[: len(CONVERT)] == CONVERT:  # this build is the arena's own code, which needs the arena's packages

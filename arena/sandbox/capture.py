@@ -51,6 +51,7 @@ def _follow(process: Process, command: Command, time_limit: float, output: bytea
     renamer = process.renamer
     if renamer and renamer.listener is not None:
         pipes.register(renamer.listener, select.POLLIN)
+    brought = _size_of(command.folder) if command.is_build else 0  # an entry may be larger than a build may write
     started = checked = time.monotonic()
     while True:
         exited = process.meter.state() == "exited"
@@ -70,12 +71,12 @@ def _follow(process: Process, command: Command, time_limit: float, output: bytea
         if (now := time.monotonic()) - started > time_limit:
             return f"took longer than {show_duration(time_limit)}"
         if command.is_build and now - checked > _TICK:
-            if excess := _build_excess(process.pid, command):
+            if excess := _build_excess(process.pid, command, brought):
                 return excess
             checked = time.monotonic()
 
 
-def _build_excess(group: int, command: Command) -> str | None:
+def _build_excess(group: int, command: Command, brought: int) -> str | None:
     """A build may fork and write, so its rlimits, which are per process and per file, do not bound it."""
     sizes = []
     for pid in psutil.pids():
@@ -86,8 +87,13 @@ def _build_excess(group: int, command: Command) -> str | None:
         return f"ran more than {MAX_PROCESSES} processes at once"
     if sum(sizes) > command.memory:
         return f"used more than {show_size(command.memory)} of memory"
-    written = 0
-    with contextlib.suppress(OSError):  # its files come and go
-        for path in Path(command.folder).rglob("*"):
-            written += max(path.lstat().st_size, 4096)
+    written = _size_of(command.folder) - brought
     return f"wrote more than {show_size(BUILD_FILE_SIZE)}" if written > BUILD_FILE_SIZE else None
+
+
+def _size_of(folder: str) -> int:
+    size = 0
+    with contextlib.suppress(OSError):  # its files come and go
+        for path in Path(folder).rglob("*"):
+            size += max(path.lstat().st_size, 4096)
+    return size

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
+from arena.entrants.requirements import has_requirements
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError, needs_extra
 from arena.game.finding import SentGame
@@ -103,6 +104,9 @@ class ClusterWorkers:
         self._finished: queue.SimpleQueue[tuple[_Slot, Any]] = queue.SimpleQueue()
         self._checked_at = 0.0
         self._said_waiting = False
+        names = [each.name for each in entrants.values() if has_requirements(workspace.snapshot_of(each))]
+        if names and settings.limits.packages:
+            log.warning("Each worker first installs the packages of %s: see arena.log", one_line(", ".join(names)))
 
     def slots(self) -> int:
         return len(self._slots)

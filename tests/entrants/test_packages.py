@@ -37,7 +37,7 @@ def entry(folder, requirements, code="", **files):
 
 def provide(folder, **limits):
     """As a new run would."""
-    return Packages(confined=True).provide(folder, folder / "requirements.txt", Limits(**limits), folder.name)
+    return Packages(folder, folder.name, Limits(**limits), confined=True).for_recipe(Recipe(("python", "main.py")))
 
 
 def fetched(index):
@@ -70,11 +70,14 @@ def test_only_wheels_come_only_from_the_organisers_index_and_their_code_stays_in
     index, workspace, tmp_path, monkeypatch
 ):
     canary = f"try:\n    open({str(tmp_path / 'canary')!r}, 'w')\nexcept OSError:\n    pass"
-    hooks = dict.fromkeys(["sitecustomize.py", "compileall.py", "hooked/__init__.py", "more/deep.py"], canary)
+    hooks = dict.fromkeys(
+        ["sitecustomize.py", "compileall.py", "hooked/__init__.py", "hooked/local.py", "more/deep.py"], canary
+    )
     index.publish("hooked", files=hooks | {"hooked.pth": f"import os; exec({canary!r})\nmore", "json.py": "1 / 0"})
     elsewhere = index.publish("elsewhere")
     index.publish("linked", needs=[f"elsewhere @ {elsewhere}"])
     index.publish("scopa_arena", "999.0")
+    index.publish("random")
     index.files["source-1.0.tar.gz"] = b"never read"
     lines = [f"--index-url {index.url}/other", f"elsewhere @ {elsewhere}", "./local", "linked", "source", "hooked"]
     settings = {
@@ -82,7 +85,12 @@ def test_only_wheels_come_only_from_the_organisers_index_and_their_code_stays_in
         "pip.conf": f"[global]\nindex-url = {index.url}/other",
         "local/setup.py": canary,
     }
-    folder = entry(tmp_path / "mine", "\n".join([*lines, "scopa-arena==999.0"]), "import hooked, deep", **settings)
+    folder = entry(
+        tmp_path / "mine",
+        "\n".join([*lines, "scopa-arena==999.0", "random"]),
+        "import deep\nfrom hooked import local",
+        **settings,
+    )
     monkeypatch.chdir(folder)
     monkeypatch.setattr(installer, "pip_settings", pip_settings)
     monkeypatch.delenv("UV_NO_CONFIG")
