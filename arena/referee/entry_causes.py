@@ -12,7 +12,8 @@ from arena.text import folded, one_line
 
 _NO_MODULE = re.compile(r"No module named '([\w.]+)'")
 _FAILED_IMPORT = re.compile(r"ModuleNotFoundError|ImportError|PackageNotFoundError|Missing optional dependency")
-_NO_FILE = re.compile(r"(?i)FileNotFound|No such file|NoSuchFile|ENOENT|not found|n[o']t exist|Cannot find module")
+_NO_FILE = re.compile(r"(?i)No such file|NoSuchFile|ENOENT|Cannot find module")
+_NOT_FOUND = re.compile(r"(?i)not ?found|n[o']t exist")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LONGEST_POINTER = 1024
 _MOST_FILES = 10_000
@@ -28,10 +29,11 @@ def cause_in_entry(log: str, command: Command, *, installs_packages: bool) -> st
     errors = [line for line in lines[max(starts, default=0) :] if not line.startswith(" ")]
     if _FAILED_IMPORT.search(text := "\n".join(errors)):
         return _failed_import(text, files, command.package_problems, installs_packages)
-    if not_found := [line for line in errors if _NO_FILE.search(line)]:
-        return (
-            _file_meant(not_found[-1], files) or "A bot sees only its own files. If it has several, give their folder"
-        )
+    not_found = [line for line in errors if _NO_FILE.search(line) or _NOT_FOUND.search(line)]
+    if not_found and (meant := _file_meant(not_found[-1], files)):
+        return meant
+    if _NO_FILE.search(text):
+        return "A bot sees only its own files. If it has several, give their folder"
     if pointer := next((file for file in files if _is_lfs_pointer(Path(command.folder, file))), None):
         return (
             f"{one_line(str(pointer), 100)} is only a Git LFS pointer, and not the file itself: run `git lfs pull`, "
