@@ -184,7 +184,11 @@ class Packages:
                 if line.text not in failures and (reason := fetcher.fetch(line.package)):
                     answer.failures[line.text] = reason
             for package in versions:  # those that only an extra, or a package that is present, asks for
-                if (reason := fetcher.fetch(package)) and reason not in answer.failures.values():
+                if (
+                    not fetcher.is_full
+                    and (reason := fetcher.fetch(package))
+                    and reason not in answer.failures.values()
+                ):
                     answer.failures[package] = reason
             if fetcher.folders:
                 answer.set = _digest(sorted(folder.name for folder in fetcher.folders))

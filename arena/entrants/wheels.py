@@ -63,6 +63,7 @@ class Fetcher:
     def __init__(self, installer: Installer, wheels: Path, versions: dict[str, str], limit: int) -> None:
         self.folders: list[Path] = []
         self.size = 0
+        self.is_full = False
         self._installer = installer
         self._wheels = wheels
         self._versions = versions
@@ -78,6 +79,7 @@ class Fetcher:
                 needed = _dependencies(self._fetch_alone(package))
                 self._tried[package] = next(filter(None, map(self.fetch, needed)), None)
             except TooLarge:
+                self.is_full = True
                 self._tried[package] = f"{package} does not fit into the package_size limit of {show_size(self._limit)}"
             except NotInstallable as error:
                 self._tried[package] = f"{error} ({package} {self._versions[package]})"
