@@ -95,7 +95,10 @@ class Installer:
             output = self._run(arguments, requirements, "resolving", _ROOM_TO_RESOLVE)
         except TooLarge:
             raise NotInstallable("its description is too large") from None
-        return dict(re.findall(r"^ \+ ([a-z0-9-]+)==([\w.+!]+)$", output, re.MULTILINE))
+        versions = dict(re.findall(r"^ \+ ([a-z0-9-]+)==([\w.+!]+)$", output, re.MULTILINE))
+        if (f"Would install {len(versions)} " if versions else "Would make no changes") not in output:
+            raise HostError(f"uv's answer cannot be read: {one_line(output)}")
+        return versions
 
     def install(self, package: str, version: str, target: Path, room: int) -> None:
         """Make `target`, whole or not at all, with this package alone and the bytecode that a bot could not keep."""

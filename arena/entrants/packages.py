@@ -110,7 +110,7 @@ class Packages:
             for line in lines
             if (reason := line.refusal or answer.failures.get(line.text))
         ]
-        for text in answer.failures.keys() - {line.text for line in lines}:
+        for text in sorted(answer.failures.keys() - {line.text for line in lines}):
             problems.append(f"{file.name} needs {text}, which was not installed: {answer.failures[text]}")
         for problem in problems[:_MOST_WARNINGS]:
             log.warning("%s: %s", self._bot, problem)
@@ -184,11 +184,8 @@ class Packages:
                 if line.text not in failures and (reason := fetcher.fetch(line.package)):
                     answer.failures[line.text] = reason
             for package in versions:  # those that only an extra, or a package that is present, asks for
-                if (
-                    not fetcher.is_full
-                    and (reason := fetcher.fetch(package))
-                    and reason not in answer.failures.values()
-                ):
+                reason = None if fetcher.is_full else fetcher.fetch(package)
+                if reason and reason not in answer.failures.values():
                     answer.failures[package] = reason
             if fetcher.folders:
                 answer.set = _digest(sorted(folder.name for folder in fetcher.folders))

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from os.path import commonprefix
 
 from arena.entrants.archives import Parts
 from arena.errors import InputError
@@ -24,7 +23,9 @@ _INSIDE_AN_ENVIRONMENT = re.compile(r"(?:bin|Scripts|conda-meta|Lib/site-package
 
 def without_environments(sizes: Sizes) -> Sizes:
     """Leave out each virtual environment. One that was made in the entry's top folder shares that with the bot."""
-    top = tuple(commonprefix([path[:-1] for path in sizes]))  # noqa: RUF071 - it compares tuples part by part
+    folders = [path[:-1] for path in sizes]
+    first, last = min(folders, default=()), max(folders, default=())
+    top = next(first[:depth] for depth in range(len(first), -1, -1) if first[:depth] == last[:depth])
     marked = {path[: path.index(mark)] for path in sizes for mark in _ENVIRONMENT_MARKS if mark in path}
 
     def is_in_one(path: Parts) -> bool:

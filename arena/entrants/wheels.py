@@ -50,7 +50,8 @@ def choose_versions(installer: Installer, requirements: Sequence[str]) -> tuple[
             accepted += group
         except NotInstallable as error:
             if len(group) == 1:
-                installer.check_access(group[0])
+                if not failures:
+                    installer.check_access(group[0])
                 failures[group[0]] = str(error)
             else:
                 groups += [group[len(group) // 2 :], group[: len(group) // 2]]

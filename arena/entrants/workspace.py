@@ -157,8 +157,8 @@ class Workspace:
         ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name, limits.entry_size)
         programs = [each.file for rank in ranks for each in rank]
         advice = encoding_advice(snapshot, programs)
-        if not any(says_ready(read_source(snapshot / file)) or is_manifest(file) for file in programs):
-            advice = advice or language_advice(snapshot, only_if_ready=True)  # a starter kit's launcher lies beside it
+        if not advice and not any(is_manifest(file) or says_ready(read_source(snapshot / file)) for file in programs):
+            advice = language_advice(snapshot, only_if_ready=True)  # as when a starter kit's launcher lies beside it
         self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
         packages = Packages(snapshot, entrant.name, limits, confined=self.launcher.confined)
         if [len(rank) for rank in ranks] == [1] and not advice:
