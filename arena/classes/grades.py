@@ -66,7 +66,7 @@ def grades_of(
     gauntlet = Gauntlet(database, [bots[name] for name in baselines], matches)
     gauntlet.check_baselines()
     faults = _faults_by_name(tournament)
-    examined = {entry.name: examine(entry.path) for entry in entries}
+    examined = {entry.name: examine(entry.path, tournament.settings.limits.entry_size) for entry in entries}
     alike = defaultdict(list)
     for name, each in examined.items():
         if each.contents:

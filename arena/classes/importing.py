@@ -17,6 +17,7 @@ from arena.classes.platforms import PLATFORMS, Download, HandIn, read_download
 from arena.classes.students import Student
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
 from arena.classes.updating import conflicts, hashes_in, update
+from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.submissions import name_problem, own_name
 from arena.errors import InputError
 from arena.game.finding import find_game
@@ -53,6 +54,7 @@ def import_download(
     class_list: Path | None = None,
     due: datetime | None = None,
     replace_corrections: bool = False,
+    entry_size: int = MAX_SIZE,
 ) -> Import:
     """Bad input writes nothing. An interruption leaves each entry either as it was or wholly up to date."""
     if download.resolve().is_relative_to(folder.resolve()):
@@ -65,7 +67,7 @@ def import_download(
         if due:
             _mark_late(found, due)
         with open_class_folder(folder) as entries:
-            importer = _Importer(entries, found.platform, replace_corrections=replace_corrections)
+            importer = _Importer(entries, found.platform, entry_size, replace_corrections=replace_corrections)
             return Import(found.platform, importer.import_all(found.submissions), found.strays)
 
 
@@ -88,10 +90,11 @@ def problem_of(entry: Path, student: Student | None, found: str | None) -> str |
 
 
 class _Importer:
-    def __init__(self, entries: ClassFolder, platform: str, *, replace_corrections: bool) -> None:
+    def __init__(self, entries: ClassFolder, platform: str, entry_size: int, *, replace_corrections: bool) -> None:
         self._entries = entries
         self._folder = entries.folder
         self._platform = platform
+        self._entry_size = entry_size
         self._replace_corrections = replace_corrections
         self._students = dict(entries.students)
 
@@ -102,7 +105,7 @@ class _Importer:
         rows = []
         for entry, student in sorted(self._students.items()):
             change, held_back_by = outcomes.get(entry, ("absent", None))
-            problem = problem_of(self._folder / entry, student, examine(self._folder / entry).problem)
+            problem = problem_of(self._folder / entry, student, examine(self._folder / entry, self._entry_size).problem)
             rows.append(Imported(entry, student.name, student.id, student.late, change, problem, held_back_by))
         return rows
 
@@ -133,7 +136,7 @@ class _Importer:
             return "absent", None
         with self._entries.scratch() as scratch:
             try:
-                source, problem = unpack_submission(submission, name, Path(scratch))
+                source, problem = unpack_submission(submission, name, Path(scratch), self._entry_size)
             except DamagedDownload as damage:
                 problem = f"its files cannot be read from the download ({damage})"
                 if not is_new:

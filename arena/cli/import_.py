@@ -1,12 +1,13 @@
 """arena import"""
 
+import math
 import shlex
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from arena.cli.options import format_option
+from arena.cli.options import entry_size_option, format_option
 
 
 def _parse_due(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
@@ -41,6 +42,7 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
 )
 @click.option("--due", metavar="TIME", callback=_parse_due, help="Mark later submissions late: '2027-03-01 18:00'.")
 @click.option("--replace", is_flag=True, help="Take new files even over your corrections, of which a copy is kept.")
+@entry_size_option
 @format_option
 def import_(
     download: Path,
@@ -49,6 +51,7 @@ def import_(
     class_list: Path | None,
     due: datetime | None,
     replace: bool,
+    entry_size: int | None,
     form: str,
 ) -> None:
     """Make an entry for each student in a course's download.
@@ -58,10 +61,18 @@ def import_(
     """
     from arena.classes.importing import import_download
     from arena.classes.summary import print_import, print_import_json
+    from arena.entrants.sizes import MAX_SIZE
     from arena.report.progress import say
 
     done = import_download(
-        download, out, platform=platform, class_list=class_list, due=due, replace_corrections=replace
+        download,
+        out,
+        platform=platform,
+        class_list=class_list,
+        due=due,
+        replace_corrections=replace,
+        entry_size=entry_size or MAX_SIZE,
     )
     (print_import_json if form == "json" else print_import)(done)
-    say(f"To play them: arena run {shlex.quote(f'{out}/*')} --out results/class")
+    limit = f" --entry-size {math.ceil(entry_size / (1 << 20))}MB" if entry_size else ""
+    say(f"To play them: arena run {shlex.quote(f'{out}/*')}{limit} --out results/class")

@@ -54,10 +54,7 @@ def _failed_import(error: str, files: list[PurePosixPath], problems: tuple[str, 
         return advice[0] if advice else None
     if not installs:
         return "The organiser has turned installing off, so a bot has only its own files and this machine's packages"
-    return (
-        "If that is a package, list it in a requirements.txt beside the bot. For that, or for a file of your own, "
-        "give the whole folder"
-    )
+    return "List a package in a requirements.txt beside the bot. If the bot has several files, give their folder"
 
 
 def _likeness(module: str, problem: str) -> float:

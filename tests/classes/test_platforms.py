@@ -191,8 +191,7 @@ def test_bad_input_names_its_cause_and_writes_nothing(command, arguments, cause)
     assert {path.suffix for path in Path().iterdir()} == {".zip"}
 
 
-def test_bad_archives_are_their_own_students_problem_and_the_limits_hold_inside_them(import_files, monkeypatch):
-    monkeypatch.setattr("arena.entrants.snapshots.MAX_SIZE", 1 << 20)
+def test_bad_archives_are_their_own_students_problem_and_the_limits_hold_inside_them(import_files):
     nested = zipped({"bot.py": bot()})
     for _ in range(4):
         nested = zipped({"inner.zip": nested})
@@ -206,7 +205,7 @@ def test_bad_archives_are_their_own_students_problem_and_the_limits_hold_inside_
         "no files": {"../../escaped.py": bot()},
     }
     pupils = [Pupil(f"P{number}", number, files) for number, files in enumerate(handed_in.values())]
-    rows = import_files(download("moodle", [*pupils, Pupil("Ada", 9, {"bot.py": bot()})]))
+    rows = import_files(download("moodle", [*pupils, Pupil("Ada", 9, {"bot.py": bot()})]), "--entry-size", "1MB")
     assert rows["Ada"]["problem"] is None
     for pupil, cause in zip(pupils, handed_in, strict=True):
         assert cause.strip() in rows[pupil.name]["problem"]

@@ -142,6 +142,9 @@ def test_a_checkpoint_of_300_mb_has_a_way_in(command, tmp_path):
     files = {"a.ipynb": notebook("import os\nassert os.path.getsize('model.pt') == 300 << 20", BOT)}
     write_zip(tmp_path / "big.zip", files | {"model.pt": bytes(300 << 20)})
     command("check", "big.zip", status=2)
+    write_zip(tmp_path / "class.zip", {"ada/big.zip": (tmp_path / "big.zip").read_bytes(), "bo/bot.py": BOT})
+    command("import", "class.zip", "--platform", "folders", "--out", "entries", "--entry-size", "400MB")
+    assert (tmp_path / "entries/ada/model.pt").stat().st_size == 300 << 20
     command("submit", "big.zip", "--entry-size", "400MB")
     assert "larger" not in command("bots").output
     write(tmp_path / "cup.yaml", "bots: [big, random]\nlimits: {entry_size: 400MB}\nmatches: 2")
