@@ -208,9 +208,7 @@ class BotProcess:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._stderr)
         self._logged += len(chunk)
-        chunk = chunk.replace(
-            fsencode(f"{self._command.folder}/"), b""
-        )  # the snapshot's path means nothing to an author
+        chunk = chunk.replace(fsencode(f"{self._command.folder}/"), b"")  # that path means nothing to an author
         self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
         self.usage.log.add(chunk)
 
