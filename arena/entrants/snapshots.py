@@ -15,7 +15,16 @@ from typing import IO
 from arena.entrants.archives import Opener, Parts, is_archive, sizes_in, unpack
 from arena.entrants.manifest import is_manifest
 from arena.entrants.programs import is_program, read_source, says_ready
-from arena.entrants.sizes import MAX_DEPTH, MAX_FILES, MAX_SIZE, Sizes, files_to_take, fits, too_large
+from arena.entrants.sizes import (
+    MAX_DEPTH,
+    MAX_FILES,
+    MAX_SIZE,
+    Sizes,
+    files_to_take,
+    fits,
+    too_large,
+    without_environments,
+)
 from arena.errors import InputError
 
 MAX_NESTING = 3
@@ -58,9 +67,16 @@ def copy_own_files(source: Path, target: Path, max_size: int = MAX_SIZE) -> None
 def write_within_limits(files: Mapping[Parts, Opener], target: Path, label: str, max_size: int = MAX_SIZE) -> None:
     """Fill the new folder `target` with files that lie elsewhere, such as in a larger archive."""
     snapshot = _Snapshot(target, label, max_size)
-    for parts, opener in files.items():
-        with opener() as file:
-            snapshot.add(parts, file)
+    try:
+        for parts, opener in files.items():
+            with opener() as file:
+                snapshot.add(parts, file)
+    except InputError:
+        own = without_environments(dict.fromkeys(files, 0))
+        if len(own) == len(files):
+            raise
+        shutil.rmtree(target)
+        write_within_limits({parts: files[parts] for parts in own}, target, label, max_size)
 
 
 def check_unpacked_size(jar: Path, max_size: int) -> None:

@@ -1,3 +1,4 @@
+import io
 import stat
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from commands import standings
 from scripts import script, write, write_folder, write_tar, write_zip
 
 from arena.entrants import archives, sizes
-from arena.entrants.snapshots import content_hash, take_snapshot
+from arena.entrants.snapshots import content_hash, take_snapshot, write_within_limits
 from arena.entrants.sources import path_source
 from arena.errors import InputError
 
@@ -199,3 +200,9 @@ def test_a_refusal_for_size_names_the_largest_part(tmp_path, monkeypatch, files,
     with pytest.raises(InputError, match=rf" {part}(\. |$)"):
         take_snapshot(entry, tmp_path / "out", max_size=1000)
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_an_environment_does_not_make_a_students_loose_files_too_large(tmp_path):
+    paths = [("bot.py",), ("rl", "conda-meta", "history"), ("rl", "lib", "large.so")]
+    write_within_limits(dict.fromkeys(paths, lambda: io.BytesIO(bytes(400))), tmp_path / "out", "ada", 1000)
+    assert [path.name for path in (tmp_path / "out").rglob("*")] == ["bot.py"]
