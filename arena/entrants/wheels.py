@@ -41,7 +41,7 @@ def choose_versions(installer: Installer, requirements: Sequence[str]) -> tuple[
     """The versions that meet the requirements, the earlier ones first; and the reason for each that is left out."""
     accepted: list[str] = []
     versions: dict[str, str] = {}
-    failures = {}
+    failures: dict[str, str] = {}
     groups = [requirements]
     while groups:
         group = groups.pop()
