@@ -18,6 +18,7 @@ from arena.classes.roll import Roll
 from arena.classes.students import Student, read_students
 from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
 from arena.classes.updating import conflicts, hashes_in, update
+from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.submissions import own_name
 from arena.errors import InputError
 
@@ -57,6 +58,7 @@ def import_download(
     class_list: ClassList | None = None,
     due: datetime | None = None,
     replace_corrections: bool = False,
+    entry_size: int = MAX_SIZE,
 ) -> Import:
     """Bad input writes nothing. An interruption leaves each entry either as it was or wholly up to date."""
     if download.resolve().is_relative_to(folder.resolve()):
@@ -80,7 +82,7 @@ def import_download(
         with open_class_folder(folder) as entries:
             if roll is None or entries.students:
                 roll = call_the_roll(entries.students)
-            importer = _Importer(entries, roll, replace_corrections=replace_corrections)
+            importer = _Importer(entries, roll, entry_size, replace_corrections=replace_corrections)
             return Import(found.platform, importer.import_all(), found.strays)
 
 
@@ -116,11 +118,12 @@ def problem_of(entry: Path, student: Student | None, found: str | None) -> str |
 
 
 class _Importer:
-    def __init__(self, entries: ClassFolder, roll: Roll, *, replace_corrections: bool) -> None:
+    def __init__(self, entries: ClassFolder, roll: Roll, entry_size: int, *, replace_corrections: bool) -> None:
         self._entries = entries
         self._folder = entries.folder
         self._hand_ins = roll.hand_ins
         self._students = dict(roll.students)
+        self._entry_size = entry_size
         self._replace_corrections = replace_corrections
 
     def import_all(self) -> list[Imported]:
@@ -136,7 +139,7 @@ class _Importer:
             student_id=student.id,
             late=student.late,
             change=change,
-            problem=problem_of(self._folder / entry, student, examine(self._folder / entry).problem),
+            problem=problem_of(self._folder / entry, student, examine(self._folder / entry, self._entry_size).problem),
             held_back_by=held_back_by,
             draft=student.is_draft,
             former_id=before.id if before and before.files and before.id not in ("", student.id) else None,
@@ -150,7 +153,7 @@ class _Importer:
             return "absent", None
         with self._entries.scratch() as scratch:
             try:
-                source, problem = unpack_submission(hand_in, name, Path(scratch))
+                source, problem = unpack_submission(hand_in, name, Path(scratch), self._entry_size)
             except DamagedDownload as damage:
                 problem = f"its files cannot be read from the download ({damage})"
                 if not is_new:

@@ -1,12 +1,13 @@
 """arena import"""
 
+import math
 import shlex
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from arena.cli.options import column_option, format_option, parse_pairs
+from arena.cli.options import column_option, entry_size_option, format_option, parse_pairs
 
 
 def _parse_due(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
@@ -50,6 +51,7 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
     help="When it asks: the student with this id has that entry already. May be repeated.",
 )
 @click.option("--others-new", is_flag=True, help="When it asks: whoever --same does not name is a new student.")
+@entry_size_option
 @format_option
 def import_(
     download: Path,
@@ -61,6 +63,7 @@ def import_(
     replace: bool,
     same: dict[str, str],
     others_new: bool,
+    entry_size: int | None,
     form: str,
 ) -> None:
     """Make an entry for each student in a course's download.
@@ -72,6 +75,7 @@ def import_(
     from arena.classes.importing import import_download
     from arena.classes.recognising import Answers
     from arena.classes.summary import print_import, print_import_json
+    from arena.entrants.sizes import MAX_SIZE
     from arena.report.progress import say
 
     done = import_download(
@@ -82,6 +86,8 @@ def import_(
         class_list=read_class_list(class_list, columns) if class_list else None,
         due=due,
         replace_corrections=replace,
+        entry_size=entry_size or MAX_SIZE,
     )
     (print_import_json if form == "json" else print_import)(done)
-    say(f"To play them: arena run {shlex.quote(f'{out}/*')} --out results/class")
+    limit = f" --entry-size {math.ceil(entry_size / (1 << 20))}MB" if entry_size else ""
+    say(f"To play them: arena run {shlex.quote(f'{out}/*')}{limit} --out results/class")

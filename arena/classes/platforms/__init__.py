@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.classes.download import Listing, below
 from arena.classes.platforms import blackboard, brightspace, canvas, folders, gradescope, moodle
 from arena.classes.platforms.hand_in import HandIn, Top
-from arena.entrants.snapshots import MAX_DEPTH
+from arena.entrants.sizes import MAX_DEPTH
 from arena.errors import InputError
 from arena.text import one_line
 
