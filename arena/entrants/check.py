@@ -40,7 +40,7 @@ class CheckResult:
 
 
 def check_source(source: Source, game: HostedGame, limits: Limits, *, trust_bots: bool) -> CheckResult:
-    with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
+    with Workspace(confined=choose_confinement([source], trust_bots=trust_bots), runner=game.parts.runner) as workspace:
         workspace.keep_private(game.private_paths)
         entrant = workspace.enter(source)
         program = workspace.prepare(entrant, limits, game.hello())

@@ -49,7 +49,7 @@ def find_bot(reference: str, base: Path = Path(), game: HostedGame | None = None
         return source
     first, args = _split(reference)
     if args and args[0].startswith("-") and (source := _find(first, base, game)):
-        return replace(source, args=args)
+        return replace(source, args=source.args + args)
     if _every_version(reference, game):
         raise InputError(f"'{one_line(reference)}' stands for every version, and one bot is needed here: give a number")
     if "/" in first or "." in first:
@@ -81,7 +81,7 @@ def find_house_bot(reference: str, game: HostedGame) -> Source | None:
         raise InputError(
             f"{reference} is not in this release, which has only {name}@{bot.number}: write `{name}` instead"
         )
-    return Source(bot.path, reference, house=bot)
+    return Source(bot.path, reference, bot.args, house=bot)
 
 
 def quick_house_bots(game: HostedGame) -> list[Source]:
@@ -99,11 +99,11 @@ def for_game(source: Source, game: HostedGame) -> Source:
     name = source.default_name
     if other := other_game_of(source, game):
         raise InputError(f"{name} was submitted for {other}, not {game.name}: submit it again to change its game")
-    if not source.is_house:
+    if not source.house:
         return source
     if not (own := find_house_bot(name, game)):
         raise InputError(f"{name} is not a house bot of {game.name}; {suggestion(name, game.parts.house_bots)}")
-    return replace(source, path=own.path, house=own.house)
+    return replace(source, path=own.path, args=own.args + source.args[len(source.house.args) :], house=own.house)
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:
@@ -129,7 +129,7 @@ def _every_version(reference: str, game: HostedGame) -> list[Source]:
     if not first.endswith("@*") or (args and not args[0].startswith("-")):
         return []
     if bot := game.parts.house_bots.get(name):
-        return [Source(bot.path, f"{name}@{bot.number}", args, house=bot)]
+        return [Source(bot.path, f"{name}@{bot.number}", bot.args + args, house=bot)]
     submitted = submitted_bots()
     if name not in submitted:
         return []

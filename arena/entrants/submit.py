@@ -55,7 +55,8 @@ def submit_all(
         raise InputError(f"--name is for one bot, and these are {len(found)}")
     if not found:
         return
-    with Workspace(confined=choose_confinement(found.values(), trust_bots=trust_bots)) as workspace:
+    confined = choose_confinement(found.values(), trust_bots=trust_bots)
+    with Workspace(confined=confined, runner=game.parts.runner) as workspace:
         workspace.keep_private(game.private_paths)
         entries, private = [], PrivatePaths(found)
         for source in found.values():

@@ -16,6 +16,7 @@ from arena.entrants.build import build, build_name, cache_build, missing_program
 from arena.entrants.candidates import Ranks, candidates_in, choose
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
+from arena.entrants.game_runner import through_runner
 from arena.entrants.imported import is_imported
 from arena.entrants.library import copy_library
 from arena.entrants.manifest import MANIFEST, Recipe
@@ -69,9 +70,9 @@ def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
 
 
 class Workspace:
-    """Closing it ends every process of its launcher and removes the folder."""
+    """Closing it ends every process of its launcher and removes the folder. `runner` is the game's, if any."""
 
-    def __init__(self, *, confined: bool, cache_builds: bool = True) -> None:
+    def __init__(self, *, confined: bool, cache_builds: bool = True, runner: Path | None = None) -> None:
         self._cache_builds = cache_builds
         self._folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
         self.root = Path(self._folder.name).resolve()
@@ -85,6 +86,7 @@ class Workspace:
         try:
             self.keep_private([self.root])
             copy_library(self.root / "library")
+            self._runner = runner and Path(shutil.copyfile(runner, self.root / "library" / "arena_runner.py"))
         except BaseException:
             self.close()
             raise
@@ -150,6 +152,8 @@ class Workspace:
             return Unstartable(entrant.defect, "")
         snapshot = self.snapshot_of(entrant)
         ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name)
+        if self._runner:
+            ranks = through_runner(self._runner, snapshot, ranks)
         advice = encoding_advice(snapshot, [each.file for rank in ranks for each in rank])
         self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
         if [len(rank) for rank in ranks] == [1] and not advice:

@@ -40,6 +40,8 @@ class Parts(NamedTuple):
     """In Markdown."""
     folder: Path | None = None
     """Where it was read from, if it is a folder."""
+    runner: Path | None = None
+    """A script that speaks the protocol for a Python entry, whose main file it is given. It runs in the sandbox."""
 
 
 class HostedGame:

@@ -16,6 +16,8 @@ class HouseBot(NamedTuple):
     """The N of NAME@N. Only the newest version of a house bot comes with its game."""
     pinned: tuple[str, str] | None = None
     """Any two strings that its version follows instead of its files, so that a new comment makes no new bot."""
+    args: tuple[str, ...] = ()
+    """So that one file can be several bots."""
 
 
 RANDOM = HouseBot(BOTS_FOLDER / "any_random.py", pinned=("1", "1"))

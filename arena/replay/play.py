@@ -32,7 +32,9 @@ def play_with_bots(
     sources = {side: for_game(find_bot(reference, game=game), game) for side, reference in references.items()}
     key = config.seed.encode() if config.seed else secrets.token_bytes(16)
     with (
-        Workspace(confined=choose_confinement(sources.values(), trust_bots=trust_bots)) as workspace,
+        Workspace(
+            confined=choose_confinement(sources.values(), trust_bots=trust_bots), runner=game.parts.runner
+        ) as workspace,
         watching_for_hangs(),
     ):
         entrants = {side: workspace.enter(source) for side, source in sources.items()}

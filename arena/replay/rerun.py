@@ -30,7 +30,8 @@ log = logging.getLogger(__name__)
 
 def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: bool) -> Fault | None:
     source = _source(recording, reference)
-    with Workspace(confined=choose_confinement([source], trust_bots=trust_bots)) as workspace:
+    confined = choose_confinement([source], trust_bots=trust_bots)
+    with Workspace(confined=confined, runner=recording.game.parts.runner) as workspace:
         program = _prepare(workspace, source, recording, is_stored_bot=reference is None)
         say(f"Match {recording.match.id}, seat {recording.seat}: {count(len(recording.turns), 'turn')}", "bold")
         pool = ProcessPool(workspace.launcher, {0: program}, recording.limits, spare_memory=0)
@@ -57,7 +58,7 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
 def debug_recording(recording: Recording, reference: str | None, *, trust_bots: bool) -> None:
     if not trust_bots:
         raise InputError("--pdb runs the bot without the sandbox, where it can do whatever you can: add --trust-bots")
-    with Workspace(confined=False) as workspace:
+    with Workspace(confined=False, runner=recording.game.parts.runner) as workspace:
         program = _prepare(workspace, _source(recording, reference), recording, is_stored_bot=reference is None)
         if isinstance(program, Unstartable):
             raise InputError(f"the bot cannot be started: {program.reason}")

@@ -66,7 +66,7 @@ class Checker:
 
     def __init__(self, folder: Path, contest: Contest, game: HostedGame) -> None:
         self._folder, self._limits, self._game = folder, contest.limits, game
-        self._workspace = Workspace(confined=True, cache_builds=False)
+        self._workspace = Workspace(confined=True, cache_builds=False, runner=game.parts.runner)
         self._workspace.keep_private([folder])
         self._thread = ThreadPoolExecutor(1)
         self._work: Future[Checked] | None = None

@@ -48,7 +48,7 @@ class Matches:
         self._store = stack.enter_context(open_writer(self._folder))
         self._store.sync_every_write()
         self._database = stack.enter_context(ServerDatabase(self._folder))
-        self._workspace = stack.enter_context(Workspace(confined=True))
+        self._workspace = stack.enter_context(Workspace(confined=True, runner=self._game.parts.runner))
         self._loaded: dict[Version, Loaded] = {}
         self._unloadable: dict[int, float] = {}
         """When to try each of these submissions again."""

@@ -64,7 +64,7 @@ def run_tournament(
         hello = config.game.hello()
     confined = not trust_bots if cluster else choose_confinement(config.bots, trust_bots=trust_bots)
     with ExitStack() as stack:
-        workspace = stack.enter_context(Workspace(confined=confined and not cluster))
+        workspace = stack.enter_context(Workspace(confined=confined and not cluster, runner=config.game.parts.runner))
         store = stack.enter_context(open_writer(folder)) if (folder / FILE_NAME).exists() else None
         private = [folder, *([config.file] if config.file else [])]
         earlier = store.bots() if store else []

@@ -61,7 +61,7 @@ class _Session:
     def __init__(self, task: Task) -> None:
         game = task.game.load()
         self._hello = game.hello()
-        self._workspace = Workspace(confined=task.confined)
+        self._workspace = Workspace(confined=task.confined, runner=game.parts.runner)
         self._workspace.keep_private(map(Path, task.private))
         sharing = os.cpu_count() or 1
         self.player = BatchPlayer(game, task.limits, {}, confined=task.confined, sharing=sharing)
