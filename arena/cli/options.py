@@ -50,7 +50,9 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 game_option = click.option(
-    "--game", metavar="GAME", help="scopa (default), openspiel:NAME, a game's file or folder, or an installed game."
+    "--game",
+    metavar="GAME",
+    help="scopa (default), openspiel:NAME, kaggle:NAME, a game's file or folder, or an installed game.",
 )
 rule_option = click.option(
     "--option", metavar="NAME=VALUE", multiple=True, help="Set one of the game's options. May be repeated."
@@ -64,10 +66,12 @@ game_options = _together(
 opening_option = setting("opening", "n", "Make the first plays at random.  [default: a few, if the game has no chance]")
 game_file_option = click.option("--game", metavar="GAME", help="The game's file or folder, if it was played from one.")
 limit_options = _together(
-    setting("move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: 1s]"),
-    setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),
-    setting("start_time", "time", "Time to start and answer hello.  [default: 10s]"),
-    setting("memory", "size", "Memory for each bot process.  [default: 512MB]"),
+    setting(
+        "move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: the game's, or 1s]"
+    ),
+    setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: the game's, or 0]"),
+    setting("start_time", "time", "Time to start and answer hello.  [default: the game's, or 10s]"),
+    setting("memory", "size", "Memory for each bot process.  [default: the game's, or 512MB]"),
 )
 """Each gives a keyword named like its field of `Limits`, which is None if the flag is left out."""
 trust_option = click.option(

@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+import math
+import time
 from collections.abc import Iterator
 from itertools import count
 from random import Random
@@ -26,15 +28,18 @@ _SVG = "http://www.w3.org/2000/svg"
 log = logging.getLogger(__name__)
 
 
-def check_hosted_game(game: HostedGame, matches: int) -> None:
-    """What `arena.game.check_game` does, once it has found the game."""
+def check_hosted_game(game: HostedGame, matches: int, seconds: float = math.inf) -> int:
+    """What `arena.game.check_game` does, once it has found the game. Returns how many matches began in `seconds`."""
+    deadline, played = time.monotonic() + seconds, 0
     variants = [game, *(game.configured(preset, {}) for preset in game.presets)]
     with watching_for_hangs():
-        for variant in {repr(each.options): each for each in variants}.values():
-            for number in range(matches):
-                _Check(variant, number).run()
-        for slip in likely_slips(game.rules, matches):
+        while played < matches and time.monotonic() < deadline:
+            for variant in {repr(each.options): each for each in variants}.values():
+                _Check(variant, played).run()
+            played += 1
+        for slip in likely_slips(game.rules, played):
             log.warning("%s", slip)
+    return played
 
 
 class _Check:

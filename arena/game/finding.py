@@ -30,12 +30,16 @@ from arena.text import one_line, suggestion
 DEFAULT_GAME = "scopa"
 ENTRY_POINTS = "arena.games"
 _OWN_DISTRIBUTION = "scopa-arena"
+_GAMES_LIMITS = {**dict.fromkeys(("move_time", "time_bank", "start_time"), (int, float)), "memory": (int,)}
 
 log = logging.getLogger(__name__)
 
 
 class GameFamily(ABC):
     """An entry point for many games, each named as in `openspiel:chess`."""
+
+    title = ""
+    """Whose games they are, for people."""
 
     @abstractmethod
     def load(self, name: str) -> HostedGame: ...
@@ -149,6 +153,12 @@ def hosted(
         raise GameError(f"{game.name} has one side, so it can only be ranked by score")
     if not all(isinstance(value, str | int | float) for value in game.options.values()):
         raise GameError(f"each option of {game.name} must be an int, a float, a bool or a str")
+    for limit, value in rules.default_limits.items():
+        if limit not in _GAMES_LIMITS or not isinstance(value, _GAMES_LIMITS[limit]) or value < 0:
+            raise GameError(
+                f"`default_limits` of {game.name} may give move_time, time_bank and start_time in seconds, and memory "
+                f"in bytes, not {limit!r}: {value!r}"
+            )
     for preset, options in game.presets.items():
         for option in sorted(options.keys() - game.options.keys() - game.option_values().keys()):
             raise GameError(f"the preset '{preset}' of {game.name} sets '{option}', which is not among its `options`")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.game.game import Game
 from arena.game.outcome import Outcome, ranks
-from arena.game.traits import count_sides, is_ranked_by_score, worst_score
+from arena.game.traits import count_sides, is_ranked_by_score, may_have_scores, worst_score
 from arena.game.values import plain
 
 FORFEIT = "forfeit"
@@ -45,7 +45,7 @@ def _check_score(score: tuple[float, ...] | None, game: Game) -> None:
         return
     if len(score) != sides or not all(isinstance(points, int | float) and math.isfinite(points) for points in score):
         raise ValueError(f"the score must be one number for each of {sides} sides, not {score!r}")
-    if game.max_lead is None and sides == 2 and not is_ranked_by_score(game):
+    if not may_have_scores(game):
         raise ValueError("outcome() gave a score, so the class needs a max_lead: the most by which a side can win")
     if game.max_lead is not None and max(score) - min(score) > game.max_lead + 1e-9:
         raise ValueError(f"the lead in {score} is more than max_lead")

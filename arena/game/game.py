@@ -56,6 +56,9 @@ class Game:
     """Whether every seat may be shown what the others played."""
     max_plays: int = 10_000
     """A match that goes on for longer is the game's error. Plays that are made at once count as one."""
+    default_limits: Mapping[str, float] = {}
+    """The limits that hold unless the user sets them: `move_time`, `time_bank` and `start_time` in seconds, and
+    `memory` in bytes."""
     options: Mapping[str, Any] = {}
     """Each option and its default: a number, a switch or a text. On an instance, the values that were chosen."""
     presets: Mapping[str, Mapping[str, Any]] = {}

@@ -14,9 +14,10 @@ from arena.game.errors import GameError, guarded
 from arena.game.game import Game, SimultaneousGame
 from arena.game.house import RANDOM, HouseBot
 from arena.game.options import Options
+from arena.game.own_viewer import OwnViewer
 from arena.game.records import GameRecord
 from arena.game.storage import Storage
-from arena.game.traits import count_sides, is_ranked_by_score
+from arena.game.traits import count_sides, is_ranked_by_score, may_have_scores
 from arena.text import one_line, suggestion
 from arena.units import parse_choice
 
@@ -42,6 +43,9 @@ class Parts(NamedTuple):
     """Where it was read from, if it is a folder."""
     runner: Path | None = None
     """A script that speaks the protocol for a Python entry, whose main file it is given. It runs in the sandbox."""
+    viewer: type[OwnViewer] | None = None
+    opening: int | None = None
+    """Its usual opening. None leaves that to the arena."""
 
 
 class HostedGame:
@@ -65,6 +69,7 @@ class HostedGame:
         self._options = self.parts.options(rules)
         self.storage = self.parts.storage(rules, opening)
         self.display = self.parts.display(rules, self.storage)
+        self.viewer = self.parts.viewer(rules, self.storage) if self.parts.viewer else None
 
     @property
     def has_margin(self) -> bool:
@@ -73,7 +78,7 @@ class HostedGame:
 
     @property
     def may_have_scores(self) -> bool:
-        return self.max_lead is not None or self.is_ranked_by_score or self.side_count > 2
+        return may_have_scores(self.rules)
 
     @property
     def private_paths(self) -> list[Path]:
@@ -154,6 +159,7 @@ class HostedGame:
         """With that opening or else the usual one, and set to store its pictures if its matches do not repeat."""
         stores_plays = self.parts.storage is Storage and self.rules.is_repeatable
         game = self.with_rules(is_repeatable=sampling.seems_repeatable(self.rules)) if stores_plays else self
+        opening = self.parts.opening if opening is None else opening
         return game.with_opening(sampling.usual_opening(game.rules) if opening is None else opening)
 
 

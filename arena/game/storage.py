@@ -124,10 +124,13 @@ class Storage:
 
     def problem_in(self, match: PlayedMatch, key: bytes) -> tuple[str | None, int]:
         """How a stored match disagrees with the rules and its key, if it does; and its `units`."""
+        return self._verify(match, key, None)
+
+    def _verify(self, match: PlayedMatch, key: bytes, watch: Watcher | None) -> tuple[str | None, int]:
         events = self.events_in(match)
         if [seat for seat, reply in events if reply is None] != match.fault_seats:
             return "its faults are not those of its plays", 0
-        with self._session_for(match, key, self._opening) as session:
+        with self._session_for(match, key, self._opening, watch) as session:
             if problem := _play_again(session, events):
                 return problem, 0
             result = session.result()

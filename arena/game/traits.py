@@ -35,6 +35,12 @@ def is_ranked_by_score(game: Game) -> bool:
     return game.stakes_vary or count_sides(game) == 1
 
 
+def may_have_scores(game: Game) -> bool:
+    """Two sides that are ranked by place have them only if the game gives a bound."""
+    is_bounded = game.max_lead is not None or game.min_score is not None
+    return is_bounded or is_ranked_by_score(game) or count_sides(game) > 2
+
+
 def plays_on_after_a_forfeit(game: Game) -> bool:
     """Whether anything is left to decide once one side is last."""
     return count_sides(game) > 2 or is_ranked_by_score(game)

@@ -8,7 +8,7 @@ from arena.game.errors import GameError
 
 _SETTINGS = {
     *("sides", "has_chance", "is_repeatable", "max_lead", "min_score", "stakes_vary", "plays_are_public"),
-    *("max_plays", "options", "presets"),
+    *("max_plays", "default_limits", "options", "presets"),
 }
 
 

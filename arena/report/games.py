@@ -2,13 +2,13 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from arena import SCHEMA
 from arena.errors import HostError, InputError
 from arena.game.errors import guarded
-from arena.game.finding import DEFAULT_GAME, find_game, installed_games, is_family
+from arena.game.finding import DEFAULT_GAME, GameFamily, find_game, installed_games, is_family
 from arena.game.hosted import HostedGame
 from arena.report.terminal import say
 from arena.text import count
@@ -16,29 +16,37 @@ from arena.text import count
 log = logging.getLogger(__name__)
 
 
-def games_at_hand() -> list[HostedGame]:
-    """The default first, and the families last."""
+def games_at_hand() -> tuple[list[HostedGame], dict[str, GameFamily]]:
+    """The single games, with the default first, and the families by their names."""
     single: list[HostedGame] = []
-    of_families: list[HostedGame] = []
+    families: dict[str, GameFamily] = {}
     for name, entry in sorted(installed_games().items(), key=lambda each: each[0] != DEFAULT_GAME):
         try:
             if is_family(kind := guarded(name, entry.load)):
-                of_families += map(kind().load, kind().names())
+                families[name] = kind()
             else:
                 single.append(find_game(name))
         except (HostError, InputError) as error:
             log.warning("%s", error)
-    return single + of_families
+    return single, families
 
 
-def print_games(games: Sequence[HostedGame]) -> None:
-    brief = [game.name for game in games if game.name.startswith("openspiel:") and len(games) > 1]
+def print_games(games: Sequence[HostedGame], families: Mapping[str, GameFamily]) -> None:
+    """A family's games are only named, so none of them is loaded."""
     for game in games:
-        if game.name not in brief:
-            _print_game(game)
-    if brief:
-        say(f"{count(len(brief), 'game')} of OpenSpiel, each given as openspiel:NAME", "bold")
-        say(", ".join(name.partition(":")[2] for name in brief))
+        _print_game(game)
+    for prefix, family in families.items():
+        if names := family.names():
+            say(f"{count(len(names), 'game')} of {family.title or prefix}, each given as {prefix}:NAME", "bold")
+            say(", ".join(names) + "\n")
+
+
+def _games_of(families: Mapping[str, GameFamily]) -> Iterator[HostedGame]:
+    for family in families.values():
+        try:
+            yield from map(family.load, family.names())
+        except (HostError, InputError) as error:
+            log.warning("%s", error)
 
 
 def _print_game(game: HostedGame) -> None:
@@ -71,7 +79,7 @@ def _shown(options: Mapping[str, Any]) -> str:
     )
 
 
-def print_games_json(games: Sequence[HostedGame]) -> None:
+def print_games_json(games: Sequence[HostedGame], families: Mapping[str, GameFamily]) -> None:
     listed = [
         {
             "game": game.name,
@@ -86,6 +94,6 @@ def print_games_json(games: Sequence[HostedGame]) -> None:
             "options": game.option_values(),
             "presets": {preset: game.configured(preset, {}).option_values() for preset in game.presets},
         }
-        for game in games
+        for game in (*games, *_games_of(families))
     ]
     print(json.dumps({"schema": SCHEMA, "games": listed}, indent=2), flush=True)

@@ -19,6 +19,7 @@ from werkzeug.wrappers import Response as Answer
 from arena.entrants.snapshots import MAX_FILES
 from arena.errors import HostError, InputError
 from arena.game.traits import has_method
+from arena.report.web import own_viewer
 from arena.report.web.rendering import assets_for, templates_for
 from arena.server.database import Refusal, State
 from arena.server.ladder_folder import house_names
@@ -30,9 +31,11 @@ from arena.server.visit import Guesses, Shared, go_to, visit
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _CHART_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; sandbox"
+# That page holds the rest of its policy, as it must in a report. These two can only be sent as a header.
+_OWN_VIEWER_POLICY = "sandbox allow-scripts; frame-ancestors 'self'"
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -94,9 +97,15 @@ def _check_role() -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
-    response.headers["Content-Security-Policy"] = _CHART_POLICY if response.mimetype == "image/svg+xml" else _POLICY
+    response.headers["Content-Security-Policy"] = _policy_of(response)
     response.headers.setdefault("Cache-Control", "no-store")
     return response
+
+
+def _policy_of(response: Response) -> str:
+    if request.path.endswith(own_viewer.PAGE) and response.status_code < 400:
+        return _OWN_VIEWER_POLICY
+    return _CHART_POLICY if response.mimetype == "image/svg+xml" else _POLICY
 
 
 def _answer_error(error: Exception) -> Answer:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from arena.report.data_formats import json_text
+from arena.report.web.own_viewer import PAGE
 from arena.report.web.profiles import page_path
 from arena.report.web.site import Site
 from arena.results import Results
@@ -15,7 +16,7 @@ from arena.store.records import LADDER, BotRecord
 
 
 def _publish(cache: Cache, prefix: str, results: Results, site: Site) -> None:
-    pages = {path: make() for path, make in site.paths.items() if path.endswith(".html")}
+    pages = {path: make() for path, make in site.paths.items() if path.endswith(".html") and path != PAGE}
     pages["projector.html"] = site.page("projector.html")
     pages["standings.json"] = json_text(results, {"bots": "standings"}).encode()
     if results.database.settings.format == LADDER:

@@ -51,6 +51,8 @@ class Config(Struct, frozen=True, kw_only=True):
     opening: int | None = None
     """None leaves it to the game."""
     limits: Limits = Limits()
+    chosen_limits: tuple[str, ...] | None = None
+    """Those that the user set. The others follow the game, unless this is None."""
     seed: str | None = None
     jobs: int | None = None
     challengers: tuple[str, ...] = ()
@@ -104,7 +106,8 @@ def config_for(arguments: Sequence[str], **flags: Any) -> Config:
 
 def config_from_flags(**flags: Any) -> Config:
     """With no bots yet."""
-    return with_flags(Config(bots=(), game=find_game(str(flags.pop("game", None) or DEFAULT_GAME))), **flags)
+    game = find_game(str(flags.pop("game", None) or DEFAULT_GAME))
+    return with_flags(Config(bots=(), game=game, chosen_limits=()), **flags)
 
 
 def with_flags(config: Config, **flags: Any) -> Config:
@@ -113,6 +116,9 @@ def with_flags(config: Config, **flags: Any) -> Config:
     limits = {name: given.pop(name) for name in values.LIMITS if name in given}
     reference, preset, target, option = (given.pop(name, None) for name in ("game", "rules", "target", "option"))
     game = _chosen_game(config.game, reference, preset, target, option, given.get("opening", config.opening))
+    if config.chosen_limits is not None:
+        given["chosen_limits"] = chosen = (*config.chosen_limits, *limits)
+        limits |= {name: value for name, value in game.rules.default_limits.items() if name not in chosen}
     config = replace(config, **given, game=game, limits=replace(config.limits, **limits))
     return replace(config, matches=whole_rotations(config.matches, game, is_chosen=config.matches != USUAL_MATCHES))
 
@@ -169,6 +175,7 @@ def config_of(given: Mapping[str, Value], file: Path, game_flag: object = None) 
         "bots": partial(_bots, file.parent, find_game(str(game_flag)) if game_flag else game),
     }
     config = replace(Config(bots=(), file=file, game=game), **{key: readers[key](fields[key]) for key in fields})
+    config = replace(config, chosen_limits=tuple(fields["limits"].fields(values.LIMITS)) if "limits" in fields else ())
     for key, only_format in (("rounds", "swiss"), ("challengers", "gauntlet")):
         if key in fields and config.format != only_format:
             raise fields[key].error(f"this is for `format: {only_format}` only")

@@ -15,6 +15,8 @@ from arena.text import one_line, suggestion
 
 
 class OpenSpielGames(GameFamily):
+    title = "OpenSpiel"
+
     def load(self, name: str) -> HostedGame:
         """`name` is as OpenSpiel writes it, such as go(board_size=9)."""
         name = name.strip()

@@ -11,6 +11,7 @@ from arena.game.hosted import HostedGame
 from arena.report.chart_data import percent
 from arena.report.estimates import Estimate, estimate_name
 from arena.report.web import labels
+from arena.report.web.own_viewer import own_viewer_assets
 from arena.report.web.rules_page import rules_html
 from arena.text import common_format, count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
@@ -56,7 +57,7 @@ def assets_for(game: HostedGame, templates: Environment) -> dict[str, Callable[[
 
     folders = [folder / "assets" for folder in (_HERE, game.display.web_folder) if folder]
     files = {f"assets/{file.name}": file for folder in folders for file in sorted(folder.iterdir())}
-    return {
+    return own_viewer_assets(game) | {
         path: partial(picture, path) if file.suffix == ".svg" and file.parent != folders[0] else file.read_bytes
         for path, file in files.items()
     }

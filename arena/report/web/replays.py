@@ -9,6 +9,7 @@ from typing import Any
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.report.faults import FAULTS
+from arena.report.web.own_viewer import own_viewer_fields
 from arena.results.export import match_line
 from arena.results.privacy import Privacy
 from arena.store.opening import reporting_damage
@@ -59,7 +60,8 @@ def replay_file(
     """The script that the viewer loads."""
     with reporting_damage(database.folder):
         match = database.match(match_id)
-        fields = replay_fields(match, game, database.key_of(match.fixture), pages, published, privacy)
+        key = database.key_of(match.fixture)
+        fields = replay_fields(match, game, key, pages, published, privacy) | own_viewer_fields(game, match, key)
         return replay_script(fields | {"exported": packed_export(match, database.game, privacy)})
 
 

@@ -1,0 +1,54 @@
+"""An environment's configuration, and its number of players, as the options of a game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from arena.adapters.kaggle.episode import SEED_SETTINGS
+from arena.adapters.kaggle.kinds import KINDS
+from arena.adapters.kaggle.library import library
+from arena.adapters.kaggle.rules import PLAYERS, Kaggle, environment_of
+from arena.game.options import Options
+from arena.units import parse_switch
+
+_UNUSED = ("runTimeout", "agentTimeout", "timeout")
+"""The limit of a whole episode, which would be no bot's fault, and two that Kaggle calls obsolete."""
+_PARSERS = {"integer": int, "number": float, "boolean": parse_switch, "string": str}
+
+
+class KaggleOptions(Options):
+    """A game holds only those that were chosen, so that its name in results stays short."""
+
+    _rules: Kaggle
+
+    def _schemas(self) -> dict[str, Any]:
+        """Bots are told the options, so a seed is among them only where Kaggle tells that too."""
+        name = self._rules.short_name
+        specification, kind = environment_of(name, ()).specification, KINDS[name]
+        left_out = (*_UNUSED, *(() if kind.tells_seed else SEED_SETTINGS))
+        players = {"type": "integer", "enum": specification.agents, "default": kind.players}
+        schemas = {PLAYERS: players, **specification.configuration}
+        return {name: schema for name, schema in schemas.items() if name not in left_out and _type_of(schema)}
+
+    def values(self) -> dict[str, Any]:
+        return {name: schema.get("default") for name, schema in self._schemas().items()} | dict(self._rules.options)
+
+    def parse(self, option: str, text: str) -> Any:
+        kind = _type_of(self._schemas()[option])
+        try:
+            value = _PARSERS[kind](text)
+        except ValueError:
+            raise ValueError(f"{option} must be of the type {kind}, and {text!r} is not") from None
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    def checked(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        schemas, validator = self._schemas(), library("utils").jsonschema.Draft7Validator
+        for option, value in options.items():
+            for error in validator(schemas.get(option, False)).iter_errors(value):
+                raise ValueError(f"{option}: {error.message}")
+        return {option: options[option] for option in schemas if option in options}
+
+
+def _type_of(schema: Mapping[str, Any]) -> str:
+    """Empty for a list or an object, which no option can be."""
+    types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
+    return next((each for each in types if each in _PARSERS), "")
