@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy
 
+from arena.adapters.kaggle.kinds import KINDS
 from arena.adapters.kaggle.library import library
 
 SEED_SETTINGS = ("seed", "randomSeed")
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
-_NUMPY_SEED_BITS = 31  # a `randomSeed` goes to NumPy
-_SEED_BITS = 53  # too many to try, and still exact in JavaScript
+_TOLD_SEED_BITS = 31  # it goes to NumPy
+_SECRET_SEED_BITS = 53  # too many to try, and still exact in JavaScript
 _GLOBAL_CHANCE = threading.Lock()
 
 State = list[Any]
@@ -43,9 +44,7 @@ def draw_seed(environment: Any, chance: random.Random) -> int:
     """The one in its configuration, if the user set one."""
     if fixed := [seed for name in SEED_SETTINGS if (seed := environment.configuration.get(name)) is not None]:
         return int(fixed[0])
-    return chance.getrandbits(
-        _NUMPY_SEED_BITS if "randomSeed" in environment.specification.configuration else _SEED_BITS
-    )
+    return chance.getrandbits(_TOLD_SEED_BITS if KINDS[environment.name].tells_seed else _SECRET_SEED_BITS)
 
 
 class Episode:
@@ -78,7 +77,7 @@ class Episode:
         return _observed(first, own, self.environment.specification.observation)
 
     def step(self, actions: Mapping[int, Any], failed: set[int]) -> None:
-        """`actions` has the seats that act. Kaggle gives each of the others the default action."""
+        """`failed` are the seats that forfeit now. Those that are not on turn get the default action, as on Kaggle."""
         state = self._interpreted(actions, failed)
         state[0].observation.step = len(self.steps)
         for agent in state:
@@ -99,12 +98,11 @@ class Episode:
 
     def _interpreted(self, actions: Mapping[int, Any], failed: set[int]) -> State:
         idle = with_defaults(self.environment, None)
-        state = self._structify(
-            [
-                agent | ({"action": None, "status": "ERROR"} if seat in failed else {"action": actions.get(seat, idle)})
-                for seat, agent in enumerate(self.steps[-1])
-            ]
-        )
+        state = self._structify(self.steps[-1])
+        for seat, agent in enumerate(state):
+            if seat in failed:
+                agent.status = "ERROR"
+            agent.action = None if agent.status in FAILED else self._structify(actions.get(seat, idle))
         with self._own_chance():
             interpreted: State = self._structify(self.environment.interpreter(state, self.environment))
         return interpreted

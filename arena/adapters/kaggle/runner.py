@@ -9,6 +9,7 @@ import io
 import json
 import os
 import random
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -18,7 +19,7 @@ from types import CodeType
 from typing import Any
 
 PACKAGE = "kaggle_environments"
-_FOLDER_ON_KAGGLE = b"/kaggle_simulations/agent"
+_FOLDER_ON_KAGGLE = re.compile(rb"/kaggle_simulations(?:/agent)?")
 _LIGHT_MODULES = ("errors", "helpers", "utils")
 
 
@@ -109,9 +110,9 @@ class _SubmissionLoader(SourceFileLoader):
     @staticmethod
     @cache
     def source_to_code(data: bytes, path: str) -> CodeType:  # type: ignore[override]
-        """A submission finds its data by the path that its folder has on Kaggle, so that becomes this one."""
+        """Submissions name the folder that they have on Kaggle, to find their data or to see where they are."""
         folder = os.fsencode(Path(sys.argv[0]).parent)
-        return compile(data.replace(_FOLDER_ON_KAGGLE, folder), path, "exec", dont_inherit=True)
+        return compile(_FOLDER_ON_KAGGLE.sub(lambda _: folder, data), path, "exec", dont_inherit=True)
 
 
 def _seconds(milliseconds: int) -> float:
