@@ -24,8 +24,7 @@ from arena.units import show_size
     "--replays",
     metavar="N",
     type=click.IntRange(min=0),
-    default=600,
-    show_default=True,
+    show_default="600, or fewer in a slow game",
     help="Publish at most this many matches, shared fairly among the bots. Each takes about 20 KB.",
 )
 @click.option(
@@ -40,7 +39,7 @@ from arena.units import show_size
 def report(
     folder: Path,
     out: Path | None,
-    replays: int,
+    replays: int | None,
     include: tuple[str, ...],
     anchor: Anchor,
     anonymous: bool,
@@ -52,7 +51,9 @@ def report(
     from arena.store.folder import tighten_before_publishing
 
     with open_results(folder, anchor, anonymous) as results:
-        played = game_of(results.database, game) if replays or game else None
+        played = game_of(results.database, game) if replays != 0 or game else None
+        if replays is None:
+            replays = played.parts.replays if played else 0
         out = out or results.database.folder / "report"
         tighten_before_publishing(results.database.folder, out)
         written = write_report(results, out, replays, include, played)

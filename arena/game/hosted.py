@@ -44,6 +44,8 @@ class Parts(NamedTuple):
     runner: Path | None = None
     """A script that speaks the protocol for a Python entry, whose main file it is given. It runs in the sandbox."""
     viewer: type[OwnViewer] | None = None
+    replays: int = 600
+    """How many a report usually holds."""
     opening: int | None = None
     """Its usual opening. None leaves that to the arena."""
 

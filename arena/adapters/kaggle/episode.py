@@ -1,10 +1,12 @@
 """One match of a Kaggle environment."""
 
 import copy
+import io
 import random
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from functools import lru_cache
 from typing import Any
 
 import numpy
@@ -62,11 +64,13 @@ class Episode:
         settings = {name: seed for name in SEED_SETTINGS if name in environment.specification.configuration}
         self.configuration = self.environment.configuration = self._structify(environment.configuration | settings)
         self.environment.info, self.environment.logs = {}, []
-        with self._own_chance():
+        with self._isolated():
             numpy_chance = numpy.random.get_state()
-            self.environment.reset(players)
+            has_chance = KINDS[environment.name].has_chance
+            self.environment.state = self.environment.reset(players) if has_chance else _start(environment, players)
             numpy.random.set_state(numpy_chance)
-        self.steps: list[State] = self.environment.steps
+        self.steps: list[State] = [self.environment.state]
+        self.environment.steps = self.steps
 
     def active_seats(self) -> list[int]:
         return [seat for seat, agent in enumerate(self.steps[-1]) if agent.status == "ACTIVE"]
@@ -89,10 +93,15 @@ class Episode:
         self.steps.append(state)
 
     def would_refuse(self, seat: int, action: Any) -> bool:
-        """Whether the interpreter calls this action invalid. It raises whatever the interpreter does."""
-        chance = self._chance
+        """Whether the interpreter calls this action invalid. It raises whatever the interpreter would."""
+        check, chance = KINDS[self.environment.name].check, self._chance
+        if check == "shipyards":  # a trial would take as long as the step itself
+            _kore, shipyards, _fleets = self.observation(seat)["players"][seat]
+            with self._isolated():
+                for shipyard in shipyards.keys() & action.keys():
+                    self._module.ShipyardAction.from_str(action[shipyard])
         try:
-            return self._interpreted({seat: action}, set())[seat].status in FAILED
+            return check == "trial" and self._interpreted({seat: action}, set())[seat].status in FAILED
         finally:
             self._chance = chance
 
@@ -103,14 +112,14 @@ class Episode:
             if seat in failed:
                 agent.status = "ERROR"
             agent.action = None if agent.status in FAILED else self._structify(actions.get(seat, idle))
-        with self._own_chance():
+        with self._isolated():
             interpreted: State = self._structify(self.environment.interpreter(state, self.environment))
         return interpreted
 
     @contextmanager
-    def _own_chance(self) -> Iterator[None]:
-        """Interpreters draw from the module `random`, or from the system's generator under that name."""
-        with _GLOBAL_CHANCE:
+    def _isolated(self) -> Iterator[None]:
+        """For the game's code, which prints, and draws from the module `random` or a `SystemRandom` of that name."""
+        with _GLOBAL_CHANCE, redirect_stdout(io.StringIO()):
             names, outer = vars(self._module), random.getstate()
             system = {"random": names["random"]} if isinstance(names.get("random"), random.SystemRandom) else {}
             names.update(dict.fromkeys(system, random))
@@ -121,6 +130,13 @@ class Episode:
                 self._chance = random.getstate()
                 random.setstate(outer)
                 names.update(system)
+
+
+@lru_cache(8)
+def _start(environment: Any, players: int) -> State:
+    """Of a game without chance. Kaggle's checks of it take longer than a whole match of ConnectX."""
+    state: State = copy.copy(environment).reset(players)
+    return state
 
 
 def action_schema(environment: Any) -> dict[str, Any]:

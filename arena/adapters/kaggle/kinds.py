@@ -14,6 +14,8 @@ class Kind(NamedTuple):
     """Every valid action. Where they are too many, the one that does nothing serves as the example."""
     check: Literal["none", "shipyards", "trial"] = "none"
     """How to find an action that fits the schema, but which the interpreter would refuse or fail on."""
+    replays: int = 40
+    """How many a report usually holds. Each is played again, which takes seconds in most games."""
     takes_turns: bool = False
     has_chance: bool = True
     has_secrets: bool = False
@@ -33,10 +35,10 @@ def _open_columns(observation: Any, configuration: Any) -> list[int]:
 
 
 KINDS = {
-    "connectx": Kind(2, lambda _: -1, _open_columns, takes_turns=True, has_chance=False),
+    "connectx": Kind(2, lambda _: -1, _open_columns, replays=600, takes_turns=True, has_chance=False),
     "crawl": Kind(2, _eliminated_at_once, check="trial", has_secrets=True),
     "halite": Kind(4, _eliminated_at_once, tells_seed=True),
-    "hungry_geese": Kind(4, lambda _: 0, lambda *_: ["NORTH", "EAST", "SOUTH", "WEST"]),
+    "hungry_geese": Kind(4, lambda _: 0, lambda *_: ["NORTH", "EAST", "SOUTH", "WEST"], replays=600),
     "kaggriculture": Kind(2, lambda _: 0, check="trial", has_secrets=True),
     "kaggriculture_beginner": Kind(2, lambda _: 0, check="trial", has_chance=False),
     "kore_fleets": Kind(2, _eliminated_at_once, check="shipyards", tells_seed=True),
@@ -53,6 +55,7 @@ KINDS = {
         2,
         lambda configuration: -configuration.episodeSteps,
         lambda _, configuration: list(range(configuration.signs)),
+        replays=200,
         has_chance=False,
         has_picture=False,
     ),

@@ -34,6 +34,7 @@ def load_game(reference: str) -> HostedGame:
         rules_page=_rules_page(rules.environment.specification),
         runner=Path(runner.__file__),
         viewer=KaggleViewer,
+        replays=KINDS[name].replays,
         opening=0,  # an agent expects to see its match from the first step
     )
     try:

@@ -121,19 +121,12 @@ class Kaggle(Game):
         if listed and (action not in listed or isinstance(action, float)):
             raise IllegalPlay(f"the valid actions are {one_line(', '.join(map(str, listed)), 80)}")
         try:
-            is_refused = self._would_refuse(seat, action)
+            is_refused = self.episode.would_refuse(seat, action)
         except Exception as error:
             raise IllegalPlay(f"the game cannot read it ({type(error).__name__}: {error})") from None
         if is_refused:
             raise IllegalPlay("the game calls it invalid")
         return {"action": action}
-
-    def _would_refuse(self, seat: int, action: Any) -> bool:
-        if self._kind.check == "shipyards":  # a trial would take as long as the step itself
-            _kore, shipyards, _fleets = self.episode.observation(seat)["players"][seat]
-            for shipyard in shipyards.keys() & action.keys():
-                game_module(self.short_name).ShipyardAction.from_str(action[shipyard])
-        return self._kind.check == "trial" and self.episode.would_refuse(seat, action)
 
     def _step(self, plays: Mapping[int, Play]) -> None:
         self.episode.step({seat: play["action"] for seat, play in plays.items()}, self._failed)

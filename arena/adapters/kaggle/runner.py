@@ -128,7 +128,7 @@ def _reply(action: Any) -> str:
 
 def main() -> None:
     messages, sys.stdin = sys.stdin, io.StringIO()
-    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    replies = os.fdopen(os.dup(1), "w", buffering=1, closefd=False)  # or a crash would seem to be a closed stdout
     os.dup2(2, 1)  # whatever the agent prints goes to its log
     defer_package()
     file = Path(sys.argv[1]).absolute()

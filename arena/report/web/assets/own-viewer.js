@@ -19,16 +19,13 @@
   function open(match) {
     frame?.remove();
     const own = (frame = element("iframe", { id: "own-viewer", title: "The position", sandbox: "allow-scripts", inert: "", src: "assets/own-viewer.html" }));
-    own.style.cssText = "position: absolute; inset: 0; width: 100%; height: 100%; border: 0; background: var(--panel)";
     own.addEventListener("load", async () => {
       const replay = await unpacked(match.own_viewer.replay);
       if (own !== frame) return;
       post({ replay });
       post({ step });
     }, { once: true });
-    const board = document.querySelector(".board");
-    board.style.position = "relative";
-    board.append(own);
+    document.querySelector(".board").append(own);
     shown = match.id;
   }
 
