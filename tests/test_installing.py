@@ -69,6 +69,7 @@ def test_an_installation_runs_the_main_job(tmp_path, way):
         ("server", "arena.server.serve", ["serve"]),
         ("dask", "distributed", ["run", "greedy", "random", "--cluster", "tcp://127.0.0.1:1"]),
         ("openspiel", "pyspiel", ["games", "openspiel:hex"]),
+        ("kaggle", "kaggle_environments", ["games", "kaggle:rps"]),
     ],
 )
 def test_a_missing_extra_gives_the_line_that_installs_it(command, monkeypatch, extra, module, arguments):

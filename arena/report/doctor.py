@@ -44,6 +44,7 @@ _EXTRAS = (
     ("server", "waitress", "a live ladder"),
     ("learn", "pettingzoo", "the learning environments"),
     ("openspiel", "pyspiel", "OpenSpiel's games"),
+    ("kaggle", "kaggle_environments", "Kaggle's games"),
     ("dask", "distributed", "--cluster"),
 )
 

@@ -17,11 +17,12 @@ from arena.adapters.kaggle.episode import game_module
 from arena.adapters.kaggle.kinds import KINDS
 from arena.adapters.kaggle.library import library
 from arena.errors import InputError
-from arena.game import IllegalPlay, check_game
-from arena.game.finding import find_game
+from arena.game import Game, GameError, IllegalPlay, check_game
+from arena.game.finding import find_game, hosted
 from arena.game.json_session import JsonSession
 from arena.game.session import line_of
 from arena.referee.limits import Limits
+from arena.results import Results
 from arena.tournament.config import config_for, config_from_flags
 
 CORE = ["connectx", "hungry_geese", "halite", "kore_fleets", "rps"]
@@ -156,7 +157,17 @@ def test_an_action_that_kaggle_refuses_or_fails_on_is_the_bots_fault(name, actio
 
 
 @pytest.mark.parametrize(
-    "name", ["", "conectx", "lux_ai_s3", "halite(", "halite(players=3)", "halite(sise=5)", "rps(signs=x)", "rps(signs)"]
+    "name",
+    [
+        "",
+        "conectx",
+        "lux_ai_s3",
+        "halite(",
+        "halite(players=3)",
+        "halite(sise=5)",
+        "rps(signs=x)",
+        "rps(actTimeout=inf)",
+    ],
 )
 def test_a_wrong_name_or_option_is_bad_input(name):
     with pytest.raises(InputError):
@@ -173,14 +184,45 @@ def test_the_games_limits_are_defaults_that_a_file_or_a_flag_overrides(tmp_path)
     assert config_for([str(file)], game="scopa").limits == Limits()
 
 
+@pytest.mark.parametrize("limits", [{"move_time": "2s"}, {"time": 2}, {"memory": 1e9}, {"time_bank": -1}])
+def test_a_game_with_wrong_default_limits_is_told(limits):
+    with pytest.raises(GameError, match="default_limits"):
+        hosted(type("Hasty", (Game,), {"default_limits": limits}), "hasty.py")
+
+
+@pytest.mark.slow
+def test_a_replay_with_an_opening_has_a_step_for_each_play(command):
+    command(
+        "run",
+        "random",
+        "random",
+        "--game",
+        "kaggle:connectx",
+        "--opening",
+        4,
+        "--matches",
+        2,
+        "--jobs",
+        1,
+        "--out",
+        "o",
+    )
+    with Results("o") as results:
+        match, game = results.database.match("1a"), results.database.settings.game_with_rules(None)
+        replay, steps = game.viewer.replay_of(match, results.database.key_of(match.fixture))
+    plays = json.loads(game.storage.export_json(match.packed))["plays"]
+    assert steps == list(range(len(plays) + 1))
+    assert sum(map(bool, replay["steps"][-1][0]["observation"]["board"])) == len(plays)
+
+
 GOOSE = """
 import os
 from kaggle_environments.envs.hungry_geese.hungry_geese import Action, Observation, translate
-import memory
+from parts import memory
 
 print("loading")
 os.write(1, b"not a reply\\n")
-folder = "/kaggle_simulations/agent/" if os.path.exists("/kaggle_simulations/agent") else os.path.dirname(memory.__file__)
+folder = "/kaggle_simulations/agent/" if os.path.exists("/kaggle_simulations/agent") else memory.__file__.removesuffix("parts/memory.py")
 
 
 def helper():
@@ -206,8 +248,14 @@ if __name__ == "__main__":
 @pytest.fixture
 def geese(tmp_path):
     """An archive with a helper and data, and a lone file whose function takes only the observation."""
-    (folder := tmp_path / "goose").mkdir()
-    files = {"main.py": GOOSE, "memory.py": "moves = []\n", "order.txt": "NORTH EAST", "bot.py": "raise SystemExit\n"}
+    folder = tmp_path / "goose"
+    (folder / "parts").mkdir(parents=True)
+    files = {
+        "main.py": GOOSE,
+        "parts/memory.py": "moves = []\n",
+        "order.txt": "NORTH EAST",
+        "bot.py": "raise SystemExit\n",
+    }
     with tarfile.open(tmp_path / "goose.tar.gz", "w:gz") as archive:
         for name, text in files.items():
             (folder / name).write_text(text)
@@ -227,7 +275,7 @@ def test_submissions_play_unchanged_and_earn_what_they_do_on_kaggle(geese, comma
         assert match["score"] == kaggle_run(
             find_game(name), match["episode_seed"], [files[bot] for bot in match["seats"]]
         )
-        del sys.modules["memory"]
+        del sys.modules["parts"], sys.modules["parts.memory"]
     log = Path("out/logs/goose.log").read_text()
     assert "loading" in log and "not a reply" in log and "step 1 with 60 and 1" in log
     command("verify", "out")

@@ -1,7 +1,6 @@
 """kaggle-environments itself, which is an optional extra."""
 
 import importlib
-import sys
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
@@ -11,7 +10,7 @@ from arena.errors import HostError, needs_extra
 
 
 def is_installed() -> bool:
-    return PACKAGE in sys.modules or find_spec(PACKAGE) is not None
+    return find_spec(PACKAGE) is not None
 
 
 def library_version() -> str:
@@ -22,6 +21,7 @@ def library(module: str) -> Any:
     """One of the package's modules, such as `core`."""
     defer_package()
     try:
+        importlib.import_module(PACKAGE)
         return importlib.import_module(f"{PACKAGE}.{module}")
     except ModuleNotFoundError as error:
-        raise HostError(f"{error}: {needs_extra('a game of Kaggle', 'kaggle')}") from None
+        raise HostError(f"{error}, and {needs_extra('a game of Kaggle', 'kaggle')}") from None

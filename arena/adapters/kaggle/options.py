@@ -1,5 +1,6 @@
 """An environment's configuration, and its number of players, as the options of a game."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,11 +13,19 @@ from arena.units import parse_switch
 
 _UNUSED = ("runTimeout", "agentTimeout", "timeout")
 """The limit of a whole episode, which would be no bot's fault, and two that Kaggle calls obsolete."""
-_PARSERS = {"integer": int, "number": float, "boolean": parse_switch, "string": str}
+
+
+def _number(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return int(value) if value.is_integer() else value
+
+
+_PARSERS = {"integer": int, "number": _number, "boolean": parse_switch, "string": str}
 
 
 class KaggleOptions(Options):
-    """A game holds only those that were chosen, so that its name in results stays short."""
+    """The rules hold only those that were chosen, so that the heading of a result lists no others."""
 
     _rules: Kaggle
 
@@ -35,10 +44,9 @@ class KaggleOptions(Options):
     def parse(self, option: str, text: str) -> Any:
         kind = _type_of(self._schemas()[option])
         try:
-            value = _PARSERS[kind](text)
+            return _PARSERS[kind](text)
         except ValueError:
             raise ValueError(f"{option} must be of the type {kind}, and {text!r} is not") from None
-        return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def checked(self, options: Mapping[str, Any]) -> dict[str, Any]:
         schemas, validator = self._schemas(), library("utils").jsonschema.Draft7Validator

@@ -3,6 +3,7 @@
 Usage: runner.py FILE [ARGUMENT...]
 """
 
+import gc
 import importlib
 import importlib.util
 import io
@@ -78,12 +79,9 @@ class Submission:
         return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (_SubmissionLoader, [".py"]))
 
     def begin_match(self, seed: int) -> None:
-        """Forget its own modules and the game's, whose built-in agents keep their last move in a global."""
         self._agent = None
-        for name, module in list(sys.modules.items()):
-            is_own = isinstance(getattr(module, "__loader__", None), _SubmissionLoader)
-            if is_own or name.startswith(f"{PACKAGE}.envs."):
-                del sys.modules[name]
+        _forget_modules()
+        gc.collect()  # or the models of several matches could be held at once
         random.seed(seed)
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(seed)
@@ -115,6 +113,16 @@ class _SubmissionLoader(SourceFileLoader):
         return compile(_FOLDER_ON_KAGGLE.sub(lambda _: folder, data), path, "exec", dont_inherit=True)
 
 
+def _forget_modules() -> None:
+    """The submission's own, but for compiled ones, and the game's, whose built-in agents keep state in globals."""
+    loaders = {name: getattr(module, "__loader__", None) for name, module in list(sys.modules.items())}
+    own = {name.partition(".")[0] for name, loader in loaders.items() if isinstance(loader, _SubmissionLoader)}
+    for name, loader in loaders.items():
+        is_own = name.partition(".")[0] in own and not isinstance(loader, ExtensionFileLoader)
+        if is_own or name.startswith(f"{PACKAGE}.envs."):
+            del sys.modules[name]
+
+
 def _seconds(milliseconds: int) -> float:
     return milliseconds / 1000 if milliseconds % 1000 else milliseconds // 1000
 
@@ -134,6 +142,7 @@ def main() -> None:
     file = Path(sys.argv[1]).absolute()
     sys.argv[:2] = [str(file)]
     submission = Submission(file)
+    gc.freeze()  # what is loaded by now stays, and need not be looked at after each match
     for line in messages:
         message = json.loads(line, object_pairs_hook=Struct)
         if message["type"] == "hello":
