@@ -222,7 +222,7 @@ from parts import memory
 
 print("loading")
 os.write(1, b"not a reply\\n")
-folder = "/kaggle_simulations/agent/" if os.path.exists("/kaggle_simulations/agent") else memory.__file__.removesuffix("parts/memory.py")
+folder = memory.__file__.removesuffix("parts/memory.py")
 
 
 def helper():

@@ -1,7 +1,7 @@
 """An environment's configuration, and its number of players, as the options of a game."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from arena.adapters.kaggle.episode import SEED_SETTINGS
@@ -21,7 +21,7 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() else value
 
 
-_PARSERS = {"integer": int, "number": _number, "boolean": parse_switch, "string": str}
+_PARSERS: dict[str, Callable[[str], Any]] = {"integer": int, "number": _number, "boolean": parse_switch, "string": str}
 
 
 class KaggleOptions(Options):
