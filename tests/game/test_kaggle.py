@@ -119,6 +119,18 @@ def test_no_message_holds_a_hidden_field_or_a_seed_that_tells_what_is_to_come(na
         find_game(f"kaggle:{name}(seed=1)")
 
 
+@pytest.mark.parametrize("name", ["connectx", "rps(episodeSteps=3)", "halite(episodeSteps=3, size=8, randomSeed=7)"])
+def test_without_chance_the_same_plays_are_stored_as_the_same_match(name):
+    """That is how a repeat is known, which must count only once."""
+    game, stored = find_game(f"kaggle:{name}"), set()
+    for key in (b"one", b"another"):
+        session = JsonSession(game.rules, key)
+        while session.seat >= 0:
+            session.play_listed(0)
+        stored.add(session.result())
+    assert len(stored) == 1 and not game.has_chance
+
+
 def test_matches_share_no_chance_with_each_other_or_with_the_program():
     rules = find_game("kaggle:hungry_geese(episodeSteps=4, min_food=40)").rules
     random.seed(5)

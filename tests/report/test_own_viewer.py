@@ -114,3 +114,17 @@ def test_every_games_viewer_draws_without_the_network(name, browser, tmp_path):
     page.context.close()
     # Crawl has buttons of its own, which are out of reach in any case.
     assert [problem for problem in problems if "inline event handler" not in str(problem)] == []
+
+
+@pytest.mark.parametrize("name", slow("hungry_geese", "halite", "kore_fleets", "rps"))
+def test_a_ladder_takes_the_starter_that_it_hands_out_and_shows_its_matches(name, browser, tmp_path):
+    server = Server(tmp_path, f"game: kaggle:{name}(episodeSteps=6)\nmatches: 4\nprecision: 1000\njobs: 1\n")
+    try:
+        ann = server.newcomer("Ann")
+        assert ann.enter(ann.ask("/starters/python").content, "main.py")["status"] == "playing"
+        wait_for(lambda: server.standings().get("Ann", {}).get("matches"))
+        page, _, problems = watch(browser, f"{server.url}/replay.html#match=1a&play=last")
+        page.context.close()
+        assert problems == []
+    finally:
+        server.stop()

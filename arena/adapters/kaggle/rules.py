@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from arena.adapters.kaggle.episode import (
+    SEED_SETTINGS,
     Episode,
     action_schema,
     draw_seed,
@@ -63,7 +64,6 @@ class Kaggle(Game):
         self.name, self.short_name = f"kaggle:{reference}", short_name
         self.title = game_module(short_name).specification["title"]
         self._kind = KINDS[short_name]
-        self.has_chance = self._kind.has_chance
         self.plays_are_public = not self._kind.has_secrets
 
     @property
@@ -74,6 +74,10 @@ class Kaggle(Game):
     @property
     def sides(self) -> tuple[int, ...]:  # type: ignore[override]
         return tuple(range(self.options.get(PLAYERS, self._kind.players)))
+
+    @property
+    def has_chance(self) -> bool:  # type: ignore[override]
+        return self._kind.has_chance and self.options.keys().isdisjoint(SEED_SETTINGS)
 
     @property
     def min_score(self) -> float:  # type: ignore[override]
@@ -151,7 +155,8 @@ class Kaggle(Game):
         return self.position().picture(seat)
 
     def own_export_fields(self) -> dict[str, Any]:
-        return {"episode_seed": self.episode.seed}
+        """A seed that decides nothing would make a repeated match look new."""
+        return {"episode_seed": self.episode.seed} if self.has_chance else {}
 
 
 class TurnTakingKaggle(Kaggle):
