@@ -8,6 +8,9 @@ BUILD_INPUTS := pyproject.toml setup.py $(DECLARATIONS) $(wildcard $(DECLARATION
 # Many tests wait for a process, so one more than the cores keeps those busy.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 9))')
 
+# The games that the arena plays need none of the gigabytes that this package asks for.
+KAGGLE := kaggle-environments>=1.33,<1.34
+
 .PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/.installed
@@ -44,5 +47,6 @@ $(VENV)/.installed: $(BUILD_INPUTS) | $(BIN)/python
 
 $(VENV)/.installed-dev: $(BUILD_INPUTS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-deps '$(KAGGLE)'
 	$(BIN)/python -m compileall -q arena
 	touch $@ $(VENV)/.installed

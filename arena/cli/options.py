@@ -50,7 +50,9 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 game_option = click.option(
-    "--game", metavar="GAME", help="scopa (default), openspiel:NAME, a game's file or folder, or an installed game."
+    "--game",
+    metavar="GAME",
+    help="scopa (default), openspiel:NAME, kaggle:NAME, a game's file or folder, or an installed game.",
 )
 rule_option = click.option(
     "--option", metavar="NAME=VALUE", multiple=True, help="Set one of the game's options. May be repeated."
@@ -65,10 +67,12 @@ opening_option = setting("opening", "n", "Make the first plays at random.  [defa
 game_file_option = click.option("--game", metavar="GAME", help="The game's file or folder, if it was played from one.")
 entry_size_option = setting("entry_size", "size", "The most that an entry's files may hold.  [default: 100MB]")
 limit_options = _together(
-    setting("move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: 1s]"),
-    setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: 0]"),
-    setting("start_time", "time", "Time to start and answer hello.  [default: 10s]"),
-    setting("memory", "size", "Memory for each bot process.  [default: 512MB]"),
+    setting(
+        "move_time", "time", "CPU time for a move: 500ms, 2s, or a number of seconds.  [default: the game's, or 1s]"
+    ),
+    setting("time_bank", "time", "Reserve per match for moves that overrun.  [default: the game's, or 0]"),
+    setting("start_time", "time", "Time to start and answer hello.  [default: the game's, or 10s]"),
+    setting("memory", "size", "Memory for each bot process.  [default: the game's, or 512MB]"),
     entry_size_option,
     click.option("--packages/--no-packages", default=None, help="Install entries' requirements.txt.  [default: yes]"),
 )

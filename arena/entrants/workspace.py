@@ -16,6 +16,7 @@ from arena.entrants.build import build, build_name, cache_build, missing_program
 from arena.entrants.candidates import Ranks, candidates_in, choose
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
+from arena.entrants.game_runner import through_runner
 from arena.entrants.imported import is_imported
 from arena.entrants.library import converter_digest, copy_library
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest
@@ -74,9 +75,9 @@ def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
 
 
 class Workspace:
-    """Closing it ends every process of its launcher and removes the folder."""
+    """Closing it ends every process of its launcher and removes the folder. `runner` is the game's, if any."""
 
-    def __init__(self, *, confined: bool, cache_builds: bool = True) -> None:
+    def __init__(self, *, confined: bool, cache_builds: bool = True, runner: Path | None = None) -> None:
         self._cache_builds = cache_builds
         self._folder = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
         self.root = Path(self._folder.name).resolve()
@@ -90,6 +91,7 @@ class Workspace:
         try:
             self.keep_private([self.root])
             copy_library(self.root / "library")
+            self._runner = runner and Path(shutil.copyfile(runner, self.root / "library" / "arena_runner.py"))
         except BaseException:
             self.close()
             raise
@@ -155,6 +157,8 @@ class Workspace:
             return Unstartable(entrant.defect, "")
         snapshot = self.snapshot_of(entrant)
         ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name, limits.entry_size)
+        if self._runner:
+            ranks = through_runner(self._runner, snapshot, ranks)
         programs = [each.file for rank in ranks for each in rank]
         advice = encoding_advice(snapshot, programs)
         if not advice and not any(is_manifest(file) or says_ready(read_source(snapshot / file)) for file in programs):
