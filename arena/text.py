@@ -24,6 +24,12 @@ def one_line(text: str, width: int = 200) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def short_name(name: str, width: int) -> str:
+    """A long name loses its middle, since versions of one bot differ at the end."""
+    line = one_line(name, 1000)
+    return line if len(line) <= width else f"{line[: width - 1 - width // 3]}…{line[-(width // 3) :]}"
+
+
 def slug(text: str) -> str:
     """A short file name without separators, quotes or a leading dot. Two texts may share one."""
     return re.sub(r"[^\w.+-]+", "-", text)[:48].strip("-.") or "unnamed"

@@ -12,15 +12,19 @@ from typing import Any
 from xml.etree import ElementTree
 
 from arena.game.errors import GameError, guarded, watching_for_hangs
+from arena.game.frames import commentary_of
 from arena.game.game import Game
 from arena.game.hosted import HostedGame
 from arena.game.json_session import JsonSession
+from arena.game.seated import own_name_of, spots_of
 from arena.game.session import Session, line_of
 from arena.game.slips import likely_slips
 from arena.game.traits import has_method, plays_on_after_a_forfeit
 from arena.game.values import from_numpy, json_of
 
 _OTHER_PLAYS_TRIED = 6
+_MATCHES_DRAWN = 3
+"""Drawing every position for every seat takes far longer than playing."""
 _SVG = "http://www.w3.org/2000/svg"
 
 log = logging.getLogger(__name__)
@@ -43,6 +47,7 @@ class _Check:
         self._key = b"conformance %d" % number
         self._random = Random(number)
         self._plays: list[Any] = []
+        self._is_drawn = number < _MATCHES_DRAWN
         self._is_free_form = has_method(type(game.rules), "check_play")
 
     def run(self) -> None:
@@ -99,8 +104,11 @@ class _Check:
         pictures = [guarded(name, match.picture, seat) for seat in (None, *seats)]
         if not all(isinstance(picture, str) for picture in pictures):
             raise self._error(place, "picture() must give a text")
+        drawings = {seat: guarded(name, match.drawing, seat) for seat in (None, *seats) if self._is_drawn}
         if type(match).drawing is not Game.drawing:
-            pictures += [self._checked_drawing(guarded(name, match.drawing, seat), place) for seat in (None, *seats)]
+            pictures += [self._checked_drawing(drawing, place) for drawing in drawings.values()]
+        if session.applied:
+            pictures += [guarded(name, commentary_of, match, seat) for seat in (None, *seats)]
         if session.seat < 0:
             return repr((pictures, guarded(name, match.outcome)))
         view = guarded(name, match.view, session.seat)
@@ -114,6 +122,9 @@ class _Check:
             raise self._error(place, f"a view or a legal play is not JSON: {error}") from None
         if len(set(encoded[1:])) < len(legal):
             raise self._error(place, "two legal plays are the same")
+        for play in legal if self._is_drawn else ():
+            spots_of(match, drawings[session.seat], session.seat, play)
+            own_name_of(match, session.seat, play)
         return repr((pictures, session.seat, encoded))
 
     def _checked_drawing(self, drawing: object, place: int) -> str:

@@ -9,17 +9,16 @@ from typing import Any
 import msgspec
 
 from arena.errors import InputError
-from arena.game.errors import guarded
-from arena.game.game import Game
+from arena.game.captions import play_words
+from arena.game.game import Game, Play
 from arena.game.json_session import JsonSession
-from arena.game.local_seats import CheckSeats, LocalSeats, PersonSeat, RandomSeats, Trial, play_words
+from arena.game.local_seats import CheckSeats, LocalSeats, PersonSeat, RandomSeats, Trial
 from arena.game.records import DuelDetails, PlayedMatch, TextTable
 from arena.game.replay import PictureReplay, Replay
+from arena.game.seated import SeatedSession
 from arena.game.session import Session
 from arena.game.storage import Storage
 from arena.text import one_line
-
-_RECENT_PLAYS = 40
 
 
 class Display:
@@ -83,24 +82,22 @@ class Display:
 
     # Taking a seat
 
+    def table_session(self, key: bytes, seat: int) -> Session:
+        """A match with a person in `seat`. The caller must have the storage close it."""
+        return SeatedSession(self._rules, key, seat)
+
     def web_table(self, session: Any, seat: int) -> dict[str, Any]:
-        """A match in play, as a person in `seat` may see it. It has the shape of a replay with one frame."""
-        rules = self._rules
-        drawing = guarded(rules.name, session.match.drawing, seat)
-        recent = session.plays[: session.applied][-_RECENT_PLAYS:]
-        # The page tells of the plays after the person's own, and those of the same step are among them.
-        recent.sort(key=lambda made: (made["step"], made["seat"] != seat) if "step" in made else ())
-        plays = [(made["seat"], play_words(msgspec.json.decode(made["play"]))) for made in recent]
-        return {
-            "texts": [drawing or guarded(rules.name, session.match.picture, seat)],
-            "frames": [[[0] * (len(rules.sides) + 1)]],
-            "drawn": bool(drawing),
-            "plays": [(each, words if rules.plays_are_public or each == seat else "unseen") for each, words in plays],
-        }
+        """Such a match, as that person may see it."""
+        fields: dict[str, Any] = session.web_fields()
+        return fields
+
+    def web_offers(self, session: Any, legal: Sequence[Play]) -> list[dict[str, Any]]:
+        """The person's legal plays, with whatever the board needs to offer them."""
+        return [{"play": play, **offer} for play, offer in zip(legal, session.offers(), strict=True)]
 
     def person_seat(self, key: bytes, seat: int, names: Sequence[str]) -> tuple[LocalSeats, Session]:
-        """A match with a person in `seat`, and the session beneath it."""
-        session = JsonSession(self._rules, key)
+        """A match with a person at the terminal in `seat`, and the session beneath it."""
+        session = SeatedSession(self._rules, key, seat)
         return PersonSeat(session, self._rules, seat, names), session
 
     def trials(self) -> list[Trial]:

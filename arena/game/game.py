@@ -32,6 +32,9 @@ class Game:
     - `check_play(seat, reply)` takes any JSON object as a reply. It returns the play, or raises `IllegalPlay`.
     - `eliminate(seat)` takes a seat that has forfeited out of the match.
     - `close()` frees what a match holds, however the match ends.
+    - `commentary(seat)` says what has just happened, as that seat may know it.
+    - `play_name(seat, play)` is what a person who may make a play sees it called.
+    - `taps(seat, play)` lists the spots of the drawing that a person taps to make a play.
     """
 
     name: str = ""
@@ -40,6 +43,8 @@ class Game:
     """Its name for people. By default, the class's name."""
     sides: Sequence[int] = (0, 1)
     """The side of each seat."""
+    seat_names: Sequence[str] = ()
+    """What people call each seat, such as White and Black."""
     has_chance: bool = True
     """Whether `set_up` or `apply` uses `random`. Without chance, matches may begin with a random opening."""
     is_repeatable: bool = True

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from random import Random
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
-import msgspec
-
+from arena.game.captions import line_text, play_words, seat_names_of
 from arena.game.errors import GameError, guarded
+from arena.game.frames import picture_of
 from arena.game.game import Game, SimultaneousGame
 from arena.game.json_session import JsonSession
 from arena.game.replies import shown
+from arena.game.seated import SeatedSession
 from arena.game.session import Session, line_of
 from arena.game.traits import has_method
 from arena.text import one_line, printable
@@ -169,21 +169,23 @@ class RandomSeats(CheckSeats):
 class PersonSeat(LocalSeats):
     """A person at the terminal, in one seat. `names` are those of all the seats."""
 
-    def __init__(self, session: JsonSession, game: Game, seat: int, names: Sequence[str]) -> None:
+    def __init__(self, session: SeatedSession, game: Game, seat: int, names: Sequence[str]) -> None:
         super().__init__(session, set(range(len(names))) - {seat})
         self._json = session
         self._game = game
         self._seat = seat
-        self._names = names
+        seat_names = seat_names_of(game)
+        self._names = [f"{name} ({seat_name})" for name, seat_name in zip(names, seat_names, strict=True)]
+        self._names[seat] = f"{seat_names[seat][:1].upper()}{seat_names[seat][1:]} (you)"
         self._is_free_form = has_method(type(game), "check_play")
-        self._told = 0
-        """How many plays the person has been told of."""
+        self._told = 1
+        """How many frames the person has been told of."""
         self._untold_forfeits: list[int] = []
 
     def take_turn(self) -> None:
         self._show_position()
         legal = self._json.legal
-        print(printable("\n".join(f"{number:4}) {play_words(play)}" for number, play in enumerate(legal, 1))))
+        print("\n".join(f"{number:4}) {self._json.name_of(play)}" for number, play in enumerate(legal, 1)))
         hint = "its number"
         if self._is_free_form:
             print(f"These are examples. You may also type a play as JSON, such as {shown(line_of(legal[0]))}")
@@ -213,7 +215,7 @@ class PersonSeat(LocalSeats):
     def _places_named(self, typed: str) -> list[int]:
         legal = self._json.legal
         numbered = [place for place in range(len(legal)) if typed == str(place + 1)]
-        names = [(play_words(play).lower(), str(play.get("name")).lower()) for play in legal]
+        names = [(self._json.name_of(play).lower(), play_words(play).lower()) for play in legal]
         return numbered or [place for place, each in enumerate(names) if typed in each]
 
     def make(self, line: bytes) -> None:
@@ -229,26 +231,17 @@ class PersonSeat(LocalSeats):
         """Only what happened in finished steps, so that the person learns nothing of a play before making their own."""
         while self._json.game_errors:
             log.warning("%s", self._json.game_errors.pop(0))
-        news = self._json.plays[self._told : self._json.applied]
+        news = self._json.captions[self._told :]
         while self._untold_forfeits and (news or not isinstance(self._game, SimultaneousGame)):
-            print(printable(f"  {self._who(self._untold_forfeits.pop(0))} is out of the match"))
-        for made in news:
-            self._tell_play(made)
-        self._told = self._json.applied
+            print(printable(f"  {self._names[self._untold_forfeits.pop(0)]} is out of the match"))
+        for line in (line for caption in news for line in caption):
+            print(printable(f"  {line_text(line, self._names)}"))
+        self._told += len(news)
         if self.seat < 0:
             self._show_position()
 
-    def _tell_play(self, made: Mapping[str, Any]) -> None:
-        if made["seat"] != self._seat:
-            words = play_words(msgspec.json.decode(made["play"])) if self._game.plays_are_public else "unseen"
-            who = "A stand-in for " * ("stand_in" in made) + self._who(made["seat"])
-            print(printable(f"  {who} plays {words}"))
-
-    def _who(self, seat: int) -> str:
-        return f"{self._names[seat]} (seat {seat})"
-
     def _show_position(self) -> None:
-        print(printable(f"\n{guarded(self._game.name, self._json.match.picture, self._seat)}\n"))
+        print(printable(f"\n{guarded(self._game.name, picture_of, self._json.match, self._seat)}\n"))
 
 
 def ask(hint: str, legal: Sequence[T], matching: Callable[[str], list[T]]) -> T | None:
@@ -282,18 +275,3 @@ def _only_choice(typed: str, legal: Sequence[T], matching: Callable[[str], list[
 def _echo(typed: str) -> None:
     """A terminal has shown it already."""
     print("" if sys.stdin.isatty() else printable(f"{typed}\n"))
-
-
-def play_words(play: object) -> str:
-    """A play for a person: its `name` if it has one, and otherwise its fields. `check_play` may give any JSON."""
-    if not isinstance(play, dict) or not play:
-        return one_line(_value_words(play))
-    if isinstance(play.get("name"), str) and play["name"].strip():
-        return one_line(play["name"])
-    return one_line(
-        ", ".join(field if value is True else f"{field} {_value_words(value)}" for field, value in play.items())
-    )
-
-
-def _value_words(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

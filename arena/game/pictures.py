@@ -21,9 +21,6 @@ class PicturePack:
         self._compressor = zlib.compressobj()
         self._packed = bytearray()
 
-    def __len__(self) -> int:
-        return len(self._places)
-
     def add(self, picture: str) -> int:
         """Its place among the different pictures."""
         digest = hashlib.sha256(picture.encode(errors="surrogatepass")).digest()

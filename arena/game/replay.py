@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, Protocol
 
 from arena.errors import InputError
-from arena.game.frames import Position
+from arena.game.captions import Line, caption_of, line_text, seat_names_of
+from arena.game.frames import Position, picture_of
 from arena.game.game import Game
 from arena.game.json_session import unpack_plays
-from arena.game.local_seats import play_words
 from arena.game.pictures import PicturePack
 from arena.game.records import PlayedMatch
 from arena.game.storage import Storage
@@ -48,7 +49,7 @@ class PictureReplay:
         self._plays = stored["plays"]
         self._opening = stored["opening"]
         self._forfeits = stored.get("forfeits", [])
-        self._pictures: dict[int | None, list[str]] = {}
+        self._screens: dict[int | None, list[str]] = {}
 
     @cached_property
     def _plays_before(self) -> list[int]:
@@ -69,57 +70,59 @@ class PictureReplay:
         return bisect_left(self._plays_before, play) - 1
 
     def screen(self, frame: int, viewer: int | None) -> str:
-        if viewer not in self._pictures:
-            pictures = self._pictures[viewer] = []
-            self._show(lambda position, _plays: pictures.append(position.picture(viewer)))
-        counts = self._plays_before
-        caption = self._caption(counts[frame], counts[frame + 1], viewer) if frame < self.last_frame else ""
-        return "\n\n".join(filter(None, [self._pictures[viewer][frame].rstrip(), caption]))
+        if viewer not in self._screens:
+            self._screens[viewer] = self._screens_for(viewer)
+        return self._screens[viewer][frame]
+
+    def _screens_for(self, viewer: int | None) -> list[str]:
+        """Each picture, and under it the plays that come next."""
+        seats = zip(self._match.names, seat_names_of(self._rules), strict=True)
+        names = [f"{name} ({seat})" for name, seat in seats]
+        screens: list[str] = []
+        counts: list[int] = []
+
+        def watch(position: Position, plays: int) -> None:
+            if counts:
+                caption = self._caption(position, counts[-1], plays, viewer)
+                screens[-1] += "\n\n" + "\n".join(line_text(line, names) for line in caption)
+            screens.append(picture_of(position, viewer).rstrip())
+            counts.append(plays)
+
+        self._show(watch)
+        return screens
 
     def transcript(self, start: int, viewer: int | None) -> Iterator[str]:
         return (f"\n{self.screen(frame, viewer)}" for frame in range(start, self.last_frame + 1))
 
     def web_fields(self) -> dict[str, Any]:
-        """For each frame and each viewer (None first), a picture and the plays that led to it, as places in a list.
+        """For each frame and each viewer (None first), a picture and its caption, as places in `packed_pictures`.
 
-        That list is the pictures in `packed_pictures`, followed by `texts`. In a match that went on after a
-        forfeit, `fault_steps` gives the frame of each, by seat.
+        A caption is JSON. In a match that went on after a forfeit, `fault_steps` gives the frame of each, by seat.
         """
         viewers = [None, *range(len(self._rules.sides))]
         pack, counts, drawn = PicturePack(), [0], []
-        frames: list[tuple[list[int], list[str]]] = []
+        frames: list[list[list[int]]] = []
+
+        def places_of(texts: list[str]) -> list[int]:
+            """One place serves all viewers, if they see the same."""
+            return [pack.add(texts[0])] if len(set(texts)) == 1 else list(map(pack.add, texts))
 
         def watch(position: Position, plays: int) -> None:
-            drawings = [position.drawing(viewer) for viewer in viewers]
+            drawings = [position.drawing(viewer) or "" for viewer in viewers]
             drawn.append(any(drawings))
-            pictures = drawings if drawn[-1] else [position.picture(viewer) for viewer in viewers]
-            captions = [self._caption(counts[-1], plays, viewer) if frames else "" for viewer in viewers]
-            frames.append(([pack.add(picture or "") for picture in pictures], captions))
+            pictures = drawings if drawn[-1] else [picture_of(position, viewer) for viewer in viewers]
+            captions = [self._caption(position, counts[-1], plays, viewer) if frames else [] for viewer in viewers]
+            frames.append([places_of(pictures), places_of(list(map(json.dumps, captions)))])
             counts.append(plays)
 
         self._show(watch)
-        texts: dict[str, int] = {}
-        places = [
-            [pictures, [texts.setdefault(caption, len(pack) + len(texts)) for caption in captions]]
-            for pictures, captions in frames
-        ]
         return {
             "packed_pictures": pack.finish(),
-            "texts": list(texts),
-            "frames": places,
+            "frames": frames,
             "drawn": any(drawn),
             "fault_steps": {str(each["seat"]): bisect_right(counts[1:], each["after"]) - 1 for each in self._forfeits},
         }
 
-    def _caption(self, start: int, end: int, viewer: int | None) -> str:
-        """A line for each play between two positions. If there is none, a seat was eliminated."""
-        return "\n".join(self._line(number, viewer) for number in range(start, end)) or "A seat that forfeited is out."
-
-    def _line(self, number: int, viewer: int | None) -> str:
-        made = self._plays[number]
-        seat = made["seat"]
-        who = self._match.names[seat]
-        if number < self._opening or "stand_in" in made:
-            who = "The random opening" if number < self._opening else f"The stand-in for {who}"
-        is_seen = self._rules.plays_are_public or viewer in (None, seat)
-        return f"{number + 1}. {who} (seat {seat}) plays {play_words(made['play']) if is_seen else 'unseen'}"
+    def _caption(self, position: Position, start: int, end: int, viewer: int | None) -> list[Line]:
+        plays = self._plays[start:end]
+        return caption_of(self._rules, position, plays, viewer, start + 1, is_opening=start < self._opening)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from arena.game.finish import FORFEIT
 from arena.game.frames import Watcher, show_stored_frames
 from arena.game.game import Game
 from arena.game.json_session import JsonSession, unpack_plays
@@ -133,7 +134,9 @@ class Storage:
             result = session.result()
         if unpack_plays(result.packed) != unpack_plays(match.packed):
             return "its opening, its seats or its chance do not follow from the seed", 0
-        if result[:3] != (match.places, match.score, match.reason):
+        # A game may have learnt to say why its matches end, since this one was played.
+        has_gained_reason = match.reason == self.usual_reason and result.reason != FORFEIT
+        if result[:3] != (match.places, match.score, result.reason if has_gained_reason else match.reason):
             return f"is stored as {match.places, match.score, match.reason}, but its plays give {result[:3]}", 0
         return None, result.units
 

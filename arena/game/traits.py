@@ -6,11 +6,18 @@ from types import FunctionType
 
 from arena.game.game import Game
 
-OPTIONAL_METHODS = {"check_play": ("seat", "reply"), "eliminate": ("seat",), "close": ()}
+OPTIONAL_METHODS = {
+    "check_play": ("seat", "reply"),
+    "eliminate": ("seat",),
+    "close": (),
+    "commentary": ("seat",),
+    "play_name": ("seat", "play"),
+    "taps": ("seat", "play"),
+}
 """With their arguments."""
 
 
-def has_method(kind: type[Game], name: str) -> bool:
+def has_method(kind: type, name: str) -> bool:
     """Whether a game has one of the `OPTIONAL_METHODS`. One that takes other arguments is a helper of its own."""
     method = getattr(kind, name, None)
     return inspect.isfunction(method) and _takes(method, ("self", *OPTIONAL_METHODS[name]))

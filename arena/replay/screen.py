@@ -7,13 +7,15 @@ import string
 import click
 
 from arena.errors import InputError
+from arena.game.captions import own_seat_names
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.referee.faults import Fault
+from arena.report.endings import points_in
 from arena.report.faults import fault_details
 from arena.report.matches import place_words, score_words, team_name
 from arena.store.reader import Database
-from arena.text import one_line, printable
+from arena.text import printable, short_name
 
 _ARROWS = {f"\x1b{mode}{letter}": key for mode in "[O" for letter, key in zip("CDBA", "np][", strict=True)}
 
@@ -85,12 +87,13 @@ class Screen:
         return last if key == "e" else frame
 
     def _team(self, side: int) -> str:
-        return one_line(team_name(self._match, side, self._game), 30)
+        return short_name(team_name(self._match, side, self._game), 30)
 
     def _title(self) -> str:
         def described(side: int) -> str:
-            seats = [str(seat) for seat, own in enumerate(self._game.sides) if own == side]
-            return f"{self._team(side)} (seat{'s' * (len(seats) > 1)} {', '.join(seats)})"
+            seats = [seat for seat, own in enumerate(self._game.sides) if own == side]
+            names = [f"{name}, " for seat, name in enumerate(own_seat_names(self._game.rules)) if seat in seats]
+            return f"{self._team(side)} ({''.join(names)}seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))})"
 
         sides = [described(side) for side in range(self._game.side_count)]
         title = f"Match #{self._match.id}: {(' against ' if len(sides) == 2 else ', ').join(sides)}"
@@ -121,4 +124,4 @@ class Screen:
         result = "A draw" if match.winner is None else f"{self._team(match.winner)} wins"
         if match.reason == FORFEIT and match.winner is not None:
             return f"{result} by forfeit."
-        return f"{result} {score_words(match)}".rstrip() + f"{reason}."
+        return f"{result} {score_words(match)}{reason}." if points_in(match.score, game) else f"{result}{reason}."

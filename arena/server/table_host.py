@@ -16,14 +16,14 @@ from arena.game.errors import GameError, watching_for_hangs
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.game.json_session import JsonSession
-from arena.game.local_seats import LocalSeats, play_words
+from arena.game.local_seats import LocalSeats
 from arena.game.outcome import winner_of
 from arena.game.records import Result
 from arena.game.session import line_of
 from arena.referee.faults import Fault
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
-from arena.report.endings import ending_for
+from arena.report.endings import ending_for, points_in
 from arena.report.faults import FAULTS
 from arena.sandbox.launcher import Launcher
 from arena.server import tables
@@ -44,8 +44,8 @@ class BrowserSeat(LocalSeats):
     """A person in a browser. Each position goes to the database, and their answer comes back through it."""
 
     def __init__(self, database: ServerDatabase, table: Table, game: HostedGame, idle_time: float) -> None:
-        self.session = game.storage.start_session(secrets.token_bytes(32), 0)
         self.own_seat = table.seats.index(None)
+        self.session = game.display.table_session(secrets.token_bytes(32), self.own_seat)
         super().__init__(self.session, set(range(len(table.seats))) - {self.own_seat})
         self._database, self._table, self._game, self._idle_time = database, table.id, game, idle_time
         self._result: dict[str, object] = {}
@@ -98,7 +98,7 @@ class BrowserSeat(LocalSeats):
         self._result = {
             "winner": winner_of(result.places),
             "places": result.places,
-            "score": None if result.reason == FORFEIT else result.score,
+            "score": None if result.reason == FORFEIT else points_in(result.score, self._game),
             "reason": result.reason,
             "fault": told[0] if told else None,
             "faults": told,
@@ -116,7 +116,7 @@ class BrowserSeat(LocalSeats):
         if seen == self._shown and not legal:
             return
         self._shown = seen
-        position = seen | {"legal": [{"play": play, "words": play_words(play)} for play in legal]}
+        position = seen | {"legal": self._game.display.web_offers(self.session, legal) if legal else []}
         update = "UPDATE tables SET position = ?, step = step + 1, choice = NULL WHERE id = ? AND state = 'playing'"
         if not self._database.execute(update, json.dumps(position), self._table).rowcount:
             raise _Left
@@ -148,11 +148,7 @@ def host_table(folder: Path, contest: Contest, game: HostedGame, table: Table, p
 
 
 def _ending(game: HostedGame, side: int, result: Result, faults: Sequence[Fault]) -> str:
-    """A score of 1 to -1 would only repeat who won."""
-    score = None if result.reason == FORFEIT else result.score
-    if score and game.side_count == 2 and not game.is_ranked_by_score and min(score) < 0:
-        score = None
-    words = ending_for(side, result._replace(score=score), game)
+    words = ending_for(side, result._replace(score=None) if result.reason == FORFEIT else result, game)
     causes = [f"seat {fault.seat} {FAULTS[fault.kind].summary}" for fault in faults]
     if causes and result.reason == FORFEIT:
         return f"{words}: the bot in {causes[-1]}."

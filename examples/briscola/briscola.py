@@ -4,6 +4,7 @@ from random import Random
 from typing import Any
 
 from arena.game import Game, Outcome
+from arena.game.drawing import CardTable
 
 SUITS = {"d": "coins", "c": "cups", "s": "swords", "b": "batons"}
 RANKS = (2, 4, 5, 6, 7, 8, 9, 10, 3, 1)  # from the lowest; 8 is the jack, 9 the knight and 10 the king
@@ -77,10 +78,47 @@ class Briscola(Game):
             return None
         return Outcome.by_score(points(self.taken[0]), points(self.taken[1]))
 
+    # The rest is for people.
+
+    def hand_as_seen(self, owner: int, seat: int | None) -> list[str | None]:
+        """None is a card that this seat cannot see."""
+        hand = sorted(self.hands[owner], key=DECK.index)
+        return [card if seat in (None, owner) else None for card in hand]
+
     def picture(self, seat: int | None) -> str:
         lines = [f"Trumps: {SUITS[self.trump[-1]]} ({self.trump})    Stock: {len(self.stock)}", ""]
-        for each, hand in enumerate(self.hands):
-            cards = sorted(hand, key=DECK.index) if seat in (None, each) else ["##"] * len(hand)
-            lines.append(f"Seat {each}: {' '.join(cards):12}{points(self.taken[each]):4} points")
+        for each in (0, 1):
+            cards = " ".join(card or "##" for card in self.hand_as_seen(each, seat))
+            who = f"Seat {each}" if seat is None else "You" if each == seat else "Rival"
+            lines.append(f"{who + ':':8}{cards:12}{points(self.taken[each]):4} points")
         lines += ["", f"Last trick: {' '.join(self.last_trick) or 'none'}", f"Led: {self.led or 'nothing yet'}"]
         return "\n".join(lines)
+
+    def drawing(self, seat: int | None) -> str:
+        table, own = CardTable(600, 680, "italian"), seat or 0
+        for each, plate_y, hand_y, width in ((1 - own, 48, 156, 84), (own, 632, 508, 108)):
+            on_turn = any(self.hands) and each == self.seat_on_turn()
+            table.plate(300, plate_y, each, f"{points(self.taken[each])} points", on_turn=on_turn)
+            table.hand(300, hand_y, self.hand_as_seen(each, seat), width)
+        if self.stock:
+            table.hand(100, 312, [self.trump, None][: len(self.stock)], 76, room=126)
+            table.text(100, 394, f"Stock: {len(self.stock)}", 20)
+        table.text(100, 232, f"Trumps: {SUITS[self.trump[-1]]}", 20)
+        if self.led:
+            table.card(300, 322, self.led, 96)
+        elif self.last_trick:  # it stays in sight until the next card is led
+            led, card = self.last_trick
+            table.card(300, 322, led, 96, marked=not beats(card, led, self.trump[-1]))
+            table.card(410, 322, card, 96, marked=beats(card, led, self.trump[-1]))
+        return table.svg()
+
+    def taps(self, seat: int, play: dict[str, Any]) -> list[str]:
+        return [play["card"]]
+
+    def commentary(self, seat: int | None) -> str:
+        if self.led:
+            return f"Seat {self.leader} leads {CardTable.name_of(self.led, 'italian')}."
+        led, card = self.last_trick
+        follower = self.leader if beats(card, led, self.trump[-1]) else 1 - self.leader
+        played = f"Seat {follower} plays {CardTable.name_of(card, 'italian')}."
+        return f"{played}\nSeat {self.leader} wins the trick, with {points(self.last_trick)} points."

@@ -1,6 +1,9 @@
 """The board, for people."""
 
-COLOURS = ("#56b4e9", "#e69f00", "#3ecf9a", "#e58fc0")
+from arena.game.drawing import Grid
+
+COLOURS = ("blue", "orange", "green", "pink")
+ARROWS = {"left": 180, "up": 270, "down": 90, "right": 0}
 
 
 def as_text(board, trails, crashed):
@@ -12,16 +15,20 @@ def as_text(board, trails, crashed):
 
 
 def as_svg(size, trails, crashed):
-    shapes = [f'<rect x="-0.5" y="-0.5" width="{size}" height="{size}" fill="#10151f"/>']
+    unit = size * 100 / 16  # the part under the board keeps its proportions on a board of any size
+    board = Grid(size, size, colour="#141c2b", footer=4.6 * unit)
     for seat, trail in enumerate(trails):
-        colour, (x, y) = COLOURS[seat], trail[-1]
-        points = " ".join(f"{x},{y}" for x, y in trail)
-        shapes.append(
-            f'<g opacity="{0.45 if seat in crashed else 1}">'
-            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="0.5" stroke-linecap="square"/>'
-            f'<circle cx="{x}" cy="{y}" r="0.48" fill="{colour}"/>'
-            f'<text x="{x}" y="{y + 0.25}" font-size="0.7" font-family="sans-serif" text-anchor="middle">{seat}</text>'
-            "</g>"
-        )
-    frame = f'width="480" height="480" viewBox="-0.5 -0.5 {size} {size}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{"".join(shapes)}</svg>'
+        board.line(trail, COLOURS[seat], 44)
+        board.put(trail[-1], "disc", COLOURS[seat])
+        if seat in crashed:
+            board.put(trail[-1], "cross", "white")
+        x, y = board.width / 2 + (seat - (len(trails) - 1) / 2) * 4.15 * unit, board.height - 3.8 * unit
+        board.plate(x, y, seat, "crashed" if seat in crashed else "riding", width=4 * unit)
+        board.box(x, y + 0.75 * unit, 3.6 * unit, 0.25 * unit, COLOURS[seat], radius=0.1 * unit)
+    for place, (move, angle) in enumerate(ARROWS.items()):
+        x, y = board.width / 2 + (place - 1.5) * 3 * unit, board.height - 1.45 * unit
+        board.box(x, y, 2.7 * unit, 2.2 * unit, "#0006", radius=0.3 * unit)
+        turned = f"translate({x:g} {y:g}) rotate({angle}) scale({unit / 100:g})"
+        board.add(f'<path d="M-35-50 45 0-35 50Z" fill="#f3e6c8" transform="{turned}"/>')
+        board.spot(move, x, y, 2.7 * unit, 2.2 * unit)
+    return board.svg()

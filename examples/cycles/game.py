@@ -1,6 +1,6 @@
 """Light cycles: two to four riders move at once and leave walls behind them. The last one riding wins."""
 
-from art import as_svg, as_text
+from art import COLOURS, as_svg, as_text
 
 from arena.game import Outcome, SimultaneousGame
 
@@ -9,6 +9,7 @@ STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 
 class Cycles(SimultaneousGame):
     title = "Light cycles"
+    seat_names = [colour.capitalize() for colour in COLOURS]
     options = {"players": 4, "size": 16}
     presets = {"duel": {"players": 2}}
 
@@ -65,6 +66,9 @@ class Cycles(SimultaneousGame):
 
     def drawing(self, seat):
         return as_svg(self.options["size"], self.trails, self.crashed)
+
+    def taps(self, seat, play):
+        return [play["move"]]
 
     def board(self):
         size = self.options["size"]

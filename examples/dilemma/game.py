@@ -1,8 +1,11 @@
 """The iterated prisoner's dilemma, with the payoffs of Axelrod's tournaments."""
 
 from arena.game import Outcome, SimultaneousGame
+from arena.game.drawing import Canvas
 
 PAYOFF = {"CC": 3, "CD": 0, "DC": 5, "DD": 1}  # for one's own move, and then the other's
+LOOKS = {"C": ("cooperate", "green"), "D": ("defect", "red")}
+ROUNDS_SHOWN = 10
 
 
 class Dilemma(SimultaneousGame):
@@ -37,3 +40,23 @@ class Dilemma(SimultaneousGame):
     def picture(self, seat):
         rows = [f"Seat {each}: {self.scores[each]:4}  {self.moves[each][-50:]}" for each in (0, 1)]
         return "\n".join([f"After {len(self.moves[0])} of {self.options['rounds']} rounds", *rows])
+
+    def drawing(self, seat):
+        canvas, played = Canvas(600, 520), len(self.moves[0])
+        canvas.text(300, 36, f"After {played} of {self.options['rounds']} rounds")
+        for each, plate_y, row_y in ((0, 100, 170), (1, 300, 230)):
+            canvas.plate(300, plate_y, each, f"{self.scores[each]} points")
+            for place, move in enumerate(self.moves[each][-ROUNDS_SHOWN:]):
+                canvas.piece(48 + 56 * place, row_y, "stone", LOOKS[move][1], 54)
+                canvas.text(48 + 56 * place, row_y, move, 26, "black" if move == "C" else "white")
+        for x, (move, (name, colour)) in zip((160, 440), LOOKS.items(), strict=True):
+            canvas.box(x, 430, 256, 130, "#0006", radius=14)
+            canvas.piece(x - 82, 402, "stone", colour, 40)
+            canvas.text(x + 16, 402, name.capitalize(), 28)
+            canvas.text(x, 444, f"{PAYOFF[move + 'C']} if the other cooperates", 18)
+            canvas.text(x, 472, f"{PAYOFF[move + 'D']} if the other defects", 18)
+            canvas.spot(move, x, 430, 256, 130)
+        return canvas.svg()
+
+    def taps(self, seat, play):
+        return [play["move"]]

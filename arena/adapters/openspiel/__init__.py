@@ -6,8 +6,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
+from arena.adapters.openspiel.boards import board_for
+from arena.adapters.openspiel.boards.board import DrawnBoard
 from arena.adapters.openspiel.library import library, quietly, register_python_games
-from arena.adapters.openspiel.rules import SEED_PARAMETER, OpenSpiel, SimultaneousOpenSpiel
+from arena.adapters.openspiel.rules import SEED_PARAMETER, DrawnOpenSpiel, OpenSpiel, SimultaneousOpenSpiel
 from arena.errors import InputError
 from arena.game.finding import GameFamily, hosted
 from arena.game.hosted import MAX_SEATS, HostedGame
@@ -19,8 +21,11 @@ class OpenSpielGames(GameFamily):
         """`name` is as OpenSpiel writes it, such as go(board_size=9)."""
         name = name.strip()
         game = _load(name)
-        kind = SimultaneousOpenSpiel if game.get_type().dynamics.name == "SIMULTANEOUS" else OpenSpiel
-        return hosted(kind(game, name), name, f"open-spiel {version('open-spiel')}")
+        board = board_for(game)
+        kind: type[OpenSpiel] = DrawnOpenSpiel if isinstance(board, DrawnBoard) else OpenSpiel
+        if game.get_type().dynamics.name == "SIMULTANEOUS":
+            kind = SimultaneousOpenSpiel
+        return hosted(kind(game, name, board), name, f"open-spiel {version('open-spiel')}")
 
     def names(self) -> list[str]:
         return playable_names() if find_spec("pyspiel") else []

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from random import Random
 from typing import Any
 
 from arena.adapters.openspiel import kinds
+from arena.adapters.openspiel.boards.board import Board, DrawnBoard, Made
 from arena.adapters.openspiel.library import library
 from arena.game import Game, Outcome, SimultaneousGame
 from arena.game.game import Play
@@ -20,11 +22,11 @@ _NO_ACTION = 0
 class OpenSpiel(Game):
     """A seat gets only what OpenSpiel says that it observes. All chance comes from the match's key, if it can."""
 
-    def __init__(self, game: Any, name: str) -> None:
+    def __init__(self, game: Any, name: str, board: Board) -> None:
         kind = game.get_type()
-        self._game = game
+        self._game, self._board = game, board
         self.name, self.title = f"openspiel:{name}", kind.long_name
-        self.sides = kinds.sides_of(game)
+        self.sides, self.seat_names = kinds.sides_of(game), board.seat_names
         self.max_plays = max(game.max_game_length(), Game.max_plays) + 1
         self._choose_ranking(game)
 
@@ -33,10 +35,10 @@ class OpenSpiel(Game):
         self.has_chance = kind.chance_mode.name != "DETERMINISTIC"
         self.is_repeatable = self._takes_seed or not draws_own_chance
 
-        has_secret = kinds.has_secret_in_history(game)
+        self._has_secrets = kinds.has_secrets(game)
         self._has_observation = kind.provides_observation_string
-        self._has_information_state = kind.provides_information_state_string and not has_secret
-        self.plays_are_public = kind.information.name in ("PERFECT_INFORMATION", "ONE_SHOT") and not has_secret
+        self._has_information_state = kinds.has_information_state(game)
+        self.plays_are_public = kinds.has_public_plays(game)
 
     def _choose_ranking(self, game: Any) -> None:
         if math.isfinite(game.min_utility()):
@@ -54,6 +56,7 @@ class OpenSpiel(Game):
             parameters = self._game.get_parameters() | {SEED_PARAMETER: random.randrange(1 << 30)}
             self._game = library().load_game(self._game.get_type().short_name, parameters)
         self._state = self._game.new_initial_state()
+        self._last: Made | None = None
         self._draw_chance()
 
     def seat_on_turn(self) -> int:
@@ -65,7 +68,7 @@ class OpenSpiel(Game):
             view["observation"] = self._state.observation_string(seat)
         if self._has_information_state:
             view["information_state"] = self._state.information_state_string(seat)
-        elif self.plays_are_public:
+        elif not self._has_secrets:
             view["history"] = self._state.history()
         return view
 
@@ -73,6 +76,7 @@ class OpenSpiel(Game):
         return self._plays_of(self.seat_on_turn(), self._state.legal_actions())
 
     def apply(self, play: Any) -> None:
+        self._last = Made(self.seat_on_turn(), play["action"], play["name"])
         self._state.apply_action(play["action"])
         self._draw_chance()
 
@@ -80,13 +84,17 @@ class OpenSpiel(Game):
         if not self._state.is_terminal():
             return None
         returns = self._state.returns()
-        return Outcome.by_score(*(float(returns[self.sides.index(side)]) for side in range(max(self.sides) + 1)))
+        scores = [float(returns[self.sides.index(side)]) for side in range(max(self.sides) + 1)]
+        return Outcome.by_score(*scores, reason=self._board.reason(self._state) or "finished")
 
     def picture(self, seat: int | None) -> str:
-        if seat is None or self.plays_are_public:
-            return str(self._state)
-        view = self.view(seat)
-        return str(view.get("observation") or view.get("information_state", ""))
+        return self._board.picture(self._state, seat)
+
+    def commentary(self, seat: int | None) -> str | None:
+        return self._board.commentary(self._state, self._last, seat) if self._last else None
+
+    def play_name(self, seat: int, play: Play) -> str | None:
+        return self._board.play_name(self._state, play)
 
     def own_export_fields(self) -> dict[str, Any]:
         fields = {"history": self._state.history()}
@@ -101,6 +109,30 @@ class OpenSpiel(Game):
         while self._state.is_chance_node():
             actions, chances = zip(*self._state.chance_outcomes(), strict=True)
             self._state.apply_action(self._random.choices(actions, chances)[0])
+
+
+class DrawnOpenSpiel(OpenSpiel):
+    """One of the games that have a drawing."""
+
+    _board: DrawnBoard
+
+    def set_up(self, random: Random) -> None:
+        super().set_up(random)
+        self._drawings: dict[int | None, str] = {}
+        """Of this position, by viewpoint."""
+
+    def apply(self, play: Any) -> None:
+        super().apply(play)
+        self._drawings = {}
+
+    def drawing(self, seat: int | None) -> str:
+        viewpoint = self._board.viewpoint(seat)
+        if viewpoint not in self._drawings:
+            self._drawings[viewpoint] = self._board.drawing(self._state, self._last, viewpoint)
+        return self._drawings[viewpoint]
+
+    def taps(self, seat: int, play: Play) -> list[Hashable]:
+        return self._board.taps(self._state, play)
 
 
 class SimultaneousOpenSpiel(OpenSpiel, SimultaneousGame):

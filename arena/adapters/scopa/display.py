@@ -71,6 +71,12 @@ class ScopaDisplay(Display):
     def web_replay(self, match: PlayedMatch, key: bytes) -> dict[str, Any]:
         return web_replay.replay_fields(match, self.rules)
 
+    def table_session(self, key: bytes, seat: int) -> Session:
+        return self._storage.start_session(key, 0)
+
+    def web_offers(self, session: Any, legal: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [{"play": play} for play in legal]
+
     def web_table(self, session: Any, seat: int) -> dict[str, Any]:
         return web_replay.table_fields(session.match, seat)
 
@@ -81,5 +87,5 @@ class ScopaDisplay(Display):
         return check_positions.SteeredSeats(trial, self.rules)
 
     def person_seat(self, key: bytes, seat: int, names: Sequence[str]) -> tuple[LocalSeats, Session]:
-        session: Any = self._storage.start_session(key, 0)
+        session: Any = self.table_session(key, seat)
         return person.PersonSeat(session, seat), session

@@ -8,7 +8,7 @@ from arena.adapters.scopa.words import deal_summary, play_words, short_names
 from arena.errors import InputError
 from arena.game.records import PlayedMatch
 from arena.scopa import Rules
-from arena.text import count, one_line
+from arena.text import count, short_name
 
 
 class DealReplay:
@@ -20,8 +20,8 @@ class DealReplay:
         self.positions = [*(step.before for step in self._steps), end]
         self.last_frame = len(self._steps)
         self.starts = [frame for frame, position in enumerate(self.positions) if position.play == 1]
-        self._teams = [one_line(" + ".join(dict.fromkeys(match.names[team::2])), 30) for team in (0, 1)]
-        self._seats = [f"{seat} {one_line(name, 20)}" for seat, name in enumerate(match.names)]
+        self._teams = [short_name(" + ".join(dict.fromkeys(match.names[team::2])), 30) for team in (0, 1)]
+        self._seats = [f"{seat} {short_name(name, 20)}" for seat, name in enumerate(match.names)]
         self._width = max(map(len, self._seats))
 
     def find(self, deal: int, play: int) -> int:

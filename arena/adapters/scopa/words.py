@@ -42,7 +42,11 @@ def describe_rules(rules: Rules) -> str:
 def play_words(step: Step, names: Naming) -> str:
     card, take = step.play
     action = f"plays {names([card])}, taking {names(take)}" if take else f"lays {names([card])}"
-    return f"{action}: SCOPA!" if step.is_scopa else action
+    if step.is_scopa:
+        return f"{action}: SCOPA!"
+    if take and take == step.before.table:
+        return f"{action} (the last card makes no scopa)" if step.points else f"{action} (an ace's sweep is no scopa)"
+    return action
 
 
 def deal_summary(step: Step, teams: Sequence[str], rules: Rules, names: Naming) -> str:

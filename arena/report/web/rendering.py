@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena import __version__
+from arena.game.drawing import art
 from arena.game.hosted import HostedGame
 from arena.report.chart_data import percent
 from arena.report.estimates import Estimate, estimate_name
@@ -19,8 +20,8 @@ _HERE = Path(__file__).parent
 
 
 def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environment:
-    """A name is looked for in `own_folders`, then in the game's folder, and then in the report's."""
-    folders = [folder for folder in (*own_folders, game.display.web_folder, _HERE / "templates") if folder]
+    """A name is looked for in `own_folders`, then in the game's folder, and then in the report's and the kit's."""
+    folders = [folder for folder in (*own_folders, game.display.web_folder, _HERE / "templates", art.FOLDER) if folder]
     templates = Environment(
         loader=FileSystemLoader(folders),
         autoescape=True,

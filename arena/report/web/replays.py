@@ -6,8 +6,10 @@ import zlib
 from collections.abc import Container, Mapping
 from typing import Any
 
+from arena.game.captions import own_seat_names
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
+from arena.report.endings import points_in
 from arena.report.faults import FAULTS
 from arena.results.export import match_line
 from arena.results.privacy import Privacy
@@ -37,9 +39,10 @@ def replay_fields(
         "rotation": others if game.side_count > 2 else [],
         "seats": [{"name": printable(name), "page": pages.get(name)} for name in match.names],
         "sides": game.sides,
+        "seat_names": own_seat_names(game.rules),
         "winner": match.winner,
         "places": match.places,
-        "score": match.score if match.reason != FORFEIT else None,
+        "score": points_in(match.score, game) if match.reason != FORFEIT else None,
         "reason": match.reason,
         "rated": match.rated,
         "fault": faults[0] if faults else None,

@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, jsonify, request
 from werkzeug.wrappers import Response as Answer
 
+from arena.game.captions import own_seat_names
 from arena.server import tables
 from arena.server.database import Refusal
 from arena.server.routes.participant import opponent
@@ -33,9 +34,9 @@ def sit_down() -> Answer:
 @routes.get("/table")
 @open_to("member")
 def table_page() -> Answer:
-    if not tables.of_person(visit().database, visit().person.id):
+    if not (table := tables.of_person(visit().database, visit().person.id)):
         return go_to("/play")
-    return visit().page("replay.html", layout="table.html", path="/play")
+    return visit().page("replay.html", layout="table.html", path="/play", table=table.id)
 
 
 def _table() -> tables.Table:
@@ -47,15 +48,21 @@ def _table() -> tables.Table:
 @routes.get("/table/position")
 @open_to("member")
 def position() -> Response:
-    table, names = _table(), visit().cache.public_names()
+    table, game = _table(), visit().shared.game
+    version = f"{table.id}-{table.step}-{table.choice}-{table.state}"
+    if request.args.get("known") == version:
+        return Response(status=204)
+    names = visit().cache.public_names()
     return jsonify(
         table.position
         | {
+            "version": version,
             "table": table.id,
             "step": table.step,
             "own_seat": table.seats.index(None),
             "seats": [{"name": printable(names[name] if name else visit().person.name)} for name in table.seats],
-            "sides": visit().shared.game.sides,
+            "sides": game.sides,
+            "seat_names": own_seat_names(game.rules),
             "ending": table.ending,
         }
         | ({"legal": []} if table.choice is not None or table.ending else {})
@@ -74,5 +81,7 @@ def choose() -> Response:
 @routes.post("/table/leave")
 @open_to("member")
 def leave() -> Answer:
-    tables.end(visit().database, _table().id, "You left the table.")
+    table = _table()
+    if request.args.get("table", table.id, int) == table.id:  # a page of an earlier table must not end this one
+        tables.end(visit().database, table.id, "You left the table.")
     return go_to("/play")

@@ -139,6 +139,7 @@
   byId("to-fault").onclick = () => {
     KEYS.f();
     scrollTo(0, 0);
+    for (const node of [byId("fault"), byId("withheld")]) node.scrollIntoView({ block: "nearest" });
   };
   byId("step").oninput = byHand((event) => show({ step: Number(event.target.value) }));
   byId("seat").onchange = (event) => show({ seat: seatIn(event.target.value) });
@@ -179,7 +180,7 @@
     document.title = `${teams.join(teams.length === 2 ? " against " : ", ")} · match ${match.id}`;
     lastSteps = Board.setUp(match);
     byId("seat").length = 1;
-    byId("seat").append(...match.seats.map((bot, seat) => new Option(`Seat ${seat}: ${bot.name}`, seat)));
+    byId("seat").append(...match.seats.map((bot, seat) => new Option(`${match.seat_names?.[seat] ?? `Seat ${seat}`}: ${bot.name}`, seat)));
     for (const node of document.querySelectorAll(".of-seats")) node.hidden = !Board.hasSecrets(match);
     for (const node of document.querySelectorAll(".of-fault")) node.hidden = !match.fault;
     byId("mirror").hidden = !match.mirror;
@@ -203,7 +204,7 @@
 
   // Only the match on show is held unpacked.
   async function openReplay(replay) {
-    if (replay.packed_pictures) replay = { ...replay, texts: [...(await unpackPictures(replay.packed_pictures)), ...replay.texts] };
+    if (replay.packed_pictures) replay = { ...replay, texts: await unpackPictures(replay.packed_pictures) };
     if (replay.id === address().get("match")) setMatch(replay);
   }
 

@@ -11,7 +11,6 @@ const Board = (() => {
   const cardsIn = (text) => (text ? text.split(" ") : []);
   const rankOf = (card) => parseInt(card, 10);
   const listed = (words) => new Intl.ListFormat("en-GB").format(words);
-  const leadingTo = (position) => ({ type: "button", "data-position": JSON.stringify(position) });
 
   function cardName(card) {
     if (card === "7d") return "the settebello";
@@ -37,13 +36,13 @@ const Board = (() => {
     return element("span", { class: "chip", role: "img", "aria-label": cardName(card), "data-chip": card }, card.slice(0, -1), emblem);
   }
 
-  function drawSeats(match, deal, played, viewpoint, active, isPlay) {
+  function drawSeats(match, deal, played, viewpoint, active) {
     const gone = new Set(played.map((play) => play.card));
     const places = document.querySelectorAll("#felt .seat");
-    // New hands show with the play after the one that emptied the last.
+    // New hands show with the play that emptied the last, so that the leader's is seen whole.
     const dealt = [deal.hands, ...(deal.redeals ?? [])];
     const atOnce = cardsIn(deal.hands.join(" ")).length;
-    const round = Math.min(Math.floor(Math.max(played.length - Number(isPlay), 0) / atOnce), dealt.length - 1);
+    const round = Math.min(Math.floor(played.length / atOnce), dealt.length - 1);
     byId("stock")?.replaceChildren(`Stock: ${(dealt.length - 1 - round) * atOnce}`);
     places.forEach((node, offset) => {
       const seat = ((viewpoint ?? 0) + offset) % places.length;
@@ -53,7 +52,7 @@ const Board = (() => {
       node.dataset.seat = seat;
       node.classList.toggle("active", seat === active);
       node.setAttribute("aria-label", `Seat ${seat}, ${hand.length} in hand`);
-      node.querySelector(".plate").replaceChildren(element("span", {}, teamMark(seat % 2), named(match.seats[seat].name)), role);
+      node.querySelector(".plate").replaceChildren(element("span", {}, teamMark(seat % 2), named(match, match.seats[seat].name)), role);
       update(node.querySelector(".hand"), hand.map((card) => (isOpen ? face(card) : back())));
     });
   }
@@ -69,9 +68,9 @@ const Board = (() => {
   }
 
   function teamTable(match, rows) {
-    const heads = [0, 1].map((team) => element("th", { scope: "col" }, element("span", {}, teamMark(team), named(teamName(match, team)))));
+    const heads = inOrder(match, [0, 1]).map((team) => element("th", { scope: "col" }, element("span", {}, teamMark(team), named(match, teamName(match, team)))));
     const body = rows.map(([label, cells, kind = ""]) =>
-      element("tr", { class: kind }, element("th", { scope: "row" }, label), ...cells.map((cell) => element("td", {}, ...[cell].flat()))),
+      element("tr", { class: kind }, element("th", { scope: "row" }, label), ...inOrder(match, cells).map((cell) => element("td", {}, ...[cell].flat()))),
     );
     return element("table", { class: "teams" }, element("thead", {}, element("tr", {}, element("td", {}), ...heads)), element("tbody", {}, ...body));
   }
@@ -134,12 +133,12 @@ const Board = (() => {
   function explain(match, at, item) {
     const deal = match.deals[at.deal];
     const held = holdings(deal.plays.slice(0, at.step), item);
-    const teams = [0, 1].map((team) => {
+    const teams = inOrder(match, [0, 1]).map((team) => {
       const cards = cardsFor(match, at, item, team);
       const sum = `${cards.map((card) => match.primiera[rankOf(card)]).join(" + ")}${held[team] ? ` = ${held[team]}` : ", and a suit is missing"}`;
       const words = !cards.length ? "None" : item === "primiera" ? sum : item === "scope" ? `${cards.length}, made with` : `${cards.length} taken`;
       const points = at.step > deal.plays.length && deal.points ? `+${deal.points[team][item]}` : "so far";
-      const heading = element("h3", {}, teamMark(team), named(teamName(match, team)), element("b", {}, points));
+      const heading = element("h3", {}, teamMark(team), named(match, teamName(match, team)), element("b", {}, points));
       return element("section", {}, heading, element("p", { class: "note" }, words), element("p", { class: "chips" }, ...cards.map(chip)));
     });
     const rule = element("p", {}, byId(`about-${item}`).textContent);
@@ -147,11 +146,14 @@ const Board = (() => {
     byId("explanation").showModal();
   }
 
+  const isLastCard = (deal, play) => Boolean(deal.points) && play === deal.plays.at(-1);
+
   function playCaption(match, deal, play) {
     const taken = cardsIn(play.take).filter((card) => card !== play.card);
     const prize = taken.length > 3 ? `${taken.length} cards` : listed(taken.map(cardName)) || "it";
     const words = [...seatWords(match, play.seat), play.take ? ` plays ${cardName(play.card)} and takes ${prize}.` : ` lays ${cardName(play.card)}.`];
     if (play.scopa) words.push(" ", element("b", {}, "Scopa!"));
+    else if (taken.length && !play.table) words.push(isLastCard(deal, play) ? " The last card makes no scopa." : " An ace's sweep is no scopa.");
     if (play === deal.plays.at(-1) && deal.leftovers_to !== null) words.push(" What is left goes to ", ...teamWords(match, deal.leftovers_to), ", who took last.");
     return words;
   }
@@ -161,8 +163,8 @@ const Board = (() => {
     if (at.step === 0) return [`Deal ${at.deal + 1}${match.id ? ` of ${match.deals.length}` : ""}: `, ...seatWords(match, deal.dealer), " deals."];
     if (at.step <= deal.plays.length) return playCaption(match, deal, deal.plays[at.step - 1]);
     if (!deal.points) return forfeitWords(match);
-    if (at.deal === match.deals.length - 1) return [...outcome(match), `. The final score is ${deal.after.join(" – ")}.`];
-    return [`Deal ${at.deal + 1} ends ${deal.points.map((points) => points.total).join(" – ")}.`];
+    if (at.deal === match.deals.length - 1) return [...outcome(match), `. The final score is ${scoreText(match, deal.after)}.`];
+    return [`Deal ${at.deal + 1} ends ${scoreText(match, deal.points.map((points) => points.total))}.`];
   }
 
   // Only the plays so far: later ones would give away hidden cards.
@@ -190,8 +192,8 @@ const Board = (() => {
     const isScored = isOver && Boolean(deal.points);
     const isForfeit = isOver && !isScored;
     const play = isOver || "onTurn" in at ? undefined : played.at(-1);
-    drawScoreline(match, (isOver ? deal.after : deal.before).join(" – "), ` · to ${match.target}`);
-    drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : (play?.seat ?? at.onTurn), Boolean(play));
+    drawScoreline(match, scoreText(match, isOver ? deal.after : deal.before), ` · to ${match.target}`);
+    drawSeats(match, deal, played, at.seat, isForfeit ? match.fault.seat : (play?.seat ?? at.onTurn));
     drawTable(deal, play ? played.slice(0, -1) : played, play);
     drawTally(match, played);
     drawLog(played);
@@ -231,7 +233,7 @@ const Board = (() => {
 
   function setUp(match) {
     const dealButton = (deal, number) => {
-      const score = element("small", {}, deal.points ? deal.after.join("–") : match.fault ? "forfeit" : "now");
+      const score = element("small", {}, deal.points ? inOrder(match, deal.after).join("–") : match.fault ? "forfeit" : "now");
       return element("button", leadingTo({ deal: number, step: 0 }), element("b", {}, String(number + 1)), " ", score);
     };
     byId("deals").replaceChildren(...match.deals.map(dealButton));
@@ -244,9 +246,15 @@ const Board = (() => {
 
   const news = (match, at) => (at.step ? playCaption(match, match.deals[at.deal], match.deals[at.deal].plays[at.step - 1]) : caption(match, at));
 
-  // A person plays by tapping a card, and chooses among its captures only if it has several.
-  const handleOf = (play) => document.querySelector(`.south [data-card="${play.card}"]`);
-  const playLabel = (play) => [chip(play.card), play.take.length ? " takes " : " is laid", ...play.take.map(chip)];
+  // At a table: the last deal's scoring, until the person has played in the new one.
+  function unreadScoring(match) {
+    const deal = match.deals.length - 2;
+    if (deal >= 0 && !match.deals.at(-1).plays.some((play) => play.seat === match.own_seat)) return { deal, step: match.deals[deal].plays.length + 1 };
+  }
 
-  return { hasDeals: true, hasSecrets: () => true, keys: { s: nextScopa }, setUp, draw, caption, linger, news, handleOf, playLabel };
+  // A person plays by tapping a card, and chooses among its captures only if it has several.
+  const handlesOf = (match) => match.legal.map(({ play }) => [document.querySelector(`.south [data-card="${play.card}"]`)]);
+  const playLabel = ({ play }) => [chip(play.card), play.take.length ? " takes " : " is laid", ...play.take.map(chip)];
+
+  return { hasDeals: true, hasSecrets: () => true, keys: { s: nextScopa }, setUp, draw, caption, linger, news, unreadScoring, handlesOf, playLabel };
 })();

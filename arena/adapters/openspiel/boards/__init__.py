@@ -1,0 +1,33 @@
+"""How each game of OpenSpiel is shown to people."""
+
+from typing import Any
+
+from arena.adapters.openspiel import kinds
+from arena.adapters.openspiel.boards import chess, go, hearts, poker, squares
+from arena.adapters.openspiel.boards.board import Board
+
+_BOARDS: dict[str, type[Board]] = {
+    "antichess": chess.ChessVariant,
+    "checkers": squares.Checkers,
+    "chess": chess.Chess,
+    "connect_four": squares.ConnectFour,
+    "crazyhouse": chess.ChessVariant,
+    "dark_chess": chess.ChessVariant,
+    "go": go.Go,
+    "hearts": hearts.Hearts,
+    "hex": go.Hex,
+    "kriegspiel": chess.ChessVariant,
+    "kuhn_poker": poker.Kuhn,
+    "leduc_poker": poker.Leduc,
+    "othello": squares.Othello,
+    "python_kuhn_poker": poker.Kuhn,
+    "python_tic_tac_toe": squares.TicTacToe,
+    "rbc": chess.ChessVariant,
+    "tic_tac_toe": squares.TicTacToe,
+    "universal_poker": poker.Universal,
+}
+
+
+def board_for(game: Any) -> Board:
+    """A transform may change what a position means, so a transformed game is shown as text."""
+    return _BOARDS.get(game.get_type().short_name, Board)(game, kinds.inner_name(game))
