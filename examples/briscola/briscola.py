@@ -121,4 +121,5 @@ class Briscola(Game):
         led, card = self.last_trick
         follower = self.leader if beats(card, led, self.trump[-1]) else 1 - self.leader
         played = f"Seat {follower} plays {CardTable.name_of(card, 'italian')}."
-        return f"{played}\nSeat {self.leader} wins the trick, with {points(self.last_trick)} points."
+        worth = f", with {points(self.last_trick)} points" if points(self.last_trick) else ""
+        return f"{played}\nSeat {self.leader} wins the trick{worth}."

@@ -79,7 +79,7 @@
     const deal = lastSteps.length - 1;
     const isScored = "winner" in match || !Board.hasDeals;
     const present = { deal, step: lastSteps[deal] - Number(!isScored), seat: match.own_seat };
-    const linger = () => pause(shownAt + PLAY_MS - Date.now());
+    const linger = () => pause(Math.max(shownAt + PLAY_MS - Date.now(), 0));
     at ??= { ...present, ...(!match.ending && Board.unreadScoring?.(match)) };
     if (Board.firstStep) at.step = Math.max(at.step, Board.firstStep(match) - 1);
     while (!isCleared(match) && (at.deal < present.deal || at.step < present.step)) {

@@ -77,7 +77,7 @@ const Taps = (() => {
         else tap(handle, false);
       };
     }
-    const buttons = complete.map(({ label, choose }) => buttonFor(label, choose));
+    const buttons = complete.map(({ label, choose }) => buttonFor(tapped.length && complete.length === 1 ? ["Play ", ...label] : label, choose));
     byId("choices").replaceChildren(...buttons);
     if (keyboardAt) focusNearest([...next, ...buttons], keyboardAt);
   }

@@ -89,7 +89,7 @@ class DrawnBoard(Board):
         return []
 
     def commentary(self, state: Any, last: Made, seat: int | None) -> str | None:
-        return f"Seat {last.seat} plays {state.move_number()}. {self.move_words(last)}"
+        return f"{state.move_number()}. {self.move_words(last)} · seat {last.seat}"
 
     def move_words(self, made: Made) -> str:
         return made.name

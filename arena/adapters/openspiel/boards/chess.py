@@ -22,9 +22,8 @@ class ChessVariant(Board):
         if self._has_secrets and seat not in (None, last.seat):
             return f"Seat {last.seat} plays unseen"
         _, side, *_, number = str(state).split()
-        if last.seat == _BLACK:
-            return f"Seat {last.seat} plays {int(number) - (side == 'w')}... {last.name}"
-        return f"Seat {last.seat} plays {number}. {last.name}"
+        numbered = f"{int(number) - (side == 'w')}..." if last.seat == _BLACK else f"{number}."
+        return f"{numbered} {last.name} · seat {last.seat}"
 
     def reason(self, state: Any) -> str | None:
         """OpenSpiel does not tell, so the draws are tried in the order in which it tries them."""

@@ -131,7 +131,7 @@ class Poker(DrawnBoard):
         return f"{words} {paid}" if paid else words
 
     def reason(self, state: Any) -> str | None:
-        return "a showdown" if len(self.hand(state).staying) > 1 else "a fold"
+        return "at the showdown" if len(self.hand(state).staying) > 1 else "after a fold"
 
 
 class Kuhn(Poker):
