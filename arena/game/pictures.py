@@ -9,7 +9,8 @@ from collections import defaultdict
 from itertools import count
 from operator import sub
 
-_PIECE = re.compile(r"[^\n>]{1,200}[\n>]?|[\n>]")  # a line of text or a tag of SVG
+# A shape that SVG defines, a tag of SVG, or a line of text.
+_PIECE = re.compile(r"<symbol id.{1,2000}?</symbol>|<g id.{1,2000}?</g>|[^\n>]{1,200}[\n>]?|[\n>]")
 
 
 class PicturePack:

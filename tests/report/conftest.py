@@ -35,6 +35,7 @@ OTHER_GAMES = {
     "briscola": str(BRISCOLA),
     "noughts": str(Path(__file__).with_name("noughts.py")),
     "connect four": "openspiel:connect_four",
+    "phantom noughts": "openspiel:phantom_ttt",
     "kuhn poker": "openspiel:kuhn_poker",
 }
 

@@ -40,4 +40,5 @@ class Noughts(Game):
             if mark != "."
         )
         grid = '<path d="M10 0v30M20 0v30M0 10h30M0 20h30" stroke="black" stroke-width=".3"/>'
-        return f'<svg viewBox="0 0 30 30" font-size="8" text-anchor="middle">{grid}{marks}</svg>'
+        script = "<script>top.document.title = 'run'</script>"
+        return f'<svg viewBox="0 0 30 30" font-size="8" text-anchor="middle">{script}{grid}{marks}</svg>'

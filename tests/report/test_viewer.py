@@ -1,6 +1,7 @@
 """The replay viewer in every kind of game."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -87,7 +88,7 @@ MISFITS = """() => {
         for (const node of parts) if (!within(box(node), new DOMRect(0, 0, innerWidth, innerHeight))) note("off", node);
         for (const node of shown(".board .card")) if (!within(box(node), box(shown(".board")[0]))) note("out", node);
         for (const node of shown(".board .card")) if (box(node).width < 22) note("tiny", node);
-        for (const group of [parts, shown(".hand, .plate, #table .card:not(.played)")])
+        for (const group of [parts, shown(".hand, .plate, #shout, #table .card:not(.played)")])
             for (const node of group) if (group.some((other) => other !== node && overlap(box(node), box(other)))) note("over", node);
         for (const node of shown("#caption, #picture, #verdict, html"))
             if (node.scrollWidth > node.clientWidth || (node.id && node.scrollHeight > node.clientHeight + 1)) note("cut", node);
@@ -109,22 +110,68 @@ def test_board_caption_and_controls_fit_a_phone_either_way_up(visit, report_of, 
         assert page.evaluate(MISFITS) == [], (width, height)
 
 
-@pytest.mark.parametrize("game", ["briscola", "kuhn poker", pytest.param("connect four", marks=slow)])
+@pytest.mark.parametrize("game", ["briscola", "phantom noughts", pytest.param("connect four", marks=slow)])
 def test_each_seat_sees_the_games_own_picture_for_it_and_no_other(visit, report_of, game):
     report = report_of(game)
     match = report.game.storage.start_session(report.keys[report.finished.id], 0).match
     page = watch(visit, report, report.finished)
-    has_secrets = match.picture(0) != match.picture(None)
-    assert page.is_visible("#seat") == has_secrets == (game != "connect four")
+    assert page.is_visible("#seat") == (game != "connect four")
     for made in unpack_plays(report.finished.packed)["plays"][:2]:
         match.apply(made["play"])
         page.keyboard.press("ArrowRight")
         for key, seat in (("0", 0), ("1", 1), ("a", None)):
             page.keyboard.press(key)
-            assert page.text_content("#picture") == match.picture(seat).rstrip()
-            is_seen = report.game.rules.plays_are_public or seat in (None, made["seat"])
-            play = made["play"].get("name") or made["play"]["card"]
-            assert page.inner_text("#caption").splitlines()[0].endswith(play) == is_seen
+            if drawing := match.drawing(seat):
+                shown = page.evaluate("drawing.decode().then(() => decodeURIComponent(drawing.src))")
+                assert re.findall("<use.*?>", shown) == re.findall("<use.*?>", drawing)
+                assert "Seat " not in shown and "<img" not in shown
+            else:
+                assert page.text_content("#picture") == match.picture(seat).rstrip()
+                assert page.inner_text("#caption").endswith(made["play"]["name"]) == (seat in (None, made["seat"]))
+
+
+def test_no_script_in_a_drawing_runs(visit, report_of):
+    report = report_of("noughts")
+    assert "<script>" in report.game.storage.start_session(b"", 0).match.drawing(None)
+    page = watch(visit, report, report.finished)
+    page.evaluate("drawing.decode()")
+    assert page.title() != "run" and not page.locator(".board svg").count()
+
+
+@BOTH_BOARDS
+def test_on_a_phone_a_faults_cause_is_in_sight_and_long_names_differ(visit, report_of, game):
+    report = report_of(game)
+    page = watch(visit, report, report.forfeit, "&play=fault", phone=True)
+    expect(page.locator("#fault")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Home")
+    page.click("#to-fault")
+    expect(page.locator("#fault")).to_be_in_viewport(ratio=1)
+    in_sight = """(names) => {
+        const match = { seats: names.map((name) => ({ name })), sides: [0, 1] };
+        drawScoreline(match, "v");
+        const letters = (node) => [...node.querySelectorAll("span")].flatMap((span) => [...span.textContent].filter((_, at) => {
+            const range = new Range();
+            range.setStart(span.firstChild, at), range.setEnd(span.firstChild, at + 1);
+            return range.getBoundingClientRect().right <= span.getBoundingClientRect().right + 1;
+        })).join("");
+        return [[...document.querySelectorAll("#scoreline bdi")].map(letters), names.map((name) => shortName(match, name))];
+    }"""  # noqa: E501
+    for pattern in ("a_very_long_name_of_a_bot_%s", "a_very_long_name_%s_of_a_bot_that_goes_on"):
+        for one, other in page.evaluate(in_sight, [pattern % 1, pattern % 2]):
+            assert "1" in one and "2" in other
+
+
+def test_a_sweep_that_is_no_scopa_says_why(visit, report_of):
+    report = report_of("scopa")
+    state = GameState.of(report.game.display.rules, (deal := deals_of(report.finished)[0]).layout)
+    page, sweeps = watch(visit, report, report.finished), 0
+    for _, card, take in deal.plays[:-1]:
+        is_sweep = bool(take) and take == state.table and card.rank == 1
+        state.play(Play(card, take))
+        page.keyboard.press("ArrowRight")
+        assert ("no scopa" in page.inner_text("#caption")) == is_sweep
+        sweeps += is_sweep
+    assert sweeps
 
 
 def test_a_game_with_a_drawing_and_draws_shows_no_points(visit, report_of):
@@ -167,8 +214,8 @@ def test_a_seat_sees_its_hand_of_the_moment_and_nothing_of_the_stock(visit, repo
         stock: document.getElementById("stock").textContent,
         cards: document.getElementById("viewer").innerHTML.match(/(?<="|card-)\\d+[dcsb](?=")/g)})"""
     for _, card, take in deal.plays[:14]:
-        hands, stock = [[held for held in hand if held != card] for hand in state.hands], state.stock
         state.play(Play(card, take))
+        hands, stock = list(map(list, state.hands)), state.stock
         seen.add(card)
         page.keyboard.press("ArrowRight")
         shown = page.evaluate(look)

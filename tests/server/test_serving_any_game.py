@@ -86,10 +86,10 @@ def test_a_table_tells_nothing_of_a_step_before_the_persons_own_play_is_in(race)
         return play_on(race.ann, 2)
 
     slow, fast, quits = map(sit_last, ("slow", "fast", "quits"))
-    first, *others = ({**each[0], "table": None, "seats": None} for each in (slow, fast, quits))
+    first, *others = ({**each[0], "table": None, "seats": None, "version": None} for each in (slow, fast, quits))
     assert others == [first, first]
     assert [offer["play"] for offer in first["legal"]] == [{"pace": 0}, {"pace": 1}, {"pace": 2}]
-    assert fast[1]["plays"] == [[3, "pace 2"], [0, "pace 8"], [1, "pace 8"], [2, "pace 8"]]
+    assert fast[1]["captions"][-1] == [["", seat, f" plays pace {pace}"] for seat, pace in enumerate((8, 8, 8, 2))]
     assert (len(quits), quits[1]["forfeited"], quits[-1]["places"]) == (4, [0, 1, 2], [2, 2, 2, 1])
     assert fast[-1]["places"][3] == 4
 

@@ -1,8 +1,7 @@
 """The pieces and cards in assets/, of which a drawing carries only those that it shows."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,7 +9,8 @@ FOLDER = Path(__file__).with_name("assets")
 _REFERENCE = re.compile(r'(?:href="|url\()#([\w-]+)')
 
 
-def definitions(shapes: Iterable[str]) -> str:
+@lru_cache(maxsize=16)
+def definitions(shapes: frozenset[str]) -> str:
     """The SVG that defines these shapes, and those that they are made of."""
     needed = {part for shape in shapes for part in _parts_of(shape)}
     return "".join(_shapes()[part] for part in sorted(needed))

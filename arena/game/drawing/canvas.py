@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping
+from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
@@ -68,12 +69,11 @@ class Canvas:
         )
 
     def text(self, x: float, y: float, text: object, size: float = 24, colour: str = "white") -> None:
-        self.add(tag("text", text, x=x, y=y + size * 0.35, font_size=size, fill=paint(colour)))
+        self.add(tag("text", str(text), x=x, y=y + size * 0.35, font_size=size, fill=paint(colour)))
 
     def piece(self, x: float, y: float, piece: str, colour: str = "white", size: float = 100) -> None:
-        check_choice("piece", piece, PIECES)
-        details = "#d9d4c7" if colour == "black" else "#2b2a29"
-        self._use(piece, transform=placed(x, y, size / 100), color=paint(colour), stroke=details)
+        self._shapes.add(piece)
+        self._parts.append(_piece_tag(x, y, piece, colour, size))
 
     def plate(
         self, x: float, y: float, seat: int, note: object = "", *, on_turn: bool = False, width: float = 200
@@ -98,25 +98,34 @@ class Canvas:
         drawing = Svg(
             f'<svg xmlns="http://www.w3.org/2000/svg" data-kit="" viewBox="0 0 {self.width:g} {self.height:g}" '
             'font-family="Arial, Helvetica, sans-serif" text-anchor="middle">'
-            f"<defs>{art.definitions(self._shapes)}</defs>{''.join(self._parts)}</svg>"
+            f"<defs>{art.definitions(frozenset(self._shapes))}</defs>{''.join(self._parts)}</svg>"
         )
         drawing.size, drawing.spots = (self.width, self.height), self._spots
         return drawing
 
-    def _use(self, shape: str, **attributes: object) -> None:
+    def _use(self, shape: str, **attributes: str | float) -> None:
         self._shapes.add(shape)
         self.add(tag("use", href=f"#{shape}", **attributes))
 
 
-def tag(name: str, text: object = None, /, **attributes: object) -> str:
+@lru_cache(maxsize=4096)  # each frame of a match repeats most of the one before
+def _piece_tag(x: float, y: float, piece: str, colour: str, size: float) -> str:
+    check_choice("piece", piece, PIECES)
+    details = "#d9d4c7" if colour == "black" else "#2b2a29"
+    return tag("use", href=f"#{piece}", transform=placed(x, y, size / 100), color=paint(colour), stroke=details)
+
+
+@lru_cache(maxsize=4096)
+def tag(name: str, text: str | None = None, /, **attributes: str | float) -> str:
     """An SVG element. `font_size` is written font-size."""
     values = "".join(
         f' {key.replace("_", "-")}="{escape(value) if isinstance(value, str) else format(value, "g")}"'
         for key, value in attributes.items()
     )
-    return f"<{name}{values}/>" if text is None else f"<{name}{values}>{escape(printable(str(text)))}</{name}>"
+    return f"<{name}{values}/>" if text is None else f"<{name}{values}>{escape(printable(text))}</{name}>"
 
 
+@lru_cache(maxsize=4096)
 def placed(x: float, y: float, scale: float = 1, angle: float = 0) -> str:
     """The transform that moves a shape there from the origin."""
     turned = f" rotate({angle:g})" if angle else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from arena.game.drawing.canvas import GOLD, Canvas, check_choice, placed, tag
@@ -82,7 +83,13 @@ class CardTable(Canvas):
     def space(self, x: float, y: float, width: float = 90) -> None:
         """The outline of a card that is yet to come."""
         height = width * _HEIGHT
-        outline = {"fill": "none", "stroke": "#fff4", "stroke_width": 2, "stroke_dasharray": "8 6", "rx": width * 0.08}
+        outline: dict[str, str | float] = {
+            "fill": "none",
+            "stroke": "#fff4",
+            "stroke_width": 2,
+            "stroke_dasharray": "8 6",
+            "rx": width * 0.08,
+        }
         self.add(tag("rect", x=x - width / 2, y=y - height / 2, width=width, height=height, **outline))
 
     @staticmethod
@@ -92,6 +99,7 @@ class CardTable(Canvas):
         return f"the {_DECKS[deck].ranks[rank]} of {_DECKS[deck].suits[suit]}"
 
 
+@cache
 def _rank_and_suit(card: str, deck: str) -> tuple[str, str]:
     _, ranks, suits = _DECKS[deck]
     rank, suit = str(card)[:-1].lower(), str(card)[-1:].lower()

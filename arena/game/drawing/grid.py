@@ -12,6 +12,8 @@ Cell = tuple[int, int]
 """A column and a row, counted from 0 at the top left."""
 Point = tuple[float, float]
 """The same, but it may lie between cells or beyond them."""
+Shape = tuple[int, int, bool, bool]
+"""The columns, the rows, whether the rows are slanted, and whether the board is flipped."""
 
 CELL = 100
 _HEXAGON_ROW = 87
@@ -84,7 +86,7 @@ class Grid(Canvas):
     def line(self, cells: Iterable[Point], colour: str = GOLD, width: float = 14) -> None:
         """Through the centres of these cells, as for a winning row."""
         points = " ".join("{:g},{:g}".format(*self.centre(cell)) for cell in cells)
-        pen = {"stroke_linecap": "round", "stroke_linejoin": "round", "stroke_width": width}
+        pen: dict[str, str | float] = {"stroke_linecap": "round", "stroke_linejoin": "round", "stroke_width": width}
         self.add(tag("polyline", points=points, fill="none", stroke=paint(colour), **pen))
 
     def _draw_cells(self, colour: str) -> None:
@@ -108,10 +110,7 @@ class Grid(Canvas):
         if self._style == "squares":
             self._draw_lines(start, self.columns, self.rows, "#0005")
         elif self._style == "chequered":
-            corners = (self.centre(cell) for cell in product(range(self.columns), range(self.rows)) if sum(cell) % 2)
-            self.add(
-                tag("path", d="".join(f"M{x - 50:g} {y - 50:g}h100v100h-100z" for x, y in corners), fill="#b3855a")
-            )
+            self.add(tag("path", d=_dark_squares(self._shape, start), fill="#b3855a"))
 
     def _draw_lines(self, start: int, across: int, down: int, colour: str) -> None:
         upright = (f"M{start + CELL * column} {start}v{CELL * down}" for column in range(across + 1))
@@ -137,10 +136,14 @@ def _offset(cell: Point, columns: int, rows: int, is_slanted: bool, is_flipped: 
     return (CELL * column + CELL // 2 * row, _HEXAGON_ROW * row) if is_slanted else (CELL * column, CELL * row)
 
 
+@lru_cache(maxsize=8)
+def _dark_squares(shape: Shape, margin: int) -> str:
+    corners = (_offset(cell, *shape) for cell in product(range(shape[0]), range(shape[1])) if sum(cell) % 2)
+    return "".join(f"M{margin + x} {margin + y}h{CELL}v{CELL}h-{CELL}z" for x, y in corners)
+
+
 @lru_cache(maxsize=8)  # they are the same in each frame, and a large board has hundreds
-def _spots_of(
-    shape: tuple[int, int, bool, bool], margin: int, labels: tuple[Sequence[str], Sequence[str]]
-) -> dict[Hashable, Spot]:
+def _spots_of(shape: Shape, margin: int, labels: tuple[Sequence[str], Sequence[str]]) -> dict[Hashable, Spot]:
     columns, rows, is_slanted, _ = shape
     height = _HEXAGON_ROW if is_slanted else CELL
     of_columns, of_rows = (dict(enumerate(each)) for each in labels)

@@ -4,7 +4,7 @@ from typing import Any
 
 from arena.adapters.openspiel import kinds
 from arena.adapters.openspiel.boards import chess, go, hearts, poker, squares
-from arena.adapters.openspiel.boards.board import Board
+from arena.adapters.openspiel.boards.board import Board, Tarok
 
 _BOARDS: dict[str, type[Board]] = {
     "antichess": chess.ChessVariant,
@@ -23,6 +23,7 @@ _BOARDS: dict[str, type[Board]] = {
     "python_kuhn_poker": poker.Kuhn,
     "python_tic_tac_toe": squares.TicTacToe,
     "rbc": chess.ChessVariant,
+    "tarok": Tarok,
     "tic_tac_toe": squares.TicTacToe,
     "universal_poker": poker.Universal,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from textwrap import fill
 from typing import Any, NamedTuple
 
 from arena.adapters.openspiel import kinds
@@ -28,7 +29,6 @@ _THIN_OBSERVATIONS = {
     "python_block_dominoes",
     "python_team_dominoes",
     "repeated_leduc_poker",
-    "repeated_poker",
     "tiny_bridge_2p",
     "tiny_bridge_4p",
     "universal_poker",
@@ -75,6 +75,22 @@ class Board:
     def reason(self, state: Any) -> str | None:
         """Why a match has ended."""
         return None
+
+
+class Tarok(Board):
+    """Its own text gives each card as a number."""
+
+    def picture(self, state: Any, seat: int | None) -> str:
+        def named(title: str, cards: Sequence[int]) -> str:
+            return fill(f"{title}: {', '.join(map(state.card_action_to_string, cards))}", 60, subsequent_indent="  ")
+
+        phase, contract = (
+            each.name.replace("_", " ").lower() for each in (state.current_game_phase(), state.selected_contract())
+        )
+        lines = [f"Phase: {phase}", f"Contract: {contract}", ""]
+        lines += [named(f"Seat {each}", state.player_cards(each)) for each in range(self.seats) if seat in (None, each)]
+        lines += [named(f"Talon {number}", cards) for number, cards in enumerate(state.talon_sets(), 1)]
+        return "\n".join([*lines, "", named("Trick", state.trick_cards()).rstrip()])
 
 
 class DrawnBoard(Board):

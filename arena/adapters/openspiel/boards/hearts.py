@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from arena.adapters.openspiel.boards.board import DrawnBoard, Made
@@ -32,8 +33,10 @@ class Deal(NamedTuple):
     """Where the cards go, while they are being passed."""
 
     @classmethod
-    def of(cls, state: Any) -> Deal:
-        fields = json.loads(state.to_json())
+    @lru_cache(maxsize=1)  # each viewer's drawing and commentary ask for the same
+    def of(cls, text: str) -> Deal:
+        """From a state's JSON."""
+        fields = json.loads(text)
         passing = _DIRECTIONS[fields["pass_direction"]] if fields["phase"] == "Pass" else None
         tricks = [[("NESW".index(seat), card) for seat, card in trick] for trick in fields["tricks"] if trick]
         received = [[] if passing else cards for cards in fields["received_cards"]]
@@ -51,7 +54,7 @@ def _winner(trick: Trick) -> int:
 
 class Hearts(DrawnBoard):
     def drawing(self, state: Any, last: Made | None, seat: int | None) -> str:
-        deal, table, own = Deal.of(state), CardTable(640, 708), _SOUTH if seat is None else seat
+        deal, table, own = Deal.of(state.to_json()), CardTable(640, 708), _SOUTH if seat is None else seat
         for each, hand in enumerate(deal.hands):
             place, is_open = (each - own) % 4, seat in (None, each)
             note = count(self._points(deal, each), "point")
@@ -89,7 +92,7 @@ class Hearts(DrawnBoard):
         return [play["name"]]
 
     def commentary(self, state: Any, last: Made, seat: int | None) -> str | None:
-        tricks, card = Deal.of(state).tricks, CardTable.name_of(last.name)
+        tricks, card = Deal.of(state.to_json()).tricks, CardTable.name_of(last.name)
         if not tricks:
             return f"Seat {last.seat} passes {card if seat in (None, last.seat) else 'a card'}."
         words = f"Seat {last.seat} {'leads' if len(tricks[-1]) == 1 else 'plays'} {card}."

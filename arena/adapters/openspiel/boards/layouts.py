@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase
-from textwrap import dedent
 
+_PROMOTED = (("E", "queen"), ("C", "rook"), ("A", "bishop"), ("H", "knight"))
+"""Crazyhouse has letters of their own for these."""
 _HIVE_STEPS = {"-": (2, 0), "/": (1, -1), "\\": (1, 1)}
 """For a mark after the neighbour's name, in half tiles across and rows down. One before it means the opposite."""
 
 
 def laid_out(game: str, text: str) -> str:
     lines = _LAYOUTS.get(game, str)(text).expandtabs().splitlines()
-    return dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
+    return "\n".join(line.rstrip() for line in lines).strip("\n")
 
 
 def fen_rows(placement: str) -> list[list[str]]:
@@ -38,6 +39,7 @@ def _chess(text: str) -> str:
     notes = [f"{side} to move" for letter, side in (("w", "White"), ("b", "Black")) if letter in fields]
     if pocket := placement.partition("[")[2].rstrip("]"):
         notes.append(f"In hand: {' '.join(pocket)}")
+    notes += [f"{letter} is a pawn that became a {piece}" for letter, piece in _PROMOTED if letter in placement.upper()]
     board = _labelled(rows, ascii_lowercase, range(len(rows), 0, -1))
     return "\n".join([board, "", "White is in capitals", *notes, umpire])
 
@@ -139,12 +141,12 @@ _LAYOUTS: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("amazons", "breakthrough", "catch", "clobber", "cliff_walking", "connect_four"), _spaced),
     **dict.fromkeys(("latent_ttt", "lines_of_action", "markov_soccer", "pathfinding", "phantom_ttt"), _spaced),
     **dict.fromkeys(("python_tic_tac_toe", "tic_tac_toe"), _spaced),
-    **dict.fromkeys(("leduc_poker", "repeated_leduc_poker"), _leduc),
+    **dict.fromkeys(("leduc_poker", "repeated_poker", "universal_poker"), _bracketed),
     **dict.fromkeys(("liars_dice", "liars_dice_ir"), _liars_dice),
     **dict.fromkeys(("python_block_dominoes", "python_team_dominoes"), _dominoes),
     "hive": _hive,
     "rbc": _reconnaissance,
+    "repeated_leduc_poker": _leduc,
     "shogi": _shogi,
     "skat": _skat,
-    "universal_poker": _bracketed,
 }
