@@ -30,7 +30,7 @@ HOLDEM = (
 POKERS = ["kuhn_poker", "kuhn_poker(players=4)", "leduc_poker", "leduc_poker(players=3,suit_isomorphism=true)"]
 POKERS += ["universal_poker", HOLDEM]
 GRIDS = ["chess", "go(board_size=5)", "connect_four", "tic_tac_toe", "othello", "checkers", "hex(board_size=4)"]
-VARIANTS = ["chess(chess960=true)", "go(handicap=3,max_game_length=9)", "connect_four(rows=4,columns=9,x_in_row=3)"]
+VARIANTS = ["go(handicap=3,max_game_length=9)", "connect_four(rows=4,columns=9,x_in_row=3)"]
 VARIANTS += ["checkers(rows=10,columns=10)", "hex(board_size=3,swap=true,string_rep=explicit)", "python_tic_tac_toe"]
 VARIANTS += ["hearts(pass_cards=false,jd_bonus=true)", "leduc_poker(action_mapping=true,starting_player=1)"]
 VARIANTS += ["kuhn_poker(players=10)", "dark_chess(board_size=4)", "misere(game=chess())", "hex(num_rows=3,num_cols=5)"]
@@ -66,7 +66,7 @@ def test_a_drawn_game_conforms(name):
     check_game(f"openspiel:{name}", matches=2)
 
 
-@pytest.mark.parametrize("name", [*GRIDS, "hearts", BRISCOLA, CYCLES, DILEMMA], ids=str)
+@pytest.mark.parametrize("name", [*GRIDS, "chess(chess960=true)", "hearts", BRISCOLA, CYCLES, DILEMMA], ids=str)
 def test_each_play_has_taps_of_its_own_on_the_drawing(name):
     for session, _ in zip(played(name, 1, SeatedSession, 0), range(40), strict=False):
         if session.seat == 0:
@@ -231,8 +231,9 @@ def course_of(rules, history, seat):
 
 def games_with_secrets():
     """Those whose histories can be changed: their chance is in the history, and one seat moves at a time."""
-    names = playable_names()
-    types = [kind for kind in pyspiel.registered_games() if kind.short_name in names and kind.short_name != "chat_game"]
+    # The first two deal all that is secret in one draw among thousands, and the third draws outside its history.
+    names = set(playable_names()) - {"bargaining", "colored_trails", "chat_game"}
+    types = [kind for kind in pyspiel.registered_games() if kind.short_name in names]
     return sorted(
         kind.short_name
         for kind in types

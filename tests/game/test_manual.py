@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
-from manual import PAGES, blocks, commands_in
+from manual import PAGES, blocks, commands_in, follow
 from small_games import BRISCOLA
 
+from arena.game.finding import find_game
+from arena.game.seated import SeatedSession
 from arena.results import Results
 from arena.server.contest import load_contest
 
@@ -15,6 +17,13 @@ from arena.server.contest import load_contest
 def _no_charts(monkeypatch):
     """They would take most of the time, and have tests of their own."""
     monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)
+
+
+def test_the_drawn_game_is_checked_played_and_reported(command):
+    follow("drawing", command, "--jobs", 1)
+    session = SeatedSession(find_game("pawns.py").rules, b"", 0)
+    assert [tap["label"] for tap in session.offers()[0]["taps"]] == ["a1", "a2"]
+    assert Path("results/pawns/report/replays/1a.js").exists()
 
 
 def test_a_game_goes_from_an_empty_file_to_a_report(command):

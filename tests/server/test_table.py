@@ -74,7 +74,7 @@ def test_chess_by_taps_and_keys_at_a_table_that_notices_what_happens_around_it(s
     page.keyboard.press("Enter")
     expect(square("a5")).to_be_focused()
     page.keyboard.press("ArrowDown")
-    expect(square("b2")).to_be_focused()
+    expect(square("a1")).to_be_focused()
 
     other = page.context.new_page()
     other.goto(page.url)

@@ -21,7 +21,7 @@ _SECRETS_ONLY_FROM_CHANCE = {
     *("kuhn_poker", "leduc_poker", "python_kuhn_poker", "repeated_leduc_poker", "repeated_poker", "universal_poker"),
     *("bridge", "bridge_uncontested_bidding", "oh_hell", "spades", "tiny_bridge_2p", "tiny_bridge_4p"),
     *("crazy_eights", "dou_dizhu", "go_fish", "hanabi", "tiny_hanabi", "python_block_dominoes", "python_team_dominoes"),
-    *("bargaining", "lewis_signaling", "liars_dice", "liars_dice_ir", "python_liars_poker"),
+    *("bargaining", "liars_dice", "liars_dice_ir", "python_liars_poker"),
 }
 """Cards or dice are hidden, but every play is made in the open."""
 

@@ -76,8 +76,9 @@ class OpenSpiel(Game):
         return self._plays_of(self.seat_on_turn(), self._state.legal_actions())
 
     def apply(self, play: Any) -> None:
-        self._last = Made(self.seat_on_turn(), play["action"], play["name"])
-        self._state.apply_action(play["action"])
+        seat, action = self.seat_on_turn(), play["action"]
+        self._last = Made(seat, action, play.get("name") or self._state.action_to_string(seat, action))
+        self._state.apply_action(action)
         self._draw_chance()
 
     def outcome(self) -> Outcome | None:

@@ -57,7 +57,7 @@ class Go(DrawnBoard):
     def points(self, state: Any) -> tuple[float, float]:
         """As Tromp and Taylor count: a side's stones, and the empty points that reach only those."""
         stones, size = self._stones(state), self.parameters["board_size"]
-        empty = set(product(range(size), repeat=2)) - stones.keys()
+        empty = set(product(range(size), range(size))) - stones.keys()
         black, white = (
             _reached([cell for cell, mark in stones.items() if mark == own], empty, _SQUARE_STEPS).keys()
             for own in "XO"

@@ -39,7 +39,7 @@ class Deal(NamedTuple):
         fields = json.loads(text)
         passing = _DIRECTIONS[fields["pass_direction"]] if fields["phase"] == "Pass" else None
         tricks = [[("NESW".index(seat), card) for seat, card in trick] for trick in fields["tricks"] if trick]
-        received = [[] if passing else cards for cards in fields["received_cards"]]
+        received: list[list[str]] = [[] if passing else cards for cards in fields["received_cards"]]
         return cls(list(map(_in_order, fields["hands"])), tricks, fields["passed_cards"], received, passing)
 
 

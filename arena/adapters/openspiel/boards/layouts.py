@@ -66,7 +66,7 @@ def _shogi(sfen: str) -> str:
 
 def _hive(text: str) -> str:
     """The text is the list of moves, each of which puts a tile beside or on another."""
-    if ";" not in text:  # with ansi_color_output, it is a board already
+    if not text.startswith("Base"):  # with ansi_color_output, it is a board already
         return text
     _, _, turn, *moves = filter(None, text.split(";"))
     places: dict[str, tuple[int, int]] = {}

@@ -119,8 +119,8 @@ class Checkers(DrawnBoard):
 
     def drawing(self, state: Any, last: Made | None, seat: int | None) -> str:
         columns, rows = self.parameters["columns"], self.parameters["rows"]
-        labels = {"column_labels": ascii_lowercase[:columns], "row_labels": range(rows, 0, -1)}
-        board = Grid(columns, rows, "chequered", flipped=seat == 1, **labels)
+        files, ranks = ascii_lowercase[:columns], range(rows, 0, -1)
+        board = Grid(columns, rows, "chequered", column_labels=files, row_labels=ranks, flipped=seat == 1)
         for cell in self._cells_of(last.name) if last else ():
             board.shade(cell)
         for cell, mark in cells_in((line[-columns:] for line in str(state).splitlines()[:rows]), ".").items():
