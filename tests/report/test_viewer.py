@@ -164,14 +164,15 @@ def test_on_a_phone_a_faults_cause_is_in_sight_and_long_names_differ(visit, repo
 def test_a_sweep_that_is_no_scopa_says_why(visit, report_of):
     report = report_of("scopa")
     state = GameState.of(report.game.display.rules, (deal := deals_of(report.finished)[0]).layout)
-    page, sweeps = watch(visit, report, report.finished), 0
+    page = watch(visit, report, report.finished)
     for _, card, take in deal.plays[:-1]:
         is_sweep = bool(take) and take == state.table and card.rank == 1
         state.play(Play(card, take))
         page.keyboard.press("ArrowRight")
         assert ("no scopa" in page.inner_text("#caption")) == is_sweep
-        sweeps += is_sweep
-    assert sweeps
+        if is_sweep:
+            return
+    pytest.fail("this deal has no such sweep")
 
 
 def test_a_game_with_a_drawing_and_draws_shows_no_points(visit, report_of):

@@ -100,7 +100,11 @@ def test_chess_by_taps_and_keys_at_a_table_that_notices_what_happens_around_it(s
     server.ann.submit("/table/leave?table=0")  # as from the page of an earlier table
     assert server.ann.ask("/table/position").json["ending"] is None
 
-    expect(page.locator("#caption")).to_contain_text("Your turn")
+
+@pytest.mark.slow
+def test_the_table_tells_of_a_restart_during_the_persons_turn(sit):
+    server, page = sit("game: openspiel:tic_tac_toe\nbots: [random]\n", [None, "random"])
+    expect(page.locator(TAPPABLE)).to_have_count(9)
     server.stop()
     expect(page.locator("#caption")).to_contain_text("cannot be reached")
     server.start()
@@ -108,6 +112,7 @@ def test_chess_by_taps_and_keys_at_a_table_that_notices_what_happens_around_it(s
     expect(page.locator(TAPPABLE)).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_reload_keeps_a_deals_scoring_and_the_second_seats_score_comes_first(sit):
     server, page = sit("bots: [greedy]\nrules: {preset: scopa, target: 21}\n", ["greedy", None])
 
