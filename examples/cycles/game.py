@@ -39,7 +39,7 @@ class Cycles(SimultaneousGame):
         return [{"move": move} for move in STEPS]
 
     def apply(self, plays):
-        self.turn += 1
+        self.turn, self.last_plays = self.turn + 1, plays
         size, walls = self.options["size"], {cell for trail in self.trails for cell in trail}
         targets = {}
         for seat, play in plays.items():
@@ -66,6 +66,12 @@ class Cycles(SimultaneousGame):
 
     def drawing(self, seat):
         return as_svg(self.options["size"], self.trails, self.crashed)
+
+    def commentary(self, seat):
+        return "\n".join(
+            f"Seat {each} goes {play['move']}{', and crashes' if each in self.crashed else ''}."
+            for each, play in self.last_plays.items()
+        )
 
     def taps(self, seat, play):
         return [play["move"]]

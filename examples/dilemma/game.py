@@ -58,5 +58,10 @@ class Dilemma(SimultaneousGame):
             canvas.spot(move, x, 430, 256, 130)
         return canvas.svg()
 
+    def commentary(self, seat):
+        last = [moves[-1] for moves in self.moves]
+        gains = [PAYOFF[last[each] + last[1 - each]] for each in (0, 1)]
+        return "\n".join(f"Seat {each} {LOOKS[last[each]][0]}s, and gets {gains[each]}." for each in (0, 1))
+
     def taps(self, seat, play):
         return [play["move"]]

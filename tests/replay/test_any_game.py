@@ -139,7 +139,7 @@ def test_a_check_survives_a_bot_that_never_gets_a_turn(command):
 def test_a_person_learns_nothing_of_a_step_before_playing_in_it(command, seat, rival):
     shown = command("play", *GAME, "--against", here("rival", rival), "--seat", seat, input="1\n" * 3).stdout
     news = [(part.count(" plays "), part.count("is out")) for part in shown.split("Your play")]
-    assert news == [(0, 0), (2, 0), (2, 2 * (rival == CRASHES)), (2, 0)]
+    assert news == [(0, 0), (3, 0), (3, 2 * (rival == CRASHES)), (3, 0)]
 
 
 def test_a_person_may_type_json_and_is_told_why_it_is_refused(command):
