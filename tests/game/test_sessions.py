@@ -86,7 +86,7 @@ def test_no_seat_learns_anything_of_a_move_that_is_made_with_its_own(tmp_path, f
     game = game_of(race(tmp_path, *ELIMINATING, more=ELIMINATE))
     usual, changed = play(game), play(game, lambda seat, view: first_move if seat == 0 else {"run": 1})
     assert changed.turns[:4] == usual.turns[:4]
-    session = game.storage.start_session(b"key", 0)
+    session = game.display.table_session(b"key", 3)
     before = game.display.web_table(session, 3)
     session.reply(line_of(first_move)) if first_move else session.forfeit(0)
     assert game.display.web_table(session, 3) == before

@@ -73,7 +73,7 @@ class Board:
         return None
 
     def reason(self, state: Any) -> str | None:
-        """Why a match has ended."""
+        """Why a match has ended. It is stored and verified, so other words would stop old matches from replaying."""
         return None
 
 
