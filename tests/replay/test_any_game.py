@@ -96,7 +96,7 @@ def logging_bot(name, choice):
 
 @pytest.mark.parametrize("players", [1, 4])
 def test_a_check_asks_a_slow_bot_for_no_more_plays_in_a_long_game(command, monkeypatch, players):
-    monkeypatch.setattr("arena.entrants.check._THINKING_BUDGET_NS", 1)
+    monkeypatch.setattr("arena.entrants.check._THINKING_SECONDS", 1e-9)
     shown = command("check", here("slow", SEVEN), *options(players=players, rounds=500)).stdout
     assert "15 moves in 2 matches" in shown
 
