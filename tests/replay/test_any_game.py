@@ -96,7 +96,7 @@ def logging_bot(name, choice):
 
 @pytest.mark.parametrize("players", [1, 4])
 def test_a_check_asks_a_slow_bot_for_no_more_plays_in_a_long_game(command, monkeypatch, players):
-    monkeypatch.setattr("arena.entrants.check._THINKING_BUDGET_NS", 1)
+    monkeypatch.setattr("arena.entrants.check._THINKING_SECONDS", 1e-9)
     shown = command("check", here("slow", SEVEN), *options(players=players, rounds=500)).stdout
     assert "15 moves in 2 matches" in shown
 
@@ -139,7 +139,7 @@ def test_a_check_survives_a_bot_that_never_gets_a_turn(command):
 def test_a_person_learns_nothing_of_a_step_before_playing_in_it(command, seat, rival):
     shown = command("play", *GAME, "--against", here("rival", rival), "--seat", seat, input="1\n" * 3).stdout
     news = [(part.count(" plays "), part.count("is out")) for part in shown.split("Your play")]
-    assert news == [(0, 0), (2, 0), (2, 2 * (rival == CRASHES)), (2, 0)]
+    assert news == [(0, 0), (3, 0), (3, 2 * (rival == CRASHES)), (3, 0)]
 
 
 def test_a_person_may_type_json_and_is_told_why_it_is_refused(command):
