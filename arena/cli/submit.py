@@ -12,23 +12,32 @@ from arena.cli.options import game_options, limit_options, require_posix, settin
 @click.command()
 @click.argument("references", nargs=-1, required=True, metavar="BOT...")
 @setting("name", "name", "Enter it under this name.  [default: its file's or folder's]")
+@click.option("--note", metavar="TEXT", help="Keep this with the version, such as what you changed.")
 @click.option("--replace", is_flag=True, help="Take over the name of a bot that came from elsewhere.")
 @click.option("--to", metavar="URL", help="Upload it to this site instead. The token is ARENA_TOKEN, or is asked for.")
 @game_options
 @limit_options
 @trust_option
 def submit(
-    references: tuple[str, ...], name: str | None, replace: bool, to: str | None, trust_bots: bool, **flags: Any
+    references: tuple[str, ...],
+    name: str | None,
+    note: str | None,
+    replace: bool,
+    to: str | None,
+    trust_bots: bool,
+    **flags: Any,
 ) -> None:
     """Check bots and copy them into bots/submitted/, or upload one.
 
-    A bot is a file, a folder or an archive. Submitting it again makes a new version and keeps the earlier ones,
-    as NAME@1 and so on. The exit status is 1 if a bot fails its check, or else 2 if one is refused.
+    A bot is a file, a folder or an archive, and its arguments go with it in quotes. Submitting it again makes a new
+    version and keeps the earlier ones, as NAME@1 and so on. The exit status is 1 if a bot fails its check, or else 2
+    if one is refused.
     """
     if to is not None:
         if (
             len(references) > 1
             or name
+            or note
             or replace
             or trust_bots
             or any(flag not in (None, ()) for flag in flags.values())
@@ -44,7 +53,14 @@ def submit(
     game = flags.pop("game") or game_of_named(references)
     config = config_from_flags(game=game, **flags)
     outcomes = submit_all(
-        references, config.game, config.limits, game_reference=game, name=name, take_over=replace, trust_bots=trust_bots
+        references,
+        config.game,
+        config.limits,
+        game_reference=game,
+        name=name,
+        note=note,
+        take_over=replace,
+        trust_bots=trust_bots,
     )
     sys.exit(exit_status(print_outcomes(outcomes)))
 

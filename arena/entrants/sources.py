@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.entrants.programs import SOURCE_SUFFIXES
-from arena.entrants.submissions import game_of, own_name, submitted_bots, versions_of
+from arena.entrants.submissions import details_of, game_of, own_name, submitted_bots, versions_of
 from arena.errors import InputError
 from arena.game.finding import find_game
 from arena.game.hosted import HostedGame
@@ -114,7 +114,7 @@ def path_source(path: Path, *, from_pattern: bool = False) -> Source:
     name = own_name(path)
     if name.lower() in ("bot", "main") and not path.is_dir():
         name = own_name(path.parent) or name
-    return Source(path, name, from_pattern=from_pattern)
+    return Source(path, name, details_of(path).args, from_pattern=from_pattern)
 
 
 def _are_arguments(words: tuple[str, ...], first: str, source: Source) -> bool:
@@ -145,7 +145,10 @@ def _every_version(reference: str, game: HostedGame) -> list[Source]:
         return []
     # A bot that was copied in by hand has no numbered version.
     versions = {f"{name}@{number}": path for number, path in versions_of(name).items()} or {name: submitted[name]}
-    return [Source(path.absolute(), label, args, from_pattern=not args) for label, path in versions.items()]
+    return [
+        Source(path.absolute(), label, details_of(path).args + args, from_pattern=not args)
+        for label, path in versions.items()
+    ]
 
 
 def _as_path(reference: str) -> str:
@@ -161,12 +164,14 @@ def _find(reference: str, base: Path, game: HostedGame) -> Source | None:
             return path_source(base / form)
     name = unicodedata.normalize("NFC", reference)
     submitted = submitted_bots()
-    if name in submitted:
-        return Source(submitted[name].absolute(), name)
     bot, _, number = name.rpartition("@")
-    if bot in submitted and number.isdecimal():
-        return Source(_numbered(bot, versions_of(bot), number).absolute(), name)
-    return find_house_bot(reference, game)
+    if name in submitted:
+        path = submitted[name]
+    elif bot in submitted and number.isdecimal():
+        path = _numbered(bot, versions_of(bot), number)
+    else:
+        return find_house_bot(reference, game)
+    return Source(path.absolute(), name, details_of(path).args)
 
 
 def _numbered(bot: str, versions: dict[int, Path], number: str) -> Path:

@@ -1,8 +1,9 @@
 """Where submitted bots live: bots/submitted/ of the current folder. Every later release must read this layout.
 
 NAME.py (or NAME.js, NAME/, …) is the current version. .versions/NAME/3/ holds the same for version 3, which
-users call NAME@3, a file .origin with the path that it came from, and a file .game with the game that it was checked
-in. A bot without that file may play any game. The highest number is a copy of the current version.
+users call NAME@3, a file .origin with the path that it came from, a file .details with its arguments, date and note,
+and a file .game with the game that it was checked in. A bot without that file may play any game. The highest number is
+a copy of the current version.
 Each change is a rename, and a bot is among the versions before it is replaced.
 """
 
@@ -14,9 +15,12 @@ import tempfile
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.entrants.archives import ARCHIVE_SUFFIXES
 from arena.entrants.programs import SOURCE_SUFFIXES
@@ -30,6 +34,7 @@ SUBMITTED = Path("bots", "submitted")
 VERSIONS = SUBMITTED / ".versions"
 ORIGIN = ".origin"
 GAME = ".game"
+DETAILS = ".details"
 _UNSAFE = re.compile(r'[/\\:*?"<>|]|^[.\- ]|[. ]$|@\d+$|^__(?:pycache__|MACOSX)$')
 
 
@@ -39,6 +44,17 @@ class SubmittedGame(msgspec.Struct, frozen=True):
     name: str
     reference: str
     """What `--game` takes to find it, from the folder that holds bots/submitted/."""
+
+
+class Details(msgspec.Struct, frozen=True):
+    """What a version was submitted with. Release 1.1 kept none of this."""
+
+    args: tuple[str, ...] = ()
+    date: datetime | None = None
+    note: str | None = None
+
+
+_Kept = TypeVar("_Kept", SubmittedGame, Details)
 
 
 def own_name(path: Path) -> str:
@@ -87,6 +103,15 @@ def origin_of(name: str) -> str | None:
 
 def game_of(path: Path) -> SubmittedGame | None:
     """The game of the submitted bot, or the version of one, that lies at this path."""
+    return _kept_with(path, GAME, SubmittedGame)
+
+
+def details_of(path: Path) -> Details:
+    """They are empty for a path that is no submitted bot."""
+    return _kept_with(path, DETAILS, Details) or Details()
+
+
+def _kept_with(path: Path, file: str, kind: type[_Kept]) -> _Kept | None:
     if not is_submitted(path):
         return None
     version = path.parent
@@ -96,11 +121,11 @@ def game_of(path: Path) -> SubmittedGame | None:
             return None
         version = max(kept, key=lambda each: int(each.name))
     try:
-        return msgspec.json.decode((version / GAME).read_bytes(), type=SubmittedGame)
+        return msgspec.json.decode((version / file).read_bytes(), type=kind)
     except FileNotFoundError:
         return None
     except msgspec.DecodeError:
-        raise InputError(f"{version / GAME} is damaged: delete it, and submit the bot again") from None
+        raise InputError(f"{version / file} is damaged: delete it, and submit the bot again") from None
 
 
 @contextmanager
@@ -116,33 +141,47 @@ def locked_submissions() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def store_version(name: str, bot: Path, origin: str | None, game: SubmittedGame | None = None) -> tuple[int, bool]:
+def store_version(
+    name: str, bot: Path, origin: str | None, game: SubmittedGame | None = None, details: Details | None = None
+) -> tuple[int, bool]:
     """Make `bot`, named as it will be stored, the current version. Returns its number, and whether that is new."""
+    details = details or Details()
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=VERSIONS) as folder:
         staging = Path(folder)
         current = submitted_bots().get(name)
         if current and not any(_same(current, kept) for kept in versions_of(name).values()):
-            _add_version(name, current, None, game_of(current), staging)  # someone put it there, or edited it, by hand
+            # Someone put it there, or edited it, by hand.
+            _add_version(name, current, _beside(None, game_of(current), Details(details_of(current).args)), staging)
         versions = versions_of(name)
-        is_new = not versions or not _same(bot, versions[max(versions)])
-        number = _add_version(name, bot, origin, game, staging) if is_new else max(versions)
-        if origin and not is_new:
-            _write_origin(staging, origin).replace(versions[number].with_name(ORIGIN))
-        if game and not is_new:
-            _write_game(staging, game).replace(versions[number].with_name(GAME))
+        last = versions.get(max(versions, default=0))
+        if last and _same(bot, last) and (kept := details_of(last)).args == details.args:
+            number, is_new = max(versions), False
+            for file, content in _beside(origin, game, replace(kept, note=details.note or kept.note)).items():
+                (staging / file).write_bytes(content)
+                (staging / file).replace(last.with_name(file))
+        else:
+            number, is_new = _add_version(name, bot, _beside(origin, game, details), staging), True
         if not current or not _same(current, bot):
             _make_current(bot, current, staging)
         return number, is_new
 
 
-def _add_version(name: str, bot: Path, origin: str | None, game: SubmittedGame | None, staging: Path) -> int:
+def _beside(origin: str | None, game: SubmittedGame | None, details: Details) -> dict[str, bytes]:
+    """The files that lie beside a version's own."""
+    lines = {
+        ORIGIN: os.fsencode(origin) if origin else None,
+        GAME: msgspec.json.encode(game) if game else None,
+        DETAILS: msgspec.json.encode(details),
+    }
+    return {file: line + b"\n" for file, line in lines.items() if line}
+
+
+def _add_version(name: str, bot: Path, beside: dict[str, bytes], staging: Path) -> int:
     version = staging / "version"
     version.mkdir()
     _copy(bot, version)
-    if origin:
-        _write_origin(version, origin)
-    if game:
-        _write_game(version, game)
+    for file, content in beside.items():
+        (version / file).write_bytes(content)
     (VERSIONS / name).mkdir(exist_ok=True)
     number = 1 + max((int(path.name) for path in (VERSIONS / name).iterdir() if path.name.isdecimal()), default=0)
     version.rename(VERSIONS / name / str(number))
@@ -156,16 +195,6 @@ def _make_current(bot: Path, current: Path | None, staging: Path) -> None:
     if current and (current.name != bot.name or current.is_dir() or bot.is_dir()):
         current.rename(staging / "old")
     copy.replace(SUBMITTED / bot.name)
-
-
-def _write_origin(folder: Path, origin: str) -> Path:
-    (folder / ORIGIN).write_bytes(os.fsencode(origin) + b"\n")
-    return folder / ORIGIN
-
-
-def _write_game(folder: Path, game: SubmittedGame) -> Path:
-    (folder / GAME).write_bytes(msgspec.json.encode(game) + b"\n")
-    return folder / GAME
 
 
 def _copy(bot: Path, folder: Path) -> Path:

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,7 +13,7 @@ from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.remembered import remembered
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import Source, find_bots
-from arena.entrants.submissions import SubmittedGame, locked_submissions, store_version, submitted_bots
+from arena.entrants.submissions import Details, SubmittedGame, locked_submissions, store_version, submitted_bots
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
 from arena.errors import HostError, InputError
 from arena.game.hosted import HostedGame
@@ -42,6 +43,7 @@ def submit_all(
     *,
     game_reference: str | None,
     name: str | None,
+    note: str | None,
     take_over: bool,
     trust_bots: bool,
 ) -> Iterator[SubmitOutcome]:
@@ -70,7 +72,7 @@ def submit_all(
         submitter = _Submitter(workspace, game, remembered(game, game_reference), limits, take_over=take_over)
         for entry in entries:
             try:
-                yield submitter.submit(entry, name or _default_name(entry, entries))
+                yield submitter.submit(entry, name or _default_name(entry, entries), note)
             except (InputError, HostError) as error:
                 status: Literal["refused", "not checked"] = (
                     "refused" if isinstance(error, InputError) else "not checked"
@@ -86,8 +88,6 @@ def _find(reference: str, game: HostedGame) -> list[Source]:
         raise InputError("this stands for every version, and only one can be the current one: give its number")
     if sources[0].is_house:
         raise InputError(f"{sources[0].default_name} is a house bot, which plays without being submitted")
-    if sources[0].args:
-        raise InputError("a submitted bot takes no arguments: put them under `run:` in its bot.yaml")
     return sources
 
 
@@ -109,7 +109,7 @@ class _Submitter:
         self._take_over = take_over
         self._given: set[str] = set()
 
-    def submit(self, entry: _Entry, name: str) -> SubmitOutcome:
+    def submit(self, entry: _Entry, name: str, note: str | None) -> SubmitOutcome:
         workspace, label = self._workspace, origin_for(entry.source.path)
         origin = None if submitted_name(entry.source.path) == name else label
         if name in self._given:
@@ -117,7 +117,7 @@ class _Submitter:
         check_name(name, origin, self._game.parts.house_bots, take_over=self._take_over)
         with tempfile.TemporaryDirectory(dir=workspace.root) as folder:
             bot = _as_stored(workspace.snapshot_of(entry.entrant), name, Path(folder))
-            stored = workspace.enter(Source(bot, name, name=name), max_size=self._limits.entry_size)
+            stored = workspace.enter(Source(bot, name, entry.source.args, name), max_size=self._limits.entry_size)
             program = workspace.prepare(stored, self._limits, self._game.hello())
             result = check_program(workspace.launcher, name, program, self._game, self._limits)
             if fault := result.fault:
@@ -125,7 +125,8 @@ class _Submitter:
                 return SubmitOutcome(label, "failed", f"{kept}{fault.kind} fault: {fault.message}", result)
             with locked_submissions():
                 check_name(name, origin, self._game.parts.house_bots, take_over=self._take_over)
-                number, is_new = store_version(name, bot, origin, self._submitted_for)
+                details = Details(entry.source.args, datetime.now(UTC).replace(microsecond=0), note)
+                number, is_new = store_version(name, bot, origin, self._submitted_for, details)
         self._given.add(name)
         return SubmitOutcome(label, "submitted" if is_new else "unchanged", f"{name}@{number}")
 

@@ -3,19 +3,24 @@
 import ast
 import json
 import logging
+import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import msgspec
 
 from arena import SCHEMA
 from arena.entrants.remembered import game_of_submitted
 from arena.entrants.sources import Source, find_bot, path_source
-from arena.entrants.submissions import game_of, origin_of, submitted_bots, versions_of
+from arena.entrants.submissions import details_of, game_of, origin_of, submitted_bots, versions_of
 from arena.entrants.workspace import Workspace
 from arena.errors import HostError, InputError
 from arena.game.finding import DEFAULT_GAME, find_game
 from arena.game.hosted import HostedGame
 from arena.report.terminal import say, show_table
+from arena.text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +36,8 @@ class Listed(NamedTuple):
     """What a house bot does, or why a submitted one is no bot."""
     game: str | None
     """None for a bot that does not remember one, and may play any."""
+    history: Sequence[dict[str, Any]] = ()
+    """The number, arguments, date and note of each version of a submitted bot."""
 
 
 def list_bots(reference: str | None) -> list[Listed]:
@@ -67,7 +74,9 @@ def _submitted(workspace: Workspace, source: Source) -> Listed:
     entrant = workspace.enter(source, max_size=sys.maxsize)  # it may have been submitted under a higher limit
     game = game_of(source.path)
     name, played = entrant.name, game.name if game else None
-    return Listed(name, "submitted", entrant.version, list(versions_of(name)), origin_of(name), entrant.defect, played)
+    versions = versions_of(name)
+    history = [{"number": number, **msgspec.to_builtins(details_of(path))} for number, path in versions.items()]
+    return Listed(name, "submitted", entrant.version, list(versions), origin_of(name), entrant.defect, played, history)
 
 
 def print_bots(bots: list[Listed]) -> None:
@@ -88,8 +97,28 @@ def print_bots(bots: list[Listed]) -> None:
     if submitted:
         headings = ("Submitted bot", "Version", "Kept", "Game", "From")
         show_table(headings, submitted, text=("Submitted bot", "Kept", "Game", "From"))
+        _print_histories(bots)
     else:
         say("No bot is submitted in this folder yet: `arena new NAME` writes one, and `arena submit` enters it.")
+
+
+def _print_histories(bots: list[Listed]) -> None:
+    """Of the bots that have more to tell than their dates."""
+    rows = [
+        (
+            f"{bot.bot}@{each['number']}",
+            (each["date"] or "")[:10],
+            shlex.join(each["args"]),
+            one_line(each["note"] or ""),
+        )
+        for bot in bots
+        if any(each["args"] or each["note"] for each in bot.history)
+        for each in bot.history
+    ]
+    if rows:
+        say()
+        headings = ("Version", "Date", "Arguments", "Note")
+        show_table(headings, rows, text=headings)
 
 
 def _numbers(versions: list[int]) -> str:

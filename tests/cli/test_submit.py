@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from scripts import script, write, write_zip
 
-from arena.entrants.sources import find_bot
+from arena.entrants.sources import find_bot, find_bots
 from arena.entrants.submissions import SUBMITTED, locked_submissions, store_version, submitted_bots, versions_of
 
 FIRST, SECOND, BROKEN = script(), script("reply = legal[-1]"), script("1 / 0")
@@ -40,7 +40,18 @@ def test_the_stored_layout_is_the_documented_one(command):
     files = {str(path.relative_to(SUBMITTED)): path.read_text() for path in SUBMITTED.rglob("*") if path.is_file()}
     version = {".versions/mine/1/mine.py": FIRST, ".versions/mine/1/.origin": "work/mine.py\n"}
     version[".versions/mine/1/.game"] = '{"name":"scopa","reference":"scopa"}\n'
+    assert json.loads(files.pop(".versions/mine/1/.details")).keys() == {"args", "date", "note"}
     assert files == {"mine.py": FIRST, ".versions/.lock": ""} | version
+
+
+def test_a_version_keeps_its_arguments_and_its_note(command):
+    write("mine.py", f"import sys\nassert sys.argv[1] == '--risk'\n{FIRST}")
+    for risk, note in ((1, ()), (2, ("--note", "bolder")), (2, ())):
+        command("submit", f"mine.py --risk {risk}", *note)
+    (listed,) = (bot for bot in json.loads(command("bots", "--format", "json").stdout)["bots"] if bot["bot"] == "mine")
+    kept = [(each["args"], each["note"], bool(each["date"])) for each in listed["history"]]
+    assert kept == [(["--risk", "1"], None, True), (["--risk", "2"], "bolder", True)]
+    assert [bot.args[1] for reference in ("mine", "mine@1", "mine@*") for bot in find_bots(reference)] == list("2112")
 
 
 def test_a_name_from_elsewhere_needs_a_flag(command):
