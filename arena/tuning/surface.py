@@ -80,7 +80,7 @@ class Surface:
             new_levels = self._log_weights(moved)
             is_taken = (np.abs(moved[:, parameter]) <= 1) & (np.log(random.random(count)) < new_levels - levels)
             positions[is_taken], levels[is_taken] = moved[is_taken], new_levels[is_taken]
-        return positions
+        return np.asarray(positions)
 
 
 def _terms(positions: Floats) -> Floats:

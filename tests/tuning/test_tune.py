@@ -31,7 +31,7 @@ class Highest(Game):
 """
 BOT = """import sys
 size = int(sys.argv[sys.argv.index("--size") + 1])
-assert size != 9 and sys.argv.count("--size") == 1
+assert size < 8 and sys.argv.count("--size") == 1
 for line in sys.stdin:
     if '"hello"' in line:
         print('{"ready":true}', flush=True)
