@@ -42,7 +42,7 @@ _SCRIPTS = ("[Mm]akefile", "GNUmakefile", "*.sh")
 
 
 class Commands:
-    """`library` is a folder that every bot may read."""
+    """`library` is a folder that every bot may read. Their private folders are made beside it."""
 
     def __init__(self, library: Path) -> None:
         self.toolchains = Toolchains()
@@ -61,7 +61,9 @@ class Commands:
             environment["LD_PRELOAD"] = str(self._stack_library)
         readable = (str(self._library), *self._readable(tools.values(), for_build=False))
         reserved = _NODE_CODE_RANGE if tools.keys() & {"node", "nodejs"} else 0
-        return Command(argv, str(folder), environment, readable, memory, reserved=reserved)
+        return Command(
+            argv, str(folder), environment, readable, memory, reserved=reserved, scratch=str(self._library.parent)
+        )
 
     def build(self, words: Sequence[str], folder: Path, temporary: Path, bot: str) -> Command:
         argv = self._argv(words, BUILD_MEMORY, bot)
@@ -132,5 +134,7 @@ def _jvm_flags(memory: int) -> list[str]:
         "-XX:ActiveProcessorCount=1",
         "-XX:-UsePerfData",
         "-XX:+DisplayVMOutputToStderr",
+        "-Djava.io.tmpdir=.",  # Java reads neither TMPDIR nor HOME
+        "-Duser.home=.",
         "-Xlog:disable",  # its warnings go to stdout
     ]

@@ -2,6 +2,7 @@
 
 import compileall
 import hashlib
+import py_compile
 import shutil
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
@@ -40,6 +41,7 @@ def copy_library(folder: Path) -> None:
         shutil.copy2(_PACKAGE / f"{module}.py", target / f"{module}.py")
     for script, module in RUNNERS.items():
         shutil.copyfile(_PACKAGE / "entrants" / script, folder / f"{module}.py")
+    py_compile.compile(str(shutil.copyfile(_PACKAGE / "sandbox" / "sitecustomize.py", folder / "sitecustomize.py")))
     for path in (target, *target.rglob("*")):
         path.chmod(0o700)  # a read-only installation must not leave a folder that cannot be removed
     compileall.compile_dir(target, quiet=2)  # bots cannot write bytecode, and would compile it at every start

@@ -10,11 +10,12 @@ cdef class BotProcess:
     cdef public bytes unsent
     cdef public long long bank_ns
     cdef readonly long long memory, start_ns
+    cdef readonly object disk
     cdef readonly bint alive, greeted
     cdef object _limits, _confined, _folder, _process, _pipes
-    cdef int _stdin, _stdout, _stderr, _cpu_clock
+    cdef int _stdin, _stdout, _stderr, _listener, _cpu_clock
     cdef bint _is_frozen
-    cdef bytes _unread, _log_end
+    cdef bytes _unread, _log_end, _banner_end
     cdef bytearray _undelivered
     cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _logged, _moves, _wary_until, _reply_length
 

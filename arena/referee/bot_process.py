@@ -12,8 +12,10 @@ from os import fsencode, read
 from arena.game.messages import room_for_reply
 from arena.referee import pipes
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
-from arena.referee.diagnosis import STACK_ADVICE, explain_death, explain_timeout, memory_fault
+from arena.referee.diagnosis import STACK_ADVICE, Silence, explain_death, explain_timeout, memory_fault
+from arena.referee.disk import DiskWatch
 from arena.referee.faults import BotError, BotKilled
+from arena.referee.greeting import split_banner
 from arena.referee.limits import Limits
 from arena.referee.usage import Usage, as_text
 from arena.sandbox.command import Command
@@ -51,33 +53,38 @@ class BotProcess:
         self._move_ns = round(limits.move_time * 1e9)
         self._confined = launcher.confined
         self._kills_before = 0 if launcher.confined else out_of_memory_kills()
-        self._folder = command.folder
-        self._process = launcher.start(command)
+        self._process = launcher.start(command, limits.disk)
+        self.disk = DiskWatch(self._process, limits)
+        self._folder = self._process.private_folder.home if self._process.private_folder else command.folder
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
+        self._listener = self._process.attendant.listener if self._process.attendant else -1
         self._cpu_clock = self._process.meter.cpu_clock
         self._is_frozen = False
         self._pipes = select.poll()
-        self._pipes.register(self._stdout, select.POLLIN)
-        self._pipes.register(self._stderr, select.POLLIN)
+        for pipe in {self._stdout, self._stderr, self._listener} - {-1}:
+            self._pipes.register(pipe, select.POLLIN)
         self._reply_length = limits.reply_length
         self._charged_ns = 0
         self._slept_ns = 0
         self._unread = b""
         self._undelivered = bytearray()  # what has not fitted into its stdin yet
         self._log_end = b""
+        self._banner_end = b""
         self._logged = 0
         self._moves = 0
         self._wary_until = 0
 
     def greet(self, hello: bytes) -> bytes:
         allowance = round(self._limits.start_time * 1e9)
-        line = self._exchange(hello, allowance, ())
+        self._send(hello)
+        line = self._wait_for_line(hello, allowance, ())
         self.start_ns = self._charged_ns = self._cpu_ns()
         if self.start_ns > allowance:
             raise self._timeout(self.start_ns, 0)
-        self._inspect()
         self.freeze()
+        self.disk.check_start()
+        self._inspect()
         self.greeted = True
         return line
 
@@ -108,7 +115,7 @@ class BotProcess:
         if self._is_frozen:
             self._thaw()
         if is_delivered and not self._unread:
-            chunk = pipes.quick_reply(self._stdout, self._stderr)
+            chunk = pipes.quick_reply(self._stdout, self._stderr, self._listener)
             if 0 < len(chunk) <= self._reply_length and _is_one_line(chunk):
                 return chunk  # nearly always: one whole line, at once
             self._unread = chunk
@@ -138,6 +145,8 @@ class BotProcess:
     def _wait_for_line(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         sleep = SleepWatch(self._cpu_ns())
         self._logged = 0
+        if self._process.attendant:
+            self._process.attendant.refused_network = False
         longest = self._reply_length
         while not self._has_line(longest):
             self._wait(sleep, allowance_ns, table)
@@ -166,17 +175,28 @@ class BotProcess:
                 if other is not self:
                     other.freeze()
             self._look(sleep, allowance_ns)
-        for pipe, _ in self._pipes.poll(TICK_MS):
+        for pipe, events in self._pipes.poll(TICK_MS):
             if pipe == self._stdin:
                 self._deliver()
+            elif pipe == self._listener:
+                self._answer_held_call(events)
             else:
                 self._read(pipe)
+
+    def _answer_held_call(self, events: int) -> None:
+        """This is work for the bot, so it is charged to the bot."""
+        if self._process.attendant and events & select.POLLIN:
+            started = time.thread_time_ns()
+            self._process.attendant.answer()
+            self._charged_ns -= time.thread_time_ns() - started
+        elif events & select.POLLHUP:  # it has exited
+            self._pipes.unregister(self._listener)
 
     def _look(self, sleep: SleepWatch, allowance_ns: int) -> None:
         """Check on a bot that is taking its time."""
         state, cpu_ns = self._process.meter.state(), self._cpu_ns()
         if any(pipe != self._stderr for pipe, _ in self._pipes.poll(0)):
-            state = "runnable"  # it has just answered, or waits for more of its message, and rightly sleeps
+            state = "runnable"  # it has just answered, or waits for the referee, and rightly sleeps
         elif state == "exited":
             raise self._death()  # a child of its own still holds the pipe open
         sleep.look(state, cpu_ns)
@@ -189,13 +209,17 @@ class BotProcess:
     def _read(self, pipe: int) -> None:
         if pipe != self._stdout:
             self._read_log()
-            if self._logged > self._limits.log_size:
-                limit = show_size(self._limits.log_size)
-                raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
         elif chunk := read(pipe, _CHUNK):
             self._unread += chunk
+            if not self.greeted:
+                banner, self._unread = split_banner(self._unread, self._reply_length)
+                self._banner_end = (self._banner_end + banner)[-_LAST_WORDS:]
+                self._log(banner)
         else:
             raise self._death()
+        if self._logged > self._limits.log_size:
+            limit = show_size(self._limits.log_size)
+            raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
 
     def _read_log(self) -> None:
         try:
@@ -205,14 +229,18 @@ class BotProcess:
         if not chunk:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._stderr)
+        self._log(chunk)
+
+    def _log(self, chunk: bytes) -> None:
         self._logged += len(chunk)
-        chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
+        chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # its folder's path means nothing to an author
         self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
         self.usage.log.add(chunk)
 
     def _inspect(self) -> None:
         memory, threads, stack = self._process.meter.footprint()
         self.memory = max(self.memory, memory)
+        self.disk.check(self._cpu_ns(), is_frozen=self._is_frozen)
         if threads > self._limits.threads:
             raise BotError("limit", f"ran {threads} threads, past the threads limit of {self._limits.threads}")
         if memory > self._limits.memory:
@@ -224,8 +252,14 @@ class BotProcess:
         else:
             bank = f" and the {show_duration(self.bank_ns / 1e9)} left in its bank" if self._limits.time_bank else ""
             limit = f"the move_time limit of {show_duration(self._limits.move_time)}{bank}"
-        is_reading = not self._undelivered
-        return explain_timeout(limit, cpu_ns, slept_ns, self._unread, has_answered=has_answered, is_reading=is_reading)
+        silence = Silence(
+            has_answered=has_answered,
+            is_reading=not self._undelivered,
+            wants_network=self._process.wants_network(),
+            unfinished=self._unread,
+            banner=b"" if self.greeted else self._banner_end,
+        )
+        return explain_timeout(limit, cpu_ns, slept_ns, silence, confined=self._confined)
 
     def _death(self) -> BotError:
         for _ in range(200):  # the pipe closes a moment before the exit status is final
@@ -235,6 +269,7 @@ class BotProcess:
             time.sleep(0.001)
         else:
             return BotError("crash", "closed its stdout")
+        self.disk.check_room()
         ending = self._finish()
         # A confined bot cannot send itself this signal. Any other could, to be given a lost match again.
         was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self._limits.memory
@@ -281,6 +316,8 @@ class BotProcess:
         if self._process.meter.state() == "exited":
             return False
         self._read_log()
+        if (self._listener, select.POLLIN) in self._pipes.poll(0):
+            self._answer_held_call(select.POLLIN)
         if self._undelivered:
             self._deliver()
             if not self._undelivered:

@@ -27,14 +27,14 @@ cdef inline Py_ssize_t write(int stdin, bytes message) except -1:
     return len(message) if errno == EPIPE else 0
 
 # Any error gives nothing, and the patient way of reading then meets it again.
-cdef inline bytes quick_reply(int stdout, int stderr):
-    cdef pollfd pipes[2]
+cdef inline bytes quick_reply(int stdout, int stderr, int listener):
+    cdef pollfd pipes[3]
     cdef char reply[256]
     cdef Py_ssize_t size = 0
-    pipes[0].fd, pipes[1].fd = stdout, stderr
-    pipes[0].events = pipes[1].events = POLLIN
+    pipes[0].fd, pipes[1].fd, pipes[2].fd = stdout, stderr, listener  # poll passes over -1
+    pipes[0].events = pipes[1].events = pipes[2].events = POLLIN
     with nogil:
-        if poll(pipes, 2, 10) == 1 and pipes[0].revents:  # TICK_MS
+        if poll(pipes, 3, 10) == 1 and pipes[0].revents:  # TICK_MS
             size = unistd.read(stdout, reply, 256)
     PyErr_CheckSignals()
     return reply[:max(size, 0)]

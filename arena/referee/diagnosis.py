@@ -2,9 +2,12 @@
 
 import re
 import signal
+from typing import NamedTuple
 
 from arena.referee.faults import BotError, Cause
+from arena.referee.greeting import EXPECTED
 from arena.referee.limits import Limits
+from arena.referee.usage import as_text
 from arena.sandbox.process import Ending
 from arena.text import one_line
 from arena.units import show_duration, show_size
@@ -15,22 +18,36 @@ _OUT_OF_MEMORY = re.compile(
     re.IGNORECASE,
 )
 _OUT_OF_THREADS = re.compile(r"can't start new thread|unable to create native thread")
-_FORBIDDEN = re.compile(
-    r"Permission denied|not permitted|Function not implemented|AccessDenied|EACCES|EPERM|ENOSYS"
-    r"|No usable temporary directory",
-    re.IGNORECASE,
-)
+_FILE_TOO_LARGE = re.compile(r"File too large|EFBIG", re.IGNORECASE)
+_REFUSAL = re.compile(r"not permitted|Function not implemented|EPERM|ENOSYS", re.IGNORECASE)  # seccomp's
+_REFUSED_FILE = re.compile(r"Permission denied|AccessDenied|EACCES", re.IGNORECASE)  # Landlock's
+_STARTING_A_PROCESS = re.compile(r"os\.fork\(|fork_exec|posix_spawn|spawn\w* .*EPERM|Cannot run program|fork/exec")
+_SOCKET = re.compile(r"socket|connect|urlopen", re.IGNORECASE)
+_NO_SUCH_HOST = re.compile(r"name resolution|Name or service not known|EAI_AGAIN|UnknownHostException")
 _ERROR_LINE = re.compile(r"^(?:Exception in thread .*|[\w.]*(?:Error|Exception)\b.*)$", re.MULTILINE)
 _STACK_OVERFLOW = "StackOverflowError: the stack outgrew"  # as stack.c prints it
 STACK_ADVICE = "its stack overflowed. Look for recursion that never ends, or a very large local array"
+_NO_PROCESSES = (
+    "The sandbox forbids starting a process, as subprocess, multiprocessing.Pool and a data loader's workers do. "
+    "Do the work in the bot itself, or in threads"
+)
+_NO_NETWORK = "The sandbox forbids sockets, so a bot has no network. Put what it needs among its own files"
+_NO_OTHER_FILES = (
+    "The sandbox forbids reading and writing outside the bot's own folder. "
+    "It may write there, and in the temporary folder that TMPDIR names, which is not /tmp"
+)
 _SANDBOX_RULES = (
-    "The sandbox forbids writing files, reading outside the bot's own folder, opening sockets, "
-    "starting processes and touching other processes"
+    "The sandbox forbids opening sockets, starting processes, touching other processes, sharing memory, "
+    "making links and asking for the disk's free space"
 )
 
 
 def memory_fault(limits: Limits, evidence: str) -> BotError:
     return BotError("limit", f"passed the memory limit of {show_size(limits.memory)}: {evidence}")
+
+
+def disk_fault(limits: Limits, evidence: str) -> BotError:
+    return BotError("limit", f"passed the disk limit of {show_size(limits.disk)}: {evidence}")
 
 
 def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -> BotError:
@@ -43,6 +60,8 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
         )
     if ending.status == -signal.SIGSEGV and _STACK_OVERFLOW in log:
         return memory_fault(limits, STACK_ADVICE)
+    if ending.status == -signal.SIGXFSZ or (ending.status and _FILE_TOO_LARGE.search(log)):
+        return disk_fault(limits, "one of its files grew too large")
     if ending.status and (_OUT_OF_MEMORY.search(log) or ending.peak_memory > 0.9 * limits.memory):
         return memory_fault(limits, last_words or f"it {ending}")
     message = f"{ending}: {last_words}" if last_words else str(ending)
@@ -56,20 +75,48 @@ def explain_death(ending: Ending, log: str, limits: Limits, *, confined: bool) -
         return BotError("crash", message, cause=cause)
     if "ModuleNotFoundError" in last_words or "FileNotFoundError" in last_words:
         message += ". A bot sees only installed packages and its own files. If it has several files, give their folder"
-    if confined and (_FORBIDDEN.search(log) or ending.status == -signal.SIGSYS):
-        return BotError("crash", f"{message}. {_SANDBOX_RULES}")
+    forbidden = _SANDBOX_RULES if ending.status == -signal.SIGSYS else _forbidden_thing(log)
+    if confined and forbidden:
+        return BotError("crash", f"{message}. {forbidden}")
     return BotError("crash", message, cause=cause)
 
 
-def explain_timeout(
-    limit: str, cpu_ns: int, slept_ns: int, unfinished: bytes, *, has_answered: bool, is_reading: bool
-) -> BotError:
+def _forbidden_thing(log: str) -> str | None:
+    """What the sandbox refused, if the log's end shows a refusal."""
+    if _STARTING_A_PROCESS.search(log):
+        return _NO_PROCESSES
+    if _NO_SUCH_HOST.search(log) or (_REFUSAL.search(log) and _SOCKET.search(log)):
+        return _NO_NETWORK
+    if _REFUSED_FILE.search(log):
+        return _NO_OTHER_FILES
+    return _SANDBOX_RULES if _REFUSAL.search(log) else None
+
+
+class Silence(NamedTuple):
+    """What is known of a bot whose time ran out."""
+
+    has_answered: bool
+    is_reading: bool
+    wants_network: bool
+    unfinished: bytes
+    """What it has written of a line."""
+    banner: bytes
+    """The end of what it printed in place of an answer to hello."""
+
+
+def explain_timeout(limit: str, cpu_ns: int, slept_ns: int, silence: Silence, *, confined: bool) -> BotError:
     """`limit` says which allowance ran out."""
+    network = f". {_NO_NETWORK}" if confined else ""
     if cpu_ns >= slept_ns:
-        return BotError("timeout", f"used {show_duration(cpu_ns / 1e9)} of CPU time, past {limit}")
-    if not is_reading:
+        attempt = f", and tried to reach the network{network}" if confined and silence.wants_network else ""
+        return BotError("timeout", f"used {show_duration(cpu_ns / 1e9)} of CPU time, past {limit}{attempt}")
+    if silence.wants_network:
+        return BotError("timeout", f"was waiting on the network, past {limit}{network}")
+    if not silence.is_reading:
         return BotError("timeout", f"stopped reading its stdin, and was asleep or blocked past {limit}")
-    if has_answered:
+    if silence.has_answered:
         return BotError("timeout", f"slept or was blocked for {show_duration(slept_ns / 1e9)}, past {limit}")
-    hint = "its line has no newline at the end" if unfinished else "if it printed a reply, it must flush stdout"
+    hint = "its line has no newline at the end" if silence.unfinished else "if it printed a reply, it must flush stdout"
+    if last_lines := silence.banner.strip().splitlines()[-1:]:
+        hint = f"it printed `{one_line(as_text(last_lines[0]), 100)}`, but {EXPECTED}. Otherwise, {hint}"
     return BotError("timeout", f"was asleep or blocked, with no answer, past {limit}: {hint}")

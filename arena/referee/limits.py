@@ -11,6 +11,8 @@ class Limits(Struct, frozen=True):
     start_time: float = 10.0
     build_time: float = 60.0
     memory: int = 512 << 20
+    disk: int = 64 << 20
+    """How much its private folder may hold, beyond the bot's own files."""
     threads: int = 32
     reply_length: int = 64 << 10
     log_size: int = 16 << 20

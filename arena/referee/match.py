@@ -2,21 +2,16 @@
 
 from collections.abc import Callable, Iterable
 
-import msgspec
-
 from arena.game.messages import turn_to_store
 from arena.game.session import Session
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
+from arena.referee.greeting import EXPECTED, is_ready
 from arena.referee.limits import Limits
 from arena.referee.pool import Program, Unstartable
 from arena.referee.usage import Usage, as_text
 from arena.sandbox.launcher import Launcher
 from arena.text import one_line
-
-
-class _Ready(msgspec.Struct):
-    ready: bool
 
 
 def referee_match(
@@ -83,12 +78,8 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
             cause = "silence" if error.kind == "timeout" else error.cause
             raise BotError("start", f"before answering hello, {error}", cause=cause) from None
         raise
-    try:
-        if msgspec.json.decode(line, type=_Ready).ready:
-            return
-    except (ValueError, RecursionError):
-        pass
-    raise _protocol_error(line, 'the answer to hello is {"ready":true}')
+    if not is_ready(line):
+        raise _protocol_error(line, EXPECTED)
 
 
 def _play(session: Session, bots: dict[int, BotProcess], limits: Limits) -> Fault | None:

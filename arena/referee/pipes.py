@@ -21,9 +21,9 @@ def write(stdin: int, message: bytes) -> int:
         return 0
 
 
-def quick_reply(stdout: int, stderr: int) -> bytes:
-    """The start of what a bot writes within one tick, or nothing if it logs too."""
+def quick_reply(stdout: int, stderr: int, listener: int) -> bytes:
+    """The start of what a bot writes within one tick, or nothing if it logs or has a call held too."""
     pipes = select.poll()
-    for pipe in (stdout, stderr):
+    for pipe in (stdout, stderr) if listener < 0 else (stdout, stderr, listener):
         pipes.register(pipe, select.POLLIN)
     return os.read(stdout, 256) if [pipe for pipe, _ in pipes.poll(TICK_MS)] == [stdout] else b""

@@ -11,7 +11,7 @@ from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 
 CAPACITY = 48
-"""Twelve bots in four seats each, at three open files a process: within the usual limit of 256."""
+"""Twelve bots in four seats each, at four open files a process: within the usual limit of 256."""
 WARM_MEMORY = 320 << 20
 """For the processes outside the last rotation that are quick to start again."""
 _SLOW_START_NS = 500_000_000
@@ -61,11 +61,14 @@ class ProcessPool:
         return process
 
     def trim(self, seats: int, legs: int) -> None:
-        """Between matches, let go of the processes that have waited longest. A rotation has `legs` matches."""
-        keys = [key for key, process in self._processes.items() if process.alive]
+        """Between matches, let go of the processes that have waited longest. A rotation has `legs` matches.
+
+        A process whose log file keeps growing goes too, or it would pass the disk limit only for having played long.
+        """
+        leaving = [process for process in self._processes.values() if process.disk.is_filling_up]
+        keys = [key for key, process in self._processes.items() if process.alive and not process.disk.is_filling_up]
         quick = [key for key in keys[: -seats * legs] if self._processes[key].start_ns < _SLOW_START_NS]
         quick_memory = sum(self._processes[key].memory for key in quick)
-        leaving = []
         while quick_memory > WARM_MEMORY:
             keys.remove(key := quick.pop(0))
             leaving.append(self._processes[key])

@@ -13,6 +13,7 @@ from arena.errors import HostError
 from arena.sandbox.command import BUILD_FILE_SIZE, Command
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.process import Process
+from arena.sandbox.renames import kernel_allows_moves
 from arena.units import show_duration, show_size
 
 MAX_PROCESSES = 64
@@ -26,8 +27,9 @@ class Captured(NamedTuple):
     failure: str | None
 
 
-def capture(launcher: Launcher, command: Command, time_limit: float) -> Captured:
-    process = launcher.start(command)
+def capture(launcher: Launcher, command: Command, time_limit: float, disk: int = 0) -> Captured:
+    process = launcher.start(command, disk)
+    can_move = not launcher.confined or kernel_allows_moves() or (process.attendant and process.attendant.renamer)
     with contextlib.closing(process):
         process.close_stdin()
         output = bytearray()
@@ -35,7 +37,7 @@ def capture(launcher: Launcher, command: Command, time_limit: float) -> Captured
             excess = _follow(process, command, time_limit, output)
         finally:
             ending = process.end()
-    if ending.status and process.renamer and process.renamer.is_hindered and b"cross-device link" in output.lower():
+    if ending.status and not can_move and b"cross-device link" in output.lower():
         raise HostError(
             "a build moves files between folders, which this kernel's Landlock forbids, and this machine does not "
             "let the arena move them for it. That is no fault of the bot's: use Linux 5.19 or newer"
@@ -48,9 +50,8 @@ def _follow(process: Process, command: Command, time_limit: float, output: bytea
     pipes = select.poll()
     for pipe in (process.stdout, process.stderr):
         pipes.register(pipe, select.POLLIN)
-    renamer = process.renamer
-    if renamer and renamer.listener is not None:
-        pipes.register(renamer.listener, select.POLLIN)
+    if attendant := process.attendant:
+        pipes.register(attendant.listener, select.POLLIN)
     started = checked = time.monotonic()
     while True:
         exited = process.meter.state() == "exited"
@@ -58,9 +59,9 @@ def _follow(process: Process, command: Command, time_limit: float, output: bytea
         if exited and not ready:
             return None
         for pipe, events in ready:
-            if renamer and pipe == renamer.listener:
+            if attendant and pipe == attendant.listener:
                 if events & select.POLLIN:
-                    renamer.answer()
+                    attendant.answer()
                 elif events & select.POLLHUP:
                     pipes.unregister(pipe)
             elif chunk := os.read(pipe, 1 << 16):

@@ -13,7 +13,7 @@ BUILD_FILE_SIZE = 256 << 20
 class Command(Struct, frozen=True):
     argv: tuple[str, ...]
     folder: str
-    """The working folder, which it may read."""
+    """Its files, which it may read. It works there, or in its own copy if it has a `scratch`."""
     environment: dict[str, str]
     """All that it gets: nothing is inherited."""
     readable: tuple[str, ...]
@@ -23,9 +23,11 @@ class Command(Struct, frozen=True):
     """A build may also write in its folder and start processes."""
     reserved: int = 0
     """What its runtime maps and leaves untouched. The rlimit allows for it; the referee's watch on memory does not."""
+    scratch: str | None = None
+    """Where each of its processes gets a private folder to write in. No bot may be able to read it."""
 
 
-def open_ruleset(command: Command) -> int:
+def open_ruleset(command: Command, writable: str | None) -> int:
     """A descriptor of the command's rules, for the supervisor to apply. The caller closes it."""
     from landlock import FSAccess, Ruleset  # imports only on Linux
 
@@ -36,7 +38,7 @@ def open_ruleset(command: Command) -> int:
         if path.exists():
             ruleset.allow(path, rules=read_folder if path.is_dir() else read_file)
     ruleset.allow("/dev/null", rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
-    if command.is_build:
-        ruleset.allow(command.folder)
+    if writable:
+        ruleset.allow(writable)
     descriptor: int = ruleset._fd  # the library can apply rules only to the process that built them
     return descriptor

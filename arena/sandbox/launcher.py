@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import resource
+import select
 import socket
 import subprocess
 import sys
@@ -13,10 +14,20 @@ from typing import Any, Self
 
 from arena.errors import HostError
 from arena.sandbox import supervisor
+from arena.sandbox.attendant import Attendant
 from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command, open_ruleset
+from arena.sandbox.held_calls import holding_filter, may_read_memory
+from arena.sandbox.private_folder import PrivateFolder
 from arena.sandbox.process import Ending, Process
-from arena.sandbox.renames import Renamer, kernel_allows_moves, rename_filter
+from arena.sandbox.renames import Renamer, kernel_allows_moves
+from arena.sandbox.stand_ins import StandIns
 from arena.sandbox.syscalls import OWN_PID, compile_filter
+
+_GONE = "the process that keeps the bots has gone"
+_ONE_PROCESS = {
+    "SCOPA_ARENA_CONFINED": "1",  # for sitecustomize.py
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's n_jobs then runs its jobs one after another
+}
 
 
 class Launcher:
@@ -37,45 +48,91 @@ class Launcher:
                 cwd="/",
             )
 
-    def start(self, command: Command) -> Process:
-        needs_renamer = self.confined and command.is_build and not kernel_allows_moves()
+    def start(self, command: Command, disk: int = 0) -> Process:
+        """`disk` is how much it may write in its private folder, if the command gives it one."""
+        if command.scratch is None:
+            return self._start(command, None)
+        private = PrivateFolder(command.scratch, disk)
+        try:
+            private.fill(command.folder)
+            if not self.confined:
+                private.stand_ins.fill_all()
+            return self._start(command, private)
+        except BaseException:
+            private.remove()
+            raise
+
+    def _start(self, command: Command, private: PrivateFolder | None) -> Process:
+        writable = private.root if private else command.folder if command.is_build else None
+        renamer = Renamer(writable) if self.confined and writable and not kernel_allows_moves() else None
+        stand_ins = private.stand_ins if private else None
+        holds_calls = self.confined and bool(private or renamer)
         request = {
             "argv": command.argv,
-            "folder": command.folder,
-            "environment": command.environment,
-            "rlimits": _rlimits(command),
+            "folder": private.home if private else command.folder,
+            "private_folder": private.root if private else None,
+            "environment": self._environment(command, private),
+            "rlimits": _rlimits(command, private),
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
-            "rename_filter": rename_filter() if needs_renamer else None,
+            "holding_filter": holding_filter(renames=bool(renamer), opens=bool(stand_ins)) if holds_calls else None,
         }
-        with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
-            pipes = [os.pipe()[::-1], os.pipe(), os.pipe()]  # our end first
-            for our_end, their_end in pipes:
-                ours.callback(os.close, our_end)
-                theirs.callback(os.close, their_end)
-            descriptors = [their_end for _, their_end in pipes]
-            if self.confined:
-                descriptors.append(open_ruleset(command))
-                theirs.callback(os.close, descriptors[-1])
-            if needs_renamer:
-                from_build, to_arena = map(theirs.enter_context, socket.socketpair())
-                descriptors.append(to_arena.fileno())
-            pid = self._ask(request, tuple(descriptors))
-            process = Process(pid, pipes[0][0], pipes[1][0], pipes[2][0], self._end)
-            if needs_renamer:
-                to_arena.close()  # or a build that was killed at its start would be waited for
-                process.renamer = Renamer(_listener_from(from_build), command.folder)
+        with contextlib.ExitStack() as ours, contextlib.ExitStack() as meanwhile:
+            with contextlib.ExitStack() as theirs:  # closed early, or a process that died would be waited for
+                pipes = [os.pipe()[::-1], os.pipe(), os.pipe()]  # our end first
+                for our_end, their_end in pipes:
+                    ours.callback(os.close, our_end)
+                    theirs.callback(os.close, their_end)
+                descriptors = [their_end for _, their_end in pipes]
+                if self.confined:
+                    descriptors.append(open_ruleset(command, writable))
+                    theirs.callback(os.close, descriptors[-1])
+                if holds_calls:
+                    to_process, to_arena = socket.socketpair()
+                    meanwhile.enter_context(to_process)
+                    descriptors.append(theirs.enter_context(to_arena).fileno())
+                self._send(request, tuple(descriptors))
+            try:
+                attendant = _take_over_calls(to_process, renamer, stand_ins) if holds_calls else None
+                if attendant:
+                    ours.callback(attendant.close)
+                    self._attend_until_started(attendant)
+            except BaseException:
+                self.interrupt()  # the supervisor's answer would be taken for that to the next request
+                raise
+            process = Process(self._receive(), pipes[0][0], pipes[1][0], pipes[2][0], self._end)
+            process.attendant, process.private_folder = attendant, private
             ours.pop_all()
         return process
 
-    def _end(self, pid: int) -> Ending:
-        return Ending(*self._ask(pid))
+    def _environment(self, command: Command, private: PrivateFolder | None) -> dict[str, str]:
+        if private is None:
+            return command.environment
+        places = {"HOME": private.home, "TMPDIR": private.temporary}
+        return command.environment | places | (_ONE_PROCESS if self.confined else {})
 
-    def _ask(self, request: object, descriptors: tuple[int, ...] = ()) -> Any:
+    def _attend_until_started(self, attendant: Attendant) -> None:
+        """The call that executes the program may be held too."""
+        waiting = select.poll()
+        for descriptor in (self._channel, attendant.listener):
+            waiting.register(descriptor, select.POLLIN)
+        while waiting.poll() == [(attendant.listener, select.POLLIN)]:
+            attendant.answer()
+
+    def _end(self, pid: int) -> Ending:
+        self._send(pid)
+        return Ending(*self._receive())
+
+    def _send(self, request: object, descriptors: tuple[int, ...] = ()) -> None:
         try:
             supervisor.send(self._channel, request, descriptors)
+        except OSError:
+            raise HostError(_GONE) from None
+
+    def _receive(self) -> Any:
+        try:
             answer, _ = supervisor.receive(self._channel)
         except (EOFError, OSError):
-            raise HostError("the process that keeps the bots has gone") from None
+            raise HostError(_GONE) from None
         if isinstance(answer, str):
             raise HostError(f"cannot start a process: {answer}")
         return answer
@@ -98,19 +155,27 @@ class Launcher:
         self.close()
 
 
-def _listener_from(channel: socket.socket) -> int | None:
+def _take_over_calls(channel: socket.socket, renamer: Renamer | None, stand_ins: StandIns | None) -> Attendant | None:
+    """From a new process, which waits until it is told to go on. None if this machine lets no call be held."""
     try:
-        _, descriptors = supervisor.receive(channel)
-    except EOFError:
+        pid, listeners = supervisor.receive(channel)
+    except EOFError:  # the supervisor will say why
         return None
-    return descriptors[0] if descriptors else None
+    can_read_paths = bool(listeners) and may_read_memory(pid)
+    if stand_ins and not can_read_paths:
+        stand_ins.fill_all()
+    with contextlib.suppress(BrokenPipeError):
+        supervisor.send(channel, None)
+    return Attendant(listeners[0], renamer if can_read_paths else None, stand_ins) if listeners else None
 
 
-def _rlimits(command: Command) -> list[tuple[int, int, int]]:
+def _rlimits(command: Command, private: PrivateFolder | None) -> list[tuple[int, int, int]]:
     """Each one's kind, soft limit and hard limit."""
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: OPEN_FILES}
     if command.is_build:
         limits[resource.RLIMIT_FSIZE] = BUILD_FILE_SIZE
+    elif private:
+        limits[resource.RLIMIT_FSIZE] = private.largest_file
     if sys.platform != "linux":  # there only the referee's watch holds memory
         return [(kind, limit, limit) for kind, limit in limits.items()]
     # RLIMIT_AS would break Node and Java, which reserve gigabytes that they never touch.

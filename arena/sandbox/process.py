@@ -6,8 +6,11 @@ import signal
 from collections.abc import Callable
 from typing import NamedTuple
 
+import psutil
+
+from arena.sandbox.attendant import Attendant
 from arena.sandbox.meter import meter_for
-from arena.sandbox.renames import Renamer
+from arena.sandbox.private_folder import PrivateFolder
 
 
 class Ending(NamedTuple):
@@ -30,8 +33,9 @@ class Process:
         self.stdout = stdout
         self.stderr = stderr
         self.meter = meter_for(pid)
-        self.renamer: Renamer | None = None
-        """For a build that cannot move files by itself. It waits until this answers."""
+        self.attendant: Attendant | None = None
+        """If some of its calls are held. Whoever waits for the process must have this answer them."""
+        self.private_folder: PrivateFolder | None = None
         self._end = end
         self._open = {stdin, stdout, stderr}
         for pipe in (stdin, stderr):  # neither a full stdin nor an empty log may stall the referee
@@ -47,6 +51,15 @@ class Process:
         with contextlib.suppress(ProcessLookupError, PermissionError):  # it has exited; the pipes will tell
             os.killpg(self.pid, number)
 
+    def wants_network(self) -> bool:
+        """Whether it was refused a connection or, without the sandbox, has one."""
+        if self.attendant:
+            return self.attendant.refused_network
+        try:
+            return bool(psutil.Process(self.pid).net_connections())
+        except psutil.Error:
+            return False
+
     def close_stdin(self) -> None:
         self._open.remove(self.stdin)
         os.close(self.stdin)
@@ -56,7 +69,10 @@ class Process:
         return self._end(self.pid)
 
     def close(self) -> None:
-        if self.renamer:
-            self.renamer.close()
+        if self.attendant:
+            self.attendant.close()
+            self.attendant = None
+        if self.private_folder:
+            self.private_folder.remove()  # the supervisor has done so, unless it was killed
         while self._open:
             os.close(self._open.pop())

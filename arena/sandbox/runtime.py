@@ -44,6 +44,7 @@ def base_environment(folder: Path) -> dict[str, str]:
         "PATH": ":".join((str(Path(sys.executable).parent), *SYSTEM_PATH)),
         "HOME": str(folder),
         "LANG": "C.UTF-8",
+        "USER": "bot",  # PyTorch names its cache after the user, and the list of users cannot be read
     }
 
 

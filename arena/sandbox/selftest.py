@@ -18,7 +18,10 @@ from arena.text import one_line
 
 PROTECTIONS = {
     "read": "cannot read results, other bots or your files",
-    "write": "cannot write files",
+    "private": "writes in a folder of its own, which goes when it ends",
+    "write": "cannot write anywhere else",
+    "snapshot": "cannot change the files that its other processes start from",
+    "disk": "cannot write a file past its disk limit",
     "socket": "cannot open a socket",
     "fork": "cannot start a process",
     "signal": "cannot signal another process",
@@ -31,6 +34,7 @@ PROTECTIONS = {
 }
 _PROBE = Path(__file__).with_name("probe.py")
 _MEMORY = 128 << 20
+_DISK = 1 << 20
 
 
 class SelfTest(NamedTuple):
@@ -86,9 +90,11 @@ def probe(*, confined: bool) -> frozenset[str]:
         canary.touch()
         folder.mkdir()
         script = shutil.copyfile(_PROBE, folder / _PROBE.name)  # bots run from a copy too
-        argv = (sys.executable, "-I", "-S", str(script), str(canary), str(os.getpid()), str(_MEMORY))
-        command = Command(argv, str(folder), base_environment(folder), runtime_paths(), _MEMORY)
-        output, failure = capture(launcher, command, time_limit=60)
+        argv = (sys.executable, "-I", "-S", _PROBE.name, str(canary), str(script), str(os.getpid()), str(_MEMORY))
+        command = Command(argv, str(folder), base_environment(folder), runtime_paths(), _MEMORY, scratch=scratch)
+        output, failure = capture(launcher, command, time_limit=60, disk=_DISK)
+        if script.read_bytes() == _PROBE.read_bytes() and not any(Path(scratch).rglob("note")):
+            output += " private"
     if failure:
         raise HostError(f"Python {failure}: {one_line(output)}")
     return frozenset(output.split()).intersection(PROTECTIONS)

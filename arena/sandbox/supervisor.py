@@ -6,6 +6,7 @@ of its own it outlives whatever kills the referee.
 
 import contextlib
 import ctypes
+import errno
 import marshal
 import os
 import resource
@@ -23,6 +24,9 @@ _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 445, 446
 _LANDLOCK_PATH_BENEATH, _LANDLOCK_READ_FILE = 1, 4
 _CAPABILITY_VERSION_3 = 0x20080522
 _libc = ctypes.CDLL(None, use_errno=True)
+
+Children = dict[int, str | None]
+"""Each one's private folder, by its process id."""
 
 
 def send(channel: socket.socket, message: Any, descriptors: tuple[int, ...] = ()) -> None:
@@ -53,14 +57,15 @@ def _allow_own_memory_map(ruleset: int) -> None:
         _call(_libc.syscall, _LANDLOCK_ADD_RULE, ruleset, _LANDLOCK_PATH_BENEATH, rule, 0)
 
 
-def _hand_over_renames(channel: int, instructions: bytes, seccomp_call: int) -> None:
-    """Send the descriptor on which the arena hears of each rename. Some containers allow none."""
+def _hand_over_calls(channel: int, instructions: bytes, seccomp_call: int) -> None:
+    """Send the descriptor on which the arena hears of held calls, and wait for it. Some containers allow none."""
     held = ctypes.create_string_buffer(instructions)
     program = struct.pack("HP", len(instructions) // 8, ctypes.addressof(held))
     numbers = map(ctypes.c_ulong, (seccomp_call, _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER))
     listener = _libc.syscall(*numbers, program)
     with socket.socket(fileno=channel) as arena:
-        send(arena, None, (listener,) if listener >= 0 else ())
+        send(arena, os.getpid(), (listener,) if listener >= 0 else ())
+        receive(arena)
 
 
 def _drop_privileges() -> None:
@@ -70,13 +75,24 @@ def _drop_privileges() -> None:
 
 
 def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
-    _allow_own_memory_map(ruleset)
     _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, ruleset, 0)
     patched = ctypes.create_string_buffer(
         instructions.replace(struct.pack("I", own_pid), struct.pack("I", os.getpid()))
     )
     program = struct.pack("HP", len(instructions) // 8, ctypes.addressof(patched))
     _call(_libc.prctl, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0)
+
+
+def _execute(argv: tuple[str, ...], environment: dict[str, str]) -> None:
+    for _ in range(200):
+        try:
+            os.execve(argv[0], argv, environment)
+        except (OSError, ValueError) as error:
+            if getattr(error, "errno", None) != errno.ETXTBSY:
+                os.write(2, f"cannot execute the bot: {error}\n".encode(errors="replace"))
+                return
+        time.sleep(0.01)  # another of the arena's threads forked while the program was being copied
+    raise OSError(f"{argv[0]} is still open for writing")
 
 
 def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoReturn:
@@ -96,20 +112,18 @@ def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoR
             os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"1000")
         if request["filter"]:
             _drop_privileges()
-            if request["rename_filter"]:
-                _hand_over_renames(descriptors[4], *request["rename_filter"])
+            _allow_own_memory_map(descriptors[3])
+            if request["holding_filter"]:
+                _hand_over_calls(descriptors[4], *request["holding_filter"])
             _confine(descriptors[3], *request["filter"])
-        try:
-            os.execve(request["argv"][0], request["argv"], request["environment"])
-        except (OSError, ValueError) as error:
-            os.write(2, f"cannot execute the bot: {error}\n".encode(errors="replace"))
+        _execute(request["argv"], request["environment"])
     except BaseException as error:
         os.write(report, repr(error).encode())
     finally:
         os._exit(126)
 
 
-def _start(request: dict[str, Any], descriptors: list[int], children: set[int]) -> int:
+def _start(request: dict[str, Any], descriptors: list[int], children: Children) -> int:
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     failures, report = os.pipe()
@@ -117,7 +131,7 @@ def _start(request: dict[str, Any], descriptors: list[int], children: set[int]) 
         try:
             if (pid := os.fork()) == 0:
                 _become(request, descriptors, report)
-            children.add(pid)
+            children[pid] = request["private_folder"]
         finally:
             for descriptor in (report, *descriptors):
                 os.close(descriptor)
@@ -133,14 +147,38 @@ def _kill(pid: int) -> None:
             kill(pid, signal.SIGKILL)
 
 
-def _end(pid: int, children: set[int]) -> tuple[int, int]:
+def remove_tree(top: str) -> None:
+    """Unlike `shutil.rmtree`, this copes with folders that nest without end, or that nobody may list."""
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        entries = []
+        with contextlib.suppress(OSError):  # here and below, someone else may be removing it too
+            entries = list(os.scandir(folder))
+        for entry in entries:
+            with contextlib.suppress(OSError):
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{top}/{os.urandom(8).hex()}")
+                    os.chmod(entry, 0o700)
+                    os.rename(entry, folders[-1])
+                else:
+                    os.unlink(entry)
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+    with contextlib.suppress(OSError):
+        os.rmdir(top)
+
+
+def _end(pid: int, children: Children) -> tuple[int, int]:
     _kill(pid)
-    children.remove(pid)
+    private_folder = children.pop(pid)
     _, status, usage = os.wait4(pid, 0)
+    if private_folder:
+        remove_tree(private_folder)
     return os.waitstatus_to_exitcode(status), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def _serve(channel: socket.socket, children: set[int]) -> None:
+def _serve(channel: socket.socket, children: Children) -> None:
     while True:
         request, descriptors = receive(channel)
         try:
@@ -153,7 +191,7 @@ def _serve(channel: socket.socket, children: set[int]) -> None:
 
 
 def main(scratch_folders: list[str]) -> None:
-    children: set[int] = set()
+    children: Children = {}
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: None)  # whatever ends the referee, this stays to clean up
     signal.pthread_sigmask(signal.SIG_SETMASK, ())  # bots would inherit the mask
@@ -163,13 +201,11 @@ def main(scratch_folders: list[str]) -> None:
     finally:
         for pid in children:
             _kill(pid)
-        for pid in children:
-            os.waitpid(pid, 0)
+        for pid in list(children):
+            _end(pid, children)
         for folder in filter(os.path.exists, scratch_folders):  # left only by a referee that was killed
-            import shutil
-
             time.sleep(0.2)  # its workers' supervisors are ending their bots too
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_tree(folder)
 
 
 if __name__ == "__main__":

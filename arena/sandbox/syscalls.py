@@ -7,14 +7,17 @@ import signal
 import socket
 import tempfile
 from functools import cache
+from typing import Any
 
 OWN_PID = 0x7A5C09A1
 """Stands for the process's own id, which the supervisor writes into the filter once it is known."""
 
 _ALWAYS = """
-    read readv pread64 preadv preadv2 write writev lseek close close_range dup dup2 dup3 pipe pipe2
-    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir fadvise64 fsync fdatasync umask
+    read readv pread64 preadv preadv2 write writev lseek close dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
+    getdents getdents64 getcwd chdir fchdir fadvise64 umask
+    creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate pwrite64 pwritev
+    sendfile copy_file_range
     brk munmap mremap mprotect madvise msync membarrier
     futex futex_waitv set_robust_list set_tid_address rseq arch_prctl sched_yield getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack restart_syscall
@@ -23,24 +26,24 @@ _ALWAYS = """
     getpid gettid getppid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups getrlimit
     uname sysinfo sched_get_priority_max sched_get_priority_min execve exit exit_group wait4 waitid
 """
-_WRITING = """
-    creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate pwrite64 pwritev fallocate
-    sendfile copy_file_range
-"""
 _FORKING = "fork vfork"
-# Landlock does not govern these. Compilers call them on their output, so in a build they succeed and do nothing.
-_METADATA = "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat flock"
+# Landlock does not govern modes, owners and locks. Programs set them on their own files, so these succeed and do
+# nothing. Nor is a throwaway file worth keeping the disk busy for.
+_IGNORED = "chmod fchmod fchmodat chown fchown lchown fchownat flock fsync fdatasync"
+_TIMES = (("utime", 1), ("utimes", 1), ("utimensat", 2))
 # Anything not listed answers ENOSYS, so that a C library falls back from a call newer than this list.
 _REFUSED = """
-    socket ptrace process_vm_readv process_vm_writev pidfd_open link linkat symlink symlinkat mknod mknodat
+    ptrace process_vm_readv process_vm_writev pidfd_open link linkat symlink symlinkat mknod mknodat
     truncate memfd_create shmget semget msgget mq_open keyctl add_key inotify_init inotify_init1 timer_create
     setsid setpgid setpriority sched_setaffinity sched_setscheduler setxattr unshare mount
 """
 
-_CLONE_THREAD = 0x10000
+_CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
+_CLOSE_RANGE_UNSHARE = 2
 _CLONE_NAMESPACES = 0x7E020000
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN, _MAP_HUGETLB = 0x1, 0x20, 0x100, 0x40000
-_FCNTL = (0, 1, 2, 3, 4, 1030)  # DUPFD, GETFD, SETFD, GETFL, SETFL, DUPFD_CLOEXEC: no locks, leases or owners
+_FCNTL = (0, 1, 2, 3, 4, 5, 36, 1030)  # DUPFD, GETFD, SETFD, GETFL, SETFL, (OFD_)GETLK, DUPFD_CLOEXEC
+_FCNTL_LOCKS = (6, 7, 37, 38)  # (OFD_)SETLK(W)
 _IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIO(N)CLEX
 _PRCTL = (15, 16)  # set and get the thread's name
 _SOCKET_TYPE = 0xF
@@ -55,7 +58,7 @@ def compile_filter(*, is_build: bool) -> bytes:
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
-    refuse = seccomp.ERRNO(errno.EPERM)
+    refuse, ignore = seccomp.ERRNO(errno.EPERM), seccomp.ERRNO(0)
 
     def add(action: int, names: str, *conditions: tuple[int, int, int]) -> None:
         """Each condition is an argument's index, a mask, and the value that the masked argument must have."""
@@ -69,15 +72,28 @@ def compile_filter(*, is_build: bool) -> bytes:
 
     allow(_ALWAYS)
     add(refuse, _REFUSED)
+    add(ignore, _IGNORED)
+    for value in _FCNTL_LOCKS:
+        add(ignore, "fcntl", (1, _INT, value))
     if is_build:
-        allow(_WRITING + _FORKING)
+        allow(f"{_FORKING} close_range fallocate statfs fstatfs")
         allow("clone", (0, _CLONE_NAMESPACES, 0))
-        add(seccomp.ERRNO(0), _METADATA)
-        add(seccomp.ERRNO(0), "setresuid setresgid")  # make starts each command by setting the ids that it has
+        add(refuse, "socket")
+        add(ignore, "utime utimes utimensat")
+        add(ignore, "setresuid setresgid")  # make starts each command by setting the ids that it has
     else:
-        add(refuse, f"{_WRITING} {_FORKING} {_METADATA}")
-        allow("clone", (0, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD))
+        add(refuse, f"{_FORKING} statfs fstatfs")  # the disk's free space would tell what a partner has written
+        add(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")  # it takes space quicker than the referee can look
+        # All threads share one table of open files, which is where the referee looks for deleted ones.
+        allow("clone", (0, _CLONE_THREAD | _CLONE_FILES | _CLONE_NAMESPACES, _CLONE_THREAD | _CLONE_FILES))
+        allow("close_range", (2, _CLOSE_RANGE_UNSHARE, 0))
         add(refuse, "clone", (0, _CLONE_THREAD, 0))
+        for name, times in _TIMES:  # Path.touch() makes its file only if it fails to set the time to now
+            add(refuse, name, (times, _POINTER, 0))
+            rules.add_rule(ignore, name, seccomp.Arg(times, seccomp.NE, 0))
+        # With no tracer this fails too. Unlike an error, it gives way to the filter that lets the arena hear of it.
+        rules.add_rule(seccomp.TRACE(0), "socket", seccomp.Arg(0, seccomp.EQ, socket.AF_INET))
+        rules.add_rule(refuse, "socket", seccomp.Arg(0, seccomp.NE, socket.AF_INET))
 
     for name, flags in (("open", 1), ("openat", 2)):  # before ABI 3, Landlock lets O_RDONLY | O_TRUNC empty a file
         allow(name, (flags, os.O_TRUNC, 0))
@@ -107,7 +123,11 @@ def compile_filter(*, is_build: bool) -> bytes:
     # A negative clock id names a process, or with bit 2 one of the caller's own threads; -6 is the caller.
     for mask, value in ((1 << 31, 0), (1 << 31 | 4, 1 << 31 | 4), (_INT, -6 & _INT)):
         allow("clock_gettime clock_getres clock_nanosleep", (0, mask, value))
+    return export_filter(rules)
 
+
+def export_filter(rules: Any) -> bytes:
+    """The BPF instructions of one of libseccomp's filters."""
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

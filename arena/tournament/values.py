@@ -9,7 +9,7 @@ from arena.text import printable
 from arena.units import parse_count, parse_duration, parse_size, show_duration, show_size, within
 
 _DAY = 86_400.0
-_SIZES = ("memory", "reply_length", "log_size", "log_kept")
+_SIZES = ("memory", "disk", "reply_length", "log_size", "log_kept")
 
 
 def parse_name(text: str) -> str:
@@ -31,6 +31,7 @@ LIMITS: dict[str, Callable[[str], Any]] = {
     "start_time": within(parse_duration, 0.001, _DAY, show_duration),
     "build_time": within(parse_duration, 0.001, _DAY, show_duration),
     "memory": within(parse_size, 16 << 20, 1 << 40, show_size),
+    "disk": within(parse_size, 1 << 20, 1 << 40, show_size),
     "threads": within(parse_count, 1, 4096),
     "reply_length": within(parse_size, 256, 16 << 20, show_size),
     "log_size": within(parse_size, 1 << 10, 1 << 40, show_size),

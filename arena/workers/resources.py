@@ -14,8 +14,8 @@ from arena.errors import HostError
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
-_FILES_EACH = 3
-"""A worker costs its parent this many open files, and so does a bot's process."""
+_FILES_EACH = 4
+"""A bot's process costs its worker this many open files, and a worker costs its parent no more."""
 _SPARE_FILES = 12
 _PROCESSES_IN_A_PAIR = 8
 

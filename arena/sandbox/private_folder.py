@@ -1,0 +1,119 @@
+"""The throwaway folder in which one process of a bot may write, and how much it holds."""
+
+import contextlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.sandbox.stand_ins import StandIns
+from arena.sandbox.supervisor import remove_tree
+
+MAX_NEW_FILES = 2000
+_COPIED = 2 << 20
+"""So much of a bot is simply copied, the smallest files first. That takes about a millisecond."""
+_MAPPED_FILES = 4
+"""A deleted file that only a memory map keeps alive cannot be measured. So many of them use up the allowance."""
+
+
+class Growth(NamedTuple):
+    """How much more a folder holds than it did at the start. Files count by their length, even if they are sparse."""
+
+    size: int
+    files: int
+
+
+class PrivateFolder:
+    """Holds `bot`, a copy of the bot's files that is its working folder and its home, and `tmp`.
+
+    Landlock does not stop a process from learning whether a path exists. So the name of `root` cannot be guessed, and
+    no bot may list the folder that it lies in.
+    """
+
+    def __init__(self, parent: str, allowance: int) -> None:
+        self.root = f"{parent}/private-{os.urandom(16).hex()}"
+        self.home = f"{self.root}/bot"
+        self.temporary = f"{self.root}/tmp"
+        self.allowance = allowance
+        """How many bytes it may grow by."""
+        self.largest_file = allowance
+        """The length that any one file may reach."""
+        self.stand_ins = StandIns()
+        self._start = Growth(0, 2)
+
+    def fill(self, source: str) -> None:
+        for folder in (self.root, self.home, self.temporary):
+            os.mkdir(folder, 0o700)
+        files = []
+        for entry in _entries(source):
+            path = self.home + entry.path.removeprefix(source)
+            size = _size(entry.stat(follow_symlinks=False))
+            self._start = Growth(self._start.size + size, self._start.files + 1)
+            if entry.is_symlink():  # only a build without the sandbox can leave one
+                shutil.copyfile(entry, path, follow_symlinks=False)
+            elif entry.is_dir():
+                os.mkdir(path)
+            else:
+                files.append((size, entry.path, path))
+        total = 0
+        for size, original, path in sorted(files):
+            total += size
+            self.largest_file = self.allowance + size
+            if total <= _COPIED:
+                shutil.copy2(original, path)
+            else:
+                self.stand_ins.add(original, path)
+
+    def growth(self, pid: int) -> Growth:
+        """Counting the deleted files that the process keeps alive. Raises `OSError` if it has hidden some."""
+        size, files = -self._start.size, -self._start.files
+        for entry in _entries(self.root):
+            with contextlib.suppress(FileNotFoundError):
+                size += _size(entry.stat(follow_symlinks=False))
+            files += 1
+            if files > MAX_NEW_FILES:
+                break
+        still_open, mapped = _deleted_files(pid, Path(self.root).name)
+        size += sum(still_open.values()) + len(mapped - still_open.keys()) * (self.allowance // _MAPPED_FILES)
+        return Growth(size, files)
+
+    def remove(self) -> None:
+        remove_tree(self.root)
+
+
+def _size(status: os.stat_result) -> int:
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+
+
+def _entries(top: str) -> Iterator[os.DirEntry[str]]:
+    """All that lies below a folder, and each folder before what is in it."""
+    folders = [top]
+    while folders:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                yield entry
+
+
+def _deleted_files(pid: int, folder_name: str) -> tuple[dict[int, int], set[int]]:
+    """The lengths of those that a process has open, by inode, and the inodes of those that it has mapped."""
+    for thread in Path(f"/proc/{pid}/task").glob("*"):  # none off Linux
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if maps := (thread / "maps").read_bytes():  # a thread that has left has none, and no files either
+                deleted = (line for line in maps.splitlines() if line.endswith(b" (deleted)"))
+                mapped = {int(line.split()[4]) for line in deleted if os.fsencode(folder_name) in line}
+                return _open_and_deleted(thread), mapped
+    return {}, set()
+
+
+def _open_and_deleted(thread: Path) -> dict[int, int]:
+    sizes = {}
+    with os.scandir(thread / "fd") as descriptors:
+        for descriptor in descriptors:
+            with contextlib.suppress(FileNotFoundError):
+                if (status := descriptor.stat()).st_nlink == 0:
+                    sizes[status.st_ino] = _size(status)
+    return sizes
