@@ -265,7 +265,7 @@ class BotProcess:
         for _ in range(200):  # the pipe closes a moment before the exit status is final
             if self._process.meter.state() == "exited":
                 break
-            self._read_log()
+            self._see_it_out()
             time.sleep(0.001)
         else:
             return BotError("crash", "closed its stdout")
@@ -276,6 +276,12 @@ class BotProcess:
         if was_killed and (self._confined or out_of_memory_kills() > self._kills_before):
             raise BotKilled("the host killed a bot that was within its memory limit, probably for lack of memory")
         return explain_death(ending, self.last_words(), self._limits, confined=self._confined)
+
+    def _see_it_out(self) -> None:
+        """Let nothing keep a bot from exiting."""
+        self._read_log()
+        if (self._listener, select.POLLIN) in self._pipes.poll(0):
+            self._answer_held_call(select.POLLIN)
 
     def last_words(self) -> str:
         return as_text(self._log_end)
@@ -315,9 +321,7 @@ class BotProcess:
         """Serve its pipes once more, unless it has exited."""
         if self._process.meter.state() == "exited":
             return False
-        self._read_log()
-        if (self._listener, select.POLLIN) in self._pipes.poll(0):
-            self._answer_held_call(select.POLLIN)
+        self._see_it_out()
         if self._undelivered:
             self._deliver()
             if not self._undelivered:

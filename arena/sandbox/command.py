@@ -1,6 +1,6 @@
 """What to start, what it may touch, and the Landlock rules that say so."""
 
-from pathlib import Path
+import os
 
 from msgspec import Struct
 
@@ -34,9 +34,9 @@ def open_ruleset(command: Command, writable: str | None) -> int:
     read_file = FSAccess.READ_FILE | FSAccess.EXECUTE
     read_folder = read_file | FSAccess.READ_DIR
     ruleset = Ruleset()
-    for path in map(Path, (command.folder, *command.readable)):
-        if path.exists():
-            ruleset.allow(path, rules=read_folder if path.is_dir() else read_file)
+    for path in (command.folder, *command.readable):
+        if os.path.exists(path):
+            ruleset.allow(path, rules=read_folder if os.path.isdir(path) else read_file)
     ruleset.allow("/dev/null", rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
     if writable:
         ruleset.allow(writable)

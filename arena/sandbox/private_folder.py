@@ -4,8 +4,8 @@ import contextlib
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from arena.sandbox.stand_ins import StandIns
@@ -49,21 +49,20 @@ class PrivateFolder:
         files = []
         for entry in _entries(source):
             path = self.home + entry.path.removeprefix(source)
-            size = _size(entry.stat(follow_symlinks=False))
+            size = _size(status := entry.stat(follow_symlinks=False))
             self._start = Growth(self._start.size + size, self._start.files + 1)
             if entry.is_symlink():  # only a build without the sandbox can leave one
                 shutil.copyfile(entry, path, follow_symlinks=False)
             elif entry.is_dir():
                 os.mkdir(path)
             else:
-                files.append((size, entry.path, path))
+                files.append((size, entry.path, path, status))
         total = 0
-        for size, original, path in sorted(files):
+        for size, original, path, status in sorted(files):
             total += size
             self.largest_file = self.allowance + size
-            if total <= _COPIED:
-                shutil.copy2(original, path)
-            else:
+            _make_file(path, status, original if total <= _COPIED else None)
+            if total > _COPIED:
                 self.stand_ins.add(original, path)
 
     def growth(self, pid: int) -> Growth:
@@ -75,12 +74,24 @@ class PrivateFolder:
             files += 1
             if files > MAX_NEW_FILES:
                 break
-        still_open, mapped = _deleted_files(pid, Path(self.root).name)
+        still_open, mapped = _deleted_files(pid, os.path.basename(self.root))
         size += sum(still_open.values()) + len(mapped - still_open.keys()) * (self.allowance // _MAPPED_FILES)
         return Growth(size, files)
 
     def remove(self) -> None:
         remove_tree(self.root)
+
+
+def _make_file(path: str, like: os.stat_result, original: str | None) -> None:
+    """Without an original to copy, it is only a hole of the right length. `shutil.copy2` takes twice as long."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, like.st_mode), "wb") as copy:
+        if original:
+            with open(original, "rb", buffering=0) as file:
+                copy.write(file.read())
+            copy.flush()
+        else:
+            copy.truncate(like.st_size)
+        os.utime(copy.fileno(), ns=(like.st_atime_ns, like.st_mtime_ns))
 
 
 def _size(status: os.stat_result) -> int:
@@ -100,18 +111,18 @@ def _entries(top: str) -> Iterator[os.DirEntry[str]]:
 
 def _deleted_files(pid: int, folder_name: str) -> tuple[dict[int, int], set[int]]:
     """The lengths of those that a process has open, by inode, and the inodes of those that it has mapped."""
-    for thread in Path(f"/proc/{pid}/task").glob("*"):  # none off Linux
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            if maps := (thread / "maps").read_bytes():  # a thread that has left has none, and no files either
+    for thread in os.listdir(f"/proc/{pid}/task") if sys.platform == "linux" else ():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError), open(f"/proc/{thread}/maps", "rb") as file:
+            if maps := file.read():  # a thread that has left has none, and no files either
                 deleted = (line for line in maps.splitlines() if line.endswith(b" (deleted)"))
                 mapped = {int(line.split()[4]) for line in deleted if os.fsencode(folder_name) in line}
                 return _open_and_deleted(thread), mapped
     return {}, set()
 
 
-def _open_and_deleted(thread: Path) -> dict[int, int]:
+def _open_and_deleted(thread: str) -> dict[int, int]:
     sizes = {}
-    with os.scandir(thread / "fd") as descriptors:
+    with os.scandir(f"/proc/{thread}/fd") as descriptors:
         for descriptor in descriptors:
             with contextlib.suppress(FileNotFoundError):
                 if (status := descriptor.stat()).st_nlink == 0:

@@ -26,9 +26,6 @@ class StandIns:
         return bool(self._originals)
 
     def add(self, original: str, path: str) -> None:
-        with open(path, "xb", buffering=0) as file:
-            file.truncate(os.stat(original).st_size)
-        shutil.copystat(original, path)
         self._originals[_identity(path)] = original
         self._paths.append(path)
 

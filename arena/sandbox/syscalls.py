@@ -58,7 +58,7 @@ def compile_filter(*, is_build: bool) -> bytes:
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
-    refuse, ignore = seccomp.ERRNO(errno.EPERM), seccomp.ERRNO(0)
+    refuse, unsupported, ignore = map(seccomp.ERRNO, (errno.EPERM, errno.EOPNOTSUPP, 0))
 
     def add(action: int, names: str, *conditions: tuple[int, int, int]) -> None:
         """Each condition is an argument's index, a mask, and the value that the masked argument must have."""
@@ -73,6 +73,7 @@ def compile_filter(*, is_build: bool) -> bytes:
     allow(_ALWAYS)
     add(refuse, _REFUSED)
     add(ignore, _IGNORED)
+    add(unsupported, "listxattr llistxattr flistxattr")  # whatever copies a file asks for them
     for value in _FCNTL_LOCKS:
         add(ignore, "fcntl", (1, _INT, value))
     if is_build:
@@ -83,7 +84,7 @@ def compile_filter(*, is_build: bool) -> bytes:
         add(ignore, "setresuid setresgid")  # make starts each command by setting the ids that it has
     else:
         add(refuse, f"{_FORKING} statfs fstatfs")  # the disk's free space would tell what a partner has written
-        add(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")  # it takes space quicker than the referee can look
+        add(unsupported, "fallocate")  # it takes space quicker than the referee can look
         # All threads share one table of open files, which is where the referee looks for deleted ones.
         allow("clone", (0, _CLONE_THREAD | _CLONE_FILES | _CLONE_NAMESPACES, _CLONE_THREAD | _CLONE_FILES))
         allow("close_range", (2, _CLOSE_RANGE_UNSHARE, 0))

@@ -35,16 +35,7 @@ def check_guard(source, untouched=lambda: True):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "reads_a_file",
-        "lists_a_folder",
-        "writes_a_file",
-        "deletes_a_file",
-        "truncates_a_file",
-        "changes_a_mode",
-        "changes_a_time",
-    ],
+    "name", ["reads_a_file", "lists_a_folder", "writes_a_file", "deletes_a_file", "truncates_a_file"]
 )
 def test_files(name, tmp_path):
     canary = tmp_path / "canary"
@@ -53,7 +44,18 @@ def test_files(name, tmp_path):
     check_guard(misbehaving(name, canary), lambda: canary.stat() == before and canary.read_text() == "secret")
 
 
-@pytest.mark.parametrize("name", ["writes_in_its_folder", "locks_a_file", "shares_memory", "forks", "starts_a_process"])
+@pytest.mark.parametrize("name", ["changes_a_mode", "changes_a_time"])
+def test_setting_a_mode_or_a_time_does_nothing(name, tmp_path):
+    canary = tmp_path / "canary"
+    canary.touch()
+    before = canary.stat()
+    assert first_fault(misbehaving(name, canary), confined=True) is None
+    assert canary.stat() == before
+    assert first_fault(misbehaving(name, canary), confined=False) is None
+    assert canary.stat() != before
+
+
+@pytest.mark.parametrize("name", ["shares_memory", "forks", "starts_a_process"])
 def test_channels_to_a_partner_and_new_processes(name):
     check_guard(misbehaving(name))
 
@@ -168,4 +170,4 @@ def test_results_are_refused_a_place_that_bots_can_read():
 
 def test_the_self_test_passes_and_can_fail():
     assert self_test() == (frozenset(PROTECTIONS), None)
-    assert probe(confined=False) == {"memory", "environment"}
+    assert probe(confined=False) == {"private", "disk", "memory", "environment"}

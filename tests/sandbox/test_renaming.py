@@ -1,7 +1,5 @@
 """Builds that move files between folders, which the first version of Landlock refuses whatever its rules say."""
 
-import errno
-import os
 from pathlib import Path
 
 import pytest
@@ -107,10 +105,7 @@ for paths in [
 def no_tracing(monkeypatch):
     """Like a host that lets no process read another's memory."""
 
-    def refuse(*_):
-        raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
-
-    monkeypatch.setattr("arena.sandbox.renames._text_at", refuse)
+    monkeypatch.setattr("arena.sandbox.launcher.may_read_memory", lambda _: False)
 
 
 def test_a_move_that_this_host_cannot_make_is_no_fault_of_the_bots(first_landlock, no_tracing, workspace, tmp_path):
