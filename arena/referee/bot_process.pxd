@@ -14,7 +14,7 @@ cdef class BotProcess:
     cdef readonly bint alive, greeted
     cdef object _limits, _confined, _folder, _process, _pipes
     cdef int _stdin, _stdout, _stderr, _listener, _cpu_clock
-    cdef bint _is_frozen
+    cdef bint _is_frozen, _writes
     cdef bytes _unread, _log_end, _banner_end
     cdef bytearray _undelivered
     cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _logged, _moves, _wary_until, _reply_length

@@ -37,7 +37,8 @@ class BotProcess:
     """Any `BotError` leaves the process unusable, and the caller must `kill` it.
 
     All the CPU time that a process uses is charged to its next reply, so thinking off turn gains nothing.
-    Freezing it off turn therefore only has to protect others, and is skipped while everyone answers at once.
+    Freezing it off turn therefore only has to protect others, and is skipped while everyone answers at once,
+    unless it writes files: nobody watches how much it writes off turn.
     """
 
     def __init__(self, launcher: Launcher, command: Command, limits: Limits, usage: Usage) -> None:
@@ -61,6 +62,7 @@ class BotProcess:
         self._listener = self._process.attendant.listener if self._process.attendant else -1
         self._cpu_clock = self._process.meter.cpu_clock
         self._is_frozen = False
+        self._writes = self._confined and self._process.may_have_written()
         self._pipes = select.poll()
         for pipe in {self._stdout, self._stderr, self._listener} - {-1}:
             self._pipes.register(pipe, select.POLLIN)
@@ -104,7 +106,7 @@ class BotProcess:
             self.bank_ns -= overrun
         if used > _BUSY_NS:
             self._wary_until = self._moves + _WARY_MOVES
-        if self._moves < self._wary_until:
+        if self._writes or self._moves < self._wary_until:
             self.freeze()
         if used > _BUSY_NS or self._moves % _INSPECT_EVERY == 1:
             self._inspect()
@@ -189,6 +191,7 @@ class BotProcess:
             started = time.thread_time_ns()
             self._process.attendant.answer()
             self._charged_ns -= time.thread_time_ns() - started
+            self._writes = self._process.may_have_written()
         elif events & select.POLLHUP:  # it has exited
             self._pipes.unregister(self._listener)
 
@@ -320,8 +323,13 @@ class BotProcess:
         self._thaw()
 
     def _is_leaving(self) -> bool:
-        """Serve its pipes once more, unless it has exited."""
+        """Serve its pipes once more, unless it has exited or written too much."""
         if self._process.meter.state() == "exited":
+            return False
+        try:
+            self.disk.check(self._cpu_ns(), is_frozen=False)
+        except BotError:
+            self.kill()
             return False
         self._see_it_out()
         if self._undelivered:

@@ -19,7 +19,7 @@ _HIDDEN = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 
 
 class DiskWatch:
-    """Measures the private folder of one process.
+    """Measures the private folder of one process, once that has begun to write.
 
     Writing takes CPU time, so a look is due by the bot's CPU time: fifty times what the last look took, which keeps
     the cost at 2%, but at most a tenth of a second.
@@ -30,18 +30,18 @@ class DiskWatch:
         """Whether it has used half of the room that it had when it answered hello."""
         self._process = process
         self._limits = limits
-        self._due_ns = 10_000_000
-        self._halfway = Growth(limits.disk, MAX_NEW_FILES)
+        self._due_ns = 0
+        self._halfway = Growth(limits.disk // 2, MAX_NEW_FILES // 2)
 
     def check_start(self) -> None:
         """For a bot that has just answered hello, and is frozen."""
-        if folder := self._process.private_folder:
+        if (folder := self._process.private_folder) and self._process.may_have_written():
             size, files = self._look(folder)
             self._halfway = Growth((size + self._limits.disk) // 2, (files + MAX_NEW_FILES) // 2)
 
     def check(self, cpu_ns: int, *, is_frozen: bool) -> None:
         folder = self._process.private_folder
-        if folder is None or cpu_ns < self._due_ns:
+        if folder is None or cpu_ns < self._due_ns or not self._process.may_have_written():
             return
         self._process.freeze()  # or it could move its files out of the way
         size, files = self._look(folder)

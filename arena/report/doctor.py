@@ -16,7 +16,7 @@ from arena.errors import HostError, InputError
 from arena.game.finding import find_game
 from arena.referee.limits import Limits
 from arena.report.terminal import say
-from arena.sandbox.selftest import PROTECTIONS, SelfTest
+from arena.sandbox.selftest import PROTECTIONS, SelfTest, can_hold_calls
 
 _GAME = find_game().configured(None, {"target": "1"})
 STARTERS = starters_for(_GAME)
@@ -74,6 +74,8 @@ def print_diagnosis(test: SelfTest) -> None:
         _show("not compiled", "the search core: search bots are slow and weak; reinstall with a C compiler")
     for extra, module, use in _EXTRAS:
         _show("found" if find_spec(module) else "missing", f"the extra '{extra}', for {use}")
+    if not test.problem and not can_hold_calls():
+        _show("limited", "this machine lets the arena answer no call of a bot's: each process copies all its files")
     if drive := remote_drive(Path.cwd()):
         _show("limited", f"this folder is on {drive}: results here cannot be read while their run goes on")
 

@@ -44,8 +44,8 @@ FAULTS = {
         "Timeouts",
         "ran out of time",
         "The answer did not come within the time for a move. "
-        "Either the bot thought for too long, or it wrote its answer and never flushed its output.",
-        "Answer within the turn's time_ms of CPU time, end the line with a newline, and flush stdout.",
+        "The bot thought for too long, or it was waiting for something. The message says which.",
+        "Answer within the turn's time_ms, which counts both CPU time and waiting.",
     ),
     "protocol": FaultWords(
         "Unreadable answers",
@@ -64,7 +64,7 @@ FAULTS = {
     "limit": FaultWords(
         "Limits passed",
         "went over a limit",
-        "The bot used more of something than the tournament allows, such as memory, threads or log output. "
+        "The bot used more of something than the tournament allows, such as memory, disk, threads or log output. "
         "The message names the limit.",
         "Use less than the limit, or ask the organiser for a higher one.",
     ),

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 
-from arena.sandbox.held_calls import RENAMES, next_call
+from arena.sandbox.held_calls import OPENS, RENAMES, next_call
 from arena.sandbox.renames import Renamer
 from arena.sandbox.stand_ins import StandIns
 
@@ -16,18 +16,21 @@ class Attendant:
         self.listener = listener
         self.refused_network = False
         """Whether the process has asked for a socket to the internet. Its owner may reset this."""
+        self.has_written = False
+        """Whether it has ever tried to make a file or folder, or to open a file for writing."""
         self.renamer = renamer
         self._stand_ins = stand_ins
 
     def answer(self) -> None:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a signal has interrupted the call
             call = next_call(self.listener)
+            self.has_written |= call.is_write
             if call.name == "socket":
                 self.refused_network = True
                 call.answer(error=errno.EPERM)
             elif call.name in RENAMES and self.renamer:
                 self.renamer.answer(call)
-            elif call.name not in RENAMES and self._stand_ins:
+            elif call.name in OPENS and self._stand_ins:
                 self._stand_ins.answer(call)
             else:
                 call.leave_to_kernel()

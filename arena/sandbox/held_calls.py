@@ -1,7 +1,7 @@
 """System calls that seccomp holds until the arena has answered them.
 
-No protection rests on an answer. A call that goes on to the kernel is judged by Landlock, and a call that nobody
-answers fails. So a machine that lets no call be held, as some containers do, loses only comforts.
+What a process may touch never rests on an answer: a call that goes on to the kernel is judged by Landlock, and one
+that nobody answers fails. So a machine that lets no call be held, as some containers do, is as safe, only slower.
 """
 
 import ctypes
@@ -16,6 +16,9 @@ from typing import NamedTuple
 from arena.sandbox.syscalls import export_filter
 
 RENAMES = ("rename", "renameat", "renameat2")
+OPENS = ("open", "openat", "execve")
+_MAKING = ("creat", "mkdir", "mkdirat")
+_FLAGS_AT = {"open": 1, "openat": 2}
 # SECCOMP_IOCTL_NOTIF_RECV, _SEND, _ID_VALID and _ADDFD
 _RECEIVE, _ANSWER, _IS_WAITING, _ADD_FILE = 0xC0502100, 0xC0182101, 0x80082102, 0x40182103
 _REQUEST = struct.Struct("=QI4xi12x6Q")  # seccomp_notif: its id, the thread, the call and its arguments
@@ -27,18 +30,23 @@ _PATH_MAX = 4096
 
 
 @cache
-def holding_filter(*, renames: bool, opens: bool) -> tuple[bytes, int]:
-    """The BPF instructions that hold these calls and new internet sockets, and the system call that installs them."""
+def holding_filter(*, renames: bool, reads: bool) -> tuple[bytes, int]:
+    """The BPF instructions, and the number of the system call that installs them.
+
+    They always hold a call that opens a file for writing, makes a folder, or asks for a socket to the internet.
+    """
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     rules.add_rule(seccomp.NOTIFY, "socket", seccomp.Arg(0, seccomp.EQ, socket.AF_INET))
-    for name in RENAMES if renames else ():
+    for name in (*_MAKING, *(RENAMES if renames else ()), *(["execve"] if reads else ())):
         rules.add_rule(seccomp.NOTIFY, name)
-    if opens:
-        rules.add_rule(seccomp.NOTIFY, "execve")
-        for name, flags in (("open", 1), ("openat", 2)):
-            rules.add_rule(seccomp.NOTIFY, name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_DIRECTORY | os.O_PATH, 0))
+    patterns = [(flag, flag) for flag in (os.O_WRONLY, os.O_RDWR, os.O_CREAT)]
+    if reads:
+        patterns.append((os.O_DIRECTORY | os.O_PATH, 0))
+    for name, flags in _FLAGS_AT.items():
+        for mask, value in patterns:
+            rules.add_rule(seccomp.NOTIFY, name, seccomp.Arg(flags, seccomp.MASKED_EQ, mask, value))
     return export_filter(rules), seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
 
 
@@ -50,6 +58,15 @@ class HeldCall(NamedTuple):
     thread: int
     name: str
     arguments: list[int]
+
+    @property
+    def flags(self) -> int:
+        """Those with which it opens a file, or 0."""
+        return self.arguments[_FLAGS_AT[self.name]] if self.name in _FLAGS_AT else 0
+
+    @property
+    def is_write(self) -> bool:
+        return self.name in _MAKING or bool(self.flags & (os.O_ACCMODE | os.O_CREAT))
 
     def path(self, address: int, folder: int = _AT_FDCWD) -> str:
         """A path among its arguments, such that it leads from the arena's process to where it does from the caller."""
@@ -75,7 +92,8 @@ class HeldCall(NamedTuple):
 
     def add_file(self, descriptor: int, flags: int) -> int:
         """Give the caller one of our open files, and return the number that it has there."""
-        return fcntl.ioctl(self.listener, _ADD_FILE, bytearray(_NEW_FILE.pack(self.id, descriptor, flags)))
+        number: int = fcntl.ioctl(self.listener, _ADD_FILE, bytearray(_NEW_FILE.pack(self.id, descriptor, flags)))
+        return number
 
 
 def next_call(listener: int) -> HeldCall:

@@ -74,7 +74,7 @@ class Launcher:
             "environment": self._environment(command, private),
             "rlimits": _rlimits(command, private),
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
-            "holding_filter": holding_filter(renames=bool(renamer), opens=bool(stand_ins)) if holds_calls else None,
+            "holding_filter": holding_filter(renames=bool(renamer), reads=bool(stand_ins)) if holds_calls else None,
         }
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as meanwhile:
             with contextlib.ExitStack() as theirs:  # closed early, or a process that died would be waited for

@@ -51,6 +51,9 @@ class Process:
         with contextlib.suppress(ProcessLookupError, PermissionError):  # it has exited; the pipes will tell
             os.killpg(self.pid, number)
 
+    def may_have_written(self) -> bool:
+        return self.attendant.has_written if self.attendant else self.private_folder is not None
+
     def wants_network(self) -> bool:
         """Whether it was refused a connection or, without the sandbox, has one."""
         if self.attendant:

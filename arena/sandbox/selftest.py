@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from arena.drives import WINDOWS_DRIVE, remote_drive
 from arena.errors import HostError
 from arena.sandbox.capture import capture
 from arena.sandbox.command import Command
+from arena.sandbox.held_calls import may_read_memory
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.runtime import base_environment, runtime_paths
 from arena.sandbox.syscalls import compile_filter
@@ -54,6 +56,15 @@ def self_test() -> SelfTest:
             broken = [name for name in PROTECTIONS if name not in working]
             return SelfTest(working, f"its self-test failed on: {', '.join(broken)}" if broken else None)
     return SelfTest(probe(confined=False), problem)
+
+
+def can_hold_calls() -> bool:
+    """Whether this machine lets the arena answer a bot's calls, so that its large files need not be copied."""
+    with tempfile.TemporaryDirectory(prefix="arena-") as scratch, Launcher(confined=True) as launcher:
+        (folder := Path(scratch, "bot")).mkdir()
+        command = Command((sys.executable, "-I", "-S"), str(folder), {}, runtime_paths(), _MEMORY, scratch=scratch)
+        with closing(launcher.start(command)) as process:
+            return process.attendant is not None and may_read_memory(process.pid)
 
 
 def _missing_support() -> str | None:

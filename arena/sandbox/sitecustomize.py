@@ -17,7 +17,7 @@ class _BeforeLocksAreImported:
 
 
 def _keep_locks_in_memory() -> None:
-    import _multiprocessing
+    import _multiprocessing  # type: ignore[import-not-found]
     import ctypes
     import os
 
@@ -33,7 +33,7 @@ def _keep_locks_in_memory() -> None:
             lock.semaphore = semaphore
             return lock
 
-    _multiprocessing.SemLock = SemLock  # type: ignore[misc]
+    _multiprocessing.SemLock = SemLock
 
 
 def _run_the_installations_own() -> None:
@@ -49,5 +49,5 @@ def _run_the_installations_own() -> None:
 
 
 if __name__ == "sitecustomize":
-    sys.meta_path.insert(0, _BeforeLocksAreImported)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _BeforeLocksAreImported)
     _run_the_installations_own()

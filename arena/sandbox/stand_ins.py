@@ -40,14 +40,14 @@ class StandIns:
             call.leave_to_kernel()
             return
         try:
-            original, flags = self._originals.get(_identity(file)), _flags_in(call)
-            if original is None or flags & os.O_TRUNC:  # then nothing of the original is wanted
+            original = self._originals.get(_identity(file))
+            if original is None or call.flags & os.O_TRUNC:  # then nothing of the original is wanted
                 call.leave_to_kernel()
-            elif flags & os.O_ACCMODE:
+            elif call.is_write or call.name == "execve":
                 self._fill(f"/proc/self/fd/{file}")
                 call.leave_to_kernel()
             else:
-                _hand_over(original, call, flags)
+                _hand_over(original, call)
         finally:
             os.close(file)
 
@@ -76,15 +76,10 @@ def _file_in(call: HeldCall) -> int | None:
         return None
 
 
-def _flags_in(call: HeldCall) -> int:
-    """The kernel opens a program by itself, so that must be filled as if it were to be written."""
-    return {"open": call.arguments[1], "openat": call.arguments[2], "execve": os.O_RDWR}[call.name]
-
-
-def _hand_over(original: str, call: HeldCall, flags: int) -> None:
+def _hand_over(original: str, call: HeldCall) -> None:
     file = os.open(original, os.O_RDONLY)
     try:
-        call.answer(result=call.add_file(file, flags & os.O_CLOEXEC))
+        call.answer(result=call.add_file(file, call.flags & os.O_CLOEXEC))
     except OSError as error:
         if error.errno not in (errno.EMFILE, errno.EBADF):  # the second is how early kernels say the first
             raise

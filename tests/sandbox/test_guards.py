@@ -17,7 +17,7 @@ from arena.entrants.workspace import Workspace
 from arena.errors import InputError
 from arena.referee.limits import Limits
 from arena.referee.pool import Unstartable
-from arena.sandbox.selftest import PROTECTIONS, probe, self_test
+from arena.sandbox.selftest import PROTECTIONS, can_hold_calls, probe, self_test
 
 
 def first_fault(source, *, confined):
@@ -171,3 +171,9 @@ def test_results_are_refused_a_place_that_bots_can_read():
 def test_the_self_test_passes_and_can_fail():
     assert self_test() == (frozenset(PROTECTIONS), None)
     assert probe(confined=False) == {"private", "disk", "memory", "environment"}
+
+
+def test_the_doctor_can_tell_whether_calls_are_held(monkeypatch):
+    assert can_hold_calls()
+    monkeypatch.setattr("arena.sandbox.launcher.holding_filter", lambda **_: (b"", -1))
+    assert not can_hold_calls()

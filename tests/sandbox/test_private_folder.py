@@ -39,7 +39,7 @@ def write(path, content=b"x", mode="wb"):
     with open(path, mode) as file: file.write(content)
 def think():
     import time
-    until = time.process_time() + 0.2
+    until = time.process_time() + 0.12
     while time.process_time() < until: pass
 input()
 print('{"ready": true}')
@@ -90,6 +90,13 @@ def unconfined():
 
 def run(bot, code):
     return json.loads(bot.ask(json.dumps(code).encode() + b"\n", ()))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
 
 
 def contents(folder):
@@ -209,6 +216,13 @@ result.append(error_of(open, f"/dev/shm/canary-{os.getpid()}", "x"))
 """) == [[1, 2], True, False, "EACCES"]
 
 
+@pytest.mark.slow
+def test_matplotlib_makes_its_cache_and_draws(start):
+    assert start()(
+        "import matplotlib.pyplot as plt; plt.plot([1]), plt.savefig('a.png'); result = os.listdir('.cache')"
+    )
+
+
 KEPT_OPEN = "kept = [open(name, 'w') for name in 'abc']\nfor file in kept: os.remove(file.name), file.truncate(2 << 20)"
 KEPT_MAPPED = """
 import ctypes
@@ -244,6 +258,14 @@ def test_what_it_writes_is_limited_and_is_then_removed(code, message, workspace,
         bot.greet(HELLO)
         run(bot, f"{code}\nthink()")
     assert (fault.value.kind, private_folders(workspace)) == ("limit", [])
+
+
+def test_a_bot_that_writes_cannot_do_so_off_turn(start):
+    bot = start()
+    process = psutil.Process(bot("log = open('moves.log', 'w'); result = os.getpid()"))
+    for _ in range(40):  # a bot that has answered at once so often is otherwise left running
+        bot("")
+    assert eventually(lambda: process.status() == psutil.STATUS_STOPPED)
 
 
 def test_a_folder_that_cannot_be_listed_hides_nothing(start):
@@ -301,10 +323,7 @@ def test_the_folder_goes_whoever_is_killed(victim, workspace, program, monkeypat
         assert len(private_folders(workspace)) == 1
         os.kill({"bot": bot, "supervisor": supervisor, "worker": worker.pid}[victim], signal.SIGKILL)
         ours.send(None)
-        deadline = time.monotonic() + 60
-        while private_folders(workspace) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        assert private_folders(workspace) == []
+        assert eventually(lambda: not private_folders(workspace))
     finally:
         worker.kill()
         worker.join()
