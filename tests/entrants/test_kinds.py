@@ -157,7 +157,7 @@ def test_a_damaged_notebook_is_a_failure_to_start(workspace, tmp_path):
         ({"a.py": "1 / 0"}, "error"),
         ({"a.py": "raise SystemExit('its build exited with status 0')"}, "error"),
         ({"a.py": "pass"}, "silence"),
-        ({"a.py": "open('weights', 'w')"}, None),
+        ({"a.py": "import os; os.listdir('../..')"}, None),
     ],
 )
 def test_a_failure_to_start_has_a_code_for_its_cause(workspace, tmp_path, files, cause):

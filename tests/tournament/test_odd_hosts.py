@@ -142,8 +142,8 @@ def test_on_a_drive_without_shared_memory_a_run_needs_none_and_keeps_readers_out
 
 
 def test_the_self_test_names_a_python_on_a_windows_drive(monkeypatch):
-    def without_effect(command):
-        return open_ruleset(replace(command, readable=()))
+    def without_effect(command, writable):
+        return open_ruleset(replace(command, readable=()), writable)
 
     mount(monkeypatch, Path(sys.base_prefix).resolve(), "9p", "rw,aname=drvfs;path=C:")
     assert selftest.self_test().problem is None
