@@ -8,12 +8,13 @@ from statistics import fmean
 from typing import Any, Literal
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from arena.entrants.remembered import game_of_named
 from arena.entrants.sources import Source, find_bot
 from arena.game.hosted import HostedGame
 from arena.ratings.sequential import ScoreTest, SequentialTest, Verdict
+from arena.referee.limits import Limits
 from arena.store.records import BotRecord, Rotation, match_id
 from arena.store.result_table import ResultTable
 from arena.text import one_line, slug
@@ -38,7 +39,10 @@ def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> C
         config = replace(config, matches=whole_rotations(MAX_MATCHES, config.game, is_chosen=False))
     config = replace(config, bots=_sides(first, second, config.game))
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
-    identity = msgspec.json.encode([sides, config.game_identity, config.limits, config.seed, trust_bots])
+    limits = asdict(config.limits)
+    if config.limits.disk == Limits().disk:  # duels that were stored before this limit existed keep their folders
+        del limits["disk"]
+    identity = msgspec.json.encode([sides, config.game_identity, limits, config.seed, trust_bots])
     names = "-".join(slug(name)[:16] for name, _, _ in sides)
     return replace(config, duel_folder=f"duel-{names}-{hashlib.sha256(identity).hexdigest()[:6]}")
 
