@@ -259,6 +259,7 @@ class BotProcess:
             limit = f"the move_time limit of {show_duration(self._limits.move_time)}{bank}"
         silence = Silence(
             has_answered=has_answered,
+            is_first_move=self.greeted and self._moves == int(has_answered),
             is_reading=not self._undelivered,
             wants_network=self._process.wants_network(),
             unfinished=self._unread,

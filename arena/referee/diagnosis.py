@@ -27,6 +27,7 @@ _NO_SUCH_HOST = re.compile(r"name resolution|Name or service not known|EAI_AGAIN
 _ERROR_LINE = re.compile(r"^(?:Exception in thread .*|[\w.]*(?:Error|Exception)\b.*)$", re.MULTILINE)
 _STACK_OVERFLOW = "StackOverflowError: the stack outgrew"  # as stack.c prints it
 STACK_ADVICE = "its stack overflowed. Look for recursion that never ends, or a very large local array"
+_WARM_UP = "If it loads or compiles something then, as numba does, do that before it answers hello"
 _NO_PROCESSES = (
     "The sandbox forbids starting a process, as subprocess, multiprocessing.Pool and a data loader's workers do. "
     "Do the work in the bot itself, or in threads"
@@ -96,6 +97,7 @@ class Silence(NamedTuple):
     """What is known of a bot whose time ran out."""
 
     has_answered: bool
+    is_first_move: bool
     is_reading: bool
     wants_network: bool
     unfinished: bytes
@@ -108,8 +110,12 @@ def explain_timeout(limit: str, cpu_ns: int, slept_ns: int, silence: Silence, *,
     """`limit` says which allowance ran out."""
     network = f". {_NO_NETWORK}" if confined else ""
     if cpu_ns >= slept_ns:
-        attempt = f", and tried to reach the network{network}" if confined and silence.wants_network else ""
-        return BotError("timeout", f"used {show_duration(cpu_ns / 1e9)} of CPU time, past {limit}{attempt}")
+        message = f"used {show_duration(cpu_ns / 1e9)} of CPU time, past {limit}"
+        if confined and silence.wants_network:
+            message += f", and tried to reach the network{network}"
+        elif silence.is_first_move:
+            message += f", on its first move. {_WARM_UP}"
+        return BotError("timeout", message)
     if silence.wants_network:
         return BotError("timeout", f"was waiting on the network, past {limit}{network}")
     if not silence.is_reading:

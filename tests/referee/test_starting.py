@@ -9,6 +9,7 @@ from tables import HELLO
 from arena.entrants.sources import path_source
 from arena.entrants.workspace import Workspace
 from arena.referee.bot_process import BotProcess
+from arena.referee.faults import BotError
 from arena.referee.greeting import split_banner
 from arena.referee.limits import Limits
 from arena.referee.match import failure_to_start
@@ -74,6 +75,19 @@ def test_a_banner_goes_to_the_log(ending, workspace, program_of):
 def test_printing_is_no_answer(code, reason, workspace, program_of):
     limits = Limits(start_time=0.4, log_size=1 << 20)
     assert reason in failure_to_start(workspace.launcher, program_of(code), limits, HELLO).reason
+
+
+@pytest.mark.parametrize("quick_moves", [0, 1])
+def test_only_a_slow_first_move_is_told_to_warm_up(quick_moves, workspace, program_of):
+    code = f"for _ in range({1 + quick_moves}): input(); print('{{\"ready\": true}}')\ninput()\nwhile True: pass"
+    bot = BotProcess(workspace.launcher, program_of(code), Limits(move_time=0.05), Usage(1000))
+    bot.greet(HELLO)
+    for _ in range(quick_moves):
+        bot.ask(b"\n", ())
+    with pytest.raises(BotError) as fault:
+        bot.ask(b"\n", ())
+    bot.kill()
+    assert ("before it answers hello" in str(fault.value)) == (quick_moves == 0)
 
 
 @pytest.mark.parametrize("confined", [True, False])
