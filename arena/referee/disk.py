@@ -12,7 +12,7 @@ from arena.sandbox.private_folder import MAX_NEW_FILES, Growth, PrivateFolder
 from arena.sandbox.process import Process
 from arena.units import show_size
 
-_THINKING_PER_LOOK = 50
+_THINKING_PER_LOOK = 10
 _LONGEST_GAP_NS = 100_000_000
 _FULL_DISK = 1 << 20
 _HIDDEN = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
@@ -21,8 +21,8 @@ _HIDDEN = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 class DiskWatch:
     """Measures the private folder of one process, once that has begun to write.
 
-    Writing takes CPU time, so a look is due by the bot's CPU time: fifty times what the last look took, which keeps
-    the cost at 2%, but at most a tenth of a second.
+    Writing takes CPU time, so a look is due by the bot's CPU time: ten times what the last look took, but at most a
+    tenth of a second.
     """
 
     def __init__(self, process: Process, limits: Limits) -> None:
@@ -53,7 +53,7 @@ class DiskWatch:
         """For a bot that has died, perhaps because the machine had no room for what it may write."""
         folder = self._process.private_folder
         if folder and shutil.disk_usage(folder.root).free < _FULL_DISK:
-            raise HostError(f"the disk that holds {folder.root} is full. Set TMPDIR to a folder with more room")
+            raise HostError("the temporary folder's disk is full. Set TMPDIR to a folder with more room")
 
     def _look(self, folder: PrivateFolder) -> Growth:
         started = time.thread_time_ns()

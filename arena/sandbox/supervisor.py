@@ -65,6 +65,8 @@ def _hand_over_calls(channel: int, instructions: bytes, seccomp_call: int) -> No
     listener = _libc.syscall(*numbers, program)
     with socket.socket(fileno=channel) as arena:
         send(arena, os.getpid(), (listener,) if listener >= 0 else ())
+        if listener >= 0:
+            os.close(listener)  # or a held call would wait for ever if the arena were killed
         receive(arena)
 
 

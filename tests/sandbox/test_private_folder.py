@@ -329,6 +329,13 @@ def test_the_folder_goes_whoever_is_killed(victim, workspace, program, monkeypat
         worker.join()
 
 
+def test_a_start_that_the_arena_gives_up_leaves_nothing_waiting(workspace, program, monkeypatch):
+    monkeypatch.setattr("arena.sandbox.attendant.Attendant.answer", lambda _: 1 / 0)
+    with Launcher(confined=True) as launcher, pytest.raises(ZeroDivisionError):  # closing waits for the supervisor
+        launcher.start(program)
+    assert private_folders(workspace) == []
+
+
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
