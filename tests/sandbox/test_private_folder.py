@@ -241,7 +241,7 @@ ctypes.CDLL(None).pthread_exit(None)
     ("code", "message"),
     [
         ("for name in 'abc': write(name, bytes(2 << 20))", "disk limit of 4 MB: it wrote"),
-        ("write('one', bytes(8 << 20))", "disk limit of 4 MB: one of its files"),
+        ("open('one', 'w').truncate(8 << 20)", "disk limit of 4 MB: one of its files"),
         ("for name in 'abc': open(name, 'w').truncate(2 << 20)", "disk limit of 4 MB: it wrote"),
         (KEPT_OPEN, "disk limit of 4 MB: it wrote"),
         (KEPT_MAPPED, "disk limit of 4 MB: it wrote"),
