@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from arena.drives import WINDOWS_DRIVE, remote_drive
 from arena.errors import HostError
 from arena.sandbox.capture import capture
 from arena.sandbox.command import Command
+from arena.sandbox.held_calls import may_read_memory
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.runtime import base_environment, runtime_paths
 from arena.sandbox.syscalls import compile_filter
@@ -18,7 +20,10 @@ from arena.text import one_line
 
 PROTECTIONS = {
     "read": "cannot read results, other bots or your files",
-    "write": "cannot write files",
+    "private": "writes in a folder of its own, which goes when it ends",
+    "write": "cannot write anywhere else",
+    "snapshot": "cannot change the files that its other processes start from",
+    "disk": "cannot write a file past its disk limit",
     "socket": "cannot open a socket",
     "fork": "cannot start a process",
     "signal": "cannot signal another process",
@@ -31,6 +36,7 @@ PROTECTIONS = {
 }
 _PROBE = Path(__file__).with_name("probe.py")
 _MEMORY = 128 << 20
+_DISK = 1 << 20
 
 
 class SelfTest(NamedTuple):
@@ -50,6 +56,15 @@ def self_test() -> SelfTest:
             broken = [name for name in PROTECTIONS if name not in working]
             return SelfTest(working, f"its self-test failed on: {', '.join(broken)}" if broken else None)
     return SelfTest(probe(confined=False), problem)
+
+
+def can_hold_calls() -> bool:
+    """Whether this machine lets the arena answer a bot's calls, so that its large files need not be copied."""
+    with tempfile.TemporaryDirectory(prefix="arena-") as scratch, Launcher(confined=True) as launcher:
+        (folder := Path(scratch, "bot")).mkdir()
+        command = Command((sys.executable, "-I", "-S"), str(folder), {}, runtime_paths(), _MEMORY, scratch=scratch)
+        with closing(launcher.start(command)) as process:
+            return process.attendant is not None and may_read_memory(process.pid)
 
 
 def _missing_support() -> str | None:
@@ -86,9 +101,11 @@ def probe(*, confined: bool) -> frozenset[str]:
         canary.touch()
         folder.mkdir()
         script = shutil.copyfile(_PROBE, folder / _PROBE.name)  # bots run from a copy too
-        argv = (sys.executable, "-I", "-S", str(script), str(canary), str(os.getpid()), str(_MEMORY))
-        command = Command(argv, str(folder), base_environment(folder), runtime_paths(), _MEMORY)
-        output, failure = capture(launcher, command, time_limit=60)
+        argv = (sys.executable, "-I", "-S", _PROBE.name, str(canary), str(script), str(os.getpid()), str(_MEMORY))
+        command = Command(argv, str(folder), base_environment(folder), runtime_paths(), _MEMORY, scratch=scratch)
+        output, failure = capture(launcher, command, time_limit=60, disk=_DISK)
+        if script.read_bytes() == _PROBE.read_bytes() and not any(Path(scratch).rglob("note")):
+            output += " private"
     if failure:
         raise HostError(f"Python {failure}: {one_line(output)}")
     return frozenset(output.split()).intersection(PROTECTIONS)
