@@ -133,7 +133,7 @@ def rush(site: Site) -> str:
             time.sleep(max(began + 0.29 * person - time.monotonic(), 0))
             numbers.append(site.upload(person, person))
         sent = time.monotonic() - began
-        statuses = Counter(each.wait_for_check(n)[0] for each, n in zip(site.people, numbers, strict=True))
+        statuses = Counter(each.wait_for_check(n).status for each, n in zip(site.people, numbers, strict=True))
         checked = time.monotonic() - began
     return f"Acknowledged in {sent:.0f} s, and {dict(statuses)} after {checked:.0f} s. Pages took {spread(times)}"
 

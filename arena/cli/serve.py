@@ -27,7 +27,9 @@ from arena.errors import HostError, needs_extra
     "--port", metavar="N", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
 @url_option
-@click.option("--proxy", metavar="ADDRESS", help="The reverse proxy's, which is believed about who a visitor is.")
+@click.option(
+    "--proxy", metavar="ADDRESS", help="The reverse proxy's address, name or network. It is believed about who visits."
+)
 @game_options
 @opening_option
 @limit_options

@@ -54,8 +54,10 @@ def _upload(reference: str, url: str) -> int:
     ladder = LadderClient(url, token)
     number = ladder.upload(name, content)
     say(f"{name} is stored as upload {number}, and is being checked: {ladder.url}/submissions/{number}")
-    status, log = ladder.wait_for_check(number)
-    click.echo(printable(log))
-    if status == "playing":
+    verdict = ladder.wait_for_check(number)
+    click.echo(printable(verdict.log))
+    if verdict.status == "playing":
         say(f"It now plays on the ladder. Its rating is at {ladder.url}/me")
-    return int(status == "rejected")
+        return 0
+    say(printable(f"It does not play ({verdict.status}). {verdict.detail}"))
+    return 1

@@ -47,14 +47,14 @@ _MANAGERS = ("asdf", "mise", "volta", "rbenv", "pyenv", "plenv", "nodenv")
 
 
 class Toolchains:
-    """Remembers what it has found."""
+    """Remembers what it has found, but not what it has missed, which may be installed while a server runs."""
 
     def __init__(self) -> None:
         self._found: dict[str, Path | None] = {}
 
     def find(self, name: str) -> Path | None:
         """The real program behind a command's name."""
-        if name not in self._found:
+        if not self._found.get(name):
             self._found[name] = next(filter(None, _locations(name)), None)
         return self._found[name]
 

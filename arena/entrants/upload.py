@@ -9,10 +9,11 @@ import tempfile
 import time
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import httpx
+import msgspec
 
 from arena.entrants.snapshots import MAX_SIZE, copy_own_files
 from arena.entrants.sources import find_bot
@@ -23,13 +24,34 @@ from arena.units import show_size
 _TIMEOUT_SECONDS = 60
 _PATIENCE_SECONDS = 120
 """For a server that restarts while the check is awaited."""
+_TROUBLE_SECONDS = 10
+"""For a server that cannot check the upload, and tries again."""
 _LONGEST_ANSWER = 4 << 20
+
+Answer = TypeVar("Answer")
 
 log = logging.getLogger(__name__)
 
 
 class _Unreachable(HostError):
     pass
+
+
+class _Me(msgspec.Struct):
+    upload_size: int
+
+
+class _Stored(msgspec.Struct):
+    id: int
+
+
+class Verdict(msgspec.Struct):
+    """What the site says of an upload."""
+
+    status: str
+    log: str
+    detail: str = ""
+    needs_organiser: bool = False
 
 
 def packed(reference: str) -> tuple[str, bytes]:
@@ -65,31 +87,34 @@ class LadderClient:
         self._verify = ssl.create_default_context() if self.url.lower().startswith("https:") else True
 
     def upload(self, name: str, content: bytes) -> int:
-        if len(content) > (most := self._ask("/api/me", "upload_size")[0]):
+        if len(content) > (most := self._ask("/api/me", _Me).upload_size):
             raise InputError(f"{name} is larger than this site's limit of {show_size(most)}")
-        return int(self._ask("/api/submissions", "id", file=(name.encode(errors="replace").decode(), content))[0])
+        return self._ask("/api/submissions", _Stored, file=(name.encode(errors="replace").decode(), content)).id
 
-    def wait_for_check(self, number: int) -> tuple[str, str]:
-        """The upload's status, and the check's report."""
-        heard_at, delay = time.monotonic(), 0.1
+    def wait_for_check(self, number: int) -> Verdict:
+        """Until the check is over, or has needed the organiser for a while."""
+        heard_at = untroubled_at = time.monotonic()
+        delay = 0.1
         while True:
             try:
-                status, report = self._ask(f"/api/submissions/{number}", "status", "log")
-                if status not in ("queued", "checking"):
-                    return str(status), str(report)
+                verdict = self._ask(f"/api/submissions/{number}", Verdict)
                 heard_at = time.monotonic()
+                if not verdict.needs_organiser:
+                    untroubled_at = heard_at
+                if verdict.status not in ("queued", "checking") or heard_at - untroubled_at > _TROUBLE_SECONDS:
+                    return verdict
             except _Unreachable as error:
                 if time.monotonic() - heard_at > _PATIENCE_SECONDS:
                     raise HostError(f"{error}. The upload is stored, and will be checked") from None
             time.sleep(delay := min(1.3 * delay, 2))
 
-    def _ask(self, path: str, *fields: str, file: tuple[str, bytes] | None = None) -> list[Any]:
-        """These fields of the site's answer. With a `file`, the request is an upload."""
+    def _ask(self, path: str, expected: type[Answer], file: tuple[str, bytes] | None = None) -> Answer:
+        """With a `file`, the request is an upload."""
         status, text = self._request(path, file)
         try:
             document = json.loads(text)
             if status < 400:
-                return [document[field] for field in fields]
+                return msgspec.convert(document, expected)
             problem = f"the site refused: {one_line(str(document['error']), 400)}"
         except (ValueError, LookupError, TypeError):
             if status == 413:

@@ -208,7 +208,7 @@ class BotProcess:
         self._logged += len(chunk)
         chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # the snapshot's path means nothing to an author
         self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
-        self.usage.log.add(chunk)
+        self.usage.add_to_log(chunk)
 
     def _inspect(self) -> None:
         memory, threads, stack = self._process.meter.footprint()

@@ -1,12 +1,12 @@
 """Bot processes that go on from one match to the next."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from arena.referee.bot_process import BotProcess, dismiss
 from arena.referee.faults import BotError, Cause
 from arena.referee.limits import Limits
-from arena.referee.usage import Usage
+from arena.referee.usage import CappedLog, Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 
@@ -54,9 +54,7 @@ class ProcessPool:
             program = self._programs[bot]
             if isinstance(program, Unstartable):
                 raise BotError("start", *program)
-            process = BotProcess(
-                self._launcher, program, self._limits, self._usage.setdefault(bot, Usage(self._limits.log_kept))
-            )
+            process = BotProcess(self._launcher, program, self._limits, self._usage_of(bot))
         self._processes[bot, role] = process
         return process
 
@@ -76,6 +74,12 @@ class ProcessPool:
             idle_memory -= leaving[-1].memory
         self._processes = {key: self._processes[key] for key in keys}
         dismiss(leaving)
+
+    def begin_match_logs(self, bots: Iterable[int]) -> dict[int, CappedLog]:
+        return {bot: self._usage_of(bot).begin_match_log() for bot in set(bots)}
+
+    def _usage_of(self, bot: int) -> Usage:
+        return self._usage.setdefault(bot, Usage(self._limits.log_kept))
 
     def take_usage(self) -> dict[int, Usage]:
         """What each bot has used and logged since the last call."""

@@ -15,9 +15,21 @@ class Usage:
         self.think_times: defaultdict[int, int] = defaultdict(int)
         """Moves by `time_bucket`."""
         self.log = CappedLog(log_kept)
+        self._match_log: CappedLog | None = None
+
+    def add_to_log(self, chunk: bytes) -> None:
+        self.log.add(chunk)
+        if self._match_log is not None:
+            self._match_log.add(chunk)
+
+    def begin_match_log(self) -> CappedLog:
+        """A second log, which fills until the next is begun or the usage is taken."""
+        self._match_log = CappedLog(self._log_kept)
+        return self._match_log
 
     def take(self) -> Usage:
         """A copy, after which this starts again from nothing."""
+        self._match_log = None
         taken = copy.copy(self)
         self.think_times, self.log = defaultdict(int), CappedLog(self._log_kept)
         return taken

@@ -41,10 +41,11 @@ def aliases(database: Database, others: Iterable[str] = ()) -> dict[str, str]:
     settings, bots = database.settings, sorted(database.bots.values(), key=lambda bot: bot.id)
     entrants = dict.fromkeys(bot.name for bot in bots if not is_house(bot) and bot.name not in settings.house)
     chosen = {bot.name: bot.name for bot in bots if bot.name not in entrants}
-    taken = set(chosen)
+    taken, entered_as = set(chosen), {bot.name: bot.entered_as for bot in bots}
     for name in (*entrants, *others):
         if name not in chosen:
-            drawn = (_draw(settings.alias_seed or settings.seed, name, attempt) for attempt in itertools.count())
+            seed = settings.alias_seed or settings.seed
+            drawn = (_draw(seed, entered_as.get(name, name), attempt) for attempt in itertools.count())
             chosen[name] = next(alias for alias in drawn if alias not in taken)
             taken.add(chosen[name])
     return chosen

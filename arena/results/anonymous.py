@@ -49,6 +49,7 @@ class AnonymousDatabase(Database):
             name=self._public_name(),
             challengers=tuple(sorted(self.aliases.get(name, "") for name in named.settings.challengers)),
             seeding=(),
+            renamed={},
         )
 
     def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
@@ -108,12 +109,16 @@ class AnonymousDatabase(Database):
         bot = without_its_words(bot)
         if is_house(bot) and self.aliases[bot.name] == bot.name:
             return bot
-        version = f"{self._keyed('version', bot.name, bot.version):012x}"
-        return replace(bot, name=self.aliases[bot.name], version=version, source="", args=())
+        version = f"{self._keyed('version', bot.entered_as, bot.version):012x}"
+        return replace(bot, name=self.aliases[bot.name], version=version, source="", args=(), renamed_from=None)
 
     def _public_name(self) -> str:
         """A name may hold an entrant's. Those that earlier releases made up also end in a hash of the bots' paths."""
         name = self._named.settings.name
+        if (
+            self._named.settings.house
+        ):  # a contest's name was public before anyone entered, and no entrant may change it
+            return name
         entrants = [re.escape(real) for real, alias in self.aliases.items() if real != alias]
         telling = rf"-[0-9a-f]{{6}}$|(?<![^\W_])(?:{'|'.join(entrants)})(?![^\W_])"
         is_telling = entrants and re.search(telling, name, re.IGNORECASE)

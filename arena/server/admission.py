@@ -14,9 +14,24 @@ _PENDING_WAIT = 60
 Work = Literal["submissions", "challenges"]
 
 
+def file_deadline(contest: Contest) -> float:
+    """Infinite if the contest file has none."""
+    return contest.closes.timestamp() if contest.closes else math.inf
+
+
+def deadline(contest: Contest, state: State) -> float:
+    """The contest file's, unless an organiser opened the contest again after it."""
+    return math.inf if file_deadline(contest) == state.lifted_deadline else file_deadline(contest)
+
+
 def closing_time(contest: Contest, state: State) -> float:
     """Infinite if no close is set."""
-    return min(contest.closes.timestamp() if contest.closes else math.inf, state.closed_at or math.inf)
+    return min(deadline(contest, state), state.closed_at or math.inf)
+
+
+def is_extended_in_vain(contest: Contest, state: State, now: float) -> bool:
+    """Whether the file's deadline has been moved into the future since the contest closed, which does not open it."""
+    return bool(state.closed_at) and file_deadline(contest) > max(state.deadline or math.inf, now)
 
 
 def has_closed(contest: Contest, state: State, now: float) -> bool:
@@ -31,8 +46,12 @@ def check_open(database: ServerDatabase, contest: Contest, person: Person, arriv
 
 
 def counted(database: ServerDatabase, work: Work, person: Person, now: float) -> list[float]:
-    """When each piece of work arrived that counts against the quota: the last hour's, and any that is still pending."""
-    query = f"SELECT arrived FROM {work} WHERE person = ? AND (arrived > ? OR state IN ('queued', 'checking'))"
+    """When each piece of work arrived that counts against the quota: the last hour's, and any that is still pending.
+
+    An older upload that the machine cannot check does not count, or it would keep out one that it can.
+    """
+    is_pending = "state IN ('queued', 'checking')" + (" AND problem IS NULL" if work == "submissions" else "")
+    query = f"SELECT arrived FROM {work} WHERE person = ? AND (arrived > ? OR {is_pending})"
     return sorted(arrived for (arrived,) in database.rows(query, person.id, now - _HOUR))
 
 

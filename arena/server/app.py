@@ -11,8 +11,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, current_app, g, jsonify, request
-from flask_wtf.csrf import CSRFError, CSRFProtect
+from flask import Flask, Response, current_app, g, jsonify, request, session
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as Answer
 
@@ -20,13 +19,14 @@ from arena.entrants.snapshots import MAX_FILES
 from arena.errors import HostError, InputError
 from arena.game.traits import has_method
 from arena.report.web.rendering import assets_for, templates_for
+from arena.server import browser, people
 from arena.server.database import Refusal, State
 from arena.server.ladder_folder import house_names
 from arena.server.layout import MENU, TEMPLATES, show_time
 from arena.server.processes import Child, Setup
-from arena.server.routes import accounts, api, organiser, participant, play, public
+from arena.server.routes import accounts, api, downloads, organiser, participant, play, public
 from arena.server.submissions import DISK_FULL
-from arena.server.visit import Guesses, Shared, go_to, visit
+from arena.server.visit import Guesses, Shared, visit
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -54,13 +54,11 @@ def create_app(setup: Setup, state: State, children: Mapping[str, Child]) -> Fla
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=180),
         WTF_CSRF_TIME_LIMIT=None,
-        WTF_CSRF_SSL_STRICT=False,  # the token is enough, and a proxy may change the host that the referrer is held to
         MAX_FORM_PARTS=MAX_FILES + 10,
     )
     app.extensions["arena"] = _shared(setup, url, children)
-    app.before_request(_check_role)  # first, so that nothing is parsed for a stranger
-    CSRFProtect(app).exempt(api.routes)
-    for module in (public, accounts, participant, play, organiser, api):
+    app.before_request(_admit)
+    for module in (public, accounts, participant, play, organiser, downloads, api):
         app.register_blueprint(module.routes)
     app.after_request(_add_headers)
     app.teardown_request(lambda _: g.visit.close() if "visit" in g else None)
@@ -70,7 +68,7 @@ def create_app(setup: Setup, state: State, children: Mapping[str, Child]) -> Fla
 
 def _shared(setup: Setup, url: str, children: Mapping[str, Child]) -> Shared:
     contest, game = setup.contest, setup.contest.game.load()
-    templates = templates_for(game, [TEMPLATES])
+    templates, house = templates_for(game, [TEMPLATES]), house_names(setup.folder)
     templates.filters["time"] = partial(show_time, contest=contest)
     templates.globals |= {
         "root": "/",
@@ -81,21 +79,38 @@ def _shared(setup: Setup, url: str, children: Mapping[str, Child]) -> Shared:
         "contest": contest,
         "settings": contest,
         "url": url,
+        "house": house,
     }
     assets = {path: make() for path, make in assets_for(game, templates).items()}
     assets |= {f"assets/{file.name}": file.read_bytes() for file in Path(__file__).with_name("assets").iterdir()}
-    return Shared(setup, game, url, house_names(setup.folder), children, templates, assets, Guesses())
+    return Shared(setup, game, url, house, children, templates, assets, Guesses())
 
 
-def _check_role() -> None:
-    if request.endpoint:
-        visit().require(getattr(current_app.view_functions[request.endpoint], "role", None))
+def _admit() -> Answer | None:
+    """The role comes first, so that nothing is parsed for a stranger."""
+    if not request.endpoint:
+        return None
+    if request.endpoint == "organiser.new_link":
+        _catch_up_with_own_link()
+    visit().require(getattr(current_app.view_functions[request.endpoint], "role", None))
+    is_form = request.method == "POST" and request.blueprint != api.routes.name
+    return browser.check_form() if is_form else None
+
+
+def _catch_up_with_own_link() -> None:
+    """An organiser who replaces their own link, and presses twice, still has the old token in the second request."""
+    if "token" in session and browser.has_secret() and not people.with_token(visit().database, session["token"]):
+        token = browser.new_link_token()
+        if people.with_token(visit().database, token):
+            session["token"] = token
 
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     response.headers["Content-Security-Policy"] = _CHART_POLICY if response.mimetype == "image/svg+xml" else _POLICY
     response.headers.setdefault("Cache-Control", "no-store")
+    if "X-Requested-With" in request.headers:
+        response.headers["Arena-Session"] = browser.session_mark()
     return response
 
 
@@ -103,10 +118,13 @@ def _answer_error(error: Exception) -> Answer:
     refusal = _as_refusal(error)
     wants_page = "text/html" in request.accept_mimetypes.values() and not request.path.startswith("/api/")
     if wants_page and refusal.status == 401 and request.method == "GET":
-        return go_to("/signin")
+        session["next"] = request.path
+        return browser.go_to("/signin")
     answer = jsonify(error=str(refusal))
     if wants_page and not isinstance(error, sqlite3.Error):
-        answer = visit().page("error.html", sentence=str(refusal))
+        answer = visit().page(
+            "error.html", sentence=str(refusal), address=browser.page_of_form() if request.method == "POST" else None
+        )
     answer.status_code = refusal.status
     if refusal.retry_after is not None:
         answer.headers["Retry-After"] = str(math.ceil(refusal.retry_after))
@@ -118,8 +136,6 @@ def _answer_error(error: Exception) -> Answer:
 def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
-    if isinstance(error, CSRFError):
-        return Refusal(400, "This form is out of date, or came from another site: reload the page, and try again.")
     if isinstance(error, HTTPException):
         return Refusal(
             error.code or 500, "There is nothing at this address." if error.code == 404 else f"{error.name}."

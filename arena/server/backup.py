@@ -1,48 +1,80 @@
 """A copy of a server's folder that is whole, though the server goes on writing."""
 
+import io
 import sqlite3
 import stat
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import Any
 
 from arena.files.permissions import PRIVATE_FILE, PRIVATE_FOLDER
 from arena.server import database
-from arena.server.folder import RESTORED_CONTEST
-from arena.server.ladder_folder import FINAL
+from arena.server.folder import FINALS, RESTORED_CONTEST
 from arena.store import opening
 
+_CHUNK = 1 << 20
 # Each of these names only things that were stored in the later ones before it named them.
-_DATABASES = (database.FILE_NAME, opening.FILE_NAME, f"{FINAL}/{opening.FILE_NAME}")
-_FILES = ("uploads/[!.]*/*", "logs/*.log", "arena.log", "game-*.*", f"{FINAL}/logs/*.log", f"{FINAL}/game-*.*")
+_DATABASES = (database.FILE_NAME, opening.FILE_NAME, *(f"{final}/{opening.FILE_NAME}" for final in FINALS))
+_BESIDE_RESULTS = ("logs/*.log", "arena.log", "game-*.*")
+_FILES = ("uploads/[!.]*/*", *_BESIDE_RESULTS, *(f"{final}/{name}" for final in FINALS for name in _BESIDE_RESULTS))
 
 
-def backup_of(folder: Path, contest_file: Path | None) -> IO[bytes]:
-    """A zip, in a temporary file. Its members are marked private, so `unzip` creates them so."""
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name in _DATABASES:
-            if (folder / name).exists():
-                with tempfile.TemporaryDirectory() as scratch:
-                    _copy_database(folder / name, Path(scratch, "copy"))
-                    _add(archive, Path(scratch, "copy"), name)
-        for path in sorted(path for pattern in _FILES for path in folder.glob(pattern)):
-            _add(archive, path, path.relative_to(folder).as_posix())
-        if contest_file and contest_file.is_file():
-            _add(archive, contest_file, RESTORED_CONTEST)
-    file.seek(0)
-    return file
+class _Outlet(io.RawIOBase):
+    """Holds what zipfile has written until it is sent. It cannot seek, so zipfile never goes back."""
+
+    def __init__(self) -> None:
+        self._unsent = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._unsent += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._unsent = bytes(self._unsent), bytearray()
+        return taken
 
 
-def _add(archive: zipfile.ZipFile, path: Path, name: str) -> None:
-    """Add a file after the folders above it, whose listings would show who takes part."""
+def backup_of(folder: Path, contest_file: Path | None) -> Iterator[bytes]:
+    """A zip, piece by piece as it is made, since a proxy gives up on an answer that is silent for long."""
+    outlet = _Outlet()
+    with zipfile.ZipFile(outlet, "w") as archive:
+        for path, name in _members(folder, contest_file):
+            _add_folders_above(archive, name)
+            with path.open("rb") as file, archive.open(_private_member(path, name), "w") as member:
+                while chunk := file.read(_CHUNK):
+                    member.write(chunk)
+                    yield outlet.take()
+    yield outlet.take()
+
+
+def _members(folder: Path, contest_file: Path | None) -> Iterator[tuple[Path, str]]:
+    """Each file with its name in the zip. A database's copy lasts until the next is asked for."""
+    for path in (path for pattern in _DATABASES for path in sorted(folder.glob(pattern))):
+        with tempfile.TemporaryDirectory() as scratch:
+            _copy_database(path, Path(scratch, "copy"))
+            yield Path(scratch, "copy"), path.relative_to(folder).as_posix()
+    for path in sorted(path for pattern in _FILES for path in folder.glob(pattern)):
+        yield path, path.relative_to(folder).as_posix()
+    if contest_file and contest_file.is_file():
+        yield contest_file, RESTORED_CONTEST
+
+
+def _add_folders_above(archive: zipfile.ZipFile, name: str) -> None:
+    """As private ones, since their listings would show who takes part."""
     for folder in reversed(PurePosixPath(name).parents[:-1]):
         if f"{folder}/" not in archive.NameToInfo:
             archive.mkdir(str(folder), PRIVATE_FOLDER)
-    archive.write(path, name)
-    archive.getinfo(name).external_attr = (stat.S_IFREG | PRIVATE_FILE) << 16  # the zip's index is written last
+
+
+def _private_member(path: Path, name: str) -> zipfile.ZipInfo:
+    """`unzip` creates a file with the permissions that its member has."""
+    member = zipfile.ZipInfo.from_file(path, name)
+    member.compress_type = zipfile.ZIP_DEFLATED
+    member.external_attr = (stat.S_IFREG | PRIVATE_FILE) << 16
+    return member
 
 
 def _copy_database(source: Path, target: Path) -> None:

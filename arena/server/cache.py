@@ -9,6 +9,7 @@ import msgspec
 
 from arena.files.permissions import make_private_file
 from arena.results.rows import Standing
+from arena.server.places import Place
 
 FILE_NAME = "cache.db"
 
@@ -17,6 +18,7 @@ class Record(msgspec.Struct, frozen=True):
     """One name on the ladder. Only its owner and the organisers may see all of it."""
 
     name: str
+    """The one that they entered as."""
     public_name: str
     page: str | None
     current: Standing | None
@@ -37,7 +39,8 @@ class Cache:
         cache._connection.executescript(
             """PRAGMA journal_mode = WAL;
                CREATE TABLE pages (path TEXT PRIMARY KEY, source TEXT NOT NULL, content BLOB NOT NULL);
-               CREATE TABLE records (name TEXT PRIMARY KEY, public_name TEXT, plays INTEGER, record BLOB);"""
+               CREATE TABLE records (name TEXT PRIMARY KEY, public_name TEXT, plays INTEGER, record BLOB);
+               CREATE TABLE places (place BLOB NOT NULL);"""
         )
         return cache
 
@@ -68,6 +71,16 @@ class Cache:
 
     def public_names(self) -> dict[str, str]:
         return dict(self._connection.execute("SELECT name, public_name FROM records"))
+
+    def places(self) -> list[Place]:
+        """The final's, once it is over."""
+        rows = self._connection.execute("SELECT place FROM places ORDER BY rowid")
+        return [msgspec.json.decode(place, type=Place) for (place,) in rows]
+
+    def replace_places(self, places: Iterable[Place]) -> None:
+        with self._connection as db:
+            db.execute("DELETE FROM places")
+            db.executemany("INSERT INTO places VALUES (?)", zip(map(msgspec.json.encode, places)))
 
     def replace_records(self, records: Iterable[Record]) -> None:
         rows = [

@@ -17,11 +17,17 @@ class Challenge(NamedTuple):
     id: int
     person: int
     name: str
+    entered_as: str
     arrived: float
     rival: str
     """Empty in a solo task."""
     rotations: int
     state: str
+    submission: int | None
+    """The upload that plays it. Early challenges did not store that."""
+    version: str | None
+    is_in_play: bool
+    """Whether that version is still its owner's choice."""
     played: list[int]
 
 
@@ -31,8 +37,11 @@ def lengths(game: HostedGame) -> list[int]:
 
 
 def _select(database: ServerDatabase, condition: str, *parameters: object) -> list[Challenge]:
-    query = f"""SELECT challenges.id, person, name, arrived, rival, pairs, state, played
-                FROM challenges JOIN people ON people.id = person WHERE {condition} ORDER BY challenges.id"""
+    query = f"""SELECT challenges.id, people.id, name, coalesce(entered_as, name), challenges.arrived, rival, pairs,
+                       challenges.state, submission, asked.version, asked.version = chosen.version, played
+                FROM challenges JOIN people ON people.id = challenges.person
+                LEFT JOIN submissions asked ON asked.id = submission LEFT JOIN submissions chosen ON chosen.id = current
+                WHERE {condition} ORDER BY challenges.id"""
     return [Challenge._make((*row[:-1], json.loads(row[-1]))) for row in database.rows(query, *parameters)]
 
 
@@ -41,11 +50,11 @@ def with_id(database: ServerDatabase, challenge: int) -> Challenge | None:
 
 
 def of_person(database: ServerDatabase, person: int) -> list[Challenge]:
-    return _select(database, "person = ?", person)
+    return _select(database, "people.id = ?", person)
 
 
 def pending(database: ServerDatabase) -> list[Challenge]:
-    return _select(database, "state = 'queued'")
+    return _select(database, "challenges.state = 'queued'")
 
 
 def add(
@@ -59,14 +68,13 @@ def add(
 ) -> int:
     with database.transaction():
         check_admission(database, contest, "challenges", person, arrived)
-        if not person.current:
-            raise Refusal(409, "You have no bot on the ladder yet: upload one first.")
-        if rival == person.name:
+        if rival == person.entered_as:
             raise Refusal(400, "Choose another bot than your own.")
         if matches not in lengths(game):
             raise Refusal(400, f"Choose one of these numbers of matches: {', '.join(map(str, lengths(game)))}.")
-        insert = "INSERT INTO challenges (person, arrived, rival, pairs) VALUES (?, ?, ?, ?)"
-        return int(database.execute(insert, person.id, arrived, rival, matches // game.side_count).lastrowid or 0)
+        insert = "INSERT INTO challenges (person, arrived, rival, pairs, submission) VALUES (?, ?, ?, ?, ?)"
+        row = person.id, arrived, rival, matches // game.side_count, person.current
+        return int(database.execute(insert, *row).lastrowid or 0)
 
 
 def add_played(database: ServerDatabase, challenge_id: int, rotations: list[int]) -> None:

@@ -1,8 +1,11 @@
 """Unpacking, building and checking uploads, in threads of the matches' process."""
 
+import errno
 import logging
+import os
 import shutil
 import time
+import traceback
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -12,20 +15,18 @@ from arena.entrants.check import CheckResult, check_fully
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
-from arena.game import GameError
 from arena.game.hosted import HostedGame
 from arena.logs import listening
-from arena.referee.pool import Program
+from arena.referee.pool import Program, Unstartable
 from arena.report.check import check_text
 from arena.server.contest import Contest
+from arena.server.database import DISK_RESERVE
 from arena.server.submissions import Upload
 from arena.text import one_line, printable
 
 QUICK_PACE = 0.01
-_TRIES = 3
+_NO_ROOM = 1 << 20
 _MOVES_IN_A_MATCH = 50
-
-log = logging.getLogger(__name__)
 
 
 class Loaded(NamedTuple):
@@ -42,6 +43,8 @@ class Checked(NamedTuple):
     """None if it cannot play."""
     notes: list[str]
     check: CheckResult | None = None
+    problem: str | None = None
+    """What kept the machine or the game from judging it, which says nothing of the bot."""
 
     def report(self) -> str:
         """The notes, and then the words of `arena check`."""
@@ -83,33 +86,33 @@ class Checker:
         return work.result()
 
     def _judge(self, submission: Upload, in_use: Collection[Entrant]) -> Checked:
-        for tried in range(_TRIES):
-            time.sleep(tried / 2)
+        notes: list[str] = []
+        try:
             self._clear_out({entrant.content for entrant in in_use})
-            notes: list[str] = []
-            try:
-                with listening(_Notes(notes)):
-                    return self._try(submission, notes)
-            except InputError as error:
-                return Checked(submission, None, [*notes, str(error)])
-            except GameError as error:  # its traceback is the organiser's business
-                log.warning("Upload %d could not be checked: %s", submission.id, error)
-                failure = "the game's own code failed"
-            except (HostError, OSError) as error:
-                failure = getattr(error, "strerror", None) or str(error)
-            except Exception:  # one odd upload must not stop the ladder, again after every restart
-                log.exception("Upload %d could not be checked", submission.id)
-                failure = "of an error of its own"
-        log.warning("%s's upload %d could not be checked: %s", submission.name, submission.id, failure)
-        return Checked(
-            submission, None, [f"The server could not check this, which is no fault of the bot's: {failure}"]
-        )
+            with listening(_Notes(notes)):
+                checked = self._try(submission, notes)
+        except InputError as error:
+            checked = Checked(submission, None, [*notes, str(error)])
+        except (HostError, OSError) as error:
+            return Checked(submission, None, [], problem=getattr(error, "strerror", None) or str(error) or repr(error))
+        except Exception:  # one odd upload must not stop the ladder, again after every restart
+            return Checked(submission, None, [], problem=f"the server's own code failed:\n{traceback.format_exc()}")
+        if not checked.loaded and self._ran_out_of_room(checked.report()):
+            return Checked(submission, None, [], problem=os.strerror(errno.ENOSPC))
+        return checked
+
+    def _ran_out_of_room(self, report: str) -> bool:
+        """A compiler that meets a full temporary folder fails as if the bot were at fault."""
+        free = shutil.disk_usage(self._workspace.root).free
+        return free < _NO_ROOM or (free < DISK_RESERVE and os.strerror(errno.ENOSPC) in report)
 
     def _try(self, submission: Upload, notes: list[str]) -> Checked:
         workspace, name = self._workspace, submission.file_name
         entrant = workspace.enter(Source(submission.path(self._folder), name, name=name))
         program = workspace.prepare(entrant, self._limits, self._game.hello())
         if submission.state == "accepted":
+            if isinstance(program, Unstartable):
+                return Checked(submission, None, [program.reason, program.log])
             return Checked(submission, Loaded(entrant, program, submission.pace or QUICK_PACE), notes)
         began = time.monotonic()
         check = check_fully(workspace.launcher, name, program, self._game, self._limits)

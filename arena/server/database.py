@@ -19,7 +19,7 @@ from arena.store.opening import FILE_NAME as RESULTS
 FILE_NAME = "server.db"
 DISK_RESERVE = 64 << 20
 """With less than this free, nothing new is taken on, so that what was begun can still be stored."""
-_FORMAT = 1
+_FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"Srve")
 
 
@@ -33,6 +33,8 @@ class Refusal(InputError):
 
 
 class State(NamedTuple):
+    """The row of the table `contest`, which schema.sql explains."""
+
     secret: str
     url: str | None
     file: str | None
@@ -41,7 +43,15 @@ class State(NamedTuple):
     closed_at: float | None
     final: str | None
     finalists: str | None
+    final_left: float | None
+    final_problem: str | None
+    finals_set_aside: int
+    deadline: float | None
+    lifted_deadline: float | None
+    retry_house: bool
     has_entries: bool
+    waits_for_decision: bool
+    """Whether the machine cannot check or start an upload that the final would need."""
 
 
 class Action(NamedTuple):
@@ -60,7 +70,7 @@ class ServerDatabase:
 
     @classmethod
     def create(cls, folder: Path) -> Self:
-        """Or open the one that is there, after making sure that it is ours."""
+        """Or open the one that is there, after making sure that it is ours and of the present format."""
         path = folder / FILE_NAME
         if not path.exists() and (folder / RESULTS).exists():
             raise InputError(f"{folder} holds results that are not a server's: choose another folder")
@@ -94,6 +104,9 @@ class ServerDatabase:
             raise InputError(f"{path} was written by a newer Scopa Arena: upgrade to open it")
         if (damage := self.value("PRAGMA quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(f"it is damaged: {damage}")
+        if self.value("PRAGMA user_version") == 1:
+            migration = Path(__file__).with_name("from_format_1.sql").read_text()
+            self._connection.executescript(f"BEGIN IMMEDIATE; {migration} PRAGMA user_version = {_FORMAT}; COMMIT;")
 
     def close(self) -> None:
         self._connection.close()
@@ -123,7 +136,9 @@ class ServerDatabase:
             yield
 
     def state(self) -> State:
-        query = "SELECT *, EXISTS (SELECT 1 FROM people WHERE current AND NOT withdrawn) FROM contest"
+        query = """SELECT *, EXISTS (SELECT 1 FROM people WHERE current AND NOT withdrawn),
+                   EXISTS (SELECT 1 FROM submissions CROSS JOIN people ON people.id = person WHERE problem IS NOT NULL
+                           AND NOT withdrawn AND (state != 'accepted' OR submissions.id = current)) FROM contest"""
         return State(*self.rows(query)[0])
 
     def has_room(self, size: int = 0) -> bool:

@@ -11,9 +11,12 @@ SETUP_LOCK = ".setup.lock"
 RESTORED_CONTEST = "contest.yaml"
 """A backup's copy of the contest file, which has the join code."""
 ORGANISER_LINK = "organiser-link.txt"
+SET_ASIDE = "final-set-aside-{}"
+"""Where a final goes that was set aside, with a number from 1."""
+FINALS = ("final", SET_ASIDE.format("*"))
 _SECRETS = (
     *RESULTS,
-    *("server.db", "server.db-*", "cache.db", "cache.db-*", "uploads", "final"),
+    *("server.db", "server.db-*", "cache.db", "cache.db-*", "uploads", *FINALS),
     *(RESTORED_CONTEST, ORGANISER_LINK, SERVER_LOCK, SETUP_LOCK, DRAFTS),
 )
 

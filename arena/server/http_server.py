@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from waitress.adjustments import Adjustments
@@ -12,6 +12,7 @@ from waitress.server import TcpWSGIServer, create_server
 from waitress.utilities import Error
 
 from arena.errors import InputError
+from arena.server.proxy import BehindProxy, Network
 from arena.server.submissions import DISK_FULL
 
 ARRIVED = "ARENA_ARRIVED"
@@ -94,13 +95,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {host}, port {port}: {reason}. Choose another --host or --port") from None
 
 
-def http_server(application: Any, listener: socket.socket, upload_size: int, proxy: str | None) -> TcpWSGIServer:
-    """Only the `proxy` is believed about who a visitor is."""
-    trust: dict[str, Any] = (
-        {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"} if proxy else {}
-    )
+def http_server(site: Any, listener: socket.socket, upload_size: int, proxies: Sequence[Network]) -> TcpWSGIServer:
     server = create_server(
-        application,
+        BehindProxy(site, proxies),
         sockets=[listener],
         threads=8,
         ident="arena",
@@ -111,7 +108,7 @@ def http_server(application: Any, listener: socket.socket, upload_size: int, pro
         max_request_header_size=32 << 10,
         max_request_body_size=upload_size + SMALL_BODY,
         log_socket_errors=False,
-        **trust,
+        clear_untrusted_proxy_headers=False,  # waitress itself could trust only one exact address
     )
     assert isinstance(server, TcpWSGIServer)
     server.channel_class = _Channel

@@ -98,6 +98,11 @@ def log_path(folder: Path, name: str, version: str) -> Path:
     return folder / "logs" / f"{slug(name)}-{hashlib.sha256(name.encode()).hexdigest()[:12]}-{version}.log"
 
 
+def match_log_path(folder: Path, match: str) -> Path:
+    """What the challenger's bot logged in one match of a challenge."""
+    return folder / "logs" / f"match-{match}.log"
+
+
 def add_to_log(path: Path, text: str, kept: int) -> None:
     """Only the last `kept` bytes stay."""
     make_private_folder(path.parent)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from arena.server.admission import has_closed
 from arena.server.contest import Contest
 from arena.server.database import State
+from arena.server.places import Place, winners_of
+from arena.text import count
 
 TEMPLATES = Path(__file__).with_name("templates")
 MENU = {"/contest": "Rules", "/play": "Play", "/me": "My page"}
@@ -18,27 +20,50 @@ class Live(NamedTuple):
     notice: str | None
     is_open: bool
     has_final: bool
+    places: list[Place]
+    """The final's, once it is over."""
     is_final: bool = False
 
+    @property
+    def winners(self) -> list[Place]:
+        return winners_of(self.places)
+
     def in_final(self) -> "Live":
-        return Live(None, is_open=False, has_final=False, is_final=True)
+        return self._replace(has_final=False, is_final=True)
 
 
-def live_of(contest: Contest, state: State, *, has_final: bool) -> Live:
+def live_of(contest: Contest, state: State, places: list[Place], *, has_final: bool) -> Live:
     is_open = not has_closed(contest, state, time.time())
     notes = [] if is_open else ["The contest has closed."]
-    if not is_open and contest.final:
-        stages = {
-            None: "The final begins once the last uploads have had their first matches."
-            if state.has_entries
-            else "Nobody entered.",
-            "playing": "The final is being played.",
-            "over": "The final has been played." if has_final else "Too few entered for a final.",
-        }
-        notes.append(stages[state.final])
-    if state.paused:
+    if not is_open and (contest.final or state.final):
+        notes.append(_stage_of_final(state))
+    if state.paused and state.final != "over":
         notes.append("The organiser has paused the matches.")
-    return Live(" ".join(notes) or None, is_open, has_final)
+    return Live(" ".join(notes) or None, is_open, has_final, places)
+
+
+def _stage_of_final(state: State) -> str:
+    if state.final == "over":
+        return "The final has been played."
+    if state.final_problem:
+        return "The final has stopped, and the organiser has been told why."
+    if state.final and state.paused:
+        return "The final has begun."
+    if state.final:
+        left = "" if state.final_left is None else f", and needs {_roughly(state.final_left)} more"
+        return f"The final is being played{left}."
+    if state.waits_for_decision:
+        return "The final waits for an upload that the server cannot check yet."
+    if not state.has_entries:
+        return "No bot has been entered."
+    if state.paused:
+        return "The final is still to be played."
+    return "The final begins once the last uploads have been checked."
+
+
+def _roughly(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    return f"about {count(minutes, 'minute') if minutes < 90 else count(round(minutes / 60), 'hour')}"
 
 
 def show_time(seconds: float, contest: Contest) -> str:

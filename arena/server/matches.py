@@ -7,17 +7,20 @@ from functools import partial
 from pathlib import Path
 from threading import Thread
 
+from msgspec.structs import replace
+
 from arena.entrants.sources import Source
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
 from arena.files.atomic import write_private
 from arena.referee.pool import Program, Unstartable
 from arena.server import challenges, people, submissions, tables
-from arena.server.admission import closing_time
-from arena.server.checks import QUICK_PACE, Checked, Checker, Loaded
+from arena.server.check_queue import CheckQueue
+from arena.server.checks import QUICK_PACE, Checker, Loaded
 from arena.server.database import ServerDatabase
-from arena.server.ladder_folder import add_to_log, enter_house, house_entries, log_path, settings_for
-from arena.server.processes import Child, Setup, Status, run_child
+from arena.server.final_stage import FinalStage
+from arena.server.ladder_folder import add_to_log, enter_house, house_entries, log_path, match_log_path, settings_for
+from arena.server.processes import Setup, Status, run_child
 from arena.server.server_log import log_file, logging_to
 from arena.server.submissions import Upload
 from arena.server.table_host import host_table
@@ -30,15 +33,11 @@ from arena.workers.local import LocalWorkers
 from arena.workers.resources import choose_jobs
 
 _TICK_SECONDS = 0.1
-_GRACE_SECONDS = 3
-"""After the close, for an upload that arrived in time to be stored."""
 _MAX_CHECKERS = 8
-_RELOAD_SECONDS = 600
+_ENTERED_AS = "coalesce(entered_as, name)"
 
 Version = tuple[str, str]
 """A name, and a version of its bot."""
-
-log = logging.getLogger("arena.server.matches")
 
 
 class Matches:
@@ -50,8 +49,6 @@ class Matches:
         self._database = stack.enter_context(ServerDatabase(self._folder))
         self._workspace = stack.enter_context(Workspace(confined=True))
         self._loaded: dict[Version, Loaded] = {}
-        self._unloadable: dict[int, float] = {}
-        """When to try each of these submissions again."""
         self._field: dict[str, BotRecord] = {}
         self._entries: list[Entry] = []
         self._programs: dict[int, Program] = {}
@@ -69,13 +66,13 @@ class Matches:
             self._settings, self._store, 1 << 20 if self._cluster else jobs, self._challenge_played
         )
         self._director = Director(self._settings.seed, self._store, self._workers, self._order, self)
-        self._checkers = [
-            stack.enter_context(closing(Checker(self._folder, self._contest, self._game)))
-            for _ in range(min(jobs + 1, _MAX_CHECKERS))
-        ]
-        self._final = Child("final", setup)
-        stack.callback(self._final.stop)
-        self._database.execute("UPDATE submissions SET state = 'queued' WHERE state = 'checking'")
+        self._checks = CheckQueue(
+            self._database,
+            self._store,
+            lambda: stack.enter_context(closing(Checker(self._folder, self._contest, self._game))),
+            min(jobs + 1, _MAX_CHECKERS),
+        )
+        self._final = stack.enter_context(closing(FinalStage(setup, self._database)))
         tables.end(self._database, None, "The server was restarted, which ended this match.")
 
     def _load_house(self) -> None:
@@ -83,7 +80,7 @@ class Matches:
         self._house = house_entries(self._contest, entrants)
         names = [entrant.name for entrant in entrants]
         self._settings = settings_for(self._folder, self._contest, names, self._store.settings)
-        for name in filter(partial(people.with_name, self._database), names):
+        for name in filter(partial(people.holder_of, self._database), names):
             raise InputError(f"a participant is called '{name}' already: give the house's bot another `name:`")
         if self._game.source:
             write_private(self._settings.game.copy_in(self._folder), self._game.source)
@@ -109,30 +106,25 @@ class Matches:
     def step(self) -> Status:
         """Returns what the organiser's page shows of it."""
         database, order = self._database, self._order
-        outcomes = [outcome for checker in self._checkers if (outcome := checker.outcome())]
+        outcomes = self._checks.collect()
         for outcome in outcomes:
-            self._note(outcome)
+            if outcome.loaded:
+                version = outcome.submission.version or outcome.loaded.entrant.version
+                self._loaded.setdefault((outcome.submission.entered_as, version), outcome.loaded)
         stamp = hash((database.value("PRAGMA data_version"), len(order.benched)))
         if outcomes or stamp != self._read_at:
             self._read_at = stamp
             self._follow_field()
         state, has_room = database.state(), database.has_room()
-        is_checking = self._hand_out_checks(may_begin=has_room)
+        unloaded = [each for each in self._playing if (each.entered_as, each.version) not in self._loaded]
+        if has_room:
+            self._checks.hand_out(unloaded, self._in_use)
         self._seat_people()
         order.challenges = self._challenges()
         is_playing = has_room and not state.paused
-        if state.final == "playing" and is_playing:
-            self._final.tend()
-        else:
-            self._final.stop()
+        self._final.tend(state, may_play=is_playing, is_field_loaded=not unloaded)
         if is_playing and state.final != "playing":
             self._director.dispatch()
-        is_settled = not (is_checking or order.ladder.provisional)
-        if is_settled and self._is_final_due():
-            with database.transaction():
-                if self._is_final_due():  # an organiser may have opened the contest again since
-                    closed_at = closing_time(self._contest, database.state())
-                    database.execute("UPDATE contest SET final = 'playing', closed_at = ?", closed_at)
         self._director.collect(_TICK_SECONDS)
         return {
             "ready": True,
@@ -143,57 +135,30 @@ class Matches:
                 [[order.bots[bot].name for bot in each.turn.seconds], time.monotonic() - each.began]
                 for each in list(order.running.values())[:20]
             ],
-            "final_error": self._final.last_error if state.final == "playing" and not self._final.is_healthy else None,
         }
-
-    def _note(self, outcome: Checked) -> None:
-        submission, loaded = outcome.submission, outcome.loaded
-        if submission.state == "accepted":
-            if not loaded or isinstance(loaded.program, Unstartable):
-                self._unloadable[submission.id] = time.monotonic() + _RELOAD_SECONDS
-                why = loaded.program.reason if loaded and isinstance(loaded.program, Unstartable) else outcome.report()
-                log.warning("%s's bot can no longer be started here, so it sits out: %s", submission.name, why)
-                return
-            version = submission.version
-        else:
-            version = loaded.entrant.version if loaded else None
-            self._record_check(outcome, version)
-        if loaded and version:
-            self._unloadable.pop(submission.id, None)
-            self._loaded.setdefault((submission.name, version), loaded)
-
-    def _record_check(self, outcome: Checked, version: str | None) -> None:
-        database, submission, report = self._database, outcome.submission, outcome.report()
-        with database.transaction():
-            earlier = submissions.of_person(database, submission.person)
-            if same := next((each for each in earlier if version and each.version == version), None):
-                report += f"\n\nThese are the files of upload {same.id}, so this is that version, with its record."
-            elif not version and any(each.is_current for each in earlier):
-                report += "\n\nYour previous version plays on."
-            database.execute(
-                "UPDATE submissions SET state = ?, version = ?, pace = ?, log = ? WHERE id = ?",
-                *("accepted" if version else "rejected", version, outcome.loaded and outcome.loaded.pace),
-                *(report.replace(f"{submission.path(self._folder).parent}/", ""), submission.id),
-            )
-            if version:
-                database.execute("UPDATE people SET current = ? WHERE id = ?", submission.id, submission.person)
 
     def _follow_field(self) -> None:
         """Make the stored field, and the one in play, what server.db says."""
         self._playing = submissions.playing(self._database)
-        entries = [Entry(each.name, each.version or "", str(each.path(self._folder)), ()) for each in self._playing]
-        asked = {name for (name,) in self._database.rows("SELECT name FROM people WHERE wants_retry")}
+        entries = [
+            Entry(each.entered_as, each.version or "", str(each.path(self._folder)), ()) for each in self._playing
+        ]
+        asked = {name for (name,) in self._database.rows(f"SELECT {_ENTERED_AS} FROM people WHERE wants_retry")}
+        # A restart too gives the house's benched bots another try, since the machine may have been at fault.
+        if self._database.state().retry_house or not self._entries:
+            asked |= set(self._settings.house)
+            self._database.execute("UPDATE contest SET retry_house = 0")
+        settings = replace(self._settings, renamed=people.renamed(self._database))
         benched = {name for name, bot in self._field.items() if bot.benched or bot.id in self._order.benched}
-        if self._house + entries != self._entries or asked or any(not self._field[name].benched for name in benched):
-            # A restart gives the house's benched bots another try, since the machine may have been at fault.
-            retried = asked if self._entries else asked | set(self._settings.house)
-            self._entries = self._house + entries
-            stored = {(bot.name, bot.version): bot.benched for bot in self._store.bots()} if retried else {}
-            retried &= {each.name for each in self._entries if stored.get((each.name, each.version))}
+        has_changed = self._house + entries != self._entries or settings != self._settings
+        if has_changed or asked or any(not self._field[name].benched for name in benched):
+            self._settings, self._entries = settings, self._house + entries
+            stored = {(bot.name, bot.version): bot.benched for bot in self._store.bots()} if asked else {}
+            retried = asked & {each.name for each in self._entries if stored.get((each.name, each.version))}
             listed = self._store.begin(self._settings, self._entries, new_schedule=False, retried=retried)
             self._field = {bot.name: bot for bot in listed}
             for name in asked:
-                self._database.execute("UPDATE people SET wants_retry = 0 WHERE name = ?", name)
+                self._database.execute(f"UPDATE people SET wants_retry = 0 WHERE {_ENTERED_AS} = ?", name)
         ready = {bot: self._loaded[key] for bot in self._field.values() if (key := _version(bot)) in self._loaded}
         for bot, loaded in ready.items():
             self._programs[bot.id] = loaded.program
@@ -203,21 +168,6 @@ class Matches:
                     loaded.entrant if is_house else self._workspace.enter(Source(Path(bot.source), loaded.entrant.name))
                 )
         self._order.change_field({bot: loaded.pace for bot, loaded in ready.items()})
-
-    def _hand_out_checks(self, *, may_begin: bool) -> bool:
-        """Load the versions that play, then check uploads as they arrived. Returns whether any are left."""
-        unloaded = [each for each in self._playing if (each.name, each.version) not in self._loaded]
-        waiting = [
-            *(each for each in unloaded if self._unloadable.get(each.id, 0) < time.monotonic()),
-            *submissions.pending(self._database),
-        ]
-        for checker in self._checkers if may_begin else ():
-            busy = {each.submission.person for each in self._checkers if each.submission}
-            if not checker.submission and (submission := next((s for s in waiting if s.person not in busy), None)):
-                update = "UPDATE submissions SET state = 'checking' WHERE id = ? AND state = 'queued'"
-                self._database.execute(update, submission.id)
-                checker.begin(submission, self._in_use())
-        return bool(waiting)
 
     def _in_use(self) -> list[Entrant]:
         """Forgets the loaded versions that no longer play anywhere."""
@@ -231,17 +181,18 @@ class Matches:
 
     def _available(self, *names: str) -> list[BotRecord] | None:
         """The bots of these names, or None if one of them cannot play."""
-        sitting_out = {each.name for each in self._playing if each.id in self._unloadable}
+        sitting_out = {each.entered_as for each in self._playing if each.problem}
         bots = [self._field[name] for name in names if name in self._field and name not in sitting_out]
         return bots if len(bots) == len(names) and not any(bot.benched for bot in bots) else None
 
     def _challenges(self) -> list[Challenge]:
         asked = []
         for each in challenges.pending(self._database):
-            if bots := self._available(*filter(None, (each.name, each.rival))):
-                asked.append(Challenge(each.id, bots[0].id, bots[-1].id, each.rotations - len(each.played)))
-            else:
+            bots = self._available(*filter(None, (each.entered_as, each.rival)))
+            if not bots or not each.is_in_play:
                 challenges.cancel(self._database, each)
+            elif bots[0].version == each.version:
+                asked.append(Challenge(each.id, bots[0].id, bots[-1].id, each.rotations - len(each.played)))
         return asked
 
     def _seat_people(self) -> None:
@@ -261,14 +212,6 @@ class Matches:
                 self._tables[thread] = list(map(_version, bots))
                 thread.start()
 
-    def _is_final_due(self) -> bool:
-        """Never without an entry, so that a mistyped deadline does not end a new contest for good."""
-        state = self._database.state()
-        if not self._contest.final or state.final or not state.has_entries:
-            return False
-        is_past = time.time() > closing_time(self._contest, state) + _GRACE_SECONDS
-        return is_past and not submissions.pending(self._database)
-
     def _challenge_played(self, challenge: Challenge, rotations: list[int]) -> None:
         challenges.add_played(self._database, challenge.id, rotations)
 
@@ -280,6 +223,10 @@ class Matches:
             if usage.log:
                 path = log_path(self._folder, *_version(self._order.bots[bot]))
                 add_to_log(path, str(usage.log), self._contest.limits.log_kept)
+        challenge = self._order.running[result.first_id].challenge
+        for (match, bot), text in result.match_logs.items():
+            if challenge and bot == challenge.bot:  # the rival's log is not the challenger's to read
+                add_to_log(match_log_path(self._folder, match), text, 2 * self._contest.limits.log_kept)
 
 
 def _version(bot: BotRecord) -> Version:

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from arena.game.hosted import HostedGame
+from arena.referee.faults import Fault
 from arena.report.faults import FAULTS, explanation
 from arena.results.anonymous import AnonymousDatabase
 from arena.results.privacy import without_paths
@@ -30,6 +31,9 @@ class OwnMatch(NamedTuple):
     """`won`, `drawn` or `lost`, for a first place alone, one shared with the rival, and any other. Empty if the game
     is ranked by score."""
     words: str
+    stored_id: str
+    forfeits: list[str]
+    """`own` if the challenger forfeited it, and `rival` if the rival did."""
 
 
 class Means(NamedTuple):
@@ -65,8 +69,15 @@ class OwnResults:
             is_own = (bot.name, bot.version) == (name, version)
             for match in map(self._stored.match, self._stored.forfeited_by([bot.id], _FAULTS_SHOWN) if is_own else ()):
                 fault = next(fault for fault in match.faults if match.seats[fault.seat].id == bot.id)
-                details = without_paths(f"{fault.message}\n{explanation(fault, game, None)}", [bot])
-                yield OwnFault(self._public_id(match.id), FAULTS[fault.kind].summary, printable(details))
+                yield self._own_fault(match, fault, game)
+
+    def faults_in(self, stored_id: str, name: str, game: HostedGame) -> list[OwnFault]:
+        match = self._stored.match(stored_id)
+        return [self._own_fault(match, fault, game) for fault in match.faults if match.names[fault.seat] == name]
+
+    def _own_fault(self, match: StoredMatch, fault: Fault, game: HostedGame) -> OwnFault:
+        details = without_paths(f"{fault.message}\n{explanation(fault, game, None)}", [match.seats[fault.seat]])
+        return OwnFault(self._public_id(match.id), FAULTS[fault.kind].summary, printable(details))
 
     def challenge(self, challenge: Challenge) -> PlayedChallenge:
         game = self._stored.game
@@ -87,13 +98,14 @@ class OwnResults:
     def _own_match(self, match: StoredMatch, name: str) -> OwnMatch:
         game, public_id = self._stored.game, self._public_id(match.id)
         sides = sorted({side for side, each in zip(game.sides, match.names, strict=True) if each == name})
+        forfeits = sorted({"own" if match.names[seat] == name else "rival" for seat in match.fault_seats})
         if game.is_ranked_by_score:
             forfeited = {game.sides[seat] for seat in match.fault_seats}
             scores = ["forfeit" if side in forfeited else _score_words(match, side) for side in sides]
-            return OwnMatch(public_id, "", ", ".join(scores))
+            return OwnMatch(public_id, "", ", ".join(scores), match.id, forfeits)
         result = _result(match.places, sides)
         places = ", ".join(map(ordinal, sorted(match.places[side] for side in sides)))
-        return OwnMatch(public_id, result, result if game.side_count == 2 else places)
+        return OwnMatch(public_id, result, result if game.side_count == 2 else places, match.id, forfeits)
 
 
 def _score_words(match: StoredMatch, side: int) -> str:

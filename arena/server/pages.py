@@ -10,30 +10,32 @@ from arena.results import Results
 from arena.results.ranking import Ranking
 from arena.results.rows import Standing
 from arena.server.cache import Cache, Record
+from arena.server.layout import Live
 from arena.server.publishing import run_publisher
-from arena.store.records import LADDER, BotRecord
+from arena.store.records import BotRecord
 
 
-def _publish(cache: Cache, prefix: str, results: Results, site: Site) -> None:
+def _draw(cache: Cache, results: Results, site: Site, live: Live) -> dict[str, bytes]:
     pages = {path: make() for path, make in site.paths.items() if path.endswith(".html")}
     pages["projector.html"] = site.page("projector.html")
     pages["standings.json"] = json_text(results, {"bots": "standings"}).encode()
-    if results.database.settings.format == LADDER:
+    cache.replace_places(live.places)
+    if not live.is_final:
         cache.replace_records(_records(results.ranking, results.named_bots))
-    cache.replace_pages(f"{prefix}pages", {prefix + path: content for path, content in pages.items()})
+    return pages
 
 
 def _records(ranking: Ranking, bots: dict[int, BotRecord]) -> Iterator[Record]:
     """Those that play come first, in the order of the standings."""
     versions: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
     for bot, row in ranking.versions.items():
-        versions[bots[bot].name][bots[bot].version] = row
+        versions[bots[bot].entered_as][bots[bot].version] = row
     for present, row in zip(ranking.bots, ranking.standings, strict=True):
-        name = bots[present.id].name
+        name = bots[present.id].entered_as
         yield Record(name, row.bot, page_path(row.bot), row, versions.pop(name))
     for name, rows in versions.items():
         yield Record(name, next(iter(rows.values())).bot, None, None, rows)
 
 
 if __name__ == "__main__":
-    run_publisher(_publish, rest=lambda seconds: min(0.5 + 5 * seconds, 10))
+    run_publisher("pages", _draw, rest=lambda seconds: min(0.5 + 5 * seconds, 10))

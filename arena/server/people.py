@@ -5,7 +5,7 @@ import itertools
 import secrets
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from arena.text import one_line
 from arena.tournament.values import parse_name
 
 MAX_PEOPLE = 5000
-_COLUMNS = "id, name, student_id, is_organiser, token_hash, withdrawn, current"
+_COLUMNS = "id, name, student_id, is_organiser, token_hash, withdrawn, current, coalesce(entered_as, name)"
 
 
 class Person(NamedTuple):
@@ -27,6 +27,8 @@ class Person(NamedTuple):
     withdrawn: bool
     current: int | None
     """The submission that plays for them."""
+    entered_as: str
+    """The name that the stored matches know them by. It stays when `name` is mended."""
 
 
 class Invitation(NamedTuple):
@@ -39,6 +41,14 @@ class Invitation(NamedTuple):
     def link(self, url: str) -> str:
         """A browser sends no fragment, so no proxy logs the token."""
         return f"{url}/signin#{self.token}"
+
+
+MakeToken = Callable[[int, str], str]
+"""Is given a person's id and name."""
+
+
+def _random_token(_id: int, _name: str) -> str:
+    return secrets.token_hex(16)
 
 
 def everyone(database: ServerDatabase) -> list[Person]:
@@ -57,12 +67,22 @@ def with_name(database: ServerDatabase, name: str) -> Person | None:
     return _one(database, "name_key", name_key(name))
 
 
-def with_token_hash(database: ServerDatabase, token_hash: str) -> Person | None:
-    return _one(database, "token_hash", token_hash)
+def with_token(database: ServerDatabase, token: str) -> Person | None:
+    return _one(database, "token_hash", hash_of(token))
+
+
+def holder_of(database: ServerDatabase, name: str) -> Person | None:
+    """Whoever has this name, or has stored matches under it."""
+    return with_name(database, name) or _one(database, "entered_as", name)
+
+
+def renamed(database: ServerDatabase) -> dict[str, str]:
+    """The present name of each person who entered under another, by that one."""
+    return dict(database.rows("SELECT entered_as, name FROM people WHERE entered_as != name"))
 
 
 def hash_of(token: str) -> str:
-    """A token is 128 random bits, so a quick hash is as safe as a slow one."""
+    """A token is 128 bits that nobody can guess, so a quick hash is as safe as a slow one."""
     return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
 
 
@@ -84,25 +104,49 @@ def add(
     *,
     is_organiser: bool = False,
     student_id: str | None = None,
+    make_token: MakeToken = _random_token,
 ) -> Invitation:
     """Inside a transaction. `house` are the names of the contest's own bots."""
-    typed = one_line(name, 90)
-    try:
-        name = parse_name(name[:400])
-    except ValueError:
-        name = ""
-    if not name_key(name):
-        raise Refusal(400, f"'{typed}' cannot be a name, which has 1 to 80 printable characters.")
+    name = _parsed(name)
     if _is_taken(database, name, house):
         raise Refusal(409, f"The name '{name}' is taken.")
     if database.value("SELECT count(*) FROM people") >= MAX_PEOPLE:
         raise Refusal(403, f"A contest has room for {MAX_PEOPLE:,} people, and this one is full.")
-    token = secrets.token_hex(16)
+    number = database.value("SELECT coalesce(max(id), 0) + 1 FROM people")
+    token = make_token(number, name)
     database.execute(
-        "INSERT INTO people (name, name_key, student_id, is_organiser, token_hash) VALUES (?, ?, ?, ?, ?)",
-        *(name, name_key(name), student_id, is_organiser, hash_of(token)),
+        "INSERT INTO people (id, name, name_key, student_id, is_organiser, token_hash) VALUES (?, ?, ?, ?, ?, ?)",
+        *(number, name, name_key(name), student_id, is_organiser, hash_of(token)),
     )
     return Invitation(name, token, student_id)
+
+
+def invitation_again(person: Person, make_token: MakeToken) -> Invitation | None:
+    """None unless `make_token` made the token that they have."""
+    token = make_token(person.id, person.name)
+    return Invitation(person.name, token, person.student_id) if hash_of(token) == person.token_hash else None
+
+
+def rename(database: ServerDatabase, person: Person, name: str, house: Collection[str]) -> str:
+    """Inside a transaction. They keep their uploads, their record and their alias. Returns words for the record."""
+    name = _parsed(name)
+    holder = holder_of(database, name)
+    if _is_taken(database, name, house) and not (holder and holder.id == person.id):
+        raise Refusal(409, f"The name '{name}' is taken.")
+    if database.value("SELECT count(*) FROM submissions WHERE person = ?", person.id):
+        database.execute("UPDATE people SET entered_as = coalesce(entered_as, name) WHERE id = ?", person.id)
+    database.execute("UPDATE people SET name = ?, name_key = ? WHERE id = ?", name, name_key(name), person.id)
+    return f"renamed {person.name} to {name}"
+
+
+def _parsed(typed: str) -> str:
+    try:
+        name = parse_name(typed[:400])
+    except ValueError:
+        name = ""
+    if not name_key(name):
+        raise Refusal(400, f"'{one_line(typed, 90)}' cannot be a name, which has 1 to 80 printable characters.")
+    return name
 
 
 @cache
@@ -112,7 +156,7 @@ def _default_house_bots() -> list[str]:
 
 
 def _is_taken(database: ServerDatabase, name: str, house: Collection[str]) -> bool:
-    return name_key(name) in map(name_key, (*_default_house_bots(), *house)) or bool(with_name(database, name))
+    return name_key(name) in map(name_key, (*_default_house_bots(), *house)) or bool(holder_of(database, name))
 
 
 def free_name(database: ServerDatabase, name: str, house: Collection[str], first: int = 1) -> str:
@@ -121,9 +165,8 @@ def free_name(database: ServerDatabase, name: str, house: Collection[str], first
     return next(each for each in names if not _is_taken(database, each, house))
 
 
-def replace_token(database: ServerDatabase, person: Person) -> Invitation:
+def replace_token(database: ServerDatabase, person: Person, token: str) -> Invitation:
     """The old token stops working, and so does every browser that signed in with it."""
-    token = secrets.token_hex(16)
     database.execute("UPDATE people SET token_hash = ? WHERE id = ?", hash_of(token), person.id)
     return Invitation(person.name, token, person.student_id)
 
@@ -142,10 +185,12 @@ def invite(
     by: str,
     is_organiser: bool = False,
     replace: bool = False,
+    make_token: MakeToken = _random_token,
 ) -> Iterator[Invitation | Person]:
     """Inside a transaction. Each of `wanted` is a name, and a student id to match by if there is one.
 
     Someone who was invited before comes back as a `Person` and keeps their token, unless it is to be replaced.
+    If `make_token` gives the token that they have, they come back as an `Invitation` once more.
     """
     check_room_for(len(wanted))
     seen = set()
@@ -167,14 +212,16 @@ def invite(
         if known and is_organiser and not known.is_organiser:
             raise Refusal(409, f"{known.name} is a participant, and cannot become an organiser: choose another name.")
         if known and not replace:
-            yield known
+            yield invitation_again(known, make_token) or known
         elif known:
             database.record(by, f"replaced the token of {known.name}")
-            yield replace_token(database, known)
+            yield replace_token(database, known, make_token(known.id, known.name))
         else:
             if student_id:  # two students may share a name
                 namesakes[name] += 1
                 name = free_name(database, name, house, first=namesakes[name])
-            invitation = add(database, name, house, is_organiser=is_organiser, student_id=student_id)
+            invitation = add(
+                database, name, house, is_organiser=is_organiser, student_id=student_id, make_token=make_token
+            )
             database.record(by, f"invited {invitation.name}{' as an organiser' * is_organiser}")
             yield invitation

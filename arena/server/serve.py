@@ -17,12 +17,14 @@ from arena.sandbox.selftest import self_test
 from arena.server import people
 from arena.server.app import create_app
 from arena.server.cache import Cache
+from arena.server.closing import check_deadline, take_deadline
 from arena.server.contest import Contest
 from arena.server.database import ServerDatabase, State
 from arena.server.folder import SERVER_LOCK
 from arena.server.http_server import http_server, listen
 from arena.server.ladder_folder import with_stored_opening
 from arena.server.processes import Child, Setup
+from arena.server.proxy import proxy_networks
 from arena.server.server_log import log_file, logging_to
 from arena.server.submissions import prepare_folder
 from arena.text import printable
@@ -33,8 +35,6 @@ _CHARTS_SECONDS = 600
 
 Announce = Callable[[str, str, str | None], None]
 """Is told the site's address, an organiser's name, and their link if it has just been made."""
-
-log = logging.getLogger(__name__)
 
 
 class _OtherThreads(logging.Handler):
@@ -61,6 +61,7 @@ def serve(
         raise HostError(
             f"the sandbox is unavailable, so no upload could be run safely: {problem}. `arena doctor` tells more"
         )
+    proxies = proxy_networks(proxy) if proxy else []
     terminated = threading.Event()
 
     def terminate(*_: object) -> None:
@@ -77,8 +78,10 @@ def serve(
         refusal = f"{setup.folder} is in use by another server: stop it, or choose another --out"
         stack.enter_context(locked(setup.folder / SERVER_LOCK, refusal=refusal))
         _check_same_contest(database.state(), contest, folder)
+        check_deadline(database, contest)
         stack.enter_context(logging_to(log_file(setup.folder)))
         stack.enter_context(logging_to(_OtherThreads()))
+        take_deadline(database, contest)
         prepare_folder(setup.folder)
         stack.callback(Cache.create(setup.folder).close)
         matches, pages, charts = children = [Child(name, setup) for name in ("matches", "pages", "charts")]
@@ -88,10 +91,8 @@ def serve(
         _start([matches, pages])
         served = url, contest.file and printable(str(contest.file)), bool(contest.anonymous)
         database.execute("UPDATE contest SET url = ?, file = ?, anonymous = ?", *served)
-        if contest.closes and contest.closes.timestamp() < time.time() and not database.state().final:
-            log.warning("Warning: the contest closed at %s, so it takes no uploads", contest.closes)
         app = create_app(setup, database.state(), {"matches": matches, "pages": pages, "charts": charts})
-        server = http_server(app, listener, contest.upload_size, proxy)
+        server = http_server(app, listener, contest.upload_size, proxies)
         stopped = threading.Event()
         tending = threading.Thread(target=_tend, args=([matches, pages], charts, stopped))
         tending.start()

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from arena.files.permissions import make_private_folder
-from arena.server.admission import check_admission, check_open
+from arena.server.admission import check_admission
 from arena.server.contest import Contest
 from arena.server.database import Refusal, ServerDatabase
 from arena.server.people import Person
@@ -23,17 +23,20 @@ NOTHING = f"{UPLOADS}/nothing"
 """An empty folder, which is graded for someone who has no bot on the ladder."""
 DISK_FULL = "The server's disk is full, so nothing was stored: tell the organiser, and try again later."
 _INCOMING = ".incoming-"
-_QUERY = """SELECT submissions.id, person, name, arrived, file_name, digest, size, state, version, pace, log,
-                   current IS submissions.id AND NOT withdrawn FROM submissions JOIN people ON people.id = person"""
+_QUERY = """SELECT submissions.id, person, name, coalesce(entered_as, name), arrived, file_name, digest, size, state,
+                   version, pace, log, check_began, problem, current IS submissions.id AND NOT withdrawn, withdrawn
+            FROM submissions JOIN people ON people.id = person"""
+_PENDING = "state IN ('queued', 'checking')"
 
 
 class Upload(NamedTuple):
-    """A file that a participant sent to the site, and how its check went."""
+    """A file that a participant sent to the site, and how its check went. status.py says what to call that."""
 
     id: int
     person: int
     name: str
     """The participant's."""
+    entered_as: str
     arrived: float
     file_name: str
     digest: str
@@ -42,11 +45,11 @@ class Upload(NamedTuple):
     version: str | None
     pace: float | None
     log: str
+    check_began: float | None
+    problem: str | None
+    """Why this machine cannot check or start it. All but the first line is for the organisers alone."""
     is_current: bool
-
-    @property
-    def status(self) -> str:
-        return self.state if self.state != "accepted" else "playing" if self.is_current else "replaced"
+    is_withdrawn: bool
 
     @property
     def is_pending(self) -> bool:
@@ -71,7 +74,17 @@ def of_person(database: ServerDatabase, person: int) -> list[Upload]:
 
 def pending(database: ServerDatabase) -> list[Upload]:
     """In the order in which they arrived."""
-    return _select(database, "state IN ('queued', 'checking')")
+    return _select(database, _PENDING)
+
+
+def undecided(database: ServerDatabase) -> list[Upload]:
+    """Those that the final waits for: each is still to be checked, or is in play and cannot be started."""
+    return _select(database, f"NOT withdrawn AND ({_PENDING} OR submissions.id = current AND problem IS NOT NULL)")
+
+
+def latest(database: ServerDatabase) -> list[Upload]:
+    """Each person's last."""
+    return _select(database, "submissions.id IN (SELECT max(id) FROM submissions GROUP BY person)")
 
 
 def accepted(database: ServerDatabase) -> list[Upload]:
@@ -158,12 +171,32 @@ def prepare_folder(folder: Path) -> None:
     _sync(folder)
 
 
-def go_back(database: ServerDatabase, contest: Contest, person: Person, submission: Upload, arrived: float) -> None:
-    """Let an earlier version play again, with the record that it had."""
-    with database.transaction():
-        check_open(database, contest, person, arrived)
-        if submission.state != "accepted":
-            raise Refusal(409, "Only an upload that passed its check can play.")
-        if any(each.is_pending for each in of_person(database, person.id)):
-            raise Refusal(409, "A newer upload of yours is being checked, and would replace this one: wait for it.")
-        database.execute("UPDATE people SET current = ? WHERE id = ?", submission.id, person.id)
+def put_in_play(database: ServerDatabase, upload: Upload, chosen_at: float) -> None:
+    """Inside a transaction. No upload from before `chosen_at` that still waits for its check can then displace it."""
+    database.execute("UPDATE people SET current = ? WHERE id = ?", upload.id, upload.person)
+    database.execute("UPDATE submissions SET problem = NULL WHERE id = ?", upload.id)
+    database.execute(
+        f"UPDATE submissions SET state = 'overtaken', problem = NULL WHERE person = ? AND arrived < ? AND {_PENDING}",
+        *(upload.person, chosen_at),
+    )
+
+
+def check_again(database: ServerDatabase, upload: Upload) -> None:
+    """Inside a transaction. One that has passed its check is only built and started again."""
+    if upload.state == "accepted":
+        database.execute("UPDATE submissions SET problem = NULL WHERE id = ?", upload.id)
+    else:
+        update = "UPDATE submissions SET state = 'queued', version = NULL, log = '', problem = NULL WHERE id = ?"
+        database.execute(update, upload.id)
+
+
+def reject(database: ServerDatabase, upload: Upload) -> None:
+    """Inside a transaction. If it was in play, the latest other version takes its place."""
+    if upload.id not in (each.id for each in undecided(database)):
+        raise Refusal(409, f"Upload {upload.id} no longer waits for a decision.")
+    cause = (upload.problem or "its check had not ended").splitlines()[0]
+    update = "UPDATE submissions SET state = 'rejected', problem = NULL, log = ? WHERE id = ?"
+    database.execute(update, f"The organiser rejected this upload, which the server could not run: {cause}", upload.id)
+    if upload.is_current:
+        other = "SELECT max(id) FROM submissions WHERE person = people.id AND state = 'accepted' AND version != ?"
+        database.execute(f"UPDATE people SET current = ({other}) WHERE id = ?", upload.version, upload.person)

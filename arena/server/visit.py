@@ -7,14 +7,13 @@ from functools import cached_property
 from threading import Lock
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from flask import Response, current_app, g, get_flashed_messages, redirect, request, session
-from flask_wtf.csrf import generate_csrf
+from flask import Response, current_app, flash, g, get_flashed_messages, request, session
 from jinja2 import Environment
-from werkzeug.wrappers import Response as Redirect
 
 from arena.game.hosted import HostedGame
-from arena.server import people, submissions
-from arena.server.cache import Cache
+from arena.server import browser, people, submissions
+from arena.server.admission import closing_time
+from arena.server.cache import Cache, Record
 from arena.server.contest import Contest
 from arena.server.database import Refusal, ServerDatabase
 from arena.server.http_server import ARRIVED
@@ -22,11 +21,13 @@ from arena.server.ladder_folder import FINAL
 from arena.server.layout import live_of
 from arena.server.people import Person
 from arena.server.processes import Child, Setup
+from arena.server.status import EntryStatus, upload_status
 from arena.server.submissions import Upload
 
 Role = Literal["anyone", "member", "participant", "organiser"]
 """A member is a participant or an organiser."""
 View = TypeVar("View", bound=Callable[..., Any])
+T = TypeVar("T")
 
 
 def open_to(role: Role) -> Callable[[View], View]:
@@ -79,6 +80,7 @@ class Visit:
         self.shared: Shared = current_app.extensions["arena"]
         self.folder = self.shared.setup.folder
         self.contest: Contest = self.shared.setup.contest
+        self._records: dict[str, Record | None] = {}
         self.arrived = float(request.environ[f"HTTP_{ARRIVED}"])
 
     @cached_property
@@ -102,7 +104,7 @@ class Visit:
 
     @cached_property
     def signed_in(self) -> Person | None:
-        return people.with_token_hash(self.database, people.hash_of(self.token)) if self.token else None
+        return people.with_token(self.database, self.token) if self.token else None
 
     @property
     def person(self) -> Person:
@@ -125,15 +127,46 @@ class Visit:
             raise Refusal(404, "You have no upload with this number.")
         return found
 
+    def record(self, owner: Person | Upload) -> Record | None:
+        """Of a person, or of an upload's."""
+        if owner.entered_as not in self._records:
+            self._records[owner.entered_as] = self.cache.record(owner.entered_as)
+        return self._records[owner.entered_as]
+
+    def status(self, upload: Upload) -> EntryStatus:
+        return upload_status(upload, self.record(upload))
+
+    def once(self, action: Callable[[], T]) -> T:
+        return browser.once(self.database, action)
+
+    def act(self, action: Callable[[], str]) -> None:
+        """Do it once and in one transaction. The words that it returns go into the record, and onto the next page."""
+
+        def recorded() -> str:
+            with self.database.transaction():
+                done = action()
+                self.database.record(self.person.name, done)
+            return done
+
+        flash(f"You {self.once(recorded)}.")
+
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         state = self.database.state()
+        has_final = bool(state.final and self.cache.page(f"{FINAL}/index.html"))
+        places = self.cache.places() if state.final == "over" else []
+        is_poll = "X-Requested-With" in request.headers  # which must not use up another tab's messages
         shared = {
             "path": request.path,
             "person": self.signed_in,
             "state": state,
-            "live": live_of(self.contest, state, has_final=self.cache.page(f"{FINAL}/index.html") is not None),
-            "csrf_token": generate_csrf,
-            "messages": get_flashed_messages(with_categories=True),
+            "live": live_of(self.contest, state, places, has_final=has_final),
+            "closes": closing_time(self.contest, state),
+            "status_of": self.status,
+            "csrf_token": browser.form_token,
+            "session_mark": browser.session_mark() if self.signed_in else "",
+            "answers_form": request.method == "POST",
+            "address": None,
+            "messages": [] if is_poll else get_flashed_messages(with_categories=True),
         }
         return Response(self.shared.templates.get_template(template).render(shared | values), status)
 
@@ -143,7 +176,3 @@ def visit() -> Visit:
         g.visit = Visit()
     current: Visit = g.visit
     return current
-
-
-def go_to(path: str) -> Redirect:
-    return redirect(path, 303)

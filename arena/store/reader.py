@@ -83,7 +83,7 @@ class Database:
                 f"{folder} holds no results yet. If it is a copy, it needs the original's {path.name}-wal too"
             )
         try:
-            return cls.reading(path, connection)
+            return cls.reading(path, connection)._with_present_names()
         except BaseException:
             connection.close()
             raise
@@ -97,6 +97,13 @@ class Database:
             names = (bot.name for bot in bots.values() if bot.active)
             settings = replace(settings, is_duel=was_a_duel(settings.name, names))
         return Database(path, connection, settings, bots)
+
+    def _with_present_names(self) -> Database:
+        """For readers. The writer goes on with the stored names."""
+        for bot in list(self.bots.values()):
+            if name := self.settings.renamed.get(bot.name):
+                self.bots[bot.id] = replace(bot, name=name, renamed_from=bot.name)
+        return self
 
     def close(self) -> None:
         self.connection.close()

@@ -97,6 +97,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Secret too. A ladder's final has the ladder's seed here, so that everyone keeps their alias."""
     precision: int = 25
     """A ladder plays a version until its own matches leave about this many Elo either way."""
+    renamed: dict[str, str] = msgspec.field(default_factory=dict)
+    """The present name of each of a ladder's participants whose name was mended, by the name that is stored."""
     is_duel: bool | None = None
     """Whether it stops at a verdict. Releases 1.0 and 1.1 did not store this: see `formats.was_a_duel`."""
 
@@ -154,6 +156,12 @@ class BotRecord(Struct, frozen=True):
     always_counts: bool = False
     """In a ladder, a version's matches still count once it is no longer active."""
     bench_cause: BenchCause | None = None
+    renamed_from: str | None = None
+
+    @property
+    def entered_as(self) -> str:
+        """The name that is stored, from which its deals and its alias follow."""
+        return self.renamed_from or self.name
 
     @property
     def rated(self) -> bool:

@@ -16,5 +16,5 @@ def rotation_key(seed: str, lineup: Sequence[BotRecord], number: int) -> bytes:
     """The key of a rotation's chance and opening. No two rotations of a tournament share one."""
     if len(lineup) == 2:  # stored results were dealt from four names, with each bot as its own partner
         lineup = [*lineup, *lineup]
-    identity = json.dumps([[[bot.name, bot.generation] for bot in lineup], number])
+    identity = json.dumps([[[bot.entered_as, bot.generation] for bot in lineup], number])
     return hmac.digest(seed.encode(), identity.encode(), "sha256")

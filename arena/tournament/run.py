@@ -167,6 +167,7 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
         seeding=tuple(names) if FORMATS[config.format].is_adaptive else (),
         house=config.final_of.house if config.final_of else (),
         alias_seed=config.final_of.seed if config.final_of else None,
+        renamed=config.final_of.renamed if config.final_of else {},
         is_duel=config.duel_folder is not None,
     )
     return replace(settings, name=config.title or settings.default_name)

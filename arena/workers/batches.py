@@ -19,7 +19,7 @@ from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
 from arena.referee.usage import Usage
 from arena.sandbox.launcher import Launcher
-from arena.store.records import Fixture, MatchRecord, Rotation, match_id, seating
+from arena.store.records import UNRATED, Fixture, MatchRecord, Rotation, match_id, seating
 from arena.workers.resources import available_memory, idle_process_room
 
 log = logging.getLogger(__name__)
@@ -61,6 +61,8 @@ class BatchResult(Struct, frozen=True):
     absent: frozenset[int] = frozenset()
     game_error: str | None = None
     """The first error of the game's own that a match survived."""
+    match_logs: dict[tuple[str, int], str] = {}
+    """In a ladder's challenge, what each bot logged in each match, by the match's id and the bot."""
 
     @property
     def first_id(self) -> int:
@@ -121,6 +123,7 @@ class BatchPlayer:
     ) -> None:
         self._game = game
         self._game_error: str | None = None
+        self._match_logs: dict[tuple[str, int], str] = {}
         self._limits = limits
         self.programs = dict(programs)
         self._confined = confined
@@ -138,6 +141,7 @@ class BatchPlayer:
         leg = None if batch.leg is None else Leg(batch.fixtures[0], batch.leg, None)
         failure: Exception | None = None
         storage, self._game_error = self._game.storage, None
+        self._match_logs = {}
         try:
             with watching_for_hangs():
                 for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
@@ -171,6 +175,7 @@ class BatchPlayer:
             leg=leg,
             absent=batch.absent,
             game_error=self._game_error,
+            match_logs=self._match_logs,
         )
 
     def _play(self, fixture: Fixture, leg: int, session: Session, absent: frozenset[int]) -> Played:
@@ -183,12 +188,14 @@ class BatchPlayer:
             # No two seats share a process, and neither do a rotation's matches, which have the same chance.
             return self._pool.process(bots[seat], (leg, bots[:seat].count(bots[seat])))
 
+        logs = self._pool.begin_match_logs(bots) if fixture.round == UNRATED else {}
         try:
             faults = referee_match(session, range(len(bots)), seat_bot, self._limits)
             places, score, reason, packed, units = game.storage.result_of(session)
             self._game_error = self._game_error or next(iter(game.storage.errors_in(session)), None)
         finally:
             game.storage.close_session(session)
+        self._match_logs |= {(match_id(fixture.id, leg), bot): str(text) for bot, text in logs.items() if text}
         for fault in faults:
             log.info("match %s, seat %d: %s: %s", match_id(fixture.id, leg), fault.seat, fault.kind, fault.message)
         if game.side_count > 2 or leg == game.side_count - 1:  # many sides would start too many processes to wait

@@ -22,7 +22,7 @@ def served(monkeypatch):
         return []
 
     listener = http_server.listen("127.0.0.1", 0)
-    server = http_server.http_server(site, listener, 2 << 20, None)
+    server = http_server.http_server(site, listener, 2 << 20, [])
     thread = threading.Thread(target=server.run)
     thread.start()
 

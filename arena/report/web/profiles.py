@@ -40,6 +40,7 @@ class Sketch(NamedTuple):
     band: str
     scale: Scale
     matches: int
+    is_flat: bool
 
 
 def page_path(name: str) -> str:
@@ -60,7 +61,7 @@ def sketch(course: Course) -> Sketch | None:
 
     lows, highs = ([(matches, scale.ends(rating)[end]) for matches, rating in course.items()] for end in (0, 1))
     line = points((matches, rating.value) for matches, rating in course.items())
-    return Sketch(line, points(lows + highs[::-1]), scale, last)
+    return Sketch(line, points(lows + highs[::-1]), scale, last, is_flat=len(set(course.values())) == 1)
 
 
 class Profiles:

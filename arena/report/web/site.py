@@ -22,8 +22,9 @@ from arena.report.web.rendering import assets_for, templates_for
 from arena.report.web.replays import replay_file
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
+from arena.results.aliases import is_house
 from arena.results.privacy import Privacy
-from arena.results.rounds import rounds_of, swiss_scores
+from arena.results.rounds import Round, SwissScore, rounds_of, swiss_scores
 from arena.results.rows import Standing, by_place
 from arena.store.opening import reporting_damage
 from arena.store.records import FORMAT_WORDS, BotRecord
@@ -153,6 +154,17 @@ class Site:
 
         return min(self.replays, key=dullness, default=None)
 
+    def _swiss_table(self, rounds: Sequence[Round]) -> list[SwissScore]:
+        """Bots with equal points are in the order of the leaderboard."""
+        order = {name: place for place, name in enumerate(self._pages)}
+        return sorted(swiss_scores(rounds), key=lambda score: (-score.points, order.get(score.name, len(order))))
+
+    def _house(self) -> set[str]:
+        """The bots to mark as no entrants. Where only house bots play, and nobody could enter, there are none."""
+        bots = self._results.ranking.bots
+        house = {bot.name for bot in bots if is_house(bot)}
+        return set(self._settings.house) or (house if len(house) < len(bots) else set())
+
     def _shared_values(self, more_menu: Mapping[str, str]) -> dict[str, Any]:
         groups = chart_data.by_group(self.charts.bots)
         finished = [played for played in self._rounds if all(meeting.decided_by for meeting in played.meetings)]
@@ -165,7 +177,8 @@ class Site:
             "pages": self._pages,
             "published": self._published,
             "rounds": self._rounds,
-            "swiss": swiss_scores(finished) if self._settings.format == "swiss" else [],
+            "swiss": self._swiss_table(finished) if self._settings.format == "swiss" else [],
+            "house": self._house(),
             "groups": groups,
             "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
             "ratings": {bot.name: bot.rating for bot in self.charts.bots},

@@ -44,25 +44,31 @@ def upload() -> tuple[Response, int]:
 @open_to("member")
 def submission(number: int) -> Response:
     found = visit().submission(number)
-    return jsonify(id=found.id, status=found.status, log=found.log, version=found.version, file=found.file_name)
+    status = visit().status(found)
+    return jsonify(
+        id=found.id,
+        status=status.word,
+        detail=status.sentence,
+        needs_organiser=status.needs_organiser,
+        log=found.log,
+        version=found.version,
+        file=found.file_name,
+    )
 
 
 @routes.get("/submissions/<int:number>/source")
 @open_to("member")
 def source(number: int) -> Response:
     found = visit().submission(number)
-    return _attachment(found.path(visit().folder).open("rb"), found.file_name)
+    file = found.path(visit().folder).open("rb")
+    response = send_file(file, "application/octet-stream", as_attachment=True, download_name=found.file_name)
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 @routes.get("/backup")
 @open_to("organiser")
 def backup() -> Response:
-    archive = backup_of(visit().folder, visit().contest.file)
     visit().database.record(visit().person.name, "downloaded a backup")
-    return _attachment(archive, "backup.zip")
-
-
-def _attachment(file: IO[bytes], name: str) -> Response:
-    response = send_file(file, "application/octet-stream", as_attachment=True, download_name=name)
-    response.headers["Cache-Control"] = "no-store"
-    return response
+    headers = {"Content-Disposition": "attachment; filename=backup.zip"}
+    return Response(backup_of(visit().folder, visit().contest.file), headers=headers, mimetype="application/zip")

@@ -1,20 +1,18 @@
 """The organiser's pages. Every action is recorded."""
 
+import base64
 import shutil
-import time
 
-from flask import Blueprint, Response, flash, request
+from flask import Blueprint, Response, request, session
 from werkzeug.wrappers import Response as Answer
 
 from arena.report.csv_format import csv_text
-from arena.results import Results
-from arena.results.rows import Standing, by_place
-from arena.server import challenges, people, submissions, tables
-from arena.server.admission import has_closed
+from arena.server import browser, challenges, closing, people, submissions, tables
+from arena.server.admission import file_deadline, is_extended_in_vain
 from arena.server.database import Refusal
-from arena.server.ladder_folder import FINAL
 from arena.server.people import Invitation, Person
-from arena.server.visit import go_to, open_to, visit
+from arena.server.status import entry_status
+from arena.server.visit import open_to, visit
 from arena.text import printable
 
 _LOG_SHOWN = 20_000
@@ -24,7 +22,11 @@ routes = Blueprint("organiser", __name__, url_prefix="/organise")
 @routes.get("")
 @open_to("organiser")
 def home() -> Response:
-    database = visit().database
+    database, contest, records = visit().database, visit().contest, visit().cache.records()
+    everyone, queue, playing = people.everyone(database), submissions.pending(database), submissions.playing(database)
+    latest = {each.person: each for each in submissions.latest(database)}
+    entries = latest | {each.person: each for each in playing}
+    house = {name: record.current for name in visit().shared.house if (record := records.get(name)) and record.current}
     return visit().page(
         "organise.html",
         path="/me",
@@ -32,11 +34,20 @@ def home() -> Response:
         matches=dict(visit().shared.children["matches"].status),
         free=shutil.disk_usage(visit().folder).free,
         has_room=database.has_room(),
-        queue=submissions.pending(database),
+        file_deadline=file_deadline(contest),
+        is_past_deadline=file_deadline(contest) < visit().arrived,
+        is_extended=is_extended_in_vain(contest, database.state(), visit().arrived),
+        queue=queue,
+        troubled=[
+            each for each in (*queue, *playing) if not each.is_withdrawn and visit().status(each).needs_organiser
+        ],
+        rejected=[each for each in latest.values() if each.state == "rejected" and not each.is_withdrawn],
+        benched_house=[row for row in house.values() if row.reason],
         challenges=len(challenges.pending(database)),
         tables=tables.count_open(database),
-        people=people.everyone(database),
-        records=visit().cache.records(),
+        people=[(each, entry_status(each, entries.get(each.id), records.get(each.entered_as))) for each in everyone],
+        latest=latest,
+        records=records,
         actions=database.actions(30),
     )
 
@@ -50,36 +61,10 @@ def server_log() -> Response:
     return visit().page("server_log.html", log=log, actions=visit().database.actions(2000))
 
 
-@routes.get("/standings.csv")
-@open_to("organiser")
-def standings() -> Response:
-    return _as_csv(
-        "standings", [(each.name, each.current) for each in visit().cache.records().values() if each.current]
-    )
-
-
-@routes.get("/final.csv")
-@open_to("organiser")
-def final_standings() -> Response:
-    if visit().cache.page(f"{FINAL}/index.html") is None:
-        raise Refusal(409, "The final has not begun.")
-    with Results(visit().folder / FINAL) as final:
-        rows, shown = by_place(final.ranking.standings) or final.ranking.standings, visit().cache.public_names()
-    return _as_csv("final", [(row.bot, row._replace(bot=shown.get(row.bot, row.bot))) for row in rows])
-
-
-def _as_csv(what: str, named: list[tuple[str, Standing]]) -> Response:
-    """Each row has its owner's name and id before its public name."""
-    ids = {person.name: person.student_id for person in people.everyone(visit().database)}
-    rows = [("name", "student_id", *Standing._fields), *((name, ids.get(name), *row) for name, row in named)]
-    visit().database.record(visit().person.name, f"downloaded {what}.csv")
-    headers = {"Content-Disposition": f"attachment; filename={what}.csv"}
-    return Response(csv_text(rows).encode("utf-8-sig"), mimetype="text/csv", headers=headers)
-
-
 @routes.post("/invite")
 @open_to("organiser")
 def invite() -> Response:
+    """The same names give the same links again in the same browser, so an answer that never came loses nothing."""
     wanted = [(line.strip(), None) for line in request.form.get("names", "").splitlines() if line.strip()]
     if not wanted:
         raise Refusal(400, "Give at least one name.")
@@ -91,36 +76,66 @@ def invite() -> Response:
                 visit().shared.house,
                 by=visit().person.name,
                 is_organiser="organiser" in request.form,
+                make_token=lambda person, name: browser.derived_token("invited", person, name),
             )
         )
     return _links(invited)
 
 
-def _links(invited: list[Invitation | Person]) -> Response:
-    new = [each for each in invited if isinstance(each, Invitation)]
-    return visit().page("invited.html", new=new, known=[each.name for each in invited if isinstance(each, Person)])
+def _links(invited: list[Invitation | Person], *, is_own: bool = False) -> Response:
+    new, url = [each for each in invited if isinstance(each, Invitation)], visit().shared.url
+    rows = [(each.name, each.token, each.link(url), each.student_id) for each in new]
+    download = csv_text([("name", "token", "link", "student_id"), *rows]).encode("utf-8-sig")
+    known = [each.name for each in invited if isinstance(each, Person)]
+    return visit().page(
+        "invited.html", new=new, known=known, download=base64.b64encode(download).decode(), is_own=is_own
+    )
 
 
-@routes.post("/<any(pause, resume, close, reopen):action>")
+@routes.post("/<any(pause, resume, close, reopen, 'set-aside', 'retry-house'):action>")
 @open_to("organiser")
 def control(action: str) -> Answer:
+    visit().act(lambda: _control(action))
+    return browser.go_to("/organise")
+
+
+def _control(action: str) -> str:
     database, contest, now = visit().database, visit().contest, visit().arrived
-    with database.transaction():
-        if action in ("pause", "resume"):
-            database.execute("UPDATE contest SET paused = ?", action == "pause")
-        elif action == "close":
-            if has_closed(contest, database.state(), now):
-                raise Refusal(409, "The contest has closed already.")
-            database.execute("UPDATE contest SET closed_at = ?", now)
-        elif database.state().final:
-            raise Refusal(409, "The final has begun, so the contest cannot be opened again.")
-        elif contest.closes and contest.closes.timestamp() < time.time():
-            raise Refusal(409, "The contest file's `closes` has passed: change it, and start the server again.")
-        else:
-            database.execute("UPDATE contest SET closed_at = NULL")
-        done = {"pause": "paused the matches", "resume": "resumed the matches", "close": "closed the contest"}
-        database.record(visit().person.name, done.get(action, "opened the contest again"))
-    return go_to("/organise")
+    if action == "close":
+        return closing.close(database, contest, now)
+    if action == "reopen":
+        return closing.reopen(database, contest, now)
+    if action == "retry-house":
+        database.execute("UPDATE contest SET retry_house = 1")
+        return "gave the house's benched bots another try"
+    if action == "set-aside" and "reopen" in request.form:
+        return f"{closing.set_final_aside(database)} and {closing.reopen(database, contest, now)}"
+    database.execute("UPDATE contest SET paused = ?", action != "resume")
+    if action == "set-aside":
+        return f"{closing.set_final_aside(database)}, and paused the matches so that the next does not begin yet"
+    return "paused the matches" if action == "pause" else "resumed the matches"
+
+
+def _check_field_may_change() -> None:
+    if visit().database.state().final:
+        raise Refusal(409, "The final has begun, so its field cannot change unless you set it aside.")
+
+
+@routes.post("/submissions/<int:number>/<any(recheck, reject):action>")
+@open_to("organiser")
+def decide_on_upload(number: int, action: str) -> Answer:
+    def decide() -> str:
+        upload = visit().submission(number)
+        if action == "reject" or upload.state != "accepted":
+            _check_field_may_change()
+        if action == "reject":
+            submissions.reject(visit().database, upload)
+            return f"rejected upload {upload.id} of {upload.name}"
+        submissions.check_again(visit().database, upload)
+        return f"had upload {upload.id} of {upload.name} checked again"
+
+    visit().act(decide)
+    return browser.go_to(browser.page_of_form())
 
 
 def _person(number: int) -> Person:
@@ -134,35 +149,47 @@ def _person(number: int) -> Person:
 def person_page(number: int) -> Response:
     who = _person(number)
     uploads = submissions.of_person(visit().database, who.id)[::-1]
-    return visit().page("person.html", who=who, uploads=uploads, record=visit().cache.record(who.name))
+    return visit().page("person.html", who=who, uploads=uploads, record=visit().record(who))
 
 
-@routes.post("/people/<int:number>/<any(withdraw, restore, retry, recheck, token):action>")
+@routes.post("/people/<int:number>/<any(withdraw, restore, retry):action>")
 @open_to("organiser")
-def change_person(number: int, action: str) -> Answer:
-    database, who, by = visit().database, _person(number), visit().person.name
-    with database.transaction():
-        if action == "token":
-            database.record(by, f"replaced the token of {who.name}")
-            return _links([people.replace_token(database, who)])
-        if database.state().final:
-            raise Refusal(409, "The final has begun, and its field cannot change.")
-        if action == "recheck":
-            latest = "SELECT max(id) FROM submissions WHERE person = ?"
-            database.execute(
-                f"UPDATE submissions SET state = 'queued', log = '' WHERE state = 'rejected' AND id = ({latest})",
-                who.id,
-            )
-        elif action == "retry":
+def change_entry(number: int, action: str) -> Answer:
+    database, who = visit().database, _person(number)
+
+    def change() -> str:
+        _check_field_may_change()
+        if action == "retry":
             database.execute("UPDATE people SET wants_retry = 1 WHERE id = ?", who.id)
-        else:
-            database.execute("UPDATE people SET withdrawn = ? WHERE id = ?", action == "withdraw", who.id)
-        done = {
-            "withdraw": "withdrew",
-            "restore": "restored",
-            "retry": "gave another try to",
-            "recheck": "had the latest upload checked again for",
-        }[action]
-        database.record(by, f"{done} {who.name}")
-    flash(f"You {done} {who.name}.")
-    return go_to(f"/organise/people/{who.id}")
+            return f"gave another try to {who.name}"
+        database.execute("UPDATE people SET withdrawn = ? WHERE id = ?", action == "withdraw", who.id)
+        return f"{'withdrew' if action == 'withdraw' else 'restored'} {who.name}"
+
+    visit().act(change)
+    return browser.go_to(browser.page_of_form())
+
+
+@routes.post("/people/<int:number>/name")
+@open_to("organiser")
+def rename(number: int) -> Answer:
+    who = _person(number)
+    visit().act(lambda: people.rename(visit().database, who, request.form.get("name", ""), visit().shared.house))
+    return browser.go_to(f"/organise/people/{who.id}")
+
+
+@routes.post("/people/<int:number>/token")
+@open_to("organiser")
+def new_link(number: int) -> Response:
+    database, who, by, token = visit().database, _person(number), visit().person, browser.new_link_token()
+
+    def replace_token() -> None:
+        with database.transaction():
+            database.record(by.name, f"replaced the token of {who.name}")
+            people.replace_token(database, who, token)
+
+    visit().once(replace_token)
+    if not people.with_token(database, token):
+        raise Refusal(409, f"The link that this form made for {who.name} has been replaced since.")
+    if who.id == by.id and "token" in session:
+        session.update(token=token, has_link=False)
+    return _links([Invitation(who.name, token, who.student_id)], is_own=who.id == by.id)

@@ -4,9 +4,10 @@ from flask import Blueprint, Response, jsonify, request
 from werkzeug.wrappers import Response as Answer
 
 from arena.server import tables
+from arena.server.browser import go_to
 from arena.server.database import Refusal
 from arena.server.routes.participant import opponent
-from arena.server.visit import go_to, open_to, visit
+from arena.server.visit import open_to, visit
 from arena.text import printable
 
 routes = Blueprint("play", __name__)
@@ -26,7 +27,9 @@ def sit_down() -> Answer:
     against = opponent("opponent") if game.side_count > 1 else None
     needs_partner = "partner" in request.form or (not against and len(game.sides) > 1)
     partner = opponent("partner") if needs_partner else against
-    tables.sit_down(visit().database, visit().contest, visit().person, game.sides, against, partner)
+    visit().once(
+        lambda: tables.sit_down(visit().database, visit().contest, visit().person, game.sides, against, partner)
+    )
     return go_to("/table")
 
 
@@ -74,5 +77,5 @@ def choose() -> Response:
 @routes.post("/table/leave")
 @open_to("member")
 def leave() -> Answer:
-    tables.end(visit().database, _table().id, "You left the table.")
+    visit().once(lambda: tables.end(visit().database, _table().id, "You left the table."))
     return go_to("/play")

@@ -13,7 +13,6 @@ from arena.report.web.profiles import page_path
 from arena.report.web.replays import replay_file
 from arena.results.anonymous import AnonymousDatabase
 from arena.results.privacy import Privacy
-from arena.server.admission import closing_time
 from arena.server.database import Refusal
 from arena.server.ladder_folder import FINAL
 from arena.server.public_results import PublicDatabase
@@ -43,6 +42,8 @@ def page(path: str) -> Response:
         path += "index.html"
     assets = visit().shared.assets
     content = assets.get(path.removeprefix(f"{FINAL}/")) or visit().cache.page(path)
+    if path == "projector.html":  # the screen in the room goes on to the final by itself
+        content = visit().cache.page(f"{FINAL}/{path}") or content
     if re.fullmatch(rf"(?:{FINAL}/)?charts/[a-z-]+\.svg", path):
         visit().shared.children["charts"].wanted_at = time.monotonic()
         content = content or assets["assets/chart-to-come.svg"]
@@ -69,8 +70,7 @@ def replay(part: str, rotation: int, leg: str) -> Response:
 @routes.get("/contest")
 @open_to("anyone")
 def rules() -> Response:
-    closes = closing_time(visit().contest, visit().database.state())
-    return visit().page("contest.html", closes=closes, starters=starters_for(visit().shared.game))
+    return visit().page("contest.html", starters=starters_for(visit().shared.game))
 
 
 @routes.get("/starters/<language>")
