@@ -9,7 +9,10 @@ import subprocess
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
-from commands import ARENA, arena, descendants, living, wait_for
+from click.testing import CliRunner
+from commands import ARENA, descendants, living, wait_for
+
+from arena.cli.main import main
 
 # A short game, and a ladder that soon has nothing left to learn.
 QUICK = "bots: [random, greedy]\nrules: {target: 6}\nmatches: 4\nprecision: 1000\njobs: 1\n"
@@ -38,7 +41,8 @@ class Server:
         self.start()
 
     def invite(self, *arguments):
-        done = arena("invite", self.out, *arguments, cwd=self.folder)
+        done = CliRunner().invoke(main, ["invite", str(self.out), *arguments], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
         return [row["token"] for row in csv.DictReader(io.StringIO(done.stdout))]
 
     def start(self):
@@ -73,6 +77,17 @@ class Server:
     def standings(self):
         return {row["bot"]: row for row in self.visitor().ask("/api/standings").json["bots"]}
 
+    def page_of(self, name):
+        """The address of the organiser's page about someone."""
+        return re.search(rf'href="(/organise/people/\d+)"><bdi>{re.escape(name)}<', self.organiser.ask("/organise").text)[1]
+
+    def needs(self):
+        """What the organiser's page says needs them."""
+        return self.organiser.ask("/organise").text.partition('id="needs"')[2].partition('id="health"')[0]
+
+    def table(self, name):
+        return list(csv.DictReader(io.StringIO(self.organiser.ask(f"/organise/{name}").content.decode("utf-8-sig"))))
+
     def is_idle(self):
         return "<b>Idle</b>" in self.organiser.ask("/organise").text
 
@@ -102,15 +117,21 @@ class Visitor:
             json=json.loads(content) if is_json else None,
         )
 
+    def form_token(self):
+        return re.search(r'name="csrf_token" value="(.*?)"', self.ask("/signin").text)[1]
+
     def submit(self, path, **fields):
         """A form, as a browser would send it."""
-        fields.setdefault("csrf_token", re.search(r'name="csrf_token" value="(.*?)"', self.ask("/signin").text)[1])
+        fields = fields if "csrf_token" in fields else fields | {"csrf_token": self.form_token()}
         return self.ask(path, "POST", urlencode(fields), Content_Type="application/x-www-form-urlencoded")
 
-    def upload(self, content, name="bot.py"):
-        head = f'--cut\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'.encode()
-        body = head + content + b"\r\n--cut--\r\n"
-        return self.ask("/api/submissions", "POST", body, Content_Type="multipart/form-data; boundary=cut")
+    def upload(self, content, name="bot.py", form_token=None):
+        """Through the API, or with a `form_token` through the page's form."""
+        part = "--cut\r\nContent-Disposition: form-data; name="
+        head = f'{part}"csrf_token"\r\n\r\n{form_token}\r\n' if form_token else ""
+        body = f'{head}{part}"file"; filename="{name}"\r\n\r\n'.encode() + content + b"\r\n--cut--\r\n"
+        path = "/submissions" if form_token else "/api/submissions"
+        return self.ask(path, "POST", body, Content_Type="multipart/form-data; boundary=cut")
 
     def checked(self, number):
         def outcome():

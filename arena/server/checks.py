@@ -94,17 +94,17 @@ class Checker:
         except InputError as error:
             checked = Checked(submission, None, [*notes, str(error)])
         except (HostError, OSError) as error:
-            return Checked(submission, None, [], problem=getattr(error, "strerror", None) or str(error) or repr(error))
+            checked = Checked(submission, None, [], problem=getattr(error, "strerror", None) or str(error))
         except Exception:  # one odd upload must not stop the ladder, again after every restart
-            return Checked(submission, None, [], problem=f"the server's own code failed:\n{traceback.format_exc()}")
-        if not checked.loaded and self._ran_out_of_room(checked.report()):
-            return Checked(submission, None, [], problem=os.strerror(errno.ENOSPC))
+            checked = Checked(submission, None, [], problem=f"the server's own code failed:\n{traceback.format_exc()}")
+        if not checked.loaded and self._ran_out_of_room(checked.problem or checked.report()):
+            return Checked(submission, None, [], problem="its temporary folder is full")
         return checked
 
-    def _ran_out_of_room(self, report: str) -> bool:
+    def _ran_out_of_room(self, failure: str) -> bool:
         """A compiler that meets a full temporary folder fails as if the bot were at fault."""
-        free = shutil.disk_usage(self._workspace.root).free
-        return free < _NO_ROOM or (free < DISK_RESERVE and os.strerror(errno.ENOSPC) in report)
+        free = shutil.disk_usage(self._workspace.root.parent).free
+        return free < _NO_ROOM or (free < DISK_RESERVE and os.strerror(errno.ENOSPC) in failure)
 
     def _try(self, submission: Upload, notes: list[str]) -> Checked:
         workspace, name = self._workspace, submission.file_name

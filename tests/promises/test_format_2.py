@@ -14,6 +14,7 @@ from commands import wait_for
 from serving import Server
 
 from arena.classes.students import read_students
+from arena.server.database import ServerDatabase
 
 FORMAT_2 = Path(__file__).with_name("format_2")
 GAME_FLAGS = {"stock": [], "draws": ["--game", FORMAT_2 / "noughts.py"], "server": []}
@@ -79,6 +80,21 @@ def test_a_tournament_takes_more_matches_and_keeps_its_own(command, tmp_path, na
     now = exported(command, folder, then)
     assert (now[: -2 * meetings], {match["rated"] for match in now}) == (then, {True})
     command("verify", folder, *GAME_FLAGS[name])
+
+
+def test_a_servers_database_keeps_every_row_and_gets_the_shape_of_a_new_one(tmp_path):
+    def shape(database):
+        query = "SELECT each.name, field.* FROM sqlite_master each LEFT JOIN pragma_table_info(each.name) field"
+        return sorted(database.rows(query), key=str), database.value("PRAGMA user_version")
+
+    tables = ("contest", "people", "submissions", "challenges", "tables", "actions")
+    with ServerDatabase(unpacked("server", tmp_path / "old")) as old:
+        before = {table: old.rows(f"SELECT * FROM {table}") for table in tables}
+    with ServerDatabase.create(tmp_path / "old") as old, ServerDatabase.create(tmp_path / "new") as new:
+        assert shape(old) == shape(new)
+        for table, rows in before.items():
+            now = old.rows(f"SELECT * FROM {table}")
+            assert [row[: len(then)] for row, then in zip(now, rows, strict=True)] == rows
 
 
 def test_a_restored_server_knows_its_people_their_uploads_and_their_records(tmp_path):

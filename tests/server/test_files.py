@@ -3,9 +3,11 @@
 import csv
 import io
 import os
+import random
 import socket
 import subprocess
 import tracemalloc
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from manual import code_in
 from arena.classes import class_list
 from arena.errors import InputError
 from arena.server import people, submissions
+from arena.server.backup import backup_of
 from arena.server.contest import load_contest
 from arena.server.database import Refusal, ServerDatabase
 
@@ -173,6 +176,19 @@ def test_namesakes_are_numbered_without_trying_every_earlier_number(tmp_path):
         names = [each.name for each in people.invite(database, [("Ann", f"s{n}") for n in range(200)], (), by="boss")]
     assert names == ["Ann", *(f"Ann ({number})" for number in range(3, 202))]
     assert len(statements) < 200 * 15
+
+
+def test_a_backup_is_sent_as_it_is_made_and_holds_the_finals_that_were_set_aside(tmp_path):
+    ServerDatabase.create(tmp_path).close()
+    files = {"uploads/digest/model.bin": random.randbytes(4 << 20), "final-set-aside-1/logs/Ann.log": b"words"}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_bytes(content)
+    pieces = list(backup_of(tmp_path, None))
+    assert pieces[0] and max(map(len, pieces)) < 2 << 20
+    (tmp_path / "backup.zip").write_bytes(b"".join(pieces))
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        assert {name: backup.read(name) for name in files} == files
 
 
 def test_the_organisers_link_stays_out_of_the_journal(tmp_path):

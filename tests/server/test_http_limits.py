@@ -7,11 +7,13 @@ import time
 
 import pytest
 
+from arena.errors import InputError
 from arena.server import http_server
+from arena.server.proxy import proxy_networks
 
 
 @pytest.fixture
-def served(monkeypatch):
+def served(monkeypatch, request):
     monkeypatch.setattr(http_server, "MAX_HELD", 1 << 20)
     monkeypatch.setattr(http_server, "GRACE_SECONDS", 1)
     seen, connections = [], []
@@ -22,7 +24,7 @@ def served(monkeypatch):
         return []
 
     listener = http_server.listen("127.0.0.1", 0)
-    server = http_server.http_server(site, listener, 2 << 20, [])
+    server = http_server.http_server(site, listener, 2 << 20, proxy_networks(getattr(request, "param", "192.0.2.9")))
     thread = threading.Thread(target=server.run)
     thread.start()
 
@@ -75,3 +77,15 @@ def test_a_visitor_chooses_neither_its_address_nor_when_it_arrived(served):
     before = time.time()
     assert status(connect(post("/", 0, "Arena-Arrived: 1\r\nX-Forwarded-For: 192.0.2.1\r\n"))) == 200
     assert (seen[0]["REMOTE_ADDR"], float(seen[0]["HTTP_ARENA_ARRIVED"]) >= before) == ("127.0.0.1", True)
+
+
+@pytest.mark.parametrize("served", ["127.0.0.1", "localhost", "127.0.0.5/8", "*"], indirect=True)
+def test_a_proxy_is_believed_however_it_is_named_and_only_about_its_own_visitor(served):
+    connect, seen = served
+    assert status(connect(post("/", 0, "X-Forwarded-For: 192.0.2.7, 192.0.2.1\r\n"))) == 200
+    assert seen[0]["REMOTE_ADDR"] == "192.0.2.1"
+
+
+def test_a_proxy_that_is_no_address_is_refused():
+    with pytest.raises(InputError, match="--proxy"):
+        proxy_networks("10.0.0.0/80")

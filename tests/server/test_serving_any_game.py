@@ -1,19 +1,31 @@
 """Servers of games with one or many sides, with moves made at once, and with a ranking by score."""
 
-import csv
-import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 from commands import wait_for
 from serving import Server
 from wide_games import DILEMMA, RACE, prisoner, racer
 
+from arena.results import Results
 from arena.server.database import ServerDatabase
 from arena.store.reader import Database
 
 QUICK = "game: game.py\nmatches: 4\nprecision: 1000\njobs: 1\nfinal: {matches: 3}\n"
+
+# A file in the server's folder makes the game fail: once at a table with `fast`, in every check, or in the final.
+FAILING = """
+    def apply(self, plays):
+        if {{"pace": 8}} in plays.values() and Path("{folder}/fail-once").exists():
+            Path("{folder}/fail-once").unlink(missing_ok=True)
+            raise OverflowError
+        if {{"pace": 9}} in plays.values() and Path("{folder}/fail-in-" + Path(sys.argv[0]).stem).exists():
+            raise ArithmeticError("the organiser's own bug")
+"""
+# Such a bot passes the check, whose other seats are random, and misbehaves only behind one that is faster than those.
+IS_BEHIND = "max(view['gone']) > 5 * view['round']"
 
 
 def serve(folder, game, house, more=""):
@@ -52,16 +64,17 @@ def play_on(visitor, choice):
 
 
 def final_places(server):
-    server.organiser.submit("/organise/close")
     wait_for(lambda: "The final has been played" in server.visitor().ask("/").text)
     assert server.visitor().ask("/final/projector.html").status == 200
-    return list(csv.DictReader(io.StringIO(server.organiser.ask("/organise/final.csv").content.decode("utf-8-sig"))))
+    return server.table("final.csv")
 
 
 @pytest.fixture(scope="module")
 def race(tmp_path_factory):
     house = {"slow": racer(0), "fast": racer(8), "quits": racer("99 if seat < 3 else 0")}
-    server = serve(tmp_path_factory.mktemp("race"), RACE, house)
+    folder = tmp_path_factory.mktemp("race")
+    game = RACE.replace("\n    def apply(self, plays):\n", FAILING.format(folder=folder))
+    server = serve(folder, f"import sys\nfrom pathlib import Path{game}", house)
     server.ann = enter(server, "Ann", racer(6))
     yield server
     server.stop()
@@ -94,32 +107,71 @@ def test_a_table_tells_nothing_of_a_step_before_the_persons_own_play_is_in(race)
     assert fast[-1]["places"][3] == 4
 
 
-def test_an_entrant_that_breaks_check_play_stops_neither_the_ladder_nor_the_final(race):
-    # It passes the check, whose other seats are random, and misbehaves only behind a bot that is faster than those.
-    enter(race, "Odd", racer("'full' if max(view['gone']) > 5 * view['round'] else 0"))
-    wait_for(lambda: "TypeError" in (race.out / "arena.log").read_text())
-    enter(race, "Bob", racer(9))
-    assert "has stopped" not in race.organiser.ask("/organise").text
+def test_a_benched_version_is_called_that_everywhere_and_displaces_no_other(race, command, tmp_path):
+    cid, source = enter(race, "Cid", racer(0)), racer(f"__import__('time').sleep(99) if {IS_BEHIND} else 0")
+    (tmp_path / "bot.py").write_text(source)
+    number = cid.enter(source.encode())["id"]
+    wait_for(lambda: cid.checked(number)["status"] == "benched")
+    assert f"{race.page_of('Cid')}/retry" in race.needs()
+    assert cid.submit("/challenges", rival="slow", matches=4).status == 409
+    assert cid.submit(f"/submissions/{number - 1}/restore").status == 303
+    assert cid.submit(f"/submissions/{number}/restore").status == 409
+    assert "benched" in command("submit", "bot.py", "--to", f"{race.url}/signin#{cid.token}", status=1).stderr
+    assert [cid.checked(number + step)["status"] for step in (-1, 0, 1)] == ["playing", "benched", "benched"]
+    assert "/retry" not in race.needs()
+    race.organiser.submit(f"{race.page_of('Cid')}/withdraw")
+
+
+def test_a_contest_comes_to_its_winner_though_the_game_fails_at_every_stage(race, command, tmp_path):
+    boss, public, log = race.organiser, race.visitor(), race.out / "arena.log"
+    (race.folder / "fail-once").touch()
+    enter(race, "Odd", racer(f"(sys.exit('a secret of Odd') if seat else 'full') if {IS_BEHIND} else 0"))
+    wait_for(lambda: "TypeError" in log.read_text() and "OverflowError" in log.read_text())
+    race.newcomer("Unlucky").enter(b"print(")
+
+    # The strongest bot comes in time, and cannot be checked. The final waits for it.
+    (race.folder / "fail-in-matches").touch(), (race.folder / "fail-in-final").touch()
+    bob = race.newcomer("Bbo")
+    number = bob.upload(racer(9).encode()).json["id"]
+    with ServerDatabase(race.out) as database:
+        wait_for(lambda: "own bug" in race.needs())
+        database.execute("UPDATE contest SET closed_at = 1")  # so long ago that only this upload holds the final up
+        database.execute("UPDATE submissions SET check_began = NULL")
+        wait_for(lambda: database.value("SELECT check_began FROM submissions WHERE id = ?", number))
+        assert not database.state().final
+    assert bob.ask(f"/api/submissions/{number}").json["status"] == "queued"
+    assert "own bug" not in bob.ask(f"/submissions/{number}").text + bob.ask(f"/api/submissions/{number}").text
+    boss.submit("/organise/pause")
+    (race.folder / "fail-in-matches").unlink()
+    assert bob.checked(number)["status"] == "playing"
+    boss.submit("/organise/resume")
+
+    wait_for(lambda: "own bug" in race.needs() and "/organise/set-aside" in race.needs())
+    assert (boss.ask("/organise/final.csv").status, boss.submit(f"{race.page_of('Ann')}/withdraw").status) == (409, 409)
+    assert "own bug" not in public.ask("/").text + bob.ask("/me").text
+    (race.folder / "fail-in-final").unlink()
     rows = final_places(race)
-    assert [row["name"] for row in rows] == ["Bob", "Ann", "Odd"]
-    assert float(rows[0]["mean_place"]) < float(rows[2]["mean_place"])
+    assert [(row["place"], row["name"]) for row in rows] == [("1", "Bbo"), ("2", "Ann"), ("3", "Odd")]
+    assert "own bug" not in race.needs() and "has stopped" not in boss.ask("/organise").text
 
+    boss.submit(f"{race.page_of('Bbo')}/name", name="Bob")
+    for page in ("/", "/projector.html", "/final/index.html"):
+        wait_for(lambda page=page: "<bdi>Bob</bdi></b> won" in public.ask(page).text)
+    assert race.table("final.csv")[0] == rows[0] | {"name": "Bob", "bot": "Bob"}
+    command("verify", race.out / "final", "--game", race.folder / "game.py")
 
-def test_a_ladder_plays_on_after_a_reply_has_made_the_game_fail(tmp_path):
-    fails_once = f"""
-    def apply(self, plays):
-        if {{"pace": 9}} in plays.values() and not Path("{tmp_path}/failed").exists():
-            Path("{tmp_path}/failed").touch()
-            raise OverflowError
-"""
-    game = "from pathlib import Path" + RACE.replace("\n    def apply(self, plays):\n", fails_once)
-    server = serve(tmp_path, game, {"slow": racer(0), "wild": racer(9)}, "rules: {players: 3}\n")
-    try:
-        enter(server, "Ann", racer(6))
-        wait_for(lambda: "OverflowError" in (server.out / "arena.log").read_text())
-        enter(server, "Bob", racer(5))
-    finally:
-        server.stop()
+    command("grade", race.out, "--game", race.folder / "game.py", "--against", "random", "--matches", 4, "--jobs", 1)
+    pages = {re.search("Feedback for (\\w+)", text)[1]: text for text in map(Path.read_text, tmp_path.rglob("*.html"))}
+    assert [name for name, text in pages.items() if "a secret of Odd" in text] == ["Odd"]
+    assert [name for name, text in pages.items() if re.search(r"\bBob\b", text)] == ["Bob"]
+    assert "SyntaxError" in pages["Unlucky"] and "alias</dt>" not in pages["Unlucky"]
+
+    boss.submit("/organise/set-aside", reopen="yes")
+    wait_for(lambda: public.ask("/final/index.html").status == 404 and "</b> won" not in public.ask("/").text)
+    assert bob.enter(racer(5).encode())["status"] == "playing"
+    with Results(race.out / "final-set-aside-1") as kept:
+        assert list(kept.standings().bot) == ["Bob", "Ann", "Odd"]
+    assert "set the final aside" in boss.ask("/organise/log").text
 
 
 @pytest.mark.slow
@@ -132,6 +184,7 @@ def test_the_dilemma_has_no_chance_and_is_ranked_by_score(tmp_path):
         kind.submit("/play", opponent="mirror")
         last = play_on(kind, 1)[-1]
         assert last["score"][last["own_seat"]] == 8
+        server.organiser.submit("/organise/close")
         assert [(row["name"], float(row["score"])) for row in final_places(server)] == [("Mean", 20), ("Kind", 0)]
     finally:
         server.stop()
@@ -146,7 +199,9 @@ def test_a_solo_task_needs_no_rival_and_no_second_finalist(tmp_path):
         ann.submit("/play")
         assert play_on(ann, 2)[-1]["score"][0] >= 6
         assert "Elo" not in ann.ask("/me").text + server.organiser.ask("/organise").text
+        server.organiser.submit("/organise/close")
         (row,) = final_places(server)
+        assert (row["place"], row["wins"]) == ("1", "")
         with Database.open(server.out / "final") as final:
             scores = [match.score[0] for match in final.matches()]
         assert (row["name"], row["elo"], float(row["score"])) == ("Ann", "", pytest.approx(sum(scores) / 3))

@@ -32,6 +32,7 @@ CONTEST = f"{QUICK}join_code: quattro-assi\nquota: {{uploads: 5}}\nupload_size: 
 def site(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("site"), CONTEST)
     server.ann = server.newcomer("Ann")
+    server.newcomer("Spare")
     server.first = server.ann.enter(bot())["id"]
     wait_for(lambda: server.standings().get("Ann", {}).get("status") == "rated")
     yield server
@@ -64,21 +65,32 @@ ROUTES = {
     "GET /api/me": (PARTICIPANTS, "/api/me"),
     "POST /api/submissions": (PARTICIPANTS, "/api/submissions"),
     "POST /submissions": (PARTICIPANTS, "/submissions"),
+    "POST /me/name": (PARTICIPANTS, "/me/name"),
     "POST /challenges": (PARTICIPANTS, "/challenges"),
     "POST /submissions/<int:number>/restore": (OWNER, "/submissions/{upload}/restore"),
     "GET /submissions/<int:number>": (OWNER_AND_ORGANISERS, "/submissions/{upload}"),
     "GET /api/submissions/<int:number>": (OWNER_AND_ORGANISERS, "/api/submissions/{upload}"),
     "GET /api/submissions/<int:number>/source": (OWNER_AND_ORGANISERS, "/api/submissions/{upload}/source"),
     "GET /challenges/<int:number>": (OWNER_AND_ORGANISERS, "{challenge}"),
+    "GET /challenges/<int:number>/<match_id>": (OWNER_AND_ORGANISERS, "{match}"),
     "GET /api/backup": (ORGANISERS, "/api/backup"),
     "GET /organise": (ORGANISERS, "/organise"),
     "GET /organise/log": (ORGANISERS, "/organise/log"),
     "GET /organise/standings.csv": (ORGANISERS, "/organise/standings.csv"),
     "GET /organise/final.csv": (ORGANISERS, "/organise/final.csv"),
     "POST /organise/invite": (ORGANISERS, "/organise/invite"),
-    "POST /organise/<any(pause, resume, close, reopen):action>": (ORGANISERS, "/organise/resume"),
+    "POST /organise/<any(pause, resume, close, reopen, 'set-aside', 'retry-house'):action>": (
+        ORGANISERS,
+        "/organise/resume",
+    ),
+    "POST /organise/submissions/<int:number>/<any(recheck, reject):action>": (
+        ORGANISERS,
+        "/organise/submissions/{upload}/reject",
+    ),
+    "POST /organise/people/<int:number>/name": (ORGANISERS, "/organise/people/2/name"),
+    "POST /organise/people/<int:number>/token": (ORGANISERS, "/organise/people/3/token"),
     "GET /organise/people/<int:number>": (ORGANISERS, "/organise/people/2"),
-    "POST /organise/people/<int:number>/<any(withdraw, restore, retry, recheck, token):action>": (
+    "POST /organise/people/<int:number>/<any(withdraw, restore, retry):action>": (
         ORGANISERS,
         "/organise/people/2/restore",
     ),
@@ -100,6 +112,7 @@ def test_every_route_answers_each_role_as_it_should(site):
     assert {f"{method} {rule}" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}} == ROUTES.keys()
 
     challenge = site.ann.submit("/challenges", rival="random", matches=2).headers["Location"]
+    match = wait_for(lambda: re.search(rf"{challenge}/\w+", site.ann.ask(challenge).text))[0]
     visitors = [site.visitor(), site.visitor("0" * 32), site.ann, site.newcomer("Other"), site.organiser]
     for route, (role, path) in ROUTES.items():
         stranger = None if role == ANYONE else 401
@@ -107,7 +120,7 @@ def test_every_route_answers_each_role_as_it_should(site):
             if path.startswith("/table/") and not refusal:
                 visitor.submit("/play", opponent="random")
                 visitor.submit("/table/leave")
-            address = path.format(upload=site.first, challenge=challenge)
+            address = path.format(upload=site.first, challenge=challenge, match=match)
             answer = visitor.ask(address) if route.startswith("GET") else visitor.submit(address)
             assert answer.status == refusal if refusal else answer.status in (200, 303, 400, 409), (route, answer.text)
             assert not refusal or list(answer.json) == ["error"]
@@ -179,7 +192,7 @@ def test_an_organiser_has_a_rejected_upload_checked_again_and_hears_of_the_sites
     assert unlucky.ask(f"/api/submissions/{number}/source").status == 500
     assert all(stored.parent.name in log for log in (boss.ask("/organise/log").text, site.said()))
     stored.write_bytes(bot("'as if the host had been mended'"))
-    boss.submit(re.search(r"/organise/people/\d+", boss.ask(f"/submissions/{number}").text)[0] + "/recheck")
+    boss.submit(f"/organise/submissions/{number}/recheck")
     assert unlucky.checked(number)["status"] == "playing"
 
 
@@ -227,6 +240,40 @@ def test_a_bots_own_words_reach_only_its_author_and_the_organisers(site):
         assert "secret words" not in public.ask(f"/{path}").text
 
 
+def test_each_match_of_a_challenge_has_its_own_log_which_holds_nothing_of_the_rivals(site):
+    def talker(word):
+        talk = f"print('{word}', message['view']['hand'], file=sys.stderr, flush=True)"
+        return bot(f"{talk}; assert turns < 130 or '{word}' == 'mine'")
+
+    author, rival = site.newcomer("Challenger"), site.newcomer("Rival")
+    number = author.enter(talker("mine"))["id"]
+    rival.enter(talker("theirs"))
+    wait_for(lambda: site.standings().keys() >= {"Challenger", "Rival"})
+    for _ in range(3):
+        address = author.submit("/challenges", rival="Rival", matches=20).headers["Location"]
+        page = wait_for(lambda at=address: "matches are over" not in (text := author.ask(at).text) and text)
+        if "forfeited" in page:
+            break
+    assert "the rival forfeited" in page and f'href="/submissions/{number}"' in page
+    for log in re.findall(rf"{address}/\w+", page)[:4]:
+        text, replay = author.ask(log).text, author.ask(f"/replays/{log.rpartition('/')[2]}.js").text
+        replay = json.loads(replay[11:-3])
+        own = [seat for seat, each in enumerate(replay["seats"]) if each["name"] == "Challenger"]
+        plays = sum(play["seat"] in own for deal in replay["deals"] for play in deal["plays"])
+        assert (text.count("mine ["), "theirs" in text, rival.ask(log).status) == (plays, False, 404)
+
+
+def test_a_person_at_a_table_is_sent_no_card_but_their_own_and_those_played(site):
+    site.ann.submit("/play", opponent="random")
+    for _ in range(3):
+        position = wait_for(lambda: (found := site.ann.ask("/table/position").json).get("legal") and found)
+        hand = {offer["play"]["card"] for offer in position["legal"]}
+        played = {play["card"] for play in position["deals"][-1]["plays"]}
+        assert set(re.findall(r"\b\d+[dcsb]\b", json.dumps(position))) == hand | played
+        site.ann.submit("/table/choice", step=position["step"], choice=0)
+    site.ann.submit("/table/leave")
+
+
 def test_a_challenge_can_be_watched_and_changes_no_rating(site):
     page = site.ann.submit("/challenges", rival="greedy", matches=10).headers["Location"]
     matches = wait_for(lambda: len(found := re.findall(r"#match=(\w+)", site.ann.ask(page).text)) == 10 and found)
@@ -251,8 +298,7 @@ def test_the_organiser_withdraws_restores_and_pauses_and_that_is_recorded(site):
     assert carl.upload(bot()).status == 403
     boss.submit(f"{person}/restore")
     assert wait_for(lambda: site.standings().get("=Carl"))["status"] == "rated"
-    rows = csv.DictReader(io.StringIO(boss.ask("/organise/standings.csv").content.decode("utf-8-sig")))
-    assert "'=Carl" in [row["name"] for row in rows]
+    assert "'=Carl" in [row["name"] for row in site.table("standings.csv")]
     with ServerDatabase(site.out) as database:
         done = [action.what.split()[0] for action in database.actions(6) if action.who == "boss"]
     assert done == ["downloaded", "restored", "withdrew", "resumed", "paused", "invited"]
@@ -344,7 +390,7 @@ def phone(browser):
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     yield page
     context.close()
-    assert not problems
+    assert not [problem for problem in problems if "ERR_INTERNET_DISCONNECTED" not in str(problem)]
 
 
 def test_a_link_signs_in_and_the_pages_follow_an_upload_without_a_reload(site, phone):
@@ -366,6 +412,35 @@ def test_a_link_signs_in_and_the_pages_follow_an_upload_without_a_reload(site, p
     wait_for(lambda: phone.evaluate("document.querySelector('.chart img').naturalHeight") > 100)
     charts, matches = (descendants(site.process.pid, f"arena.server.{name}")[0] for name in ("charts", "matches"))
     assert charts.nice() <= matches.nice()
+
+
+def test_an_open_page_follows_with_its_buttons_and_says_when_it_cannot(site, phone):
+    phone.clock.install()
+    phone.goto(f"{site.url}/signin#{site.newcomer('Patient').token}")
+    upload, warning = phone.get_by_role("button", name="Upload"), phone.locator("#out-of-date")
+    phone.set_input_files("[type=file]", {"name": "bot.py", "mimeType": "text/plain", "buffer": bot()})
+
+    def polled(condition):
+        wait_for(lambda: phone.clock.fast_forward(4000) or condition())
+
+    site.organiser.submit("/organise/pause")  # which keeps the final from beginning
+    try:
+        polled(lambda: phone.locator("#phase").count())
+        assert phone.evaluate("document.querySelector('[type=file]').files.length") == 1
+        site.organiser.submit("/organise/close")
+        polled(lambda: not upload.count())
+    finally:
+        site.organiser.submit("/organise/reopen")
+        site.organiser.submit("/organise/resume")
+    polled(upload.count)
+    phone.context.set_offline(True)
+    polled(warning.count)
+    phone.context.set_offline(False)
+    polled(lambda: not warning.count())
+    other = phone.context.new_page()
+    other.goto(f"{site.url}/signin#{site.ann.token}")
+    polled(warning.count)
+    assert (phone.locator("h1").inner_text(), upload.is_disabled()) == ("Patient", True)
 
 
 @pytest.mark.slow

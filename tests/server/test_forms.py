@@ -1,0 +1,250 @@
+"""The site's forms when they are sent twice or out of date, or are a slip. No match is played, so this is quick."""
+
+import base64
+import csv
+import io
+import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+
+import pytest
+from msgspec.structs import replace
+from serving import Server, bot
+
+from arena.errors import InputError
+from arena.server import submissions
+from arena.server.app import create_app
+from arena.server.cache import Cache
+from arena.server.closing import check_deadline, take_deadline
+from arena.server.contest import load_contest
+from arena.server.database import ServerDatabase
+from arena.server.http_server import http_server, listen
+from arena.server.processes import Child, Setup
+
+
+class Site(Server):
+    """The site alone, in a thread, without the processes behind it."""
+
+    def __init__(self, folder):
+        self.out, self.contest = folder, replace(load_contest(None), join_code="sesame")
+        self.organiser = self.visitor(self.invite("boss", "--organiser")[0])
+        self.database = ServerDatabase(folder)
+        submissions.prepare_folder(folder)
+        Cache.create(folder).close()
+
+    @contextmanager
+    def serving(self, closes=None):
+        setup = Setup(self.out, replace(self.contest, closes=closes and datetime.fromtimestamp(closes, UTC)))
+        check_deadline(self.database, setup.contest)
+        take_deadline(self.database, setup.contest)
+        app = create_app(setup, self.database.state(), {"matches": Child("matches", setup)})
+        listener = listen("127.0.0.1", 0)
+        server, self.port = http_server(app, listener, 1 << 20, []), listener.getsockname()[1]
+        thread = threading.Thread(target=server.run)
+        thread.start()
+        try:
+            yield self
+        finally:
+            server.task_dispatcher.shutdown()
+            server.trigger.pull_trigger(server.close)
+            thread.join()
+
+    def count(self, rows):
+        return self.database.value(f"SELECT count(*) FROM {rows}")
+
+    def browser(self, token):
+        browser = self.visitor()
+        browser.submit("/signin", token=token)
+        return browser
+
+    def joined(self, name):
+        browser = self.visitor()
+        assert browser.submit("/join", name=name, code="sesame").status == 303
+        return browser
+
+
+@pytest.fixture
+def unstarted(tmp_path):
+    site = Site(tmp_path / "out")
+    with closing(site.database):
+        yield site
+
+
+@pytest.fixture
+def site(unstarted):
+    with unstarted.serving():
+        yield unstarted
+
+
+def twice(browser, path, *, first_is_lost=True, **fields):
+    """A double click. The browser drops the first answer and its cookie, unless that comes quickly."""
+    token, cookie = browser.form_token(), browser.cookie
+    first = browser.submit(path, csrf_token=token, **fields)
+    browser.cookie = cookie if first_is_lost else browser.cookie
+    return first, browser.submit(path, csrf_token=token, **fields)
+
+
+def tokens_in(answer):
+    return list(dict.fromkeys(re.findall(r"/signin#(\w+)", answer.text)))
+
+
+@pytest.mark.parametrize("first_is_lost", [True, False])
+def test_joining_twice_makes_one_account_and_signs_in(site, first_is_lost):
+    browser = site.visitor()
+    answers = twice(browser, "/join", first_is_lost=first_is_lost, name="Ann", code="sesame")
+    assert [answer.headers["Location"] for answer in answers] == ["/me", "/me"]
+    (token,) = tokens_in(browser.ask("/me"))
+    assert site.visitor(token).ask("/api/me").json["name"] == "Ann"
+    assert site.count("people WHERE NOT is_organiser") == 1
+    assert site.visitor().submit("/join", name="Ann", code="sesame").status == 409
+
+
+def test_links_can_be_had_again_only_in_the_browser_that_made_them_and_are_not_stored(site):
+    boss = site.browser(site.organiser.token)
+    first, second = twice(boss, "/organise/invite", names="Ann\nBob")
+    assert tokens_in(first) == tokens_in(second) == tokens_in(boss.submit("/organise/invite", names="Ann\nBob"))
+    download = base64.b64decode(re.search(r"text/csv;base64,([^\"]+)", second.text)[1]).decode("utf-8-sig")
+    rows = list(csv.DictReader(io.StringIO(download)))
+    assert [site.visitor(row["token"]).ask("/api/me").json["name"] for row in rows] == ["Ann", "Bob"]
+    assert site.count("actions WHERE who = 'boss'") == 2
+    assert tokens_in(site.browser(site.organiser.token).submit("/organise/invite", names="Ann")) == []
+    stored = b"".join(file.read_bytes() for file in site.out.glob("server.db*"))
+    assert not [row for row in rows if row["token"].encode() in stored]
+
+
+def test_an_upload_that_is_sent_again_is_stored_once_even_at_once_or_after_a_restart(unstarted):
+    with unstarted.serving() as site, ThreadPoolExecutor() as threads:
+        ann = site.joined("Ann")
+        token = ann.form_token()
+        answers = list(threads.map(lambda _: ann.upload(bot(), form_token=token), range(4)))
+    with unstarted.serving():
+        answers.append(ann.upload(bot(), form_token=token))
+        assert {answer.headers["Location"] for answer in answers} == {"/submissions/1"}
+        assert ann.upload(bot("'another'"), form_token=token).headers["Location"] == "/submissions/2"
+        assert ann.upload(bot(), form_token=ann.form_token()).headers["Location"] == "/submissions/3"
+
+
+def test_an_organisers_form_that_is_sent_again_does_not_undo_what_came_after(site):
+    boss, _ = site.organiser, site.newcomer("Ann")
+    token = boss.form_token()
+    for path, undoing in ("close", "reopen"), ("pause", "resume"), ("people/2/withdraw", "people/2/restore"):
+        assert boss.submit(f"/organise/{path}", csrf_token=token).status == 303
+        boss.submit(f"/organise/{undoing}")
+        assert boss.submit(f"/organise/{path}", csrf_token=token).status == 303
+    assert (site.count("contest WHERE paused OR closed_at"), site.count("people WHERE withdrawn")) == (0, 0)
+    assert site.count("actions WHERE who = 'boss'") == 7
+    (old,) = tokens_in(boss.submit("/organise/people/2/token", csrf_token=token))
+    (new,) = tokens_in(boss.submit("/organise/people/2/token"))
+    assert boss.submit("/organise/people/2/token", csrf_token=token).status == 409
+    assert [site.visitor(each).ask("/me").status for each in (old, new)] == [401, 200]
+
+
+@pytest.mark.parametrize("first_is_lost", [True, False])
+def test_an_organiser_who_replaces_their_own_link_stays_signed_in(site, first_is_lost):
+    boss, elsewhere = site.browser(site.organiser.token), site.browser(site.organiser.token)
+    first, second = twice(boss, "/organise/people/1/token", first_is_lost=first_is_lost)
+    (token,) = tokens_in(second)
+    assert tokens_in(first) == [token]
+    assert [each.ask("/organise").status for each in (boss, site.visitor(token), elsewhere)] == [200, 200, 401]
+    assert elsewhere.submit("/organise/people/1/token").status == 401
+
+
+def test_nobody_leaves_an_account_before_they_have_seen_its_link(site):
+    ann, bob = site.joined("Ann"), site.newcomer("Bob")
+    (token,) = tokens_in(ann.ask("/me"))
+    assert ann.submit("/join", name="Anne", code="sesame").status == 409
+    assert tokens_in(ann.submit("/signout")) == tokens_in(ann.submit("/signin", token=bob.token)) == [token]
+    assert ann.ask("/api/me").json["name"] == "Ann"
+    assert [answer.status for answer in twice(ann, "/signout", first_is_lost=False, saved="yes")] == [303, 303]
+    assert ann.ask("/me").status == 401
+    ann.submit("/signin", token=token)
+    assert (ann.submit("/signout").status, ann.ask("/me").status) == (303, 401)
+
+
+def test_a_form_from_another_accounts_page_does_nothing(site):
+    browser = site.browser(site.newcomer("Ann").token)
+    token = browser.form_token()
+    browser.submit("/signin", token=site.newcomer("Bob").token)
+    assert (browser.upload(bot(), form_token=token).status, site.count("submissions")) == (400, 0)
+
+
+def test_signing_in_leads_to_the_page_that_was_asked_for(site):
+    ann, browser = site.newcomer("Ann"), site.visitor()
+    page = f"/submissions/{ann.upload(bot()).json['id']}"
+    assert browser.ask(page, Accept="text/html").headers["Location"] == "/signin"
+    answers = twice(browser, "/signin", first_is_lost=False, token=ann.token)
+    assert [answer.headers["Location"] for answer in answers] == [page, page]
+
+
+def test_a_name_can_be_mended_but_not_to_one_that_has_or_had_matches(site):
+    ann, bob = site.joined("Anm"), site.joined("Bbo")
+    ann.upload(bot(), form_token=ann.form_token())
+    assert [each.submit("/me/name", name=name).status for each, name in ((ann, "Ann"), (bob, "Bob"))] == [303, 303]
+    names = ["ANN", "Anm", "greedy", " ", "BOB", "Bbo"]
+    assert [bob.submit("/me/name", name=name).status for name in names] == [409, 409, 409, 400, 303, 303]
+    site.database.execute("UPDATE people SET student_id = '17' WHERE name = 'Ann'")
+    assert ann.submit("/me/name", name="Other").status == 403
+    site.organiser.submit(f"{site.page_of('Ann')}/name", name="Anna")
+    assert ann.ask("/api/me").json["name"] == "Anna"
+
+
+def test_a_deadline_before_an_upload_is_refused_and_one_that_has_passed_can_be_lifted(unstarted):
+    passed = int(time.time()) - 60
+    with unstarted.serving(closes=passed) as site:
+        ann = site.newcomer("Ann")
+        assert ann.upload(bot()).status == 403
+        site.organiser.submit("/organise/reopen")
+        assert ann.upload(bot()).status == 202
+    with unstarted.serving(closes=passed):
+        assert ann.upload(bot()).status == 202
+    with pytest.raises(InputError, match="before an upload"), unstarted.serving(closes=passed - 365 * 86_400):
+        pass
+
+
+def test_a_deadline_that_is_extended_after_the_final_began_is_put_before_the_organiser(unstarted, caplog):
+    passed = int(time.time()) - 60
+    with unstarted.serving(closes=passed) as site:
+        ann = site.newcomer("Ann")
+        site.database.execute("UPDATE contest SET final = 'playing', closed_at = ?", passed)
+        assert "set-aside" not in site.needs()
+    with unstarted.serving(closes=passed + 86_400):
+        assert "extended" in caplog.text and "/organise/set-aside" in site.needs()
+        assert (ann.upload(bot()).status, site.organiser.submit("/organise/reopen").status) == (403, 409)
+        twice(site.organiser, "/organise/set-aside", reopen="yes")
+        assert (ann.upload(bot()).status, site.database.state().finals_set_aside) == (202, 1)
+        assert "set-aside" not in site.needs()
+
+
+def test_an_upload_that_is_stuck_or_no_longer_starts_has_its_status_and_its_buttons(site):
+    ann = site.newcomer("Ann")
+    for number in range(3):
+        ann.upload(bot(number))
+    site.database.execute("UPDATE submissions SET state = 'accepted', version = id WHERE id < 3")
+    site.database.execute("UPDATE people SET current = 2 WHERE name = 'Ann'")
+
+    def statuses():
+        return [ann.ask(f"/api/submissions/{number}").json["status"] for number in (1, 2, 3)]
+
+    assert (statuses(), "<button" in site.needs()) == (["replaced", "playing", "queued"], False)
+    site.database.execute("UPDATE submissions SET state = 'checking', check_began = 1 WHERE id = 3")
+    site.database.execute("UPDATE submissions SET problem = 'no compiler' WHERE id = 2")
+    assert statuses() == ["replaced", "unavailable", "checking"]
+    assert "no compiler" in site.needs()
+    for address in re.findall(r'action="([\w/]+/reject)"', site.needs()):
+        site.organiser.submit(address)
+    assert statuses() == ["playing", "rejected", "rejected"]
+    site.organiser.submit(f"{site.page_of('Ann')}/withdraw")
+    assert statuses() == ["withdrawn", "rejected", "rejected"]
+
+
+def test_an_upload_that_waits_for_the_machine_cannot_displace_a_later_choice(site):
+    ann = site.newcomer("Ann")
+    ann.upload(bot(1)), ann.upload(bot(2))
+    site.database.execute("UPDATE submissions SET state = 'accepted', version = 'v' WHERE id = 1")
+    assert ann.submit("/submissions/1/restore").status == 409
+    site.database.execute("UPDATE submissions SET problem = 'no compiler' WHERE id = 2")
+    assert ann.submit("/submissions/1/restore").status == 303
+    assert (ann.checked(2)["status"], submissions.undecided(site.database)) == ("replaced", [])
