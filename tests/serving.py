@@ -79,7 +79,9 @@ class Server:
 
     def page_of(self, name):
         """The address of the organiser's page about someone."""
-        return re.search(rf'href="(/organise/people/\d+)"><bdi>{re.escape(name)}<', self.organiser.ask("/organise").text)[1]
+        return re.search(
+            rf'href="(/organise/people/\d+)"><bdi>{re.escape(name)}<', self.organiser.ask("/organise").text
+        )[1]
 
     def needs(self):
         """What the organiser's page says needs them."""

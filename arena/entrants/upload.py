@@ -92,14 +92,14 @@ class LadderClient:
         return self._ask("/api/submissions", _Stored, file=(name.encode(errors="replace").decode(), content)).id
 
     def wait_for_check(self, number: int) -> Verdict:
-        """Until the check is over, or has needed the organiser for a while."""
+        """Until the check is over, or the server has been unable to make it for a while."""
         heard_at = untroubled_at = time.monotonic()
         delay = 0.1
         while True:
             try:
                 verdict = self._ask(f"/api/submissions/{number}", Verdict)
                 heard_at = time.monotonic()
-                if not verdict.needs_organiser:
+                if not (verdict.status == "queued" and verdict.needs_organiser):
                     untroubled_at = heard_at
                 if verdict.status not in ("queued", "checking") or heard_at - untroubled_at > _TROUBLE_SECONDS:
                     return verdict

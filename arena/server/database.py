@@ -13,7 +13,7 @@ from arena.drives import remote_drive
 from arena.errors import InputError
 from arena.files.locks import locked
 from arena.files.permissions import make_private_file
-from arena.server.folder import SETUP_LOCK, claim_server_folder
+from arena.server.folder import SERVER_LOCK, SETUP_LOCK, claim_server_folder
 from arena.store.opening import FILE_NAME as RESULTS
 
 FILE_NAME = "server.db"
@@ -70,14 +70,19 @@ class ServerDatabase:
 
     @classmethod
     def create(cls, folder: Path) -> Self:
-        """Or open the one that is there, after making sure that it is ours and of the present format."""
-        path = folder / FILE_NAME
-        if not path.exists() and (folder / RESULTS).exists():
+        """Or open the one that is there, in a folder that a server can work in."""
+        if not (folder / FILE_NAME).exists() and (folder / RESULTS).exists():
             raise InputError(f"{folder} holds results that are not a server's: choose another folder")
         if drive := remote_drive(folder):
             raise InputError(
                 f"{folder} is on {drive}, where several processes cannot share a database: use a local disk"
             )
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """For a command's first connection. It makes sure that the database is ours, and of the present format."""
+        path = folder / FILE_NAME
         try:
             claim_server_folder(folder)
             with locked(folder / SETUP_LOCK):  # another command may be creating the same database
@@ -106,7 +111,9 @@ class ServerDatabase:
             raise sqlite3.DatabaseError(f"it is damaged: {damage}")
         if self.value("PRAGMA user_version") == 1:
             migration = Path(__file__).with_name("from_format_1.sql").read_text()
-            self._connection.executescript(f"BEGIN IMMEDIATE; {migration} PRAGMA user_version = {_FORMAT}; COMMIT;")
+            refusal = f"{self.folder} is in use by a server of an earlier release: stop it first"
+            with locked(self.folder / SERVER_LOCK, refusal=refusal):
+                self._connection.executescript(f"BEGIN IMMEDIATE; {migration} PRAGMA user_version = {_FORMAT}; COMMIT;")
 
     def close(self) -> None:
         self._connection.close()

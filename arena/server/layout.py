@@ -36,15 +36,19 @@ def live_of(contest: Contest, state: State, places: list[Place], *, has_final: b
     is_open = not has_closed(contest, state, time.time())
     notes = [] if is_open else ["The contest has closed."]
     if not is_open and (contest.final or state.final):
-        notes.append(_stage_of_final(state))
+        notes.append(_stage_of_final(state, has_final=has_final))
     if state.paused and state.final != "over":
         notes.append("The organiser has paused the matches.")
     return Live(" ".join(notes) or None, is_open, has_final, places)
 
 
-def _stage_of_final(state: State) -> str:
+def _stage_of_final(state: State, *, has_final: bool) -> str:
     if state.final == "over":
-        return "The final has been played."
+        return (
+            "The final has been played."
+            if has_final or state.final_left is not None
+            else "Too few entered for a final."
+        )
     if state.final_problem:
         return "The final has stopped, and the organiser has been told why."
     if state.final and state.paused:

@@ -139,11 +139,12 @@ class Matches:
 
     def _follow_field(self) -> None:
         """Make the stored field, and the one in play, what server.db says."""
+        # This is read first, since a retry may come with another version to put in play.
+        asked = {name for (name,) in self._database.rows(f"SELECT {_ENTERED_AS} FROM people WHERE wants_retry")}
         self._playing = submissions.playing(self._database)
         entries = [
             Entry(each.entered_as, each.version or "", str(each.path(self._folder)), ()) for each in self._playing
         ]
-        asked = {name for (name,) in self._database.rows(f"SELECT {_ENTERED_AS} FROM people WHERE wants_retry")}
         # A restart too gives the house's benched bots another try, since the machine may have been at fault.
         if self._database.state().retry_house or not self._entries:
             asked |= set(self._settings.house)

@@ -19,7 +19,7 @@ def participants_of(results: Path) -> Participants | None:
     folder = results.resolve().parent if any(map(results.resolve().match, FINALS)) else results
     if not (folder / FILE_NAME).exists():
         return None
-    with ServerDatabase.create(folder) as database:
+    with ServerDatabase.open(folder) as database:
         students = {
             person.name: Student(
                 platform="server",

@@ -45,7 +45,7 @@ def _accepted_status(upload: Upload, record: Record | None) -> EntryStatus:
         return _machine_failure("unavailable", "It passed its check, but can no longer be started here", upload.problem)
     if row and row.reason:
         sentence = f"This version is benched, so it does not play on the ladder: {row.reason}."
-        return EntryStatus("benched", sentence, upload.is_current)
+        return EntryStatus("benched", sentence, bool(upload.is_current))
     if upload.is_current:
         return EntryStatus("playing", "It passed its check, and is on the ladder.")
     return EntryStatus("replaced", "It passed its check, and is not the version that plays.")

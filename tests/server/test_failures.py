@@ -141,6 +141,36 @@ def test_a_mistyped_deadline_can_be_corrected(start):
     assert ann.enter(bot())["status"] == "playing"
 
 
+@pytest.mark.slow
+def test_benched_bots_get_another_try_and_one_that_no_longer_starts_holds_up_the_final(start, tmp_path):
+    later = bot("'the second'")
+    (tmp_path / "own.py").write_bytes(bot("__import__('time').sleep(99)"))
+    server = start(f"{QUICK.replace('greedy', 'greedy, own.py')}limits: {{move_time: 300ms}}\nfinal: {{matches: 2}}\n")
+    wait_for(lambda: "/organise/retry-house" in server.needs())
+    server.organiser.submit("/organise/retry-house")
+    wait_for(lambda: (server.out / "arena.log").read_text().count("own is benched") == 2)
+
+    ann = server.newcomer("Ann")
+    first, second = (ann.enter(content)["id"] for content in (bot(), later))
+    server.stop()
+    next(path for path in server.out.glob("uploads/*/bot.py") if path.read_bytes() == later).unlink()
+    server.start()
+    wait_for(lambda: ann.checked(second)["status"] == "unavailable")
+    server.organiser.submit("/organise/close")
+    time.sleep(5)
+    assert not (server.out / "final").exists()
+    server.organiser.submit(f"/organise/submissions/{second}/reject")
+    wait_for(lambda: "<bdi>Ann</bdi></b> won" in ann.ask("/").text)
+    assert {row["name"]: row["version"] for row in server.table("final.csv")}["Ann"] == ann.checked(first)["version"]
+
+    server.organiser.submit("/organise/set-aside")
+    wait_for(lambda: (server.out / "final-set-aside-1").exists() and "</b> won" not in ann.ask("/").text)
+    server.organiser.submit("/organise/resume")
+    wait_for(lambda: "<bdi>Ann</bdi></b> won" in ann.ask("/").text)
+    with Results(server.out / "final") as new, Results(server.out / "final-set-aside-1") as old:
+        assert new.database.settings.seed != old.database.settings.seed
+
+
 def test_without_the_sandbox_it_does_not_start(command, monkeypatch, tmp_path):
     monkeypatch.setattr("arena.server.serve.self_test", lambda: SimpleNamespace(problem="no Landlock"))
     assert "sandbox" in command("serve", "--port", 0, status=1).stderr

@@ -112,7 +112,7 @@ def test_a_benched_version_is_called_that_everywhere_and_displaces_no_other(race
     (tmp_path / "bot.py").write_text(source)
     number = cid.enter(source.encode())["id"]
     wait_for(lambda: cid.checked(number)["status"] == "benched")
-    assert f"{race.page_of('Cid')}/retry" in race.needs()
+    assert f"/submissions/{number}/retry" in race.needs()
     assert cid.submit("/challenges", rival="slow", matches=4).status == 409
     assert cid.submit(f"/submissions/{number - 1}/restore").status == 303
     assert cid.submit(f"/submissions/{number}/restore").status == 409

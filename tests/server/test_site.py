@@ -83,14 +83,14 @@ ROUTES = {
         ORGANISERS,
         "/organise/resume",
     ),
-    "POST /organise/submissions/<int:number>/<any(recheck, reject):action>": (
+    "POST /organise/submissions/<int:number>/<any(recheck, reject, retry):action>": (
         ORGANISERS,
         "/organise/submissions/{upload}/reject",
     ),
     "POST /organise/people/<int:number>/name": (ORGANISERS, "/organise/people/2/name"),
     "POST /organise/people/<int:number>/token": (ORGANISERS, "/organise/people/3/token"),
     "GET /organise/people/<int:number>": (ORGANISERS, "/organise/people/2"),
-    "POST /organise/people/<int:number>/<any(withdraw, restore, retry):action>": (
+    "POST /organise/people/<int:number>/<any(withdraw, restore):action>": (
         ORGANISERS,
         "/organise/people/2/restore",
     ),

@@ -74,7 +74,7 @@
   }
 
   async function refresh() {
-    const answer = await fetch(location.pathname, { cache: "no-cache", headers: { "X-Requested-With": "live.js" }, signal: AbortSignal.timeout(20_000) });
+    const answer = await fetch(location.pathname, { cache: "no-cache", headers: { "X-Requested-With": "live.js" }, signal: AbortSignal.timeout?.(20_000) });
     if (answer.status >= 500) throw new Error(answer.statusText);
     const [text, reason] = [await answer.text(), whyOutOfDate(answer)];
     failures = 0;

@@ -28,7 +28,7 @@ def standings() -> Response:
 @routes.get("/final.csv")
 @open_to("organiser")
 def final_places() -> Response:
-    if visit().database.state().final != "over":
+    if visit().database.state().final != "over" or not (visit().folder / FINAL).exists():
         raise Refusal(409, "The final has no places until it has been played to its end.")
     with Results(visit().folder / FINAL) as final:
         entered_as = {bot.name: bot.entered_as for bot in final.named_bots.values()}

@@ -12,6 +12,7 @@ from arena.server.admission import file_deadline, is_extended_in_vain
 from arena.server.database import Refusal
 from arena.server.people import Invitation, Person
 from arena.server.status import entry_status
+from arena.server.submissions import Upload
 from arena.server.visit import open_to, visit
 from arena.text import printable
 
@@ -121,21 +122,28 @@ def _check_field_may_change() -> None:
         raise Refusal(409, "The final has begun, so its field cannot change unless you set it aside.")
 
 
-@routes.post("/submissions/<int:number>/<any(recheck, reject):action>")
+@routes.post("/submissions/<int:number>/<any(recheck, reject, retry):action>")
 @open_to("organiser")
 def decide_on_upload(number: int, action: str) -> Answer:
-    def decide() -> str:
-        upload = visit().submission(number)
-        if action == "reject" or upload.state != "accepted":
-            _check_field_may_change()
-        if action == "reject":
-            submissions.reject(visit().database, upload)
-            return f"rejected upload {upload.id} of {upload.name}"
-        submissions.check_again(visit().database, upload)
-        return f"had upload {upload.id} of {upload.name} checked again"
-
-    visit().act(decide)
+    visit().act(lambda: _decide(visit().submission(number), action))
     return browser.go_to(browser.page_of_form())
+
+
+def _decide(upload: Upload, action: str) -> str:
+    database, which = visit().database, f"upload {upload.id} of {upload.name}"
+    if not (action == "recheck" and upload.state == "accepted"):
+        _check_field_may_change()
+    if action == "recheck":
+        submissions.check_again(database, upload)
+        return f"had {which} checked again"
+    if action == "reject":
+        submissions.reject(database, upload)
+        return f"rejected {which}"
+    if visit().status(upload).word != "benched":
+        raise Refusal(409, f"Upload {upload.id} is not benched.")
+    submissions.put_in_play(database, upload, upload.arrived)
+    database.execute("UPDATE people SET wants_retry = 1 WHERE id = ?", upload.person)
+    return f"gave {which} another try"
 
 
 def _person(number: int) -> Person:
@@ -152,21 +160,18 @@ def person_page(number: int) -> Response:
     return visit().page("person.html", who=who, uploads=uploads, record=visit().record(who))
 
 
-@routes.post("/people/<int:number>/<any(withdraw, restore, retry):action>")
+@routes.post("/people/<int:number>/<any(withdraw, restore):action>")
 @open_to("organiser")
 def change_entry(number: int, action: str) -> Answer:
     database, who = visit().database, _person(number)
 
     def change() -> str:
         _check_field_may_change()
-        if action == "retry":
-            database.execute("UPDATE people SET wants_retry = 1 WHERE id = ?", who.id)
-            return f"gave another try to {who.name}"
         database.execute("UPDATE people SET withdrawn = ? WHERE id = ?", action == "withdraw", who.id)
         return f"{'withdrew' if action == 'withdraw' else 'restored'} {who.name}"
 
     visit().act(change)
-    return browser.go_to(browser.page_of_form())
+    return browser.go_to(f"/organise/people/{who.id}")
 
 
 @routes.post("/people/<int:number>/name")
