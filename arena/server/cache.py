@@ -14,6 +14,15 @@ from arena.server.places import Place
 FILE_NAME = "cache.db"
 
 
+class OddResult(msgspec.Struct, frozen=True):
+    """A bot's wins against one rival, which are far more than the two bots' ratings lead one to expect."""
+
+    rival: str
+    matches: int
+    wins: float
+    expected: float
+
+
 class Record(msgspec.Struct, frozen=True):
     """One name on the ladder. Only its owner and the organisers may see all of it."""
 
@@ -23,6 +32,8 @@ class Record(msgspec.Struct, frozen=True):
     page: str | None
     current: Standing | None
     versions: dict[str, Standing]
+    odd_results: list[OddResult]
+    """For the organisers alone."""
 
 
 class Cache:

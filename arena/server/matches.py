@@ -168,7 +168,8 @@ class Matches:
                 self._entrants[bot.id] = (
                     loaded.entrant if is_house else self._workspace.enter(Source(Path(bot.source), loaded.entrant.name))
                 )
-        self._order.change_field({bot: loaded.pace for bot, loaded in ready.items()})
+        paces = {bot: loaded.pace for bot, loaded in ready.items()}
+        self._order.change_field(paces, [bot for bot in self._field.values() if bot not in ready])
 
     def _in_use(self) -> list[Entrant]:
         """Forgets the loaded versions that no longer play anywhere."""

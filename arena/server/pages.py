@@ -7,12 +7,13 @@ from arena.report.data_formats import json_text
 from arena.report.web.profiles import page_path
 from arena.report.web.site import Site
 from arena.results import Results
-from arena.results.ranking import Ranking
 from arena.results.rows import Standing
-from arena.server.cache import Cache, Record
+from arena.server.cache import Cache, OddResult, Record
 from arena.server.layout import Live
 from arena.server.publishing import run_publisher
-from arena.store.records import BotRecord
+
+_SUSPICIOUS = 5.0
+"""Standard errors. Luck alone would not give that to any two of a thousand bots."""
 
 
 def _draw(cache: Cache, results: Results, site: Site, live: Live) -> dict[str, bytes]:
@@ -21,20 +22,25 @@ def _draw(cache: Cache, results: Results, site: Site, live: Live) -> dict[str, b
     pages["standings.json"] = json_text(results, {"bots": "standings"}).encode()
     cache.replace_places(live.places)
     if not live.is_final:
-        cache.replace_records(_records(results.ranking, results.named_bots))
+        cache.replace_records(_records(results))
     return pages
 
 
-def _records(ranking: Ranking, bots: dict[int, BotRecord]) -> Iterator[Record]:
+def _records(results: Results) -> Iterator[Record]:
     """Those that play come first, in the order of the standings."""
+    ranking, bots = results.ranking, results.named_bots
+    upsets = defaultdict(list)
+    for upset in ranking.upsets():
+        if upset.surprise > _SUSPICIOUS and bots[upset.rival].name not in results.database.settings.house:
+            upsets[upset.bot].append(OddResult(bots[upset.rival].name, upset.matches, upset.wins, upset.expected))
     versions: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
-    for bot, row in ranking.versions.items():
+    for bot, row in results.versions.items():
         versions[bots[bot].entered_as][bots[bot].version] = row
     for present, row in zip(ranking.bots, ranking.standings, strict=True):
         name = bots[present.id].entered_as
-        yield Record(name, row.bot, page_path(row.bot), row, versions.pop(name))
+        yield Record(name, row.bot, page_path(row.bot), row, versions.pop(name), upsets[present.id])
     for name, rows in versions.items():
-        yield Record(name, next(iter(rows.values())).bot, None, None, rows)
+        yield Record(name, next(iter(rows.values())).bot, None, None, rows, [])
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ def home() -> Response:
         people=[(each, entry_status(each, entries.get(each.id), records.get(each.entered_as))) for each in everyone],
         latest=latest,
         records=records,
+        renamed=people.renamed(database),
         actions=database.actions(30),
     )
 
