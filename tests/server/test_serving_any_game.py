@@ -160,7 +160,8 @@ def test_a_contest_comes_to_its_winner_though_the_game_fails_at_every_stage(race
     assert race.table("final.csv")[0] == rows[0] | {"name": "Bob", "bot": "Bob"}
     command("verify", race.out / "final", "--game", race.folder / "game.py")
 
-    command("grade", race.out, "--game", race.folder / "game.py", "--against", "random", "--matches", 4, "--jobs", 1)
+    flags = ("--game", race.folder / "game.py", "--against", "random", "--matches", 4, "--jobs", 1, "--out", "grades")
+    command("grade", race.out, *flags)
     pages = {re.search("Feedback for (\\w+)", text)[1]: text for text in map(Path.read_text, tmp_path.rglob("*.html"))}
     assert [name for name, text in pages.items() if "a secret of Odd" in text] == ["Odd"]
     assert [name for name, text in pages.items() if re.search(r"\bBob\b", text)] == ["Bob"]
