@@ -97,7 +97,7 @@ class Checker:
         except Exception:  # one odd upload must not stop the ladder, again after every restart
             checked = Checked(submission, None, [], problem=f"the server's own code failed:\n{traceback.format_exc()}")
         if not checked.loaded and self._ran_out_of_room(checked.problem or checked.report()):
-            return Checked(submission, None, [], problem="its temporary folder is full")
+            return Checked(submission, None, [], problem="the temporary folder is full")
         return checked
 
     def _ran_out_of_room(self, failure: str) -> bool:

@@ -123,7 +123,7 @@ class Matches:
         order.challenges = self._challenges()
         is_playing = has_room and not state.paused
         self._final.tend(state, may_play=is_playing, is_field_loaded=not unloaded)
-        if is_playing and state.final != "playing":
+        if is_playing and database.state().final != "playing":
             self._director.dispatch()
         self._director.collect(_TICK_SECONDS)
         return {

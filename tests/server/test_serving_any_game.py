@@ -148,6 +148,7 @@ def test_a_contest_comes_to_its_winner_though_the_game_fails_at_every_stage(race
 
     wait_for(lambda: "own bug" in race.needs() and "/organise/set-aside" in race.needs())
     assert (boss.ask("/organise/final.csv").status, boss.submit(f"{race.page_of('Ann')}/withdraw").status) == (409, 409)
+    assert race.standings()["Bbo"]["matches"] == 0  # the final did not wait for the ladder
     assert "own bug" not in public.ask("/").text + bob.ask("/me").text
     (race.folder / "fail-in-final").unlink()
     rows = final_places(race)

@@ -1,7 +1,13 @@
 // Keeps a page of the live site fresh by polling, and helps its forms.
 "use strict";
 
-(() => {
+// This script is not deferred, so that on a slow connection no button works before its question does.
+addEventListener("submit", (event) => {
+  const question = event.target.dataset.question;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+addEventListener("DOMContentLoaded", () => {
   // Someone's own page marks the parts that change. On one of the report's, everything may.
   const own = document.getElementById("own")?.dataset;
   const isReport = !document.querySelector("[data-live], #viewer");
@@ -107,19 +113,13 @@
     poll();
   }
 
-  addEventListener("submit", (event) => {
-    const question = event.target.dataset.question;
-    if (question && !confirm(question)) event.preventDefault();
-  });
-
   // The server would refuse it by ending the connection, which a browser explains badly.
-  for (const input of document.querySelectorAll("input[data-most]")) {
-    input.onchange = () => {
-      const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
-      input.setCustomValidity(size > input.dataset.most ? input.dataset.tooLarge : "");
-      input.reportValidity();
-    };
-  }
+  addEventListener("change", ({ target: input }) => {
+    if (!input.dataset.most) return;
+    const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+    input.setCustomValidity(size > input.dataset.most ? input.dataset.tooLarge : "");
+    input.reportValidity();
+  });
 
   function followLink() {
     const token = document.querySelector("#signin [name=token]");
@@ -136,4 +136,4 @@
   addEventListener("pageshow", (event) => event.persisted && formToken && location.reload());
   if (own?.address) history.replaceState(null, "", own.address);
   if (seen.length && own?.answersForm === undefined) poll();
-})();
+});
