@@ -25,7 +25,8 @@ def check_deadline(database: ServerDatabase, contest: Contest) -> None:
 
 def take_deadline(database: ServerDatabase, contest: Contest) -> None:
     """Keep the file's deadline, and warn if it does not do what one would expect."""
-    database.execute("UPDATE contest SET deadline = ? WHERE closed_at IS NULL", file_deadline(contest))
+    update = "UPDATE contest SET deadline = ? WHERE closed_at IS NULL OR deadline IS NULL"
+    database.execute(update, file_deadline(contest))
     state = database.state()
     if is_extended_in_vain(contest, state, time.time()):
         log.warning(

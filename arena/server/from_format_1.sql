@@ -6,7 +6,7 @@ ALTER TABLE contest ADD finals_set_aside INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE contest ADD deadline REAL;
 ALTER TABLE contest ADD lifted_deadline REAL;
 ALTER TABLE contest ADD retry_house INTEGER NOT NULL DEFAULT 0;
-UPDATE contest SET deadline = closed_at;
+UPDATE contest SET deadline = closed_at WHERE NOT EXISTS (SELECT 1 FROM actions WHERE what = 'closed the contest');
 
 ALTER TABLE people ADD entered_as TEXT;
 CREATE UNIQUE INDEX people_by_entered_as ON people (entered_as);

@@ -16,6 +16,7 @@ from commands import ARENA
 from manual import code_in
 
 from arena.classes import class_list
+from arena.entrants.toolchains import Toolchains
 from arena.errors import InputError
 from arena.server import people, submissions
 from arena.server.backup import backup_of
@@ -176,6 +177,14 @@ def test_namesakes_are_numbered_without_trying_every_earlier_number(tmp_path):
         names = [each.name for each in people.invite(database, [("Ann", f"s{n}") for n in range(200)], (), by="boss")]
     assert names == ["Ann", *(f"Ann ({number})" for number in range(3, 202))]
     assert len(statements) < 200 * 15
+
+
+def test_a_toolchain_that_is_installed_while_the_server_runs_is_found(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    toolchains = Toolchains()
+    assert toolchains.find("zig-99") is None
+    (tmp_path / "zig-99").touch(0o700)
+    assert toolchains.find("zig-99") == tmp_path / "zig-99"
 
 
 def test_a_backup_is_sent_as_it_is_made_and_holds_the_finals_that_were_set_aside(tmp_path):

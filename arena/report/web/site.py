@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -155,9 +156,9 @@ class Site:
         return min(self.replays, key=dullness, default=None)
 
     def _swiss_table(self, rounds: Sequence[Round]) -> list[SwissScore]:
-        """Bots with equal points are in the order of the leaderboard."""
-        order = {name: place for place, name in enumerate(self._pages)}
-        return sorted(swiss_scores(rounds), key=lambda score: (-score.points, order.get(score.name, len(order))))
+        """Bots with equal points are in the order of their ranks."""
+        ranks = {row.bot: row.rank for row in self._results.ranking.standings}
+        return sorted(swiss_scores(rounds), key=lambda score: (-score.points, ranks.get(score.name) or math.inf))
 
     def _house(self) -> set[str]:
         """The bots to mark as no entrants. Where only house bots play, and nobody could enter, there are none."""
