@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -25,7 +24,7 @@ from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.aliases import is_house
 from arena.results.privacy import Privacy
-from arena.results.rounds import Round, SwissScore, rounds_of, swiss_scores
+from arena.results.rounds import rounds_of, swiss_scores
 from arena.results.rows import Standing, by_place
 from arena.store.opening import reporting_damage
 from arena.store.records import FORMAT_WORDS, BotRecord
@@ -155,11 +154,6 @@ class Site:
 
         return min(self.replays, key=dullness, default=None)
 
-    def _swiss_table(self, rounds: Sequence[Round]) -> list[SwissScore]:
-        """Bots with equal points are in the order of their ranks."""
-        ranks = {row.bot: row.rank for row in self._results.ranking.standings}
-        return sorted(swiss_scores(rounds), key=lambda score: (-score.points, ranks.get(score.name) or math.inf))
-
     def _house(self) -> set[str]:
         """The bots to mark as no entrants. Where only house bots play, and nobody could enter, there are none."""
         bots = self._results.ranking.bots
@@ -178,7 +172,7 @@ class Site:
             "pages": self._pages,
             "published": self._published,
             "rounds": self._rounds,
-            "swiss": self._swiss_table(finished) if self._settings.format == "swiss" else [],
+            "swiss": swiss_scores(finished) if self._settings.format == "swiss" else [],
             "house": self._house(),
             "groups": groups,
             "scales": {group[0].group: chart_data.Scale.around(bot.rating for bot in group) for group in groups},
