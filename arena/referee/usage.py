@@ -17,6 +17,17 @@ class Usage:
         self.slept_ns = 0
         """While a move was due."""
         self.log = CappedLog(log_kept)
+        self._match_log: CappedLog | None = None
+
+    def add_to_log(self, chunk: bytes) -> None:
+        self.log.add(chunk)
+        if self._match_log is not None:
+            self._match_log.add(chunk)
+
+    def begin_match_log(self) -> CappedLog:
+        """A second log, which fills until the next is begun or the usage is taken."""
+        self._match_log = CappedLog(self._log_kept)
+        return self._match_log
 
     @property
     def seconds(self) -> float:
@@ -25,6 +36,7 @@ class Usage:
 
     def take(self) -> Usage:
         """A copy, after which this starts again from nothing."""
+        self._match_log = None
         taken = copy.copy(self)
         self.think_times, self.slept_ns, self.log = defaultdict(int), 0, CappedLog(self._log_kept)
         return taken

@@ -13,13 +13,13 @@ from arena.drives import remote_drive
 from arena.errors import InputError
 from arena.files.locks import locked
 from arena.files.permissions import make_private_file
-from arena.server.folder import SETUP_LOCK, claim_server_folder
+from arena.server.folder import SERVER_LOCK, SETUP_LOCK, claim_server_folder
 from arena.store.opening import FILE_NAME as RESULTS
 
 FILE_NAME = "server.db"
 DISK_RESERVE = 64 << 20
 """With less than this free, nothing new is taken on, so that what was begun can still be stored."""
-_FORMAT = 1
+_FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"Srve")
 
 
@@ -33,6 +33,8 @@ class Refusal(InputError):
 
 
 class State(NamedTuple):
+    """The row of the table `contest`, which schema.sql explains."""
+
     secret: str
     url: str | None
     file: str | None
@@ -41,7 +43,15 @@ class State(NamedTuple):
     closed_at: float | None
     final: str | None
     finalists: str | None
+    final_left: float | None
+    final_problem: str | None
+    finals_set_aside: int
+    deadline: float | None
+    lifted_deadline: float | None
+    retry_house: bool
     has_entries: bool
+    waits_for_decision: bool
+    """Whether the machine cannot check or start an upload that the final would need."""
 
 
 class Action(NamedTuple):
@@ -60,14 +70,19 @@ class ServerDatabase:
 
     @classmethod
     def create(cls, folder: Path) -> Self:
-        """Or open the one that is there, after making sure that it is ours."""
-        path = folder / FILE_NAME
-        if not path.exists() and (folder / RESULTS).exists():
+        """Or open the one that is there, in a folder that a server can work in."""
+        if not (folder / FILE_NAME).exists() and (folder / RESULTS).exists():
             raise InputError(f"{folder} holds results that are not a server's: choose another folder")
         if drive := remote_drive(folder):
             raise InputError(
                 f"{folder} is on {drive}, where several processes cannot share a database: use a local disk"
             )
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """For a command's first connection. It makes sure that the database is ours, and of the present format."""
+        path = folder / FILE_NAME
         try:
             claim_server_folder(folder)
             with locked(folder / SETUP_LOCK):  # another command may be creating the same database
@@ -94,6 +109,11 @@ class ServerDatabase:
             raise InputError(f"{path} was written by a newer Scopa Arena: upgrade to open it")
         if (damage := self.value("PRAGMA quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(f"it is damaged: {damage}")
+        if self.value("PRAGMA user_version") == 1:
+            migration = Path(__file__).with_name("from_format_1.sql").read_text()
+            refusal = f"{self.folder} is in use by a server of an earlier release: stop it first"
+            with locked(self.folder / SERVER_LOCK, refusal=refusal):
+                self._connection.executescript(f"BEGIN IMMEDIATE; {migration} PRAGMA user_version = {_FORMAT}; COMMIT;")
 
     def close(self) -> None:
         self._connection.close()
@@ -123,7 +143,9 @@ class ServerDatabase:
             yield
 
     def state(self) -> State:
-        query = "SELECT *, EXISTS (SELECT 1 FROM people WHERE current AND NOT withdrawn) FROM contest"
+        query = """SELECT *, EXISTS (SELECT 1 FROM people WHERE current AND NOT withdrawn),
+                   EXISTS (SELECT 1 FROM submissions CROSS JOIN people ON people.id = person WHERE problem IS NOT NULL
+                           AND NOT withdrawn AND (state != 'accepted' OR submissions.id = current)) FROM contest"""
         return State(*self.rows(query)[0])
 
     def has_room(self, size: int = 0) -> bool:

@@ -14,7 +14,7 @@ from arena.entrants.remembered import game_of_named
 from arena.entrants.sources import Source, find_bot
 from arena.game.hosted import HostedGame
 from arena.ratings.sequential import ScoreTest, SequentialTest, Verdict
-from arena.referee.limits import Limits
+from arena.referee.limits import ADMISSION, Limits
 from arena.store.records import BotRecord, Rotation, match_id
 from arena.store.result_table import ResultTable
 from arena.text import one_line, slug
@@ -39,7 +39,7 @@ def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> C
         config = replace(config, matches=whole_rotations(MAX_MATCHES, config.game, is_chosen=False))
     config = replace(config, bots=_sides(first, second, config.game))
     sides = sorted((bot.name or bot.default_name, bot.origin, bot.args) for bot in config.bots)
-    limits = asdict(config.limits)
+    limits = {name: value for name, value in asdict(config.limits).items() if name not in ADMISSION}
     if config.limits.disk == Limits().disk:  # duels that were stored before this limit existed keep their folders
         del limits["disk"]
     identity = msgspec.json.encode([sides, config.game_identity, limits, config.seed, trust_bots])
