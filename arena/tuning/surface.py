@@ -57,7 +57,7 @@ class Surface:
         misfit = squares / max(weights.sum() - (inverse * gram).sum(), 1)
         error = np.sqrt(max(noise, misfit) / weights.sum())
         shape = coefficients[: terms.shape[1]]
-        return np.concatenate([[-np.average(terms @ shape, weights=weights)], shape]) / (_PATIENCE * error)
+        return np.asarray(np.r_[-np.average(terms @ shape, weights=weights), shape] / (_PATIENCE * error))
 
     def _log_weights(self, positions: Floats) -> Floats:
         terms = _terms(positions)
@@ -80,7 +80,7 @@ class Surface:
             new_levels = self._log_weights(moved)
             is_taken = (np.abs(moved[:, parameter]) <= 1) & (np.log(random.random(count)) < new_levels - levels)
             positions[is_taken], levels[is_taken] = moved[is_taken], new_levels[is_taken]
-        return np.asarray(positions)
+        return positions
 
 
 def _terms(positions: Floats) -> Floats:
