@@ -15,10 +15,10 @@ from arena.store.reader import Database
 
 QUICK = "game: game.py\nmatches: 4\nprecision: 1000\njobs: 1\nfinal: {matches: 3}\n"
 
-# A file in the server's folder makes the game fail: once at a table with `fast`, in every check, or in the final.
+# A file in the server's folder makes the game fail: once at a table with Ann or `fast`, in a check, or in the final.
 FAILING = """
     def apply(self, plays):
-        if {{"pace": 8}} in plays.values() and Path("{folder}/fail-once").exists():
+        if any(play["pace"] in (6, 8) for play in plays.values()) and Path("{folder}/fail-once").exists():
             Path("{folder}/fail-once").unlink(missing_ok=True)
             raise OverflowError
         if {{"pace": 9}} in plays.values() and Path("{folder}/fail-in-" + Path(sys.argv[0]).stem).exists():
