@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import signal
@@ -14,6 +15,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job and its children would ignore it
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would spin in every process that imports NumPy
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every collection, and every forked worker, would walk through all the libraries' objects
 
 
 @pytest.fixture(autouse=True, scope="session")

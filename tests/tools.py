@@ -30,6 +30,13 @@ def need(*tools):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs `{tool}`, which is not installed")
 
 
+def chromium():
+    """Its path. The headless shell is the same engine without the windows, and opens a page three times as quickly."""
+    name = "chromium-headless-shell" if shutil.which("chromium-headless-shell") else "chromium"
+    need(name)
+    return shutil.which(name)
+
+
 def need_tools_for(*files):
     for file in files:
         need(*_TOOLS_FOR.get(os.path.splitext(file)[1], ()))  # noqa: PTH122 - they are names as often as paths

@@ -25,9 +25,8 @@ def _with_news(value):
     ("language", "bot"),
     [
         ("python", "b.py"),
-        ("javascript", "b.js"),
         ("c", "b.c"),
-        *slow(("java", "b"), ("rust", "b.rs"), ("go", "b.go")),
+        *slow(("javascript", "b.js"), ("java", "b"), ("rust", "b.rs"), ("go", "b.go")),
     ],
 )
 def test_a_starter_passes_the_check_beats_random_and_ignores_what_it_does_not_know(command, language, bot):

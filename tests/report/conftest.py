@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from small_games import BRISCOLA
 from stored import SEED, SOURCES, store
-from tools import need
+from tools import chromium, need
 
 from arena.game.finding import find_game
 from arena.game.session import line_of
@@ -125,8 +125,9 @@ def downloads(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
 def browser(request, downloads):
-    program = "firefox-esr" if request.param == "firefox" and not shutil.which("firefox") else request.param
-    need(program)
+    if request.param == "firefox":
+        need(name := "firefox" if shutil.which("firefox") else "firefox-esr")
+    program = shutil.which(name) if request.param == "firefox" else chromium()
     expect.set_options(timeout=30_000)  # only ends a test that would otherwise hang
     with sync_playwright() as playwright:
         # This channel drives an ordinary Firefox through WebDriver BiDi.
@@ -134,7 +135,7 @@ def browser(request, downloads):
         firefox = {"channel": "moz-firefox", "firefox_user_prefs": {"browser.sessionhistory.max_total_viewers": 0}}
         options = firefox if request.param == "firefox" else {}
         launched = getattr(playwright, request.param).launch(
-            executable_path=shutil.which(program), downloads_path=downloads, **options
+            executable_path=program, downloads_path=downloads, **options
         )
         yield launched
         launched.close()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from scripts import write
+from tools import slow
 
 from arena.game.finding import find_game
 from arena.report.web.site import write_report
@@ -78,7 +79,7 @@ def test_a_replay_is_little_larger_than_one_picture_and_shows_each_exactly(play,
                 assert page.text_content("#picture") == match.picture(seat)
 
 
-@pytest.mark.parametrize(("options", "watchable"), [({}, 2), ({"plays": 12, "rows": 4000, "redrawn": 4000}, 1)])
+@pytest.mark.parametrize(("options", "watchable"), [*slow(({}, 2)), ({"plays": 12, "rows": 4000, "redrawn": 4000}, 1)])
 def test_a_feedback_page_stays_small_and_plays_the_replays_that_fit(play, command, visit, options, watchable):
     play(2, **options)
     command("grade", "cup", "--game", "map.py", "--against", "random", "--matches", 2, "--jobs", 1, "--out", "grades")

@@ -6,6 +6,7 @@ import pytest
 from commands import arena
 from scripts import script, write
 from tables import TRIVIAL_BOT, scopa
+from tools import slow
 
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import find_bot, find_bots
@@ -37,7 +38,7 @@ def swiss_points(folder):
     ],
     ids=["data", "import", "crash", "illegal", "typo"],
 )
-@pytest.mark.parametrize("others", [1, 2])
+@pytest.mark.parametrize("others", [2, *slow(1)])
 def test_an_entry_that_never_made_a_legal_play_is_not_rated(tmp_path, name, text, reason, others):
     write(tmp_path / "entries" / name, text)
     run(tmp_path / "out", [*field(others), *without_strays(find_bots("entries/*", tmp_path))])

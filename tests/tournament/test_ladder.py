@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from stored import store
+from tools import slow
 
 from arena.ratings.elo import rate
 from arena.ratings.matchups import Outcomes
@@ -104,7 +105,7 @@ def test_a_bot_is_not_charged_for_its_rivals_sleep():
     assert _seconds_used(turn, BatchResult([], [], usage, 30.3)) == pytest.approx({1: 0.2, 2: 30.1})
 
 
-@pytest.mark.parametrize("spread", [400, 2000])
+@pytest.mark.parametrize("spread", [400, *slow(2000)])
 def test_intervals_cover_though_the_pairings_follow_the_results(spread):
     covered = []
     for seed in range(6):

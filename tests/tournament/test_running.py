@@ -1,10 +1,10 @@
 import logging
-import shlex
 import sqlite3
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from commands import standings
 from msgspec.structs import replace
 from tables import PLAIN_BOT, TRIVIAL_BOT, misbehaving, scopa
 from tools import need
@@ -198,11 +198,13 @@ def test_a_foreign_database_is_left_alone(tmp_path):
     assert (tmp_path / "results.db").read_bytes() == before
 
 
-def test_a_pattern_that_the_shell_turned_into_names_is_refused_with_the_pattern_to_give(command):
+def test_a_stray_file_in_a_pattern_that_the_shell_turned_into_names_is_left_out(command):
     Path("entries").mkdir()
     for name in ("a.c", "b.c"):
         Path("entries", name).write_bytes(TRIVIAL_BOT.read_bytes())
     Path("entries/data.csv").write_text("1,2")
-    refusal = command("run", *sorted(Path("entries").iterdir()), status=2).stderr
-    pattern = shlex.split(refusal.rpartition(": ")[2])
-    assert "2 matches" in command("run", *pattern, "--matches", 2, "--target", 1, "--jobs", 1).stdout
+    done = command(
+        "run", *sorted(Path("entries").iterdir()), "--matches", 2, "--target", 1, "--jobs", 1, "--out", "out"
+    )
+    assert "data.csv" in done.stderr
+    assert standings("out").keys() == {"a", "b"}

@@ -79,6 +79,10 @@ def test_a_cluster_plays_the_same_matches_and_refuses_unfit_workers_by_name(clus
     assert (descendants(worker.pid), cluster.leftovers("fit")) == ([], [])
     assert list((tmp_path / "fit" / "scopa-arena").glob("*/*/bot.out"))
 
+
+@pytest.mark.slow
+def test_a_cluster_plays_a_duel_and_a_game_with_long_turns(cluster, tmp_path):
+    cluster.worker("fit")
     duel = arena("duel", "greedy", "random", "--cluster", cluster.address, "--require", "stronger", cwd=tmp_path)
     assert "stronger" in duel.stdout
 
