@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from types import CodeType
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from arena import __version__
 from arena.game.drawing import art
@@ -20,6 +22,22 @@ from arena.units import show_duration, show_size
 _HERE = Path(__file__).parent
 
 
+class _CompiledTemplates(BytecodeCache):
+    """A live site draws its pages again and again, and compiling their templates would be most of that work."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _CompiledTemplates()
+
+
 def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environment:
     """A name is looked for in `own_folders`, then in the game's folder, and then in the report's and the kit's."""
     folders = [folder for folder in (*own_folders, game.display.web_folder, _HERE / "templates", art.FOLDER) if folder]
@@ -30,6 +48,7 @@ def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environ
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_COMPILED,
     )
     templates.filters |= {
         "printable": printable,
