@@ -101,8 +101,8 @@ class Packages:
                 answer = self._answer(wanted)
             except (HostError, OSError) as error:
                 raise HostError(
-                    f"this machine could not install the packages of {self._bot}: {error}. Try again, leave the bot "
-                    "out, or play without installing by `packages: false` or --no-packages"
+                    f"this machine could not install the packages of {self._bot}:\n{error}\n"
+                    "Try again, leave the bot out, or play without installing by `packages: false` or --no-packages"
                 ) from None
         problems = [
             f"{file.name}, line {line.number}: `{line.text}` {'is refused' if line.refusal else 'was not installed'}: "

@@ -146,6 +146,7 @@ def test_an_index_that_cannot_be_reached_is_the_machines_failure(index, command,
     index.status = 503
     done = command("run", "needy", "random", "--out", "out", status=1)
     assert "needy" in done.stderr and "secret" not in done.stderr
+    assert index.url not in done.stderr.partition("\n")[0]  # a contest's participant is shown this line
     assert not (tmp_path / "out").exists()
 
 
