@@ -18,6 +18,7 @@ class OddResult(msgspec.Struct, frozen=True):
     """A bot's wins against one rival, which are far more than the two bots' ratings lead one to expect."""
 
     rival: str
+    """The name that it entered as."""
     matches: int
     wins: float
     expected: float

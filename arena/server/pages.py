@@ -13,9 +13,6 @@ from arena.server.cache import Cache, OddResult, Record
 from arena.server.layout import Live
 from arena.server.publishing import run_publisher
 
-_SUSPICIOUS = 5.0
-"""Standard errors. Luck alone would not give that to any two of a thousand bots."""
-
 
 def _draw(cache: Cache, results: Results, site: Site, live: Live) -> dict[str, bytes]:
     pages = {path: make() for path, make in site.paths.items() if path.endswith(".html") and path != PAGE}
@@ -23,17 +20,16 @@ def _draw(cache: Cache, results: Results, site: Site, live: Live) -> dict[str, b
     pages["standings.json"] = json_text(results, {"bots": "standings"}).encode()
     cache.replace_places(live.places)
     if not live.is_final:
-        cache.replace_records(_records(results))
+        cache.replace_records(records_of(results))
     return pages
 
 
-def _records(results: Results) -> Iterator[Record]:
+def records_of(results: Results) -> Iterator[Record]:
     """Those that play come first, in the order of the standings."""
     ranking, bots = results.ranking, results.named_bots
     upsets = defaultdict(list)
     for upset in ranking.upsets():
-        if upset.surprise > _SUSPICIOUS and bots[upset.rival].name not in results.database.settings.house:
-            upsets[upset.bot].append(OddResult(bots[upset.rival].name, upset.matches, upset.wins, upset.expected))
+        upsets[upset.bot].append(OddResult(bots[upset.rival].entered_as, upset.matches, upset.wins, upset.expected))
     versions: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
     for bot, row in results.versions.items():
         versions[bots[bot].entered_as][bots[bot].version] = row

@@ -53,7 +53,7 @@ def _accepted_status(upload: Upload, record: Record | None) -> EntryStatus:
 
 def _machine_failure(word: str, sentence: str, problem: str) -> EntryStatus:
     cause = problem.splitlines()[0].rstrip(".:")
-    return EntryStatus(word, f"{sentence}: {cause}. It will be tried again, and the organiser has been told.", True)
+    return EntryStatus(word, f"{sentence}: {cause}. It is on the organiser's list, and will be tried again.", True)
 
 
 def entry_status(person: Person, upload: Upload | None, record: Record | None) -> EntryStatus:

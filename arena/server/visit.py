@@ -11,6 +11,7 @@ from flask import Response, current_app, flash, g, get_flashed_messages, request
 from jinja2 import Environment
 
 from arena.game.hosted import HostedGame
+from arena.results.rows import Standing
 from arena.server import browser, people, submissions
 from arena.server.admission import closing_time
 from arena.server.cache import Cache, Record
@@ -133,6 +134,11 @@ class Visit:
             self._records[owner.entered_as] = self.cache.record(owner.entered_as)
         return self._records[owner.entered_as]
 
+    def row(self, upload: Upload) -> Standing | None:
+        """Its version's figures. A withdrawn entry has none, since its matches count for nobody."""
+        record = self.record(upload)
+        return record.versions.get(upload.version or "") if record and not upload.is_withdrawn else None
+
     def status(self, upload: Upload) -> EntryStatus:
         return upload_status(upload, self.record(upload))
 
@@ -162,6 +168,7 @@ class Visit:
             "live": live_of(self.contest, state, places, has_final=has_final),
             "closes": closing_time(self.contest, state),
             "status_of": self.status,
+            "row_of": self.row,
             "csrf_token": browser.form_token,
             "session_mark": browser.session_mark() if self.signed_in else "",
             "answers_form": request.method == "POST",

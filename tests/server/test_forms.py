@@ -1,4 +1,4 @@
-"""The site's forms when they are sent twice or out of date, or are a slip. No match is played, so this is quick."""
+"""The site without its processes: forms that are sent twice, are out of date or are a slip, and what pages say."""
 
 import base64
 import csv
@@ -9,12 +9,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from itertools import combinations
 
 import pytest
 from msgspec.structs import replace
 from serving import Server, bot
+from stored import store
 
 from arena.errors import InputError
+from arena.results import Results
 from arena.server import submissions
 from arena.server.app import create_app
 from arena.server.cache import Cache
@@ -22,6 +25,8 @@ from arena.server.closing import check_deadline, take_deadline
 from arena.server.contest import load_contest
 from arena.server.database import ServerDatabase
 from arena.server.http_server import http_server, listen
+from arena.server.pages import records_of
+from arena.server.places import places_of
 from arena.server.processes import Child, Setup
 
 
@@ -51,6 +56,11 @@ class Site(Server):
             server.task_dispatcher.shutdown()
             server.trigger.pull_trigger(server.close)
             thread.join()
+
+    def show_ladder(self, folder):
+        """As the pages' process would."""
+        with Results(folder) as ladder, closing(Cache(self.out)) as cache:
+            cache.replace_records(records_of(ladder))
 
     def count(self, rows):
         return self.database.value(f"SELECT count(*) FROM {rows}")
@@ -248,3 +258,47 @@ def test_an_upload_that_waits_for_the_machine_cannot_displace_a_later_choice(sit
     site.database.execute("UPDATE submissions SET problem = 'no compiler' WHERE id = 2")
     assert ann.submit("/submissions/1/restore").status == 303
     assert (ann.checked(2)["status"], submissions.undecided(site.database)) == ("replaced", [])
+
+
+def test_the_organiser_is_shown_who_wins_improbably_often_against_one_rival(site, tmp_path):
+    names = ["Ann", "Bob", "Cid", "Cheat", "Accomplice"]
+    site.visitor(site.invite(*names)[-1]).upload(bot())
+    skills, (*honest, thrown) = dict.fromkeys(names, 0.0), combinations(names, 2)
+    store(tmp_path / "ladder", skills, pairs=8, lineups=honest, format="ladder")
+    site.show_ladder(tmp_path / "ladder")
+    assert "odd-results" not in site.organiser.ask("/organise").text
+
+    store(tmp_path / "ladder", skills, pairs=12, lineups=[thrown], faults={"Accomplice": 1}, format="ladder")
+    site.show_ladder(tmp_path / "ladder")
+    cheat, accomplice = map(site.page_of, thrown)
+    site.organiser.submit(f"{accomplice}/name", name="Alias")
+    (item,) = re.findall(r"<li><a .*", site.organiser.ask("/organise").text)
+    assert re.findall(r'href="(.*?)"><bdi>(\w+)', item) == [(cheat, "Cheat"), (accomplice, "Alias")]
+    assert "24 of 24" in item
+
+
+def test_an_earlier_version_has_no_rank_and_a_withdrawn_one_has_no_figures(site, tmp_path):
+    ann = site.newcomer("Ann")
+    for version in "12":
+        ann.upload(bot(version))
+        store(tmp_path / "ladder", {"Ann": 0.0, "own": 0.0}, pairs=4, versions={"Ann": version}, format="ladder")
+    site.database.execute("UPDATE submissions SET state = 'accepted', version = id")
+    site.database.execute("UPDATE people SET current = 2 WHERE name = 'Ann'")
+    site.show_ladder(tmp_path / "ladder")
+
+    def tiles(number):
+        return dict(re.findall(r"<dt>([\w ]+)</dt><dd><b>(.*?)</b>", ann.ask(f"/submissions/{number}").text))
+
+    earlier, present = tiles(1), tiles(2)
+    assert present["Ladder rank"] in ("1st", "2nd") and not earlier["Ladder rank"][0].isdigit()
+    assert earlier["Elo"].isdigit() and earlier["Matches"] == present["Matches"] == "8"
+    site.organiser.submit(f"{site.page_of('Ann')}/withdraw")
+    assert tiles(1) == tiles(2) == {}
+
+
+def test_a_finalist_that_was_benched_is_put_before_the_organiser(site, tmp_path):
+    store(tmp_path / "final", {"Ann": 0.0, "Bob": 1.0}, pairs=1, benched={"Bob": "it could not be played"})
+    with Results(tmp_path / "final") as final, closing(Cache(site.out)) as cache:
+        cache.replace_places(places_of(final))
+    site.database.execute("UPDATE contest SET final = 'over', closed_at = 1")
+    assert [words in site.needs() for words in ("Bob", "/organise/set-aside", "Ann")] == [True, True, False]

@@ -1,5 +1,6 @@
 """A live ladder of a game whose turns do not fit into a pipe at once."""
 
+import pytest
 from commands import wait_for
 from serving import Server, bot
 from small_games import nim
@@ -7,6 +8,7 @@ from small_games import nim
 CONTEST = "game: nim.py\nrules: short\nbots: [random]\nmatches: 2\nprecision: 1000\njobs: 1\n"
 
 
+@pytest.mark.slow
 def test_an_upload_is_checked_and_rated_and_a_person_plays_it(tmp_path):
     nim(tmp_path, '{"sticks": self.sticks}', '{"map": "." * 200_000}')
     server = Server(tmp_path, CONTEST)

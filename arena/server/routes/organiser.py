@@ -9,6 +9,7 @@ from werkzeug.wrappers import Response as Answer
 from arena.report.csv_format import csv_text
 from arena.server import browser, challenges, closing, people, submissions, tables
 from arena.server.admission import file_deadline, is_extended_in_vain
+from arena.server.cache import OddResult, Record
 from arena.server.database import Refusal
 from arena.server.people import Invitation, Person
 from arena.server.status import entry_status
@@ -17,6 +18,7 @@ from arena.server.visit import open_to, visit
 from arena.text import printable
 
 _LOG_SHOWN = 20_000
+_ODD_RESULTS_SHOWN = 10
 routes = Blueprint("organiser", __name__, url_prefix="/organise")
 
 
@@ -49,9 +51,21 @@ def home() -> Response:
         people=[(each, entry_status(each, entries.get(each.id), records.get(each.entered_as))) for each in everyone],
         latest=latest,
         records=records,
-        renamed=people.renamed(database),
+        odd_results=_odd_results(everyone, records),
         actions=database.actions(30),
     )
+
+
+def _odd_results(everyone: list[Person], records: dict[str, Record]) -> list[tuple[Person, Person, OddResult]]:
+    """The most wins too many come first. The house's bots have no accomplice, and are nobody's."""
+    entrants = {each.entered_as: each for each in everyone}
+    found = [
+        (entrants[name], entrants[odd.rival], odd)
+        for name, record in records.items()
+        for odd in record.odd_results
+        if name in entrants and odd.rival in entrants
+    ]
+    return sorted(found, key=lambda each: each[2].expected - each[2].wins)[:_ODD_RESULTS_SHOWN]
 
 
 @routes.get("/log")

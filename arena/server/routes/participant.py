@@ -72,8 +72,7 @@ def upload() -> Answer:
 @open_to("member")
 def submission(number: int) -> Response:
     found = visit().submission(number)
-    record = visit().record(found)
-    row = record.versions.get(found.version or "") if record else None
+    row = visit().row(found)
     benched, faults = None, []
     if found.version and (not row or row.faults or row.reason or challenges.of_person(visit().database, found.person)):
         with closing(OwnResults(visit().folder, anonymous=visit().contest.anonymous)) as results:
@@ -84,7 +83,7 @@ def submission(number: int) -> Response:
         "submission.html",
         upload=found,
         ahead=sum(not each.problem for each in ahead),
-        record=record,
+        record=visit().record(found),
         row=row,
         benched=benched,
         faults=faults,
