@@ -50,7 +50,10 @@ class PlayedChallenge(NamedTuple):
 
 
 class OwnResults:
-    """Its matches' ids are the public ones, which an anonymous site draws differently."""
+    """Its matches' ids are the public ones, which an anonymous site draws differently.
+
+    A `name` is the one that its owner entered as. A mended name reaches the results late, and may be another's by then.
+    """
 
     def __init__(self, folder: Path, *, anonymous: bool | None) -> None:
         self._stored = Database.open(folder, allow_damage=True)
@@ -60,45 +63,46 @@ class OwnResults:
         self._stored.close()
 
     def benched(self, name: str, version: str | None) -> str | None:
-        tries = [bot for bot in self._stored.bots.values() if (bot.name, bot.version) == (name, version)]
+        tries = [bot for bot in self._stored.bots.values() if (bot.entered_as, bot.version) == (name, version)]
         return without_paths(tries[-1].benched, tries) if tries and tries[-1].benched else None
 
     def faults(self, name: str, version: str | None, game: HostedGame) -> Iterator[OwnFault]:
         """The latest first."""
         for bot in reversed(self._stored.bots.values()):
-            is_own = (bot.name, bot.version) == (name, version)
+            is_own = (bot.entered_as, bot.version) == (name, version)
             for match in map(self._stored.match, self._stored.forfeited_by([bot.id], _FAULTS_SHOWN) if is_own else ()):
                 fault = next(fault for fault in match.faults if match.seats[fault.seat].id == bot.id)
                 yield self._own_fault(match, fault, game)
 
     def faults_in(self, stored_id: str, name: str, game: HostedGame) -> list[OwnFault]:
         match = self._stored.match(stored_id)
-        return [self._own_fault(match, fault, game) for fault in match.faults if match.names[fault.seat] == name]
+        own = [fault for fault in match.faults if match.seats[fault.seat].entered_as == name]
+        return [self._own_fault(match, fault, game) for fault in own]
 
     def _own_fault(self, match: StoredMatch, fault: Fault, game: HostedGame) -> OwnFault:
         details = without_paths(f"{fault.message}\n{explanation(fault, game, None)}", [match.seats[fault.seat]])
         return OwnFault(self._public_id(match.id), FAULTS[fault.kind].summary, printable(details))
 
     def challenge(self, challenge: Challenge) -> PlayedChallenge:
-        game = self._stored.game
+        game, name = self._stored.game, challenge.entered_as
         rotations = [legs for rotation in sorted(challenge.played) if (legs := self._stored.matches_of(rotation))]
         if not rotations:
             return PlayedChallenge([])
         table = ResultTable.of([Rotation(legs[0].fixture, tuple(legs), 0, game.sides) for legs in rotations], game)
-        is_own = table.has_only([bot.id for bot in self._stored.bots.values() if bot.name == challenge.name])
+        is_own = table.has_only([bot.id for bot in self._stored.bots.values() if bot.entered_as == name])
         own, rival = (
             Means(fmean(table.places[teams].flat), fmean(table.scores[teams]) / game.side_count)
             if teams.any()
             else None
             for teams in (is_own, ~is_own)
         )
-        matches = [self._own_match(match, challenge.name) for legs in rotations for match in legs]
+        matches = [self._own_match(match, name) for legs in rotations for match in legs]
         return PlayedChallenge(matches, own, rival)
 
     def _own_match(self, match: StoredMatch, name: str) -> OwnMatch:
         game, public_id = self._stored.game, self._public_id(match.id)
-        sides = sorted({side for side, each in zip(game.sides, match.names, strict=True) if each == name})
-        forfeits = sorted({"own" if match.names[seat] == name else "rival" for seat in match.fault_seats})
+        sides = sorted({side for side, bot in zip(game.sides, match.seats, strict=True) if bot.entered_as == name})
+        forfeits = sorted({"own" if match.seats[seat].entered_as == name else "rival" for seat in match.fault_seats})
         if game.is_ranked_by_score:
             forfeited = {game.sides[seat] for seat in match.fault_seats}
             scores = ["forfeit" if side in forfeited else _score_words(match, side) for side in sides]

@@ -302,3 +302,17 @@ def test_a_finalist_that_was_benched_is_put_before_the_organiser(site, tmp_path)
         cache.replace_places(places_of(final))
     site.database.execute("UPDATE contest SET final = 'over', closed_at = 1")
     assert [words in site.needs() for words in ("Bob", "/organise/set-aside", "Ann")] == [True, True, False]
+
+
+def test_a_mended_name_neither_hides_ones_own_faults_nor_shows_a_rivals(site, monkeypatch):
+    monkeypatch.setattr("arena.server.own_results.explanation", lambda *_: "")  # these faults have no real turn
+    ann, bob = site.joined("Ann"), site.joined("Bob")
+    for each in (ann, bob):
+        each.upload(bot(), form_token=each.form_token())
+    site.database.execute("UPDATE submissions SET state = 'accepted', version = 'v'")
+    versions = {"Ann": "v", "Bob": "v"}
+    store(site.out, {"Ann": 0.0, "Bob": 0.0}, pairs=1, faults={"Ann": 1}, versions=versions, renamed={"Ann": "Cid"})
+    for person, name in ((ann, "Cid"), (ann, "Dora"), (bob, "Cid")):  # the results have followed only the first
+        assert person.submit("/me/name", name=name).status == 303
+    pages = ann.ask("/submissions/1").text, bob.ask("/submissions/2").text
+    assert [page.count('class="fault"') for page in pages] == [2, 0]

@@ -76,8 +76,8 @@ def submission(number: int) -> Response:
     benched, faults = None, []
     if found.version and (not row or row.faults or row.reason or challenges.of_person(visit().database, found.person)):
         with closing(OwnResults(visit().folder, anonymous=visit().contest.anonymous)) as results:
-            benched = results.benched(found.name, found.version)
-            faults = list(results.faults(found.name, found.version, visit().shared.game))
+            benched = results.benched(found.entered_as, found.version)
+            faults = list(results.faults(found.entered_as, found.version, visit().shared.game))
     ahead = [each for each in submissions.pending(visit().database) if each.arrived < found.arrived]
     return visit().page(
         "submission.html",
@@ -166,6 +166,6 @@ def match_log(number: int, match_id: str) -> Response:
     if not (match := next((each for each in played.matches if each.id == match_id), None)):
         raise Refusal(404, "This challenge has no such match.")
     with closing(OwnResults(visit().folder, anonymous=visit().contest.anonymous)) as results:
-        faults = results.faults_in(match.stored_id, found.name, visit().shared.game)
+        faults = results.faults_in(match.stored_id, found.entered_as, visit().shared.game)
     log = _read_log(match_log_path(visit().folder, match.stored_id))
     return visit().page("match_log.html", challenge=found, match=match, faults=faults, log=log)
