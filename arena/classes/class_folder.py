@@ -23,7 +23,7 @@ from arena.files.locks import locked
 from arena.files.permissions import claim_folder, make_private_folder, tighten
 
 REPLACED = HIDDEN / "replaced"
-"""Each entry as it was before an import changed it."""
+"""Each entry as it was before an import changed or retired it."""
 _SCRATCH = "unpacking-"
 
 
@@ -60,6 +60,10 @@ class ClassFolder:
         except BaseException:
             self._finish_moves()  # so that Ctrl-C leaves no entry missing
             raise
+
+    def retire(self, name: str) -> None:
+        """Take an entry out of play, and keep its files."""
+        (self.folder / name).rename(self._place_for_replaced(name))
 
     def save(self, students: Mapping[str, Student]) -> None:
         """Record everyone at once, and remove what this import or an interrupted one no longer needs."""

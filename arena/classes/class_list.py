@@ -209,9 +209,9 @@ def _under(file: Path, headings: list[str], rows: list[Row]) -> Iterator[Row]:
 
 
 def _column_called(table: ClassList, wanted: str) -> int:
-    """Canvas's number after an assignment's title may be left off."""
+    """What Canvas or Brightspace adds to an assignment's title may be left off."""
     titles = [heading.casefold() for heading in table.headings]
-    for names in (titles, [re.sub(r" \(\d+\)$", "", title) for title in titles]):
+    for names in (titles, [re.sub(r" (?:\(\d+\)|points grade.*)$", "", title) for title in titles]):
         if names.count(tidy(wanted).casefold()) == 1:
             return names.index(tidy(wanted).casefold())
     raise InputError(

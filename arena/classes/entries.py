@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classes.students import Student, read_students
+from arena.classes.students import Student, is_retired, read_students
 from arena.errors import InputError
 from arena.results import Results
 from arena.results.aliases import aliases, is_house
@@ -19,6 +19,8 @@ class Entry(NamedTuple):
     student: Student | None
     standing: Standing | None
     """None if it is not in the tournament."""
+    rejection: str = ""
+    """What a server's check said of their last upload, if none has passed."""
 
 
 class Participants(NamedTuple):
@@ -29,6 +31,7 @@ class Participants(NamedTuple):
     """By name and version. The folder may have moved since the results were stored."""
     nothing: Path
     """An empty folder, for those who have no bot."""
+    rejections: dict[str, str]
 
 
 def entries_of(results: Results, participants: Participants | None = None) -> list[Entry]:
@@ -52,9 +55,19 @@ def entries_of(results: Results, participants: Participants | None = None) -> li
         found += [(name, participants.nothing, ()) for name in by_name.keys() - {bot.name for bot in entrants}]
     alias = aliases(results.database, [name for name, _, _ in found])
     standings = {row.bot: row for row in results.ranking.standings}
+    rejections = participants.rejections if participants else {}
     return [
-        Entry(name, path, args, alias[name], students.get(path) or by_name.get(name), standings.get(name))
+        Entry(
+            name,
+            path,
+            args,
+            alias[name],
+            students.get(path) or by_name.get(name),
+            standings.get(name),
+            rejections.get(name, ""),
+        )
         for name, path, args in sorted(found, key=lambda each: (each[0].casefold(), each[0]))
+        if not is_retired(path, students.get(path))
     ]
 
 

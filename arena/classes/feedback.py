@@ -81,6 +81,7 @@ class Feedback:
         page = self._templates.get_template("feedback.html").render(
             grade=grade,
             reason=grade.reason and self._privacy.clean(grade.reason),
+            rejection=self._privacy.clean(grade.entry.rejection),
             standing=standing,
             ranked=len(rivals),
             is_unfinished=self._results.completion.is_unfinished,

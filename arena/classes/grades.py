@@ -47,6 +47,8 @@ class Grade(NamedTuple):
     baseline_faults: list[Forfeit]
     """Its own, when it played the baselines."""
     tournament_faults: list[Forfeit]
+    is_untried: bool
+    """Whether the student's work had no chance to play, so that nobody knows if it works."""
     mark: float | None = None
 
     @property
@@ -95,6 +97,7 @@ def grades_of(
                 matches={name: [match for legs in counted[name] for match in legs] for name in baselines},
                 baseline_faults=[each for each in _forfeits_in(gauntlet.matches_of(bot)) if each.culprit == bot],
                 tournament_faults=faults[entry.name],
+                is_untried=_is_untried(entry, files),
             )
         )
     return grades
@@ -120,6 +123,12 @@ def _left_out_notes(left_out: dict[str, int]) -> Iterator[str]:
             yield f"the grade leaves out {count(matches, 'match', 'matches')} against {baseline}, which forfeited there"
 
 
+def _is_untried(entry: Entry, files: Examined) -> bool:
+    return (
+        files.is_too_large or not os.path.lexists(entry.path) or bool(entry.student and entry.student.has_newer_files)
+    )
+
+
 def _status(entry: Entry, bot: BotRecord, files: Examined) -> tuple[str, str | None]:
     if not os.path.lexists(entry.path):
         return "missing", "its files are no longer where they were"
@@ -137,7 +146,7 @@ def _status(entry: Entry, bot: BotRecord, files: Examined) -> tuple[str, str | N
 def _notes(entry: Entry, bot: BotRecord, files: Examined) -> list[str]:
     standing, notes = entry.standing, []
     if entry.student and entry.student.platform == "server":  # its files never change, and nobody can run it again
-        return []
+        return ["the server has not been able to try its last upload"] if entry.student.has_newer_files else []
     if standing is None:
         notes.append("it is not in the tournament: repeat `arena run` to rank it")
     elif standing.version != bot.version and (standing.rank or not files.problem):
@@ -147,5 +156,5 @@ def _notes(entry: Entry, bot: BotRecord, files: Examined) -> list[str]:
     if entry.student and entry.student.successor:
         notes.append(f"its students are now part of {entry.student.successor}, whose mark they get")
     if entry.student and entry.student.has_newer_files:
-        notes.append("`arena import` held back newer files, because they would have replaced your correction")
+        notes.append("`arena import` held back the files of its last download, and says why if you repeat it")
     return notes

@@ -100,6 +100,8 @@ def grade_class(
 
 
 def _marked(grade: Grade, formula: Formula, book: Gradebook, unplayable_mark: float | None) -> Grade:
+    if not grade.is_playable and grade.is_untried:
+        return grade._replace(notes=[*grade.notes, "it has no mark, because what was handed in has not been tried"])
     if not grade.is_playable:
         return grade._replace(mark=unplayable_mark)
     mark, why_none = formula.mark(book.row(grade, page=""))
@@ -131,7 +133,8 @@ def _warn(grades: Sequence[Grade], marking: Marking | None) -> None:
         for note in grade.notes:
             if note != _UNFINISHED:
                 log.warning("Warning: %s: %s", grade.entry.name, note)
-    if marking and (unplayable := [grade.entry.name for grade in grades if not grade.is_playable]):
+    unplayable = [grade.entry.name for grade in grades if not grade.is_playable and not grade.is_untried]
+    if marking and unplayable:
         log.warning(
             "Without a playable entry, these get %s: %s", in_words(marking.unplayable_mark), first_few(unplayable, 20)
         )

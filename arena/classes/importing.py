@@ -15,8 +15,8 @@ from arena.classes.platforms import PLATFORMS, Download, read_download
 from arena.classes.platforms.hand_in import HandIn
 from arena.classes.recognising import NO_ANSWERS, Answers
 from arena.classes.roll import Roll
-from arena.classes.students import Student, read_students
-from arena.classes.unpacking import DamagedDownload, examine, unpack_submission
+from arena.classes.students import Student, is_retired, read_students
+from arena.classes.unpacking import NotTaken, examine, unpack_submission
 from arena.classes.updating import conflicts, hashes_in, update
 from arena.entrants.sizes import MAX_SIZE
 from arena.entrants.submissions import own_name
@@ -24,7 +24,7 @@ from arena.errors import InputError
 
 MAX_STUDENTS = 5000
 
-Change = Literal["new", "changed", "unchanged", "held back", "absent"]
+Change = Literal["new", "changed", "unchanged", "held back", "absent", "merged"]
 
 
 class Imported(NamedTuple):
@@ -33,7 +33,7 @@ class Imported(NamedTuple):
     student_id: str
     late: bool | None
     change: Change
-    """`absent` is for a student whom only an earlier download had."""
+    """`absent` is for a student whom only an earlier download had, and `merged` for one who has joined a group."""
     problem: str | None
     """Why it cannot play, as far as its files show."""
     held_back_by: str | None
@@ -72,7 +72,7 @@ def import_download(
 
         def call_the_roll(known: Mapping[str, Student]) -> Roll:
             present = [name for path in folder.glob("*") for name in (path.name, own_name(path))]
-            roll = Roll(found.hand_ins, known, present, class_list, answers)
+            roll = Roll(found.hand_ins, known, present, class_list, answers, entry_size)
             _check_size(download, len(roll.hand_ins))
             _check_locale(roll.hand_ins)
             return roll
@@ -128,18 +128,27 @@ class _Importer:
 
     def import_all(self) -> list[Imported]:
         outcomes = {entry: self._import(entry, hand_in) for entry, hand_in in self._hand_ins.items()}
+        for entry, student in self._students.items():
+            before = self._entries.students.get(entry)
+            if student.successor and not (before and before.successor):
+                outcomes[entry] = "merged", None
+                if os.path.lexists(self._folder / entry):
+                    self._entries.retire(entry)
+            elif not is_retired(self._folder / entry, student):
+                outcomes.setdefault(entry, ("absent", None))
         self._entries.save(self._students)
-        return [self._row(entry, *outcomes.get(entry, ("absent", None))) for entry in sorted(self._students)]
+        return [self._row(entry, *outcomes[entry]) for entry in sorted(outcomes)]
 
     def _row(self, entry: str, change: Change, held_back_by: str | None) -> Imported:
         student, before = self._students[entry], self._entries.students.get(entry)
+        found = None if change == "merged" else examine(self._folder / entry, self._entry_size).problem
         return Imported(
             bot=entry,
             student=student.name,
             student_id=student.id,
             late=student.late,
             change=change,
-            problem=problem_of(self._folder / entry, student, examine(self._folder / entry, self._entry_size).problem),
+            problem=problem_of(self._folder / entry, student, found),
             held_back_by=held_back_by,
             draft=student.is_draft,
             former_id=before.id if before and before.files and before.id not in ("", student.id) else None,
@@ -152,24 +161,30 @@ class _Importer:
         if student.files and not hand_in.sources:
             return "absent", None
         with self._entries.scratch() as scratch:
+            is_taken = True
             try:
                 source, problem = unpack_submission(hand_in, name, Path(scratch), self._entry_size)
-            except DamagedDownload as damage:
-                problem = f"its files cannot be read from the download ({damage})"
-                if not is_new:
-                    return "held back", problem
-                (source := Path(scratch, "empty")).mkdir()
+            except NotTaken as cause:
+                if student.files and not is_new:
+                    return self._hold_back(name, str(cause))
+                source, problem, is_taken = Path(scratch, "empty"), str(cause), False
+                source.mkdir()
             imported, new = {} if is_new else student.files or {}, hashes_in(source)
             is_changed = is_new or new != imported
             # What an earlier class list or --due said still holds for the same files.
             late = student.late if hand_in.student.late is None and not is_changed else hand_in.student.late
             is_draft = hand_in.student.is_draft or (student.is_draft and not is_changed)
-            updated = replace(student, late=late, is_draft=is_draft, files=new, problem=problem, has_newer_files=False)
+            updated = replace(
+                student, late=late, is_draft=is_draft, files=new, problem=problem, has_newer_files=not is_taken
+            )
             if is_changed and (obstacle := self._update(name, source, imported, updated)):
-                self._students[name] = replace(student, has_newer_files=True)
-                return "held back", obstacle
+                return self._hold_back(name, obstacle)
         self._students[name] = updated
         return "new" if is_new else "changed" if is_changed else "unchanged", None
+
+    def _hold_back(self, name: str, cause: str) -> tuple[Change, str]:
+        self._students[name] = replace(self._students[name], has_newer_files=True)
+        return "held back", cause
 
     def _update(self, name: str, source: Path, imported: dict[str, str], student: Student) -> str | None:
         """Give the entry the student's files from `source`. Returns what stands in the way, if anything does."""

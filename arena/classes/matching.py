@@ -56,7 +56,7 @@ def match_class_list(table: ClassList, everyone: Mapping[str, Student]) -> Match
     by_id = _by_id(table, [each for each in people if each not in entries], behind)
     platforms = {person.platform for person in by_id.values()}
     taken = set(by_id.values())
-    left = [each for each in behind if each not in taken and not (each.ids and each.platform in platforms)]
+    left = [each for each in behind if each not in taken and not _should_be_listed_by_id(each, platforms)]
     by_name = _by_name([each for each in people if each not in entries and each not in by_id], left)
     entries |= {listed: person.entry for listed, person in (by_id | by_name).items()}
     if not entries:
@@ -74,9 +74,27 @@ def match_class_list(table: ClassList, everyone: Mapping[str, Student]) -> Match
     unlisted = sorted(students.keys() - set(entries.values()))
     if unlisted:
         log.warning("Not in %s: %s", table.file, first_few(unlisted, 20))
-    unsure = [entry for entry in unlisted if students[entry].platform not in (*platforms, "list")]
     others = [each for each in people if each not in entries]
-    return Matched(entries, groups, others, _doubt(unknown_groups, unsure), platforms)
+    unsure = {entry for entry in unlisted if students[entry].platform not in (*platforms, "list")}
+    unsure |= _may_be_among(others, set(behind) - taken - set(by_name.values()), platforms)
+    return Matched(entries, groups, others, _doubt(unknown_groups, sorted(unsure)), platforms)
+
+
+def _should_be_listed_by_id(person: _Person, platforms: set[str]) -> bool:
+    """Gradescope may know someone by an address alone, which the list need not have."""
+    is_only_an_address = person.platform == "gradescope" and all("@" in each for each in person.ids)
+    return bool(person.ids) and person.platform in platforms and not is_only_an_address
+
+
+def _may_be_among(others: Sequence[Listed], unmatched: set[_Person], platforms: set[str]) -> set[str]:
+    """On Gradescope a name or an id may be mistyped. These entries have a student who may be one of the `others`."""
+    names = {name for listed in others for name in spellings(listed.name)}
+    return {
+        person.entry
+        for person in unmatched
+        if person.platform == "gradescope"
+        and (squashed(person.name) in names or not _should_be_listed_by_id(person, platforms))
+    }
 
 
 def _is_known_group(student: Student) -> bool:
@@ -89,15 +107,15 @@ def _doubt(unknown_groups: list[str], unsure: list[str]) -> str | None:
             f"they may be in a group ({first_few(unknown_groups)}). To say who is, import with the roster of Canvas's "
             "group set as the class list"
         )
-    return f"they may be behind an entry that is not in the list ({first_few(unsure)})" if unsure else None
+    return f"they may be behind an entry whose student is not in the list ({first_few(unsure)})" if unsure else None
 
 
 def _why_nobody(students: Mapping[str, Student]) -> str:
     if any(each.is_anonymous and each.platform == "canvas" for each in students.values()):
         return "Canvas's download is anonymous, so import it again once the names are shown"
     return (
-        "is it of another course or assignment? If not, say which column is which, with --column id=HEADING, "
-        "name=HEADING or group=HEADING"
+        "is it of another course or assignment, or older than the download? If not, say which column is which, with "
+        "--column id=HEADING, name=HEADING or group=HEADING"
     )
 
 
@@ -168,7 +186,8 @@ def _are_its_ids(table: ClassList, platform: str, hits: Mapping[Listed, _Person]
         return True
     agree = Counter(_names_agree(listed, person) for listed, person in hits.items())
     if platform == "moodle" and not agree[True]:  # under blind marking, or else the numbers are groups'
-        is_blind = not any(person.name and listed.group for listed, person in hits.items())
+        names = {person.name for person in hits.values() if person.name}  # at most a word for "Participant"
+        is_blind = not names or (len(names) == 1 and not any(listed.group for listed in hits))
         return table.is_worksheet and is_blind and not agree[False]
     return agree[True] >= agree[False]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena.classes.names import could_be, spellings, squashed, tidy
 from arena.classes.platforms.hand_in import HandIn
 from arena.classes.students import Student
-from arena.classes.unpacking import DamagedDownload, unpack_submission
+from arena.classes.unpacking import NotTaken, unpack_submission
 from arena.classes.updating import hashes_in
 from arena.errors import InputError
 from arena.text import first_few, one_line
@@ -33,7 +33,11 @@ NO_ANSWERS = Answers({}, False)
 
 
 def recognise(
-    hand_ins: Sequence[HandIn], known: Mapping[str, Student], listed_names: Mapping[str, str], answers: Answers
+    hand_ins: Sequence[HandIn],
+    known: Mapping[str, Student],
+    listed_names: Mapping[str, str],
+    answers: Answers,
+    entry_size: int,
 ) -> dict[str, str]:
     """The entry of each hand-in that has one, by its key. The surest evidence goes first, and doubt is a question."""
     pairs = _Pairs(hand_ins, known)
@@ -67,7 +71,7 @@ def recognise(
     )
     alike = {name for old in pairs.old.values() if old.files for name in _old_names(old)}
     pairs.join(
-        lambda new: _with_contents(alike & _new_names(new.student), new),
+        lambda new: _with_contents(alike & _new_names(new.student), new, entry_size),
         lambda old: [(name, frozenset(old.files.values())) for name in _old_names(old)] if old.files else [],
         only_if_unique=True,
     )
@@ -162,15 +166,16 @@ def _is_canvas_group(student: Student, listed_names: Mapping[str, str]) -> bool:
     return any(char.isdigit() or char == "_" for char in student.name)
 
 
-def _with_contents(names: set[str], hand_in: HandIn) -> Signs:
+def _with_contents(names: set[str], hand_in: HandIn, entry_size: int) -> Signs:
     """Each name with the hashes that the hand-in's entry would have."""
     if not names:
         return []
     with tempfile.TemporaryDirectory(prefix="arena-") as scratch:
         try:
-            contents = frozenset(hashes_in(unpack_submission(hand_in, "entry", Path(scratch)).folder).values())
-        except DamagedDownload:
+            folder = unpack_submission(hand_in, "entry", Path(scratch), entry_size).folder
+        except NotTaken:
             return []
+        contents = frozenset(hashes_in(folder).values())
     return [(name, contents) for name in names]
 
 

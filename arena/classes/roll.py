@@ -36,10 +36,11 @@ class Roll:
         taken_names: Iterable[str],
         table: ClassList | None,
         answers: Answers,
+        entry_size: int,
     ) -> None:
         self.students = dict(known)
         self.hand_ins: dict[str, HandIn] = {}
-        entries = recognise(hand_ins, known, _names_by_id(table) if table else {}, answers)
+        entries = recognise(hand_ins, known, _names_by_id(table) if table else {}, answers, entry_size)
         # A new student has no entry's name yet, because the class list may give a better one.
         for hand_in in sorted(hand_ins, key=lambda each: (len(each.student.key), each.student.key)):
             if entry := entries.get(hand_in.student.key):

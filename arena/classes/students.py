@@ -6,6 +6,7 @@ counts from the moment that its staged folder is gone, and the record agrees wit
 """
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -55,7 +56,7 @@ class Student(msgspec.Struct, frozen=True, kw_only=True):
     problem: str | None = None
     """Why those files are not what was handed in, or hold no code."""
     has_newer_files: bool = False
-    """Whether a later submission was held back, because it would have replaced the organiser's correction."""
+    """Whether the entry lacks what they last handed in, for a reason that the organiser can mend."""
 
     @property
     def name_in_download(self) -> str:
@@ -64,6 +65,11 @@ class Student(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def member_ids(self) -> set[str]:
         return {each.casefold() for member in self.members for each in member.ids}
+
+
+def is_retired(entry: Path, student: Student | None) -> bool:
+    """Whether its students have joined another entry, and the organiser has not put this one back."""
+    return bool(student and student.successor) and not os.path.lexists(entry)
 
 
 class _File(msgspec.Struct):

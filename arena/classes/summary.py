@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import median_high
 
 from arena import SCHEMA
+from arena.classes.class_folder import REPLACED
 from arena.classes.grades import Grade
 from arena.classes.importing import Import, Imported
 from arena.classes.platforms import PLATFORMS
@@ -28,8 +29,8 @@ def print_import(done: Import) -> None:
     _section("Not in this download, and left as they were", [_label(row) for row in rows if row.change == "absent"])
     _section("Known by another id now", [f"{_label(row)}, before {row.former_id}" for row in rows if row.former_id])
     _section(
-        "Now part of another entry, so delete the folder to take it out of play",
-        [f"{_label(row)}: see {row.successor}" for row in rows if row.successor],
+        f"Now part of another entry, so their own is moved to {REPLACED}",
+        [f"{_label(row)}: see {row.successor}" for row in rows if row.change == "merged"],
     )
     _section("Drafts, which were never submitted", [_label(row) for row in rows if row.draft])
     _section("Held back", [f"{_label(row)}: {row.held_back_by}" for row in rows if row.held_back_by])
@@ -38,6 +39,7 @@ def print_import(done: Import) -> None:
         strays.append(f"and {more:,} more")
     _section("Left out, because the name is no student's", strays)
     _section("Nothing playable", [f"{_label(row)}: {row.problem}" for row in rows if row.problem])
+    rows = [row for row in rows if row.change != "merged"]
     changes: Counter[str] = Counter(row.change for row in rows)
     parts = [f"{changes[change]:,} {change}" for change in ("new", "changed", "unchanged")]
     rare = {"held back": "held back", "absent": "not in this download"}

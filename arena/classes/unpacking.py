@@ -16,7 +16,7 @@ from arena.entrants.manifest import Recipe
 from arena.entrants.other_languages import language_advice
 from arena.entrants.programs import survey
 from arena.entrants.repairs import repair
-from arena.entrants.sizes import MAX_SIZE
+from arena.entrants.sizes import TooLarge
 from arena.entrants.snapshots import take_snapshot, write_within_limits
 from arena.errors import InputError
 from arena.text import one_line
@@ -26,8 +26,8 @@ _DOCUMENTS = {".md", ".pdf", ".doc", ".docx", ".odt"}
 _OTHER_ARCHIVES = {".rar", ".7z"}
 
 
-class DamagedDownload(Exception):
-    """The download's own copy of a file cannot be read, which is no fault of the student's."""
+class NotTaken(Exception):
+    """Why files that may well play were not imported: the download is damaged, or the limit on size is too low."""
 
 
 class Unpacked(NamedTuple):
@@ -35,11 +35,13 @@ class Unpacked(NamedTuple):
     problem: str | None
 
 
-def unpack_submission(submission: HandIn, entry: str, scratch: Path, max_size: int = MAX_SIZE) -> Unpacked:
+def unpack_submission(submission: HandIn, entry: str, scratch: Path, max_size: int) -> Unpacked:
     """The files as a tournament would unpack them, under `scratch`. If that fails, they stay as they came."""
     handed_in, unpacked = scratch / "handed-in" / entry, scratch / "unpacked"
     try:
         write_within_limits(submission.files, handed_in, entry, max_size)
+    except TooLarge as error:
+        raise NotTaken(str(error)) from None
     except InputError as error:
         shutil.rmtree(handed_in)
         handed_in.mkdir()
@@ -47,7 +49,8 @@ def unpack_submission(submission: HandIn, entry: str, scratch: Path, max_size: i
     except Exception as error:  # each decompressor has errors of its own
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise DamagedDownload(one_line(getattr(error, "strerror", None) or str(error))) from None
+        cause = one_line(getattr(error, "strerror", None) or str(error))
+        raise NotTaken(f"its files cannot be read from the download ({cause})") from None
     if not submission.files:
         return Unpacked(handed_in, "no files were handed in")
     if submission.is_text_only:
@@ -91,9 +94,10 @@ class Examined(NamedTuple):
     recipe: Recipe | None = None
     contents: tuple[str, ...] = ()
     """Its files' hashes, without their names and without documents such as a report."""
+    is_too_large: bool = False
 
 
-def examine(entry: Path, max_size: int = MAX_SIZE) -> Examined:
+def examine(entry: Path, max_size: int) -> Examined:
     try:
         with _snapshot(entry, max_size) as folder:
             files = [path for path in folder.rglob("*") if path.is_file()]
@@ -109,7 +113,7 @@ def examine(entry: Path, max_size: int = MAX_SIZE) -> Examined:
                     raise InputError(f"no program was found among its files ({names})") from None
                 raise
     except InputError as error:
-        return Examined(one_line(str(error), 400))
+        return Examined(one_line(str(error), 400), is_too_large=isinstance(error, TooLarge))
 
 
 @contextmanager

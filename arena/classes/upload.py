@@ -2,19 +2,22 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from arena.classes.class_list import ClassList
+from arena.classes.class_list import ClassList, Listed
 from arena.classes.entries import Entry
 from arena.classes.grades import Grade
 from arena.classes.matching import match_class_list
 from arena.classes.names import squashed
+from arena.classes.platforms.moodle import read_status
 from arena.classes.students import Student
 from arena.errors import InputError
 from arena.report.csv_format import Verbatim, csv_text
 from arena.text import first_few, one_line
 
-_ASSIGNMENT = re.compile(r".* \(\d+\)")
+_CANVAS_ASSIGNMENT = re.compile(r"(?!.*(?:Current|Final|Override) (?:Score|Points|Grade) \().* \(\d+\)")
+"""Its title and number. A total has its grading period's name in that place."""
+_BRIGHTSPACE_ASSIGNMENT = re.compile(r".* Points Grade(?: <.*>)?")
 _NUMBER = re.compile(r"-?[\d.,]*")
 _NOT_TO_BE_MARKED = ("EX", "N/A")
 """Canvas's words for a student who is excused, and for one who does not have the assignment."""
@@ -42,15 +45,14 @@ class Upload:
         table = self._table
         if "mark" in table.chosen:
             return table.columns.get("mark")
-        if table.is_canvas_gradebook:
-            assignments = [
-                heading for heading in table.headings if _ASSIGNMENT.fullmatch(heading) and " Score (" not in heading
-            ]
-            if len(assignments) > 1:
-                raise InputError(
-                    f"which assignment in {table.file} are the marks for: {first_few(assignments, 30)}? "
-                    "Say so with --column mark=TITLE"
-                )
+        pattern = _CANVAS_ASSIGNMENT if table.is_canvas_gradebook else _BRIGHTSPACE_ASSIGNMENT
+        assignments = list(filter(pattern.fullmatch, table.headings))
+        if len(assignments) > 1:
+            raise InputError(
+                f"which assignment in {table.file} are the marks for: {first_few(assignments, 30)}? "
+                "Say so with --column mark=TITLE"
+            )
+        if assignments or table.is_canvas_gradebook:
             return table.headings.index(assignments[0]) if assignments else None
         if table.is_worksheet and "mark" not in table.columns:
             raise table.question("the grades", "mark")
@@ -69,26 +71,23 @@ class Upload:
 
     def content(self, grades: Sequence[Grade], absent_mark: float | None) -> bytes:
         """Both platforms read a decimal point, commas, and UTF-8 without a byte order mark."""
-        matched, by_entry = self._matched, {grade.entry.name: grade for grade in grades}
+        by_entry = {grade.entry.name: grade for grade in grades}
+        own_grades = {person: by_entry[entry] for person, entry in self._matched.entries.items()}
+        marks = self._marks(own_grades, absent_mark)
+        self._check_range(marks.values())
         rows = {row.line: row.cells + [""] * (len(self._headings) - len(row.cells)) for row in self._table.rows}
-        grades_by_person = {person: by_entry[entry] for person, entry in matched.entries.items()}
-        absent = list(matched.others)
-        if matched.doubt:  # it holds too for those whom an import gave an empty entry
-            absent += [person for person, grade in grades_by_person.items() if _student_of(grade.entry).files == {}]
-        wanted = {person: grade.mark for person, grade in grades_by_person.items()}
-        wanted |= dict.fromkeys(absent, None if matched.doubt else absent_mark)
-        self._check_range(wanted.values())
-        kept = []
-        for person, mark in wanted.items():
-            if mark is None:
-                continue
+        kept, replaced = [], []
+        for person, mark in marks.items():
             present = rows[person.line][self._column].strip()
-            has_played = person in grades_by_person and grades_by_person[person].is_playable
+            has_played = person in own_grades and own_grades[person].is_playable
             if present in _NOT_TO_BE_MARKED or (present and not has_played):
-                kept.append(f"{person.name or person.id} ({present})")
-            else:
-                rows[person.line][self._column] = mark_text(mark)
-        self._tell(kept, [person.name or person.id for person in absent], absent_mark)
+                kept.append(f"{_called(person)} ({present})")
+                continue
+            rows[person.line][self._column] = mark_text(mark)
+            if present and not _is_the_mark(present, mark):
+                replaced.append(f"{_called(person)} ({present})")
+        _tell("The class list's own mark stays for", kept)
+        _tell("The class list's own mark is replaced for", replaced)
         # What the platform reads back must not change. The rest is guarded against formulas, since students wrote it.
         first = self._first_column_read_back()
         body = [
@@ -97,22 +96,32 @@ class Upload:
         ]
         return csv_text([self._headings, *body], line_end="\r\n").encode()
 
-    def _check_range(self, marks: Iterable[float | None]) -> None:
-        for mark in filter(None, marks):
+    def _marks(self, grades: Mapping[Listed, Grade], absent_mark: float | None) -> dict[Listed, float]:
+        """Someone who seems to have handed in nothing gets a mark only if that is certain."""
+        marks = {person: grade.mark for person, grade in grades.items()}
+        marks |= dict.fromkeys(self._matched.others, absent_mark)
+        absent = [person for person in marks if person not in grades or _student_of(grades[person].entry).files == {}]
+        if self._matched.doubt:
+            unsure, why = absent, self._matched.doubt
+        else:
+            unsure = [person for person in absent if read_status(person.status).state in ("submitted", "draft")]
+            why = "the list says that they have handed something in, and the import has none of it"
+        for person in unsure:
+            marks[person] = None
+        if unsure:
+            log.warning("No mark is filled in for %s, because %s", first_few(list(map(_called, unsure)), 20), why)
+        others = [_called(person) for person in self._matched.others if marks[person] == absent_mark]
+        _tell(f"Without an entry, these get {in_words(absent_mark)}:", others)
+        return {person: mark for person, mark in marks.items() if mark is not None}
+
+    def _check_range(self, marks: Iterable[float]) -> None:
+        for mark in marks:
             if self._table.is_worksheet and not 0 <= mark <= (self._maximum or mark):
                 top = f"{self._maximum:g}" if self._maximum else "MAXIMUM"
                 raise InputError(
                     f"Moodle would skip the mark {mark_text(mark)} without a word, since it is out of range. "
                     f"Keep the marks within it, as in --mark 'max(0, min({top}, …))'"
                 )
-
-    def _tell(self, kept: list[str], absent: list[str], absent_mark: float | None) -> None:
-        if absent and self._matched.doubt:
-            log.warning("No mark is filled in for %s, because %s", first_few(absent, 20), self._matched.doubt)
-        elif absent:
-            log.warning("Without an entry, these get %s: %s", in_words(absent_mark), first_few(absent, 20))
-        if kept:
-            log.warning("The class list's own mark stays for %s", first_few(kept, 20))
 
     def _first_column_read_back(self) -> int:
         """Moodle takes the last column as the teacher's comments, and Canvas takes all that follow the section."""
@@ -121,6 +130,19 @@ class Upload:
         if self._table.is_canvas_gradebook and "Section" in self._headings:
             return self._headings.index("Section") + 1
         return len(self._headings)
+
+
+def _called(person: Listed) -> str:
+    return person.name or person.id
+
+
+def _tell(what: str, people: list[str]) -> None:
+    if people:
+        log.warning("%s %s", what, first_few(people, 20))
+
+
+def _is_the_mark(cell: str, mark: float) -> bool:
+    return cell.replace(",", ".") in (mark_text(mark), f"{mark:.2f}")
 
 
 def mark_text(mark: float) -> str:

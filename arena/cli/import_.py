@@ -20,6 +20,15 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
     return due.replace(hour=23, minute=59, second=59) if len(text.strip()) <= len("2027-03-01") else due
 
 
+class _Platform(click.Choice[str]):
+    def get_invalid_choice_message(self, value: object, ctx: click.Context | None) -> str:
+        if value == "github":
+            return (
+                "GitHub Classroom has no reader any more: give --platform folders, and each student keeps their entry"
+            )
+        return super().get_invalid_choice_message(value, ctx)
+
+
 @click.command("import")
 @click.argument("download", type=click.Path(path_type=Path))
 @click.option(
@@ -31,7 +40,7 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
 )
 @click.option(
     "--platform",
-    type=click.Choice(["moodle", "canvas", "blackboard", "brightspace", "gradescope", "folders"]),
+    type=_Platform(["moodle", "canvas", "blackboard", "brightspace", "gradescope", "folders"]),
     help="`folders` is one folder or file for each student.  [default: as the names show]",
 )
 @click.option(

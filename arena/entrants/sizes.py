@@ -21,6 +21,10 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _INSIDE_AN_ENVIRONMENT = re.compile(r"(?:bin|Scripts|conda-meta|Lib/site-packages|lib(?:64)?/python[\d.]+t?)/")
 
 
+class TooLarge(InputError):
+    """An entry passes the one limit on its files that the organiser can raise."""
+
+
 def without_environments(sizes: Sizes) -> Sizes:
     """Leave out each virtual environment. One that was made in the entry's top folder shares that with the bot."""
     folders = [path[:-1] for path in sizes]
@@ -61,7 +65,7 @@ def too_large(label: str, sizes: Sizes, max_size: int) -> InputError:
         return InputError(f"{label} passes the limit of folders {MAX_DEPTH} deep, in {one_line('/'.join(deep), 80)}")
     if len(sizes) > MAX_FILES:
         return InputError(f"{label} passes the limit of {MAX_FILES:,} files{_where(Counter(sizes.keys()))}")
-    return InputError(
+    return TooLarge(
         f"{label} is larger than the limit of {show_size(max_size)}{_where(sizes)}. "
         "The organiser can raise that with --entry-size, or `entry_size` under `limits`"
     )

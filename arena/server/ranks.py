@@ -19,6 +19,10 @@ def ranks_for_grades(folder: Path) -> Ranks:
     """A ladder can be gamed, so a server's final counts, but only once it is over."""
     if not (folder / database.FILE_NAME).exists():
         return Ranks(folder, f"the tournament in {folder}")
+    with database.ServerDatabase.open(folder) as server:
+        state = server.state()
+    if state.finals_set_aside and not state.final:  # a server that was stopped may not have moved it yet
+        return Ranks(folder, f"the ladder in {folder}, because its final was set aside")
     if not (folder / FINAL / opening.FILE_NAME).exists():
         return Ranks(folder, f"the ladder in {folder}, which has had no final")
     with Results(folder / FINAL) as final:

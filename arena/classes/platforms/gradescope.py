@@ -57,9 +57,14 @@ def _read_metadata(paths: Listing) -> tuple[dict[str, list[Member]], dict[str, d
                         times[submission] = time if time.tzinfo else time.replace(tzinfo=UTC)
     except Exception as error:  # each decompressor has errors of its own
         raise InputError(f"{METADATA} cannot be read ({one_line(str(error))}): export the submissions again") from None
+    # Students may type their own id, so several may have one such as N/A.
+    owners = defaultdict(set)
+    for person in people.values():
+        owners[person.get("sid", "").casefold()].add(person.get("email") or person.get("name"))
     submitters = defaultdict(list)
     for (submission, _), person in people.items():
-        ids = tuple(person[key] for key in ("sid", "email") if person.get(key))
+        keys = ("sid", "email") if len(owners[person.get("sid", "").casefold()]) == 1 else ("email",)
+        ids = tuple(person[key] for key in keys if person.get(key))
         submitters[submission].append(Member(person.get("name") or next(iter(ids), submission), ids))
     return dict(submitters), times
 

@@ -71,7 +71,8 @@ def as_in_a_folder_name(group: str) -> str:
 
 def read_status(text: str) -> Status:
     """Work is on time only if it was submitted and every remark is understood."""
-    first, *remarks = (part.strip() for part in re.split(" [-\u2013\u2014] ", text[:1000].lower()))
+    first, *remarks = (part.strip("- ") for part in re.split(" [-\u2013\u2014] ", text[:1000].lower()))
+    remarks = [remark for remark in remarks if remark]  # Moodle may end a status with dashes
     state = next((state for state, pattern in _STATES.items() if re.fullmatch(pattern, first)), None)
     if state != "none" and any(map(_LATE.fullmatch, remarks)):
         return Status(state, True)
