@@ -12,7 +12,7 @@ def import_files(command):
     def run(files, *flags):
         done = command("import", write_zip("download.zip", files), "--out", "entries", "--format", "json", *flags)
         rows = {row["bot"]: row for row in json.loads(done.stdout)["entries"]}
-        assert {path.name for path in Path("entries").glob("[!.]*")} >= rows.keys()
+        assert all(Path("entries", name).exists() == (row["change"] != "merged") for name, row in rows.items())
         return rows
 
     return run

@@ -111,6 +111,7 @@ ANN, BO = Pupil("Ann Lee", 3, {"bot.py": bot(1)}), Pupil("Bo Chen", 4, {"bot.py"
     [
         ("Submitted for grading - Graded", False),
         ("Submitted for grading - 1 day 2 hours late - Graded", True),
+        ("Submitted for grading -  - ", False),
         ("Zur Bewertung abgegeben", False),
         ("Consegnato per la valutazione - 3 giorni in ritardo", True),
         ("Submitted for grading - overdue", None),

@@ -10,14 +10,18 @@ from stored import store
 
 from arena.entrants.sources import Source, find_bot
 from arena.results import Results
+from arena.server.database import ServerDatabase
 from arena.server.participants import participants_of
+from arena.server.ranks import ranks_for_grades
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
 
 SERVER = Path(__file__).parents[1] / "promises" / "format_2" / "server.zip"
+UPLOAD = """INSERT INTO submissions (person, arrived, file_name, digest, size, state, log)
+            VALUES (?, 1, 'bot.py', 'digest', 1, ?, ?)"""
 
 
-def test_the_ranks_are_the_finals_once_it_is_over(command):
+def test_the_ranks_are_the_finals_once_it_is_over_and_those_without_a_bot_learn_why(command):
     def grade():
         marks = "--mark", "elo_high", *listing("name,student_id\nAnn,17\n")
         done = command("grade", "cup", "--against", "random", "--matches", 2, "--jobs", 1, "--out", "grades", *marks)
@@ -29,10 +33,19 @@ def test_the_ranks_are_the_finals_once_it_is_over(command):
 
     zipfile.ZipFile(SERVER).extractall("cup")
     on_ladder, settings = standing("cup")
+    with ServerDatabase.open(Path("cup")) as database:
+        for name, state, log in ("Refused", "rejected", "It crashed.\nLog\n  <b>oops</b>"), ("Waits", "queued", ""):
+            command("invite", "cup", name)
+            person = database.value("SELECT id FROM people WHERE name = ?", name)
+            database.execute(UPLOAD, person, state, log)
     store(Path("cup/final"), {"Ann": 0, "Bo": 1}, pairs=1, matches=10)
     before, said = grade()
     assert float(before["elo_high"]) == round(on_ladder.high, 1)
     assert "unfinished" in said
+    book, page = read_gradebook(Path("grades")), Path("grades/feedback/Refused.html").read_text()
+    assert (book["Refused"]["mark"], book["Waits"]["mark"]) == ("0", "")
+    assert book["Refused"]["reason"].endswith("bot.py: It crashed.")
+    assert ("Log\n  &lt;b&gt;oops" in page, book["Refused"]["alias"] in page) == (True, False)
 
     shutil.rmtree("cup/final")
     game = settings.game_with_rules(None)
@@ -46,3 +59,9 @@ def test_the_ranks_are_the_finals_once_it_is_over(command):
     assert "cup/final" in said
     assert (after["alias"], after["random_wins"]) == (before["alias"], before["random_wins"])
     assert Path("grades/upload.csv").read_text().split()[1] == f"Ann,17,{after['mark']}"
+
+    with ServerDatabase.open(Path("cup")) as database:
+        database.execute("UPDATE contest SET finals_set_aside = 1, final = NULL")
+        assert ranks_for_grades(Path("cup")).folder == Path("cup")
+        database.execute("UPDATE contest SET final = 'over'")
+        assert ranks_for_grades(Path("cup")).folder == Path("cup/final")

@@ -5,12 +5,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from classes.downloads import Pupil, bot, download, moodle
+from classes.downloads import Pupil, bot, download, gradescope, moodle
 from classes.gradebooks import read_gradebook
 from manual import blocks, commands_in
 from scipy.stats import binomtest
 from scripts import script, write, write_folder, write_zip
 
+from arena.classes.gradebook import as_csv
 from arena.ratings.margins import win_rate_interval
 from arena.results import Results
 from arena.store.reader import Database
@@ -18,12 +19,11 @@ from arena.store.reader import Database
 GAME = ("--game", "openspiel:tic_tac_toe")
 # "random" lies between these two names, and schedules seat bots by name.
 ADA, ZOE = Pupil("Ada", 1, {"bot.py": bot(1)}), Pupil("Şebnem", 2, {"bot.py": bot(2)})
+EMPTY = Pupil("Empty", 5, {})
 
 
 @pytest.fixture
-def play(command, import_files, monkeypatch):
-    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)  # it takes longer than the matches
-
+def play(command, import_files):
     def run(pupils, *flags, out="cup"):
         rows = import_files(download("moodle", pupils))
         entries = [f"entries/{name}" for name, row in rows.items() if row["change"] != "absent"]
@@ -46,31 +46,36 @@ def stored_pairs():
         return database.rotation_count()
 
 
+def plays_of_zoe(folder):
+    with Database.open(f"{folder}/baselines") as database:
+        return [match.packed for match in database.matches(bot="Şebnem")]
+
+
 def scores(row):
     return {column: value for column, value in row.items() if column.startswith("random_")}
 
 
 def test_the_columns_agree_with_the_stored_matches_and_not_with_who_else_entered(command, play, grade):
     play([ADA, ZOE], *GAME, "--seed", 7)
-    rows = grade("--matches", 30)
+    rows = grade()
     with Results("grades/baselines") as results:
         matches = results.head_to_head().set_index(["bot", "opponent"])
         first_seats = [match.names for match in results.database.matches()]
-    assert ["Şebnem" in names for names in first_seats] == [False] * 30 + [True] * 30
+    assert ["Şebnem" in names for names in first_seats] == [False] * 10 + [True] * 10
     for name, row in rows.items():
         played = matches.loc[name, "random"]
         assert [int(row[f"random_{column}"]) for column in ("matches", "wins", "draws")] == [
-            30,
+            10,
             played.wins,
             played.draws,
         ]
         assert float(row["random_low"]) < float(row["random_win_rate"]) < float(row["random_high"])
         assert float(row["random_win_rate"]) == pytest.approx(played.win_rate, abs=1e-6)
 
-    play(
-        [ZOE, Pupil("Bo", 3, {"bot.py": bot(3)}), Pupil("Cy", 4, {"bot.py": "oops("})], *GAME, "--seed", 7, out="other"
-    )
-    assert scores(grade("--matches", 30, folder="other", out="again")["Şebnem"]) == scores(rows["Şebnem"])
+    shutil.rmtree("entries")
+    play([ZOE, Pupil("Cy", 4, {"report.pdf": "%"})], *GAME, "--seed", 7, out="other")
+    assert scores(grade(folder="other", out="again")["Şebnem"]) == scores(rows["Şebnem"])
+    assert plays_of_zoe("again") == plays_of_zoe("grades")
     command("verify", "grades/baselines")
 
 
@@ -119,12 +124,19 @@ def test_an_interrupted_grading_resumes_to_the_same_gradebook(play, grade, monke
     assert grade() == grade(out="at-once")
 
 
-def test_corrected_held_back_and_deleted_entries_keep_their_rows(play, grade, import_files):
-    play([ADA, ZOE])
+def test_corrected_held_back_and_deleted_entries_keep_their_rows_and_untried_work_gets_no_0(play, grade, import_files):
+    play([ADA, ZOE], *GAME, "--entry-size", "2KB")
+    large = Pupil("Large", 3, {"bot.py": bot(), "net.pt": "w" * 3000})
+    import_files(moodle(large))
+    import_files(moodle(large._replace(name="Left out", number=4)), "--entry-size", "2KB")
+    import_files(gradescope({1: [EMPTY], 2: [EMPTY._replace(name="Joins", number=6)]}))
+    import_files(gradescope({1: [EMPTY, EMPTY._replace(name="Joins", number=6)]}))
     write_folder(Path("entries/Ada"), {"bot.py": bot(7)})
     import_files(moodle(ADA._replace(files={"bot.py": bot(8)})))
     shutil.rmtree("entries/Şebnem")
-    rows = grade()
+    rows = grade("--mark", 7)
+    marks = {name: row["mark"] for name, row in rows.items()}
+    assert marks == {"Ada": "7", "Empty": "0", "Large": "", "Left out": "", "Şebnem": ""}
     assert (rows["Ada"]["corrected"], "held back" in rows["Ada"]["note"]) == ("True", True)
     assert 'id="corrected"' in Path("grades", rows["Ada"]["page"]).read_text()
     assert (rows["Şebnem"]["status"], rows["Şebnem"]["student_id"]) == ("missing", "2")
@@ -169,7 +181,13 @@ def test_matches_that_only_repeat_narrow_no_interval(play, grade):
     assert interval == pytest.approx(win_rate_interval(float(row["fixed_win_rate"]), 2), abs=1e-6)
 
 
-def test_no_cell_is_a_formula_under_either_separator(play, grade):
+@pytest.mark.parametrize(("semicolons", "line"), [(False, "\"'=1,'=2;'@A1\",-0.5"), (True, "\"'=1,'=2;'@A1\";-0,5")])
+def test_no_cell_is_a_formula_under_either_separator(semicolons, line):
+    assert as_csv([{"bot": "=1,=2;@A1", "margin": -0.5}], semicolons=semicolons).decode().split()[1] == line
+
+
+@pytest.mark.slow
+def test_neither_a_name_nor_a_crash_puts_a_formula_into_the_gradebook(play, grade):
     crash = "raise SystemExit('x,=1+1;@SUM(1) \\x1b[2J')"
     play(
         [Pupil("=1+1", 1, {"bot.py": crash}), Pupil("+a;-b", 2, {"bot.py": bot()}), ZOE._replace(number=3)],

@@ -16,9 +16,8 @@ from arena.store.reader import Database
 
 
 @pytest.fixture
-def grade(command, monkeypatch):
+def grade(command):
     """Play a tournament between the entries, and grade it against tutor.py."""
-    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)  # it takes longer than the matches
 
     def run(game, entries, tutor, *options, matches, status=0):
         common = "--game", write("game.py", game), "--jobs", 1
@@ -42,30 +41,35 @@ def page(name):
 
 def test_an_entry_meets_copies_of_the_baseline_and_answers_for_its_own_faults_alone(grade):
     entries = {"ann": racer(2), "bob": racer("99 if seat == 1 else 9"), "cyril": racer("99 if view['round'] else 0")}
-    rows = grade(RACE, entries, racer(1), matches=10)
+    rows = grade(RACE, entries, racer(1), matches=3)
     places = [(match.places[match.names.index("ann")], match.places) for match in stored("ann")]
     ahead = [(sum(other > own for other in all) + (all.count(own) - 1) / 2) / 3 for own, all in places]
-    assert rows["ann"]["tutor_matches"] == "12"  # three whole rotations
+    assert rows["ann"]["tutor_matches"] == "4"  # a whole rotation
     assert float(rows["ann"]["tutor_mean_place"]) == pytest.approx(fmean(own for own, _ in places))
     assert float(rows["ann"]["tutor_win_rate"]) == pytest.approx(fmean(ahead))
-    assert [float(rows["bob"][f"tutor_{column}"]) for column in ("wins", "win_rate", "mean_place")] == [9, 0.75, 1.75]
+    assert [float(rows["bob"][f"tutor_{column}"]) for column in ("wins", "win_rate", "mean_place")] == [3, 0.75, 1.75]
 
     cup = stored(None, "cup")
     assert any(len(match.faults) > 1 for match in cup)
-    for name, against_tutor in {"ann": 0, "bob": 3, "cyril": 12}.items():
+    for name, against_tutor in {"ann": 0, "bob": 1, "cyril": 4}.items():
         in_cup = sum(match.names[fault.seat] == name for match in cup for fault in match.faults)
         assert int(rows[name]["faults"]) == in_cup + against_tutor
         assert not re.search("|".join(rf"\b{other}\b" for other in entries if other != name), page(name))
 
 
-def test_a_baselines_forfeits_win_nothing_and_too_many_of_them_stop_the_grading(grade):
-    entries, options = {"ann": racer(0), "bob": racer(0) + "# another"}, ("--option", "players=2")
-    game = RACE.replace("    options =", "    max_lead = 40\n    options =")
-    assert "forfeited" in grade(game, entries, racer("99 if seed % 4 == 0 else 9"), *options, matches=20, status=2)
+RACE_OF_TWO = RACE.replace("    options =", "    max_lead = 40\n    options =")
+LOSERS, TWO = {"ann": racer(0), "bob": racer(0) + "# another"}, ("--option", "players=2")
+
+
+@pytest.mark.slow
+def test_too_many_forfeits_of_a_baseline_stop_the_grading(grade):
+    assert "forfeited" in grade(RACE_OF_TWO, LOSERS, racer("99 if seed % 4 == 0 else 9"), *TWO, matches=20, status=2)
     assert not Path("grades/grades.csv").exists()
 
-    rows = grade(game, entries, racer("99 if seed % 60 == 0 else 9"), *options, matches=200)
-    spoiled = {name: {match.fixture.id for match in stored(name) if is_spoiled(match)} for name in entries}
+
+def test_a_baselines_forfeits_win_nothing(grade):
+    rows = grade(RACE_OF_TWO, LOSERS, racer("99 if seed % 60 == 0 else 9"), *TWO, matches=200)
+    spoiled = {name: {match.fixture.id for match in stored(name) if is_spoiled(match)} for name in LOSERS}
     assert any(spoiled.values())
     for name, row in rows.items():
         assert (int(row["tutor_matches"]), row["tutor_wins"]) == (200 - 2 * len(spoiled[name]), "0")
@@ -76,6 +80,7 @@ def is_spoiled(match):
     return bool(match.faults) and all(bot.active for bot in match.seats)
 
 
+@pytest.mark.slow
 def test_the_dilemma_is_graded_by_score_and_a_bound_is_no_rating(grade):
     entries = {"kind": prisoner(True), "mean": prisoner(False)}
     rows = grade(DILEMMA, entries, prisoner("all(view['theirs'][-1:])"), matches=4)
@@ -97,6 +102,7 @@ def test_a_forfeit_is_no_surprise_to_come():
     assert surprise_of(tables, tables.scores < 0, None) == 1
 
 
+@pytest.mark.slow
 def test_a_solo_task_puts_the_entrys_own_score_beside_the_baselines(grade):
     entries = {"ann": racer(5), "quits": racer("99 if seed % 2 else 5")}
     rows = grade(RACE, entries, racer(1), "--option", "players=1", matches=10)

@@ -30,10 +30,11 @@ def handed_in(version, *names):
     return write_zip(f"download{version}.zip", download("canvas", pupils))
 
 
-@pytest.mark.parametrize("stop", [kill, interrupt, pytest.param(fill_the_disk, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [kill, interrupt, fill_the_disk])
 def test_an_import_that_stops_at_any_step_is_understood_by_one_of_another_download(tmp_path, monkeypatch, stop):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(importing, "examine", lambda _: Examined())  # it only reads, and takes most of the time
+    monkeypatch.setattr(importing, "examine", lambda *_: Examined())  # it only reads, and takes most of the time
     import_download(handed_in(1, "ada", "bo"), Path("first"))
     write_folder(Path("first/ada"), NOTES)
     second, third, entries = handed_in(2, "ada", "bo", "cy"), handed_in(3, "ada", "cy"), Path("entries")
@@ -64,10 +65,11 @@ def test_an_import_that_stops_at_any_step_is_understood_by_one_of_another_downlo
     assert versions_of_bo == {"main 1", "main 2"}
 
 
-def test_a_correction_made_after_an_interruption_is_still_a_correction(tmp_path, monkeypatch):
+def test_a_killed_import_loses_no_file_and_a_correction_made_after_it_is_still_a_correction(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(importing, "examine", lambda _: Examined())
+    monkeypatch.setattr(importing, "examine", lambda *_: Examined())
     import_download(handed_in(1, "ada"), Path("first"))
+    write_folder(Path("first/ada"), NOTES)
     second, third, entries = handed_in(2, "ada"), handed_in(3, "ada"), Path("entries")
     corrected = set()
     for step in count():
@@ -75,15 +77,21 @@ def test_a_correction_made_after_an_interruption_is_still_a_correction(tmp_path,
         if not stopped_at(step, kill, partial(import_download, second, entries), ignored=["unpacking-"]):
             break
         if (main := entries / "ada/main.py").exists():
+            assert files_in("entries/ada") == work(2 if read_students(entries)["ada"].late else 1) | NOTES
             corrected.add(main.read_text())
             main.write_text("corrected")
             (row,) = import_download(third, entries).entries
             assert (row.change, main.read_text()) == ("held back", "corrected")
+        else:
+            import_download(third, entries)
+            assert files_in("entries/ada") == work(3) | NOTES
         shutil.rmtree(entries)
     assert corrected == {"main 1", "main 2"}
 
 
-@pytest.mark.parametrize("stop", [kill, interrupt, fill_the_disk])
+@pytest.mark.parametrize(
+    "stop", [kill, *(pytest.param(each, marks=pytest.mark.slow) for each in (interrupt, fill_the_disk))]
+)
 def test_what_an_interrupted_grading_wrote_is_not_taken_for_the_organisers_edit(tmp_path, stop):
     def output(version, *names):
         return {"grades.csv": version} | {f"feedback/{name}.html": f"{name} {version}" for name in names}

@@ -1,6 +1,7 @@
 """Importing into a folder that holds an earlier import, and the organiser's own changes."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -20,24 +21,33 @@ def changes(rows):
     return {name: row["change"] for name, row in rows.items()}
 
 
-def test_a_later_download_adds_and_replaces_and_unchanged_entries_keep_their_matches(command, import_files):
-    def play():
-        command(
-            "run", *Path("entries").glob("[!.]*"), "--game", "openspiel:tic_tac_toe", "--matches", 2, "--out", "cup"
-        )
-        with Database.open("cup") as database:
-            return {match.id: set(match.names) for match in database.matches() if match.rated}
+CY, DEE = Pupil("Cy", 7, {"bot.py": bot(3), "old.txt": ""}), Pupil("Dee", 8, {"x.pdf": "%"})
+FIRST = download("canvas", [ADA, BO, CY, DEE])
+LATER = canvas(ADA._replace(has_uploaded_before=True)) | download(
+    "canvas", [CY._replace(files={"bot.py": bot(4)}, late=True), Pupil("Ada", 1, {"bot.py": bot(5)})]
+)
 
-    cy, dee = Pupil("Cy", 7, {"bot.py": bot(3), "old.txt": ""}), Pupil("Dee", 8, {"x.pdf": "%"})
-    import_files(download("canvas", [ADA, BO, cy, dee]))
-    write_folder(Path("entries"), {"README.md": "The organiser's notes"})
-    before = play()
-    later = [ADA._replace(has_uploaded_before=True), cy._replace(files={"bot.py": bot(4)}, late=True)]
-    rows = import_files(download("canvas", [*later, Pupil("Ada", 1, {"bot.py": bot(5)})]))
+
+def test_a_later_download_adds_and_replaces(import_files):
+    import_files(FIRST)
+    rows = import_files(LATER)
     assert changes(rows) == {"ada": "unchanged", "ada-2": "new", "bo": "absent", "cy": "changed", "dee": "absent"}
     assert (rows["ada"]["student_id"], rows["cy"]["late"]) == ("5", True)
     assert files_in("entries/cy") == {"bot.py": bot(4)}
-    assert files_in("entries/.arena-import/replaced/cy/1") == cy.files
+    assert files_in("entries/.arena-import/replaced/cy/1") == CY.files
+
+
+@pytest.mark.slow
+def test_unchanged_entries_keep_their_matches(command, import_files):
+    def play():
+        command("run", "entries/*", "--target", 1, "--matches", 2, "--jobs", 1, "--out", "cup")
+        with Database.open("cup") as database:
+            return {match.id: set(match.names) for match in database.matches() if match.rated}
+
+    import_files(FIRST)
+    write_folder(Path("entries"), {"README.md": "The organiser's notes"})
+    before = play()
+    rows = import_files(LATER)
     after = play()
     assert [after[match] for match in before.keys() & after.keys()] == [{"ada", "bo"}] * 2
     statuses = {name: row["status"] for name, row in standings(Path("cup").absolute()).items()}
@@ -89,8 +99,28 @@ def test_gradescope_students_keep_their_entry_when_they_submit_again_or_join_and
     }
     rows = import_files(gradescope({3: [ADA, BO]}))
     assert [(row["student"], row["successor"]) for row in rows.values()] == [("Ada & Bo", None), ("Bo", "Ada")]
+    assert (rows["Bo"]["change"], files_in("entries/.arena-import/replaced/Bo/1")) == ("merged", BO.files)
+    assert changes(import_files(gradescope({3: [ADA, BO]}))) == {"Ada": "unchanged"}
     rows = import_files(gradescope({3: [ADA], 4: [BO]}))
     assert [(row["student"], row["successor"]) for row in rows.values()] == [("Ada", None), ("Bo", None)]
+    assert files_in("entries/Bo") == BO.files
+
+
+def test_gradescope_students_who_typed_one_id_stay_apart(import_files):
+    def with_one_id(teams):
+        return {name: re.sub(r"'?0[56]'?\n", "none\n", text) for name, text in gradescope(teams).items()}
+
+    import_files(with_one_id({1: [ADA], 2: [BO]}))
+    assert changes(import_files(with_one_id({3: [BO]}))) == {"Ada": "absent", "Bo": "unchanged"}
+
+
+def test_a_limit_on_size_empties_no_entry_and_a_raised_one_reaches_the_whole_import(import_files):
+    first, raised = {"owls_11_901_bot.py": bot(), "owls_11_902_net.pt": "w" * 2000}, ("--entry-size", "3KB")
+    assert "--entry-size" in import_files(first, "--entry-size", "1KB")["owls"]["problem"]
+    assert import_files(first, *raised)["owls"]["problem"] is None
+    assert changes(import_files(first, "--entry-size", "1KB")) == {"owls": "held back"}
+    again = {name.replace("11_90", "12_95"): text for name, text in first.items()}  # known only by its contents
+    assert changes(import_files(again, *raised)) == {"owls": "unchanged"}
 
 
 def test_the_same_files_zipped_again_are_unchanged(import_files):

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from classes.downloads import Pupil, bot, download, listing
+from classes.downloads import Pupil, bot, download, gradescope, listing
 from classes.gradebooks import read_gradebook
 
 from arena.classes.class_list import read_class_list
@@ -130,14 +130,51 @@ def test_a_canvas_group_member_gets_its_mark_once_the_roster_is_known_and_never_
     assert column(uploaded(GRADEBOOK, {"Ann Lee": 8}, mark="Bots"), "Bots (12)")[2:4] == ["8", "8"]
 
 
-def test_the_gradebook_and_the_upload_have_the_same_marks(command, import_files, monkeypatch):
-    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)  # it takes longer than the matches
+def test_whoever_handed_in_after_the_download_gets_no_0(import_files):
+    def worksheet(*statuses):
+        rows = (
+            f"Participant {number},{name},{status},\n"
+            for number, name, status in zip("3456", "WXYZ", statuses, strict=False)
+        )
+        return "Identifier,Full name,Status,Grade\n" + "".join(rows)
+
+    import_files(download("moodle", [team("W", 3)]), *listing(worksheet("Submitted", "No submission", "No submission")))
+    later = worksheet("Submitted", "No submission", "Submitted - 2 days late", "Draft (not submitted)")
+    assert column(uploaded(later, {"W": 8}), "Grade") == ["8", "0", "", ""]
+
+
+def test_groups_numbers_are_not_looked_up_in_a_worksheet_without_names_or_groups(import_files):
+    import_files(download("moodle", [team("Owls", 3), team("Foxes", 4)]))
+    with pytest.raises(InputError, match="nobody"):
+        uploaded("Identifier,Grade\nParticipant 3,\nParticipant 4,\n", {"Owls": 8, "Foxes": 2})
+
+
+@pytest.mark.parametrize(
+    ("sid", "name", "marks"),
+    [("''", "Bo Chen", ["8", "8", "0"]), ("'44'", "Bo Chen", ["8", "", ""]), ("''", "Bob", ["8", "", ""])],
+)
+def test_a_gradescope_member_without_the_lists_id_gets_no_0(import_files, sid, name, marks):
+    files = gradescope({1: [team("Ann Lee", 3), team(name, 4)]})
+    (entry,) = import_files({path: text.replace("'04'", sid) for path, text in files.items()})
+    assert column(uploaded("Name,ID\nAnn Lee,3\nBo Chen,4\nCy Diaz,5\n", {entry: 8}), "mark") == marks
+
+
+def test_brightspaces_marks_go_into_its_grade_item_and_one_that_is_replaced_is_named(import_files, caplog):
+    import_files(download("brightspace", [team("Ann Lee", 3)]))
+    item = "Bots Points Grade <Numeric MaxPoints:10>"
+    text = f"Username,Last Name,First Name,Quiz Points Grade,{item},End-of-Line Indicator\n#al,Lee,Ann,1,2.5,#\n"
+    assert uploaded(text, {"Ann Lee": 8}, mark="Bots")[1] == ["#al", "Lee", "Ann", "1", "8", "#"]
+    assert "Ann Lee (2.5)" in caplog.text
+
+
+def test_the_gradebook_and_the_upload_have_the_same_marks(command, import_files):
     pupils = [team("Ann", 3), team("Bo", 4), Pupil("Cy", 5, {"bot.py": "oops("}), Pupil("Di", 6, {})]
-    rows = (f"Participant {each.number},{each.name},Submitted for grading,,20,-\n" for each in pupils)
+    statuses = ["Submitted for grading"] * 3 + ["No submission"]
+    rows = (f"Participant {p.number},{p.name},{status},,20,-\n" for p, status in zip(pupils, statuses, strict=True))
     flags = listing("Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n" + "".join(rows))
-    names = import_files(download("moodle", pupils), *flags)
+    import_files(download("moodle", pupils), *flags)
     common = "--matches", 4, "--jobs", 1
-    command("run", *(f"entries/{name}" for name in names), "--game", "openspiel:tic_tac_toe", *common, "--out", "cup")
+    command("run", "entries/*", "--game", "openspiel:tic_tac_toe", *common, "--out", "cup")
     grade = "grade", "cup", "--against", "random", *common, "--out", "grades", *flags, "--mark"
     assert "random_win_rate" in command(*grade, "random_winrate", status=2).stderr
     assert not Path("grades").exists()

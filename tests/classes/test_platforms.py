@@ -322,3 +322,7 @@ def test_a_file_that_is_damaged_in_the_download_replaces_nothing(command, import
     ]
     assert files_in("entries/Ada") == ada.files
     assert import_files(moodle(bo))["Bo"]["problem"] is None
+
+
+def test_github_classroom_is_read_as_folders(command):
+    assert "--platform folders" in command("import", "repos", "--out", "e", "--platform", "github", status=2).stderr
