@@ -12,7 +12,7 @@ from typing import NamedTuple
 from arena.classes.headings import NAME_ROLES, ROLES, columns_by_heading, is_known, known_headings
 from arena.classes.names import squashed, tidy, words
 from arena.classes.platforms.canvas import TEST_STUDENT
-from arena.classes.platforms.moodle import participant_number
+from arena.classes.platforms.moodle import participant_number, read_status
 from arena.classes.spreadsheet import TOP_ROWS, Row, read_sheets
 from arena.errors import InputError
 from arena.text import first_few, one_line, suggestion
@@ -32,6 +32,11 @@ class Listed(NamedTuple):
     email: str
     group: str
     status: str
+
+    @property
+    def has_handed_in(self) -> bool:
+        """Whether the status says so, as only Moodle's can."""
+        return read_status(self.status).state in ("submitted", "draft")
 
 
 @dataclass
@@ -132,7 +137,8 @@ class ClassList:
         used = {column for columns in read.values() for column in columns}
         others = [column for column in range(len(self.headings)) if column not in used and self.cells(column)]
         told = ", ".join(f"{what} from {' and '.join(self._quoted(each))}" for what, each in read.items() if each)
-        log.warning("%s: %s.%s", self.file, told, f" Not read: {first_few(self._quoted(others), 12)}." * bool(others))
+        not_read = f" Not read: {first_few(self._quoted(others), 12)}." if others else ""
+        log.warning("%s: %s.%s", self.file, told, not_read)
 
     def _quoted(self, columns: Sequence[int]) -> list[str]:
         return [f"'{one_line(self.headings[column], 40)}'" for column in columns]

@@ -24,7 +24,8 @@ class Gradebook:
 
     def columns_of_numbers(self) -> list[str]:
         figures = self._figures(None, 0, dict.fromkeys(self._baselines, Performance()))
-        return ["late", *(column for column in figures if column != "reached"), *["draft"] * self._has_drafts]
+        flags = ["late", "draft"] if self._has_drafts else ["late"]
+        return [*flags, *(column for column in figures if column != "reached")]
 
     def row(self, grade: Grade, page: str) -> Row:
         entry, student = grade.entry, grade.entry.student

@@ -176,20 +176,29 @@ def _by_id(table: ClassList, people: Sequence[Listed], behind: Sequence[_Person]
             for listed in people
             if listed not in matched and (person := index.get(_plain(listed.id)) or index.get(_plain(listed.email)))
         }
-        if _are_its_ids(table, platform, hits):
+        if _are_its_ids(table, people, platform, hits):
             matched |= hits
     return matched
 
 
-def _are_its_ids(table: ClassList, platform: str, hits: Mapping[Listed, _Person]) -> bool:
+def _are_its_ids(table: ClassList, people: Sequence[Listed], platform: str, hits: Mapping[Listed, _Person]) -> bool:
     if platform == "canvas" and table.is_from_canvas:
         return True
     agree = Counter(_names_agree(listed, person) for listed, person in hits.items())
-    if platform == "moodle" and not agree[True]:  # under blind marking, or else the numbers are groups'
-        names = {person.name for person in hits.values() if person.name}  # at most a word for "Participant"
-        is_blind = not names or (len(names) == 1 and not any(listed.group for listed in hits))
-        return table.is_worksheet and is_blind and not agree[False]
+    if platform == "moodle" and not agree[True]:
+        return table.is_worksheet and not agree[False] and _are_participants(people, hits)
     return agree[True] >= agree[False]
+
+
+def _are_participants(people: Sequence[Listed], hits: Mapping[Listed, _Person]) -> bool:
+    """Whether Moodle's numbers, which no name bears out, are those of blind marking and not of groups."""
+    folder_names = {person.name for person in hits.values() if person.name}
+    if not folder_names:
+        return True
+    if any(listed.group for listed in hits):
+        return False
+    is_a_word_for_participant = len(folder_names) == 1
+    return is_a_word_for_participant or hits.keys() == {listed for listed in people if listed.has_handed_in}
 
 
 def _by_name(people: Sequence[Listed], behind: Sequence[_Person]) -> dict[Listed, _Person]:

@@ -75,7 +75,9 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
         rank = grade.entry.standing and grade.entry.standing.rank
         return [grade.entry.name, grade.status, rank or "", *figures(grade).values(), grade.faults or "", *marks(grade)]
 
-    headings = ["Bot", "Status", "Rank", *figures(grades[0]), "Faults", *["Mark"] * has_marks]
+    headings = ["Bot", "Status", "Rank", *figures(grades[0]), "Faults"]
+    if has_marks:
+        headings.append("Mark")
     show_table(headings, map(cells, grades), text=("Bot", "Status"))
     if game.side_count == 1:
         for name, each in grades[0].performances.items():

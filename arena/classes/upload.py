@@ -9,7 +9,6 @@ from arena.classes.entries import Entry
 from arena.classes.grades import Grade
 from arena.classes.matching import match_class_list
 from arena.classes.names import squashed
-from arena.classes.platforms.moodle import read_status
 from arena.classes.students import Student
 from arena.errors import InputError
 from arena.report.csv_format import Verbatim, csv_text
@@ -104,7 +103,7 @@ class Upload:
         if self._matched.doubt:
             unsure, why = absent, self._matched.doubt
         else:
-            unsure = [person for person in absent if read_status(person.status).state in ("submitted", "draft")]
+            unsure = [person for person in absent if person.has_handed_in]
             why = "the list says that they have handed something in, and the import has none of it"
         for person in unsure:
             marks[person] = None

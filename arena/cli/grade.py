@@ -54,7 +54,7 @@ def _parse_mark(_context: click.Context, _option: click.Parameter, text: str) ->
     "--class-list",
     metavar="FILE",
     type=click.Path(path_type=Path),
-    help="Canvas's gradebook export or Moodle's grading worksheet, to write as upload.csv with the marks filled in.",
+    help="The gradebook's export, or Moodle's grading worksheet, to write as upload.csv with the marks filled in.",
 )
 @column_option
 @click.option("--semicolons", is_flag=True, help="Write grades.csv for an Excel that uses decimal commas.")

@@ -143,10 +143,12 @@ def test_whoever_handed_in_after_the_download_gets_no_0(import_files):
     assert column(uploaded(later, {"W": 8}), "Grade") == ["8", "0", "", ""]
 
 
-def test_groups_numbers_are_not_looked_up_in_a_worksheet_without_names_or_groups(import_files):
+def test_without_names_or_groups_a_worksheets_statuses_must_bear_out_the_numbers(import_files):
     import_files(download("moodle", [team("Owls", 3), team("Foxes", 4)]))
-    with pytest.raises(InputError, match="nobody"):
-        uploaded("Identifier,Grade\nParticipant 3,\nParticipant 4,\n", {"Owls": 8, "Foxes": 2})
+    text = "Identifier,Status,Grade\nParticipant 3,Submitted,\nParticipant 4,Submitted,\nParticipant 5,{},\n"
+    assert column(uploaded(text.format("No submission"), {"Owls": 8, "Foxes": 2}), "Grade") == ["8", "2", "0"]
+    with pytest.raises(InputError, match="nobody"):  # three people handed in two folders, so those are groups'
+        uploaded(text.format("Submitted"), {"Owls": 8, "Foxes": 2})
 
 
 @pytest.mark.parametrize(
