@@ -174,10 +174,11 @@ def point_sources(results: Results) -> dict[str, Any]:
 
 
 def matches_played(results: Results) -> str:
+    """Those that the ratings rest on."""
     played, planned = results.completion
-    return (
-        f"{played:,} of {planned:,} matches" if results.completion.is_unfinished else count(played, "match", "matches")
-    )
+    if results.completion.is_unfinished:
+        return f"{played:,} of {planned:,} matches"
+    return count(results.ranking.matches, "match", "matches")
 
 
 def subtitle(results: Results, title: str) -> str:
