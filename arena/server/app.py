@@ -25,6 +25,7 @@ from arena.server.database import Refusal, State
 from arena.server.ladder_folder import house_names
 from arena.server.layout import MENU, TEMPLATES, show_time
 from arena.server.processes import Child, Setup
+from arena.server.recent_replays import RecentReplays
 from arena.server.routes import accounts, api, downloads, organiser, participant, play, public
 from arena.server.submissions import DISK_FULL
 from arena.server.visit import Guesses, Shared, visit
@@ -86,7 +87,7 @@ def _shared(setup: Setup, url: str, children: Mapping[str, Child]) -> Shared:
     }
     assets = {path: make() for path, make in assets_for(game, templates).items()}
     assets |= {f"assets/{file.name}": file.read_bytes() for file in Path(__file__).with_name("assets").iterdir()}
-    return Shared(setup, game, url, house, children, templates, assets, Guesses())
+    return Shared(setup, game, url, house, children, templates, assets, Guesses(), RecentReplays())
 
 
 def _admit() -> Answer | None:

@@ -21,6 +21,7 @@ from arena.server.ladder_folder import FINAL
 from arena.server.layout import live_of
 from arena.server.people import Person
 from arena.server.processes import Child, Setup
+from arena.server.recent_replays import RecentReplays
 from arena.server.status import EntryStatus, upload_status
 from arena.server.submissions import Upload
 
@@ -73,6 +74,7 @@ class Shared(NamedTuple):
     templates: Environment
     assets: Mapping[str, bytes]
     guesses: Guesses
+    replays: RecentReplays
 
 
 class Visit:

@@ -3,10 +3,12 @@
 import base64
 import json
 import zlib
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
-from commands import wait_for
+from commands import HANG_SECONDS, wait_for
 from playwright.sync_api import expect
 from serving import Server
 from tools import slow
@@ -18,6 +20,7 @@ from arena.game.session import line_of
 from arena.report.web.own_viewer import own_viewer_fields
 from arena.report.web.site import write_report
 from arena.results import Results
+from arena.server.recent_replays import RecentReplays
 
 MARKUP = "<b id=x>left</b>"
 # Whoever begins, the agent that keeps to the left wins, since the other one never puts two discs side by side.
@@ -61,7 +64,8 @@ def server(tmp_path_factory):
 
 
 @pytest.mark.parametrize("where", ["live", "report"])
-def test_the_viewer_follows_the_controls_and_reaches_nothing(server, browser, where, tmp_path):
+def test_the_viewer_follows_the_controls_and_reaches_nothing(server, browser, where, tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.report.charts.Charts.render", lambda *_: b"")  # they would take most of the time
     site = server.url
     if where == "report":
         with Results(server.out) as results:
@@ -82,6 +86,40 @@ def test_the_viewer_follows_the_controls_and_reaches_nothing(server, browser, wh
     assert page.frames[1].evaluate(reach, f"{server.url}/healthz") == ["rejected"] * 3
     assert any("Content Security Policy" in str(problem) for problem in problems)
     page.context.close()
+
+
+def test_the_page_asks_again_when_the_site_is_busy_but_not_for_a_match_that_is_not_there(server, browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/replays/1a.js", lambda route: route.fulfill(status=503), times=2)
+        page.route("**/own-viewer.html", lambda route: route.abort())
+        page.goto(f"{server.url}/replay.html#match=1a")
+        expect(page.locator("#viewer")).to_be_visible()
+        page.goto(f"{server.url}/replay.html#match=999a")
+        expect(page.locator("#missing")).to_be_visible()
+
+
+def test_slow_replays_are_made_once_and_cannot_take_all_of_a_sites_threads(monkeypatch):
+    replays, may_finish, made = RecentReplays(), Event(), []
+
+    def slowly(_game, match, _key):
+        made.append(match.id)
+        may_finish.wait()
+        return {"id": match.id}
+
+    def ask(match_id):
+        return replays.course_of(None, SimpleNamespace(id=match_id, packed=b"", names=[]), b"")
+
+    monkeypatch.setattr("arena.server.recent_replays.course_fields", slowly)
+    with ThreadPoolExecutor(replays.WAITING + 1) as pool:
+        asked = [pool.submit(ask, "1a") for _ in range(replays.WAITING + 1)]
+        refused, waiting = wait(asked, HANG_SECONDS, FIRST_COMPLETED)
+        may_finish.set()
+    assert [each.exception().status for each in refused] == [503]
+    assert ([each.result() for each in waiting], made) == ([{"id": "1a"}] * replays.WAITING, ["1a"])
+    for match_id in (*range(replays.KEPT), 0, "1a"):
+        ask(match_id)
+    assert made == ["1a", *range(replays.KEPT), "1a"]
 
 
 def test_the_site_seals_the_viewer_even_where_it_is_opened_alone(server):

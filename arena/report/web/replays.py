@@ -3,12 +3,13 @@
 import base64
 import json
 import zlib
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from arena.game.captions import own_seat_names
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
+from arena.game.records import PlayedMatch
 from arena.report.endings import points_in
 from arena.report.faults import FAULTS
 from arena.report.web.own_viewer import own_viewer_fields
@@ -20,6 +21,11 @@ from arena.store.records import StoredMatch, match_id
 from arena.text import printable
 
 
+def course_fields(game: HostedGame, match: PlayedMatch, key: bytes) -> dict[str, Any]:
+    """The positions, for which the match is played again. That can take seconds."""
+    return game.display.web_replay(match, key) | own_viewer_fields(game, match, key)
+
+
 def replay_fields(
     match: StoredMatch,
     game: HostedGame,
@@ -27,6 +33,13 @@ def replay_fields(
     pages: Mapping[str, str],
     published: Container[str],
     privacy: Privacy,
+) -> dict[str, Any]:
+    """Without a game's own viewer."""
+    return _result_fields(match, game, pages, published, privacy) | game.display.web_replay(match, key)
+
+
+def _result_fields(
+    match: StoredMatch, game: HostedGame, pages: Mapping[str, str], published: Container[str], privacy: Privacy
 ) -> dict[str, Any]:
     rotation = (match_id(match.fixture.id, leg) for leg in range(game.side_count) if leg != match.leg)
     others = [other for other in rotation if other in published]
@@ -48,7 +61,6 @@ def replay_fields(
         "rated": match.rated,
         "fault": faults[0] if faults else None,
         "faults": faults,
-        **game.display.web_replay(match, key),
     }
 
 
@@ -59,12 +71,13 @@ def replay_file(
     pages: Mapping[str, str],
     published: Container[str],
     privacy: Privacy,
+    course_of: Callable[[HostedGame, PlayedMatch, bytes], dict[str, Any]] = course_fields,
 ) -> bytes:
     """The script that the viewer loads."""
     with reporting_damage(database.folder):
         match = database.match(match_id)
         key = database.key_of(match.fixture)
-        fields = replay_fields(match, game, key, pages, published, privacy) | own_viewer_fields(game, match, key)
+        fields = _result_fields(match, game, pages, published, privacy) | course_of(game, match, key)
         return replay_script(fields | {"exported": packed_export(match, database.game, privacy)})
 
 

@@ -54,14 +54,16 @@ def page(path: str) -> Response:
 @routes.get(f"/<any({FINAL}):part>/replays/<int:rotation><{_LEG}:leg>.js")
 @open_to("anyone")
 def replay(part: str, rotation: int, leg: str) -> Response:
-    game = visit().shared.game
+    game, course_of = visit().shared.game, visit().shared.replays.course_of
     try:
         with Database.open(visit().folder / part, allow_damage=True) as stored:
             database: Database = PublicDatabase(stored)
             database = AnonymousDatabase(database) if visit().contest.anonymous else database
             pages = {bot.name: page_path(bot.name) for bot in database.bots.values() if bot.active}
             legs = {match_id(rotation, each) for each in range(game.side_count)}
-            script = replay_file(database, game, f"{rotation}{leg}", pages, legs, Privacy(database, ()))
+            script = replay_file(database, game, f"{rotation}{leg}", pages, legs, Privacy(database, ()), course_of)
+    except Refusal:
+        raise
     except InputError:
         raise Refusal(404, "There is no such match.") from None
     return cached(request.path, script)

@@ -6,6 +6,7 @@
   const PLAY_ICON = byId("play").querySelector("path").getAttribute("d");
   const PAUSE_ICON = "M6 5h4v14H6ZM14 5h4v14h-4Z";
   const SWIPE_PIXELS = 40;
+  const RETRY_MS = 1000;
   const END = { deal: Infinity, step: Infinity };
 
   const loaded = new Map();
@@ -208,12 +209,24 @@
     if (replay.id === address().get("match")) setMatch(replay);
   }
 
+  // A live site turns a request away while it is making other replays, and a script's error does not tell why.
+  async function mayComeLater(url) {
+    const reply = "onServer" in byId("viewer").dataset && (await fetch(url, { method: "HEAD" }).catch(() => null));
+    return [200, 503].includes(reply?.status);
+  }
+
   // A replay is a script that calls `showReplay`, because a page opened from disk may not fetch files.
   function load(id) {
     if (loaded.has(id)) return openReplay(loaded.get(id));
     if (!/^\d+[a-p]$/.test(id)) return setMatch(null);
     const script = element("script", { src: `replays/${id}.js` });
-    script.onerror = () => id === address().get("match") && setMatch(null);
+    script.onerror = async () => {
+      script.remove();
+      const again = await mayComeLater(script.src);
+      if (id !== address().get("match")) return;
+      if (again) setTimeout(() => id === address().get("match") && load(id), RETRY_MS);
+      else setMatch(null);
+    };
     document.head.append(script);
   }
 
