@@ -174,7 +174,7 @@ def tune(
         tuning.duel(best), tuning.folder / "duel", 20, cluster, trust_bots=trust_bots, progress=progress
     )
     tuned = tuning.with_values(best)
-    reference = shlex.join([tuned.origin if tuned.is_house else os.path.relpath(tuned.path), *tuned.args])
+    reference = shlex.join([tuned.origin if tuned.is_house else os.path.relpath(tuned.path), *tuned.given_args])
     return {
         "schema": SCHEMA,
         "best": best,

@@ -76,7 +76,8 @@ def distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origins
         holder = group[claims.index(max(claims))] if any(max(claims)) else None
         for index in group:
             if index != holder:
-                names[index] = one_line(" ".join((places.qualified(name, sources[index]), *sources[index].args)), 120)
+                source = sources[index]
+                names[index] = one_line(" ".join((places.qualified(name, source), *source.given_args)), 120)
     taken: set[str] = set()
     copies: Counter[str] = Counter()
     for index in sorted(range(len(names)), key=lambda index: names[index] != wanted[index]):
@@ -97,7 +98,7 @@ def _warn_of_twins(paths: set[Path]) -> None:
 
 def _claim(source: Source, earlier_origin: str | None) -> tuple[bool, ...]:
     """How strong a bot's right to a contested name is. A late entry never renames an earlier one."""
-    plain = not source.args
+    plain = not source.given_args
     return source.name is not None, plain and source.origin == earlier_origin, plain and source.is_house
 
 

@@ -35,6 +35,11 @@ class Source(Struct, frozen=True):
         return self.house is not None
 
     @property
+    def given_args(self) -> tuple[str, ...]:
+        """Without those that make a house bot what it is."""
+        return self.args[len(self.house.args) :] if self.house else self.args
+
+    @property
     def origin(self) -> str:
         """What `find_bot` would need to find it again from any folder."""
         return self.default_name if self.is_house else os.fsencode(self.path).decode(errors="replace")
@@ -106,7 +111,7 @@ def for_game(source: Source, game: HostedGame) -> Source:
         return source
     if not (own := find_house_bot(name, game)):
         raise InputError(f"{name} is not a house bot of {game.name}; {suggestion(name, game.parts.house_bots)}")
-    return replace(source, path=own.path, args=own.args + source.args[len(source.house.args) :], house=own.house)
+    return replace(source, path=own.path, args=own.args + source.given_args, house=own.house)
 
 
 def path_source(path: Path, *, from_pattern: bool = False) -> Source:

@@ -16,6 +16,8 @@ from arena import api
 from arena.adapters.kaggle.episode import game_module
 from arena.adapters.kaggle.kinds import KINDS
 from arena.adapters.kaggle.library import library
+from arena.entrants.names import distinct_names
+from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.game import Game, GameError, IllegalPlay, check_game
 from arena.game.finding import find_game, hosted
@@ -194,6 +196,14 @@ def test_the_games_limits_are_defaults_that_a_file_or_a_flag_overrides(tmp_path)
     file.write_text("game: kaggle:connectx\nbots: [random, random]\nlimits: {time_bank: 0}\n")
     assert config_for([str(file)], memory="512MB").limits == Limits(move_time=2)
     assert config_for([str(file)], game="scopa").limits == Limits()
+
+
+def test_a_built_in_agent_keeps_its_name_beside_a_copy_or_an_entry_of_that_name(tmp_path):
+    game = find_game("kaggle:connectx")
+    (tmp_path / "negamax.py").write_text("def agent(observation):\n    return 0\n")
+    sources = [find_bot(name, tmp_path, game) for name in ("negamax.py", "negamax", "random", "random")]
+    names = distinct_names(sources, ["negamax", "negamax", "random", "random"], {})
+    assert names[1:] == ["negamax", "random", "random-2"]
 
 
 @pytest.mark.parametrize("limits", [{"move_time": "2s"}, {"time": 2}, {"memory": 1e9}, {"time_bank": -1}])
