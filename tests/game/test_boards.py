@@ -31,6 +31,7 @@ POKERS = ["kuhn_poker", "kuhn_poker(players=4)", "leduc_poker", "leduc_poker(pla
 POKERS += ["universal_poker", HOLDEM]
 GRIDS = ["chess", "go(board_size=5)", "connect_four", "tic_tac_toe", "othello", "checkers", "hex(board_size=4)"]
 VARIANTS = ["go(handicap=3,max_game_length=9)", "connect_four(rows=4,columns=9,x_in_row=3)"]
+VARIANTS += ["chess(chess960=true)"]
 VARIANTS += ["checkers(rows=10,columns=10)", "hex(board_size=3,swap=true,string_rep=explicit)", "python_tic_tac_toe"]
 VARIANTS += ["hearts(pass_cards=false,jd_bonus=true)", "leduc_poker(action_mapping=true,starting_player=1)"]
 VARIANTS += ["kuhn_poker(players=10)", "dark_chess(board_size=4)", "misere(game=chess())", "hex(num_rows=3,num_cols=5)"]
@@ -64,6 +65,10 @@ def after(name, *plays):
 @pytest.mark.parametrize("name", slow(*POKERS, *GRIDS, *VARIANTS, "hearts"))
 def test_a_drawn_game_conforms(name):
     check_game(f"openspiel:{name}", matches=2)
+
+
+def test_chess960_has_chance_although_openspiel_says_that_it_has_none():
+    assert [rules_of(name).has_chance for name in ("chess", "chess(chess960=true)")] == [False, True]
 
 
 @pytest.mark.parametrize("name", [*GRIDS, "chess(chess960=true)", "hearts", BRISCOLA, CYCLES, DILEMMA], ids=str)
@@ -126,8 +131,28 @@ def test_the_other_draws_of_chess(fen, reason):
     assert match.outcome().reason == reason
 
 
-def test_connect_four_marks_the_last_disc_and_the_winning_four():
-    drawing = after("connect_four", "x0", "o0", "x1", "o1", "x3", "o3", "x2").match.drawing(None)
+def test_shogi_says_why_it_ended():
+    assert after("shogi", *["5i5h", "5a5b", "5h5i", "5b5a"] * 3).finish.reason == "fourfold repetition"
+    match = after("shogi").match
+    match._state = pyspiel.load_game("shogi").new_initial_state("k7R/9/1G7/9/9/9/9/9/8K w - 1")
+    assert match.outcome().reason == "checkmate"
+
+
+def test_hive_says_why_it_ended():
+    assert finished("hive(board_size=3)").finish[::2] == ((1, 1), "the hive has outgrown the board")
+    session = after("hive", "wS1", "bS1 wS1-", "wQ -wS1", "bQ bS1-")
+    while session.seat >= 0:
+        session.play_listed(next(place for place, play in enumerate(session.legal) if play["name"][1] == "Q"))
+    assert session.finish[::2] == ((1, 1), "the limit of moves")
+
+
+@pytest.mark.parametrize("name", ["openspiel:connect_four", "kaggle:connectx"])
+def test_connect_four_marks_the_last_disc_and_the_winning_four(name):
+    session = SeatedSession(find_game(name).rules, b"", 0)
+    assert [session.match.taps(0, play) for play in session.legal] == [[column] for column in range(7)]
+    for column in (0, 0, 1, 1, 3, 3, 2):
+        session.play_listed(column)
+    drawing = session.match.drawing(None)
     centres = [(drawing.spots[column, 5].x + 50, drawing.spots[column, 5].y + 50) for column in range(4)]
     assert re.findall('points="(.*?)"', drawing) == [" ".join(f"{x:g},{y:g}" for x, y in centres)]
     assert '<circle cx="{:g}" cy="{:g}" r="14"'.format(*centres[2]) in drawing
@@ -266,6 +291,41 @@ def test_two_matches_that_a_seat_cannot_tell_apart_look_the_same_to_it(name):
         if compared >= 25 and number >= 15:
             break
     assert compared
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "goofspiel(imp_info=true,num_cards=4,points_order=descending)",
+        "negotiation(num_items=2,enable_utterances=false)",
+        *slow("coop_box_pushing(horizon=4)", "laser_tag(fully_obs=false,horizon=3)"),
+    ],
+)
+def test_nor_does_a_seat_see_more_where_moves_are_made_at_once_or_the_game_draws_its_own_chance(name):
+    """No history can be changed there, so it compares the matches that happen to tell a seat the same."""
+    rules, shown_for, truths_for = rules_of(name), {}, {}
+    for number in range(3000):
+        session, chance, told = SeatedSession(rules, b"%d" % number, 0), Random(number), ()
+        while session.seat >= 0:
+            if session.seat == 0:
+                told += (session.turn(0, 0).splitlines()[-1],)
+                shown = json.dumps([session.web_fields(), session.offers()])
+                assert shown_for.setdefault(told, shown) == shown
+                truths_for.setdefault(told, set()).add(session.match.picture(None))
+            place = chance.randrange(len(session.legal))
+            told += (place,) if session.seat == 0 else ()
+            session.play_listed(place)
+        if sum(len(truths) > 1 for truths in truths_for.values()) >= 4:
+            return
+    pytest.fail("no two matches told the seat the same")
+
+
+def test_a_seat_in_tarok_is_shown_no_card_of_another_hand():
+    for session in played("tarok"):
+        state, picture = session.match._state, " ".join(session.match.picture(0).split())
+        named = set(re.split("[:,] | (?=Seat|Talon|Trick)", picture))
+        hands = [set(map(state.card_action_to_string, state.player_cards(seat))) for seat in range(3)]
+        assert (hands[0] <= named, named & (hands[1] | hands[2])) == (True, set())
 
 
 def test_the_other_hand_and_the_stock_change_nothing_that_a_seat_is_shown_of_briscola():

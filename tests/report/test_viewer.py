@@ -8,13 +8,11 @@ from click.testing import CliRunner
 from commands import wait_for
 from playwright.sync_api import expect
 from stored import deals_of
+from tools import slow
 
 from arena.cli.main import main
 from arena.game.json_session import unpack_plays
 from arena.scopa import GameState, Play, Stats
-
-slow = pytest.mark.slow
-BOTH_BOARDS = pytest.mark.parametrize("game", ["scopa", "briscola"])
 
 
 def watch(visit, report, match, position="", **options):
@@ -23,7 +21,7 @@ def watch(visit, report, match, position="", **options):
     return page
 
 
-@BOTH_BOARDS
+@pytest.mark.parametrize("game", ["scopa", "briscola"])
 def test_a_forfeit_opens_at_its_fault_which_other_seats_cannot_read(visit, report_of, game):
     report = report_of(game)
     fault = report.forfeit.fault
@@ -41,7 +39,7 @@ def test_a_forfeit_opens_at_its_fault_which_other_seats_cannot_read(visit, repor
     expect(page.locator("#fault")).to_have_text(fault.message)
 
 
-@BOTH_BOARDS
+@pytest.mark.parametrize("game", ["scopa", *slow("briscola")])
 def test_space_skipping_and_downloading(visit, report_of, game, downloads):
     report = report_of(game)
     page = watch(visit, report, report.finished, "&play=3")
@@ -99,8 +97,7 @@ MISFITS = """() => {
 
 @pytest.mark.parametrize(
     "game",
-    ["scopa", "briscola", "two with a stock"]
-    + [pytest.param(game, marks=slow) for game in ("four with a stock", "noughts", "connect four", "kuhn poker")],
+    ["scopa", "briscola", *slow("two with a stock", "four with a stock", "noughts", "connect four", "kuhn poker")],
 )
 def test_board_caption_and_controls_fit_a_phone_either_way_up(visit, report_of, game):
     report = report_of(game)
@@ -110,7 +107,7 @@ def test_board_caption_and_controls_fit_a_phone_either_way_up(visit, report_of, 
         assert page.evaluate(MISFITS) == [], (width, height)
 
 
-@pytest.mark.parametrize("game", ["briscola", "phantom noughts", pytest.param("connect four", marks=slow)])
+@pytest.mark.parametrize("game", ["briscola", "phantom noughts", *slow("connect four")])
 def test_each_seat_sees_the_games_own_picture_for_it_and_no_other(visit, report_of, game):
     report = report_of(game)
     match = report.game.storage.start_session(report.keys[report.finished.id], 0).match
@@ -125,6 +122,7 @@ def test_each_seat_sees_the_games_own_picture_for_it_and_no_other(visit, report_
                 shown = page.evaluate("drawing.decode().then(() => decodeURIComponent(drawing.src))")
                 assert re.findall("<use.*?>", shown) == re.findall("<use.*?>", drawing)
                 assert "Seat " not in shown and "<img" not in shown
+                assert "seat" not in page.inner_text("#caption").lower()
             else:
                 assert page.text_content("#picture") == match.picture(seat).rstrip()
                 assert page.inner_text("#caption").endswith(made["play"]["name"]) == (seat in (None, made["seat"]))
@@ -138,7 +136,7 @@ def test_no_script_in_a_drawing_runs(visit, report_of):
     assert page.title() != "run" and not page.locator(".board svg").count()
 
 
-@BOTH_BOARDS
+@pytest.mark.parametrize("game", ["scopa", *slow("briscola")])
 def test_on_a_phone_a_faults_cause_is_in_sight_and_long_names_differ(visit, report_of, game):
     report = report_of(game)
     page = watch(visit, report, report.forfeit, "&play=fault", phone=True)
@@ -189,7 +187,7 @@ def test_a_game_with_a_drawing_and_draws_shows_no_points(visit, report_of):
     assert "Margin" not in page.text_content("main")
 
 
-@pytest.mark.parametrize("game", ["kuhn poker", *(pytest.param(game, marks=slow) for game in ("noughts", "briscola"))])
+@pytest.mark.parametrize("game", ["kuhn poker", *slow("noughts", "briscola")])
 def test_other_games_pages_fit_a_phone_and_have_no_empty_column(visit, report_of, game):
     report = report_of(game)
     page = visit("index.html", site=report.site, phone=True)
@@ -202,7 +200,7 @@ def test_other_games_pages_fit_a_phone_and_have_no_empty_column(visit, report_of
         assert page.evaluate(f"[{beyond}, {empty}.length]") == [0, 0], path
 
 
-@pytest.mark.parametrize("game", ["two with a stock", pytest.param("four with a stock", marks=slow)])
+@pytest.mark.parametrize("game", ["two with a stock", *slow("four with a stock")])
 def test_a_seat_sees_its_hand_of_the_moment_and_nothing_of_the_stock(visit, report_of, game):
     report = report_of(game)
     rules = report.game.display.rules

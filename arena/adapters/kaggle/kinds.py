@@ -16,7 +16,6 @@ class Kind(NamedTuple):
     """How to find an action that fits the schema, but which the interpreter would refuse or fail on."""
     replays: int = 40
     """How many a report usually holds. Each is played again, which takes seconds in most games."""
-    takes_turns: bool = False
     has_chance: bool = True
     has_secrets: bool = False
     """Whether the position holds anything that an agent does not observe."""
@@ -35,7 +34,7 @@ def _open_columns(observation: Any, configuration: Any) -> list[int]:
 
 
 KINDS = {
-    "connectx": Kind(2, lambda _: -1, _open_columns, replays=600, takes_turns=True, has_chance=False),
+    "connectx": Kind(2, lambda _: -1, _open_columns, replays=600, has_chance=False),
     "crawl": Kind(2, _eliminated_at_once, check="trial", has_secrets=True),
     "halite": Kind(4, _eliminated_at_once, tells_seed=True),
     "hungry_geese": Kind(4, lambda _: 0, lambda *_: ["NORTH", "EAST", "SOUTH", "WEST"], replays=600),

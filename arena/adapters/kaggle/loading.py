@@ -10,7 +10,7 @@ from arena.adapters.kaggle.kinds import KINDS
 from arena.adapters.kaggle.library import library_version
 from arena.adapters.kaggle.options import KaggleOptions
 from arena.adapters.kaggle.replays import EpisodeStorage, KaggleViewer
-from arena.adapters.kaggle.rules import SimultaneousKaggle, TurnTakingKaggle
+from arena.adapters.kaggle.rules import ConnectX, SimultaneousKaggle
 from arena.errors import InputError
 from arena.game.finding import hosted
 from arena.game.hosted import HostedGame, Parts
@@ -23,7 +23,7 @@ _STARTERS = BOTS_FOLDER / "starters" / "kaggle"
 
 def load_game(reference: str) -> HostedGame:
     name, options = _split(reference)
-    rules = (TurnTakingKaggle if KINDS[name].takes_turns else SimultaneousKaggle)(reference, name)
+    rules = (ConnectX if name == "connectx" else SimultaneousKaggle)(reference, name)
     house_bots, starter = _house_bots(name), _STARTERS / f"{name}.py"
     parts = Parts(
         options=KaggleOptions,

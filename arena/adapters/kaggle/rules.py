@@ -8,6 +8,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
+from arena.adapters.in_a_row import DISCS, connect_four
 from arena.adapters.kaggle.episode import (
     SEED_SETTINGS,
     Episode,
@@ -39,8 +40,19 @@ class Position(NamedTuple):
             return "\n".join(f"{name}: {json.dumps(value)}" for name, value in fields)
         return _whole_picture(self)
 
-    def drawing(self, seat: int | None) -> None:
-        return None
+    def drawing(self, seat: int | None) -> str | None:
+        """Only ConnectX has one, so that a person can tap its columns."""
+        return _connectx_drawing(self) if self.episode.environment.name == "connectx" else None
+
+
+@lru_cache(1)
+def _connectx_drawing(position: Position) -> str:
+    steps, settings = position.episode.steps, position.episode.configuration
+    marks, before = (steps[step][0].observation.board for step in (position.step, max(position.step - 1, 0)))
+    cells = [(column, row) for row in range(settings.rows) for column in range(settings.columns)]
+    discs = {cell: DISCS[mark - 1] for cell, mark in zip(cells, marks, strict=True) if mark}
+    filled = (column for (column, _), mark, old in zip(cells, marks, before, strict=True) if mark != old)
+    return connect_four(range(settings.columns), settings.rows, discs, next(filled, None), settings.inarow)
 
 
 @lru_cache(1)  # every seat asks for it in turn
@@ -159,7 +171,15 @@ class Kaggle(Game):
         return {"episode_seed": self.episode.seed} if self.has_chance else {}
 
 
-class TurnTakingKaggle(Kaggle):
+class ConnectX(Kaggle):
+    """The one game in which the seats take turns."""
+
+    def drawing(self, seat: int | None) -> str | None:
+        return self.position().drawing(seat)
+
+    def taps(self, seat: int, play: Play) -> list[int]:
+        return [play["action"]]
+
     def seat_on_turn(self) -> int:
         return self.seats_on_turn()[0]
 

@@ -12,7 +12,7 @@ from arena.adapters.openspiel.library import library, quietly, register_python_g
 from arena.adapters.openspiel.rules import SEED_PARAMETER, DrawnOpenSpiel, OpenSpiel, SimultaneousOpenSpiel
 from arena.errors import InputError
 from arena.game.finding import GameFamily, hosted
-from arena.game.hosted import MAX_SEATS, HostedGame
+from arena.game.hosted import MAX_SEATS, HostedGame, Parts
 from arena.text import one_line, suggestion
 
 
@@ -27,7 +27,8 @@ class OpenSpielGames(GameFamily):
         kind: type[OpenSpiel] = DrawnOpenSpiel if isinstance(board, DrawnBoard) else OpenSpiel
         if game.get_type().dynamics.name == "SIMULTANEOUS":
             kind = SimultaneousOpenSpiel
-        return hosted(kind(game, name, board), name, f"open-spiel {version('open-spiel')}")
+        parts = Parts(replays=board.replays)
+        return hosted(kind(game, name, board), name, f"open-spiel {version('open-spiel')}", None, parts)
 
     def names(self) -> list[str]:
         return playable_names() if find_spec("pyspiel") else []

@@ -44,6 +44,11 @@ def is_only_won_or_lost(game: Any) -> bool:
     return returns in ((-1, 1), (0, 1), (-1, game.num_players() - 1)) and inner_name(game) not in _POINTS_SCALED_TO_ONE
 
 
+def has_chance(game: Any) -> bool:
+    """Chess calls itself deterministic even where its parameters make it draw the first position, as in Chess960."""
+    return bool(game.get_type().chance_mode.name != "DETERMINISTIC" or game.new_initial_state().is_chance_node())
+
+
 def has_secrets(game: Any) -> bool:
     is_perfect = game.get_type().information.name in ("PERFECT_INFORMATION", "ONE_SHOT")
     return not is_perfect or inner_name(game) in _SECRET_IN_HISTORY

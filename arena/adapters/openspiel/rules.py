@@ -32,7 +32,7 @@ class OpenSpiel(Game):
 
         draws_own_chance = kind.chance_mode.name == "SAMPLED_STOCHASTIC"
         self._takes_seed = draws_own_chance and SEED_PARAMETER in game.get_parameters()
-        self.has_chance = kind.chance_mode.name != "DETERMINISTIC"
+        self.has_chance = kinds.has_chance(game)
         self.is_repeatable = self._takes_seed or not draws_own_chance
 
         self._has_secrets = kinds.has_secrets(game)

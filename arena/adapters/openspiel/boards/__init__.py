@@ -3,8 +3,8 @@
 from typing import Any
 
 from arena.adapters.openspiel import kinds
-from arena.adapters.openspiel.boards import chess, go, hearts, poker, squares
-from arena.adapters.openspiel.boards.board import Board, Tarok
+from arena.adapters.openspiel.boards import chess, go, hearts, poker, squares, undrawn
+from arena.adapters.openspiel.boards.board import Board
 
 _BOARDS: dict[str, type[Board]] = {
     "antichess": chess.ChessVariant,
@@ -16,6 +16,7 @@ _BOARDS: dict[str, type[Board]] = {
     "go": go.Go,
     "hearts": hearts.Hearts,
     "hex": go.Hex,
+    "hive": undrawn.Hive,
     "kriegspiel": chess.ChessVariant,
     "kuhn_poker": poker.Kuhn,
     "leduc_poker": poker.Leduc,
@@ -23,7 +24,8 @@ _BOARDS: dict[str, type[Board]] = {
     "python_kuhn_poker": poker.Kuhn,
     "python_tic_tac_toe": squares.TicTacToe,
     "rbc": chess.ChessVariant,
-    "tarok": Tarok,
+    "shogi": undrawn.Shogi,
+    "tarok": undrawn.Tarok,
     "tic_tac_toe": squares.TicTacToe,
     "universal_poker": poker.Universal,
 }

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from textwrap import fill
 from typing import Any, NamedTuple
 
 from arena.adapters.openspiel import kinds
 from arena.adapters.openspiel.boards.layouts import laid_out
 from arena.game.game import Play
+from arena.game.hosted import Parts
 
+FEWER_REPLAYS = 150
+"""For a report of a game in which each match has hundreds of positions to draw."""
 _COMPASS = ("North", "East", "South", "West")
 _SEAT_NAMES = {
     # OpenSpiel's player 0 is Black in chess, though White begins.
@@ -47,6 +49,8 @@ class Made(NamedTuple):
 class Board:
     """The best text that OpenSpiel has for a game. `seat` is the viewer, or None for someone who sees everything."""
 
+    replays = Parts().replays
+
     def __init__(self, game: Any, name: str) -> None:
         kind = game.get_type()
         self.name, self.parameters, self.seats = name, game.get_parameters(), game.num_players()
@@ -75,22 +79,6 @@ class Board:
     def reason(self, state: Any) -> str | None:
         """Why a match has ended. It is stored and verified, so other words would stop old matches from replaying."""
         return None
-
-
-class Tarok(Board):
-    """Its own text gives each card as a number."""
-
-    def picture(self, state: Any, seat: int | None) -> str:
-        def named(title: str, cards: Sequence[int]) -> str:
-            return fill(f"{title}: {', '.join(map(state.card_action_to_string, cards))}", 60, subsequent_indent="  ")
-
-        phase, contract = (
-            each.name.replace("_", " ").lower() for each in (state.current_game_phase(), state.selected_contract())
-        )
-        lines = [f"Phase: {phase}", f"Contract: {contract}", ""]
-        lines += [named(f"Seat {each}", state.player_cards(each)) for each in range(self.seats) if seat in (None, each)]
-        lines += [named(f"Talon {number}", cards) for number, cards in enumerate(state.talon_sets(), 1)]
-        return "\n".join([*lines, "", named("Trick", state.trick_cards()).rstrip()])
 
 
 class DrawnBoard(Board):

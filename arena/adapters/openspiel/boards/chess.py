@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any
 
-from arena.adapters.openspiel.boards.board import Board, DrawnBoard, Made
+from arena.adapters.openspiel.boards.board import FEWER_REPLAYS, Board, DrawnBoard, Made
 from arena.adapters.openspiel.boards.layouts import fen_rows
 from arena.adapters.openspiel.library import library
 from arena.game.drawing import Grid
@@ -65,6 +65,8 @@ def _repetitions(state: Any) -> int:
 
 
 class Chess(ChessVariant, DrawnBoard):
+    replays = FEWER_REPLAYS
+
     def viewpoint(self, seat: int | None) -> int | None:
         return seat if seat == _BLACK else None
 

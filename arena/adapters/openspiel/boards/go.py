@@ -7,7 +7,7 @@ from itertools import product
 from string import ascii_lowercase
 from typing import Any
 
-from arena.adapters.openspiel.boards.board import DrawnBoard, Made
+from arena.adapters.openspiel.boards.board import FEWER_REPLAYS, DrawnBoard, Made
 from arena.adapters.openspiel.boards.squares import cells_in
 from arena.game.drawing import Grid
 from arena.game.drawing.grid import Cell
@@ -19,6 +19,8 @@ _HEXAGON_STEPS = (*_SQUARE_STEPS, (1, -1), (-1, 1))
 
 
 class Go(DrawnBoard):
+    replays = FEWER_REPLAYS
+
     def drawing(self, state: Any, last: Made | None, seat: int | None) -> str:
         size = self.parameters["board_size"]
         board = Grid(size, size, "lines", column_labels=_GO_COLUMNS[:size], row_labels=range(size, 0, -1))

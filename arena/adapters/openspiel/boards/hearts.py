@@ -75,6 +75,8 @@ class Hearts(DrawnBoard):
             table.hand(320, 552, cards, 90, room=610, marked=marked)
         elif place == 2:
             table.hand(320, 130, cards, 60, room=320, marked=marked)
+        elif not any(cards):
+            table.hand(_PLATES[place][0], 302, cards, 64, room=min(38 + 26 * len(cards), 168))
         else:
             for row, start in enumerate(range(0, len(cards), 5)):
                 some = cards[start : start + 5]

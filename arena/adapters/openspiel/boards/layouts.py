@@ -64,17 +64,22 @@ def _shogi(sfen: str) -> str:
     return f"Gote holds {gote}\n\n{board}\n\nSente holds {sente}\nSente is in capitals. {mover} to move"
 
 
-def _hive(text: str) -> str:
-    """The text is the list of moves, each of which puts a tile beside or on another."""
-    if not text.startswith("Base"):  # with ansi_color_output, it is a board already
-        return text
-    _, _, turn, *moves = filter(None, text.split(";"))
+def hive_places(text: str) -> dict[str, tuple[int, int]]:
+    """Of each tile. The text is the list of moves, each of which puts a tile beside or on another."""
+    _, _, _, *moves = filter(None, text.split(";"))
     places: dict[str, tuple[int, int]] = {}
     for tile, _, target in (move.partition(" ") for move in moves if move != "pass"):
         x, y = places.get(target.strip("-/\\"), (0, 0))
         before, after = _HIVE_STEPS.get(target[:1], (0, 0)), _HIVE_STEPS.get(target[-1:], (0, 0))
         places.pop(tile, None)  # so that a tile comes after those that it lies on
         places[tile] = x + after[0] - before[0], y + after[1] - before[1]
+    return places
+
+
+def _hive(text: str) -> str:
+    if not text.startswith("Base"):  # with ansi_color_output, it is a board already
+        return text
+    places, turn = hive_places(text), text.split(";")[2]
     tops = {place: tile for tile, place in places.items()}
     covered = [f"{tile} is under {tops[place]}" for tile, place in places.items() if tops[place] != tile]
     across, down = (range(min(each) - 1, max(each) + 2) for each in zip(*tops or [(0, 0)], strict=True))

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 from string import ascii_lowercase
 from typing import Any
 
+from arena.adapters.in_a_row import DISCS, connect_four, runs_through
 from arena.adapters.openspiel.boards.board import DrawnBoard, Made
 from arena.game.drawing import Grid
 from arena.game.drawing.grid import Cell
@@ -22,19 +23,6 @@ def cells_in(rows: Iterable[Iterable[str]], empty: str) -> dict[Cell, str]:
     return {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row) if mark != empty}
 
 
-def _runs_through(cells: dict[Cell, str], cell: Cell, length: int) -> list[list[Cell]]:
-    """The straight lines of at least that many equal pieces, of which the one on `cell` is one."""
-    runs = []
-    for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1)):
-        run = [cell]
-        while cells.get(before := (run[0][0] - dx, run[0][1] - dy)) == cells[cell]:
-            run.insert(0, before)
-        while cells.get(after := (run[-1][0] + dx, run[-1][1] + dy)) == cells[cell]:
-            run.append(after)
-        runs.append(run)
-    return [run for run in runs if len(run) >= length]
-
-
 class TicTacToe(DrawnBoard):
     def drawing(self, state: Any, last: Made | None, seat: int | None) -> str:
         board = Grid(3, 3, column_labels="abc", row_labels="123")
@@ -43,7 +31,7 @@ class TicTacToe(DrawnBoard):
             board.shade(self._cell(last.action), "#ffd34d60")
         for cell, mark in cells.items():
             board.put(cell, *(("cross", "#b3261e") if mark == "x" else ("ring", "#1f5597")))
-        for run in _runs_through(cells, self._cell(last.action), 3) if last else ():
+        for run in runs_through(cells, self._cell(last.action), 3) if last else ():
             board.line(run, "#2b2a29", 7)
         return board.svg()
 
@@ -64,16 +52,9 @@ class TicTacToe(DrawnBoard):
 class ConnectFour(DrawnBoard):
     def drawing(self, state: Any, last: Made | None, seat: int | None) -> str:
         rows = str(state).split()
-        board = Grid(len(rows[0]), len(rows), "holes", column_labels=range(1, len(rows[0]) + 1))
-        cells = cells_in(rows, ".")
-        for cell, mark in cells.items():
-            board.put(cell, "disc", "red" if mark == "x" else "yellow")
-        if last:
-            top = min(cell for cell in cells if cell[0] == last.action)
-            for run in _runs_through(cells, top, self.parameters["x_in_row"]):
-                board.line(run, "white")
-            board.mark(top, "black")
-        return board.svg()
+        discs = {cell: DISCS["xo".index(mark)] for cell, mark in cells_in(rows, ".").items()}
+        columns = range(1, len(rows[0]) + 1)
+        return connect_four(columns, len(rows), discs, last.action if last else None, self.parameters["x_in_row"])
 
     def taps(self, state: Any, play: Play) -> list[Hashable]:
         return [play["action"]]

@@ -64,8 +64,15 @@ const Board = (() => {
     drawLog(match, at);
   }
 
+  // A seat's number helps only to read a picture of text, or to tell two copies of a bot apart.
+  function moverWords(match, seat) {
+    const { name } = match.seats[seat];
+    const isNameEnough = match.drawn && !match.seat_names?.length && match.seats.filter((bot) => bot.name === name).length === 1;
+    return isNameEnough ? [briefly(match, name)] : seatWords(match, seat);
+  }
+
   // In a line of a caption, a number stands for whoever is in that seat.
-  const lineOf = (match, line) => element("span", {}, ...line.flatMap((part) => (typeof part === "number" ? seatWords(match, part) : [part])));
+  const lineOf = (match, line) => element("span", {}, ...line.flatMap((part) => (typeof part === "number" ? moverWords(match, part) : [part])));
   const listOf = (match, lines) => element("span", { class: "plays", tabindex: 0 }, ...lines.map((line) => lineOf(match, line)));
 
   // Only the plays so far: later ones would give away what is hidden.
