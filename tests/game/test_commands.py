@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from commands import arena
 from small_games import BRISCOLA, THRIFTY, bot, nim
-from tools import need_tools_for
+from tools import need_tools_for, slow
 
 from arena.entrants.starters import starters_for
 from arena.errors import InputError
@@ -73,9 +73,7 @@ def test_from_a_new_bot_to_a_report(command, tmp_path, name):
     assert ending.startswith(("You win", "You lose", "A draw"))
 
 
-@pytest.mark.parametrize(
-    "language", ["javascript", "c", *(pytest.param(each, marks=pytest.mark.slow) for each in ("java", "rust", "go"))]
-)
+@pytest.mark.parametrize("language", ["javascript", "c", *slow("java", "rust", "go")])
 def test_a_starter_in_each_language_plays_any_game(command, language):
     starter = starters_for(find_game("openspiel:tic_tac_toe"))[language]
     need_tools_for(starter)
@@ -129,7 +127,7 @@ def test_options_reach_the_game_and_the_bots_from_a_file_or_a_flag(command, tmp_
     assert "rules.sticks is 5, not 9" in command("run", "t.yaml", "--out", "flag", status=2).stderr
 
 
-def test_a_folder_opens_without_its_game_and_never_runs_what_it_names(command, tmp_path):
+def test_a_folder_opens_without_its_game_and_never_runs_what_it_names(command, tmp_path, no_charts):
     game = nim(tmp_path, "class Nim", "open('ran', 'w').close()\nclass Nim")
     command("run", "random", "random", "--game", game, "--matches", 2, "--out", "out")
     Path("ran").unlink()
@@ -144,7 +142,7 @@ def test_a_folder_opens_without_its_game_and_never_runs_what_it_names(command, t
     assert not Path("ran").exists()
 
 
-def test_a_changed_game_cannot_resume_but_shows_the_matches_that_still_follow_from_it(command, tmp_path):
+def test_a_changed_game_cannot_resume_but_shows_the_matches_that_still_follow_from_it(command, tmp_path, no_charts):
     run = ("run", "random", "random", "--matches", 2, "--seed", 1, "--out", "out")
     command(*run, "--game", nim(tmp_path))
     repainted = nim(tmp_path, '"|"', '"!"')

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from small_games import BRISCOLA, nim
+from tools import slow
 from wide_games import RACE
 
 from arena.errors import InputError
@@ -64,11 +65,12 @@ BROKEN = {
 }
 
 
-@pytest.mark.parametrize("game", ["scopa", str(BRISCOLA)], ids=["scopa", "briscola"])
-def test_our_games_conform(game):
-    check_game(game, matches=1 if game == "scopa" else 10)
+@pytest.mark.parametrize(("game", "matches"), [("scopa", 1), (BRISCOLA, 1), *slow((BRISCOLA, 10))], ids=str)
+def test_our_games_conform(game, matches):
+    check_game(str(game), matches=matches)
 
 
+@pytest.mark.slow
 def test_partnership_scopa_with_a_stock_conforms():
     game = find_game().configured("scopa", {"players": "4"})
     game.presets = {}

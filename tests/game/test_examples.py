@@ -5,11 +5,14 @@ from itertools import combinations
 
 import pytest
 from small_games import CYCLES, DILEMMA, bot
+from tools import slow
 
 from arena import api
 from arena.game import check_game
 from arena.game.finding import find_game
 from arena.game.json_session import JsonSession
+
+pytestmark = pytest.mark.usefixtures("no_charts")
 
 IN_AXELROD = {
     "alternator": "Alternator",
@@ -32,26 +35,31 @@ PAYOFFS = [
     [498, 600, 199, 600, 600, 500, 600, 600],
     [300, 600, 198, 600, 600, 597, 600, 600],
 ]
-EXPECTED = {
-    (own, other): payoff
-    for own, row in zip(IN_AXELROD, PAYOFFS, strict=True)
-    for other, payoff in zip(IN_AXELROD, row, strict=True)
-    if own != other
-}
+
+
+def payoffs_among(bots):
+    return {
+        (own, other): payoff
+        for own, row in zip(IN_AXELROD, PAYOFFS, strict=True)
+        for other, payoff in zip(IN_AXELROD, row, strict=True)
+        if own != other and {own, other} <= set(bots)
+    }
 
 
 def exported(command):
     return list(map(json.loads, command("export", "out").stdout.splitlines()))
 
 
-def test_the_dilemma_pays_what_the_axelrod_library_pays(command):
-    with api.run(list(IN_AXELROD), game=DILEMMA, matches=2, jobs=1, out="out") as results:
+@pytest.mark.parametrize("bots", [["alternator", "defector", "tit_for_tat"], *slow(list(IN_AXELROD))], ids=len)
+def test_the_dilemma_pays_what_the_axelrod_library_pays(command, bots):
+    expected = payoffs_among(bots)
+    with api.run(bots, game=DILEMMA, matches=2, jobs=1, out="out") as results:
         ranked = list(results.standings().bot)
-        assert {(row.bot, row.opponent): row.score for row in results.head_to_head().itertuples()} == EXPECTED
+        assert {(row.bot, row.opponent): row.score for row in results.head_to_head().itertuples()} == expected
     # Each two bots meet in both seats, so either seat's scores make the whole table.
-    assert {tuple(match["seats"]): match["score"][0] for match in exported(command)} == EXPECTED
-    assert {tuple(match["seats"][::-1]): match["score"][1] for match in exported(command)} == EXPECTED
-    totals = [sum(payoff for (own, _), payoff in EXPECTED.items() if own == name) for name in ranked]
+    assert {tuple(match["seats"]): match["score"][0] for match in exported(command)} == expected
+    assert {tuple(match["seats"][::-1]): match["score"][1] for match in exported(command)} == expected
+    totals = [sum(payoff for (own, _), payoff in expected.items() if own == name) for name in ranked]
     assert totals == sorted(totals, reverse=True)
 
 
@@ -70,10 +78,10 @@ def test_those_are_the_axelrod_librarys_payoffs():
         match = axelrod.Match([getattr(axelrod, IN_AXELROD[name])() for name in (one, other)], turns=200)
         match.play()
         played[one, other], played[other, one] = match.final_score()
-    assert played == EXPECTED
+    assert played == payoffs_among(IN_AXELROD)
 
 
-@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("players", [3, *slow(2, 4)])
 def test_light_cycles_keeps_to_the_interface(players):
     rules = find_game(str(CYCLES)).configured(None, {"players": str(players), "size": "8"}).rules
     check_game(rules, matches=2)

@@ -26,6 +26,8 @@ from arena.game.json_session import JsonSession
 from arena.report.web.rules_page import rules_html
 from arena.results import Results
 
+pytestmark = pytest.mark.usefixtures("no_charts")
+
 RULES = "import heap\n" + NIM.replace('self.options["sticks"]', "heap.size()")
 HEAP = """
 from pathlib import Path

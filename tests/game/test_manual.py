@@ -12,11 +12,7 @@ from arena.game.seated import SeatedSession
 from arena.results import Results
 from arena.server.contest import load_contest
 
-
-@pytest.fixture(autouse=True)
-def _no_charts(monkeypatch):
-    """They would take most of the time, and have tests of their own."""
-    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)
+pytestmark = pytest.mark.usefixtures("no_charts")
 
 
 def test_the_drawn_game_is_checked_played_and_reported(command):

@@ -14,10 +14,10 @@ from arena.game.finding import find_game
 from arena.game.json_session import JsonSession
 from tournaments import match_objects
 
-QUICK = ["tic_tac_toe", "kuhn_poker", "pig(winscore=10)", "goofspiel(players=3,num_cards=4)", "catch", "euchre"]
-QUICK += ["tiny_hanabi", "negotiation", "misere(game=negotiation())", "python_iterated_prisoners_dilemma"]
+QUICK = ["kuhn_poker", "goofspiel(players=3,num_cards=4)", "catch", "negotiation", "misere(game=negotiation())"]
 VARIANTS = ["kuhn_poker(players=3)", "cribbage(players=4)", "snake(players=4)", "tarok(players=4)", "hanabi(players=3)"]
 VARIANTS += [
+    "pig(winscore=10)",
     "turn_based_simultaneous_game(game=matrix_pd())",
     "repeated_game(stage_game=matrix_pd(),num_repetitions=9)",
 ]

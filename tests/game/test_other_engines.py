@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from commands import descendants
 from manual import follow
 from pettingzoo.classic.rps import rps
@@ -10,10 +11,11 @@ from tools import need
 
 from tournaments import exported
 
+pytestmark = pytest.mark.usefixtures("no_charts")
 
-def test_each_engine_on_the_page_plays_a_tournament(command, monkeypatch):
+
+def test_each_engine_on_the_page_plays_a_tournament(command):
     need("node")
-    monkeypatch.setattr("arena.report.charts.save_chart", lambda *_: None)  # five of them would take most of the time
     follow("other-engines", command, "--matches", "2", "--jobs", "1")
     for folder in ("four", "goofspiel", "breakthrough", "zoo", "wrapped"):
         assert {len(match["faults"]) for match in exported(Path("results", folder))} == {0}

@@ -5,6 +5,7 @@ import random
 
 import pytest
 from small_games import BRISCOLA, bot, nim
+from tools import slow
 
 from arena import api
 from arena.game import GameError
@@ -30,16 +31,17 @@ def played(bots, game, **flags):
         return list(match_objects(results.database)), results.standings().set_index("bot"), results.ranking.repeats
 
 
-@pytest.mark.parametrize("declared", ["has_chance = False", "pass"])
+@pytest.mark.parametrize("declared", ["has_chance = False", *slow("pass")])
 def test_openings_differ_from_pair_to_pair_and_are_shared_within_one(steady, tmp_path, declared):
     matches, _, repeats = played(steady, nim(tmp_path, "21", "60", "has_chance = False", declared), matches=40)
     openings = [json.dumps(match["plays"][: match["opening"]]) for match in matches]
     assert (openings[::2], len(set(openings)), repeats) == (openings[1::2], 20, 0)
 
 
-def test_an_opening_never_ends_the_match(steady, tmp_path):
-    matches, _, _ = played(steady, nim(tmp_path), matches=10, opening=100)
-    assert all(0 < match["opening"] < len(match["plays"]) for match in matches)
+def test_an_opening_never_ends_the_match(tmp_path):
+    rules = find_game(str(nim(tmp_path))).rules
+    sessions = [JsonSession(rules, bytes([key]), opening=25) for key in range(5)]
+    assert all(0 < session.opening == len(session.plays) and session.seat >= 0 for session in sessions)
 
 
 def test_scopa_can_have_an_opening_too(command):
@@ -107,12 +109,14 @@ def test_shuffling_briscolas_hidden_cards_changes_no_byte_of_a_turn(plays):
     ("changes", "shown"),
     [
         ((TAKE, f"{TAKE}; self.sticks > 4 or 1 / 0"), r"(?s)nim.py.*in apply.*ZeroDivisionError"),
-        ((TAKE, f"{TAKE}; self.sticks > 4 or int('x')"), "ValueError"),
-        (('{"sticks": self.sticks}', '{"sticks": object()}'), "TypeError"),
         ((TAKE, f"{TAKE}\n        while self.sticks < 5: pass"), r"(?s)still in one call.*in apply"),
         ((TAKE, "pass", "has_chance = False", "max_plays = 30"), "has not ended"),
+        *slow(
+            ((TAKE, f"{TAKE}; self.sticks > 4 or int('x')"), "ValueError"),
+            (('{"sticks": self.sticks}', '{"sticks": object()}'), "TypeError"),
+        ),
     ],
-    ids=["raises", "raises ValueError", "not JSON", "hangs", "endless"],
+    ids=["raises", "hangs", "endless", "raises ValueError", "not JSON"],
 )
 def test_a_games_failure_is_its_own_and_no_bots_loss(steady, tmp_path, monkeypatch, changes, shown):
     monkeypatch.setattr("arena.game.errors.HANG_SECONDS", 1)

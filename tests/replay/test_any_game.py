@@ -10,6 +10,7 @@ from commands import arena
 from jsonschema import Draft202012Validator
 from manual import ROOT
 from small_games import bot
+from tools import slow
 
 from arena import api
 from arena.store.reader import Database
@@ -94,7 +95,7 @@ def logging_bot(name, choice):
     return path
 
 
-@pytest.mark.parametrize("players", [1, 4])
+@pytest.mark.parametrize("players", [4, *slow(1)])
 def test_a_check_asks_a_slow_bot_for_no_more_plays_in_a_long_game(command, monkeypatch, players):
     monkeypatch.setattr("arena.entrants.check._THINKING_SECONDS", 1e-9)
     shown = command("check", here("slow", SEVEN), *options(players=players, rounds=500)).stdout
@@ -134,8 +135,9 @@ def test_a_check_survives_a_bot_that_never_gets_a_turn(command):
     assert "0 moves" in command("check", here("mine", SEVEN), *options(rounds=0)).stdout
 
 
-@pytest.mark.parametrize("seat", [0, 1, 2])
-@pytest.mark.parametrize("rival", [SEVEN, CRASHES])
+@pytest.mark.parametrize(
+    ("seat", "rival"), [(1, SEVEN), (2, CRASHES), *slow((0, SEVEN), (2, SEVEN), (0, CRASHES), (1, CRASHES))]
+)
 def test_a_person_learns_nothing_of_a_step_before_playing_in_it(command, seat, rival):
     shown = command("play", *GAME, "--against", here("rival", rival), "--seat", seat, input="1\n" * 3).stdout
     news = [(part.count(" plays "), part.count("is out")) for part in shown.split("Your play")]

@@ -5,7 +5,6 @@ import io
 import json
 import os
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -13,10 +12,9 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from commands import HANG_SECONDS, arena, descendants, wait_for
-from playwright.sync_api import expect, sync_playwright
+from commands import arena, descendants, wait_for
+from playwright.sync_api import expect
 from serving import QUICK, Server, bot
-from tools import need
 
 from arena.results import Results
 from arena.server.app import create_app
@@ -368,17 +366,6 @@ def test_a_starter_is_written_and_uploaded_without_what_windows_lacks(site, tmp_
     assert (refused.returncode, "Traceback" in refused.stderr) == (1, False)
     sdk = WINDOWS.replace('runpy.run_module("arena", run_name="__main__")', "import arena.sdk, arena.search")
     subprocess.run([sys.executable, "-c", sdk], check=True)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need("chromium")
-    expect.set_options(timeout=1000 * HANG_SECONDS)
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as launched,
-    ):
-        yield launched
 
 
 @pytest.fixture

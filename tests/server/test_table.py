@@ -1,31 +1,17 @@
 """A person at the table, in a browser."""
 
 import json
-import shutil
-from contextlib import closing
 
 import pytest
-from commands import HANG_SECONDS, wait_for
-from playwright.sync_api import expect, sync_playwright
+from commands import wait_for
+from playwright.sync_api import expect
 from serving import Server
 from small_games import BRISCOLA, bot
-from tools import need
 
 from arena.server.database import ServerDatabase
 
 QUIET = "matches: 2\nprecision: 1000\njobs: 1\n"
 TAPPABLE = ".board [role=button]"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need("chromium")
-    expect.set_options(timeout=1000 * HANG_SECONDS)
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as launched,
-    ):
-        yield launched
 
 
 @pytest.fixture
