@@ -3,9 +3,6 @@
 from arena.game.drawing import Grid
 from arena.game.drawing.grid import Cell
 
-DISCS = ("red", "yellow")
-"""By seat."""
-
 
 def runs_through(cells: dict[Cell, str], cell: Cell, length: int) -> list[list[Cell]]:
     """The straight lines of at least that many equal pieces, of which the one on `cell` is one."""

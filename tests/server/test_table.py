@@ -88,6 +88,15 @@ def test_chess_by_taps_and_keys_at_a_table_that_notices_what_happens_around_it(s
 
 
 @pytest.mark.slow
+def test_a_game_of_chess_is_won_by_tapping(sit, tmp_path):
+    bot(tmp_path, "fool", 'max(legal, key=lambda play: (play["name"] == "f3", play["name"] == "g4"))')
+    _, page = sit("game: openspiel:chess\nbots: [fool.py]\n", [None, "fool"])
+    for square in ("e7", "e5", "d8", "h4"):
+        page.get_by_role("button", name=square, exact=True).tap()
+    expect(page.locator("#caption")).to_contain_text("You win (Checkmate)")
+
+
+@pytest.mark.slow
 def test_the_table_tells_of_a_restart_during_the_persons_turn(sit):
     server, page = sit("game: openspiel:tic_tac_toe\nbots: [random]\n", [None, "random"])
     expect(page.locator(TAPPABLE)).to_have_count(9)
@@ -126,7 +135,11 @@ def test_the_table_tells_of_the_idle_limit_during_the_persons_turn(sit):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["openspiel:connect_four", "openspiel:leduc_poker", BRISCOLA], ids=str)
+@pytest.mark.parametrize(
+    "game",
+    ["openspiel:connect_four", "kaggle:connectx", "openspiel:leduc_poker", "openspiel:universal_poker", BRISCOLA],
+    ids=str,
+)
 def test_a_match_is_played_to_its_end_by_tapping(sit, game):
     server, page = sit(f"game: {game}\nbots: [random]\n", ["random", None])
     offers = page.locator(f"{TAPPABLE}, #choices > *")

@@ -8,7 +8,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
-from arena.adapters.in_a_row import DISCS, connect_four
+from arena.adapters.in_a_row import connect_four
 from arena.adapters.kaggle.episode import (
     SEED_SETTINGS,
     Episode,
@@ -26,6 +26,8 @@ from arena.text import one_line
 
 PLAYERS = "players"
 _MEMORY = 2 << 30  # no environment states one, and Kaggle's agents are written for gigabytes
+_DISCS = ("Cyan", "Silver")
+"""Of ConnectX, by seat, as in Kaggle's viewer."""
 
 
 class Position(NamedTuple):
@@ -50,7 +52,7 @@ def _connectx_drawing(position: Position) -> str:
     steps, settings = position.episode.steps, position.episode.configuration
     marks, before = (steps[step][0].observation.board for step in (position.step, max(position.step - 1, 0)))
     cells = [(column, row) for row in range(settings.rows) for column in range(settings.columns)]
-    discs = {cell: DISCS[mark - 1] for cell, mark in zip(cells, marks, strict=True) if mark}
+    discs = {cell: _DISCS[mark - 1].lower() for cell, mark in zip(cells, marks, strict=True) if mark}
     filled = (column for (column, _), mark, old in zip(cells, marks, before, strict=True) if mark != old)
     return connect_four(range(settings.columns), settings.rows, discs, next(filled, None), settings.inarow)
 
@@ -173,6 +175,8 @@ class Kaggle(Game):
 
 class ConnectX(Kaggle):
     """The one game in which the seats take turns."""
+
+    seat_names = _DISCS
 
     def drawing(self, seat: int | None) -> str | None:
         return self.position().drawing(seat)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 from string import ascii_lowercase
 from typing import Any
 
-from arena.adapters.in_a_row import DISCS, connect_four, runs_through
+from arena.adapters.in_a_row import connect_four, runs_through
 from arena.adapters.openspiel.boards.board import DrawnBoard, Made
 from arena.game.drawing import Grid
 from arena.game.drawing.grid import Cell
@@ -52,7 +52,7 @@ class TicTacToe(DrawnBoard):
 class ConnectFour(DrawnBoard):
     def drawing(self, state: Any, last: Made | None, seat: int | None) -> str:
         rows = str(state).split()
-        discs = {cell: DISCS["xo".index(mark)] for cell, mark in cells_in(rows, ".").items()}
+        discs = {cell: "red" if mark == "x" else "yellow" for cell, mark in cells_in(rows, ".").items()}
         columns = range(1, len(rows[0]) + 1)
         return connect_four(columns, len(rows), discs, last.action if last else None, self.parameters["x_in_row"])
 
