@@ -76,7 +76,9 @@ def test_the_viewer_follows_the_controls_and_reaches_nothing(server, browser, wh
     expect(status).to_have_text("Winner: \u2039b id=x\u203aleft\u2039/b\u203a")
     page.keyboard.press("ArrowLeft")
     expect(status).to_have_text("")
-    assert problems == []
+    assert frame.locator("canvas").evaluate("canvas => Math.min(canvas.width, canvas.height)") > 100
+    # A step within half a second of the last removes the canvas of an animation, which Kaggle's code ends by failing.
+    assert [problem for problem in problems if "createRadialGradient" not in str(problem)] == []
 
     reach = """async (address) => {
         const tries = [() => document.cookie, () => parent.document.title, () => fetch(address, {mode: "no-cors"})];

@@ -5,14 +5,8 @@
   let step = 0;
   const repeat = () => postMessage({ step, parentHandlesUi: true }, "*");
 
-  addEventListener("message", (event) => {
-    const { source, data } = event;
+  addEventListener("message", ({ source, data }) => {
     if (source !== parent) return;
-    // On a busy machine a frame can get a message before it gets its size, and the viewer fails to draw on nothing.
-    if (!innerWidth || !innerHeight) {
-      event.stopImmediatePropagation();
-      return addEventListener("resize", () => dispatchEvent(new MessageEvent("message", { source, data })), { once: true });
-    }
     if (data.replay) postMessage({ agents: data.replay.info.TeamNames.map((name, index) => ({ name, index })) }, "*");
     step = data.step ?? step;
   });
