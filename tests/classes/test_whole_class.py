@@ -20,7 +20,7 @@ from commands import arena
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from scripts import script, write_zip
-from tools import need
+from tools import chromium
 
 from arena.store.reader import Database
 
@@ -129,10 +129,10 @@ def test_both_commands_on_a_page_reproduce_each_fault(course, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    need("chromium")
+    program = chromium()
     expect.set_options(timeout=30_000)  # only ends a test that would otherwise hang
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,18 +1,17 @@
-import shutil
 from contextlib import closing
 
 import pytest
 from commands import HANG_SECONDS
 from playwright.sync_api import expect, sync_playwright
-from tools import need
+from tools import chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    need("chromium")
+    program = chromium()
     expect.set_options(timeout=1000 * HANG_SECONDS)
     with (
         sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as launched,
+        closing(playwright.chromium.launch(executable_path=program)) as launched,
     ):
         yield launched
