@@ -9,6 +9,7 @@ import os
 import re
 import select
 import shutil
+import stat
 import subprocess
 import sys
 import time
@@ -178,12 +179,13 @@ def _failure(message: str) -> Exception:
     return HostError(one_line(re.sub(r"(https?://)(?:[^/\s]*@)?([^/\s)`]+)[^\s)`]*", r"\1\2", message), 400))
 
 
-def disk_usage(folder: Path) -> int:
-    """A file with several names counts once, and no file counts as less than a block."""
+def disk_usage(folder: Path, *, linked_files: bool = True) -> int:
+    """A file with several names counts once, or else not at all. None counts as less than a block."""
     sizes = {}
     for parent, folders, files in os.walk(folder):
         for name in (*folders, *files):
             with contextlib.suppress(OSError):  # files come and go
                 status = os.lstat(f"{parent}/{name}")
-                sizes[status.st_ino] = max(status.st_size, 4096)
+                if linked_files or status.st_nlink == 1 or stat.S_ISDIR(status.st_mode):
+                    sizes[status.st_ino] = max(status.st_size, 4096)
     return sum(sizes.values())

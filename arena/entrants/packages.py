@@ -1,21 +1,12 @@
-"""Giving an entry the packages that its requirements.txt lists, through a cache that all runs share.
-
-    wheels/NAME==VERSION/   one package, unpacked once for everyone
-    sets/HASH/              hard links to the packages of one entry, which is all that its bot may read
-    answers/HASH            for each list of requirements, its set and the lines that were not installed
-    draft-*/                work in progress
-
-Each of the first three appears by a rename and never changes in place, so reading them needs no lock.
-"""
+"""Giving an entry the packages that its requirements.txt lists, through a cache that all runs share."""
 
 import hashlib
 import json
 import logging
-import shutil
 import site
 import sys
-import tempfile
 from collections.abc import Iterable
+from contextlib import ExitStack
 from difflib import get_close_matches
 from functools import cached_property
 from importlib.machinery import PathFinder
@@ -29,13 +20,12 @@ from packaging.utils import canonicalize_name
 from arena.entrants.build import cache_folder
 from arena.entrants.installer import Installer
 from arena.entrants.manifest import Recipe
+from arena.entrants.package_cache import PackageCache
 from arena.entrants.programs import imported_names
 from arena.entrants.requirements import Line, find_requirements, read_requirements
-from arena.entrants.wheels import Fetcher, choose_versions, link_together
+from arena.entrants.wheels import Fetcher, choose_versions
 from arena.errors import HostError
 from arena.files.atomic import write_private
-from arena.files.locks import locked
-from arena.files.permissions import make_private_folder
 from arena.referee.limits import Limits
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
@@ -72,14 +62,15 @@ class _Answer(msgspec.Struct):
 
 
 class Packages:
-    """Those of the bot whose files are in `snapshot`."""
+    """Those of the bot whose files are in `snapshot`. They stay in the cache at least until `holds` is closed."""
 
-    def __init__(self, snapshot: Path, bot: str, limits: Limits, *, confined: bool) -> None:
+    def __init__(self, snapshot: Path, bot: str, limits: Limits, holds: ExitStack, *, confined: bool) -> None:
+        self._holds = holds
         self._snapshot = snapshot
         self._bot = bot
         self._limits = limits
         python = f"{sys.implementation.cache_tag}{sys.abiflags}"
-        self._cache = cache_folder(confined=confined).absolute() / f"packages-{python}"
+        self._cache = PackageCache(cache_folder(confined=confined).absolute() / f"packages-{python}")
         self._provided: dict[Path | None, Installed] = {None: Installed()}
 
     def for_recipe(self, recipe: Recipe) -> Installed:
@@ -116,7 +107,7 @@ class Packages:
             log.warning("%s: %s", self._bot, problem)
         if len(problems) > _MOST_WARNINGS:
             log.warning("%s: %s not installed either", self._bot, count(len(problems) - _MOST_WARNINGS, "more line"))
-        return Installed(self._cache / "sets" / answer.set if answer.set else None, tuple(problems))
+        return Installed(self._cache.sets / answer.set if answer.set else None, tuple(problems))
 
     @cached_property
     def _present(self) -> dict[str, Path]:
@@ -138,19 +129,17 @@ class Packages:
         names = sorted(name.lower() for name in imported)[:_MOST_IMPORTS]
         lines = sorted(lines, key=lambda line: (not _is_imported(line.package, names), line.text))
         texts = [line.text for line in lines]
-        if_complete = self._cache / "answers" / _digest(sorted(texts), self._versions, self._limits.package_size)
+        if_complete = self._cache.answers / _digest(sorted(texts), self._versions, self._limits.package_size)
         if_partial = if_complete.with_suffix(f".{_digest(texts)}")
         known = self._read(if_complete) or self._read(if_partial)
         if known and not (known.may_change and self._lacks_any(imported, known)):
             return known
-        for folder in (self._cache.parent, *(self._cache / name for name in ("wheels", "sets", "answers"))):
-            make_private_folder(folder)
         log.warning("Installing the packages of %s", self._bot)
-        with locked(self._cache / "lock"):
+        with self._cache.changing() as draft:
             if not known and (theirs := self._read(if_complete) or self._read(if_partial)):  # another run was at it
                 return theirs
             try:
-                answer = self._install(lines)
+                answer = self._install(lines, draft)
             except HostError:
                 if known:
                     return known
@@ -163,23 +152,19 @@ class Packages:
             answer = msgspec.json.decode(file.read_bytes(), type=_Answer)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        return answer if not answer.set or (self._cache / "sets" / answer.set).is_dir() else None
+        return answer if not answer.set or self._cache.hold(answer.set, self._holds) else None
 
     def _lacks_any(self, imported: set[str], answer: _Answer) -> bool:
-        own = [str(self._cache / "sets" / answer.set)] if answer.set else []
+        own = [str(self._cache.sets / answer.set)] if answer.set else []
         return any(PathFinder.find_spec(name, [*own, *_site_packages()]) is None for name in imported)
 
-    def _install(self, lines: list[Line]) -> _Answer:
-        for stale in self._cache.glob("draft-*"):  # the lock is ours, so whoever made it is dead
-            shutil.rmtree(stale, ignore_errors=True)
-        with (
-            tempfile.TemporaryDirectory(prefix="draft-", dir=self._cache, ignore_cleanup_errors=True) as draft,
-            Launcher(confined=False, scratch=Path(draft)) as launcher,  # it ends uv even if this process is killed
-        ):
-            installer = Installer(launcher, Path(draft), self._present.values(), self._limits.install_time)
+    def _install(self, lines: list[Line], draft: Path) -> _Answer:
+        self._cache.make_room(self._limits.package_size, draft)
+        with Launcher(confined=False, scratch=draft) as launcher:  # it ends uv even if this process is killed
+            installer = Installer(launcher, draft, self._present.values(), self._limits.install_time)
             versions, failures = choose_versions(installer, [line.text for line in lines])
             answer = _Answer(failures=failures, may_change=bool(failures))
-            fetcher = Fetcher(installer, self._cache / "wheels", versions, self._limits.package_size)
+            fetcher = Fetcher(installer, self._cache.wheels, versions, self._limits.package_size)
             for line in lines:
                 if line.text not in failures and (reason := fetcher.fetch(line.package)):
                     answer.failures[line.text] = reason
@@ -188,10 +173,9 @@ class Packages:
                 if reason and reason not in answer.failures.values():
                     answer.failures[package] = reason
             if fetcher.folders:
-                answer.set = _digest(sorted(folder.name for folder in fetcher.folders))
-                if not (target := self._cache / "sets" / answer.set).exists():
-                    link_together(sorted(fetcher.folders), Path(draft, "set"))
-                    Path(draft, "set").rename(target)
+                wheels = sorted(fetcher.folders)
+                answer.set = self._cache.add_set(_digest([folder.name for folder in wheels]), wheels, draft)
+                self._cache.hold(answer.set, self._holds)
                 log.warning("Installed %s, %s", count(len(fetcher.folders), "package"), show_size(fetcher.size))
         return answer
 

@@ -18,7 +18,7 @@ from arena.entrants.installer import Installer, NotInstallable, TooLarge, disk_u
 from arena.errors import HostError
 from arena.units import show_size
 
-_SPARE_DISK = 1 << 30
+SPARE_DISK = 1 << 30
 """What installing leaves free, so that strangers' packages cannot take the room that results need."""
 _PROGRESS_SECONDS = 5
 # A set comes first on its bot's path, where an old backport such as enum34 would hide Python's own module.
@@ -93,7 +93,7 @@ class Fetcher:
             if time.monotonic() - self._told_at > _PROGRESS_SECONDS:
                 self._told_at = time.monotonic()
                 log.warning("Fetching %s %s (%d of %d)", package, version, len(self._tried), len(self._versions))
-            free = shutil.disk_usage(self._wheels).free - _SPARE_DISK
+            free = shutil.disk_usage(self._wheels).free - SPARE_DISK
             try:
                 self._installer.install(package, version, folder, min(room, free))
             except TooLarge:

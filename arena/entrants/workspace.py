@@ -6,7 +6,9 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
@@ -88,6 +90,7 @@ class Workspace:
         self._entered = {Path.home(), SUBMITTED.resolve()}
         self._candidates: dict[str, Ranks] = {}
         self._checked: set[str] = set()
+        self._package_holds: defaultdict[str, ExitStack] = defaultdict(ExitStack)
         try:
             self.keep_private([self.root])
             copy_library(self.root / "library")
@@ -164,7 +167,8 @@ class Workspace:
         if not advice and not any(is_manifest(file) or says_ready(read_source(snapshot / file)) for file in programs):
             advice = language_advice(snapshot, only_if_ready=True)  # as when a starter kit's launcher lies beside it
         self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
-        packages = Packages(snapshot, entrant.name, limits, confined=self.launcher.confined)
+        holds = self._package_holds[entrant.content]
+        packages = Packages(snapshot, entrant.name, limits, holds, confined=self.launcher.confined)
         if [len(rank) for rank in ranks] == [1] and not advice:
             return self._program(entrant, ranks[0][0].recipe, packages, limits)
 
@@ -222,9 +226,20 @@ class Workspace:
             cache_build(folder, confined=self.launcher.confined)
         return folder
 
+    def keep_only(self, entrants: Collection[Entrant]) -> None:
+        """Remove the files of all other bots, and let their packages be pruned."""
+        kept = {entrant.content for entrant in entrants}
+        for path in (*self.root.glob("snapshots/*"), *self.root.glob("builds/*"), *self.root.glob("incoming*")):
+            if path.name.partition("-")[0] not in kept:
+                shutil.rmtree(path, ignore_errors=True)
+        for content in self._package_holds.keys() - kept:
+            self._package_holds.pop(content).close()
+
     def close(self) -> None:
         self._folder.cleanup()
         self.launcher.close()
+        for holds in self._package_holds.values():
+            holds.close()
 
     def __enter__(self) -> Self:
         return self

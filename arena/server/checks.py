@@ -87,7 +87,7 @@ class Checker:
     def _judge(self, submission: Upload, in_use: Collection[Entrant]) -> Checked:
         notes: list[str] = []
         try:
-            self._clear_out({entrant.content for entrant in in_use})
+            self._workspace.keep_only(in_use)
             with listening(_Notes(notes)):
                 checked = self._try(submission, notes)
         except InputError as error:
@@ -119,12 +119,6 @@ class Checker:
         moves = _MOVES_IN_A_MATCH * self._game.side_count  # in a rotation
         pace = max(moves * check.seconds / max(check.think_times.total(), 1), QUICK_PACE)
         return Checked(submission, None if check.fault else Loaded(entrant, program, pace), notes, check)
-
-    def _clear_out(self, kept: Collection[str]) -> None:
-        root = self._workspace.root
-        for path in (*root.glob("snapshots/*"), *root.glob("builds/*"), *root.glob("incoming*")):
-            if path.name.partition("-")[0] not in kept:
-                shutil.rmtree(path, ignore_errors=True)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False)

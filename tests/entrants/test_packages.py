@@ -5,18 +5,21 @@ import shutil
 import threading
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from commands import descendants, living, standings, started, wait_for
 from entries import BOT, fault_in_check
 from package_index import serving_index
 from scripts import write, write_folder
+from tables import HELLO
 
-from arena.entrants import installer, wheels
+from arena.entrants import installer, package_cache, wheels
 from arena.entrants.installer import pip_settings
 from arena.entrants.manifest import Recipe
 from arena.entrants.packages import Packages
 from arena.entrants.requirements import find_requirements, read_requirements
+from arena.entrants.sources import path_source
 from arena.errors import HostError
 from arena.referee.faults import BotError
 from arena.referee.limits import Limits
@@ -37,7 +40,9 @@ def entry(folder, requirements, code="", **files):
 
 def provide(folder, **limits):
     """As a new run would."""
-    return Packages(folder, folder.name, Limits(**limits), confined=True).for_recipe(Recipe(("python", "main.py")))
+    with ExitStack() as holds:
+        packages = Packages(folder, folder.name, Limits(**limits), holds, confined=True)
+        return packages.for_recipe(Recipe(("python", "main.py")))
 
 
 def fetched(index):
@@ -192,6 +197,25 @@ def test_a_kill_leaves_no_installer_running_and_two_runs_at_once_share_one_insta
     assert (modules(first), second) == (["tiny"], first)
     assert index.requests.count("/simple/tiny/") == 2  # once to choose its version, and once to fetch it
     assert not list((tmp_path / "cache").glob("*/*/*/draft-*"))
+
+
+def test_the_cache_is_bounded_and_loses_nothing_that_is_in_use(index, workspace, tmp_path, monkeypatch):
+    def cached():
+        return sorted(path.stem for path in (tmp_path / "cache").rglob("*.bin"))
+
+    monkeypatch.setattr(package_cache, "KEPT_SIZE", 7 << 19)  # three of these packages
+    for name in "abcde":
+        index.publish(name, files={f"{name}.py": "", f"{name}.bin": bytes(1 << 20)})
+        entry(tmp_path / name, name, f"import {name}")
+    workspace.prepare(playing := workspace.enter(path_source(tmp_path / "a")), Limits(), HELLO)
+    for name in "bcdb":
+        provide(tmp_path / name)
+    workspace.keep_only([playing])
+    provide(tmp_path / "e")
+    assert cached() == sorted("abde" * 2)  # each as a wheel and in a set
+    workspace.keep_only([])
+    assert modules(provide(tmp_path / "c")) == ["c"]
+    assert cached() == sorted("bcde" * 2)
 
 
 @pytest.mark.slow
