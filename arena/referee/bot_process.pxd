@@ -10,14 +10,14 @@ cdef class BotProcess:
     cdef public bytes unsent
     cdef public long long bank_ns
     cdef readonly long long memory, start_ns
-    cdef readonly object disk
+    cdef readonly object disk, command
     cdef readonly bint alive, greeted
-    cdef object _limits, _confined, _command, _folder, _process, _pipes
+    cdef object _limits, _confined, _log, _process, _pipes
     cdef int _stdin, _stdout, _stderr, _listener, _cpu_clock
     cdef bint _is_frozen, _writes
-    cdef bytes _unread, _log_end, _banner_end
+    cdef bytes _unread
     cdef bytearray _undelivered
-    cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _logged, _moves, _wary_until, _reply_length
+    cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _moves, _wary_until, _reply_length
 
     @cython.locals(cpu_ns=cython.longlong, used=cython.longlong, overrun=cython.longlong)
     cpdef bytes ask(self, bytes turn, table)

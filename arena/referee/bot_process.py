@@ -7,25 +7,24 @@ import select
 import signal
 import time
 from collections.abc import Iterable, Sequence
-from os import fsencode, read
+from os import read
 
 from arena.game.messages import room_for_reply
 from arena.referee import pipes
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
-from arena.referee.diagnosis import STACK_ADVICE, Silence, explain_death, explain_timeout, memory_fault
+from arena.referee.diagnosis import Silence, check_footprint, explain_death, explain_timeout, wrong_greeting
 from arena.referee.disk import DiskWatch
 from arena.referee.faults import BotError, BotKilled
-from arena.referee.greeting import split_banner
 from arena.referee.limits import Limits
-from arena.referee.usage import Usage, as_text
+from arena.referee.process_log import ProcessLog
+from arena.referee.usage import Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.meter import out_of_memory_kills
 from arena.sandbox.process import Ending
-from arena.units import show_duration, show_size
+from arena.units import show_size
 
 _CHUNK = 1 << 16
-_LAST_WORDS = 4 << 10
 _SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets the benefit of the error
 _BUSY_NS = 1_000_000
 _WARY_MOVES = 32
@@ -54,10 +53,11 @@ class BotProcess:
         self._move_ns = round(limits.move_time * 1e9)
         self._confined = launcher.confined
         self._kills_before = 0 if launcher.confined else out_of_memory_kills()
-        self._command = command
+        self.command = command
         self._process = launcher.start(command, limits.disk)
         self.disk = DiskWatch(self._process, limits)
-        self._folder = self._process.private_folder.home if self._process.private_folder else command.folder
+        private = self._process.private_folder
+        self._log = ProcessLog(usage, limits, private.home if private else command.folder)
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
         self._listener = self._process.attendant.listener if self._process.attendant else -1
@@ -72,9 +72,6 @@ class BotProcess:
         self._slept_ns = 0
         self._unread = b""
         self._undelivered = bytearray()  # what has not fitted into its stdin yet
-        self._log_end = b""
-        self._banner_end = b""
-        self._logged = 0
         self._moves = 0
         self._wary_until = 0
 
@@ -147,7 +144,7 @@ class BotProcess:
 
     def _wait_for_line(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         sleep = SleepWatch(self._cpu_ns())
-        self._logged = 0
+        self._log.begin_move()
         if self._process.attendant:
             self._process.attendant.refused_network = False
         longest = self._reply_length
@@ -199,10 +196,13 @@ class BotProcess:
     def _look(self, sleep: SleepWatch, allowance_ns: int) -> None:
         """Check on a bot that is taking its time."""
         state, cpu_ns = self._process.meter.state(), self._cpu_ns()
+        has_answered_wrongly = not self.greeted and not self._unread and self._has_printed_its_all()
         if any(pipe != self._stderr for pipe, _ in self._pipes.poll(0)):
             state = "runnable"  # it has just answered, or waits for the referee, and rightly sleeps
         elif state == "exited":
             raise self._death()  # a child of its own still holds the pipe open
+        elif has_answered_wrongly:
+            raise wrong_greeting(self._log.banner)
         slept_before = sleep.slept_ns
         sleep.look(state, cpu_ns)
         self.usage.slept_ns += sleep.slept_ns - slept_before if self.greeted else 0
@@ -212,20 +212,20 @@ class BotProcess:
         if used + self._slept_ns > allowance_ns:
             raise self._timeout(used, sleep.slept_ns, has_answered=False)
 
+    def _has_printed_its_all(self) -> bool:
+        """Whether its banner must be its answer to hello. Without the sandbox, a child of its own might yet answer."""
+        return self._confined and bool(self._log.banner.strip()) and self._process.meter.is_waiting_for_stdin()
+
     def _read(self, pipe: int) -> None:
         if pipe != self._stdout:
             self._read_log()
         elif chunk := read(pipe, _CHUNK):
             self._unread += chunk
             if not self.greeted:
-                banner, self._unread = split_banner(self._unread, self._reply_length)
-                self._banner_end = (self._banner_end + banner)[-_LAST_WORDS:]
-                self._log(banner)
+                self._unread = self._log.take_banner(self._unread)
         else:
             raise self._death()
-        if self._logged > self._limits.log_size:
-            limit = show_size(self._limits.log_size)
-            raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
+        self._log.check_size()
 
     def _read_log(self) -> None:
         try:
@@ -235,38 +235,26 @@ class BotProcess:
         if not chunk:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._stderr)
-        self._log(chunk)
-
-    def _log(self, chunk: bytes) -> None:
-        self._logged += len(chunk)
-        chunk = chunk.replace(fsencode(f"{self._folder}/"), b"")  # its folder's path means nothing to an author
-        self._log_end = (self._log_end + chunk)[-_LAST_WORDS:]
-        self.usage.add_to_log(chunk)
+        self._log.add(chunk)
 
     def _inspect(self) -> None:
-        memory, threads, stack = self._process.meter.footprint()
-        self.memory = max(self.memory, memory)
+        footprint = self._process.meter.footprint()
+        self.memory = max(self.memory, footprint.memory)
         self.disk.check(self._cpu_ns(), is_frozen=self._is_frozen)
-        if threads > self._limits.threads:
-            raise BotError("limit", f"ran {threads} threads, past the threads limit of {self._limits.threads}")
-        if memory > self._limits.memory:
-            raise memory_fault(self._limits, STACK_ADVICE if 2 * stack > memory else f"it held {show_size(memory)}")
+        check_footprint(footprint, self._limits)
 
     def _timeout(self, cpu_ns: int, slept_ns: int, *, has_answered: bool = True) -> BotError:
-        if not self.greeted:
-            limit = f"the start_time limit of {show_duration(self._limits.start_time)}"
-        else:
-            bank = f" and the {show_duration(self.bank_ns / 1e9)} left in its bank" if self._limits.time_bank else ""
-            limit = f"the move_time limit of {show_duration(self._limits.move_time)}{bank}"
         silence = Silence(
+            is_greeted=self.greeted,
+            bank_ns=self.bank_ns,
             has_answered=has_answered,
             is_first_move=self.greeted and self._moves == int(has_answered),
             is_reading=not self._undelivered,
             wants_network=self._process.wants_network(),
             unfinished=self._unread,
-            banner=b"" if self.greeted else self._banner_end,
+            banner=self._log.banner,
         )
-        return explain_timeout(limit, cpu_ns, slept_ns, silence, confined=self._confined)
+        return explain_timeout(self._limits, cpu_ns, slept_ns, silence, confined=self._confined)
 
     def _death(self) -> BotError:
         for _ in range(200):  # the pipe closes a moment before the exit status is final
@@ -277,12 +265,14 @@ class BotProcess:
         else:
             return BotError("crash", "closed its stdout")
         self.disk.check_room()
+        refused_write = self._process.refused_write()
         ending = self._finish()
         # A confined bot cannot send itself this signal. Any other could, to be given a lost match again.
         was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self._limits.memory
         if was_killed and (self._confined or out_of_memory_kills() > self._kills_before):
             raise BotKilled("the host killed a bot that was within its memory limit, probably for lack of memory")
-        return explain_death(ending, self.last_words(), self._limits, self._command, confined=self._confined)
+        log = self.last_words()
+        return explain_death(ending, log, self._limits, self.command, refused_write, confined=self._confined)
 
     def _see_it_out(self) -> None:
         """Let nothing keep a bot from exiting."""
@@ -291,7 +281,7 @@ class BotProcess:
             self._answer_held_call(select.POLLIN)
 
     def last_words(self) -> str:
-        return as_text(self._log_end)
+        return self._log.last_words()
 
     def freeze(self) -> None:
         if self.alive and not self._is_frozen:

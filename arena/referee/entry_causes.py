@@ -30,10 +30,11 @@ def cause_in_entry(log: str, command: Command, *, installs_packages: bool) -> st
     if _FAILED_IMPORT.search(text := "\n".join(errors)):
         return _failed_import(text, files, command.package_problems, installs_packages)
     not_found = [line for line in errors if _NO_FILE.search(line) or _NOT_FOUND.search(line)]
-    if not_found and (meant := _file_meant(not_found[-1], files)):
+    folders = sorted({folder for file in files for folder in file.parents[:-1]})
+    if not_found and (meant := _file_meant(not_found[-1], [*files, *folders])):
         return meant
     if _NO_FILE.search(text):
-        return "A bot sees only its own files. If it has several, give their folder"
+        return "An entry leaves out hidden files and empty folders. If a bot has several files, give their folder"
     if pointer := next((file for file in files if _is_lfs_pointer(Path(command.folder, file))), None):
         return (
             f"{one_line(str(pointer), 100)} is only a Git LFS pointer, and not the file itself: run `git lfs pull`, "
@@ -64,7 +65,7 @@ def _likeness(module: str, problem: str) -> float:
 
 
 def _file_meant(error: str, files: list[PurePosixPath]) -> str | None:
-    """Of the entry's files whose name ends a path in the error, the one with most of that path."""
+    """Of the entry's files and folders whose name ends a path in the error, the one with most of that path."""
     # In "data\new.txt" Python reads \n as a line break, and shows it just as it was typed.
     text = re.sub(r"\\+", "/", folded(error).replace("\\x08", "/b").replace("\\x07", "/a").replace("\\x0c", "/f"))
 
@@ -72,7 +73,11 @@ def _file_meant(error: str, files: list[PurePosixPath]) -> str | None:
         endings = ("/".join(file.parts[start:]) for start in range(len(file.parts)))
         return sum(bool(re.search(rf"(?<![\w.-]){re.escape(folded(each))}(?![\w/-]|\.\w)", text)) for each in endings)
 
-    named = [file for file in files if file.suffix and folded(file.name) in text and parts_named(file)]
+    def is_named(file: PurePosixPath) -> bool:
+        # A name without a suffix could be any word of the error, so it must end a quotation.
+        return folded(file.name if file.suffix else f"{file.name}'") in text and parts_named(file) > 0
+
+    named = list(filter(is_named, files))
     if not named:
         return None
     return (

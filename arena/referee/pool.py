@@ -50,8 +50,10 @@ class ProcessPool:
     def process(self, bot: int, role: Hashable) -> BotProcess:
         """A process of `bot`. Different roles never share one."""
         process = self._processes.pop((bot, role), None)
+        program = self._programs[bot]
+        if process is not None and process.command != program:  # it was prepared anew, and its old files may be gone
+            process.kill()
         if process is None or not process.alive:
-            program = self._programs[bot]
             if isinstance(program, Unstartable):
                 raise BotError("start", *program)
             process = BotProcess(self._launcher, program, self._limits, self._usage_of(bot))

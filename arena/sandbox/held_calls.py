@@ -5,12 +5,14 @@ that nobody answers fails. So a machine that lets no call be held, as some conta
 """
 
 import ctypes
+import errno
 import fcntl
 import os
 import re
 import socket
 import struct
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.sandbox.syscalls import export_filter
@@ -19,13 +21,20 @@ RENAMES = ("rename", "renameat", "renameat2")
 OPENS = ("open", "openat", "execve")
 _MAKING = ("creat", "mkdir", "mkdirat")
 _FLAGS_AT = {"open": 1, "openat": 2}
+_PATHS_AT = {"openat": [1], "mkdirat": [1], "rename": [0, 1], "renameat": [1, 3], "renameat2": [1, 3]}
+"""Which arguments are paths, if not just the first."""
+_FROM_A_FOLDER = ("openat", "mkdirat", "renameat", "renameat2")
+"""In these, the argument before a path is the open folder that it starts from."""
+_THROUGH_PROC = re.compile(r"/proc/self/(cwd|fd/\d+)(?:/+|$)")
+OUR_FAILURES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+"""Of the errors in following a caller's path, those that the caller would not have met itself."""
 # SECCOMP_IOCTL_NOTIF_RECV, _SEND, _ID_VALID and _ADDFD
 _RECEIVE, _ANSWER, _IS_WAITING, _ADD_FILE = 0xC0502100, 0xC0182101, 0x80082102, 0x40182103
 _REQUEST = struct.Struct("=QI4xi12x6Q")  # seccomp_notif: its id, the thread, the call and its arguments
 _RESPONSE = struct.Struct("=QqiI")  # seccomp_notif_resp: the id, the result, minus the error, and flags
 _NEW_FILE = struct.Struct("=Q4xI4xI")  # seccomp_notif_addfd: the id, our descriptor, and the new one's flags
 _LEAVE_TO_KERNEL = 1
-_AT_FDCWD = -100
+AT_FDCWD = -100
 _PATH_MAX = 4096
 
 
@@ -68,8 +77,31 @@ class HeldCall(NamedTuple):
     def is_write(self) -> bool:
         return self.name in _MAKING or bool(self.flags & (os.O_ACCMODE | os.O_CREAT))
 
-    def path(self, address: int, folder: int = _AT_FDCWD) -> str:
-        """A path among its arguments, such that it leads from the arena's process to where it does from the caller."""
+    def paths(self) -> list[str]:
+        """Those that it names, from the root, or none if they cannot be read.
+
+        They are worked out from their text, since looking them up would let the caller lead the arena anywhere.
+        """
+        try:
+            return [self._path(index) for index in _PATHS_AT.get(self.name, [0])]
+        except (OverflowError, ValueError):
+            return []
+        except OSError as error:
+            if error.errno in OUR_FAILURES:
+                raise
+            return []
+
+    def _path(self, index: int) -> str:
+        path = self._text(self.arguments[index])
+        folder = ctypes.c_int(self.arguments[index - 1]).value if self.name in _FROM_A_FOLDER else AT_FDCWD
+        start = "cwd" if folder == AT_FDCWD else f"fd/{folder}"
+        if found := _THROUGH_PROC.match(path):
+            start, path = found[1], path[found.end() :]
+        if not path.startswith("/"):
+            path = f"{Path(f'/proc/{self.thread}/{start}').readlink()}/{path}"
+        return os.path.normpath("/" + path.lstrip("/"))
+
+    def _text(self, address: int) -> str:
         memory = os.open(f"/proc/{self.thread}/mem", os.O_RDONLY)
         try:
             text, end, _ = os.pread(memory, _PATH_MAX, address).partition(b"\0")
@@ -78,11 +110,7 @@ class HeldCall(NamedTuple):
         fcntl.ioctl(self.listener, _IS_WAITING, struct.pack("=Q", self.id))  # so that was no other process
         if not text or not end:
             raise ValueError("the path is empty or too long")
-        if text.startswith(b"/"):
-            return re.sub("^/proc/self/", f"/proc/{self.thread}/", os.fsdecode(text))
-        folder = ctypes.c_int(folder).value
-        start = "cwd" if folder == _AT_FDCWD else f"fd/{folder}"
-        return f"/proc/{self.thread}/{start}/{os.fsdecode(text)}"
+        return os.fsdecode(text)
 
     def leave_to_kernel(self) -> None:
         fcntl.ioctl(self.listener, _ANSWER, _RESPONSE.pack(self.id, 0, 0, _LEAVE_TO_KERNEL))

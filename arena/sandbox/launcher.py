@@ -64,7 +64,7 @@ class Launcher:
 
     def _start(self, command: Command, private: PrivateFolder | None) -> Process:
         writable = private.root if private else command.folder if command.is_build else None
-        renamer = Renamer(writable) if self.confined and writable and not kernel_allows_moves() else None
+        renamer = Renamer() if self.confined and writable and not kernel_allows_moves() else None
         stand_ins = private.stand_ins if private else None
         holds_calls = self.confined and bool(private or renamer)
         request = {
@@ -92,7 +92,9 @@ class Launcher:
                     descriptors.append(theirs.enter_context(to_arena).fileno())
                 self._send(request, tuple(descriptors))
             try:
-                attendant = _take_over_calls(to_process, renamer, stand_ins) if holds_calls else None
+                attendant = None
+                if writable and holds_calls:
+                    attendant = _take_over_calls(to_process, writable, renamer, stand_ins)
                 if attendant:
                     ours.callback(attendant.close)
                     self._attend_until_started(attendant)
@@ -155,7 +157,9 @@ class Launcher:
         self.close()
 
 
-def _take_over_calls(channel: socket.socket, renamer: Renamer | None, stand_ins: StandIns | None) -> Attendant | None:
+def _take_over_calls(
+    channel: socket.socket, folder: str, renamer: Renamer | None, stand_ins: StandIns | None
+) -> Attendant | None:
     """From a new process, which waits until it is told to go on. None if this machine lets no call be held."""
     try:
         pid, listeners = supervisor.receive(channel)
@@ -166,7 +170,7 @@ def _take_over_calls(channel: socket.socket, renamer: Renamer | None, stand_ins:
         stand_ins.fill_all()
     with contextlib.suppress(BrokenPipeError):
         supervisor.send(channel, None)
-    return Attendant(listeners[0], renamer if can_read_paths else None, stand_ins) if listeners else None
+    return Attendant(listeners[0], folder, renamer if can_read_paths else None, stand_ins) if listeners else None
 
 
 def _rlimits(command: Command, private: PrivateFolder | None) -> list[tuple[int, int, int]]:

@@ -1,5 +1,6 @@
 """Measuring another process: its CPU time, whether it is asleep, and its size."""
 
+import os
 import re
 import sys
 import time
@@ -12,6 +13,7 @@ import psutil
 from arena.errors import HostError
 
 State = Literal["runnable", "asleep", "exited"]
+_READ_CALL = {"x86_64": b"0", "aarch64": b"63"}.get(os.uname().machine)
 
 
 class Footprint(NamedTuple):
@@ -48,6 +50,10 @@ class PortableMeter:
             return "exited"
         return "runnable" if status in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) else "asleep"
 
+    def is_waiting_for_stdin(self) -> bool:
+        """Whether it is certain that the process will do nothing until it is sent more."""
+        return False
+
     def footprint(self) -> Footprint:
         try:
             process = psutil.Process(self._pid)
@@ -73,6 +79,13 @@ class LinuxMeter:
         if letters & {b"R", b"D"}:
             return "runnable"
         return "exited" if letters <= {b"Z", b"X"} else "asleep"
+
+    def is_waiting_for_stdin(self) -> bool:
+        try:
+            calls = [(task / "syscall").read_bytes().split()[:2] for task in self._tasks.iterdir()]
+        except OSError:  # a thread has ended, or this machine lets no process look at another's calls
+            return False
+        return calls == [[_READ_CALL, b"0x0"]] and self.state() == "asleep"
 
     def footprint(self) -> Footprint:
         with open(self._status, "rb", buffering=0) as file:  # noqa: PTH123 - a Path would double the time

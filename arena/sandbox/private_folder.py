@@ -33,7 +33,7 @@ class PrivateFolder:
     """
 
     def __init__(self, parent: str, allowance: int) -> None:
-        self.root = f"{parent}/private-{os.urandom(16).hex()}"
+        self.root = f"{os.path.realpath(parent)}/private-{os.urandom(16).hex()}"
         self.home = f"{self.root}/bot"
         self.temporary = f"{self.root}/tmp"
         self.allowance = allowance

@@ -54,6 +54,10 @@ class Process:
     def may_have_written(self) -> bool:
         return self.attendant.has_written if self.attendant else self.private_folder is not None
 
+    def refused_write(self) -> str | None:
+        """Where it last tried to write, if that was outside its own folder."""
+        return self.attendant.refused_write if self.attendant else None
+
     def wants_network(self) -> bool:
         """Whether it was refused a connection or, without the sandbox, has one."""
         if self.attendant:

@@ -10,9 +10,8 @@ import errno
 import os
 import shutil
 
-from arena.sandbox.held_calls import HeldCall
-
-_OUR_FAILURES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+from arena.errors import HostError
+from arena.sandbox.held_calls import OUR_FAILURES, HeldCall
 
 
 class StandIns:
@@ -32,48 +31,37 @@ class StandIns:
     def fill_all(self) -> None:
         """For a process whose calls cannot be held, before it starts."""
         for path in self._paths:
-            self._fill(path)
+            shutil.copyfile(self._originals.pop(_identity(path)), path)
 
-    def answer(self, call: HeldCall) -> None:
-        file = _file_in(call)
-        if file is None:
+    def answer(self, call: HeldCall, path: str) -> None:
+        """For a call that opens `path`, which lies in the process's own folder."""
+        try:
+            file = os.open(path, os.O_PATH)  # before it is looked at, so that no other can be put in its place
+        except OSError as error:
+            if error.errno in OUR_FAILURES:  # the process must not go on to read an empty stand-in
+                raise
             call.leave_to_kernel()
             return
         try:
-            original = self._originals.get(_identity(file))
+            identity = _identity(file)
+            original = self._originals.get(identity)
             if original is None or call.flags & os.O_TRUNC:  # then nothing of the original is wanted
                 call.leave_to_kernel()
+            elif not os.path.exists(original):
+                raise HostError(f"the arena's copy of a bot has gone, with {original}")
             elif call.is_write or call.name == "execve":
-                self._fill(f"/proc/self/fd/{file}")
+                shutil.copyfile(self._originals.pop(identity), f"/proc/self/fd/{file}")
                 call.leave_to_kernel()
             else:
                 _hand_over(original, call)
         finally:
             os.close(file)
 
-    def _fill(self, path: str) -> None:
-        original = self._originals.pop(_identity(path))
-        shutil.copyfile(original, path)
-
 
 def _identity(file: str | int) -> tuple[int, int, int]:
     """It survives a rename. A file that was emptied, or a new one with the same inode, has a later time."""
     status = os.stat(file)
     return status.st_dev, status.st_ino, status.st_mtime_ns
-
-
-def _file_in(call: HeldCall) -> int | None:
-    """The file is opened before it is looked at, so that the process cannot put another in its place."""
-    arguments = call.arguments
-    try:
-        path = call.path(arguments[1], arguments[0]) if call.name == "openat" else call.path(arguments[0])
-        return os.open(path, os.O_PATH)
-    except (OverflowError, ValueError):
-        return None
-    except OSError as error:
-        if error.errno in _OUR_FAILURES:  # the process must not go on to read an empty stand-in
-            raise
-        return None
 
 
 def _hand_over(original: str, call: HeldCall) -> None:

@@ -16,7 +16,7 @@ _ALWAYS = """
     read readv pread64 preadv preadv2 write writev lseek close dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir fadvise64 umask
-    creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate pwrite64 pwritev
+    creat mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate pwrite64 pwritev
     sendfile copy_file_range
     brk munmap mremap mprotect madvise msync membarrier
     futex futex_waitv set_robust_list set_tid_address rseq arch_prctl sched_yield getcpu
@@ -40,6 +40,7 @@ _REFUSED = """
 
 _CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
 _CLOSE_RANGE_UNSHARE = 2
+_RENAME_WHITEOUT = 4
 _CLONE_NAMESPACES = 0x7E020000
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN, _MAP_HUGETLB = 0x1, 0x20, 0x100, 0x40000
 _FCNTL = (0, 1, 2, 3, 4, 5, 36, 1030)  # DUPFD, GETFD, SETFD, GETFL, SETFL, (OFD_)GETLK, DUPFD_CLOEXEC
@@ -100,6 +101,7 @@ def compile_filter(*, is_build: bool) -> bytes:
         allow(name, (flags, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             allow(name, (flags, os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC | mode))
+    allow("renameat2", (4, _RENAME_WHITEOUT, 0))  # that would make a file of which the arena does not hear
     for kind in (0, _MAP_SHARED, _MAP_ANONYMOUS):  # the kinds of map that RLIMIT_DATA counts, and read-only files
         allow("mmap", (3, _MAP_SHARED | _MAP_ANONYMOUS | _MAP_GROWSDOWN | _MAP_HUGETLB, kind))
     for name, index, values in (("fcntl", 1, _FCNTL), ("ioctl", 1, _IOCTL), ("prctl", 0, _PRCTL)):

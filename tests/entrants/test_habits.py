@@ -1,5 +1,7 @@
 """Ordinary habits play, or get a message that names their cause."""
 
+import re
+
 import pytest
 from entries import BOT, JAVASCRIPT, fault_in_check
 from scripts import notebook, script, write, write_folder, write_zip
@@ -60,16 +62,19 @@ def test_a_fault_names_a_cause_that_shows_in_the_entry(workspace, tmp_path, file
             "data/table.csv",
         ),
         ('Exception in thread "main" java.io.FileNotFoundException: table.csv (No such file)', "data/table.csv"),
+        ("FileNotFoundError: [Errno 2] No such file or directory: 'Opening'", "src/opening"),
+        ("FileNotFoundError: [Errno 2] No such file or directory: 'Models'", "old/models"),
+        ("FileNotFoundError: [Errno 2] No such file or directory: 'src/logs/a.log'", None),
         ("ModuleNotFoundError: No module named 'Utils'", "src/utils.py"),
         ("FileNotFoundError: [Errno 2] No such file or directory: 'old_weights.npy'", None),
         ("FileNotFoundError: 'table.csv'\nTraceback (most recent call last):\nKeyError: 'weights.npy'", None),
     ],
 )
 def test_the_file_that_a_bot_meant_is_found_in_any_languages_error(tmp_path, log, meant):
-    names = ["src/weights.npy", "data/table.csv", "src/utils.py", "main.js"]
+    names = ["src/weights.npy", "data/table.csv", "src/utils.py", "main.js", "src/opening", "src/file", "old/models/a"]
     command = Command((), str(write_folder(tmp_path, dict.fromkeys(names, ""))), {}, (), 0)
     cause = cause_in_entry(log, command, installs_packages=True) or ""
-    assert [name for name in names if name in cause] == ([meant] if meant else [])
+    assert re.findall(r"entry has (\S+):", cause) == ([meant] if meant else [])
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_a_banner_goes_to_the_log(ending, workspace, program_of):
 @pytest.mark.parametrize(
     ("code", "reason"),
     [
-        ("input(); print('ok'); input()", "`ok`, but the answer to hello is"),
+        ("import time; input(); print('ok'); time.sleep(9)", "`ok`, but the answer to hello is"),
         ("input(); print({'ready': True}); input()", "sent `{'ready': True}`, but"),
         ("while True: print('x' * 9999)", "log_size limit"),
         ("import time\nwhile True: print('loading'); time.sleep(0.005)", "start_time limit"),
@@ -75,6 +75,23 @@ def test_a_banner_goes_to_the_log(ending, workspace, program_of):
 def test_printing_is_no_answer(code, reason, workspace, program_of):
     limits = Limits(start_time=0.4, log_size=1 << 20)
     assert reason in failure_to_start(workspace.launcher, program_of(code), limits, HELLO).reason
+
+
+def test_a_wrong_answer_is_a_fault_as_soon_as_the_bot_waits_for_more(workspace, program_of):
+    program = program_of("""input(); print('{"status": "ok"}'); input()""")
+    bot = BotProcess(workspace.launcher, program, Limits(), Usage(1000))
+    with pytest.raises(BotError, match='"ok"}`, but the answer') as fault:
+        bot.greet(HELLO)
+    bot.kill()
+    assert fault.value.kind == "protocol"
+
+
+@pytest.mark.parametrize("answer", ["answer()", "threading.Thread(target=answer).start()"])
+def test_a_bot_may_print_and_wait_between_hello_and_its_answer(answer, workspace, program_of):
+    code = f"""import threading, time
+def answer(): time.sleep(0.1), print('{{"ready": true}}')
+input(); print('{{"status": "loading"}}'); {answer}; input()"""
+    assert failure_to_start(workspace.launcher, program_of(code), Limits(), HELLO) is None
 
 
 @pytest.mark.parametrize("quick_moves", [0, 1])

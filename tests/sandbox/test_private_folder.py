@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from msgspec.structs import replace
 from scripts import write_folder
 from tables import HELLO
 
@@ -207,6 +208,32 @@ def test_even_a_partner_that_knows_the_folder_cannot_read_it_and_nobody_can_find
     assert set(start(unconfined)(attempts)) == {None}
 
 
+def test_the_arena_acts_on_no_path_outside_the_bots_folder(start, tmp_path):
+    """A file elsewhere, such as a partner's, can come to have the inode and the time of a stand-in that was deleted."""
+    bot = start()
+    canary = Path(bot("result = os.path.abspath('weights')")).rename(tmp_path / "canary")
+    paths = [str(canary), f"notes/{'../' * 30}{canary}", f"/proc/{os.getpid()}/root{canary}"]
+    assert bot(f"result = [error_of(open, path, mode) for path in {paths} for mode in ('r', 'a')]") == ["EACCES"] * 6
+    assert not any(canary.read_bytes())
+
+
+def test_a_rename_leaves_no_file_behind_that_nobody_counts(start):
+    whiteout = "import ctypes; ctypes.CDLL(None).renameat2(-100, b'main.py', -100, b'moved', 4)"
+    assert start()(f"{whiteout}\nresult = os.path.exists('main.py'), os.path.exists('moved')") == [True, False]
+
+
+def test_a_bot_that_was_prepared_anew_leaves_its_old_processes(workspace, program):
+    """As when an upload comes back into play, after the files that its idle processes need have been removed."""
+    programs = {1: program}
+    pool = ProcessPool(workspace.launcher, programs, LIMITS, spare_memory=1 << 40)
+    first = pool.process(1, None)
+    programs[1] = replace(program)
+    assert pool.process(1, None) is first
+    programs[1] = replace(program, folder=f"{program.folder}/notes")
+    assert pool.process(1, None) is not first and not first.alive
+    pool.empty()
+
+
 def test_the_locks_of_multiprocessing_work_without_dev_shm(start):
     assert start()("""
 import multiprocessing.pool
@@ -343,9 +370,13 @@ def test_a_start_that_the_arena_gives_up_leaves_nothing_waiting(workspace, progr
         ("import subprocess; subprocess.run(['true'])", "forbids starting a process"),
         ("import socket; socket.socket()", "has no network"),
         ("write(snapshot + '/new')", "outside the bot's own folder"),
+        ("import sqlite3; sqlite3.connect(snapshot + '.db')", r"write \S+\.db\. .*outside the bot's own folder"),
+        ("os.truncate('main.py', 0)", "truncating"),
         ("os.symlink('weights', 'link')", "making links"),
     ],
 )
 def test_what_cannot_work_has_its_cause_named(code, cause, start, program):
     with pytest.raises(BotError, match=cause):
-        start()(f"snapshot = {program.folder!r}\n{code}")
+        start()(
+            f"snapshot = {program.folder!r}\nwrite('a.py', {code.encode()!r})\nexec(compile({code!r}, 'a.py', 'exec'))"
+        )

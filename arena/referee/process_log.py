@@ -1,0 +1,48 @@
+"""Collecting what one bot process logs."""
+
+import os
+
+from arena.referee.faults import BotError
+from arena.referee.greeting import split_banner
+from arena.referee.limits import Limits
+from arena.referee.usage import Usage, as_text
+from arena.units import show_size
+
+_LAST_WORDS = 4 << 10
+
+
+class ProcessLog:
+    """Passes it on to the bot's `usage`, and keeps its end for a fault. `folder` is where the process works."""
+
+    def __init__(self, usage: Usage, limits: Limits, folder: str) -> None:
+        self.banner = b""
+        """The end of what the process has printed on stdout before its answer to hello."""
+        self._usage = usage
+        self._limits = limits
+        self._folder = os.fsencode(f"{folder}/")
+        self._end = b""
+        self._size_in_move = 0
+
+    def begin_move(self) -> None:
+        self._size_in_move = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._size_in_move += len(chunk)
+        chunk = chunk.replace(self._folder, b"")  # its folder's path means nothing to an author
+        self._end = (self._end + chunk)[-_LAST_WORDS:]
+        self._usage.add_to_log(chunk)
+
+    def take_banner(self, output: bytes) -> bytes:
+        """Log the part of its stdout that comes before the answer to hello, and return the rest."""
+        banner, rest = split_banner(output, self._limits.reply_length)
+        self.banner = (self.banner + banner)[-_LAST_WORDS:]
+        self.add(banner)
+        return rest
+
+    def check_size(self) -> None:
+        if self._size_in_move > self._limits.log_size:
+            limit = show_size(self._limits.log_size)
+            raise BotError("limit", f"logged more than the log_size limit of {limit} in one move")
+
+    def last_words(self) -> str:
+        return as_text(self._end)
