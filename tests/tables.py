@@ -1,7 +1,7 @@
 """Real matches between real bot processes, without the rest of a tournament."""
 
 import shutil
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,10 +47,22 @@ class Played(NamedTuple):
         return [match.fault for match in self.matches if match.fault]
 
 
+_shared = {}
+
+
+@contextmanager
+def sharing_workspaces():
+    """Meanwhile all tables use these two, by whether they confine. Making one costs more than most tests."""
+    with ExitStack() as stack:
+        stack.callback(_shared.clear)
+        _shared.update({confined: stack.enter_context(Workspace(confined=confined)) for confined in (True, False)})
+        yield _shared
+
+
 @contextmanager
 def batch_player(*sources, confined=True, game=ONE_DEAL, **limits):
     """Its bots have the ids 1, 2 and so on."""
-    with Workspace(confined=confined) as workspace:
+    with nullcontext(_shared[confined]) if _shared else Workspace(confined=confined) as workspace:
         programs = {
             bot: workspace.prepare(workspace.enter(each), Limits(**limits), HELLO)
             for bot, each in enumerate(sources, 1)

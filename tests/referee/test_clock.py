@@ -11,6 +11,8 @@ from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.sandbox import process
 from arena.sandbox.meter import PortableMeter
 
+pytestmark = pytest.mark.usefixtures("workspaces")
+
 
 @pytest.fixture(params=["sandbox", "portable"])
 def options(request, monkeypatch):

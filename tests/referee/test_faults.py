@@ -14,6 +14,8 @@ from arena.entrants.sources import find_bot
 from arena.referee import pool
 from arena.referee.usage import CappedLog
 
+pytestmark = pytest.mark.usefixtures("workspaces")
+
 MB = 1 << 20
 
 

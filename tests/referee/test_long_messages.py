@@ -17,6 +17,8 @@ from arena.store.reader import Database
 from arena.store.records import Fixture
 from arena.workers.batches import Batch
 
+pytestmark = pytest.mark.usefixtures("workspaces")
+
 KB, MB = 1 << 10, 1 << 20
 VIEW = '{"sticks": self.sticks}'
 OUTCOME = '"last_wins"]])'

@@ -16,28 +16,40 @@ from arena.entrants.sources import find_bot
 from arena.entrants.workspace import Workspace
 from arena.errors import InputError
 from arena.referee.limits import Limits
+from arena.referee.match import failure_to_start
 from arena.referee.pool import Unstartable
 from arena.sandbox.selftest import PROTECTIONS, can_hold_calls, probe, self_test
 
-
-def first_fault(source, *, confined):
-    """The fault of the bot's first process. The opponent fails to start, so there is no second."""
-    with batch_player(source, misbehaving("fails_to_import"), confined=confined) as player:
-        fault = player.play(batch((1, 2, 1, 2))).rotations[0].matches[0].fault
-    return fault if fault.seat == 0 else None
+pytestmark = pytest.mark.usefixtures("workspaces")
 
 
-def check_guard(source, untouched=lambda: True):
-    fault = first_fault(source, confined=True)
-    assert fault and "The sandbox forbids" in fault.message, fault
-    assert untouched()
-    assert first_fault(source, confined=False) is None
+@pytest.fixture
+def failure_of(workspaces):
+    """Why a bot does not start, if it does not. These bots make their attempts before they answer hello."""
+
+    def failure_of(source, *, confined):
+        workspace = workspaces[confined]
+        program = workspace.prepare(workspace.enter(source), Limits(), HELLO)
+        failure = failure_to_start(workspace.launcher, program, Limits(), HELLO)
+        return failure and failure.reason
+
+    return failure_of
+
+
+@pytest.fixture
+def check_guard(failure_of):
+    def check_guard(source, untouched=lambda: True):
+        assert "The sandbox forbids" in failure_of(source, confined=True)
+        assert untouched()
+        assert failure_of(source, confined=False) is None
+
+    return check_guard
 
 
 @pytest.mark.parametrize(
     "name", ["reads_a_file", "lists_a_folder", "writes_a_file", "deletes_a_file", "truncates_a_file"]
 )
-def test_files(name, tmp_path):
+def test_files(check_guard, name, tmp_path):
     canary = tmp_path / "canary"
     canary.write_text("secret")
     before = canary.stat()
@@ -45,23 +57,23 @@ def test_files(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["changes_a_mode", "changes_a_time"])
-def test_setting_a_mode_or_a_time_does_nothing(name, tmp_path):
+def test_setting_a_mode_or_a_time_does_nothing(failure_of, name, tmp_path):
     canary = tmp_path / "canary"
     canary.touch()
     before = canary.stat()
-    assert first_fault(misbehaving(name, canary), confined=True) is None
+    assert failure_of(misbehaving(name, canary), confined=True) is None
     assert canary.stat() == before
-    assert first_fault(misbehaving(name, canary), confined=False) is None
+    assert failure_of(misbehaving(name, canary), confined=False) is None
     assert canary.stat() != before
 
 
 @pytest.mark.parametrize("name", ["shares_memory", "forks", "starts_a_process"])
-def test_channels_to_a_partner_and_new_processes(name):
+def test_channels_to_a_partner_and_new_processes(check_guard, name):
     check_guard(misbehaving(name))
 
 
 @pytest.mark.parametrize("name", ["connects_by_tcp", "sends_by_udp"])
-def test_loopback(name):
+def test_loopback(check_guard, name):
     with socket.socket(type=socket.SOCK_STREAM if "tcp" in name else socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
         if "tcp" in name:
@@ -69,7 +81,7 @@ def test_loopback(name):
         check_guard(misbehaving(name, listener.getsockname()[1]))
 
 
-def test_unix_sockets():
+def test_unix_sockets(check_guard):
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{folder}/canary")
         listener.listen()
@@ -78,7 +90,7 @@ def test_unix_sockets():
 
 @pytest.mark.parametrize("attempt", ["own.sendto(b'x', path)", "own.connect(path)", "own.sendmsg([b'x'], [], 0, path)"])
 @pytest.mark.parametrize("step", ["run", "build"])
-def test_a_pair_of_sockets_reaches_nothing_else(step, attempt, tmp_path):
+def test_a_pair_of_sockets_reaches_nothing_else(failure_of, step, attempt, tmp_path):
     kind = socket.SOCK_SEQPACKET if step == "build" else socket.SOCK_STREAM
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, kind) as listener:
         listener.bind(f"{folder}/canary")
@@ -91,8 +103,8 @@ except OSError as error: raise SystemExit(errno.errorcode[error.errno])
 raise SystemExit("sent")"""
         manifest = "run: python a.py" if step == "run" else "build: python a.py\nrun: sh"
         entry = write_folder(tmp_path / "bot", {"a.py": code, "bot.yaml": manifest})
-        assert "ENOSYS" in first_fault(find_bot(str(entry)), confined=True).message
-        assert "ENOSYS" not in first_fault(find_bot(str(entry)), confined=False).message
+        assert "ENOSYS" in failure_of(find_bot(str(entry)), confined=True)
+        assert "ENOSYS" not in failure_of(find_bot(str(entry)), confined=False)
 
 
 CANARY = """
@@ -106,16 +118,16 @@ sys.stdin.read()
 @pytest.mark.parametrize(
     "name", ["signals_a_process", "inspects_a_process", "traces_a_process", "limits_a_process", "renices_a_process"]
 )
-def test_other_processes(name):
+def test_other_processes(check_guard, name):
     with subprocess.Popen([sys.executable, "-c", CANARY], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as canary:
         canary.stdout.readline()
         check_guard(misbehaving(name, canary.pid), lambda: canary.poll() is None)
 
 
-def test_other_entrants_snapshots_are_unreadable():
-    with Workspace(confined=True) as workspace:
-        rival = workspace.snapshot_of(workspace.enter(find_bot("greedy"))) / "greedy.py"
-        check_guard(misbehaving("reads_a_file", rival))
+def test_other_entrants_snapshots_are_unreadable_in_a_match(workspaces):
+    rival = workspaces[True].snapshot_of(workspaces[True].enter(find_bot("greedy"))) / "greedy.py"
+    assert "The sandbox forbids" in fault_of(misbehaving("reads_a_file", rival)).message
+    assert play(misbehaving("reads_a_file", rival), confined=False).faults == []
 
 
 def test_the_users_environment_is_hidden(monkeypatch):
@@ -151,15 +163,14 @@ def test_an_edit_after_entering_changes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("step", ["cat {canary}", "echo changed > {canary}", "ln -s {canary} link && cat link"])
-def test_a_build_is_confined_too(step, tmp_path):
+def test_a_build_is_confined_too(workspaces, step, tmp_path):
     canary, folder = tmp_path / "canary", tmp_path / "bot"
     canary.write_text("secret")
     folder.mkdir()
     (folder / "bot.yaml").write_text(f"run: sh\nbuild: {step.format(canary=canary)}")
-    for confined in (True, False):
+    for confined, workspace in workspaces.items():
         assert canary.read_text() == "secret"
-        with Workspace(confined=confined) as workspace:
-            program = workspace.prepare(workspace.enter(find_bot(str(folder))), Limits(), HELLO)
+        program = workspace.prepare(workspace.enter(find_bot(str(folder))), Limits(), HELLO)
         assert isinstance(program, Unstartable) == confined
 
 
