@@ -13,9 +13,10 @@ import fcntl
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from arena.entrants.installer import disk_usage
 from arena.entrants.wheels import SPARE_DISK, link_together
@@ -26,22 +27,34 @@ KEPT_SIZE = 5 << 30
 """Before each installation, the cache is cut down to this, as far as what is in use allows."""
 
 
+class Holds:
+    """The sets that somebody keeps from being removed, until this closes or its process ends."""
+
+    def __init__(self) -> None:
+        self._locks: dict[Path, BinaryIO] = {}
+
+    def add(self, folder: Path) -> bool:
+        """False if that set has gone already."""
+        try:
+            if folder not in self._locks:
+                self._locks[folder] = _lock_of(folder).open("r+b")
+            fcntl.flock(self._locks[folder], fcntl.LOCK_SH | fcntl.LOCK_NB)  # filelock's locks have only one holder
+        except (FileNotFoundError, BlockingIOError):
+            return False
+        os.utime(self._locks[folder].fileno())
+        return folder.is_dir()
+
+    def close(self) -> None:
+        while self._locks:
+            self._locks.popitem()[1].close()
+
+
 class PackageCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.wheels = folder / "wheels"
         self.sets = folder / "sets"
         self.answers = folder / "answers"
-
-    def hold(self, name: str, until: ExitStack) -> bool:
-        """Keep a set from being removed until the stack closes or this process ends. False if it has gone already."""
-        try:
-            lock = until.enter_context(self._lock_of(name).open("r+b"))
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)  # filelock's locks have only one holder
-        except (FileNotFoundError, BlockingIOError):
-            return False
-        os.utime(lock.fileno())
-        return (self.sets / name).is_dir()
 
     @contextmanager
     def changing(self) -> Iterator[Path]:
@@ -58,7 +71,7 @@ class PackageCache:
         """Its name. One that is made again gets another, since a process is given access to a folder, not a name."""
         known = (path.name for path in self.sets.glob(f"{digest}-*") if path.is_dir())
         name = next(known, f"{digest}-{os.urandom(4).hex()}")
-        self._lock_of(name).touch(PRIVATE_FILE)
+        _lock_of(self.sets / name).touch(PRIVATE_FILE)
         if not (self.sets / name).exists():
             link_together(wheels, draft / "set")
             (draft / "set").rename(self.sets / name)
@@ -66,31 +79,33 @@ class PackageCache:
 
     def make_room(self, needed: int, draft: Path) -> None:
         """Remove the sets that nobody holds, the longest unused first, and the wheels that no set is left with."""
-        size = disk_usage(self._folder)
-        excess = max(size - KEPT_SIZE, needed + SPARE_DISK - shutil.disk_usage(self._folder).free)
+        lacking = needed + SPARE_DISK - shutil.disk_usage(self._folder).free
+        excess = max(disk_usage(self._folder) - KEPT_SIZE, lacking)
         if excess > 0:
             excess -= self._remove_loose_wheels(draft)
         for lock in sorted(self.sets.glob("*.lock"), key=os.path.getmtime):
             if excess <= 0:
                 break
-            excess -= self._remove_set(lock.stem, draft) + self._remove_loose_wheels(draft)
-
-    def _remove_set(self, name: str, draft: Path) -> int:
-        with self._lock_of(name).open("r+b") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return 0
-            freed = _remove(self.sets / name, draft)
-            self._lock_of(name).unlink()
-            return freed
+            excess -= _remove_unless_held(lock.with_suffix(""), draft) + self._remove_loose_wheels(draft)
 
     def _remove_loose_wheels(self, draft: Path) -> int:
         """A set has its own links to the files, so losing a wheel could never harm it."""
         return sum(_remove(wheel, draft) for wheel in list(self.wheels.iterdir()) if not _is_in_a_set(wheel))
 
-    def _lock_of(self, name: str) -> Path:
-        return self.sets / f"{name}.lock"
+
+def _lock_of(folder: Path) -> Path:
+    return folder.with_suffix(".lock")
+
+
+def _remove_unless_held(folder: Path, draft: Path) -> int:
+    with _lock_of(folder).open("r+b") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return 0
+        freed = _remove(folder, draft)
+        _lock_of(folder).unlink()
+        return freed
 
 
 def _is_in_a_set(wheel: Path) -> bool:

@@ -6,7 +6,6 @@ import logging
 import site
 import sys
 from collections.abc import Iterable
-from contextlib import ExitStack
 from difflib import get_close_matches
 from functools import cached_property
 from importlib.machinery import PathFinder
@@ -20,7 +19,7 @@ from packaging.utils import canonicalize_name
 from arena.entrants.build import cache_folder
 from arena.entrants.installer import Installer
 from arena.entrants.manifest import Recipe
-from arena.entrants.package_cache import PackageCache
+from arena.entrants.package_cache import Holds, PackageCache
 from arena.entrants.programs import imported_names
 from arena.entrants.requirements import Line, find_requirements, read_requirements
 from arena.entrants.wheels import Fetcher, choose_versions
@@ -64,7 +63,7 @@ class _Answer(msgspec.Struct):
 class Packages:
     """Those of the bot whose files are in `snapshot`. They stay in the cache at least until `holds` is closed."""
 
-    def __init__(self, snapshot: Path, bot: str, limits: Limits, holds: ExitStack, *, confined: bool) -> None:
+    def __init__(self, snapshot: Path, bot: str, limits: Limits, holds: Holds, *, confined: bool) -> None:
         self._holds = holds
         self._snapshot = snapshot
         self._bot = bot
@@ -152,7 +151,7 @@ class Packages:
             answer = msgspec.json.decode(file.read_bytes(), type=_Answer)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        return answer if not answer.set or self._cache.hold(answer.set, self._holds) else None
+        return answer if not answer.set or self._holds.add(self._cache.sets / answer.set) else None
 
     def _lacks_any(self, imported: set[str], answer: _Answer) -> bool:
         own = [str(self._cache.sets / answer.set)] if answer.set else []
@@ -175,7 +174,7 @@ class Packages:
             if fetcher.folders:
                 wheels = sorted(fetcher.folders)
                 answer.set = self._cache.add_set(_digest([folder.name for folder in wheels]), wheels, draft)
-                self._cache.hold(answer.set, self._holds)
+                self._holds.add(self._cache.sets / answer.set)
                 log.warning("Installed %s, %s", count(len(fetcher.folders), "package"), show_size(fetcher.size))
         return answer
 

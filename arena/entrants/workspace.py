@@ -8,7 +8,6 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +22,7 @@ from arena.entrants.imported import is_imported
 from arena.entrants.library import converter_digest, copy_library
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest
 from arena.entrants.other_languages import language_advice
+from arena.entrants.package_cache import Holds
 from arena.entrants.packages import Installed, Packages
 from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.programs import read_source, says_ready
@@ -90,7 +90,7 @@ class Workspace:
         self._entered = {Path.home(), SUBMITTED.resolve()}
         self._candidates: dict[str, Ranks] = {}
         self._checked: set[str] = set()
-        self._package_holds: defaultdict[str, ExitStack] = defaultdict(ExitStack)
+        self._package_holds: defaultdict[str, Holds] = defaultdict(Holds)
         try:
             self.keep_private([self.root])
             copy_library(self.root / "library")
