@@ -8,6 +8,9 @@ from arena.sandbox.held_calls import OPENS, RENAMES, HeldCall, next_call
 from arena.sandbox.renames import Renamer
 from arena.sandbox.stand_ins import StandIns
 
+_NO_FILES = ("/dev/", "/proc/")
+"""A write there explains no crash: /dev/null works, and Java always tries one in /proc."""
+
 
 class Attendant:
     """`listener` can be read when a call waits, and the process goes on only once `answer` has dealt with it.
@@ -41,7 +44,7 @@ class Attendant:
         outside = next((path for path in paths if not path.startswith(self._inside)), None)
         if call.is_write:
             self.has_written = True
-            if not (outside and outside.startswith("/dev/")):  # /dev/null and /dev/stderr work
+            if not (outside and outside.startswith(_NO_FILES)):
                 self.refused_write = outside
         if outside or not paths:
             call.leave_to_kernel()

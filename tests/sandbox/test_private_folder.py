@@ -356,6 +356,11 @@ def test_the_folder_goes_whoever_is_killed(victim, workspace, program, monkeypat
         worker.join()
 
 
+def test_a_crash_is_not_put_down_to_a_write_that_does_not_matter(start):
+    with pytest.raises(BotError, match=r"by zero$"):
+        start()("write('own'), write('/dev/null'), error_of(write, '/proc/self/coredump_filter'), 1 / 0")
+
+
 def test_a_start_that_the_arena_gives_up_leaves_nothing_waiting(workspace, program, monkeypatch):
     monkeypatch.setattr("arena.sandbox.attendant.Attendant.answer", lambda _: 1 / 0)
     with Launcher(confined=True) as launcher, pytest.raises(ZeroDivisionError):  # closing waits for the supervisor
