@@ -49,15 +49,6 @@ COMMON = {
         "tests/test_agent.py": BOT,
     },
     "Main.java with a helper Bot.java": {"Main.java": java("Main"), "Bot.java": "class Bot {}"},
-    "a Maven tree": {
-        "pom.xml": "<project/>",
-        "src/main/java/it/ada/App.java": java("App", "it.ada").replace(
-            "BufferedReader input", 'App.class.getResource("/w.txt").getPath(); it.ada.util.W.f(); BufferedReader input'
-        ),
-        "src/main/java/it/ada/util/W.java": "package it.ada.util;\npublic class W { public static void f() {} }",
-        "src/main/resources/w.txt": "",
-        "src/test/java/it/ada/AppTest.java": JUNIT.format("AppTest"),
-    },
     "C with sources in lib and a test": {
         "bot.c": '#include "play.h"\nint main(void) { return play(); }',
         "include/play.h": "int play(void);",
@@ -66,7 +57,6 @@ COMMON = {
     },
     "main.cpp with util.c": {"main.cpp": 'extern "C" int play();\nint main() { return play(); }', "util.c": C_LIBRARY},
     "a notebook": {"mine.ipynb": notebook("# Mine", "%matplotlib inline\n!pip install x\nprint('hi')", SDK_BOT)},
-    "Java with a byte order mark": {"Bot.java": "\ufeff" + JAVA.replace("\n", "\r\n")},
     "C with a comment in Latin-1": {"bot.c": ("// però\n" + C).encode("latin-1")},
     "bot.yml": {"bot.yml": "run: python b.py x", "a.py": BOT, "b.py": script('assert sys.argv[1] == "x"')},
     "a path with backslashes": {"bot.yaml": "run: python src\\a.py\r\n", "src/a.py": BOT},
@@ -87,6 +77,16 @@ COMMON = {
     },
 }
 RARER = {
+    "a Maven tree": {
+        "pom.xml": "<project/>",
+        "src/main/java/it/ada/App.java": java("App", "it.ada").replace(
+            "BufferedReader input", 'App.class.getResource("/w.txt").getPath(); it.ada.util.W.f(); BufferedReader input'
+        ),
+        "src/main/java/it/ada/util/W.java": "package it.ada.util;\npublic class W { public static void f() {} }",
+        "src/main/resources/w.txt": "",
+        "src/test/java/it/ada/AppTest.java": JUNIT.format("AppTest"),
+    },
+    "Java with a byte order mark": {"Bot.java": "\ufeff" + JAVA.replace("\n", "\r\n")},
     "a package handed in alone": {"__init__.py": "", "agent.py": "from mybot import utils\n" + BOT, "utils.py": ""},
     "relative imports at the top": {"agent.py": "from . import utils\n" + BOT, "utils.py": ""},
     "the src layout": {

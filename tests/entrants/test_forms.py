@@ -7,7 +7,7 @@ import pytest
 from entries import fault_in_check
 from scripts import script, write, write_folder, write_zip
 from tables import HELLO
-from tools import STARTERS, need, need_tools_for
+from tools import STARTERS, need, need_tools_for, slow
 
 from arena.entrants.sources import path_source
 from arena.entrants.workspace import Workspace
@@ -41,7 +41,6 @@ FORMS = {
         + JAVA.replace("public class", "class").replace("BufferedReader input", READS_ITS_FILE),
         "data.txt": "",
     },
-    "a renamed Java file": {"Jávier Java.java": JAVA},
     "a project with its code in src": {"README.md": "", "src/bot.py": "import play", "src/play.py": script()},
     "a manifest with make": {
         "bot.yaml": "build: make\nrun: out/b",
@@ -53,16 +52,17 @@ FORMS = {
         "src/a.py": script('assert sys.argv[1] == "x y"'),
     },
 }
+RARER_FORMS = {"a renamed Java file": {"Jávier Java.java": JAVA}}
 
 
 def _folder(root, files):
     return write_folder(root / "mine", files)
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", [*FORMS, *slow(*RARER_FORMS)])
 def test_the_form_plays(workspace, tmp_path, form):
-    need_tools_for(*FORMS[form])
-    assert fault_in_check(workspace, _folder(tmp_path, FORMS[form])) is None
+    need_tools_for(*(files := (FORMS | RARER_FORMS)[form]))
+    assert fault_in_check(workspace, _folder(tmp_path, files)) is None
 
 
 def test_a_folder_that_holds_only_an_archive_is_that_archive(workspace, tmp_path):

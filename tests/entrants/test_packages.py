@@ -5,7 +5,7 @@ import shutil
 import threading
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
 
 import pytest
 from commands import descendants, living, standings, started, wait_for
@@ -40,7 +40,7 @@ def entry(folder, requirements, code="", **files):
 
 def provide(folder, **limits):
     """As a new run would."""
-    with ExitStack() as holds:
+    with closing(package_cache.Holds()) as holds:
         packages = Packages(folder, folder.name, Limits(**limits), holds, confined=True)
         return packages.for_recipe(Recipe(("python", "main.py")))
 
@@ -225,14 +225,24 @@ def test_the_cache_may_be_deleted_in_part(index, tmp_path):
     assert modules(provide(folder)) == ["tiny"]
 
 
-@pytest.mark.slow
 def test_a_bot_can_neither_change_its_packages_nor_read_anothers(index, workspace, tmp_path):
     index.publish("tiny")
     index.publish("other")
     theirs = provide(entry(tmp_path / "theirs", "other")).folder / "other.py"
     mine = provide(entry(tmp_path / "same", "tiny")).folder / "tiny.py"
-    for code in (f"open({str(theirs)!r})", f"open({str(mine)!r}, 'a').write('1 / 0')"):
-        assert fault_in_check(workspace, entry(tmp_path / "mine", "tiny", code)).kind == "start"
+    before = mine.stat()
+    code = f"""import contextlib, os
+mine, theirs = {str(mine)!r}, {str(theirs)!r}
+os.chmod(mine, 0), os.utime(mine, (1, 1))
+for attempt, *arguments in [
+    (open, theirs), (open, mine, "a"), (open, mine + "x", "w"), (os.truncate, mine, 0), (os.remove, mine),
+    (os.rename, mine, "taken"), (os.link, mine, "taken"), (open, os.path.dirname(mine) + ".lock"),
+]:
+    with contextlib.suppress(OSError):
+        attempt(*arguments), exit(str(arguments))
+import tiny"""
+    assert fault_in_check(workspace, entry(tmp_path / "mine", "tiny", code)) is None
+    assert mine.stat().st_ctime_ns == before.st_ctime_ns
     assert mine.read_text() == "VERSION = '1.0'"
 
 

@@ -11,7 +11,7 @@ import pytest
 from commands import standings
 from entries import BOT, JAVASCRIPT, C, fault_in_check
 from scripts import write, write_folder
-from tools import need
+from tools import need, slow
 
 import arena
 from arena.entrants.workspace import Workspace
@@ -56,7 +56,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", [*list(LAYOUTS)[:2], *slow(*list(LAYOUTS)[2:])])
 def test_a_toolchain_runs_and_opens_nothing_private(tmp_path, home, monkeypatch, layout):
     prefix, libraries, on_path = (home / part for part in LAYOUTS[layout])
     tool = install_tool(prefix, libraries)

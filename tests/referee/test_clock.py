@@ -5,10 +5,16 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from tables import fault_of, misbehaving, play
+from scripts import script, write
+from tables import HELLO, fault_of, misbehaving, play
 
+from arena.entrants.sources import path_source
+from arena.referee.bot_process import BotProcess
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
+from arena.referee.limits import Limits
+from arena.referee.usage import Usage
 from arena.sandbox import process
+from arena.sandbox.launcher import Launcher
 from arena.sandbox.meter import PortableMeter
 
 pytestmark = pytest.mark.usefixtures("workspaces")
@@ -62,15 +68,21 @@ def test_the_bank_pays_for_an_overrun_and_refills_each_match():
     assert "left in its bank" in fault_of(misbehaving("thinks_once", 0.1), move_time=0.05, time_bank=0.03).message
 
 
-def test_waiting_for_a_cpu_is_not_charged():
+def test_waiting_for_a_cpu_is_not_charged(workspaces, tmp_path):
+    thinks = "import time\nuntil = time.process_time() + 0.015\nwhile time.process_time() < until: pass"
+    workspace, limits = workspaces[True], Limits(move_time=0.03)
+    program = workspace.prepare(workspace.enter(path_source(write(tmp_path / "a.py", script(thinks)))), limits, HELLO)
     cores = os.sched_getaffinity(0)
     with ExitStack() as stack:
         os.sched_setaffinity(0, {min(cores)})
         stack.callback(os.sched_setaffinity, 0, cores)
+        stack.enter_context(launcher := Launcher(confined=True))  # its processes inherit the one core
+        stack.callback((bot := BotProcess(launcher, program, limits, Usage(1000))).kill)
+        bot.greet(HELLO)
         for _ in range(4):  # each move of 15 ms now lasts about 75
             hog = stack.enter_context(subprocess.Popen(["timeout", "60", "sh", "-c", "while :; do :; done"]))
             stack.callback(hog.terminate)
-        assert play(misbehaving("thinks", 0.015), move_time=0.03).faults == []
+        assert [bot.ask(b'{"type":"turn","view":0,"legal":[7]}\n', ()) for _ in range(10)] == [b"7\n"] * 10
 
 
 def test_a_bot_that_thinks_off_turn_is_frozen_and_costs_nobody_a_match():

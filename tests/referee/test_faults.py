@@ -9,6 +9,7 @@ import pytest
 from commands import descendants
 from stored import deals_of
 from tables import PLAIN_BOT, batch, batch_player, fault_of, misbehaving, play
+from tools import slow
 
 from arena.entrants.sources import find_bot
 from arena.referee import pool
@@ -30,19 +31,21 @@ def test_untidy_bots_play(name):
         (["prints_on_stdout"], {}, "protocol", "sent `thinking...`.*log to stderr"),
         (["plays_a_card_it_lacks"], {}, "illegal", "played (1d|10b)"),
         (["raises"], {}, "crash", "exited with status 1: RuntimeError: no idea what to play"),
-        (["aborts"], {}, "crash", r"signal 6 \(Abort"),
         (["closes_its_stdout"], {}, "crash", "closed its stdout"),
         (["fails_to_import"], {}, "start", "No module named.*give their folder"),
-        (["never_gets_ready"], {"start_time": 0.3}, "start", "start_time limit of 300 ms"),
         (["buffers_its_output"], {"start_time": 0.2}, "start", "must flush stdout"),
         (["forgets_the_newline"], {"move_time": 0.1}, "timeout", "no newline"),
-        (["stops_reading"], {"move_time": 0.1}, "timeout", "asleep or blocked"),
         (["sends_an_endless_line"], {"reply_length": 4096}, "protocol", "reply_length limit of 4 KB"),
         (["logs_a_lot", 3 * MB], {"log_size": 2 * MB}, "limit", "log_size limit of 2 MB"),
-        (["hoards_memory"], {"memory": 64 * MB}, "limit", "memory limit of 64 MB"),
         (["hides_memory"], {"memory": 64 * MB}, "limit", "memory limit of 64 MB: it held"),
         (["starts_many_threads", 9], {"threads": 8}, "limit", "threads limit of 8"),
         (["starts_many_threads", 200], {"threads": 500}, "limit", "could not start a thread.*memory limit of 512 MB"),
+        *slow(
+            (["aborts"], {}, "crash", r"signal 6 \(Abort"),
+            (["never_gets_ready"], {"start_time": 0.3}, "start", "start_time limit of 300 ms"),
+            (["stops_reading"], {"move_time": 0.1}, "timeout", "asleep or blocked"),
+            (["hoards_memory"], {"memory": 64 * MB}, "limit", "memory limit of 64 MB"),
+        ),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )

@@ -43,7 +43,7 @@ def play(game, bot, **limits):
     return [match.fault for match in result.rotations[0].matches if match.fault], log
 
 
-@pytest.mark.parametrize("size", [64 * KB - 200, 70 * KB, NEARLY_THE_LIMIT])
+@pytest.mark.parametrize("size", [64 * KB - 200, NEARLY_THE_LIMIT, *slow(70 * KB)])
 def test_a_long_turn_arrives_whole(tmp_path, size):
     assert play(wide_nim(tmp_path, size), script(CHECKS_THE_MAP.format(size)))[0] == []
 
@@ -102,7 +102,7 @@ def test_a_legal_play_is_never_too_long_a_reply(tmp_path):
     assert [fault.kind for fault in faults] == ["protocol", "protocol"]
 
 
-@pytest.mark.parametrize("language", ["python", "c", *slow("javascript", "java", "rust", "go")])
+@pytest.mark.parametrize("language", ["python", *slow("c", "javascript", "java", "rust", "go")])
 def test_the_starters_take_the_longest_turn(tmp_path, language):
     game = wide_nim(tmp_path, NEARLY_THE_LIMIT, '"sticks": 3', '"sticks": 2')
     starter = starters_for(find_game(str(game)))[language]
