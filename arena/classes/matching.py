@@ -56,7 +56,7 @@ def match_class_list(table: ClassList, everyone: Mapping[str, Student]) -> Match
     by_id = _by_id(table, [each for each in people if each not in entries], behind)
     platforms = {person.platform for person in by_id.values()}
     taken = set(by_id.values())
-    left = [each for each in behind if each not in taken and not (each.ids and each.platform in platforms)]
+    left = [each for each in behind if each not in taken and not _should_be_listed_by_id(each, platforms)]
     by_name = _by_name([each for each in people if each not in entries and each not in by_id], left)
     entries |= {listed: person.entry for listed, person in (by_id | by_name).items()}
     if not entries:
@@ -74,9 +74,27 @@ def match_class_list(table: ClassList, everyone: Mapping[str, Student]) -> Match
     unlisted = sorted(students.keys() - set(entries.values()))
     if unlisted:
         log.warning("Not in %s: %s", table.file, first_few(unlisted, 20))
-    unsure = [entry for entry in unlisted if students[entry].platform not in (*platforms, "list")]
     others = [each for each in people if each not in entries]
-    return Matched(entries, groups, others, _doubt(unknown_groups, unsure), platforms)
+    unsure = {entry for entry in unlisted if students[entry].platform not in (*platforms, "list")}
+    unsure |= _may_be_among(others, set(behind) - taken - set(by_name.values()), platforms)
+    return Matched(entries, groups, others, _doubt(unknown_groups, sorted(unsure)), platforms)
+
+
+def _should_be_listed_by_id(person: _Person, platforms: set[str]) -> bool:
+    """Gradescope may know someone by an address alone, which the list need not have."""
+    is_only_an_address = person.platform == "gradescope" and all("@" in each for each in person.ids)
+    return bool(person.ids) and person.platform in platforms and not is_only_an_address
+
+
+def _may_be_among(others: Sequence[Listed], unmatched: set[_Person], platforms: set[str]) -> set[str]:
+    """On Gradescope a name or an id may be mistyped. These entries have a student who may be one of the `others`."""
+    names = {name for listed in others for name in spellings(listed.name)}
+    return {
+        person.entry
+        for person in unmatched
+        if person.platform == "gradescope"
+        and (squashed(person.name) in names or not _should_be_listed_by_id(person, platforms))
+    }
 
 
 def _is_known_group(student: Student) -> bool:
@@ -89,15 +107,15 @@ def _doubt(unknown_groups: list[str], unsure: list[str]) -> str | None:
             f"they may be in a group ({first_few(unknown_groups)}). To say who is, import with the roster of Canvas's "
             "group set as the class list"
         )
-    return f"they may be behind an entry that is not in the list ({first_few(unsure)})" if unsure else None
+    return f"they may be behind an entry whose student is not in the list ({first_few(unsure)})" if unsure else None
 
 
 def _why_nobody(students: Mapping[str, Student]) -> str:
     if any(each.is_anonymous and each.platform == "canvas" for each in students.values()):
         return "Canvas's download is anonymous, so import it again once the names are shown"
     return (
-        "is it of another course or assignment? If not, say which column is which, with --column id=HEADING, "
-        "name=HEADING or group=HEADING"
+        "is it of another course or assignment, or older than the download? If not, say which column is which, with "
+        "--column id=HEADING, name=HEADING or group=HEADING"
     )
 
 
@@ -158,19 +176,29 @@ def _by_id(table: ClassList, people: Sequence[Listed], behind: Sequence[_Person]
             for listed in people
             if listed not in matched and (person := index.get(_plain(listed.id)) or index.get(_plain(listed.email)))
         }
-        if _are_its_ids(table, platform, hits):
+        if _are_its_ids(table, people, platform, hits):
             matched |= hits
     return matched
 
 
-def _are_its_ids(table: ClassList, platform: str, hits: Mapping[Listed, _Person]) -> bool:
+def _are_its_ids(table: ClassList, people: Sequence[Listed], platform: str, hits: Mapping[Listed, _Person]) -> bool:
     if platform == "canvas" and table.is_from_canvas:
         return True
     agree = Counter(_names_agree(listed, person) for listed, person in hits.items())
-    if platform == "moodle" and not agree[True]:  # under blind marking, or else the numbers are groups'
-        is_blind = not any(person.name and listed.group for listed, person in hits.items())
-        return table.is_worksheet and is_blind and not agree[False]
+    if platform == "moodle" and not agree[True]:
+        return table.is_worksheet and not agree[False] and _are_participants(people, hits)
     return agree[True] >= agree[False]
+
+
+def _are_participants(people: Sequence[Listed], hits: Mapping[Listed, _Person]) -> bool:
+    """Whether Moodle's numbers, which no name bears out, are those of blind marking and not of groups."""
+    folder_names = {person.name for person in hits.values() if person.name}
+    if not folder_names:
+        return True
+    if any(listed.group for listed in hits):
+        return False
+    is_a_word_for_participant = len(folder_names) == 1
+    return is_a_word_for_participant or hits.keys() == {listed for listed in people if listed.has_handed_in}
 
 
 def _by_name(people: Sequence[Listed], behind: Sequence[_Person]) -> dict[Listed, _Person]:
