@@ -15,11 +15,9 @@ sources = [path for path in sorted(Path("arena").rglob("*.py")) if path.with_suf
 compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
 if os.name == "posix" and subprocess.run(f"{compiler} --version", shell=True, capture_output=True).returncode:
     sources = []  # translating them to C would take half a minute, for nothing
+flags = ["-g0"] if "-O" in os.environ.get("CFLAGS", "") else ["-O3", "-g0"]
 extensions = cythonize(
-    [
-        Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0"])
-        for path in sources
-    ],
+    [Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=flags) for path in sources],
     build_dir="build/cython",
     compiler_directives={"language_level": 3, "annotation_typing": False},
 )

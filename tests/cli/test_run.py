@@ -73,11 +73,14 @@ def test_the_doctor_tries_each_protection_and_toolchain(tmp_path):
     assert "it needs Linux" in sick.stdout
 
 
-def test_without_a_sandbox_house_bots_run_and_others_must_be_trusted(tmp_path):
+def test_without_a_sandbox_a_bot_that_is_not_trusted_is_refused(tmp_path):
     refused = elsewhere("run", "greedy", PLAIN_BOT, cwd=tmp_path)
     assert (refused.returncode, list(tmp_path.iterdir())) == (1, [])
     assert "If you trust every bot here, add --trust-bots" in refused.stderr
 
+
+@pytest.mark.slow
+def test_without_a_sandbox_house_bots_and_trusted_ones_run(tmp_path):
     house = elsewhere("run", "greedy", "random", "--matches", "2", "--out", "house", cwd=tmp_path)
     assert house.returncode == 0, house.stderr
     assert "ran without the sandbox" in house.stdout

@@ -13,6 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from PIL import Image
 from stored import store
+from tools import slow
 
 from arena.adapters.scopa.points import PointSources
 from arena.cli.main import main
@@ -282,7 +283,7 @@ def names_drawn(folder, *flags, status=0):
     return set(re.findall(r"bot\d+", " ".join(texts(out.read_bytes())) if status == 0 else done.output))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [KINDS[0], *slow(*KINDS[1:])])
 def test_a_large_fields_chart_names_its_leaders(large_field, kind):
     folder, ranked = large_field
     assert names_drawn(folder, "--kind", kind) == set(ranked[: chart_data.LEADERS])

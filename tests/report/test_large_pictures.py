@@ -51,6 +51,7 @@ def play(command, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_number_of_replays(play):
     game, peaks = play(16, plays=2, rows=600, redrawn=600), []
     for replays in (1, 2, 16):  # the first loads what all need

@@ -66,7 +66,7 @@ def short_search(view):
 @pytest.mark.parametrize("name", [*list(ORDINARY)[:1], *slow(*list(ORDINARY)[1:])])
 @pytest.mark.parametrize(
     ("upper", "lower"),
-    [(greedy, random_bot), (expert, greedy), (short_search, random_bot), (policy_alone, greedy)],
+    [(short_search, random_bot), *slow((greedy, random_bot), (expert, greedy), (policy_alone, greedy))],
 )
 def test_a_stronger_bot_outscores_a_weaker_one_in_ordinary_scopa(upper, lower, name):
     lead, rules = 0, ORDINARY[name]

@@ -10,6 +10,7 @@ import pytest
 from commands import descendants, started, wait_for
 from scripts import script, write
 from tables import TRIVIAL_BOT, batch, batch_player
+from tools import slow
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
@@ -20,7 +21,7 @@ from arena.tournament.schedulers.swiss import draw_round
 from tournaments import exported, field, named, run
 
 
-@pytest.mark.parametrize(("size", "rounds"), [(65, 30), (601, 14)])
+@pytest.mark.parametrize(("size", "rounds"), [(65, 30), *slow((601, 14))])
 def test_a_large_swiss_has_no_rematch_and_no_second_bye_and_pairs_like_scores(size, rounds):
     chance, played, points, gaps = random.Random(size), [], Counter(), []
     for number in range(rounds):

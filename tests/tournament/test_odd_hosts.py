@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from scripts import script, write, write_folder
 from stored import store
 from tables import TRIVIAL_BOT, fault_of
+from tools import slow
 
 from arena.cli.main import main
 from arena.entrants.sources import find_bot
@@ -129,7 +130,7 @@ def mount(monkeypatch, folder, kind, options="rw"):
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
 
 
-@pytest.mark.parametrize("drive", [("nfs4",), ("fuse.sshfs",), ("9p", "rw,aname=drvfs;path=C:")])
+@pytest.mark.parametrize("drive", [["9p", "rw,aname=drvfs;path=C:"], *slow(["nfs4"], ["fuse.sshfs"])])
 def test_on_a_drive_without_shared_memory_a_run_needs_none_and_keeps_readers_out(tmp_path, monkeypatch, drive):
     mount(monkeypatch, tmp_path, *drive)
     assert len(run(tmp_path, field(2))) == 2

@@ -21,6 +21,12 @@ from tournaments import exported, field, named, run, stored_pairs
 HOUSE = [find_bot("random"), find_bot("greedy")]
 
 
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    run(folder := tmp_path_factory.mktemp("played"), field(2))
+    return folder
+
+
 def table(folder):
     with Results(folder) as results:
         return results.standings().set_index("bot")
@@ -98,12 +104,11 @@ def test_a_changed_bot_is_a_new_version_and_a_removed_one_loses_nothing(tmp_path
         ({"trust_bots": True}, "protection is 'sandbox', not 'none'"),
     ],
 )
-def test_other_settings_are_refused_by_name_and_overwrite_nothing(tmp_path, change, message):
-    run(tmp_path, field(2))
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+def test_other_settings_are_refused_by_name_and_overwrite_nothing(played, change, message):
+    before = {path: path.read_bytes() for path in played.iterdir()}
     with pytest.raises(InputError, match=message):
-        run(tmp_path, field(3), **change)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+        run(played, field(3), **change)
+    assert {path: path.read_bytes() for path in played.iterdir()} == before
 
 
 @pytest.mark.parametrize(
