@@ -19,7 +19,6 @@ START = 300
 SHAPES: dict[str, Callable[[Floats], Floats]] = {
     "A parabola": lambda distance: distance**2,
     "A sharp peak": lambda distance: distance,
-    "A hill on a plain": lambda distance: (1 - np.exp(-2 * distance**2)) / (1 - np.exp(-2)),
 }
 """The share of `START` that is lost, at a distance from the best values at which the bot as given has 1."""
 

@@ -74,6 +74,7 @@ def test_the_tutorial_goes_from_a_new_bot_to_a_proven_improvement(command):
         ("analysis", "results/try/ratings.png"),
     ],
 )
+@pytest.mark.chart
 def test_a_guide_can_be_followed_from_top_to_bottom(command, page, written):
     Path("entries").mkdir()
     Path("entries/first.py").write_text(code_in("README", "python")[0])

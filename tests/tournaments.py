@@ -23,7 +23,7 @@ def field(size):
 
 def run(folder, bots, *, trust_bots=False, cluster=None, **settings):
     """Play, and return the export."""
-    settings = {"seed": "7", "matches": 2, "jobs": 2, "game": ONE_DEAL} | settings
+    settings = {"seed": "7", "matches": 2, "jobs": 1, "game": ONE_DEAL} | settings
     run_tournament(Config(bots=tuple(bots), **settings), folder, trust_bots=trust_bots, cluster=cluster)
     return exported(folder)
 

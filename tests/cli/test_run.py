@@ -67,7 +67,7 @@ def test_the_doctor_tries_each_protection_and_toolchain(tmp_path):
     report = arena("doctor", cwd=tmp_path, env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}).stdout
     states = {line[15:].split()[0]: line.split()[0] for line in report.splitlines() if line.startswith("  ")}
     assert (states["Python"], states["Java"] in ("FAILS", "missing")) == ("plays", True)
-    assert (report.count("  working  "), report.count("NOT WORKING")) == (11, 0)
+    assert (report.count("  working  "), report.count("NOT WORKING")) == (14, 0)
     sick = elsewhere("doctor", cwd=tmp_path)
     assert (sick.returncode, sick.stdout.count("NOT WORKING")) == (1, 10)
     assert "it needs Linux" in sick.stdout
