@@ -69,7 +69,7 @@ def test_the_doctor_tries_each_protection_and_toolchain(tmp_path):
     assert (states["Python"], states["Java"] in ("FAILS", "missing")) == ("plays", True)
     assert (report.count("  working  "), report.count("NOT WORKING")) == (14, 0)
     sick = elsewhere("doctor", cwd=tmp_path)
-    assert (sick.returncode, sick.stdout.count("NOT WORKING")) == (1, 10)
+    assert (sick.returncode, sick.stdout.count("NOT WORKING")) == (1, 11)
     assert "it needs Linux" in sick.stdout
 
 
