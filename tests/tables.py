@@ -1,5 +1,6 @@
 """Real matches between real bot processes, without the rest of a tournament."""
 
+import re
 import shutil
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
@@ -82,7 +83,12 @@ def play(source, opponent=None, *, pairs=1, **options):
         result = player.play(batch(*[(1, 2)] * pairs))
         assert result.failure is None
         logs = [usage[1].log for usage in (result.usage, player.finish()) if 1 in usage]
-    return Played([match for pair in result.rotations for match in pair.matches], "".join(map(str, logs)))
+    return Played([match for pair in result.rotations for match in pair.matches], unlabelled("".join(map(str, logs))))
+
+
+def unlabelled(log):
+    """As the bot wrote it, but with a line's end wherever a play ended."""
+    return re.sub(r"(?m)^\[\d+[a-p], seat \d+, [^]]*\] ", "", log)
 
 
 def fault_of(source, **options):

@@ -12,8 +12,8 @@ from arena.cli.options import anonymous_option, folder_argument, open_results
 @click.option("--format", "form", type=click.Choice(["json", "csv"]), help="JSON lines (the default), or a tidy table.")
 @click.option(
     "--table",
-    type=click.Choice(["matches", "deals", "plays"]),
-    help="The CSV table: a row per match (the default), per deal and team in Scopa, or per play.",
+    type=click.Choice(["matches", "deals", "plays", "notes"]),
+    help="The CSV table: a row per match (the default), per deal and team in Scopa, per play, or per field of a note.",
 )
 @anonymous_option
 def export(folder: Path, form: str | None, table: str | None, anonymous: bool) -> None:

@@ -42,9 +42,6 @@ class Display:
         """The name of its rules, for a message about a change of them."""
         return self._rules.name
 
-    def place_in(self, session: Any) -> str:
-        return f"play {len(session.plays) + 1}"
-
     def last_play_of(self, session: Any, seat: int) -> str:
         made = next(made for made in reversed(session.plays) if made["seat"] == seat and "stand_in" not in made)
         return play_words(msgspec.json.decode(made["play"]))

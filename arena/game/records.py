@@ -60,6 +60,17 @@ class Result(NamedTuple):
     """How many of the game's `unit` were played to their end."""
 
 
+class Place(NamedTuple):
+    """Where a play stands in its match. Both count from 1."""
+
+    deal: int | None
+    """None in a game without deals."""
+    play: int
+
+    def __str__(self) -> str:
+        return f"play {self.play}" if self.deal is None else f"deal {self.deal}, play {self.play}"
+
+
 class Event(NamedTuple):
     """What a bot did in a match."""
 

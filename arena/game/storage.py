@@ -13,7 +13,7 @@ from arena.game.finish import FORFEIT
 from arena.game.frames import Watcher, show_stored_frames
 from arena.game.game import Game
 from arena.game.json_session import JsonSession, unpack_plays
-from arena.game.records import DataTable, Event, PlayedMatch, Result
+from arena.game.records import DataTable, Event, Place, PlayedMatch, Result
 from arena.game.session import Session, line_of
 from arena.game.traits import count_sides
 
@@ -65,6 +65,10 @@ class Storage:
 
     def start_rotation(self, key: bytes) -> Iterator[Session]:
         return (self.start_session(key, leg) for leg in range(count_sides(self._rules)))
+
+    def place_in(self, session: Any) -> Place:
+        """Of the play that is being asked for."""
+        return Place(None, len(session.plays) + 1)
 
     def result_of(self, session: Any) -> Result:
         result: Result = session.result()

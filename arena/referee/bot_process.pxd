@@ -10,9 +10,9 @@ cdef class BotProcess:
     cdef public bytes unsent
     cdef public long long bank_ns
     cdef readonly long long memory, start_ns
-    cdef readonly object disk, command
+    cdef readonly object disk, command, log
     cdef readonly bint alive, greeted
-    cdef object _limits, _confined, _log, _process, _pipes
+    cdef object _limits, _confined, _process, _pipes
     cdef int _stdin, _stdout, _stderr, _listener, _cpu_clock
     cdef bint _is_frozen, _writes
     cdef bytes _unread

@@ -57,7 +57,7 @@ class BotProcess:
         self._process = launcher.start(command, limits.disk)
         self.disk = DiskWatch(self._process, limits)
         private = self._process.private_folder
-        self._log = ProcessLog(usage, limits, private.home if private else command.folder)
+        self.log = ProcessLog(usage, limits, private.home if private else command.folder)
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
         self._listener = self._process.attendant.listener if self._process.attendant else -1
@@ -144,7 +144,7 @@ class BotProcess:
 
     def _wait_for_line(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
         sleep = SleepWatch(self._cpu_ns())
-        self._log.begin_move()
+        self.log.begin_move()
         if self._process.attendant:
             self._process.attendant.refused_network = False
         longest = self._reply_length
@@ -202,7 +202,7 @@ class BotProcess:
         elif state == "exited":
             raise self._death()  # a child of its own still holds the pipe open
         elif has_answered_wrongly:
-            raise wrong_greeting(self._log.banner)
+            raise wrong_greeting(self.log.banner)
         slept_before = sleep.slept_ns
         sleep.look(state, cpu_ns)
         self.usage.slept_ns += sleep.slept_ns - slept_before if self.greeted else 0
@@ -214,7 +214,7 @@ class BotProcess:
 
     def _has_printed_its_all(self) -> bool:
         """Whether its banner must be its answer to hello. Without the sandbox, a child of its own might yet answer."""
-        return self._confined and bool(self._log.banner.strip()) and self._process.meter.is_waiting_for_stdin()
+        return self._confined and bool(self.log.banner.strip()) and self._process.meter.is_waiting_for_stdin()
 
     def _read(self, pipe: int) -> None:
         if pipe != self._stdout:
@@ -222,10 +222,10 @@ class BotProcess:
         elif chunk := read(pipe, _CHUNK):
             self._unread += chunk
             if not self.greeted:
-                self._unread = self._log.take_banner(self._unread)
+                self._unread = self.log.take_banner(self._unread)
         else:
             raise self._death()
-        self._log.check_size()
+        self.log.check_size()
 
     def _read_log(self) -> None:
         try:
@@ -235,7 +235,7 @@ class BotProcess:
         if not chunk:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._stderr)
-        self._log.add(chunk)
+        self.log.add(chunk)
 
     def _inspect(self) -> None:
         footprint = self._process.meter.footprint()
@@ -252,7 +252,7 @@ class BotProcess:
             is_reading=not self._undelivered,
             wants_network=self._process.wants_network(),
             unfinished=self._unread,
-            banner=self._log.banner,
+            banner=self.log.banner,
         )
         return explain_timeout(self._limits, cpu_ns, slept_ns, silence, confined=self._confined)
 
@@ -271,7 +271,7 @@ class BotProcess:
         was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self._limits.memory
         if was_killed and (self._confined or out_of_memory_kills() > self._kills_before):
             raise BotKilled("the host killed a bot that was within its memory limit, probably for lack of memory")
-        log = self.last_words()
+        log = self.log.last_words()
         return explain_death(ending, log, self._limits, self.command, refused_write, confined=self._confined)
 
     def _see_it_out(self) -> None:
@@ -279,9 +279,6 @@ class BotProcess:
         self._read_log()
         if (self._listener, select.POLLIN) in self._pipes.poll(0):
             self._answer_held_call(select.POLLIN)
-
-    def last_words(self) -> str:
-        return self._log.last_words()
 
     def freeze(self) -> None:
         if self.alive and not self._is_frozen:

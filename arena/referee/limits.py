@@ -19,6 +19,8 @@ class Limits(Struct, frozen=True):
     """The most that a bot may log during one move."""
     log_kept: int = 64 << 10
     """How much of a bot's log is saved: half from its start and half from its end."""
+    notes_kept: int = 32 << 20
+    """How much of a bot's notes is stored in one tournament, compressed."""
     entry_size: int = 100 << 20
     packages: bool = True
     """Whether an entry's requirements.txt is installed."""
@@ -26,5 +28,5 @@ class Limits(Struct, frozen=True):
     install_time: float = 600.0
 
 
-ADMISSION = ("entry_size", "packages", "package_size", "install_time")
+ADMISSION = ("notes_kept", "entry_size", "packages", "package_size", "install_time")
 """These decide what gets in, and not how a match is played, so they may change once a tournament has begun."""

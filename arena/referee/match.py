@@ -1,13 +1,16 @@
 """Refereeing one match."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from arena.game.messages import turn_to_store
 from arena.game.session import Session
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
 from arena.referee.greeting import EXPECTED, is_ready
+from arena.referee.journal import Journal
 from arena.referee.limits import Limits
+from arena.referee.notes import split_note
 from arena.referee.pool import Program, Unstartable
 from arena.referee.usage import Usage, as_text
 from arena.sandbox.launcher import Launcher
@@ -15,18 +18,27 @@ from arena.text import one_line
 
 
 def referee_match(
-    session: Session, seats: Iterable[int], seat_bot: Callable[[int], BotProcess], limits: Limits
+    session: Session,
+    seats: Iterable[int],
+    seat_bot: Callable[[int], BotProcess],
+    limits: Limits,
+    journal: Journal | None = None,
 ) -> list[Fault]:
-    """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted."""
+    """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted.
+
+    Without a `journal`, the bots' notes are dropped, and the lines of their logs get no labels.
+    """
     bots: dict[int, BotProcess] = {}
-    faults = _take_seats(session, seats, seat_bot, limits, bots)
+    faults = _take_seats(session, seats, seat_bot, limits, bots, journal)
     has_begun = not faults or session.seat >= 0
-    while fault := _play(session, bots, limits):
+    while fault := _play(session, bots, limits, journal):
         faults.append(fault)
         session.forfeit(fault.seat)
     for seat, bot in bots.items():
         bot.unsent += session.notices(seat) if has_begun else b""
         bot.freeze()
+        if journal:
+            bot.log.label = partial(str, journal.label(seat, "end"))  # an idle process must not keep the match alive
     return faults
 
 
@@ -39,7 +51,7 @@ def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello
         _greet(bot, hello)
     except BotError as error:
         bot.kill()
-        return Unstartable(str(error), bot.last_words(), error.cause)
+        return Unstartable(str(error), bot.log.last_words(), error.cause)
     finally:
         bot.kill()
     return None
@@ -51,6 +63,7 @@ def _take_seats(
     seat_bot: Callable[[int], BotProcess],
     limits: Limits,
     bots: dict[int, BotProcess],
+    journal: Journal | None,
 ) -> list[Fault]:
     faults = []
     for seat in seats:
@@ -58,6 +71,8 @@ def _take_seats(
         try:
             bot = seat_bot(seat)
             if not bot.greeted:
+                if journal:
+                    bot.log.label = partial(journal.label, seat, "start")
                 _greet(bot, session.hello())
         except BotError as error:
             faults.append(_fault(seat, error, bot, None))
@@ -67,6 +82,8 @@ def _take_seats(
         else:
             bot.bank_ns = round(limits.time_bank * 1e9)
             bots[seat] = bot
+            if journal:
+                bot.log.label = partial(journal.label, seat)
     return faults
 
 
@@ -82,7 +99,7 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
         raise _protocol_error(line, EXPECTED)
 
 
-def _play(session: Session, bots: dict[int, BotProcess], limits: Limits) -> Fault | None:
+def _play(session: Session, bots: dict[int, BotProcess], limits: Limits, journal: Journal | None) -> Fault | None:
     """Up to the next fault."""
     time_ms, table = round(limits.move_time * 1000), list(bots.values())
     while (seat := session.seat) >= 0:
@@ -90,6 +107,10 @@ def _play(session: Session, bots: dict[int, BotProcess], limits: Limits) -> Faul
         turn = session.turn(time_ms, bot.bank_ns // 1_000_000)
         try:
             line = bot.ask(turn, table)
+            if b'"note"' in line:
+                line, note = split_note(line, turn)
+                if note and journal:
+                    journal.add_note(seat, note)
             session.reply(line)
         except session.malformed as error:
             return _fault(seat, _protocol_error(line, str(error)), bot, turn)
@@ -110,4 +131,4 @@ def _fault(seat: int, error: BotError, bot: BotProcess | None, turn: bytes | Non
         bot.kill()
     last_turn = None if turn is None else turn_to_store(turn.splitlines()[-1])
     cause = error.cause if error.kind == "start" else None
-    return Fault(seat, error.kind, str(error), bot.last_words() if bot else error.log, last_turn, cause)
+    return Fault(seat, error.kind, str(error), bot.log.last_words() if bot else error.log, last_turn, cause)

@@ -1,6 +1,7 @@
 """Collecting what one bot process logs."""
 
 import os
+from collections.abc import Callable
 
 from arena.referee.faults import BotError
 from arena.referee.greeting import split_banner
@@ -17,6 +18,8 @@ class ProcessLog:
     def __init__(self, usage: Usage, limits: Limits, folder: str) -> None:
         self.banner = b""
         """The end of what the process has printed on stdout before its answer to hello."""
+        self.label: Callable[[], str] = str
+        """Gives what goes before each line in the bot's log. It is called only when something is logged."""
         self._usage = usage
         self._limits = limits
         self._folder = os.fsencode(f"{folder}/")
@@ -30,7 +33,8 @@ class ProcessLog:
         self._size_in_move += len(chunk)
         chunk = chunk.replace(self._folder, b"")  # its folder's path means nothing to an author
         self._end = (self._end + chunk)[-_LAST_WORDS:]
-        self._usage.add_to_log(chunk)
+        if chunk:
+            self._usage.add_to_log(chunk, self.label().encode())
 
     def take_banner(self, output: bytes) -> bytes:
         """Log the part of its stdout that comes before the answer to hello, and return the rest."""

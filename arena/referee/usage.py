@@ -18,8 +18,14 @@ class Usage:
         """While a move was due."""
         self.log = CappedLog(log_kept)
         self._match_log: CappedLog | None = None
+        self._open_line: bytes | None = None
+        """The label of the last line, until that line has ended."""
 
-    def add_to_log(self, chunk: bytes) -> None:
+    def add_to_log(self, chunk: bytes, label: bytes) -> None:
+        """Every line begins with its `label`, so one that another seat or an earlier play left open is ended first."""
+        start = label if self._open_line is None else b"" if self._open_line == label else b"\n" + label
+        self._open_line = None if chunk.endswith(b"\n") else label
+        chunk = start + chunk[:-1].replace(b"\n", b"\n" + label) + chunk[-1:]
         self.log.add(chunk)
         if self._match_log is not None:
             self._match_log.add(chunk)

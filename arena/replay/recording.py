@@ -12,6 +12,7 @@ from arena.errors import InputError
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.game.messages import short_turn
+from arena.game.records import Place
 from arena.game.session import Session, line_of
 from arena.replay.screen import check_seat
 from arena.store.reader import Database
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Turn(NamedTuple):
-    place: str
+    place: Place
     events_before: int
     made: str | None
     """What the bot played then; None for the turn that it forfeited."""
@@ -76,13 +77,13 @@ class Recording:
 
     def _play_through(self, session: Session) -> Iterator[tuple[Turn, bytes]]:
         """The bank as it stood is stored only with a fault, so earlier turns show it full."""
-        display = self.game.display
+        display, storage = self.game.display, self.game.storage
         for number, (seat, reply) in enumerate(self._events):
             if seat == self.seat and reply is None:
                 if self.fault and self.fault.turn:
-                    yield Turn(display.place_in(session), number, None), self._last_messages(session, self.fault.turn)
+                    yield Turn(storage.place_in(session), number, None), self._last_messages(session, self.fault.turn)
                 return
-            messages, place = session.turn(*self._times_ms) if seat == self.seat else b"", display.place_in(session)
+            messages, place = session.turn(*self._times_ms) if seat == self.seat else b"", storage.place_in(session)
             self._repeat(session, seat, reply)
             if seat == self.seat:
                 yield Turn(place, number, display.last_play_of(session, seat)), messages

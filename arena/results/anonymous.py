@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from arena.referee.faults import Fault
+from arena.referee.journal import SeatNote
 from arena.results.aliases import aliases, is_house
 from arena.store.bots import BENCH_WORDS
 from arena.store.reader import Database
@@ -62,6 +63,9 @@ class AnonymousDatabase(Database):
 
     def match(self, match: str) -> StoredMatch:
         return self._public_match(self._named.match(self.stored_id(match)))
+
+    def notes(self, match: StoredMatch) -> list[SeatNote]:
+        return []
 
     def stored_id(self, public: str) -> str:
         """The id that the results folder knows a published match by."""

@@ -15,6 +15,7 @@ from arena.results.anonymous import AnonymousDatabase, weak_points
 from arena.results.completion import Completion, completion_of
 from arena.results.faults_and_times import FaultCount, Forfeit, ThinkTime, fault_counts, forfeits, think_times
 from arena.results.history import estimates_over_time, versions_over_time
+from arena.results.notes import NoteRow, note_rows
 from arena.results.ranking import Ranking
 from arena.results.rows import Checkpoint, HeadToHead, Partnership, Standing
 from arena.results.versions import every_version
@@ -130,6 +131,10 @@ class Results:
         """A row per play: in Scopa, about 250 for each match."""
         return self._frame("plays")
 
+    def notes(self) -> DataFrame:
+        """A row per field of each note that a reply held. Its value is in `number` or in `text`."""
+        return self._frame("notes")
+
     def aliases(self) -> DataFrame:
         """Each entrant's alias, for the organiser alone."""
         return self._frame("aliases")
@@ -172,6 +177,7 @@ class Results:
                 ThinkTime,
                 lambda: think_times(database, self.ranking.bots),
             ),
+            "notes": (NoteRow, lambda: note_rows(database)),
             "faults": (Forfeit, lambda: forfeits(database)),
             "fault_counts": (FaultCount, lambda: fault_counts(database)),
         }

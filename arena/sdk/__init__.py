@@ -26,6 +26,7 @@ from arena.scopa import (
 )
 from arena.sdk.bot import Bot
 from arena.sdk.loop import run
+from arena.sdk.notes import note
 from arena.sdk.practice import play_match, position
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "Rules",
     "Stats",
     "View",
+    "note",
     "play_match",
     "position",
     "run",

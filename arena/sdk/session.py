@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.scopa import Points, Rules
 from arena.sdk.bot import Bot, Player, new_bot
+from arena.sdk.notes import pending, with_note
 from arena.sdk.turns import read_view, reply_for
 
 
@@ -32,9 +33,12 @@ class Session:
                 return None
             message = json.loads(line.decode())
             if message.get("type") != "turn":
-                return self._notice(message)
+                reply = self._notice(message)
+                pending.clear()  # a note that was made between plays belongs to none of them
+                return reply
         self._view = read_view(line, self._rules, self._view)
-        return reply_for(self._bot.play(self._view))
+        reply = reply_for(self._bot.play(self._view))
+        return with_note(reply) if pending else reply
 
     def _is_ignored(self, line: bytes) -> bool:
         """Parsing these for a bot that does not listen would add a tenth to a quick one's time."""

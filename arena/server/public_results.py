@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from arena.referee.journal import SeatNote
 from arena.results.anonymous import only_its_kind, without_its_words
 from arena.store.reader import Database
 from arena.store.records import LADDER, UNRATED, StoredMatch, match_id
@@ -24,6 +25,9 @@ class PublicDatabase(Database):
 
     def match(self, match: str) -> StoredMatch:
         return _public(super().match(match))
+
+    def notes(self, match: StoredMatch) -> list[SeatNote]:
+        return []
 
     def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
         if self.settings.format != LADDER or bot:

@@ -41,6 +41,7 @@ def _selections(version: int, old: str) -> dict[str, str]:
                                   WHEN instr(message, 'exited with status 0') OR instr(message, 'start_time')
                                   THEN 'silence' END AS cause
                       FROM {old}faults CROSS JOIN {old}pairs ON id = match / 2""",
+        "notes": "SELECT 0 AS match, 0 AS seat, 0 AS bot, x'' AS notes WHERE false",
         "think_times": f"SELECT * FROM {old}think_times",
         "meetings": f"SELECT * FROM {old}{'ties' if version == 1 else 'meetings'}",
     }

@@ -23,6 +23,7 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.game.finish import FORFEIT
 from arena.referee.faults import Fault
+from arena.referee.journal import SeatNote, unpack_notes
 from arena.store.bots import read_bots
 from arena.store.formats import format_of, was_a_duel
 from arena.store.opening import FILE_NAME, damage_in, open_snapshot, reporting_damage
@@ -167,6 +168,13 @@ class Database:
         query = f"SELECT DISTINCT match FROM faults WHERE bot {_AMONG} ORDER BY match DESC LIMIT :latest"
         rows = self._rows(query, ids=json.dumps(list(bots)), latest=latest)
         return [match_id(*divmod(row, self._legs)) for (row,) in rows]
+
+    def notes(self, match: StoredMatch) -> list[SeatNote]:
+        """In the order of the plays. They are as private as the bots' logs, so no other method gives them."""
+        query = "SELECT seat, notes FROM notes WHERE match = :match"
+        with reporting_damage(self.folder):
+            rows = self._rows(query, match=self._legs * match.fixture.id + match.leg)
+            return sorted(SeatNote(place, seat, note) for seat, packed in rows for place, note in unpack_notes(packed))
 
     def key_of(self, fixture: Fixture) -> bytes:
         return rotation_key(self.settings.seed, [self.bots[bot] for bot in fixture.lineup], fixture.number)

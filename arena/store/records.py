@@ -214,6 +214,8 @@ class Rotation(Struct, frozen=True):
     units: int
     """Deals, or whatever the game's `unit` is, that were played to their end."""
     sides: tuple[int, ...] = (0, 1, 0, 1)
+    notes: tuple[dict[int, bytes], ...] = ()
+    """On its way to the store: for each match, the packed notes of each seat that sent any."""
 
     def faults(self) -> Iterator[tuple[int, int, Fault]]:
         """Each with its leg and its bot."""

@@ -66,6 +66,15 @@ CREATE TABLE faults (
     PRIMARY KEY (match, number)
 );
 
+-- What a seat's replies said beside their plays. It is as private as the bot's log.
+CREATE TABLE notes (
+    match       INTEGER NOT NULL REFERENCES matches,
+    seat        INTEGER NOT NULL,
+    bot         INTEGER NOT NULL REFERENCES bots,
+    notes       BLOB NOT NULL,      -- as Journal packs them
+    PRIMARY KEY (match, seat)
+);
+
 -- A histogram of CPU time per move. A bucket starts at `nanoseconds` and is at most an eighth of that wide.
 CREATE TABLE think_times (
     bot         INTEGER NOT NULL REFERENCES bots,

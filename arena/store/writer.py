@@ -7,6 +7,7 @@ import logging
 import os
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
@@ -25,7 +26,8 @@ from arena.store.folder import LOCK, tighten_results
 from arena.store.formats import create_tables, migrate, read_as_present_format
 from arena.store.opening import APPLICATION_ID, FILE_NAME, damaged, open_snapshot, reporting_damage
 from arena.store.reader import Database
-from arena.store.records import BenchCause, BotRecord, Lineup, Meeting, Rotation, Settings
+from arena.store.records import BenchCause, BotRecord, Lineup, Meeting, Rotation, Settings, seating
+from arena.units import show_size
 
 _CHECKPOINT_SECONDS = 1.0
 
@@ -90,6 +92,7 @@ class Writer:
         self._connection = connection
         self._path = path
         self._checkpointed_at = 0.0
+        self._out_of_room: set[int] = set()
         self.settings: Settings | None = None
         if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             with reporting_damage(path.parent):
@@ -170,6 +173,7 @@ class Writer:
         with self._connection as db:
             for rotation in rotations:
                 self._add_rotation(rotation)
+                self._add_notes(rotation)
             db.executemany(
                 """INSERT INTO think_times VALUES (?, ?, ?)
                    ON CONFLICT (bot, nanoseconds) DO UPDATE SET moves = moves + excluded.moves""",
@@ -195,6 +199,24 @@ class Writer:
                 "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (first + leg, number, bot, *astuple(fault))
             )
 
+    def _add_notes(self, rotation: Rotation) -> None:
+        """Each bot has its own room, so that a talkative one can neither fill the disk nor crowd out another's."""
+        first, room = len(rotation.matches) * rotation.fixture.id, self._reader.settings.limits.notes_kept
+        for leg, notes in enumerate(rotation.notes):
+            for seat, packed in notes.items():
+                bot = seating(rotation.fixture.lineup, leg, rotation.sides)[seat]
+                self._note_sizes[bot] += len(packed)
+                if self._note_sizes[bot] <= room:
+                    self._connection.execute("INSERT INTO notes VALUES (?, ?, ?, ?)", (first + leg, seat, bot, packed))
+                elif bot not in self._out_of_room:
+                    self._out_of_room.add(bot)
+                    name, limit = self._reader.bots[bot].name, show_size(room)
+                    log.warning("%s has reached the notes_kept limit of %s, so its notes are left out", name, limit)
+
+    @cached_property
+    def _note_sizes(self) -> Counter[int]:
+        return Counter(dict(self._connection.execute("SELECT bot, sum(length(notes)) FROM notes GROUP BY bot")))
+
     def find(self, lineup: Lineup, number: int) -> Rotation | None:
         return self._reader.rotation(self._lineup_ids[lineup], number) if lineup in self._lineup_ids else None
 
@@ -215,7 +237,7 @@ class Writer:
     def _delete(self, rotations: Sequence[int]) -> None:
         sides = self._reader.game.side_count
         matches = [(sides * rotation + leg,) for rotation in rotations for leg in range(sides)]
-        for rows in ("faults WHERE match", "results WHERE match", "matches WHERE id"):
+        for rows in ("notes WHERE match", "faults WHERE match", "results WHERE match", "matches WHERE id"):
             self._connection.executemany(f"DELETE FROM {rows} = ?", matches)
         for table in ("written_rotations", "rotations"):
             self._connection.executemany(f"DELETE FROM {table} WHERE id = ?", zip(rotations))

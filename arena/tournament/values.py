@@ -9,7 +9,7 @@ from arena.text import printable
 from arena.units import parse_count, parse_duration, parse_size, parse_switch, show_duration, show_size, within
 
 _DAY = 86_400.0
-_SIZES = ("memory", "disk", "reply_length", "log_size", "log_kept", "entry_size", "package_size")
+_SIZES = ("memory", "disk", "reply_length", "log_size", "log_kept", "notes_kept", "entry_size", "package_size")
 
 
 def parse_name(text: str) -> str:
@@ -36,6 +36,7 @@ LIMITS: dict[str, Callable[[str], Any]] = {
     "reply_length": within(parse_size, 256, 16 << 20, show_size),
     "log_size": within(parse_size, 1 << 10, 1 << 40, show_size),
     "log_kept": within(parse_size, 1 << 10, 64 << 20, show_size),
+    "notes_kept": within(parse_size, 0, 1 << 40, show_size),
     "entry_size": within(parse_size, 1 << 10, 64 << 30, show_size),
     "package_size": within(parse_size, 1 << 10, 1 << 40, show_size),
     "install_time": within(parse_duration, 0.001, _DAY, show_duration),

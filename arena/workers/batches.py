@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from arena.game.hosted import HostedGame
 from arena.game.session import Session
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, BotKilled
+from arena.referee.journal import Journal
 from arena.referee.limits import Limits
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
@@ -36,8 +38,12 @@ class Batch(Struct, frozen=True):
     """Benched bots. They forfeit without being started, so that the others at their tables can play."""
 
 
-Played = tuple[MatchRecord, int]
-"""A match, and how many of the game's units it finished."""
+class Played(NamedTuple):
+    match: MatchRecord
+    units: int
+    """How many of the game's units it finished."""
+    notes: dict[int, bytes]
+    """Packed, by seat."""
 
 
 class Leg(NamedTuple):
@@ -71,7 +77,8 @@ class BatchResult(Struct, frozen=True):
 
 
 def rotation_of(fixture: Fixture, legs: Sequence[Played], sides: tuple[int, ...]) -> Rotation:
-    return Rotation(fixture, tuple(match for match, _ in legs), sum(units for _, units in legs), sides)
+    matches, units, notes = zip(*legs, strict=True)
+    return Rotation(fixture, matches, sum(units), sides, notes)
 
 
 def natural_size(waiting: Sequence[Fixture], wanted: int) -> int:
@@ -189,8 +196,9 @@ class BatchPlayer:
             return self._pool.process(bots[seat], (leg, bots[:seat].count(bots[seat])))
 
         logs = self._pool.begin_match_logs(bots) if fixture.round == UNRATED else {}
+        journal = Journal(match_id(fixture.id, leg), partial(game.storage.place_in, session))
         try:
-            faults = referee_match(session, range(len(bots)), seat_bot, self._limits)
+            faults = referee_match(session, range(len(bots)), seat_bot, self._limits, journal)
             places, score, reason, packed, units = game.storage.result_of(session)
             self._game_error = self._game_error or next(iter(game.storage.errors_in(session)), None)
         finally:
@@ -200,7 +208,7 @@ class BatchPlayer:
             log.info("match %s, seat %d: %s: %s", match_id(fixture.id, leg), fault.seat, fault.kind, fault.message)
         if game.side_count > 2 or leg == game.side_count - 1:  # many sides would start too many processes to wait
             self._pool.trim(len(bots), game.side_count)
-        return MatchRecord(places, score, reason, packed, tuple(faults)), units
+        return Played(MatchRecord(places, score, reason, packed, tuple(faults)), units, journal.packed_notes())
 
     def finish(self) -> dict[int, Usage]:
         self._pool.empty()

@@ -32,9 +32,6 @@ class ScopaDisplay(Display):
     def description(self) -> str:
         return words.describe_rules(self.rules)
 
-    def place_in(self, session: Any) -> str:
-        return f"deal {session.match.state.deal}, play {len(session.match.state.moves) + 1}"
-
     def last_play_of(self, session: Any, seat: int) -> str:
         _, card, take = (session.match.state.history or session.match.deals[-1].plays)[-1]
         return str(Play(card, take))

@@ -12,7 +12,7 @@ from arena.adapters.scopa import export, export_text, verify
 from arena.adapters.scopa.packing import pack_deals, split_deals, unpack_deals
 from arena.adapters.scopa.steps import reply_line
 from arena.game import Game
-from arena.game.records import Cells, DataTable, Event, PlayedMatch, Result
+from arena.game.records import Cells, DataTable, Event, Place, PlayedMatch, Result
 from arena.game.session import Session, bot_seeds
 from arena.game.storage import Storage
 from arena.scopa import Layout, Match, Play, Points, Rules
@@ -48,6 +48,9 @@ class ScopaStorage(Storage):
             for _ in range(self._opening):
                 match.state.play(chance.choice(match.state.legal_plays()))
         return WireMatch(match, bot_seeds(key, leg, self.rules.players))
+
+    def place_in(self, session: Any) -> Place:
+        return Place(session.match.state.deal, len(session.match.state.moves) + 1)
 
     def result_of(self, session: Any) -> Result:
         match = session.match
