@@ -6,7 +6,7 @@ import time
 import pytest
 from scripts import script, write
 from small_games import nim
-from tables import batch_player
+from tables import batch_player, unlabelled
 from tools import need_tools_for, slow
 
 from arena.entrants.sources import find_bot
@@ -40,7 +40,7 @@ def play(game, bot, **limits):
         result = player.play(Batch([Fixture(1, (1, 2, 1, 2), 1, 1)], [b"key"], 600))
         assert result.failure is None
         log = "".join(str(usage[1].log) for usage in (result.usage, player.finish()) if 1 in usage)
-    return [match.fault for match in result.rotations[0].matches if match.fault], log
+    return [match.fault for match in result.rotations[0].matches if match.fault], unlabelled(log)
 
 
 @pytest.mark.parametrize("size", [64 * KB - 200, NEARLY_THE_LIMIT, *slow(70 * KB)])

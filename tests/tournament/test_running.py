@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from commands import standings
 from msgspec.structs import replace
-from tables import PLAIN_BOT, TRIVIAL_BOT, misbehaving, scopa
+from tables import PLAIN_BOT, TRIVIAL_BOT, misbehaving, scopa, unlabelled
 from tools import need
 
 from arena.entrants.roster import without_strays
@@ -167,7 +167,7 @@ def test_a_bots_folder_brings_no_results_or_rivals_into_its_snapshot(tmp_path):
         [named("mine", tmp_path), find_bot(str(tmp_path / "rival.py"))],
         file=tmp_path / "contest.yaml",
     )
-    assert set((tmp_path / "out" / "logs" / "mine.log").read_text().splitlines()) == {"['bot.py']"}
+    assert set(unlabelled((tmp_path / "out" / "logs" / "mine.log").read_text()).splitlines()) == {"['bot.py']"}
 
 
 def test_the_workers_logs_are_gathered_in_one_file(tmp_path):
