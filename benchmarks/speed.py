@@ -25,11 +25,12 @@ from arena.store.records import Fixture
 from arena.workers.batches import Batch, BatchPlayer
 
 BRISCOLA = str(Path(__file__).parents[1] / "examples" / "briscola" / "briscola.py")
+COUNTING = Path(__file__).with_name("counting.py")
 TRIALS = 5
 """A virtual machine's speed drifts by a third within minutes."""
 
 
-def run(out: Path, bot: object, matches: int, jobs: int, *flags: object) -> tuple[float, float, int]:
+def run(out: Path, bot: object, matches: object, jobs: int, *flags: object) -> tuple[float, float, int]:
     """A whole `arena run`'s seconds, peak megabytes and moves."""
     shutil.rmtree(out, ignore_errors=True)
     cost = time_arena("run", bot, bot, "--matches", matches, "--jobs", jobs, "--seed", 1, "--out", out, *flags)
@@ -57,9 +58,17 @@ def _move_trial(scratch: Path, bot: object) -> tuple[float, float, float, float]
 
 
 def games(scratch: Path) -> None:
-    for game, matches in ((BRISCOLA, 4000), ("openspiel:connect_four", 8000)):
-        seconds, _, count = run(scratch / "out", TRIVIAL_BOT, matches, 1, "--game", game)
-        show(f"A move, trivial C bot, {Path(game).name}", f"{seconds / count * 1e6:.0f} µs")
+    cases = {
+        "a trivial game in plain Python, 2 sides": (4000, "--game", COUNTING),
+        "the same with 4 sides": (4000, "--game", COUNTING, "--option", "players=4"),
+        "Briscola, in plain Python": (4000, "--game", BRISCOLA),
+        "OpenSpiel's Connect Four": (8000, "--game", "openspiel:connect_four"),
+    }
+    for label, (matches, *flags) in cases.items():
+        bare = bare_round_trip(scratch)
+        seconds, _, count = run(scratch / "out", TRIVIAL_BOT, matches, 1, *flags)
+        cost, bare = seconds / count, (bare + bare_round_trip(scratch)) / 2
+        show(f"A move, trivial C bot, {label}", f"{cost * 1e6:.0f} µs, or {cost / bare:.1f} round trips")
 
 
 def growth(scratch: Path) -> None:

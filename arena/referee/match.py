@@ -107,7 +107,7 @@ def _play(session: Session, bots: dict[int, BotProcess], limits: Limits, journal
         turn = session.turn(time_ms, bot.bank_ns // 1_000_000)
         try:
             line = bot.ask(turn, table)
-            if b'"note"' in line:
+            if line.find(b'"note"') >= 0:  # `in` first tries the bytes as a number, which costs more than the search
                 line, note = split_note(line, turn)
                 if note and journal:
                     journal.add_note(seat, note)
