@@ -9,12 +9,12 @@ cdef class BotProcess:
     cdef public object usage
     cdef public bytes unsent
     cdef public long long bank_ns
-    cdef readonly long long memory, start_ns
-    cdef readonly object disk, command
-    cdef readonly bint alive, greeted
-    cdef object _limits, _confined, _log, _process, _pipes
+    cdef readonly long long memory, start_ns, move_ms
+    cdef readonly object disk, command, limits, grant, secrets, core
+    cdef readonly bint alive, greeted, needs_care
+    cdef object _confined, _log, _process, _pipes
     cdef int _stdin, _stdout, _stderr, _listener, _cpu_clock
-    cdef bint _is_frozen, _writes
+    cdef bint _is_frozen, _writes, _waits
     cdef bytes _unread
     cdef bytearray _undelivered
     cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _moves, _wary_until, _reply_length

@@ -9,14 +9,19 @@ import time
 from collections.abc import Iterable, Sequence
 from os import read
 
+from msgspec.structs import replace
+
 from arena.game.messages import room_for_reply
 from arena.referee import pipes
 from arena.referee.clock import TICK_MS, SleepWatch, time_bucket
 from arena.referee.diagnosis import Silence, check_footprint, explain_death, explain_timeout, wrong_greeting
 from arena.referee.disk import DiskWatch
 from arena.referee.faults import BotError, BotKilled
-from arena.referee.limits import Limits
+from arena.referee.grants import NO_GRANT, Grant
+from arena.referee.limits import Limits, with_limits
 from arena.referee.process_log import ProcessLog
+from arena.referee.secrets import Secrets
+from arena.referee.shared_core import SharedCore
 from arena.referee.usage import Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
@@ -40,7 +45,15 @@ class BotProcess:
     unless it writes files: nobody watches how much it writes off turn.
     """
 
-    def __init__(self, launcher: Launcher, command: Command, limits: Limits, usage: Usage) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        command: Command,
+        limits: Limits,
+        usage: Usage,
+        grant: Grant = NO_GRANT,
+        core: SharedCore | None = None,
+    ) -> None:
         self.usage = usage
         self.unsent = b""
         """Messages that need no answer, which go out with the next one that does."""
@@ -49,15 +62,20 @@ class BotProcess:
         self.start_ns = 0
         self.alive = True
         self.greeted = False
-        self._limits = limits
-        self._move_ns = round(limits.move_time * 1e9)
+        self.limits = limits
+        self.grant, self.secrets, self.core = grant, Secrets(grant.env), core
+        self.needs_care = bool(grant.trusted or grant.env or core)
+        self._waits = grant.trusted
+        self.move_ms, self._move_ns = round(limits.move_time * 1000), round(limits.move_time * 1e9)
         self._confined = launcher.confined
         self._kills_before = 0 if launcher.confined else out_of_memory_kills()
         self.command = command
-        self._process = launcher.start(command, limits.disk)
+        self._process = launcher.start(
+            replace(command, environment=command.environment | self.secrets.environment), limits.disk
+        )
         self.disk = DiskWatch(self._process, limits)
         private = self._process.private_folder
-        self._log = ProcessLog(usage, limits, private.home if private else command.folder)
+        self._log = ProcessLog(usage, limits, private.home if private else command.folder, self.secrets)
         self._stdin, self._stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
         self._listener = self._process.attendant.listener if self._process.attendant else -1
@@ -76,8 +94,8 @@ class BotProcess:
         self._wary_until = 0
 
     def greet(self, hello: bytes) -> bytes:
-        allowance = round(self._limits.start_time * 1e9)
-        self._send(hello)
+        allowance = round(self.limits.start_time * 1e9)
+        self._send(with_limits(hello, self.limits))
         line = self._wait_for_line(hello, allowance, ())
         self.start_ns = self._charged_ns = self._cpu_ns()
         if self.start_ns > allowance:
@@ -114,7 +132,7 @@ class BotProcess:
         is_delivered = self._send(message)
         if self._is_frozen:
             self._thaw()
-        if is_delivered and not self._unread:
+        if is_delivered and not self._unread and not self._waits:
             chunk = pipes.quick_reply(self._stdout, self._stderr, self._listener)
             if 0 < len(chunk) <= self._reply_length and _is_one_line(chunk):
                 return chunk  # nearly always: one whole line, at once
@@ -143,7 +161,7 @@ class BotProcess:
         return pipes.clock_ns(self._cpu_clock) if self._cpu_clock else self._process.meter.cpu_ns()
 
     def _wait_for_line(self, message: bytes, allowance_ns: int, table: Sequence[BotProcess]) -> bytes:
-        sleep = SleepWatch(self._cpu_ns())
+        sleep = SleepWatch(self._cpu_ns(), self._waits)
         self._log.begin_move()
         if self._process.attendant:
             self._process.attendant.refused_network = False
@@ -163,6 +181,9 @@ class BotProcess:
             while self._undelivered:
                 self._wait(sleep, allowance_ns, table)
             self._pipes.register(self._stdout, select.POLLIN)
+        if self.greeted and (self._waits or sleep.slept_ns):
+            self.usage.add_wait(sleep.waited_ns(self._cpu_ns()))
+            self._waits = self.grant.trusted or sleep.slept_ns > 0  # its next move is then timed from the start
         return line + newline
 
     def _has_line(self, longest: int) -> bool:
@@ -235,13 +256,13 @@ class BotProcess:
         if not chunk:
             with contextlib.suppress(KeyError):
                 self._pipes.unregister(self._stderr)
-        self._log.add(chunk)
+        self._log.add(self.secrets.hide_in_log(chunk))
 
     def _inspect(self) -> None:
         footprint = self._process.meter.footprint()
         self.memory = max(self.memory, footprint.memory)
         self.disk.check(self._cpu_ns(), is_frozen=self._is_frozen)
-        check_footprint(footprint, self._limits)
+        check_footprint(footprint, self.limits)
 
     def _timeout(self, cpu_ns: int, slept_ns: int, *, has_answered: bool = True) -> BotError:
         silence = Silence(
@@ -254,7 +275,7 @@ class BotProcess:
             unfinished=self._unread,
             banner=self._log.banner,
         )
-        return explain_timeout(self._limits, cpu_ns, slept_ns, silence, confined=self._confined)
+        return explain_timeout(self.limits, cpu_ns, slept_ns, silence, confined=self._confined)
 
     def _death(self) -> BotError:
         for _ in range(200):  # the pipe closes a moment before the exit status is final
@@ -268,11 +289,11 @@ class BotProcess:
         refused_write = self._process.refused_write()
         ending = self._finish()
         # A confined bot cannot send itself this signal. Any other could, to be given a lost match again.
-        was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self._limits.memory
+        was_killed = ending.status == -signal.SIGKILL and ending.peak_memory <= self.limits.memory
         if was_killed and (self._confined or out_of_memory_kills() > self._kills_before):
             raise BotKilled("the host killed a bot that was within its memory limit, probably for lack of memory")
         log = self.last_words()
-        return explain_death(ending, log, self._limits, self.command, refused_write, confined=self._confined)
+        return explain_death(ending, log, self.limits, self.command, refused_write, confined=self._confined)
 
     def _see_it_out(self) -> None:
         """Let nothing keep a bot from exiting."""

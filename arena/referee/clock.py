@@ -17,8 +17,11 @@ class SleepWatch:
     a suspended laptop, so no look at the bot counts for more than two ticks.
     """
 
-    def __init__(self, cpu_ns: int) -> None:
+    def __init__(self, cpu_ns: int, is_asleep: bool = False) -> None:
+        """`is_asleep` is what to assume until the first look."""
         self.slept_ns = 0
+        self._waited_ns = 0
+        self._was_asleep = is_asleep
         self._looked_at = time.monotonic_ns()
         self._cpu_ns = cpu_ns
         self._stalled_ticks = 0
@@ -33,7 +36,14 @@ class SleepWatch:
         # Seconds without any CPU are a hang too: macOS calls every process runnable, and Linux one stuck on a disk.
         if state == "asleep" or self._stalled_ticks > _STALL_TICKS:
             self.slept_ns += max(0, min(now - self._looked_at, 2 * _TICK_NS) - worked)
-        self._looked_at, self._cpu_ns = now, cpu_ns
+        if state == "asleep" or self._was_asleep:
+            self._waited_ns += max(0, now - self._looked_at - worked)
+        self._looked_at, self._cpu_ns, self._was_asleep = now, cpu_ns, state == "asleep"
+
+    def waited_ns(self, cpu_ns: int) -> int:
+        """For the think times, once the bot has answered. `slept_ns` errs in the bot's favour, and this is nearer."""
+        self.look("runnable", cpu_ns)
+        return self._waited_ns
 
 
 def time_bucket(nanoseconds: int) -> int:

@@ -38,3 +38,11 @@ class BotError(Exception):
 
 class BotKilled(HostError):
     """The host killed a bot that was within its limits."""
+
+
+class ServiceFailed(HostError):
+    """A trusted bot said that it cannot play, because a service that it calls is failing."""
+
+    def __init__(self, reason: str, process: object) -> None:
+        super().__init__(reason)
+        self.process = process

@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+from arena.game.session import line_of
+from arena.units import show_duration, show_size
+
 
 class Limits(Struct, frozen=True):
     """Times are in seconds and sizes in bytes."""
@@ -28,3 +31,13 @@ class Limits(Struct, frozen=True):
 
 ADMISSION = ("entry_size", "packages", "package_size", "install_time")
 """These decide what gets in, and not how a match is played, so they may change once a tournament has begun."""
+_TOLD = ("move_time", "time_bank", "memory", "disk", "threads")
+
+
+def show_limit(name: str, value: float) -> str:
+    return show_duration(value) if "time" in name else str(value) if name == "threads" else show_size(int(value))
+
+
+def with_limits(hello: bytes, limits: Limits) -> bytes:
+    """A game's `hello`, with the limits of the bot that gets it."""
+    return hello.removesuffix(b"}\n") + b"," + line_of({"limits": {name: getattr(limits, name) for name in _TOLD}})[1:]

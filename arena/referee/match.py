@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 
 from arena.game.messages import turn_to_store
 from arena.game.session import Session
+from arena.referee.agents import ask_with_care
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
+from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.greeting import EXPECTED, is_ready
 from arena.referee.limits import Limits
 from arena.referee.pool import Program, Unstartable
@@ -19,9 +21,9 @@ def referee_match(
 ) -> list[Fault]:
     """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted."""
     bots: dict[int, BotProcess] = {}
-    faults = _take_seats(session, seats, seat_bot, limits, bots)
+    faults = _take_seats(session, seats, seat_bot, bots)
     has_begun = not faults or session.seat >= 0
-    while fault := _play(session, bots, limits):
+    while fault := _play(session, bots):
         faults.append(fault)
         session.forfeit(fault.seat)
     for seat, bot in bots.items():
@@ -30,27 +32,25 @@ def referee_match(
     return faults
 
 
-def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello: bytes) -> Unstartable | None:
+def failure_to_start(
+    launcher: Launcher, program: Program, limits: Limits, hello: bytes, grant: Grant = NO_GRANT
+) -> Unstartable | None:
     """Start a program just to see whether it answers `hello`."""
     if isinstance(program, Unstartable):
         return program
-    bot = BotProcess(launcher, program, limits, Usage(limits.log_kept))
+    bot = BotProcess(launcher, program, limits, Usage(limits.log_kept), grant)
     try:
         _greet(bot, hello)
     except BotError as error:
         bot.kill()
-        return Unstartable(str(error), bot.last_words(), error.cause)
+        return Unstartable(bot.secrets.hide(str(error)), bot.last_words(), error.cause)
     finally:
         bot.kill()
     return None
 
 
 def _take_seats(
-    session: Session,
-    seats: Iterable[int],
-    seat_bot: Callable[[int], BotProcess],
-    limits: Limits,
-    bots: dict[int, BotProcess],
+    session: Session, seats: Iterable[int], seat_bot: Callable[[int], BotProcess], bots: dict[int, BotProcess]
 ) -> list[Fault]:
     faults = []
     for seat in seats:
@@ -65,7 +65,7 @@ def _take_seats(
             if session.seat < 0:
                 break
         else:
-            bot.bank_ns = round(limits.time_bank * 1e9)
+            bot.bank_ns = round(bot.limits.time_bank * 1e9)
             bots[seat] = bot
     return faults
 
@@ -79,17 +79,17 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
             raise BotError("start", f"before answering hello, {error}", cause=cause) from None
         raise
     if not is_ready(line):
-        raise _protocol_error(line, EXPECTED)
+        raise _protocol_error(bot.secrets.hide(line), EXPECTED)
 
 
-def _play(session: Session, bots: dict[int, BotProcess], limits: Limits) -> Fault | None:
+def _play(session: Session, bots: dict[int, BotProcess]) -> Fault | None:
     """Up to the next fault."""
-    time_ms, table = round(limits.move_time * 1000), list(bots.values())
+    table = list(bots.values())
     while (seat := session.seat) >= 0:
         bot = bots[seat]
-        turn = session.turn(time_ms, bot.bank_ns // 1_000_000)
+        turn = session.turn(bot.move_ms, bot.bank_ns // 1_000_000)
         try:
-            line = bot.ask(turn, table)
+            line = ask_with_care(bot, turn, table) if bot.needs_care else bot.ask(turn, table)
             session.reply(line)
         except session.malformed as error:
             return _fault(seat, _protocol_error(line, str(error)), bot, turn)
@@ -110,4 +110,5 @@ def _fault(seat: int, error: BotError, bot: BotProcess | None, turn: bytes | Non
         bot.kill()
     last_turn = None if turn is None else turn_to_store(turn.splitlines()[-1])
     cause = error.cause if error.kind == "start" else None
-    return Fault(seat, error.kind, str(error), bot.last_words() if bot else error.log, last_turn, cause)
+    message = bot.secrets.hide(str(error)) if bot else str(error)
+    return Fault(seat, error.kind, message, bot.last_words() if bot else error.log, last_turn, cause)

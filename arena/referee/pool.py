@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from arena.referee.bot_process import BotProcess, dismiss
 from arena.referee.faults import BotError, Cause
+from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.limits import Limits
+from arena.referee.shared_core import SharedCore
 from arena.referee.usage import CappedLog, Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
@@ -38,7 +40,12 @@ class ProcessPool:
         limits: Limits,
         spare_memory: int,
         capacity: int | None = None,
+        grants: Mapping[int, Grant] | None = None,
+        core: SharedCore | None = None,
     ) -> None:
+        self._grants = {} if grants is None else grants
+        self._core = core
+        self._own_launchers: dict[int, Launcher] = {}
         self._capacity = CAPACITY if capacity is None else min(capacity, CAPACITY)
         self._launcher = launcher
         self._programs = programs
@@ -56,9 +63,23 @@ class ProcessPool:
         if process is None or not process.alive:
             if isinstance(program, Unstartable):
                 raise BotError("start", *program)
-            process = BotProcess(self._launcher, program, self._limits, self._usage_of(bot))
+            grant = self._grants.get(bot, NO_GRANT)
+            if grant.needs_own_launcher and bot not in self._own_launchers:
+                self._own_launchers[bot] = grant.own_launcher(self._launcher)
+            launcher = self._own_launchers.get(bot, self._launcher)
+            process = BotProcess(launcher, program, self._limits_of(bot), self._usage_of(bot), grant, self._core)
         self._processes[bot, role] = process
         return process
+
+    def bot_of(self, process: object) -> int:
+        return next(bot for (bot, _), each in self._processes.items() if each is process)
+
+    def _limits_of(self, bot: int) -> Limits:
+        return self._grants.get(bot, NO_GRANT).applied_to(self._limits)
+
+    def _close_unused_launchers(self) -> None:
+        for bot in [bot for bot in self._own_launchers if all(bot != owner for owner, _ in self._processes)]:
+            self._own_launchers.pop(bot).close()
 
     def trim(self, seats: int, legs: int) -> None:
         """Between matches, let go of the processes that have waited longest. A rotation has `legs` matches.
@@ -79,12 +100,13 @@ class ProcessPool:
             idle_memory -= leaving[-1].memory
         self._processes = {key: self._processes[key] for key in keys}
         dismiss(leaving)
+        self._close_unused_launchers()
 
     def begin_match_logs(self, bots: Iterable[int]) -> dict[int, CappedLog]:
         return {bot: self._usage_of(bot).begin_match_log() for bot in set(bots)}
 
     def _usage_of(self, bot: int) -> Usage:
-        return self._usage.setdefault(bot, Usage(self._limits.log_kept))
+        return self._usage.setdefault(bot, Usage(self._limits_of(bot).log_kept))
 
     def take_usage(self) -> dict[int, Usage]:
         """What each bot has used and logged since the last call."""
@@ -93,8 +115,16 @@ class ProcessPool:
     def empty(self) -> None:
         processes, self._processes = self._processes, {}
         dismiss(processes.values())
+        self._close_unused_launchers()
+
+    def interrupt(self) -> None:
+        """Have every process killed, from another thread than the one that plays."""
+        for launcher in (self._launcher, *self._own_launchers.values()):
+            launcher.interrupt()
 
     def abandon(self) -> None:
         """Close the pipes without a word to the bots, for when their launcher is about to close."""
+        while self._own_launchers:
+            self._own_launchers.popitem()[1].close()
         while self._processes:
             self._processes.popitem()[1].abandon()

@@ -5,6 +5,7 @@ import os
 from arena.referee.faults import BotError
 from arena.referee.greeting import split_banner
 from arena.referee.limits import Limits
+from arena.referee.secrets import Secrets
 from arena.referee.usage import Usage, as_text
 from arena.units import show_size
 
@@ -14,11 +15,12 @@ _LAST_WORDS = 4 << 10
 class ProcessLog:
     """Passes it on to the bot's `usage`, and keeps its end for a fault. `folder` is where the process works."""
 
-    def __init__(self, usage: Usage, limits: Limits, folder: str) -> None:
+    def __init__(self, usage: Usage, limits: Limits, folder: str, secrets: Secrets) -> None:
         self.banner = b""
         """The end of what the process has printed on stdout before its answer to hello."""
         self._usage = usage
         self._limits = limits
+        self._secrets = secrets
         self._folder = os.fsencode(f"{folder}/")
         self._end = b""
         self._size_in_move = 0
@@ -35,6 +37,7 @@ class ProcessLog:
     def take_banner(self, output: bytes) -> bytes:
         """Log the part of its stdout that comes before the answer to hello, and return the rest."""
         banner, rest = split_banner(output, self._limits.reply_length)
+        banner = self._secrets.hide(banner)
         self.banner = (self.banner + banner)[-_LAST_WORDS:]
         self.add(banner)
         return rest

@@ -5,8 +5,11 @@ from __future__ import annotations
 import copy
 from collections import defaultdict
 
+from arena.referee.clock import time_bucket
 from arena.text import printable
 from arena.units import show_size
+
+_SHORTEST_WAIT_NS = 1_000_000
 
 
 class Usage:
@@ -14,10 +17,16 @@ class Usage:
         self._log_kept = log_kept
         self.think_times: defaultdict[int, int] = defaultdict(int)
         """Moves by `time_bucket`."""
+        self.wait_times: defaultdict[int, int] = defaultdict(int)
+        """Those in which the bot waited, by the `time_bucket` of the wait."""
         self.slept_ns = 0
-        """While a move was due."""
+        """While a move was due, even one that was never made."""
         self.log = CappedLog(log_kept)
         self._match_log: CappedLog | None = None
+
+    def add_wait(self, nanoseconds: int) -> None:
+        if nanoseconds >= _SHORTEST_WAIT_NS:
+            self.wait_times[time_bucket(nanoseconds)] += 1
 
     def add_to_log(self, chunk: bytes) -> None:
         self.log.add(chunk)
@@ -39,6 +48,7 @@ class Usage:
         self._match_log = None
         taken = copy.copy(self)
         self.think_times, self.slept_ns, self.log = defaultdict(int), 0, CappedLog(self._log_kept)
+        self.wait_times = defaultdict(int)
         return taken
 
 
