@@ -120,6 +120,11 @@ def read_yaml(path: Path, shown_as: str) -> Value:
     return Value(node, shown_as)
 
 
+def value_of(data: object, shown_as: str) -> Value:
+    """A program's lists and dictionaries, to be read as a file's would be."""
+    return Value(yaml.compose(json.dumps(data, default=str, ensure_ascii=False), _Composer), shown_as)
+
+
 def _missing_space(content: bytes, error: yaml.MarkedYAMLError) -> str | None:
     """YAML takes `key:value` for the start of a text, and so finds fault only with a later line."""
     lines = content.decode(json.detect_encoding(content), errors="replace").splitlines()

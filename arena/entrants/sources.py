@@ -15,6 +15,7 @@ from arena.errors import InputError
 from arena.game.finding import find_game
 from arena.game.hosted import HostedGame
 from arena.game.house import HouseBot
+from arena.referee.grants import NO_GRANT, Grant
 from arena.text import one_line, suggestion
 
 
@@ -29,6 +30,9 @@ class Source(Struct, frozen=True):
     house: HouseBot | None = None
     from_pattern: bool = False
     """One of many that nobody listed by hand: if it is broken it is benched, and the tournament goes on."""
+    grant: Grant = NO_GRANT
+    at_once: int | None = None
+    """How many matches a trusted bot may be playing."""
 
     @property
     def is_house(self) -> bool:

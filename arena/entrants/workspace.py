@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Self
 
@@ -36,6 +37,7 @@ from arena.entrants.toolchains import is_toolchain
 from arena.entrants.versions import refused_version, version_of
 from arena.errors import HostError, InputError
 from arena.referee.faults import BotError
+from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.limits import Limits
 from arena.referee.match import failure_to_start
 from arena.referee.pool import Program, Unstartable
@@ -59,6 +61,7 @@ class Entrant(Struct, frozen=True):
     defect: str | None = None
     """Why its files are not a bot."""
     is_house: bool = False
+    grant: Grant = NO_GRANT
 
 
 def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
@@ -66,7 +69,7 @@ def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
     if trust_bots:
         return False
     problem = self_test().problem
-    if problem and not all(source.is_house for source in sources):
+    if problem and not all(source.is_house or source.grant.trusted for source in sources):
         raise HostError(
             f"the sandbox is unavailable: {problem}. Without it a bot can do whatever you can, such as read or "
             "delete your files. If you trust every bot here, add --trust-bots. `arena doctor` tells more"
@@ -119,6 +122,7 @@ class Workspace:
         """Take the bot's snapshot. `private` paths stay out of it even if they lie in its folder."""
         incoming, label = self.root / "incoming", source.path.name
         declared_name = defect = None
+        max_size = source.grant.applied_to(Limits(entry_size=max_size)).entry_size
         self._entered.add(source.path.resolve())
         try:
             hidden = [*(private.within(source.path) if private else ()), SUBMITTED.resolve()]
@@ -143,7 +147,7 @@ class Workspace:
         if source.is_house or is_submitted(source.path) or is_imported(source.path):  # it has been given a name
             declared_name = None
         name = source.name or one_line(declared_name or source.default_name, 80)
-        entrant = Entrant(name, version, content, source.args, defect, source.is_house)
+        entrant = Entrant(name, version, content, source.args, defect, source.is_house, source.grant)
         if self.snapshot_of(entrant).exists():
             shutil.rmtree(incoming)
         else:
@@ -154,11 +158,11 @@ class Workspace:
     def prepare(self, entrant: Entrant, limits: Limits, hello: bytes) -> Program:
         """Build the bot if it needs that. If its files leave a doubt, `hello` is tried on each program among them.
 
-        A missing toolchain raises `HostError`: it is no fault of the bot's.
+        A missing toolchain raises `HostError`: it is no fault of the bot's. A trusted bot is built as any other.
         """
         if entrant.defect:
             return Unstartable(entrant.defect, "")
-        snapshot = self.snapshot_of(entrant)
+        snapshot, limits = self.snapshot_of(entrant), entrant.grant.applied_to(limits)
         ranks = self._candidates.get(entrant.content) or candidates_in(snapshot, entrant.name, limits.entry_size)
         if self._runner:
             ranks = through_runner(self._runner, snapshot, ranks)
@@ -173,7 +177,13 @@ class Workspace:
             return self._program(entrant, ranks[0][0].recipe, packages, limits)
 
         def failure_of(recipe: Recipe) -> Unstartable | None:
-            return failure_to_start(self.launcher, self._program(entrant, recipe, packages, limits), limits, hello)
+            program, grant = self._program(entrant, recipe, packages, limits), entrant.grant
+            with (
+                grant.own_launcher(self.launcher)
+                if grant.needs_own_launcher
+                else nullcontext(self.launcher) as launcher
+            ):
+                return failure_to_start(launcher, program, limits, hello, grant)
 
         chosen = choose(ranks, failure_of, entrant.name)
         if isinstance(chosen, Unstartable):

@@ -40,6 +40,24 @@ def print_standings(results: Results, out: Printer = TERMINAL) -> None:
         out.say("\n" + "\n".join(notes))
     if settings.protection == "none":
         out.say(f"\n{UNPROTECTED}", "yellow")
+    if grants := grant_notes(results.database):
+        out.say("\n" + "\n".join(grants), "yellow")
+
+
+def grant_notes(database: Database) -> list[str]:
+    """Who did not play as the others did. A trusted bot is named even once it has left, for what it could have done."""
+    bots = database.bots.values()
+    now = sorted(bot.name for bot in bots if bot.grant.trusted and bot.active)
+    earlier = sorted({bot.name for bot in bots if bot.grant.trusted}.difference(now))
+    trusted = ", ".join([*now, *(f"{name} (in an earlier run)" for name in earlier)])
+    notes = [f"Trusted, and so run without the sandbox: {trusted}"] if trusted else []
+    names_by_limits: dict[str, list[str]] = {}
+    for bot in bots:
+        if bot.active and bot.grant.limits:
+            names_by_limits.setdefault(bot.grant.limits_in_words, []).append(bot.name)
+    return notes + [
+        f"Other limits for {', '.join(sorted(names))}: {own}" for own, names in sorted(names_by_limits.items())
+    ]
 
 
 def provisional_note(row: Standing, needed: int) -> str:

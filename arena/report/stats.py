@@ -117,10 +117,15 @@ def _print_pairings(out: Printer, rows: Sequence[HeadToHead | Partnership]) -> N
 
 
 def _print_think_times(out: Printer, rows: list[ThinkTime]) -> None:
-    out.table(
-        ["Bot", "Moves", "Median", "90%", "99%", "Longest"],
-        [[row.bot, f"{row.moves:,}", *(show_duration(float(f"{ms:.2g}") / 1000) for ms in row[2:])] for row in rows],
-    )
+    headings = ["Bot", "Moves", "Median", "90%", "99%", "Longest"]
+    out.table(headings, [_time_cells(row, row[2:6]) for row in rows])
+    if waiting := [row for row in rows if row.wait_max_ms]:
+        out.say("\nWaiting per move", "bold")
+        out.table(headings, [_time_cells(row, row[6:]) for row in waiting])
+
+
+def _time_cells(row: ThinkTime, times_ms: Sequence[float]) -> list[str]:
+    return [row.bot, f"{row.moves:,}", *(show_duration(float(f"{ms:.2g}") / 1000) for ms in times_ms)]
 
 
 def _print_fault_counts(out: Printer, rows: list[FaultCount]) -> None:

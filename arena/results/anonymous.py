@@ -109,8 +109,11 @@ class AnonymousDatabase(Database):
         bot = without_its_words(bot)
         if is_house(bot) and self.aliases[bot.name] == bot.name:
             return bot
+        grant = replace(bot.grant, env=())
         version = f"{self._keyed('version', bot.entered_as, bot.version):012x}"
-        return replace(bot, name=self.aliases[bot.name], version=version, source="", args=(), renamed_from=None)
+        return replace(
+            bot, name=self.aliases[bot.name], version=version, source="", args=(), renamed_from=None, grant=grant
+        )
 
     def _public_name(self) -> str:
         """A name may hold an entrant's. Those that earlier releases made up also end in a hash of the bots' paths."""

@@ -14,12 +14,18 @@ from arena.store.records import BotRecord
 
 
 class ThinkTime(NamedTuple):
+    """CPU time for a move, and then the time that a move spent waiting."""
+
     bot: str
     moves: int
     p50_ms: float
     p90_ms: float
     p99_ms: float
     max_ms: float
+    wait_p50_ms: float
+    wait_p90_ms: float
+    wait_p99_ms: float
+    wait_max_ms: float
 
 
 class Forfeit(NamedTuple):
@@ -42,10 +48,17 @@ def think_times(database: Database, bots: list[BotRecord]) -> list[ThinkTime]:
     with reporting_damage(database.folder):
         for bot in bots:
             if histogram := database.think_times(bot.id):
-                up_to = list(accumulate(moves for _, moves in histogram))
-                buckets = [bisect_left(up_to, up_to[-1] * percent / 100) for percent in (50, 90, 99, 100)]
-                rows.append(ThinkTime(bot.name, up_to[-1], *(histogram[bucket][0] / 1e6 for bucket in buckets)))
+                moves, waits = sum(moves for _, moves in histogram), database.wait_times(bot.id)
+                without_a_wait = (0, moves - sum(moves for _, moves in waits))
+                rows.append(
+                    ThinkTime(bot.name, moves, *_percentiles(histogram), *_percentiles([without_a_wait, *waits]))
+                )
     return rows
+
+
+def _percentiles(histogram: list[tuple[int, int]]) -> list[float]:
+    up_to = list(accumulate(moves for _, moves in histogram))
+    return [histogram[bisect_left(up_to, up_to[-1] * percent / 100)][0] / 1e6 for percent in (50, 90, 99, 100)]
 
 
 def forfeits(database: Database) -> list[Forfeit]:

@@ -14,7 +14,17 @@ from arena.entrants.sources import Source, for_game, quick_house_bots
 from arena.errors import InputError
 from arena.game.finding import SentGame
 from arena.referee.limits import Limits
-from arena.tournament.config import FILE_KEYS, Config, config_from_flags, config_of, whole_rotations, with_flags
+from arena.tournament.config import (
+    BOT_KEYS,
+    FILE_KEYS,
+    MAX_BOTS,
+    Config,
+    config_from_flags,
+    config_of,
+    whole_rotations,
+    with_flags,
+)
+from arena.tournament.granting import GRANT_KEYS
 from arena.tournament.run import check_format
 from arena.tournament.values import SETTINGS, parse_name
 from arena.units import (
@@ -92,6 +102,10 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
         raise fields[key].error(
             "a ladder pairs the bots by itself" + ": put this under `final:`" * (key in _FINAL_ONLY)
         )
+    for bot in fields["bots"].items(MAX_BOTS) if "bots" in fields else ():
+        for key, field in bot.fields(BOT_KEYS).items() if bot.is_mapping else ():
+            if key in GRANT_KEYS:  # anyone could spend an agent's key, by challenging it or at a table
+                raise field.error("a contest plays every bot alike: this is for a tournament file, with `arena run`")
     config = with_flags(config_of(fields, file, flags.get("game")), **flags) if file else config_from_flags(**flags)
     own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
     if own.setdefault("upload_size", config.limits.entry_size) > config.limits.entry_size:

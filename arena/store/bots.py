@@ -3,13 +3,15 @@
 import json
 import sqlite3
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.game.hosted import HostedGame
+from arena.referee.grants import Grant
 from arena.store.records import LADDER, BenchCause, BotRecord, seating
 
 RETRY_MARK = "+"
-"""A bot that was given another try has a second row, whose version ends in this and a number."""
+"""A bot that was given another try, or another grant, has a second row, whose version ends in this and a number."""
 STRIKES = 3
 BENCH_WORDS: dict[BenchCause, str] = {
     "start": f"failed to start in {STRIKES} matches in a row",
@@ -22,7 +24,7 @@ BENCH_WORDS: dict[BenchCause, str] = {
 
 def read_bots(connection: sqlite3.Connection, game: HostedGame, form: str) -> dict[int, BotRecord]:
     """A bot that has forfeited and never made a legal play is read as benched, however short the run was."""
-    query = "SELECT id, name, version, generation, source, args, active, benched, bench_cause FROM bots"
+    query = "SELECT id, name, version, generation, source, args, active, benched, bench_cause, granted FROM bots"
     present = {name for (name,) in connection.execute("SELECT name FROM bots WHERE active")}
     bots = {
         bot: BotRecord(
@@ -36,8 +38,9 @@ def read_bots(connection: sqlite3.Connection, game: HostedGame, form: str) -> di
             benched=benched,
             is_earlier_version=form == LADDER and not active and name in present,
             bench_cause=cause,
+            grant=msgspec.json.decode(grant, type=Grant),
         )
-        for bot, name, version, generation, source, args, active, benched, cause in connection.execute(query)
+        for bot, name, version, generation, source, args, active, benched, cause, grant in connection.execute(query)
     }
     for bot, message in _never_played(connection, game, {bot.id for bot in bots.values() if bot.rated}).items():
         bots[bot] = replace(bots[bot], benched=f"{BENCH_WORDS['never played']}: {message}", bench_cause="never played")

@@ -28,7 +28,8 @@ def _selections(version: int, old: str) -> dict[str, str]:
         "tournament": f"SELECT settings, first_pair AS first_rotation FROM {old}tournament",
         "bots": f"""SELECT *, CASE WHEN benched GLOB 'failed to start in [0-9]*' THEN 'start'
                                    WHEN benched GLOB 'timed out in [0-9]*' THEN 'timeout'
-                                   WHEN benched IS NOT NULL THEN 'unplayable' END AS bench_cause FROM {old}bots""",
+                                   WHEN benched IS NOT NULL THEN 'unplayable' END AS bench_cause,
+                           '{{}}' AS granted FROM {old}bots""",
         "lineups": f"""SELECT id, CASE WHEN seat0 = seat2 AND seat1 = seat3 THEN json_array(seat0, seat1)
                                        ELSE json_array(seat0, seat1, seat2, seat3) END AS bots FROM {old}lineups""",
         "rotations": f"SELECT id, lineup, number, round, deals AS units FROM {old}pairs",
@@ -42,6 +43,7 @@ def _selections(version: int, old: str) -> dict[str, str]:
                                   THEN 'silence' END AS cause
                       FROM {old}faults CROSS JOIN {old}pairs ON id = match / 2""",
         "think_times": f"SELECT * FROM {old}think_times",
+        "wait_times": f"SELECT * FROM {old}think_times WHERE 0",
         "meetings": f"SELECT * FROM {old}{'ties' if version == 1 else 'meetings'}",
     }
 

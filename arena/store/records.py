@@ -16,6 +16,7 @@ from arena.game.hosted import HostedGame
 from arena.game.outcome import winner_of
 from arena.game.records import GameRecord
 from arena.referee.faults import Fault
+from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.limits import Limits
 
 T = TypeVar("T")
@@ -157,6 +158,7 @@ class BotRecord(Struct, frozen=True):
     """Of a bot that is still on a ladder. It keeps a rating, though its matches no longer move the leaderboard."""
     bench_cause: BenchCause | None = None
     renamed_from: str | None = None
+    grant: Grant = NO_GRANT
 
     @property
     def entered_as(self) -> str:

@@ -9,7 +9,7 @@ CREATE TABLE tournament (
 CREATE TABLE bots (
     id          INTEGER PRIMARY KEY,
     name        TEXT NOT NULL,
-    version     TEXT NOT NULL,      -- with +1, +2 and so on for another try after benching
+    version     TEXT NOT NULL,      -- with +1, +2 and so on for another try after benching, or another grant
     generation  INTEGER NOT NULL,   -- how many versions of this name came before
     source      TEXT NOT NULL,      -- a house bot's name or a path
     args        TEXT NOT NULL,      -- JSON list
@@ -17,6 +17,7 @@ CREATE TABLE bots (
     benched     TEXT,               -- the reason
     benched_at  INTEGER,            -- the rotation that decided it
     bench_cause TEXT,               -- see BenchCause
+    granted     TEXT NOT NULL,      -- JSON: see Grant
     UNIQUE (name, version)
 );
 
@@ -68,6 +69,14 @@ CREATE TABLE faults (
 
 -- A histogram of CPU time per move. A bucket starts at `nanoseconds` and is at most an eighth of that wide.
 CREATE TABLE think_times (
+    bot         INTEGER NOT NULL REFERENCES bots,
+    nanoseconds INTEGER NOT NULL,
+    moves       INTEGER NOT NULL,
+    PRIMARY KEY (bot, nanoseconds)
+) WITHOUT ROWID;
+
+-- The same for the time that a move spent waiting. A move that did not wait is left out.
+CREATE TABLE wait_times (
     bot         INTEGER NOT NULL REFERENCES bots,
     nanoseconds INTEGER NOT NULL,
     moves       INTEGER NOT NULL,

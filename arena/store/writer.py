@@ -20,6 +20,7 @@ from arena.drives import remote_drive
 from arena.errors import HostError, InputError
 from arena.files.locks import locked
 from arena.files.permissions import make_folder, make_private_file
+from arena.referee.grants import NO_GRANT, Grant
 from arena.store.bots import RETRY_MARK
 from arena.store.folder import LOCK, tighten_results
 from arena.store.formats import create_tables, migrate, read_as_present_format
@@ -28,6 +29,8 @@ from arena.store.reader import Database
 from arena.store.records import BenchCause, BotRecord, Lineup, Meeting, Rotation, Settings
 
 _CHECKPOINT_SECONDS = 1.0
+_Histograms = Mapping[int, Mapping[int, int]]
+"""By bot, and then by bucket."""
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +42,7 @@ class Entry(NamedTuple):
     version: str
     source: str
     args: tuple[str, ...]
+    grant: Grant = NO_GRANT
 
 
 @contextmanager
@@ -127,7 +131,7 @@ class Writer:
     ) -> list[BotRecord]:
         """Record this run's settings and field. A new schedule numbers its rotations after all the stored ones.
 
-        The `retried` start again with a clean record, as a new version would.
+        The `retried` start again with a clean record, as a new version would, and so does a bot with another grant.
         """
         with self._connection as db:
             if self.settings is None:
@@ -150,14 +154,19 @@ class Writer:
         return [active[entry.name] for entry in entries]
 
     def _enter(self, entry: Entry, *, again: bool) -> None:
-        query = "SELECT version FROM bots WHERE name = ? ORDER BY id"
-        versions = [version for (version,) in self._connection.execute(query, [entry.name])]
-        tries = [version for version in versions if version.partition(RETRY_MARK)[0] == entry.version]
-        version = f"{entry.version}{RETRY_MARK}{len(tries)}" if again else [entry.version, *tries][-1]
+        query = "SELECT version, granted FROM bots WHERE name = ? ORDER BY id"
+        grants = dict(self._connection.execute(query, [entry.name]))
+        grant = msgspec.json.encode(entry.grant).decode()
+        tries = [version for version in grants if version.partition(RETRY_MARK)[0] == entry.version]
+        alike = [version for version in tries if grants[version] == grant]
+        if alike and not again:
+            version = alike[-1]
+        else:
+            version = f"{entry.version}{RETRY_MARK}{len(tries)}" if tries else entry.version
         self._connection.execute(
-            """INSERT INTO bots (name, version, source, args, generation, active) VALUES (?, ?, ?, ?, ?, 1)
+            """INSERT INTO bots (name, version, source, args, generation, granted, active) VALUES (?, ?, ?, ?, ?, ?, 1)
                ON CONFLICT (name, version) DO UPDATE SET active = 1, source = excluded.source""",
-            (entry.name, version, entry.source, json.dumps(entry.args), len(versions)),
+            (entry.name, version, entry.source, json.dumps(entry.args), len(grants), grant),
         )
 
     def _create(self) -> None:
@@ -166,15 +175,18 @@ class Writer:
         self._connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         create_tables(self._connection)
 
-    def add(self, rotations: Iterable[Rotation], think_times: Mapping[int, Mapping[int, int]]) -> None:
+    def add(
+        self, rotations: Iterable[Rotation], think_times: _Histograms, wait_times: _Histograms | None = None
+    ) -> None:
         with self._connection as db:
             for rotation in rotations:
                 self._add_rotation(rotation)
-            db.executemany(
-                """INSERT INTO think_times VALUES (?, ?, ?)
-                   ON CONFLICT (bot, nanoseconds) DO UPDATE SET moves = moves + excluded.moves""",
-                [(bot, *bucket) for bot, histogram in think_times.items() for bucket in histogram.items()],
-            )
+            for table, histograms in (("think_times", think_times), ("wait_times", wait_times or {})):
+                db.executemany(
+                    f"""INSERT INTO {table} VALUES (?, ?, ?)
+                        ON CONFLICT (bot, nanoseconds) DO UPDATE SET moves = moves + excluded.moves""",
+                    [(bot, *bucket) for bot, histogram in histograms.items() for bucket in histogram.items()],
+                )
 
     def _add_rotation(self, rotation: Rotation) -> None:
         db, fixture = self._connection, rotation.fixture

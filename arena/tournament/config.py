@@ -27,15 +27,17 @@ from arena.referee.limits import Limits
 from arena.store.records import Settings
 from arena.text import one_line, slug
 from arena.tournament import values
+from arena.tournament.granting import GRANT_KEYS, read_at_once, read_grant
 from arena.tournament.schedulers.catalogue import FORMATS
 from arena.units import parse_choice
-from arena.yamlfile import Value, read_yaml
+from arena.yamlfile import Value, read_yaml, value_of
 
 USUAL_MATCHES = 20
 MAX_BOTS = 2000
 """The time to fit the ratings grows with the cube of the field."""
 _PLAIN_KEYS = ("name", "matches", "seed", "jobs", "rounds", "opening")
 FILE_KEYS = (*_PLAIN_KEYS, "format", "partners", "limits", "challengers", "bots", "game", "rules", "packages")
+BOT_KEYS = ("bot", "name", "args", *GRANT_KEYS)
 
 log = logging.getLogger(__name__)
 
@@ -87,26 +89,34 @@ class Config(Struct, frozen=True, kw_only=True):
         return Path("results", slug(self.duel_folder or self.title or made_up))
 
 
-def config_for(arguments: Sequence[str], **flags: Any) -> Config:
-    """From `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones."""
-    expanded = expanded_by_shell(arguments)
-    files = [each for each in arguments if each.lower().endswith((".yaml", ".yml")) and each not in expanded]
+def config_for(arguments: Sequence[str | Mapping[str, Any]], **flags: Any) -> Config:
+    """From `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones.
+
+    A program may give a bot as a dictionary, with the keys of an item of a file's `bots`.
+    """
+    texts = [each for each in arguments if isinstance(each, str)]
+    expanded = expanded_by_shell(texts)
+    files = [each for each in texts if each.lower().endswith((".yaml", ".yml")) and each not in expanded]
     if files and len(arguments) > 1:
         raise InputError(f"give either one tournament file or bots, not both: list the bots in {files[0]}")
     if files:
         return with_flags(load_config(Path(files[0]), flags.get("game")), **flags)
-    reference = flags.pop("game", None) or (game_of_named(arguments) if arguments else game_of_submitted())
+    named = [each if isinstance(each, str) else str(each.get("bot", "")) for each in arguments]
+    reference = flags.pop("game", None) or (game_of_named(named) if arguments else game_of_submitted())
     config = config_from_flags(game=reference, **flags)
     if arguments:
-        bots = [
-            replace(bot, from_pattern=True) if each in expanded else bot
-            for each in arguments
-            for bot in _matching(each, Path(), config.game)
-        ]
+        bots = [bot for each in arguments for bot in _argument(each, expanded, config.game)]
     else:
         submitted = [path_source(path, from_pattern=True) for path in submitted_bots().values()]
         bots = [*quick_house_bots(config.game), *_without_other_games(submitted, config.game)]
     return replace(config, bots=tuple(without_strays(bots)))
+
+
+def _argument(argument: str | Mapping[str, Any], expanded: Collection[str], game: HostedGame) -> list[Source]:
+    if not isinstance(argument, str):
+        return _bot_entry(value_of(values.with_units(argument), "bots"), Path(), game)
+    bots = _matching(argument, Path(), game)
+    return [replace(bot, from_pattern=True) for bot in bots] if argument in expanded else bots
 
 
 def config_from_flags(**flags: Any) -> Config:
@@ -231,19 +241,21 @@ def _bots(base: Path, game: HostedGame, value: Value) -> tuple[Source, ...]:
 
 
 def _bot_entry(item: Value, base: Path, game: HostedGame) -> list[Source]:
-    fields = item.fields(("bot", "name", "args")) if item.is_mapping else {"bot": item}
+    fields = item.fields(BOT_KEYS) if item.is_mapping else {"bot": item}
     if "bot" not in fields:
         raise item.error("the key 'bot' is missing: a house bot's name, a submitted bot's name or a path")
     reference = fields["bot"].text()
     args = command_words(fields["args"]) if "args" in fields else ()
     name = fields["name"].parsed(values.parse_name) if "name" in fields else None
+    grant = read_grant(fields)
+    at_once = read_at_once(fields, grant)
     try:
         bots = _matching(reference, base, game)
     except InputError as error:
         raise fields["bot"].error(str(error)) from None
     if name and len(bots) > 1:
         raise fields["name"].error(f"{len(bots)} bots match {reference}, and they cannot share one name")
-    return [replace(bot, args=bot.args + args, name=name) for bot in bots]
+    return [replace(bot, args=bot.args + args, name=name, grant=grant, at_once=at_once) for bot in bots]
 
 
 def _matching(reference: str, base: Path, game: HostedGame) -> list[Source]:

@@ -30,6 +30,7 @@ class Work(NamedTuple):
     seconds: float
     leg: int | None = None
     absent: frozenset[int] = frozenset()
+    waits: bool = False
 
 
 class OrderOfPlay(Protocol):
@@ -81,7 +82,7 @@ class Director:
         bots = self._order.bots
         while work := self._order.next_work(self._workers, self._settle):
             keys = [rotation_key(self._seed, [bots[bot] for bot in each.lineup], each.number) for each in work.fixtures]
-            self._workers.submit(Batch(work.fixtures, keys, work.seconds, work.leg, work.absent))
+            self._workers.submit(Batch(work.fixtures, keys, work.seconds, work.leg, work.absent, work.waits))
             self.in_flight += 1
 
     def collect(self, timeout: float) -> None:
@@ -89,7 +90,8 @@ class Director:
         for returned in self._workers.collect(timeout):
             self.in_flight -= 1
             result = self._order.to_store(returned)
-            self._store.add(result.rotations, {bot: usage.think_times for bot, usage in result.usage.items()})
+            think_times = {bot: usage.think_times for bot, usage in result.usage.items()}
+            self._store.add(result.rotations, think_times, {bot: each.wait_times for bot, each in result.usage.items()})
             self._observer.played(result)
             self._order.stored(result, self._settle)
             self._note_failure(result)
@@ -110,7 +112,7 @@ class Director:
             self._count_game_failure(result.unplayed[0], result.failure)
         elif result.bot_killed:
             self._count_kill(result.unplayed[0], result.failure)
-        elif result.failure:
+        elif result.failure and result.failed_agent is None:  # the order of play sees to that one
             self._failures += 1
             if self._failures > _RETRIES + self._workers.slots():
                 raise HostError(f"the workers keep failing: {result.failure}. Finished matches are safe")

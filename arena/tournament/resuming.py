@@ -7,11 +7,11 @@ from msgspec.structs import asdict
 
 from arena.errors import InputError
 from arena.game.finding import game_difference
-from arena.referee.limits import ADMISSION
+from arena.referee.limits import ADMISSION, show_limit
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry
 from arena.tournament.schedulers.catalogue import FORMATS
-from arena.units import show_duration, show_size
+from arena.units import show_size
 
 
 def check_conditions(stored: Settings, wanted: Settings, folder: Path) -> None:
@@ -96,14 +96,17 @@ def _conditions(settings: Settings) -> dict[str, str]:
     for name, value in asdict(settings.limits).items():
         if name in ADMISSION:
             continue
-        shown = show_duration(value) if "time" in name else str(value) if name == "threads" else show_size(value)
-        conditions[f"limits.{name}"] = shown
+        conditions[f"limits.{name}"] = show_limit(name, value)
     return conditions
 
 
 def field_changes(bots: Sequence[BotRecord], entries: Sequence[Entry]) -> Iterator[str]:
-    before = {bot.name: bot.version for bot in bots if bot.active}
-    now = {entry.name: entry.version for entry in entries}
+    before = {bot.name: bot for bot in bots if bot.active}
+    now = {entry.name: entry for entry in entries}
     for name in sorted(before.keys() | now.keys()):
-        if before.get(name) != now.get(name):
-            yield f"{name} {'is new' if name not in before else 'was removed' if name not in now else 'has changed'}"
+        if name not in before or name not in now:
+            yield f"{name} {'is new' if name in now else 'was removed'}"
+        elif before[name].version != now[name].version:
+            yield f"{name} has changed"
+        elif before[name].grant != now[name].grant:
+            yield f"{name} has another `trusted`, `env` or `limits`, so it starts afresh"

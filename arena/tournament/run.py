@@ -10,9 +10,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.entrants.roster import enter_all
-from arena.entrants.sources import for_game
+from arena.entrants.sources import Source, for_game
 from arena.entrants.workspace import Entrant, Workspace, choose_confinement
-from arena.errors import InputError
+from arena.errors import HostError, InputError
 from arena.files.atomic import write_private
 from arena.game.errors import watching_for_hangs
 from arena.game.hosted import HostedGame
@@ -24,6 +24,7 @@ from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
 from arena.tournament.config import MAX_BOTS, Config
 from arena.tournament.director import Director
+from arena.tournament.granting import check_variables
 from arena.tournament.resuming import (
     check_resumable,
     check_retry,
@@ -36,7 +37,7 @@ from arena.tournament.schedulers.catalogue import FORMATS
 from arena.tournament.schedulers.swiss import default_rounds
 from arena.workers.batches import BatchPlayer, Workers
 from arena.workers.local import LocalWorkers
-from arena.workers.resources import choose_jobs
+from arena.workers.resources import choose_jobs, choose_waiting_jobs, usual_at_once
 
 _REFRESH_SECONDS = 0.2
 
@@ -59,6 +60,8 @@ def run_tournament(
     `before_writing` is called once the input has been accepted.
     """
     _check_field(config)
+    if not cluster:  # there each worker has its own
+        check_variables(config.bots)
     config = replace(config, bots=tuple(for_game(bot, config.game) for bot in config.bots))
     with watching_for_hangs():
         hello = config.game.hello()
@@ -90,17 +93,25 @@ def run_tournament(
             write_private(settings.game.copy_in(folder), config.game.source)
         bots = {bot.id: bot for bot in listed}
         run_log = stack.enter_context(closing(RunLog(folder, bots, settings.game.flag(folder))))
+        sources = dict(zip(bots, config.bots, strict=True))
         workers: Workers
         if cluster:
             workers = ClusterWorkers(client, config.game, settings, dict(zip(bots, entrants, strict=True)), workspace)
         else:
-            workers = _local_workers(config, dict(zip(bots, programs, strict=True)), log_handler, confined=confined)
+            workers = _local_workers(config, sources, dict(zip(bots, programs, strict=True)), log_handler, workspace)
         stack.callback(workers.close)
-        order = ScheduleOrder(settings, listed, store, until and partial(until, listed))
+        at_once = {
+            bot: each.at_once or config.jobs or usual_at_once() for bot, each in sources.items() if each.grant.trusted
+        }
+        order = ScheduleOrder(settings, listed, store, until and partial(until, listed), at_once)
         _play(Director(settings.seed, store, workers, order, run_log), order, progress, config.game.side_count)
         store.tend()
         for usage in workers.finish():
             run_log.add_logs(usage)
+        if shortfall := order.agents.shortfall(config.game.side_count):
+            raise HostError(
+                f"{shortfall}. That is nobody's loss, and the rest are in {folder}: run the same command to go on"
+            )
         return listed
 
 
@@ -178,7 +189,7 @@ def _begin(
     store: Writer, folder: Path, config: Config, settings: Settings, entrants: list[Entrant]
 ) -> tuple[Settings, list[BotRecord]]:
     entries = [
-        Entry(entrant.name, entrant.version, source.origin, entrant.args)
+        Entry(entrant.name, entrant.version, source.origin, entrant.args, entrant.grant)
         for entrant, source in zip(entrants, config.bots, strict=True)
     ]
     stored, bots = store.settings, store.bots()
@@ -217,13 +228,26 @@ def _begin(
 
 def _to_retry(bots: Sequence[BotRecord], entrants: Sequence[Entrant]) -> list[str]:
     """The benched bots that are unchanged. An entry that is no bot would only fail again."""
-    benched = {(bot.name, bot.version) for bot in bots if bot.active and bot.benched}
-    return [each.name for each in entrants if (each.name, each.version) in benched and not each.defect]
+    benched = {(bot.name, bot.version, bot.grant) for bot in bots if bot.active and bot.benched}
+    return [each.name for each in entrants if (each.name, each.version, each.grant) in benched and not each.defect]
 
 
 def _local_workers(
-    config: Config, programs: dict[int, Program], log_handler: logging.Handler, *, confined: bool
+    config: Config,
+    sources: dict[int, Source],
+    programs: dict[int, Program],
+    log_handler: logging.Handler,
+    workspace: Workspace,
 ) -> Workers:
-    jobs = choose_jobs(config.jobs, config.limits.memory)
-    new_player = partial(BatchPlayer, config.game, config.limits, {}, confined=confined, sharing=jobs)
-    return LocalWorkers(new_player, programs, jobs, log_handler)
+    """Agents' matches come on top of the jobs, unless the user chose a number of jobs and no `at_once`."""
+    grants = {bot: source.grant for bot, source in sources.items()}
+    agents = [source for source in sources.values() if source.grant.trusted]
+    memory = max(grant.applied_to(config.limits).memory for grant in grants.values())
+    jobs = choose_jobs(config.jobs, memory)
+    wanted = sum(agent.at_once or (0 if config.jobs else usual_at_once()) for agent in agents)
+    waiting = choose_waiting_jobs(wanted, jobs, memory)
+    confined = workspace.launcher.confined
+    new_player = partial(
+        BatchPlayer, config.game, config.limits, {}, confined=confined, sharing=jobs + waiting, grants=grants
+    )
+    return LocalWorkers(new_player, programs, jobs, log_handler, waiting, workspace.root if agents else None)

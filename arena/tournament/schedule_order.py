@@ -1,7 +1,7 @@
 """A tournament's order of play. Results count in the order of its schedule, so the number of jobs changes none."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, islice
 from math import ceil
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from arena.store.records import BenchCause, BotRecord, Fixture, Rotation, Settings
 from arena.store.writer import Writer
+from arena.tournament.agent_queue import AgentQueue, Job
 from arena.tournament.director import Settle, Work
 from arena.tournament.schedulers.field import Pairing
 from arena.tournament.schedulers.scheduler import Scheduler
@@ -19,7 +20,10 @@ _MAX_BATCH = 200
 
 
 class ScheduleOrder:
-    """`until` is shown every rotation that counts, in schedule order, and ends the run by returning True."""
+    """`until` is shown every rotation that counts, in schedule order, and ends the run by returning True.
+
+    `at_once` gives, for each trusted bot, how many matches it may be playing.
+    """
 
     needs_every_rotation = True
 
@@ -29,6 +33,7 @@ class ScheduleOrder:
         bots: Sequence[BotRecord],
         store: Writer,
         until: Callable[[Rotation], bool] | None = None,
+        at_once: Mapping[int, int] | None = None,
     ) -> None:
         history = store.read().history()
         self.bots = {bot.id: bot for bot in bots}
@@ -43,6 +48,7 @@ class ScheduleOrder:
         """Those of the arrived that this run played."""
         self._ready: deque[Fixture] = deque()
         self._split = SplitRotations(settings.game.sides)
+        self.agents = AgentQueue(self.bots, at_once or {}, self._is_playable)
         self._batch_size = 1
         self._batch_seconds = 0.0
         self.has_stopped = False
@@ -51,8 +57,8 @@ class ScheduleOrder:
 
     @property
     def is_waiting(self) -> bool:
-        """Whether there is work that the workers had no room for."""
-        return bool(self._ready or self._split.waiting)
+        """Whether there is work that the workers had no room for, or whose agent is resting."""
+        return bool(self._ready or self._split.waiting or self.agents)
 
     # Handing out
 
@@ -62,7 +68,11 @@ class ScheduleOrder:
             # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
             shares = 2 * max(workers.slots(), 1)
             self._ready.extend(islice(self._missing(settle), max(shares * self._batch_size - len(self._ready), 0)))
-            if not self.is_waiting or self.has_stopped or not workers.has_room():
+            if self.has_stopped:
+                return None
+            if work := self._agents_work(workers):
+                return work
+            if not (self._ready or self._split.waiting) or not workers.has_room():
                 return None
             if self._split.waiting:
                 fixture, leg, absent = self._split.waiting.popleft()
@@ -77,8 +87,8 @@ class ScheduleOrder:
                 return Work(fixtures, 2 * workers.batch_seconds, leg, absent)
 
     def _missing(self, settle: Settle) -> Iterator[Fixture]:
-        """The fixtures that can be played now and are not stored yet."""
-        while not self.has_stopped:
+        """The fixtures that can be played now and are not stored yet. Those with an agent go to its queue instead."""
+        while not self.has_stopped and not self.agents.is_full:
             pairing = self._scheduler.next_pairing()
             if meetings := self._scheduler.take_meetings():
                 self._store.save_meetings(meetings)
@@ -89,9 +99,19 @@ class ScheduleOrder:
             if stored := self._store.find(fixture.lineup, fixture.number):
                 self._arrived[fixture.id] = stored
             elif self._is_playable(fixture):
-                yield fixture
+                if self.agents.is_for(fixture):
+                    self.agents.add(Job(fixture))
+                else:
+                    yield fixture
                 continue
             self._settle(settle)
+
+    def _agents_work(self, workers: Workers) -> Work | None:
+        """Match by match where it can be, so that a failure in one does not waste the others, which were paid for."""
+        if not self.agents or not workers.has_room(waits=True):
+            return None
+        job = self.agents.next_job(self._split.legs if workers.splits_rotations else [None], self._absent())
+        return Work([job.fixture], 0.0, job.leg, job.absent, waits=True) if job else None
 
     def _is_playable(self, fixture: Fixture) -> bool:
         return self._scheduler.is_playable(fixture.lineup)
@@ -103,24 +123,31 @@ class ScheduleOrder:
 
     def to_store(self, result: BatchResult) -> BatchResult:
         """A rotation that a bot played while it was being benched is played again without it."""
+        if self.agents.is_for(result.first_fixture):
+            self.agents.take_back(result)
+        elif result.leg and result.unplayed:  # alone, because the other matches' processes have seen its deals
+            self._split.waiting.appendleft((result.leg.fixture, result.leg.number, result.absent))
+        else:
+            self._play_again(result.unplayed)
         if result.leg:
             result = self._split.joined(result)
-        elif result.unplayed:
-            self._play_again(result.unplayed)
         since_benched = self._absent() - result.absent
         playable = [each for each in result.rotations if self._is_playable(each.fixture) and not self.has_stopped]
         self._play_again([each.fixture for each in playable if not since_benched.isdisjoint(each.fixture.lineup)])
         return replace(result, rotations=[each for each in playable if since_benched.isdisjoint(each.fixture.lineup)])
 
     def _play_again(self, fixtures: Sequence[Fixture]) -> None:
-        if fixtures:
-            self._ready = deque(sorted((*fixtures, *self._ready), key=lambda fixture: fixture.id))
+        for fixture in filter(self.agents.is_for, fixtures):
+            self.agents.add(Job(fixture))
+        if others := [fixture for fixture in fixtures if not self.agents.is_for(fixture)]:
+            self._ready = deque(sorted((*others, *self._ready), key=lambda fixture: fixture.id))
 
     def stored(self, result: BatchResult, settle: Settle) -> None:
         if result.rotations:
             self.done += len(result.rotations)
             self._arrived.update((each.fixture.id, each) for each in result.rotations)
             self._played_ahead.update(each.fixture.id for each in result.rotations)
+        if result.rotations and not self.agents.is_for(result.rotations[0].fixture):
             fitting = int(self._batch_seconds * len(result.rotations) / result.seconds)
             self._batch_size = max(1, min(fitting, 4 * self._batch_size, _MAX_BATCH))
         self._settle(settle)

@@ -11,27 +11,23 @@ from arena.workers.batches import BatchResult, Played, rotation_of
 class SplitRotations:
     def __init__(self, sides: tuple[int, ...]) -> None:
         self._sides = sides
-        self._legs = range(max(sides) + 1)
+        self.legs = range(max(sides) + 1)
         self.waiting: deque[tuple[Fixture, int, frozenset[int]]] = deque()
         """The matches that are still to be handed out, each with the bots that are absent from its rotation."""
         self._played: dict[int, dict[int, Played]] = {}
 
     def split(self, fixture: Fixture, absent: frozenset[int]) -> None:
-        self.waiting += [(fixture, leg, absent) for leg in self._legs]
+        self.waiting += [(fixture, leg, absent) for leg in self.legs]
 
     def joined(self, result: BatchResult) -> BatchResult:
-        """The result of one match, with the whole rotation in it if this completes one.
-
-        A match that failed is played again alone, because the others' processes have seen its deals.
-        """
+        """The result of one match, with the whole rotation in it if this completes one."""
         assert result.leg
         fixture, leg, played = result.leg
         if played is None:
-            self.waiting.appendleft((fixture, leg, result.absent))
             return result
         legs = self._played.setdefault(fixture.id, {})
         legs[leg] = played
-        if len(legs) < len(self._legs):
+        if len(legs) < len(self.legs):
             return result
         del self._played[fixture.id]
-        return replace(result, rotations=[rotation_of(fixture, [legs[leg] for leg in self._legs], self._sides)])
+        return replace(result, rotations=[rotation_of(fixture, [legs[leg] for leg in self.legs], self._sides)])

@@ -56,9 +56,20 @@ def parse_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
     """The flags that were given. A program may give a number for the text: seconds, bytes or a count."""
     given = {name: value for name, value in flags.items() if value is not None}
     for name in given.keys() & SETTINGS.keys():
-        is_bytes = name in _SIZES and isinstance(given[name], int)
         try:
-            given[name] = SETTINGS[name](f"{given[name]}{'b' * is_bytes}")
+            given[name] = SETTINGS[name](_as_typed(name, given[name]))
         except ValueError as error:
             raise InputError(f"{name}: {error}") from None
     return given
+
+
+def with_units(bot: Mapping[str, Any]) -> dict[str, Any]:
+    """A program's dictionary for a bot, whose limits may be numbers too."""
+    given = {key: value for key, value in bot.items() if value is not None}
+    if isinstance(given.get("limits"), Mapping):
+        given["limits"] = {name: _as_typed(name, value) for name, value in given["limits"].items()}
+    return given
+
+
+def _as_typed(name: str, value: object) -> str:
+    return f"{value}b" if name in _SIZES and isinstance(value, int) else str(value)

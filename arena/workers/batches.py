@@ -13,10 +13,12 @@ from arena.game.errors import watching_for_hangs
 from arena.game.hosted import HostedGame
 from arena.game.session import Session
 from arena.referee.bot_process import BotProcess
-from arena.referee.faults import BotError, BotKilled
+from arena.referee.faults import BotError, BotKilled, ServiceFailed
+from arena.referee.grants import Grant
 from arena.referee.limits import Limits
 from arena.referee.match import referee_match
 from arena.referee.pool import ProcessPool, Program
+from arena.referee.shared_core import SharedCore
 from arena.referee.usage import Usage
 from arena.sandbox.launcher import Launcher
 from arena.store.records import UNRATED, Fixture, MatchRecord, Rotation, match_id, seating
@@ -34,6 +36,8 @@ class Batch(Struct, frozen=True):
     """If set, only this match of the batch's one rotation is played."""
     absent: frozenset[int] = frozenset()
     """Benched bots. They forfeit without being started, so that the others at their tables can play."""
+    waits: bool = False
+    """Whether a trusted bot plays in it, so that it mostly leaves its core to others."""
 
 
 Played = tuple[MatchRecord, int]
@@ -63,11 +67,17 @@ class BatchResult(Struct, frozen=True):
     """The first error of the game's own that a match survived."""
     match_logs: dict[tuple[str, int], str] = {}
     """In a ladder's challenge, what each bot logged in each match, by the match's id and the bot."""
+    failed_agent: int | None = None
+    """The trusted bot whose service was the failure."""
+
+    @property
+    def first_fixture(self) -> Fixture:
+        """Of its batch."""
+        return self.leg.fixture if self.leg else self.rotations[0].fixture if self.rotations else self.unplayed[0]
 
     @property
     def first_id(self) -> int:
-        """Of its batch's first rotation."""
-        return self.rotations[0].fixture.id if self.rotations else self.unplayed[0].id
+        return self.first_fixture.id
 
 
 def rotation_of(fixture: Fixture, legs: Sequence[Played], sides: tuple[int, ...]) -> Rotation:
@@ -100,9 +110,9 @@ class Workers(Protocol):
     """Whether a rotation's matches may go to different slots, which must then be equally quick."""
 
     def slots(self) -> int:
-        """How many batches it can play at once just now."""
+        """How many batches it can play at once just now, besides any that it keeps for batches that wait."""
 
-    def has_room(self) -> bool: ...
+    def has_room(self, *, waits: bool = False) -> bool: ...
 
     def submit(self, batch: Batch) -> None: ...
 
@@ -119,13 +129,23 @@ class BatchPlayer:
     """Plays batches one after another, keeping bots' processes between them. `sharing` players share the machine."""
 
     def __init__(
-        self, game: HostedGame, limits: Limits, programs: Mapping[int, Program], *, confined: bool, sharing: int
+        self,
+        game: HostedGame,
+        limits: Limits,
+        programs: Mapping[int, Program],
+        *,
+        confined: bool,
+        sharing: int,
+        grants: Mapping[int, Grant] | None = None,
+        core: SharedCore | None = None,
     ) -> None:
         self._game = game
         self._game_error: str | None = None
         self._match_logs: dict[tuple[str, int], str] = {}
         self._limits = limits
         self.programs = dict(programs)
+        self.grants = dict(grants or {})
+        self._core = core
         self._confined = confined
         self._spare_memory = available_memory() // (2 * sharing)
         self._capacity = idle_process_room()
@@ -133,7 +153,9 @@ class BatchPlayer:
 
     def _open(self) -> None:
         self.launcher = Launcher(confined=self._confined)
-        self._pool = ProcessPool(self.launcher, self.programs, self._limits, self._spare_memory, self._capacity)
+        self._pool = ProcessPool(
+            self.launcher, self.programs, self._limits, self._spare_memory, self._capacity, self.grants, self._core
+        )
 
     def play(self, batch: Batch) -> BatchResult:
         started = time.monotonic()
@@ -148,6 +170,7 @@ class BatchPlayer:
                     if leg:
                         session = storage.start_session(key, leg.number)
                         leg = leg._replace(played=self._play(fixture, leg.number, session, batch.absent))
+                        self._pool.trim(len(self._game.sides), self._game.side_count)  # it may never get a last leg
                     else:
                         legs = [
                             self._play(fixture, *each, batch.absent) for each in enumerate(storage.start_rotation(key))
@@ -157,7 +180,10 @@ class BatchPlayer:
                         break
         except (HostError, OSError) as error:
             failure = error
+        if self._core:
+            self._core.leave()
         usage = self._pool.take_usage()
+        failed_agent = self._pool.bot_of(failure.process) if isinstance(failure, ServiceFailed) else None
         if failure:
             self.close()  # these processes have seen deals that will be played again
             self._open()
@@ -176,6 +202,7 @@ class BatchPlayer:
             absent=batch.absent,
             game_error=self._game_error,
             match_logs=self._match_logs,
+            failed_agent=failed_agent,
         )
 
     def _play(self, fixture: Fixture, leg: int, session: Session, absent: frozenset[int]) -> Played:
@@ -185,6 +212,8 @@ class BatchPlayer:
         def seat_bot(seat: int) -> BotProcess:
             if bots[seat] in absent:
                 raise BotError("start", "is benched, so it was not started")
+            if self._core and not self._core.is_held:  # starting a bot is work too
+                self._core.take()
             # No two seats share a process, and neither do a rotation's matches, which have the same chance.
             return self._pool.process(bots[seat], (leg, bots[:seat].count(bots[seat])))
 
@@ -205,6 +234,9 @@ class BatchPlayer:
     def finish(self) -> dict[int, Usage]:
         self._pool.empty()
         return self._pool.take_usage()
+
+    def interrupt(self) -> None:
+        self._pool.interrupt()
 
     def close(self) -> None:
         self.launcher.close()

@@ -111,7 +111,7 @@ class ClusterWorkers:
     def slots(self) -> int:
         return len(self._slots)
 
-    def has_room(self) -> bool:
+    def has_room(self, *, waits: bool = False) -> bool:
         return any(slot.task is None for slot in self._slots)
 
     def submit(self, batch: Batch) -> None:
@@ -190,8 +190,9 @@ class ClusterWorkers:
     def _admit(self, workers: dict[str, Any]) -> None:
         if not workers:
             return
+        variables = sorted({name for entrant in self._entrants.values() for name in entrant.grant.env})
         answers = self._client.run(
-            remote.objection, remote.fingerprint(), self._confined, workers=list(workers), on_error="return"
+            remote.objection, remote.fingerprint(), self._confined, variables, workers=list(workers), on_error="return"
         )
         for address, answer in answers.items():
             if isinstance(answer, OSError):

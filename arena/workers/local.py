@@ -11,11 +11,14 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 
 from multiprocessing_logging import MultiProcessingHandler
 
 from arena.referee.pool import Program
+from arena.referee.shared_core import SharedCore
 from arena.referee.usage import Usage
 from arena.workers.batches import Batch, BatchPlayer, BatchResult, lost
 from arena.workers.resources import allowed_cores, pin_to
@@ -63,23 +66,30 @@ class _ToLogFile(logging.Handler):
 
 
 class LocalWorkers:
-    """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs."""
+    """One worker per job, started when first needed and replaced if it dies. `programs` may gain bots as it runs.
+
+    `waiting` more workers play the batches that wait. With a folder for `locks`, workers take turns on a shared core.
+    """
 
     batch_seconds = 0.5
     splits_rotations = True
 
     def __init__(
         self,
-        new_player: Callable[[], BatchPlayer],
+        new_player: Callable[..., BatchPlayer],
         programs: Mapping[int, Program],
         jobs: int,
         log_file: logging.Handler,
+        waiting: int = 0,
+        locks: Path | None = None,
     ) -> None:
         self._programs = programs
         self._log_file = log_file
         self._new_player = new_player
         self._jobs = jobs
-        self._cores = allowed_cores()
+        self._waiting = waiting
+        self._cores = allowed_cores()[:jobs]
+        self._locks = locks if jobs + waiting > len(self._cores) else None
         self._workers: dict[int, _Worker] = {}
         # multiprocessing-logging works with no other start method, and makes its queue with the default one.
         callers_method = multiprocessing.get_start_method(allow_none=True)
@@ -92,8 +102,12 @@ class LocalWorkers:
     def slots(self) -> int:
         return self._jobs
 
-    def has_room(self) -> bool:
-        return len(self._busy()) < self._jobs
+    def has_room(self, *, waits: bool = False) -> bool:
+        return bool(self._free_slots(waits=waits))
+
+    def _free_slots(self, *, waits: bool) -> set[int]:
+        slots = range(self._jobs, self._jobs + self._waiting) if waits and self._waiting else range(self._jobs)
+        return set(slots).difference(self._busy())
 
     def _busy(self) -> dict[int, _Worker]:
         return {slot: worker for slot, worker in self._workers.items() if worker.batch}
@@ -107,12 +121,16 @@ class LocalWorkers:
         if slot not in self._workers:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)  # until the worker has its own handlers
             try:
-                self._workers[slot] = _Worker(self._new_player, self._cores[slot % len(self._cores)], self._log_handler)
+                core = self._cores[slot % len(self._cores)]
+                self._workers[slot] = _Worker(partial(self._player_on, core), core, self._log_handler)
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
+    def _player_on(self, core: int) -> BatchPlayer:
+        return self._new_player(core=SharedCore(self._locks / str(core)) if self._locks else None)
+
     def submit(self, batch: Batch) -> None:
-        slot = min(set(range(self._jobs)).difference(self._busy()))
+        slot = min(self._free_slots(waits=batch.waits))
         self._start(slot)
         self._workers[slot].batch = batch
         programs = {bot: self._programs[bot] for fixture in batch.fixtures for bot in fixture.lineup}

@@ -7,6 +7,7 @@ import logging
 import os
 import threading
 import zipfile
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
 from arena.game.finding import SentGame
 from arena.referee.limits import Limits
+from arena.referee.secrets import missing_variables
 from arena.referee.usage import Usage
 from arena.sandbox.selftest import self_test
 from arena.workers.batches import Batch, BatchPlayer, BatchResult, lost
@@ -47,10 +49,12 @@ def fingerprint() -> str:
     return f"{__version__} ({library_digest()[:8]})"
 
 
-def objection(expected: str, confined: bool) -> str | None:
+def objection(expected: str, confined: bool, variables: Sequence[str]) -> str | None:
     """Why this worker must not play, if there is a reason."""
     if fingerprint() != expected:
         return f"it has Scopa Arena {fingerprint()}, not {expected}"
+    if missing := missing_variables(variables):  # their values never travel
+        return f"a bot's `env` lists {', '.join(missing)}, which its environment lacks"
     problem = self_test().problem if confined else None
     return problem and f"it has no sandbox: {problem}"
 
@@ -82,6 +86,7 @@ class _Session:
                     raise HostError(f"its copy of {entrant.name} differs from the original")
             if bot not in self.player.programs:
                 self.player.programs[bot] = self._workspace.prepare(entrant, task.limits, self._hello)
+                self.player.grants[bot] = entrant.grant
         return self.player.play(task.batch)
 
     def close(self) -> dict[int, Usage]:
@@ -89,7 +94,7 @@ class _Session:
             self.expiry.cancel()
         usage = {}
         if self.busy.locked():  # killing the bots makes the batch give up
-            self.player.launcher.interrupt()
+            self.player.interrupt()
             self._workspace.launcher.interrupt()
         with self.busy, closing(self._workspace), closing(self.player), suppress(HostError, OSError):
             usage = self.player.finish()

@@ -18,6 +18,7 @@ _FILES_EACH = 4
 """A bot's process costs its worker this many open files, and a worker costs its parent no more."""
 _SPARE_FILES = 12
 _PROCESSES_IN_A_PAIR = 8
+_MOST_WAITING = 256
 
 log = logging.getLogger(__name__)
 
@@ -41,14 +42,28 @@ def pin_to(core: int) -> None:
 def choose_jobs(wanted: int | None, bot_memory: int) -> int:
     """By default one for each core, as far as each has the memory that one bot may use."""
     jobs = wanted or max(1, min(len(allowed_cores()), *_cpu_quotas(), available_memory() // bot_memory))
-    # Each worker inherits the files that its parent holds for the earlier ones.
-    most = max(idle_process_room() - _SPARE_FILES // _FILES_EACH, min(idle_process_room(), 1))
+    most = _most_workers()
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     if most < 1:
         raise HostError(f"a limit of {limit} open files is too low to play: raise it, as with `ulimit -n 1024`")
     if jobs > most:
         log.warning("Playing %d matches at once, not %d: `ulimit -n` allows only %d open files", most, jobs, limit)
     return min(jobs, most)
+
+
+def usual_at_once() -> int:
+    """How many matches an agent plays at once by default. More would soon meet a service's rate limit."""
+    return max(8, 2 * len(allowed_cores()))
+
+
+def choose_waiting_jobs(wanted: int, jobs: int, bot_memory: int) -> int:
+    """How many matches that mostly wait can be played beside the `jobs`."""
+    return max(0, min(wanted, _MOST_WAITING, available_memory() // bot_memory - jobs, _most_workers() - jobs))
+
+
+def _most_workers() -> int:
+    """Each inherits the files that its parent holds for the earlier ones."""
+    return max(idle_process_room() - _SPARE_FILES // _FILES_EACH, min(idle_process_room(), 1))
 
 
 def idle_process_room() -> int:

@@ -13,7 +13,14 @@ from arena.game.hosted import HostedGame
 from arena.report import chart_data
 from arena.report.charts import Charts
 from arena.report.estimates import Estimate
-from arena.report.standings import FORFEITS_IN_A_MARGIN, repeats_in, shows_margin, stored_and_counted, unfinished_note
+from arena.report.standings import (
+    FORFEITS_IN_A_MARGIN,
+    grant_notes,
+    repeats_in,
+    shows_margin,
+    stored_and_counted,
+    unfinished_note,
+)
 from arena.report.stats import TWO_OPPONENTS
 from arena.report.web import labels
 from arena.report.web.folder import write_files
@@ -128,6 +135,7 @@ class Site:
             self._pages[bot.name],
             "bot.html",
             row=row,
+            limits=bot.grant.applied_to(self._settings.limits),
             source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
             course=sketch(self.charts.history.courses.get(bot.name, {})),
             points=self.charts.points.get(bot.name),
@@ -184,6 +192,7 @@ class Site:
             "anonymous": self._privacy.is_anonymous,
             "seed": self._privacy.seed,
             "has_draws": self._game.side_count == 2 and bool(self._results.ranking.draws),
+            "grants": grant_notes(self._results.database),
             "repeats": repeats_in(self._results),
             "shows_margin": shows_margin(self._game),
             "forfeits_in_a_margin": FORFEITS_IN_A_MARGIN,
