@@ -64,11 +64,11 @@ def give_up(*_: object) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--url", required=True, help="the endpoint's base address, which usually ends in /v1")
+    parser.add_argument("--url", default=os.environ.get("OPENAI_BASE_URL", ""), help="it usually ends in /v1")
     parser.add_argument("--model", required=True)
     options = parser.parse_args()
     if not options.url.startswith(("http://", "https://")):
-        parser.error("--url must begin with http:// or https://")
+        parser.error("give the endpoint's address, from http:// or https:// on, as --url or in OPENAI_BASE_URL")
     signal.signal(signal.SIGALRM, give_up)
     known: dict[str, Any] = {}
     for line in sys.stdin:

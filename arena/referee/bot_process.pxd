@@ -10,9 +10,9 @@ cdef class BotProcess:
     cdef public bytes unsent
     cdef public long long bank_ns
     cdef readonly long long memory, start_ns, move_ms
-    cdef readonly object disk, command, limits, grant, secrets, core
+    cdef readonly object disk, command, log, limits, grant, secrets, core
     cdef readonly bint alive, greeted, needs_care
-    cdef object _confined, _log, _process, _pipes
+    cdef object _confined, _process, _pipes
     cdef int _stdin, _stdout, _stderr, _listener, _cpu_clock
     cdef bint _is_frozen, _writes, _waits
     cdef bytes _unread

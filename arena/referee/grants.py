@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.referee.limits import Limits, show_limit
+from arena.referee.limits import ADMISSION, Limits, show_limit
 from arena.sandbox.launcher import Launcher
 
 
@@ -23,6 +23,11 @@ class Grant(Struct, frozen=True, omit_defaults=True):
 
     def applied_to(self, limits: Limits) -> Limits:
         return replace(limits, **dict(self.limits))
+
+    def plays_like(self, other: "Grant") -> bool:
+        """Whether matches that were played under the two may count together."""
+        changed = dict(set(self.limits) ^ set(other.limits))
+        return (self.trusted, self.env) == (other.trusted, other.env) and changed.keys() <= set(ADMISSION)
 
     @property
     def limits_in_words(self) -> str:

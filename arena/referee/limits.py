@@ -22,6 +22,8 @@ class Limits(Struct, frozen=True):
     """The most that a bot may log during one move."""
     log_kept: int = 64 << 10
     """How much of a bot's log is saved: half from its start and half from its end."""
+    notes_kept: int = 32 << 20
+    """How much of a bot's notes is stored in one tournament, compressed."""
     entry_size: int = 100 << 20
     packages: bool = True
     """Whether an entry's requirements.txt is installed."""
@@ -29,7 +31,7 @@ class Limits(Struct, frozen=True):
     install_time: float = 600.0
 
 
-ADMISSION = ("entry_size", "packages", "package_size", "install_time")
+ADMISSION = ("notes_kept", "entry_size", "packages", "package_size", "install_time")
 """These decide what gets in, and not how a match is played, so they may change once a tournament has begun."""
 _TOLD = ("move_time", "time_bank", "memory", "disk", "threads")
 

@@ -1,6 +1,7 @@
 """Refereeing one match."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from arena.game.messages import turn_to_store
 from arena.game.session import Session
@@ -9,7 +10,9 @@ from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
 from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.greeting import EXPECTED, is_ready
+from arena.referee.journal import Journal
 from arena.referee.limits import Limits
+from arena.referee.notes import split_note
 from arena.referee.pool import Program, Unstartable
 from arena.referee.usage import Usage, as_text
 from arena.sandbox.launcher import Launcher
@@ -17,18 +20,27 @@ from arena.text import one_line
 
 
 def referee_match(
-    session: Session, seats: Iterable[int], seat_bot: Callable[[int], BotProcess], limits: Limits
+    session: Session,
+    seats: Iterable[int],
+    seat_bot: Callable[[int], BotProcess],
+    limits: Limits,
+    journal: Journal | None = None,
 ) -> list[Fault]:
-    """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted."""
+    """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted.
+
+    Without a `journal`, the bots' notes are dropped, and the lines of their logs get no labels.
+    """
     bots: dict[int, BotProcess] = {}
-    faults = _take_seats(session, seats, seat_bot, bots)
+    faults = _take_seats(session, seats, seat_bot, bots, journal)
     has_begun = not faults or session.seat >= 0
-    while fault := _play(session, bots):
+    while fault := _play(session, bots, journal):
         faults.append(fault)
         session.forfeit(fault.seat)
     for seat, bot in bots.items():
         bot.unsent += session.notices(seat) if has_begun else b""
         bot.freeze()
+        if journal:
+            bot.log.label = partial(str, journal.label(seat, "end"))  # an idle process must not keep the match alive
     return faults
 
 
@@ -43,14 +55,18 @@ def failure_to_start(
         _greet(bot, hello)
     except BotError as error:
         bot.kill()
-        return Unstartable(bot.secrets.hide(str(error)), bot.last_words(), error.cause)
+        return Unstartable(bot.secrets.hide(str(error)), bot.log.last_words(), error.cause)
     finally:
         bot.kill()
     return None
 
 
 def _take_seats(
-    session: Session, seats: Iterable[int], seat_bot: Callable[[int], BotProcess], bots: dict[int, BotProcess]
+    session: Session,
+    seats: Iterable[int],
+    seat_bot: Callable[[int], BotProcess],
+    bots: dict[int, BotProcess],
+    journal: Journal | None,
 ) -> list[Fault]:
     faults = []
     for seat in seats:
@@ -58,6 +74,8 @@ def _take_seats(
         try:
             bot = seat_bot(seat)
             if not bot.greeted:
+                if journal:
+                    bot.log.label = partial(journal.label, seat, "start")
                 _greet(bot, session.hello())
         except BotError as error:
             faults.append(_fault(seat, error, bot, None))
@@ -67,6 +85,8 @@ def _take_seats(
         else:
             bot.bank_ns = round(bot.limits.time_bank * 1e9)
             bots[seat] = bot
+            if journal:
+                bot.log.label = partial(journal.label, seat)
     return faults
 
 
@@ -82,7 +102,7 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
         raise _protocol_error(bot.secrets.hide(line), EXPECTED)
 
 
-def _play(session: Session, bots: dict[int, BotProcess]) -> Fault | None:
+def _play(session: Session, bots: dict[int, BotProcess], journal: Journal | None) -> Fault | None:
     """Up to the next fault."""
     table = list(bots.values())
     while (seat := session.seat) >= 0:
@@ -90,6 +110,10 @@ def _play(session: Session, bots: dict[int, BotProcess]) -> Fault | None:
         turn = session.turn(bot.move_ms, bot.bank_ns // 1_000_000)
         try:
             line = ask_with_care(bot, turn, table) if bot.needs_care else bot.ask(turn, table)
+            if b'"note"' in line:
+                line, note = split_note(line, turn)
+                if note and journal:
+                    journal.add_note(seat, bot.secrets.hide(note))
             session.reply(line)
         except session.malformed as error:
             return _fault(seat, _protocol_error(line, str(error)), bot, turn)
@@ -111,4 +135,4 @@ def _fault(seat: int, error: BotError, bot: BotProcess | None, turn: bytes | Non
     last_turn = None if turn is None else turn_to_store(turn.splitlines()[-1])
     cause = error.cause if error.kind == "start" else None
     message = bot.secrets.hide(str(error)) if bot else str(error)
-    return Fault(seat, error.kind, message, bot.last_words() if bot else error.log, last_turn, cause)
+    return Fault(seat, error.kind, message, bot.log.last_words() if bot else error.log, last_turn, cause)

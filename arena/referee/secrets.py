@@ -7,10 +7,6 @@ from collections.abc import Collection, Iterable
 from typing import Any
 from urllib.parse import quote
 
-import msgspec
-
-from arena.game.session import line_of
-
 SHORTEST = 4
 """A shorter value, such as `1`, is no secret: the gaps that it left in a log would give it away."""
 _HIDDEN = b"***"
@@ -48,11 +44,11 @@ class Secrets:
         if not spellings:
             return line
         try:
-            reply = msgspec.json.decode(line)
+            reply = json.loads(line.decode(errors="replace"), strict=False)  # as leniently as a note is read
             hidden = _without(spellings, reply)
         except (ValueError, RecursionError):
             return bytes(self.hide(line))
-        return line if hidden == reply else line_of(hidden)
+        return line if hidden == reply else json.dumps(hidden).encode() + b"\n"
 
 
 def _spellings(value: str) -> set[bytes]:

@@ -7,6 +7,7 @@ import logging
 import os
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
@@ -26,7 +27,8 @@ from arena.store.folder import LOCK, tighten_results
 from arena.store.formats import create_tables, migrate, read_as_present_format
 from arena.store.opening import APPLICATION_ID, FILE_NAME, damaged, open_snapshot, reporting_damage
 from arena.store.reader import Database
-from arena.store.records import BenchCause, BotRecord, Lineup, Meeting, Rotation, Settings
+from arena.store.records import BenchCause, BotRecord, Lineup, Meeting, Rotation, Settings, seating
+from arena.units import show_size
 
 _CHECKPOINT_SECONDS = 1.0
 _Histograms = Mapping[int, Mapping[int, int]]
@@ -94,6 +96,7 @@ class Writer:
         self._connection = connection
         self._path = path
         self._checkpointed_at = 0.0
+        self._out_of_room: set[int] = set()
         self.settings: Settings | None = None
         if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             with reporting_damage(path.parent):
@@ -155,17 +158,19 @@ class Writer:
 
     def _enter(self, entry: Entry, *, again: bool) -> None:
         query = "SELECT version, granted FROM bots WHERE name = ? ORDER BY id"
-        grants = dict(self._connection.execute(query, [entry.name]))
+        rows = self._connection.execute(query, [entry.name])
+        grants = {version: msgspec.json.decode(granted, type=Grant) for version, granted in rows}
         grant = msgspec.json.encode(entry.grant).decode()
         tries = [version for version in grants if version.partition(RETRY_MARK)[0] == entry.version]
-        alike = [version for version in tries if grants[version] == grant]
+        alike = [version for version in tries if grants[version].plays_like(entry.grant)]
         if alike and not again:
             version = alike[-1]
         else:
             version = f"{entry.version}{RETRY_MARK}{len(tries)}" if tries else entry.version
         self._connection.execute(
             """INSERT INTO bots (name, version, source, args, generation, granted, active) VALUES (?, ?, ?, ?, ?, ?, 1)
-               ON CONFLICT (name, version) DO UPDATE SET active = 1, source = excluded.source""",
+               ON CONFLICT (name, version) DO UPDATE SET active = 1, source = excluded.source,
+                                                         granted = excluded.granted""",
             (entry.name, version, entry.source, json.dumps(entry.args), len(grants), grant),
         )
 
@@ -181,6 +186,7 @@ class Writer:
         with self._connection as db:
             for rotation in rotations:
                 self._add_rotation(rotation)
+                self._add_notes(rotation)
             for table, histograms in (("think_times", think_times), ("wait_times", wait_times or {})):
                 db.executemany(
                     f"""INSERT INTO {table} VALUES (?, ?, ?)
@@ -207,6 +213,25 @@ class Writer:
                 "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (first + leg, number, bot, *astuple(fault))
             )
 
+    def _add_notes(self, rotation: Rotation) -> None:
+        """Each bot has its own room, so that a talkative one can neither fill the disk nor crowd out another's."""
+        first = len(rotation.matches) * rotation.fixture.id
+        for leg, notes in enumerate(rotation.notes):
+            for seat, packed in notes.items():
+                bot = seating(rotation.fixture.lineup, leg, rotation.sides)[seat]
+                room = self._reader.bots[bot].grant.applied_to(self._reader.settings.limits).notes_kept
+                self._note_sizes[bot] += len(packed)
+                if self._note_sizes[bot] <= room:
+                    self._connection.execute("INSERT INTO notes VALUES (?, ?, ?, ?)", (first + leg, seat, bot, packed))
+                elif bot not in self._out_of_room:
+                    self._out_of_room.add(bot)
+                    name, limit = self._reader.bots[bot].name, show_size(room)
+                    log.warning("%s has reached the notes_kept limit of %s, so its notes are left out", name, limit)
+
+    @cached_property
+    def _note_sizes(self) -> Counter[int]:
+        return Counter(dict(self._connection.execute("SELECT bot, sum(length(notes)) FROM notes GROUP BY bot")))
+
     def find(self, lineup: Lineup, number: int) -> Rotation | None:
         return self._reader.rotation(self._lineup_ids[lineup], number) if lineup in self._lineup_ids else None
 
@@ -227,7 +252,7 @@ class Writer:
     def _delete(self, rotations: Sequence[int]) -> None:
         sides = self._reader.game.side_count
         matches = [(sides * rotation + leg,) for rotation in rotations for leg in range(sides)]
-        for rows in ("faults WHERE match", "results WHERE match", "matches WHERE id"):
+        for rows in ("notes WHERE match", "faults WHERE match", "results WHERE match", "matches WHERE id"):
             self._connection.executemany(f"DELETE FROM {rows} = ?", matches)
         for table in ("written_rotations", "rotations"):
             self._connection.executemany(f"DELETE FROM {table} WHERE id = ?", zip(rotations))

@@ -108,5 +108,5 @@ def field_changes(bots: Sequence[BotRecord], entries: Sequence[Entry]) -> Iterat
             yield f"{name} {'is new' if name in now else 'was removed'}"
         elif before[name].version != now[name].version:
             yield f"{name} has changed"
-        elif before[name].grant != now[name].grant:
+        elif not before[name].grant.plays_like(now[name].grant):
             yield f"{name} has another `trusted`, `env` or `limits`, so it starts afresh"

@@ -228,8 +228,9 @@ def _begin(
 
 def _to_retry(bots: Sequence[BotRecord], entrants: Sequence[Entrant]) -> list[str]:
     """The benched bots that are unchanged. An entry that is no bot would only fail again."""
-    benched = {(bot.name, bot.version, bot.grant) for bot in bots if bot.active and bot.benched}
-    return [each.name for each in entrants if (each.name, each.version, each.grant) in benched and not each.defect]
+    benched = {(bot.name, bot.version): bot.grant for bot in bots if bot.active and bot.benched}
+    same_files = [each for each in entrants if (each.name, each.version) in benched and not each.defect]
+    return [each.name for each in same_files if each.grant.plays_like(benched[each.name, each.version])]
 
 
 def _local_workers(
