@@ -14,7 +14,7 @@ from stored import store
 from arena.game.finding import find_game
 from arena.results import Results
 from arena.server import contest
-from arena.tournament.config import FILE_KEYS
+from arena.tournament.config import BOT_KEYS, FILE_KEYS
 from arena.tournament.values import LIMITS
 
 FORMAT_2 = Path(__file__).with_name("format_2")
@@ -102,7 +102,7 @@ def test_each_column_of_the_invitations_and_the_gradebook_is_described(command):
 
 
 def test_each_key_of_a_tournament_file_and_a_contest_file_is_described():
-    assert undescribed(FILE_KEYS, section_of("tournament-file", "The tournament file")) == []
+    assert undescribed([*FILE_KEYS, *BOT_KEYS], section_of("tournament-file", "The tournament file")) == []
     assert undescribed(LIMITS, section_of("sandbox", "Limits")) == []
     assert undescribed(find_game().option_values(), section_of("rules", "Variants")) == []
     inner = [key for section in (contest.Quota, contest.Tables, contest.Final) for key in section.__struct_fields__]

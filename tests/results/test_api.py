@@ -100,9 +100,11 @@ def test_the_history_follows_the_schedule_and_ends_at_the_standings(tmp_path):
 def test_think_time_percentiles(tmp_path):
     bots = store(tmp_path, {"a": 0, "b": 0}, pairs=0)
     with open_writer(tmp_path) as writer:
-        writer.add([], {bots["a"].id: {10**6: 50, 2 * 10**6: 40, 5 * 10**6: 9, 10**9: 1}})
+        writer.add(
+            [], {bots["a"].id: {10**6: 50, 2 * 10**6: 40, 5 * 10**6: 9, 10**9: 1}}, {bots["a"].id: {7 * 10**6: 20}}
+        )
     with Results(tmp_path) as results:
-        assert results.think_times().to_numpy().tolist() == [["a", 100, 1, 2, 5, 1000]]
+        assert results.think_times().to_numpy().tolist() == [["a", 100, 1, 2, 5, 1000, 0, 7, 7, 7]]
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -11,6 +11,8 @@ from contextlib import ExitStack
 
 import pytest
 from commands import arena, descendants, living, standings, started, wait_for
+from msgspec.structs import replace
+from scripts import script, write
 from small_games import CYCLES, bot, nim
 from tables import MISBEHAVING, TRIVIAL_BOT, misbehaving
 from tools import need
@@ -19,6 +21,7 @@ from arena.entrants.sources import find_bot
 from arena.errors import HostError
 from arena.game import GameError
 from arena.game.finding import find_game
+from arena.referee.grants import Grant
 from tournaments import exported, named, run, stored_pairs
 
 LONG = ("run", TRIVIAL_BOT, "random", "--rules", "scopone", "--seed", "7", "--matches", "200")
@@ -160,3 +163,20 @@ def test_a_game_given_as_a_folder_reaches_the_workers(cluster, tmp_path):
     shutil.rmtree(tmp_path / "cycles")
     bots, options = [find_bot(name, game=game) for name in ("roomy", "random")], {"game": game, "matches": 4}
     assert run(tmp_path / "there", bots, cluster=cluster.address, **options) == run(tmp_path / "here", bots, **options)
+
+
+@pytest.mark.slow
+def test_an_agent_gets_its_variable_from_the_worker_and_its_failed_rotation_is_played_again(cluster, tmp_path, caplog):
+    cluster.worker("without")
+    cluster.worker("with", "os.environ['AGENT_KEY'] = 'of-the-worker'")
+    once = "import os, pathlib\nprint('key', os.environ['AGENT_KEY'], file=sys.stderr)\n"
+    once += f"asked = pathlib.Path({str(tmp_path / 'asked')!r})\n"
+    once += (
+        "asked.open('a').write('x')\nif len(asked.read_text()) <= 4: reply = {'service_failed': 1, 'retry_after': 0}"
+    )
+    agent = replace(named("agent", write(tmp_path / "a.py", script(once))), grant=Grant(True, ("AGENT_KEY",)))
+    matches = run(tmp_path / "out", [agent, find_bot("greedy")], cluster=cluster.address)
+    assert [match["fault"] for match in matches] == [None, None]
+    assert "AGENT_KEY, which its environment lacks" in caplog.text
+    assert "will be played again" in caplog.text
+    assert "key ***" in (tmp_path / "out" / "logs" / "agent.log").read_text()
