@@ -122,7 +122,9 @@ def read_yaml(path: Path, shown_as: str) -> Value:
 
 def value_of(data: object, shown_as: str) -> Value:
     """A program's lists and dictionaries, to be read as a file's would be."""
-    return Value(yaml.compose(json.dumps(data, default=str, ensure_ascii=False), _Composer), shown_as)
+    node = yaml.compose(json.dumps(data, default=str, ensure_ascii=False), _Composer)
+    assert node
+    return Value(node, shown_as)
 
 
 def _missing_space(content: bytes, error: yaml.MarkedYAMLError) -> str | None:

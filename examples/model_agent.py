@@ -59,7 +59,7 @@ def reply_to(turn: dict[str, Any], known: dict[str, Any], url: str, model: str) 
 
 
 def give_up(*_: object) -> None:
-    raise TimeoutError("no answer within the time for a move")
+    raise TimeoutError("no answer within the move_time limit")
 
 
 def main() -> None:

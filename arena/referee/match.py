@@ -126,6 +126,8 @@ def _play(session: Session, bots: dict[int, BotProcess], journal: Journal | None
 
 def _protocol_error(line: bytes, problem: str) -> BotError:
     hint = "" if line.lstrip().startswith(b'{"') else ". Stdout is for replies alone: log to stderr"
+    if b'"service_failed"' in line:
+        hint = ". Only a bot with `trusted: true` may report that"
     return BotError("protocol", f"sent `{one_line(as_text(line[:400]), 100)}`, but {one_line(problem)}{hint}")
 
 

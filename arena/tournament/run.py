@@ -110,7 +110,7 @@ def run_tournament(
             run_log.add_logs(usage)
         if shortfall := order.agents.shortfall(config.game.side_count):
             raise HostError(
-                f"{shortfall}. That is nobody's loss, and the rest are in {folder}: run the same command to go on"
+                f"{shortfall}. That is nobody's loss, and {folder} has the rest: run the same command to go on"
             )
         return listed
 
@@ -128,7 +128,8 @@ def _play(director: Director, order: ScheduleOrder, progress: Progress, sides: i
         progress(sides * order.done, sides * max(order.done, order.total))
         director.collect(_REFRESH_SECONDS)
         director.dispatch()
-    progress(sides * order.done, sides * order.done)
+    if not order.agents.shortfall(sides):
+        progress(sides * order.done, sides * order.done)
 
 
 def check_format(form: str, partners: str, game: HostedGame) -> None:

@@ -153,6 +153,7 @@ class BatchPlayer:
         self.programs = dict(programs)
         self.grants = dict(grants or {})
         self._core = core
+        self._absent: frozenset[int] = frozenset()
         self._confined = confined
         self._spare_memory = available_memory() // (2 * sharing)
         self._capacity = idle_process_room()
@@ -172,6 +173,9 @@ class BatchPlayer:
         storage, self._game_error = self._game.storage, None
         self._match_logs = {}
         try:
+            if batch.absent != self._absent and self._game.side_count > 2:
+                self._pool.empty()  # rotations are played again without a benched bot, and these may have seen them
+                self._absent = batch.absent
             with watching_for_hangs():
                 for fixture, key in zip(batch.fixtures, batch.keys, strict=True):
                     if leg:

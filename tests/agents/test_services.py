@@ -174,3 +174,17 @@ def test_a_match_that_always_fails_is_begun_three_times_and_holds_up_no_other():
         give_back(queue, job, failed_agent=1 if job.fixture.id == 1 else None)
     assert begun == {1: 3, 2: 1, 3: 1, 4: 1, 5: 1}
     assert "2 matches" in queue.shortfall(2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("players", "form"), [(2, "swiss"), (2, "round-robin"), (3, "round-robin")])
+def test_trusting_bots_changes_no_result_even_where_one_is_benched(tmp_path, players, form):
+    game = find_game(str(race(tmp_path, '"players": 4', f'"players": {players}', more="    max_lead = 100\n")))
+    bots = [named(name, write(tmp_path / "first.py")) for name in "abc"]
+    bots.append(named("broken", write(tmp_path / "broken.py", "import sys; sys.stdin.readline(); sys.exit(3)")))
+    agents = [trusted(bot, at_once=3) if bot.name in ("a", "broken") else bot for bot in bots]
+    plain, waiting = (
+        run(tmp_path / name, each, game=game, format=form, matches=6) for name, each in (("x", bots), ("y", agents))
+    )
+    ungranted = {"trusted": None, "limits": None}
+    assert [match | ungranted for match in waiting] == [match | ungranted for match in plain]
