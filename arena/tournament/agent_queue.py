@@ -130,7 +130,7 @@ class AgentQueue:
         agent.rests_until = time.monotonic() + pause
         match, fate = match_id(job.fixture.id, job.leg or 0), "is left unplayed" if is_left else "will be played again"
         log.warning(
-            "%s's service failed (%s). Match %s %s; its next begins in %g s", agent.name, reason, match, fate, pause
+            "%s rests for %g s, as its service failed (%s). Match %s %s", agent.name, pause, reason, match, fate
         )
 
     def _agents_in(self, fixture: Fixture) -> list[_Agent]:

@@ -70,8 +70,11 @@ class ScheduleOrder:
             self._ready.extend(islice(self._missing(settle), max(shares * self._batch_size - len(self._ready), 0)))
             if self.has_stopped:
                 return None
+            was_full = self.agents.is_full
             if work := self._agents_work(workers):
                 return work
+            if was_full and not self.agents.is_full:  # a benched bot's rotations have made room
+                continue
             if not (self._ready or self._split.waiting) or not workers.has_room():
                 return None
             if self._split.waiting:

@@ -178,7 +178,8 @@ def test_a_match_that_always_fails_is_begun_three_times_and_holds_up_no_other():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("players", "form"), [(2, "swiss"), (2, "round-robin"), (3, "round-robin")])
-def test_trusting_bots_changes_no_result_even_where_one_is_benched(tmp_path, players, form):
+def test_trusting_bots_changes_no_result_even_where_one_is_benched(tmp_path, monkeypatch, players, form):
+    monkeypatch.setattr(agent_queue, "_MOST_WAITING", players - 1)
     game = find_game(str(race(tmp_path, '"players": 4', f'"players": {players}', more="    max_lead = 100\n")))
     bots = [named(name, write(tmp_path / "first.py")) for name in "abc"]
     bots.append(named("broken", write(tmp_path / "broken.py", "import sys; sys.stdin.readline(); sys.exit(3)")))
