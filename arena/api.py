@@ -39,7 +39,7 @@ _FLAGS = (*_GAME_FLAGS, "matches", "seed", "jobs", "retry_benched", "packages", 
 
 
 def run(
-    bots: _Path | Iterable[_Path] = (),
+    bots: _Path | Iterable[_Path | Mapping[str, Any]] = (),
     *,
     out: _Path | None = None,
     cluster: str | None = None,
@@ -50,6 +50,7 @@ def run(
 ) -> Results:
     """Play or resume a tournament of some bots, or of a tournament file, and draw its ratings.png.
 
+    A bot may be a dictionary, with the keys of an item of a file's `bots`, such as `trusted`.
     The other keywords are the command's flags, such as `game`, `rules`, `matches`, `seed` and `move_time`. Each takes
     the flag's text or a number, and `option` a dictionary. Bad input raises `arena.errors.InputError`. After an
     interrupt, the same call resumes.
@@ -61,7 +62,8 @@ def run(
     1  random       10
     >>> results.close()
     """
-    listed = [os.fspath(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]
+    given = [bots] if isinstance(bots, str | os.PathLike) else bots
+    listed = [bot if isinstance(bot, Mapping) else os.fspath(bot) for bot in given]
     results = play_tournament(
         listed, out=out, cluster=cluster, trust_bots=trust_bots, progress=progress, will_draw=chart, **flags
     )
@@ -73,7 +75,7 @@ def run(
 
 
 def play_tournament(
-    bots: Sequence[str],
+    bots: Sequence[str | Mapping[str, Any]],
     *,
     out: _Path | None,
     cluster: str | None,

@@ -104,7 +104,7 @@ class _Checker:
     def play(self, trial: Trial) -> None:
         result, seats = self._result, self._game.display.check_seats(trial)
         with closing(seats):
-            faults = referee_match(seats.begin(), seats.bot_seats, lambda _: self._pool.process(0, None), result.limits)
+            faults = referee_match(seats.begin(), seats.bot_seats, lambda _: self._pool.process(0, None))
         result.fault = faults[0] if faults else None
         result.plays[trial] = seats.plays
         result.met += seats.positions

@@ -5,8 +5,10 @@ from functools import partial
 
 from arena.game.messages import turn_to_store
 from arena.game.session import Session
+from arena.referee.agents import ask_with_care
 from arena.referee.bot_process import BotProcess
 from arena.referee.faults import BotError, Fault
+from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.greeting import EXPECTED, is_ready
 from arena.referee.journal import Journal
 from arena.referee.limits import Limits
@@ -21,7 +23,6 @@ def referee_match(
     session: Session,
     seats: Iterable[int],
     seat_bot: Callable[[int], BotProcess],
-    limits: Limits,
     journal: Journal | None = None,
 ) -> list[Fault]:
     """Play to the end, and return the faults. `seat_bot` gives each of `seats` its process, new or already greeted.
@@ -29,9 +30,9 @@ def referee_match(
     Without a `journal`, the bots' notes are dropped, and the lines of their logs get no labels.
     """
     bots: dict[int, BotProcess] = {}
-    faults = _take_seats(session, seats, seat_bot, limits, bots, journal)
+    faults = _take_seats(session, seats, seat_bot, bots, journal)
     has_begun = not faults or session.seat >= 0
-    while fault := _play(session, bots, limits, journal):
+    while fault := _play(session, bots, journal):
         faults.append(fault)
         session.forfeit(fault.seat)
     for seat, bot in bots.items():
@@ -42,16 +43,18 @@ def referee_match(
     return faults
 
 
-def failure_to_start(launcher: Launcher, program: Program, limits: Limits, hello: bytes) -> Unstartable | None:
+def failure_to_start(
+    launcher: Launcher, program: Program, limits: Limits, hello: bytes, grant: Grant = NO_GRANT
+) -> Unstartable | None:
     """Start a program just to see whether it answers `hello`."""
     if isinstance(program, Unstartable):
         return program
-    bot = BotProcess(launcher, program, limits, Usage(limits.log_kept))
+    bot = BotProcess(launcher, program, limits, Usage(limits.log_kept), grant)
     try:
         _greet(bot, hello)
     except BotError as error:
         bot.kill()
-        return Unstartable(str(error), bot.log.last_words(), error.cause)
+        return Unstartable(bot.secrets.hide(str(error)), bot.log.last_words(), error.cause)
     finally:
         bot.kill()
     return None
@@ -61,7 +64,6 @@ def _take_seats(
     session: Session,
     seats: Iterable[int],
     seat_bot: Callable[[int], BotProcess],
-    limits: Limits,
     bots: dict[int, BotProcess],
     journal: Journal | None,
 ) -> list[Fault]:
@@ -80,7 +82,7 @@ def _take_seats(
             if session.seat < 0:
                 break
         else:
-            bot.bank_ns = round(limits.time_bank * 1e9)
+            bot.bank_ns = round(bot.limits.time_bank * 1e9)
             bots[seat] = bot
             if journal:
                 bot.log.label = partial(journal.label, seat)
@@ -96,21 +98,21 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
             raise BotError("start", f"before answering hello, {error}", cause=cause) from None
         raise
     if not is_ready(line):
-        raise _protocol_error(line, EXPECTED)
+        raise _protocol_error(bot.secrets.hide(line), EXPECTED)
 
 
-def _play(session: Session, bots: dict[int, BotProcess], limits: Limits, journal: Journal | None) -> Fault | None:
+def _play(session: Session, bots: dict[int, BotProcess], journal: Journal | None) -> Fault | None:
     """Up to the next fault."""
-    time_ms, table = round(limits.move_time * 1000), list(bots.values())
+    table = list(bots.values())
     while (seat := session.seat) >= 0:
         bot = bots[seat]
-        turn = session.turn(time_ms, bot.bank_ns // 1_000_000)
+        turn = session.turn(bot.move_ms, bot.bank_ns // 1_000_000)
         try:
-            line = bot.ask(turn, table)
+            line = ask_with_care(bot, turn, table) if bot.needs_care else bot.ask(turn, table)
             if line.find(b'"note"') >= 0:  # `in` first tries the bytes as a number, which costs more than the search
                 line, note = split_note(line, turn)
                 if note and journal:
-                    journal.add_note(seat, note)
+                    journal.add_note(seat, bot.secrets.hide(note))
             session.reply(line)
         except session.malformed as error:
             return _fault(seat, _protocol_error(line, str(error)), bot, turn)
@@ -123,6 +125,8 @@ def _play(session: Session, bots: dict[int, BotProcess], limits: Limits, journal
 
 def _protocol_error(line: bytes, problem: str) -> BotError:
     hint = "" if line.lstrip().startswith(b'{"') else ". Stdout is for replies alone: log to stderr"
+    if b'"service_failed"' in line:
+        hint = ". Only a bot with `trusted: true` may report that"
     return BotError("protocol", f"sent `{one_line(as_text(line[:400]), 100)}`, but {one_line(problem)}{hint}")
 
 
@@ -131,4 +135,5 @@ def _fault(seat: int, error: BotError, bot: BotProcess | None, turn: bytes | Non
         bot.kill()
     last_turn = None if turn is None else turn_to_store(turn.splitlines()[-1])
     cause = error.cause if error.kind == "start" else None
-    return Fault(seat, error.kind, str(error), bot.log.last_words() if bot else error.log, last_turn, cause)
+    message = bot.secrets.hide(str(error)) if bot else str(error)
+    return Fault(seat, error.kind, message, bot.log.last_words() if bot else error.log, last_turn, cause)

@@ -49,9 +49,7 @@ def play_with_bots(
         pool = ProcessPool(workspace.launcher, programs, config.limits, spare_memory=0)
         seats, session = game.display.person_seat(key, person, names)
         try:
-            faults = referee_match(
-                seats.begin(), seats.bot_seats, lambda each: pool.process(game.sides[each], each), config.limits
-            )
+            faults = referee_match(seats.begin(), seats.bot_seats, lambda each: pool.process(game.sides[each], each))
             result = game.storage.result_of(session)
         finally:
             game.storage.close_session(session)

@@ -14,6 +14,7 @@ from arena.game.hosted import HostedGame
 from arena.game.messages import short_turn
 from arena.game.records import Place
 from arena.game.session import Session, line_of
+from arena.referee.limits import with_limits
 from arena.replay.screen import check_seat
 from arena.store.reader import Database
 
@@ -33,7 +34,7 @@ class Recording:
     def __init__(
         self, database: Database, game: HostedGame, match_id: str, seat: int | None, limits: Mapping[str, Any]
     ) -> None:
-        match, stored = database.match(match_id), database.settings.limits
+        match = database.match(match_id)
         check_seat(seat, game)
         if seat is None and match.fault is None:
             seats = ", ".join(f"{number} ({name})" for number, name in enumerate(match.names))
@@ -42,6 +43,7 @@ class Recording:
         self.game = game
         self.seat = match.fault.seat if seat is None and match.fault else seat or 0
         self.bot = match.seats[self.seat]
+        self._sent_limits = stored = self.bot.grant.applied_to(database.settings.limits)
         self.fault = next((fault for fault in match.faults if fault.seat == self.seat), None)
         self.limits = replace(stored, **{name: value for name, value in limits.items() if value is not None})
         if not game.storage.can_play_again(match.packed):
@@ -99,7 +101,7 @@ class Recording:
             yield from (messages for _, messages in self._play_through(session))
 
     def messages(self) -> Iterator[bytes]:
-        yield self.hello
+        yield with_limits(self.hello, self._sent_limits)
         yield from self.turn_messages()
         yield self.ending
 

@@ -42,7 +42,7 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
                     say(textwrap.indent(str(usage.log).rstrip("\n"), "  | "), "dim")
 
         with closing(_Playback(recording, print_log)) as playback:
-            faults = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None), recording.limits)
+            faults = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None))
         fault = faults[0] if faults else None
         pool.empty()
         if not fault:
@@ -85,6 +85,12 @@ def _source(recording: Recording, reference: str | None) -> Source:
     if reference:
         return find_bot(reference, game=recording.game)
     bot = recording.bot
+    if bot.grant.trusted or bot.grant.env:
+        log.warning(
+            "%s played with `trusted` or `env`, which a results folder cannot grant, so it has neither here. "
+            "To run it with them, pipe --messages into it yourself",
+            bot.name,
+        )
     try:
         return replace(find_bot(bot.source, game=recording.game), args=bot.args, name=bot.name)
     except InputError:

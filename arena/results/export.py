@@ -40,6 +40,9 @@ def match_line(match: StoredMatch, game: HostedGame, clean: Callable[[str], str]
         "places": match.places,
         "faults": faults,
     }
+    if any(bot.grant.trusted or bot.grant.limits for bot in match.seats):
+        fields["trusted"] = [bot.grant.trusted for bot in match.seats]
+        fields["limits"] = [dict(bot.grant.limits) for bot in match.seats]
     common, own = _encode(fields), game.storage.export_json(match.packed)
     return common if own == "{}" else f"{common[:-1]},{own[1:]}"
 
@@ -66,11 +69,18 @@ def match_table(database: Database) -> DataTable:
     result |= dict.fromkeys(game.storage.match_columns, int)
     faults = {"fault_seat": int | None, "fault_kind": str | None, "fault_message": str | None}
     places = {f"place{side}": int for side in sides}
-    row_type: Any = NamedTuple("MatchRow", (columns | result | faults | places).items())  # type: ignore[misc]
+    seats = range(len(game.sides) if _has_grants(database) else 0)
+    grants = {f"{name}{seat}": kind for name, kind in (("trusted", bool), ("limits", str | None)) for seat in seats}
+    row_type: Any = NamedTuple("MatchRow", (columns | result | faults | places | grants).items())  # type: ignore[misc]
     return DataTable(row_type, map(row_type._make, _match_rows(database, game)))
 
 
+def _has_grants(database: Database) -> bool:
+    return any(bot.grant.trusted or bot.grant.limits for bot in database.bots.values())
+
+
 def _match_rows(database: Database, game: HostedGame) -> Iterator[tuple[object, ...]]:
+    has_grants = _has_grants(database)
     with reporting_damage(database.folder):
         for match in database.matches():
             place = (match.id, str(match.fixture.id), match.fixture.round, match.rated)
@@ -78,7 +88,9 @@ def _match_rows(database: Database, game: HostedGame) -> Iterator[tuple[object, 
             score = match.score or (None,) * game.side_count * game.may_have_scores
             result = (match.winner, *score, match.reason, *game.storage.match_cells(match.packed))
             first_fault = _fault_fields(match)[0].values() if match.faults else (None,) * 3
-            yield (*place, *bots, *result, *first_fault, *match.places)
+            grants = [bot.grant for bot in match.seats] if has_grants else []
+            granted = *(grant.trusted for grant in grants), *(grant.limits_in_words or None for grant in grants)
+            yield (*place, *bots, *result, *first_fault, *match.places, *granted)
 
 
 def game_table(database: Database, name: str, bots: list[str]) -> DataTable:

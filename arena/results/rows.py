@@ -36,6 +36,9 @@ class Standing(NamedTuple):
     score_high: float | None = None
     mean_score: float | None = None
     """The plain mean, in a game of more than two sides that has scores and is ranked by place."""
+    trusted: bool = False
+    limits: str | None = None
+    """Those that were set for this bot alone, in words."""
 
     @property
     def share(self) -> float:

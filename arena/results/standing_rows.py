@@ -101,6 +101,8 @@ class StandingRows:
             score_low=score.low if score else None,
             score_high=score.high if score else None,
             mean_score=float(self._mean_scores[bot.id]) if has_played and self._mean_scores is not None else None,
+            trusted=bot.grant.trusted,
+            limits=bot.grant.limits_in_words or None,
         )
 
     def _margin_interval(self, bot: int) -> tuple[float | None, float | None]:

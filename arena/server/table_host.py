@@ -132,7 +132,7 @@ def host_table(folder: Path, contest: Contest, game: HostedGame, table: Table, p
             with closing(BrowserSeat(database, table, game.with_opening(0), contest.tables.idle_time)) as seats:
                 seats.show([])
                 seat_bot = partial(pool.process, role=None)
-                faults = referee_match(seats.begin(), seats.bot_seats, seat_bot, contest.limits)
+                faults = referee_match(seats.begin(), seats.bot_seats, seat_bot)
                 result = game.storage.result_of(seats.session)
                 seats.show_result(result, faults)
                 ending = _ending(game, game.sides[seats.own_seat], result, faults)

@@ -277,6 +277,10 @@ class Database:
         """A bot's histogram of CPU time per move: each bucket's start in nanoseconds, and its moves."""
         return list(self._rows("SELECT nanoseconds, moves FROM think_times WHERE bot = :bot ORDER BY 1", bot=bot))
 
+    def wait_times(self, bot: int) -> list[tuple[int, int]]:
+        """The same for waiting, of the moves that did."""
+        return list(self._rows("SELECT nanoseconds, moves FROM wait_times WHERE bot = :bot ORDER BY 1", bot=bot))
+
     def meetings(self) -> list[Meeting]:
         with reporting_damage(self.folder):
             return [Meeting(*row) for row in self._rows("SELECT * FROM meetings ORDER BY round, slot")]
