@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from arena.entrants.forking import fork_server_for
 from arena.entrants.programs import is_python, read_source
 from arena.entrants.toolchains import Toolchains, is_toolchain
 from arena.sandbox.command import Command
@@ -61,9 +64,10 @@ class Commands:
             environment["LD_PRELOAD"] = str(self._stack_library)
         readable = (str(self._library), *self._readable(tools.values(), for_build=False))
         reserved = _NODE_CODE_RANGE if tools.keys() & {"node", "nodejs"} else 0
-        return Command(
+        command = Command(
             argv, str(folder), environment, readable, memory, reserved=reserved, scratch=str(self._library.parent)
         )
+        return replace(command, fork_server=fork_server_for(command, self._library))
 
     def build(self, words: Sequence[str], folder: Path, temporary: Path, bot: str) -> Command:
         argv = self._argv(words, BUILD_MEMORY, bot)

@@ -13,6 +13,7 @@ _PACKAGE = Path(__file__).parent.parent
 _PACKAGES = ("scopa", "sdk", "search", "env")
 _MODULES = ("__init__", "errors", "game/__init__", "game/errors", "game/game", "game/outcome", "game/values")
 """Of `arena.game`, only what a game's own file imports: every run copies and compiles the library."""
+_FORK_SERVER = ("sandbox/__init__", "sandbox/fork_server", "sandbox/supervisor")
 
 
 def is_compiled() -> bool:
@@ -41,8 +42,8 @@ def copy_library(folder: Path) -> None:
     target = folder / "arena"
     for package in _PACKAGES:
         shutil.copytree(_PACKAGE / package, target / package)
-    (target / "game").mkdir()
-    for module in _MODULES:
+    for module in (*_MODULES, *_FORK_SERVER):
+        (target / module).parent.mkdir(exist_ok=True)
         shutil.copy2(_PACKAGE / f"{module}.py", target / f"{module}.py")
     for script, module in RUNNERS.items():
         shutil.copyfile(_PACKAGE / "entrants" / script, folder / f"{module}.py")

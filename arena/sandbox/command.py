@@ -1,5 +1,7 @@
 """What to start, what it may touch, and the Landlock rules that say so."""
 
+from __future__ import annotations
+
 import os
 
 from msgspec import Struct
@@ -27,6 +29,8 @@ class Command(Struct, frozen=True):
     """Where each of its processes gets a private folder to write in. No bot may be able to read it."""
     package_problems: tuple[str, ...] = ()
     """The lines of its requirements.txt that were not installed, to be quoted if an import then fails."""
+    fork_server: Command | None = None
+    """A Python from which its processes may be forked, as long as nothing has been added to its environment."""
 
 
 def open_ruleset(command: Command, writable: str | None) -> int:

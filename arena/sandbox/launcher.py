@@ -38,6 +38,7 @@ class Launcher:
 
     def __init__(self, *, confined: bool, scratch: Path | None = None) -> None:
         self.confined = confined
+        self._fork_servers: dict[tuple[object, ...], socket.socket] = {}
         self._channel, supervisors_end = socket.socketpair()
         with supervisors_end:
             self._supervisor = subprocess.Popen(
@@ -67,12 +68,16 @@ class Launcher:
         renamer = Renamer() if self.confined and writable and not kernel_allows_moves() else None
         stand_ins = private.stand_ins if private else None
         holds_calls = self.confined and bool(private or renamer)
+        environment = self._environment(command, private)
+        fork_server = self._fork_server(command)
         request = {
             "argv": command.argv,
             "folder": private.home if private else command.folder,
             "private_folder": private.root if private else None,
-            "environment": self._environment(command, private),
+            "environment": environment,
             "rlimits": _rlimits(command, private),
+            "confined": self.confined,
+            "is_forked": fork_server is not None,
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
             "holding_filter": holding_filter(renames=bool(renamer), reads=bool(stand_ins)) if holds_calls else None,
         }
@@ -90,6 +95,8 @@ class Launcher:
                     to_process, to_arena = socket.socketpair()
                     meanwhile.enter_context(to_process)
                     descriptors.append(theirs.enter_context(to_arena).fileno())
+                if fork_server:
+                    descriptors.append(fork_server.fileno())
                 self._send(request, tuple(descriptors))
             try:
                 attendant = None
@@ -111,6 +118,47 @@ class Launcher:
             return command.environment
         places = {"HOME": private.home, "TMPDIR": private.temporary}
         return command.environment | places | (_ONE_PROCESS if self.confined else {})
+
+    def _fork_server(self, command: Command) -> socket.socket | None:
+        """The channel to the server that forks the command's processes, or None if they start the ordinary way."""
+        server = command.fork_server
+        if not (server and self.confined and command.scratch):
+            return None
+        if command.environment | {"HOME": server.environment["HOME"]} != server.environment:
+            return None  # Python and its libraries read some variables only at their start
+        key = (server.argv, *server.environment.items())
+        if key not in self._fork_servers:
+            self._fork_servers[key] = self._start_fork_server(server, command.scratch)
+        return self._fork_servers[key]
+
+    def _start_fork_server(self, server: Command, scratch: str) -> socket.socket:
+        """Its children can only narrow its rules, so those cover `scratch`, and it has no filter, or it could not fork."""
+        request = {
+            "argv": server.argv,
+            "folder": server.folder,
+            "private_folder": None,
+            "environment": server.environment,
+            "rlimits": _rlimits(server, None),
+            "confined": True,
+            "is_forked": False,
+            "filter": None,
+            "holding_filter": None,
+        }
+        with contextlib.ExitStack() as ours:
+            with contextlib.ExitStack() as theirs:
+                channel, servers_end = socket.socketpair()
+                ours.enter_context(channel)
+                theirs.enter_context(servers_end)
+                # Nobody reads this pipe. A Python that prints at its start fails, and each bot then prints for itself.
+                unread, output = os.pipe()
+                os.close(unread)
+                theirs.callback(os.close, output)
+                ruleset = open_ruleset(server, scratch)
+                theirs.callback(os.close, ruleset)
+                self._send(request, (servers_end.fileno(), output, output, ruleset))
+            self._receive()
+            ours.pop_all()
+        return channel
 
     def _attend_until_started(self, attendant: Attendant) -> None:
         """The call that executes the program may be held too."""
@@ -147,7 +195,8 @@ class Launcher:
     def close(self) -> None:
         """Returns once every process is dead."""
         self.interrupt()
-        self._channel.close()
+        for channel in (self._channel, *self._fork_servers.values()):
+            channel.close()
         self._supervisor.wait()
 
     def __enter__(self) -> Self:

@@ -15,9 +15,10 @@ import socket
 import struct
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 _SECCOMP_MODE_FILTER = 2
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
 _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 445, 446
@@ -37,7 +38,7 @@ def send(channel: socket.socket, message: Any, descriptors: tuple[int, ...] = ()
 
 def receive(channel: socket.socket) -> tuple[Any, list[int]]:
     """The next message and its descriptors. Raises EOFError once the other side has gone."""
-    header, descriptors, _, _ = socket.recv_fds(channel, 4, 5)
+    header, descriptors, _, _ = socket.recv_fds(channel, 4, 6)
     body = channel.recv(int.from_bytes(header), socket.MSG_WAITALL) if header else b""
     return marshal.loads(body), descriptors
 
@@ -76,8 +77,7 @@ def _drop_privileges() -> None:
     _call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
 
 
-def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
-    _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, ruleset, 0)
+def _install_filter(instructions: bytes, own_pid: int) -> None:
     patched = ctypes.create_string_buffer(
         instructions.replace(struct.pack("I", own_pid), struct.pack("I", os.getpid()))
     )
@@ -85,44 +85,87 @@ def _confine(ruleset: int, instructions: bytes, own_pid: int) -> None:
     _call(_libc.prctl, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0)
 
 
-def _execute(argv: tuple[str, ...], environment: dict[str, str]) -> None:
+def _set_limits(rlimits: list[tuple[int, int, int]]) -> None:
+    for kind, *wanted in rlimits:
+        ceiling = resource.getrlimit(kind)[1]
+        soft, hard = (value if ceiling == resource.RLIM_INFINITY else min(value, ceiling) for value in wanted)
+        resource.setrlimit(kind, (soft, hard))
+
+
+def set_up(request: dict[str, Any], descriptors: list[int]) -> None:
+    """Give this new process its folder, its pipes and its limits, and confine it. This closes the descriptors.
+
+    They are stdin, stdout and stderr, then the Landlock rules if it is confined, then a socket if calls are held.
+    """
+    os.setpgid(0, 0)
+    os.chdir(request["folder"])
+    for target, descriptor in enumerate(descriptors[:3]):
+        os.dup2(descriptor, target)
+    _set_limits(request["rlimits"])
+    if request["confined"]:
+        _drop_privileges()
+        _allow_own_memory_map(descriptors[3])
+        if request["holding_filter"]:
+            _hand_over_calls(os.dup(descriptors[4]), *request["holding_filter"])
+        _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, descriptors[3], 0)
+    if request["filter"]:
+        _install_filter(*request["filter"])
+    for descriptor in set(descriptors) - {0, 1, 2}:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def reporting_failure(report: int) -> Iterator[None]:
+    """In a new process. Whatever goes wrong is written to `report`, as the machine's failure, and ends the process."""
+    try:
+        yield
+    except BaseException as error:
+        try:
+            os.write(report, repr(error).encode())
+        finally:
+            os._exit(126)
+
+
+def _execute(argv: tuple[str, ...], environment: dict[str, str]) -> NoReturn:
     for _ in range(200):
         try:
             os.execve(argv[0], argv, environment)
         except (OSError, ValueError) as error:
-            if getattr(error, "errno", None) != errno.ETXTBSY:
+            if getattr(error, "errno", None) != errno.ETXTBSY:  # then the failure is the program's own
                 os.write(2, f"cannot execute the bot: {error}\n".encode(errors="replace"))
-                return
+                os._exit(126)
         time.sleep(0.01)  # another of the arena's threads forked while the program was being copied
     raise OSError(f"{argv[0]} is still open for writing")
 
 
-def _become(request: dict[str, Any], descriptors: list[int], report: int) -> NoReturn:
-    """In the new process. A failure to set up goes to `report`; a failure to execute is the program's own."""
-    try:
-        os.setpgid(0, 0)
-        os.chdir(request["folder"])
-        for target, descriptor in enumerate(descriptors[:3]):
-            os.dup2(descriptor, target)
+def _fork_and_execute(request: dict[str, Any], descriptors: list[int], report: int) -> int:
+    if pid := os.fork():
+        return pid
+    with reporting_failure(report):
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would keep it so
             signal.signal(number, signal.SIG_DFL)
-        for kind, *wanted in request["rlimits"]:
-            ceiling = resource.getrlimit(kind)[1]
-            soft, hard = (value if ceiling == resource.RLIM_INFINITY else min(value, ceiling) for value in wanted)
-            resource.setrlimit(kind, (soft, hard))
         with contextlib.suppress(OSError):  # when memory runs out, lose a bot rather than the run
             os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"1000")
-        if request["filter"]:
-            _drop_privileges()
-            _allow_own_memory_map(descriptors[3])
-            if request["holding_filter"]:
-                _hand_over_calls(descriptors[4], *request["holding_filter"])
-            _confine(descriptors[3], *request["filter"])
+        set_up(request, descriptors)
         _execute(request["argv"], request["environment"])
-    except BaseException as error:
-        os.write(report, repr(error).encode())
-    finally:
-        os._exit(126)
+
+
+def _adopt(server: socket.socket, request: dict[str, Any], descriptors: list[int], report: int) -> int | None:
+    """Have a fork server make an orphan, which becomes our child and alone gets the request. None if it has gone."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        _call(_libc.prctl, _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        try:
+            send(server, None, (theirs.fileno(),))
+            theirs.close()
+            receive(server)
+            pid: int = receive(ours)[0]
+            send(ours, request, (*descriptors, report))
+        except (EOFError, OSError):
+            return None
+        finally:
+            _call(_libc.prctl, _PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)  # nobody would reap the orphans of a build
+    return pid
 
 
 def _start(request: dict[str, Any], descriptors: list[int], children: Children) -> int:
@@ -131,8 +174,11 @@ def _start(request: dict[str, Any], descriptors: list[int], children: Children) 
     failures, report = os.pipe()
     with os.fdopen(failures, "rb") as pipe:
         try:
-            if (pid := os.fork()) == 0:
-                _become(request, descriptors, report)
+            pid = None
+            if request["is_forked"]:
+                with socket.socket(fileno=descriptors.pop()) as server:
+                    pid = _adopt(server, request, descriptors, report)
+            pid = pid or _fork_and_execute(request, descriptors, report)
             children[pid] = request["private_folder"]
         finally:
             for descriptor in (report, *descriptors):

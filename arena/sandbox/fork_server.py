@@ -1,0 +1,150 @@
+"""A Python that has made the usual imports, and forks a bot's process in far less time than Python takes to start.
+
+Every bot inherits this process's memory, so nothing about any bot may ever enter it. All that it is sent is a socket,
+which it passes on unread. Only the new process learns which bot it is, and the supervisor adopts it, so that not even
+its exit status comes back here. If this process ends, bots start the ordinary way.
+
+Its arguments are the modules to import, and then a blank one. It runs from a copy in the library.
+"""
+
+import atexit
+import ctypes
+import gc
+import os
+import socket
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from arena.sandbox.supervisor import receive, reporting_failure, send, set_up
+
+_USUAL_MODULES = ("json", "random")  # `random` seeds itself anew in each process that is forked
+_SDK = "arena.sdk"
+
+_fdopen = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p)(("fdopen", ctypes.CDLL(None)))
+_run_file = ctypes.pythonapi.PyRun_SimpleFileExFlags
+_run_file.argtypes = (ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int, ctypes.c_void_p)
+_arguments_address = ctypes.c_size_t.in_dll(ctypes.CDLL(None), "program_invocation_name").value
+
+
+class _WaitingSdk:
+    """Keeps the SDK out of sight until a bot imports it, because that is the moment at which it claims stdout."""
+
+    def __init__(self) -> None:
+        self._modules = {name: sys.modules.pop(name) for name in list(sys.modules) if name.startswith(_SDK)}
+        delattr(sys.modules["arena"], "sdk")
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name != _SDK or not self._modules:
+            return None
+        spec = ModuleSpec(name, self, origin=self._modules[name].__file__)  # type: ignore[arg-type]
+        spec.submodule_search_locations = list(self._modules[name].__path__)
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules.update(self._modules)
+        self._modules = {}
+        if "SCOPA_ARENA_BOT" in os.environ:
+            sys.modules[f"{_SDK}.loop"]._claim_stdout()
+
+
+def _can_be_shared() -> bool:
+    """A .pth file or a sitecustomize may have made what each bot needs its own of: a generator, a thread, a file."""
+    files = len(os.listdir("/proc/self/fd"))  # the standard three, its memory map, and this listing
+    return "random" not in sys.modules and len(os.listdir("/proc/self/task")) == 1 and files == 5
+
+
+def _preload(names: list[str]) -> None:
+    del os.environ["SCOPA_ARENA_BOT"]  # or the SDK would claim this process's stdout
+    for name in (*_USUAL_MODULES, *names):
+        __import__(name)
+    _spare_at_exit()
+    if _SDK in names:
+        sys.meta_path.insert(0, _WaitingSdk())
+    gc.collect()
+    gc.freeze()  # a collection in a bot would otherwise write to every object, and so copy every page
+
+
+def _spare_at_exit() -> None:
+    """A bot that exits leaves the inherited modules alone. Taking them apart would copy nearly every page."""
+    inherited = {name: module for name, module in sys.modules.items() if name not in ("__main__", "sys", "builtins")}
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(inherited))
+
+    @atexit.register  # the first to be registered is the last to run
+    def forget() -> None:
+        for name in inherited:
+            sys.modules.pop(name, None)
+
+
+def _fork_an_orphan() -> bool:
+    """Returns twice: true in the orphan, and false here once that has been adopted."""
+    if parent := os.fork():
+        os.waitpid(parent, 0)
+        return False
+    is_orphan = False
+    try:
+        is_orphan = os.fork() == 0
+    finally:
+        if not is_orphan:
+            os._exit(0)
+    return True
+
+
+def _serve() -> int:
+    """Returns only in a new process, with its socket to the supervisor."""
+    supervisor = socket.socket(fileno=0)
+    while True:
+        _, (channel,) = receive(supervisor)
+        if _fork_an_orphan():
+            supervisor.detach()
+            return channel
+        os.close(channel)
+        send(supervisor, None)
+
+
+def _become_a_bot(channel: int) -> str:
+    """Confine this process, make it look as Python does when it has been given a script, and return that script."""
+    with socket.socket(fileno=channel) as supervisor:
+        send(supervisor, os.getpid())
+        request, (*descriptors, report) = receive(supervisor)
+    with reporting_failure(report):
+        set_up(request, descriptors)
+        script = _take_command_line(request)
+    os.close(report)
+    return script
+
+
+def _take_command_line(request: dict[str, Any]) -> str:
+    os.environ.update(request["environment"])
+    _set_title(" ".join(request["argv"]))
+    sys.argv = list(request["argv"][sys.orig_argv.index("-c") :])
+    sys.orig_argv = list(request["argv"])
+    script = os.path.join(os.getcwd(), sys.argv[0])
+    if not sys.flags.safe_path:
+        sys.path[0] = os.path.dirname(os.path.realpath(script))
+    module = ModuleType("__main__")  # the server's is frozen, and what a bot left in it would never be finalized
+    vars(module).update(vars(sys.modules["__main__"]))
+    del module.main
+    sys.modules["__main__"] = module
+    return script
+
+
+def _set_title(title: str) -> None:
+    """For `ps` and `top`. Linux shows the arguments' memory up to its first null, if its last byte is not one."""
+    size = sum(len(os.fsencode(argument)) + 1 for argument in sys.orig_argv)
+    ctypes.memmove(_arguments_address, os.fsencode(title)[: size - 2].ljust(size - 1, b"\0") + b" ", size)
+
+
+def main() -> None:
+    if not _can_be_shared():
+        return
+    _preload(sys.argv[1:-1])
+    script = _become_a_bot(_serve())
+    # Python's own way to run a script, so that its encoding, its errors and their tracebacks are as they would be.
+    has_failed = _run_file(_fdopen(os.open(script, os.O_RDONLY), b"rb"), os.fsencode(script), True, None)
+    if has_failed and sys.last_type is not KeyboardInterrupt:  # for that one, Python ends itself by the signal
+        sys.exit(1)
