@@ -17,7 +17,7 @@ from arena.sandbox import supervisor
 from arena.sandbox.attendant import Attendant
 from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command, open_ruleset
 from arena.sandbox.held_calls import holding_filter, may_read_memory
-from arena.sandbox.private_folder import PrivateFolder
+from arena.sandbox.private_folder import PrivateFolder, SpareFolders
 from arena.sandbox.process import Ending, Process
 from arena.sandbox.renames import Renamer, kernel_allows_moves
 from arena.sandbox.stand_ins import StandIns
@@ -38,6 +38,7 @@ class Launcher:
 
     def __init__(self, *, confined: bool, scratch: Path | None = None) -> None:
         self.confined = confined
+        self._spare_folders = SpareFolders()
         self._fork_servers: dict[tuple[object, ...], socket.socket] = {}
         self._channel, supervisors_end = socket.socketpair()
         with supervisors_end:
@@ -53,9 +54,11 @@ class Launcher:
         """`disk` is how much it may write in its private folder, if the command gives it one."""
         if command.scratch is None:
             return self._start(command, None)
-        private = PrivateFolder(command.scratch, disk)
+        spare = self._spare_folders.take(command.folder, disk)
+        private = spare or PrivateFolder(command.folder, command.scratch, disk)
         try:
-            private.fill(command.folder)
+            if not spare:
+                private.fill()
             if not self.confined:
                 private.stand_ins.fill_all()
             return self._start(command, private)
@@ -168,9 +171,15 @@ class Launcher:
         while waiting.poll() == [(attendant.listener, select.POLLIN)]:
             attendant.answer()
 
-    def _end(self, pid: int) -> Ending:
-        self._send(pid)
-        return Ending(*self._receive())
+    def _end(self, process: Process) -> Ending:
+        folder = process.private_folder
+        spare = folder if folder and folder.has_many_files and not process.may_have_written() else None
+        self._send((process.pid, spare is not None))
+        ending = Ending(*self._receive())
+        if spare:
+            process.private_folder = None
+            self._spare_folders.add(spare)
+        return ending
 
     def _send(self, request: object, descriptors: tuple[int, ...] = ()) -> None:
         try:
@@ -198,6 +207,7 @@ class Launcher:
         for channel in (self._channel, *self._fork_servers.values()):
             channel.close()
         self._supervisor.wait()
+        self._spare_folders.remove()
 
     def __enter__(self) -> Self:
         return self

@@ -1,10 +1,12 @@
 """The throwaway folder in which one process of a bot may write, and how much it holds."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +16,10 @@ from arena.sandbox.supervisor import remove_tree
 MAX_NEW_FILES = 2000
 _COPIED = 2 << 20
 """So much of a bot is simply copied, the smallest files first. That takes about a millisecond."""
+_MANY_FILES = 50
+"""A folder with more is worth keeping for another process: to look at a file takes a twentieth of making it."""
+_SPARE_FOLDERS = 32
+_A_YEAR_NS = 365 * 86_400 * 10**9
 _MAPPED_FILES = 4
 """A deleted file that only a memory map keeps alive cannot be measured. So many of them use up the allowance."""
 
@@ -32,7 +38,8 @@ class PrivateFolder:
     no bot may list the folder that it lies in.
     """
 
-    def __init__(self, parent: str, allowance: int) -> None:
+    def __init__(self, source: str, parent: str, allowance: int) -> None:
+        self.source = source
         self.root = f"{os.path.realpath(parent)}/private-{os.urandom(16).hex()}"
         self.home = f"{self.root}/bot"
         self.temporary = f"{self.root}/tmp"
@@ -42,19 +49,26 @@ class PrivateFolder:
         """The length that any one file may reach."""
         self.stand_ins = StandIns()
         self._start = Growth(0, 2)
+        self._first_state: bytes | None = None
 
-    def fill(self, source: str) -> None:
-        for folder in (self.root, self.home, self.temporary):
+    @property
+    def has_many_files(self) -> bool:
+        return self._start.files > _MANY_FILES
+
+    def fill(self) -> None:
+        folders = [self.root, self.home, self.temporary]
+        for folder in folders:
             os.mkdir(folder, 0o700)
         files = []
-        for entry in _entries(source):
-            path = self.home + entry.path.removeprefix(source)
+        for entry in _entries(self.source):
+            path = self.home + entry.path.removeprefix(self.source)
             size = _size(status := entry.stat(follow_symlinks=False))
             self._start = Growth(self._start.size + size, self._start.files + 1)
             if entry.is_symlink():  # only a build without the sandbox can leave one
                 shutil.copyfile(entry, path, follow_symlinks=False)
             elif entry.is_dir():
                 os.mkdir(path)
+                folders.append(path)
             else:
                 files.append((size, entry.path, path, status))
         total = 0
@@ -64,6 +78,26 @@ class PrivateFolder:
             _make_file(path, status, original if total <= _COPIED else None)
             if total > _COPIED:
                 self.stand_ins.add(original, path)
+        if self.has_many_files:
+            for folder in folders:
+                _set_times(folder, time.time_ns())
+            self._first_state = self._state()
+
+    def is_untouched(self) -> bool:
+        """Whether it shows no trace of a process: every name, inode, length and time is as `fill` left it."""
+        try:
+            return self._state() == self._first_state
+        except OSError:
+            return False
+
+    def _state(self) -> bytes:
+        statuses = {entry.path: entry.stat(follow_symlinks=False) for entry in _entries(self.root)}
+        statuses[self.root] = os.stat(self.root)
+        state = [
+            (path, each.st_ino, each.st_size, each.st_atime_ns, each.st_mtime_ns, each.st_ctime_ns)
+            for path, each in statuses.items()
+        ]
+        return hashlib.sha256(repr(state).encode()).digest()
 
     def growth(self, pid: int) -> Growth:
         """Counting the deleted files that the process keeps alive. Raises `OSError` if it has hidden some."""
@@ -82,6 +116,30 @@ class PrivateFolder:
         remove_tree(self.root)
 
 
+class SpareFolders:
+    """Those of processes that ended without ever opening a file for writing, kept for the same bots' next ones."""
+
+    def __init__(self) -> None:
+        self._folders: list[PrivateFolder] = []
+
+    def add(self, folder: PrivateFolder) -> None:
+        self._folders.append(folder)
+        if len(self._folders) > _SPARE_FOLDERS:
+            self._folders.pop(0).remove()
+
+    def take(self, source: str, allowance: int) -> PrivateFolder | None:
+        for folder in [each for each in self._folders if (each.source, each.allowance) == (source, allowance)]:
+            self._folders.remove(folder)
+            if folder.is_untouched():  # the arena does not hear when a process renames or deletes a file
+                return folder
+            folder.remove()
+        return None
+
+    def remove(self) -> None:
+        while self._folders:
+            self._folders.pop().remove()
+
+
 def _make_file(path: str, like: os.stat_result, original: str | None) -> None:
     """Without an original to copy, it is only a hole of the right length. `shutil.copy2` takes twice as long."""
     with open(os.open(path, os.O_WRONLY | os.O_CREAT, like.st_mode), "wb") as copy:
@@ -91,7 +149,12 @@ def _make_file(path: str, like: os.stat_result, original: str | None) -> None:
             copy.flush()
         else:
             copy.truncate(like.st_size)
-        os.utime(copy.fileno(), ns=(like.st_atime_ns, like.st_mtime_ns))
+        _set_times(copy.fileno(), like.st_mtime_ns)
+
+
+def _set_times(file: str | int, modified_ns: int) -> None:
+    """Linux, as it is usually mounted, records no read of a file whose time of access lies in the future."""
+    os.utime(file, ns=(time.time_ns() + _A_YEAR_NS, modified_ns))
 
 
 def _size(status: os.stat_result) -> int:

@@ -217,11 +217,11 @@ def remove_tree(top: str) -> None:
         os.rmdir(top)
 
 
-def _end(pid: int, children: Children) -> tuple[int, int]:
+def _end(children: Children, pid: int, keeps_folder: bool = False) -> tuple[int, int]:
     _kill(pid)
     private_folder = children.pop(pid)
     _, status, usage = os.wait4(pid, 0)
-    if private_folder:
+    if private_folder and not keeps_folder:
         remove_tree(private_folder)
     return os.waitstatus_to_exitcode(status), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
@@ -231,7 +231,7 @@ def _serve(channel: socket.socket, children: Children) -> None:
         request, descriptors = receive(channel)
         try:
             answer: Any = (
-                _end(request, children) if isinstance(request, int) else _start(request, descriptors, children)
+                _end(children, *request) if isinstance(request, tuple) else _start(request, descriptors, children)
             )
         except OSError as error:
             answer = str(error)
@@ -250,7 +250,7 @@ def main(scratch_folders: list[str]) -> None:
         for pid in children:
             _kill(pid)
         for pid in list(children):
-            _end(pid, children)
+            _end(children, pid)
         for folder in filter(os.path.exists, scratch_folders):  # left only by a referee that was killed
             time.sleep(0.2)  # its workers' supervisors are ending their bots too
             remove_tree(folder)
