@@ -13,6 +13,7 @@ import gc
 import os
 import socket
 import sys
+import typing
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -54,8 +55,8 @@ class _WaitingSdk:
 
 def _can_be_shared() -> bool:
     """A .pth file or a sitecustomize may have made what each bot needs its own of: a generator, a thread, a file."""
-    files = len(os.listdir("/proc/self/fd"))  # the standard three, its memory map, and this listing
-    return "random" not in sys.modules and len(os.listdir("/proc/self/task")) == 1 and files == 5
+    files = len(os.listdir("/proc/self/fd"))  # the standard three, and this listing
+    return "random" not in sys.modules and len(os.listdir("/proc/self/task")) == 1 and files == 4
 
 
 def _preload(names: list[str]) -> None:
@@ -78,6 +79,8 @@ def _spare_at_exit() -> None:
     def forget() -> None:
         for name in inherited:
             sys.modules.pop(name, None)
+        for clear in typing._cleanups:  # type: ignore[attr-defined]
+            clear()  # its caches would keep the bot's classes alive, and with them all its variables
 
 
 def _fork_an_orphan() -> bool:

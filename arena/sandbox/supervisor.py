@@ -104,7 +104,8 @@ def set_up(request: dict[str, Any], descriptors: list[int]) -> None:
     _set_limits(request["rlimits"])
     if request["confined"]:
         _drop_privileges()
-        _allow_own_memory_map(descriptors[3])
+        if request["filter"]:  # a fork server has none, and its children would inherit the open file
+            _allow_own_memory_map(descriptors[3])
         if request["holding_filter"]:
             _hand_over_calls(os.dup(descriptors[4]), *request["holding_filter"])
         _call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, descriptors[3], 0)
