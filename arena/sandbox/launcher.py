@@ -23,6 +23,8 @@ from arena.sandbox.renames import Renamer, kernel_allows_moves
 from arena.sandbox.stand_ins import StandIns
 from arena.sandbox.syscalls import OWN_PID, compile_filter
 
+MAX_FORK_SERVERS = 8
+"""For one launcher. Each takes one of its open files."""
 _GONE = "the process that keeps the bots has gone"
 _ONE_PROCESS = {
     "SCOPA_ARENA_CONFINED": "1",  # for sitecustomize.py
@@ -71,15 +73,8 @@ class Launcher:
         renamer = Renamer() if self.confined and writable and not kernel_allows_moves() else None
         stand_ins = private.stand_ins if private else None
         holds_calls = self.confined and bool(private or renamer)
-        environment = self._environment(command, private)
         fork_server = self._fork_server(command)
-        request = {
-            "argv": command.argv,
-            "folder": private.home if private else command.folder,
-            "private_folder": private.root if private else None,
-            "environment": environment,
-            "rlimits": _rlimits(command, private),
-            "confined": self.confined,
+        request = self._request(command, private) | {
             "is_forked": fork_server is not None,
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
             "holding_filter": holding_filter(renames=bool(renamer), reads=bool(stand_ins)) if holds_calls else None,
@@ -116,6 +111,20 @@ class Launcher:
             ours.pop_all()
         return process
 
+    def _request(self, command: Command, private: PrivateFolder | None) -> dict[str, Any]:
+        """What the supervisor needs to start the command the ordinary way, with no seccomp filter."""
+        return {
+            "argv": command.argv,
+            "folder": private.home if private else command.folder,
+            "private_folder": private.root if private else None,
+            "environment": self._environment(command, private),
+            "rlimits": _rlimits(command, private),
+            "confined": self.confined,
+            "is_forked": False,
+            "filter": None,
+            "holding_filter": None,
+        }
+
     def _environment(self, command: Command, private: PrivateFolder | None) -> dict[str, str]:
         if private is None:
             return command.environment
@@ -130,23 +139,12 @@ class Launcher:
         if command.environment | {"HOME": server.environment["HOME"]} != server.environment:
             return None  # Python and its libraries read some variables only at their start
         key = (server.argv, *server.environment.items())
-        if key not in self._fork_servers:
+        if key not in self._fork_servers and len(self._fork_servers) < MAX_FORK_SERVERS:
             self._fork_servers[key] = self._start_fork_server(server, command.scratch)
-        return self._fork_servers[key]
+        return self._fork_servers.get(key)
 
     def _start_fork_server(self, server: Command, scratch: str) -> socket.socket:
-        """Its children can only narrow its rules, so those cover `scratch`, and it has no filter, or it could not fork."""
-        request = {
-            "argv": server.argv,
-            "folder": server.folder,
-            "private_folder": None,
-            "environment": server.environment,
-            "rlimits": _rlimits(server, None),
-            "confined": True,
-            "is_forked": False,
-            "filter": None,
-            "holding_filter": None,
-        }
+        """Landlock keeps it from the user's files. Its children can only narrow its rules, so those cover `scratch`."""
         with contextlib.ExitStack() as ours:
             with contextlib.ExitStack() as theirs:
                 channel, servers_end = socket.socketpair()
@@ -158,7 +156,7 @@ class Launcher:
                 theirs.callback(os.close, output)
                 ruleset = open_ruleset(server, scratch)
                 theirs.callback(os.close, ruleset)
-                self._send(request, (servers_end.fileno(), output, output, ruleset))
+                self._send(self._request(server, None), (servers_end.fileno(), output, output, ruleset))
             self._receive()
             ours.pop_all()
         return channel

@@ -1,7 +1,7 @@
 """The parent of every bot: a small process that starts them confined, and kills them all when its socket closes.
 
 It runs as a script on the standard library alone. With one thread it can fork safely, and in a process group
-of its own it outlives whatever kills the referee.
+of its own it outlives whatever kills the referee. A fork server imports it, so that all bots are confined alike.
 """
 
 import contextlib
