@@ -7,13 +7,13 @@ its exit status comes back here. If this process ends, bots start the ordinary w
 Its arguments are the modules to import, and then a blank one. It runs from a copy in the library.
 """
 
+import _thread
 import atexit
 import ctypes
 import gc
 import os
 import socket
 import sys
-import typing
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -23,10 +23,11 @@ from arena.sandbox.supervisor import receive, reporting_failure, send, set_up
 _USUAL_MODULES = ("json", "random")  # `random` seeds itself anew in each process that is forked
 _SDK = "arena.sdk"
 
-_fdopen = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p)(("fdopen", ctypes.CDLL(None)))
-_run_file = ctypes.pythonapi.PyRun_SimpleFileExFlags
+_libc = ctypes.PyDLL(None)  # Python's own functions are found there too
+_libc.fdopen.restype = ctypes.c_void_p
+_run_file = _libc.PyRun_SimpleFileExFlags
 _run_file.argtypes = (ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int, ctypes.c_void_p)
-_arguments_address = ctypes.c_size_t.in_dll(ctypes.CDLL(None), "program_invocation_name").value
+_arguments_address = ctypes.c_size_t.in_dll(_libc, "program_invocation_name").value
 
 
 class _WaitingSdk:
@@ -63,24 +64,11 @@ def _preload(names: list[str]) -> None:
     del os.environ["SCOPA_ARENA_BOT"]  # or the SDK would claim this process's stdout
     for name in (*_USUAL_MODULES, *names):
         __import__(name)
-    _spare_at_exit()
     if _SDK in names:
         sys.meta_path.insert(0, _WaitingSdk())
     gc.collect()
     gc.freeze()  # a collection in a bot would otherwise write to every object, and so copy every page
-
-
-def _spare_at_exit() -> None:
-    """A bot that exits leaves the inherited modules alone. Taking them apart would copy nearly every page."""
-    inherited = {name: module for name, module in sys.modules.items() if name not in ("__main__", "sys", "builtins")}
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(inherited))
-
-    @atexit.register  # the first to be registered is the last to run
-    def forget() -> None:
-        for name in inherited:
-            sys.modules.pop(name, None)
-        for clear in typing._cleanups:  # type: ignore[attr-defined]
-            clear()  # its caches would keep the bot's classes alive, and with them all its variables
+    atexit.register(_unfreeze_for_finalizers)  # the first to be registered is the last to run
 
 
 def _fork_an_orphan() -> bool:
@@ -142,12 +130,31 @@ def _set_title(title: str) -> None:
     ctypes.memmove(_arguments_address, os.fsencode(title)[: size - 2].ljust(size - 1, b"\0") + b" ", size)
 
 
+def _has_finalizers() -> bool:
+    """Whether the bot has an object that does something when it goes, as an open file does. Frozen ones are not listed."""
+    return any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
+
+
+def _unfreeze_for_finalizers() -> None:
+    """A frozen module that refers to a bot's objects, as the caches of `typing` do, would keep them alive."""
+    if _has_finalizers():
+        gc.unfreeze()
+
+
+def _exit_if_nothing_is_left() -> None:
+    """Python's own exit takes every object apart, which copies most pages and costs half as much as all the rest."""
+    if _thread._count() == 0 and atexit._ncallbacks() == 1 and not _has_finalizers():
+        _libc.exit(0)
+
+
 def main() -> None:
     if not _can_be_shared():
         return
     _preload(sys.argv[1:-1])
     script = _become_a_bot(_serve())
     # Python's own way to run a script, so that its encoding, its errors and their tracebacks are as they would be.
-    has_failed = _run_file(_fdopen(os.open(script, os.O_RDONLY), b"rb"), os.fsencode(script), True, None)
-    if has_failed and sys.last_type is not KeyboardInterrupt:  # for that one, Python ends itself by the signal
+    has_failed = _run_file(_libc.fdopen(os.open(script, os.O_RDONLY), b"rb"), os.fsencode(script), True, None)
+    if not has_failed:
+        _exit_if_nothing_is_left()
+    elif sys.last_type is not KeyboardInterrupt:  # for that one, Python ends itself by the signal
         sys.exit(1)

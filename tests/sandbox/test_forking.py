@@ -150,14 +150,24 @@ def kind_of(descriptor):
 print(sorted(filter(None, map(kind_of, range(256)))), threading.current_thread().name, threading.active_count())
 print(hash("scopa"), list({"a", "b", "c", "d"}), ascii(input()), "è", warnings.filters)
 """
-ENDS = """
-import atexit, os, sys, threading, time, typing
+LEAVES_OBJECTS = """
+import os, sys, typing
 class Last:
     def __del__(self): print("deleted", file=sys.stderr)
 def annotated(last: typing.Optional[Last]): pass
 last = Last()
 unflushed = open(os.dup(2), "w")
 unflushed.write("flushed")
+"""
+BUFFERS = """
+import ctypes, sys
+sys.stdout.reconfigure(write_through=False), print("Python's")
+libc = ctypes.CDLL(None)
+libc.fdopen.restype = ctypes.c_void_p
+libc.fputs(b"C's", ctypes.c_void_p(libc.fdopen(1, b"w")))
+"""
+ENDS = """
+import atexit, sys, threading, time
 atexit.register(print, "at exit")
 threading.Thread(target=lambda: (time.sleep(0.02), print("thread"))).start()
 threading.Thread(target=time.sleep, args=[1000], daemon=True).start() if "daemon" in sys.argv else None
@@ -173,14 +183,19 @@ OVERFLOWS = """
 import functools, sys
 sys.setrecursionlimit(10**6)
 depth = functools.cache(lambda number: number and depth(number - 1) + 1)
-print(depth(30_000))
+try: print(depth(30_000))
+except RecursionError: print("since Python 3.12")
 """
 ALIKE = {
     "looks at itself": (LOOKS_AT_ITSELF, "bot.py", "-c", "", "è"),
     "with -P": (LOOKS_AT_ITSELF, "-P", "./bot.py"),
     "in a folder": ({"src/bot.py": "import other; print(other, __file__)", "src/other.py": ""}, "src/bot.py"),
-    "ends": (ENDS,),
-    "exits": (ENDS + "sys.exit(3)", "bot.py", "daemon"),
+    "ends": (ENDS + LEAVES_OBJECTS,),
+    "leaves objects": (LEAVES_OBJECTS,),
+    "leaves a thread": ("import threading; threading.Timer(0.02, print).start()",),
+    "leaves a call": ("import atexit; atexit.register(print)",),
+    "leaves text in buffers": (BUFFERS,),
+    "exits": (ENDS + LEAVES_OBJECTS + "sys.exit(3)", "bot.py", "daemon"),
     "exits with words": ("raise SystemExit('why')",),
     "fails": (ENDS + "def fail(): 1 / 0\ntry: fail()\nfinally: int('x')",),
     "has its own hook": ("import sys; sys.excepthook = lambda kind, *_: print(kind)\n1 / 0",),
