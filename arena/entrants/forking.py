@@ -28,6 +28,8 @@ def fork_server_for(command: Command, library: Path) -> Command | None:
     options = [arguments.pop(0)] if arguments and arguments[0] in _OPTIONS else []
     if python != sys.executable or not arguments or command.memory < _LEAST_MEMORY:
         return None
+    if not "".join(arguments).isprintable():  # a real command line may be unable to hold them
+        return None
     folder = Path(command.folder)
     paths = list(folder.rglob("*"))
     if not _is_script(arguments[0], folder, library) or any(map(_may_hide_a_module, paths)):

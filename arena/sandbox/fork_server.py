@@ -16,11 +16,10 @@ import socket
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
 from arena.sandbox.supervisor import receive, reporting_failure, send, set_up
 
-_USUAL_MODULES = ("json", "random")  # `random` seeds itself anew in each process that is forked
+_USUAL_MODULES = ("json", "random", "typing")  # `random` seeds itself anew in each process that is forked
 _SDK = "arena.sdk"
 
 _libc = ctypes.PyDLL(None)  # Python's own functions are found there too
@@ -55,9 +54,12 @@ class _WaitingSdk:
 
 
 def _can_be_shared() -> bool:
-    """A .pth file or a sitecustomize may have made what each bot needs its own of: a generator, a thread, a file."""
+    """A .pth file or a sitecustomize may have made a generator, a thread, an open file or some shared memory."""
+    with open("/proc/self/maps", "rb") as maps:
+        shares_memory = b" rw-s " in maps.read()
+    threads = len(os.listdir("/proc/self/task"))
     files = len(os.listdir("/proc/self/fd"))  # the standard three, and this listing
-    return "random" not in sys.modules and len(os.listdir("/proc/self/task")) == 1 and files == 4
+    return "random" not in sys.modules and not shares_memory and (threads, files) == (1, 4)
 
 
 def _preload(names: list[str]) -> None:
@@ -104,16 +106,16 @@ def _become_a_bot(channel: int) -> str:
         request, (*descriptors, report) = receive(supervisor)
     with reporting_failure(report):
         set_up(request, descriptors)
-        script = _take_command_line(request)
+        os.environ.update(request["environment"])
+        script = _take_command_line(list(request["argv"]))
     os.close(report)
     return script
 
 
-def _take_command_line(request: dict[str, Any]) -> str:
-    os.environ.update(request["environment"])
-    _set_title(" ".join(request["argv"]))
-    sys.argv = list(request["argv"][sys.orig_argv.index("-c") :])
-    sys.orig_argv = list(request["argv"])
+def _take_command_line(argv: list[str]) -> str:
+    _set_title(" ".join(argv))
+    sys.argv = argv[sys.orig_argv.index("-c") :]  # the script stands where the server has its code
+    sys.orig_argv = argv
     script = os.path.join(os.getcwd(), sys.argv[0])
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(script))
@@ -131,7 +133,7 @@ def _set_title(title: str) -> None:
 
 
 def _has_finalizers() -> bool:
-    """Whether the bot has an object that does something when it goes, as an open file does. Frozen ones are not listed."""
+    """Whether the bot has an object that acts when it goes, as an open file does. Frozen ones are not listed."""
     return any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
 
 

@@ -4,6 +4,8 @@ It runs as a script on the standard library alone. With one thread it can fork s
 of its own it outlives whatever kills the referee. A fork server imports it, so that all bots are confined alike.
 """
 
+from __future__ import annotations
+
 import contextlib
 import ctypes
 import errno
@@ -15,8 +17,11 @@ import socket
 import struct
 import sys
 import time
-from collections.abc import Iterator
-from typing import Any, NoReturn
+
+TYPE_CHECKING = False  # importing `typing` would add a quarter to this script's start
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, NoReturn
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 _SECCOMP_MODE_FILTER = 2

@@ -15,7 +15,6 @@ from scripts import write, write_folder
 from tables import HELLO
 
 from arena.entrants.packages import Installed
-from arena.referee.limits import Limits
 from arena.sandbox.launcher import Launcher
 
 MB = 1 << 20
@@ -36,7 +35,7 @@ def workspace(workspaces):
 
 @pytest.fixture
 def command_for(workspace, tmp_path_factory):
-    def command_for(files, *words, memory=Limits().memory):
+    def command_for(files, *words, memory=512 * MB):
         folder = workspace.root / "snapshots" / tmp_path_factory.mktemp("bot").name
         write_folder(folder, files if isinstance(files, dict) else {"bot.py": files})
         return workspace.commands.run(("python", *(words or ["bot.py"])), folder, memory, "bot")
@@ -117,12 +116,14 @@ def test_a_bot_finds_nothing_in_its_memory_that_is_the_arenas_or_another_bots(co
 
 
 DRAWS = """
-import json, random, tempfile, uuid, numpy
+import gc, json, random, tempfile, uuid, numpy
 from arena.sdk import position
 from arena.search import worlds
 world = next(worlds(position(hand="7d 9b", table="3c 4s", rules="scopa"), seed=random.getrandbits(64)))
 draws = [random.random(), random.Random().random(), numpy.random.random(), numpy.random.default_rng().random()]
 draws += [[world.quick_playout(0, 100) for _ in range(30)], str(uuid.uuid4()), tempfile.mktemp()[-8:]]
+gc.unfreeze()
+draws += [each.random() for each in gc.get_objects() if isinstance(each, random.Random)]
 print(json.dumps(draws))
 """
 
@@ -131,7 +132,7 @@ def test_no_two_processes_draw_the_same_numbers(workspace, command_for):
     command = command_for(TELLS + DRAWS)
     (how, first), (_, second) = (run(workspace.launcher, command).stderr.splitlines() for _ in range(2))
     assert how == "True"
-    assert [one == other for one, other in zip(json.loads(first), json.loads(second), strict=True)] == [False] * 7
+    assert {one == other for one, other in zip(json.loads(first), json.loads(second), strict=True)} == {False}
 
 
 LOOKS_AT_ITSELF = """
@@ -255,7 +256,11 @@ def test_what_a_server_would_change_starts_the_ordinary_way(files, words, worksp
     assert run(workspace.launcher, command_for(files, *words)).stderr == "False\n"
 
 
-def test_so_does_a_bot_with_packages_variables_or_little_memory(workspace, command_for):
+def test_an_argument_that_no_program_can_be_given_is_the_bots_fault(workspace, command_for):
+    assert run(workspace.launcher, command_for("", "bot.py", "\ud800")).status == 126
+
+
+def test_a_bot_with_packages_variables_or_little_memory_is_not_forked(workspace, command_for):
     command = command_for(TELLS)
     others = [
         Installed(folder=Path(command.folder)).given_to(command),
@@ -272,8 +277,9 @@ def test_so_does_a_bot_with_packages_variables_or_little_memory(workspace, comma
         ("import random; generator = random.Random()", False),
         ("import os; os.open(__file__, os.O_RDONLY)", False),
         ("import _thread, time; _thread.start_new_thread(time.sleep, (1000,))", False),
+        ("import mmap; memory = mmap.mmap(-1, 1)", False),
     ],
-    ids=["a setting", "a generator", "a file", "a thread"],
+    ids=["a setting", "a generator", "a file", "a thread", "shared memory"],
 )
 def test_what_an_installation_makes_at_its_start_is_never_shared(code, is_shared, workspace, command_for):
     command = command_for("import sitecustomize; print(sitecustomize.__file__)\n" + TELLS)
