@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import select
 import signal
 from pathlib import Path
@@ -74,45 +75,59 @@ def servers_of(launcher):
     return [each for each in psutil.Process(launcher._supervisor.pid).children() if "-c" in each.cmdline()]
 
 
-# The pattern does not match itself.
-SEARCHES = r"""
+def canary(name):
+    """It is long, so that some of it is left even if its memory has been freed and used again."""
+    return f"CANARY_{name}_" * 2000
+
+
+CANARIES = rb"CANARY_[a-z]+_|private-[0-9a-f]{32}"  # it does not match itself
+SEARCHES = f"""
 import arena.sdk, ctypes, json, re
-pattern = re.compile(rb"CANARY_[a-z]+_|private-[0-9a-f]{32}")
-found = []
+found = set()
 for line in open("/proc/self/maps").read().splitlines():
     span, rights, *_ = line.split()
     if rights.startswith("rw"):
         start, end = (int(address, 16) for address in span.split("-"))
-        found += pattern.findall((ctypes.c_char * (end - start)).from_address(start))
-print(json.dumps(sorted({each.decode() for each in found})))
+        found.update(re.findall({CANARIES}, (ctypes.c_char * (end - start)).from_address(start)))
+print(json.dumps(sorted(map(bytes.decode, found))))
 """
-RIVAL = """
+RIVAL = f"""
 import arena.sdk, os
-secret = "CANARY_code_"
+secret = "{canary("code")}"
 open("CANARY_written_", "w").write(input())
-print("CANARY_output_", os.environ.get("KEY"))
+print("CANARY_output_" * 1000, os.environ.get("KEY"))
 sys.exit("CANARY_exit_")
 """
 
 
+def canaries_in(pid):
+    found = set()
+    with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
+        for start, end in re.findall(r"(?m)^(\w+)-(\w+) rw", Path(f"/proc/{pid}/maps").read_text()):
+            memory.seek(int(start, 16))
+            found.update(re.findall(CANARIES, memory.read(int(end, 16) - int(start, 16))))
+    return found
+
+
 def test_a_bot_finds_nothing_in_its_memory_that_is_the_arenas_or_another_bots(command_for, monkeypatch, tmp_path):
-    monkeypatch.setenv("SECRET", "CANARY_environment_")
-    rival = command_for({"CANARY_path_.py": TELLS + RIVAL}, "CANARY_path_.py", "CANARY_argument_")
-    granted = replace(rival, environment=rival.environment | {"KEY": "CANARY_granted_"})
+    monkeypatch.setenv("SECRET", canary("environment"))
+    rival = command_for({"CANARY_path_.py": TELLS + RIVAL}, "CANARY_path_.py", canary("argument"))
+    granted = replace(rival, environment=rival.environment | {"KEY": canary("granted")})
     searcher = command_for(TELLS + SEARCHES, "bot.py", "CANARY_own_")
     with Launcher(confined=True, scratch=tmp_path / "CANARY_arenas_") as launcher:
-        assert "CANARY_granted_" in run(launcher, granted, b"CANARY_deal_\n").stderr
-        assert run(launcher, rival, b"CANARY_seed_\n").stderr.startswith("True\nCANARY_output_")
-        searched = run(launcher, searcher)
-        assert len(servers_of(launcher)) == 1
-        # The same search does find what a server has been told.
-        server = searcher.fork_server
-        told = replace(server, argv=(*server.argv[:-1], f"CANARY_told_{server.argv[-1]}"))
-        control = run(launcher, replace(searcher, fork_server=told))
-    how, found = searched.stderr.splitlines()
-    canary, own_folder = json.loads(found)
-    assert (how, canary, own_folder[:8]) == ("True", "CANARY_own_", "private-")
-    assert "CANARY_told_" in control.stderr
+        assert "CANARY_granted_" in run(launcher, granted, b"\n").stderr
+        assert run(launcher, rival, f"{canary('deal')}{canary('seed')}\n".encode()).stderr.startswith("True\nCANARY")
+        (server,) = servers_of(launcher)
+        assert canaries_in(server.pid) == set()
+        how, found = run(launcher, searcher).stderr.splitlines()
+        assert servers_of(launcher) == [server]
+        own_argument, own_folder = json.loads(found)
+        assert (how, own_argument, own_folder[:8]) == ("True", "CANARY_own_", "private-")
+
+        # Both searches do find a secret where there is one.
+        assert {b"CANARY_environment_", b"CANARY_arenas_"} <= canaries_in(launcher._supervisor.pid)
+        told = replace(searcher.fork_server, argv=(*searcher.fork_server.argv[:-1], canary("told")))
+        assert "CANARY_told_" in run(launcher, replace(searcher, fork_server=told)).stderr
 
 
 DRAWS = """
@@ -277,7 +292,7 @@ def test_a_bot_with_packages_variables_or_little_memory_is_not_forked(workspace,
         ("import random; generator = random.Random()", False),
         ("import os; os.open(__file__, os.O_RDONLY)", False),
         ("import _thread, time; _thread.start_new_thread(time.sleep, (1000,))", False),
-        ("import mmap; memory = mmap.mmap(-1, 1)", False),
+        ("import mmap\ntry: memory = mmap.mmap(-1, 1)\nexcept OSError: pass", False),
     ],
     ids=["a setting", "a generator", "a file", "a thread", "shared memory"],
 )
