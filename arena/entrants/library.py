@@ -1,4 +1,4 @@
-"""The part of the arena that bots may import."""
+"""The part of the arena that bots may import, and their fork server."""
 
 import compileall
 import hashlib

@@ -7,6 +7,8 @@ its exit status comes back here. If this process ends, bots start the ordinary w
 Its arguments are the modules to import, and then a blank one. It runs from a copy in the library.
 """
 
+# ruff: noqa: PTH - every bot would have pathlib in its memory
+
 import _thread
 import atexit
 import ctypes
