@@ -7,7 +7,8 @@ its exit status comes back here. If this process ends, bots start the ordinary w
 Its arguments are the modules to import, and then a blank one. It runs from a copy in the library.
 """
 
-# ruff: noqa: PTH - every bot would have pathlib in its memory
+# Every bot would have pathlib in its memory.
+# ruff: noqa: PTH109, PTH118, PTH120, PTH123, PTH208
 
 import _thread
 import atexit

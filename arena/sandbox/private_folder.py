@@ -97,7 +97,8 @@ class PrivateFolder:
             (path, each.st_ino, each.st_size, each.st_atime_ns, each.st_mtime_ns, each.st_ctime_ns)
             for path, each in statuses.items()
         ]
-        return hashlib.sha256(repr(state).encode()).digest()
+        source_made = os.stat(self.source).st_ctime_ns  # a bot may be built anew in the same place
+        return hashlib.sha256(repr((state, source_made)).encode()).digest()
 
     def growth(self, pid: int) -> Growth:
         """Counting the deleted files that the process keeps alive. Raises `OSError` if it has hidden some."""
