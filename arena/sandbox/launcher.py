@@ -17,12 +17,14 @@ from arena.sandbox import supervisor
 from arena.sandbox.attendant import Attendant
 from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command, open_ruleset
 from arena.sandbox.held_calls import holding_filter, may_read_memory
-from arena.sandbox.private_folder import PrivateFolder
+from arena.sandbox.private_folder import PrivateFolder, SpareFolders
 from arena.sandbox.process import Ending, Process
 from arena.sandbox.renames import Renamer, kernel_allows_moves
 from arena.sandbox.stand_ins import StandIns
 from arena.sandbox.syscalls import OWN_PID, compile_filter
 
+MAX_FORK_SERVERS = 8
+"""For one launcher. Each takes one of its open files."""
 _GONE = "the process that keeps the bots has gone"
 _ONE_PROCESS = {
     "SCOPA_ARENA_CONFINED": "1",  # for sitecustomize.py
@@ -38,6 +40,8 @@ class Launcher:
 
     def __init__(self, *, confined: bool, scratch: Path | None = None) -> None:
         self.confined = confined
+        self._spare_folders = SpareFolders()
+        self._fork_servers: dict[tuple[object, ...], socket.socket] = {}
         self._channel, supervisors_end = socket.socketpair()
         with supervisors_end:
             self._supervisor = subprocess.Popen(
@@ -52,9 +56,11 @@ class Launcher:
         """`disk` is how much it may write in its private folder, if the command gives it one."""
         if command.scratch is None:
             return self._start(command, None)
-        private = PrivateFolder(command.scratch, disk)
+        spare = self._spare_folders.take(command.folder, disk)
+        private = spare or PrivateFolder(command.folder, command.scratch, disk)
         try:
-            private.fill(command.folder)
+            if not spare:
+                private.fill()
             if not self.confined:
                 private.stand_ins.fill_all()
             return self._start(command, private)
@@ -67,12 +73,9 @@ class Launcher:
         renamer = Renamer() if self.confined and writable and not kernel_allows_moves() else None
         stand_ins = private.stand_ins if private else None
         holds_calls = self.confined and bool(private or renamer)
-        request = {
-            "argv": command.argv,
-            "folder": private.home if private else command.folder,
-            "private_folder": private.root if private else None,
-            "environment": self._environment(command, private),
-            "rlimits": _rlimits(command, private),
+        fork_server = self._fork_server(command)
+        request = self._request(command, private) | {
+            "is_forked": fork_server is not None,
             "filter": (compile_filter(is_build=command.is_build), OWN_PID) if self.confined else None,
             "holding_filter": holding_filter(renames=bool(renamer), reads=bool(stand_ins)) if holds_calls else None,
         }
@@ -90,6 +93,8 @@ class Launcher:
                     to_process, to_arena = socket.socketpair()
                     meanwhile.enter_context(to_process)
                     descriptors.append(theirs.enter_context(to_arena).fileno())
+                if fork_server:
+                    descriptors.append(fork_server.fileno())
                 self._send(request, tuple(descriptors))
             try:
                 attendant = None
@@ -106,11 +111,55 @@ class Launcher:
             ours.pop_all()
         return process
 
+    def _request(self, command: Command, private: PrivateFolder | None) -> dict[str, Any]:
+        """What the supervisor needs to start the command the ordinary way, with no seccomp filter."""
+        return {
+            "argv": command.argv,
+            "folder": private.home if private else command.folder,
+            "private_folder": private.root if private else None,
+            "environment": self._environment(command, private),
+            "rlimits": _rlimits(command, private),
+            "confined": self.confined,
+            "is_forked": False,
+            "filter": None,
+            "holding_filter": None,
+        }
+
     def _environment(self, command: Command, private: PrivateFolder | None) -> dict[str, str]:
         if private is None:
             return command.environment
         places = {"HOME": private.home, "TMPDIR": private.temporary}
         return command.environment | places | (_ONE_PROCESS if self.confined else {})
+
+    def _fork_server(self, command: Command) -> socket.socket | None:
+        """The channel to the server that forks the command's processes, or None if they start the ordinary way."""
+        server = command.fork_server
+        if not (server and self.confined and command.scratch):
+            return None
+        if command.environment | {"HOME": server.environment["HOME"]} != server.environment:
+            return None  # Python and its libraries read some variables only at their start
+        key = (server.argv, *server.environment.items())
+        if key not in self._fork_servers and len(self._fork_servers) < MAX_FORK_SERVERS:
+            self._fork_servers[key] = self._start_fork_server(server, command.scratch)
+        return self._fork_servers.get(key)
+
+    def _start_fork_server(self, server: Command, scratch: str) -> socket.socket:
+        """Landlock keeps it from the user's files. Its children can only narrow its rules, so those cover `scratch`."""
+        with contextlib.ExitStack() as ours:
+            with contextlib.ExitStack() as theirs:
+                channel, servers_end = socket.socketpair()
+                ours.enter_context(channel)
+                theirs.enter_context(servers_end)
+                # Nobody reads this pipe. A Python that prints at its start fails, and each bot then prints for itself.
+                unread, output = os.pipe()
+                os.close(unread)
+                theirs.callback(os.close, output)
+                ruleset = open_ruleset(server, scratch)
+                theirs.callback(os.close, ruleset)
+                self._send(self._request(server, None), (servers_end.fileno(), output, output, ruleset))
+            self._receive()
+            ours.pop_all()
+        return channel
 
     def _attend_until_started(self, attendant: Attendant) -> None:
         """The call that executes the program may be held too."""
@@ -120,9 +169,15 @@ class Launcher:
         while waiting.poll() == [(attendant.listener, select.POLLIN)]:
             attendant.answer()
 
-    def _end(self, pid: int) -> Ending:
-        self._send(pid)
-        return Ending(*self._receive())
+    def _end(self, process: Process) -> Ending:
+        folder = process.private_folder
+        spare = folder if folder and folder.has_many_files and not process.may_have_written() else None
+        self._send((process.pid, spare is not None))
+        ending = Ending(*self._receive())
+        if spare:
+            process.private_folder = None
+            self._spare_folders.add(spare)
+        return ending
 
     def _send(self, request: object, descriptors: tuple[int, ...] = ()) -> None:
         try:
@@ -147,8 +202,10 @@ class Launcher:
     def close(self) -> None:
         """Returns once every process is dead."""
         self.interrupt()
-        self._channel.close()
+        for channel in (self._channel, *self._fork_servers.values()):
+            channel.close()
         self._supervisor.wait()
+        self._spare_folders.remove()
 
     def __enter__(self) -> Self:
         return self
