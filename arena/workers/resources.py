@@ -11,12 +11,13 @@ from pathlib import Path
 import psutil
 
 from arena.errors import HostError
+from arena.sandbox.launcher import MAX_FORK_SERVERS
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _FILES_EACH = 4
 """A bot's process costs its worker this many open files, and a worker costs its parent no more."""
-_SPARE_FILES = 12
+_SPARE_FILES = 12 + MAX_FORK_SERVERS
 _PROCESSES_IN_A_PAIR = 8
 _MOST_WAITING = 256
 
