@@ -1,4 +1,4 @@
-"""What `arena run`, `arena duel` and `arena tune` do, for a script or a notebook. See docs/analysis.md."""
+"""What `arena run`, `duel`, `review` and `tune` do, for a script or a notebook. See docs/analysis.md."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -16,9 +16,13 @@ from arena import SCHEMA
 from arena.entrants.remembered import game_of_named
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
+from arena.game.finding import find_game
 from arena.report.progress import progress_display
+from arena.report.review import review_progress
 from arena.results import Results
-from arena.results.duel import Review, review_duel
+from arena.results.duel import DuelResult, result_of
+from arena.review.review import Review, review_bot
+from arena.store.reader import Database
 from arena.text import suggestion
 from arena.tournament.config import Config, config_for, config_from_flags
 from arena.tournament.duel import Duel, duel_config
@@ -28,9 +32,10 @@ from arena.tournament.values import LIMITS
 from arena.tuning.parameters import parse_parameters
 from arena.tuning.playing import Tuning
 
-__all__ = ["Verdict", "duel", "run", "tune"]
+__all__ = ["Verdict", "duel", "review", "run", "tune"]
 
 _Path = str | os.PathLike[str]
+_Record = TypeVar("_Record", DuelResult, Review)
 _BUDGET = 4000
 _PAIRS_BEFORE_LOADING = 200
 """By then a batch keeps each worker busy for about as long as matplotlib takes to load."""
@@ -97,15 +102,19 @@ def play_tournament(
     return Results(folder)
 
 
-class Verdict(dict[str, Any]):
-    """The fields of `arena duel --format json`, as keys and as attributes."""
+class Fields(dict[str, Any], Generic[_Record]):
+    """The fields of a command's JSON, as keys and as attributes."""
 
-    def __init__(self, review: Review) -> None:
-        super().__init__({"schema": SCHEMA} | msgspec.to_builtins(review))
-        self.review = review
+    def __init__(self, record: _Record) -> None:
+        super().__init__({"schema": SCHEMA} | msgspec.to_builtins(record))
+        self.record: _Record = record
 
     def __getattr__(self, name: str) -> Any:
-        return self[name] if name == "schema" else getattr(vars(self).get("review"), name)
+        return self[name] if name == "schema" else getattr(vars(self).get("record"), name)
+
+
+class Verdict(Fields[DuelResult]):
+    """Those of `arena duel --format json`."""
 
 
 def duel(
@@ -139,7 +148,32 @@ def _play_duel(
     contest = Duel(float(margin), config.game)
     with _display(progress, contest.describe) as update:
         contest.play(config, folder, trust_bots=trust_bots, cluster=cluster, progress=update)
-    return Verdict(review_duel(contest, folder))
+    return Verdict(result_of(contest, folder, config.game))
+
+
+def review(
+    folder: _Path,
+    bot: str,
+    *,
+    deals: int = 100,
+    version: str | None = None,
+    game: _Path | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Fields[Review]:
+    """Find a bot's costliest plays in a results folder. Returns the fields of `arena review --format json`.
+
+    >>> run(["greedy", "random"], matches=2, rules="scopa", seed=1, out="results/few", progress=False).close()
+    >>> found = review("results/few", "random", deals=2, progress=False)
+    >>> found["bot"], found.mistakes[0].loss > 0
+    ('random', True)
+    """
+    for name, number in {"deals": deals, "jobs": 1 if jobs is None else jobs}.items():
+        if not isinstance(number, int) or number < 1:
+            raise InputError(f"{name}: {number!r} is not a whole number of at least 1")
+    with Database.open(folder) as database, review_progress(is_shown=progress) as update:
+        played = database.settings.game_with_rules(find_game(os.fspath(game)) if game else None)
+        return Fields(review_bot(database, played, bot, version=version, deals=deals, jobs=jobs, progress=update))
 
 
 def tune(

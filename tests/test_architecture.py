@@ -12,14 +12,14 @@ SOURCE = Path(__file__).parent.parent / "arena"
 BASICS = {"errors", "text", "units", "yamlfile", "drives", "files", "logs", "__version__", "SCHEMA"}
 SCOPA = {"scopa", "sdk", "search", "env"}
 # Each may import the basics and those before it.
-LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "workers", "tournament", "tuning", "results"]
-LAYERS += ["report", "replay", "api", "classes", "server"]
+LAYERS = ["game", "sandbox", "referee", "ratings", "entrants", "store", "workers", "tournament", "tuning", "review"]
+LAYERS += ["results", "report", "replay", "api", "classes", "server"]
 MAY_IMPORT = {
     **dict.fromkeys(BASICS, BASICS),
     "scopa": set(),
     "sdk": {"scopa"},
     "search": {"scopa"},
-    "adapters": BASICS | {"game", "scopa"},
+    "adapters": BASICS | {"game", "scopa", "search"},
     "env": BASICS | SCOPA | {"adapters", *LAYERS},
     **{layer: BASICS | set(LAYERS[:place]) for place, layer in enumerate(LAYERS)},
     **dict.fromkeys(("sandbox", "ratings"), BASICS),

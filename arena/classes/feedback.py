@@ -24,6 +24,7 @@ from arena.report.web.replays import replay_fields
 from arena.results import Results
 from arena.results.aliases import is_house
 from arena.results.privacy import Privacy
+from arena.review.mistakes import Mistake, glaring_mistakes, kept_mistakes
 from arena.store.reader import Database
 from arena.store.records import StoredMatch
 from arena.text import ordinal, printable, slug
@@ -31,6 +32,7 @@ from arena.text import ordinal, printable, slug
 FAULTS_SHOWN = 30
 """Different ones. Each may have a long log, and a page has to fit in a mail."""
 MESSAGES_KEPT = 1 << 20
+MISTAKES_LISTED = 5
 REPLAYS = 6
 REPLAYS_KEPT = 2 << 20
 """In bytes. A replay that would take the page's replays past this is left out."""
@@ -72,9 +74,16 @@ class Feedback:
         self._templates = templates_for(game, [Path(__file__).with_name("templates")])
         self._viewer = _viewer(self._templates, game)
 
-    def page(self, grade: Grade) -> bytes:
+    def pages(self, grades: Sequence[Grade], jobs: int | None) -> Iterator[bytes]:
+        """Each student's replays are judged first, all at once so as to use every core."""
+        shown = [(grade.bot, [replay.match for replay in self._replays(grade)]) for grade in grades]
+        glaring_mistakes(self._gauntlet, self._game, shown, jobs)
+        return map(self._page, grades)
+
+    def _page(self, grade: Grade) -> bytes:
         standing, replays = grade.entry.standing, self._replays(grade)
-        faults, watchable = self._faults(grade), self._replays_that_fit(replays)
+        mistakes = self._mistakes(grade, replays)
+        faults, watchable = self._faults(grade), self._replays_that_fit(replays, mistakes)
         rivals = [
             row for row in self._results.ranking.standings if standing and row.rank and row.group == standing.group
         ]
@@ -94,6 +103,7 @@ class Feedback:
             program=_program(grade),
             replays=replays,
             replay_fields=watchable,
+            mistakes=[mistake for mistake in mistakes if mistake.match in watchable][:MISTAKES_LISTED],
             viewer=self._viewer,
         )
         return page.encode(errors="backslashreplace")
@@ -205,12 +215,25 @@ class Feedback:
             "A middling match": between[len(between) // 2 :][:1],
         }
 
-    def _replays_that_fit(self, replays: Sequence[ReplayShown]) -> dict[str, dict[str, Any]]:
+    def _mistakes(self, grade: Grade, replays: Sequence[ReplayShown]) -> list[Mistake]:
+        """The entry's own, the costliest first. A review of the baselines' matches may have found more of them."""
+        own = [
+            mistake
+            for match in dict.fromkeys(replay.match for replay in replays)
+            for mistake in kept_mistakes(self._gauntlet, self._game, match)
+            if match.seats[mistake.seat] == grade.bot
+        ]
+        return sorted(own, key=lambda mistake: -mistake.loss)
+
+    def _replays_that_fit(
+        self, replays: Sequence[ReplayShown], mistakes: Sequence[Mistake]
+    ) -> dict[str, dict[str, Any]]:
         """What the viewer needs of each, by the match's id."""
         kept, room, wanted = {}, REPLAYS_KEPT, {each.match.id for each in replays}
         for match in (each.match for each in replays):
             key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
-            fields = replay_fields(match, self._game, key, pages, wanted, self._privacy)
+            remarks = [mistake.remark() for mistake in mistakes if mistake.match == match.id]
+            fields = replay_fields(match, self._game, key, pages, wanted, self._privacy, remarks)
             if (size := len(json.dumps(fields))) <= room:
                 kept[match.id], room = fields, room - size
         for fields in kept.values():

@@ -44,7 +44,7 @@ def duel(first: str, second: str, require: str | None, form: str, **flags: Any) 
         print(json.dumps(verdict, indent=2, allow_nan=False), flush=True)
     else:
         with Database.open(verdict.folder) as database:
-            print_duel(verdict.review, database.game)
+            print_duel(verdict.record, database.game)
     say(f"Results: {verdict.folder}")
     if require and not verdict.meets(require):
         sys.exit(1)

@@ -19,7 +19,7 @@ from arena.text import printable
 # Each command has a module of its name, which imports the heavy work only when the command runs.
 SECTIONS = {
     "Run a tournament": ("run", "submit", "bots", "games", "doctor"),
-    "Write a bot": ("new", "check", "duel", "tune", "play"),
+    "Write a bot": ("new", "check", "duel", "review", "tune", "play"),
     "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
     "Look into a match": ("matches", "replay", "rerun"),
     "Run a class": ("import", "grade"),

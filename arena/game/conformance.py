@@ -18,6 +18,7 @@ from arena.game.frames import commentary_of
 from arena.game.game import Game
 from arena.game.hosted import HostedGame
 from arena.game.json_session import JsonSession
+from arena.game.judge import opinions_of, turn_of
 from arena.game.seated import own_name_of, spots_of
 from arena.game.session import Session, line_of
 from arena.game.slips import likely_slips
@@ -25,8 +26,9 @@ from arena.game.traits import has_method, plays_on_after_a_forfeit
 from arena.game.values import from_numpy, json_of
 
 _OTHER_PLAYS_TRIED = 6
+_POSITIONS_JUDGED = 4
 _MATCHES_DRAWN = 3
-"""Drawing every position for every seat takes far longer than playing."""
+"""Drawing every position for every seat takes far longer than playing, and so does judging one."""
 _SVG = "http://www.w3.org/2000/svg"
 
 log = logging.getLogger(__name__)
@@ -63,6 +65,8 @@ class _Check:
             with JsonSession(self._game.rules, self._key) as again, JsonSession(self._game.rules, other_key) as other:
                 self._compare(first, again, other)
             self._try_other_plays()
+        if self._is_drawn and has_method(type(self._game.rules), "judge"):
+            self._try_the_judge()
         if plays_on_after_a_forfeit(self._game.rules):
             self._try_a_forfeit()
         session_of_referee = self._game.storage.start_session(self._key, 0)
@@ -149,6 +153,18 @@ class _Check:
                 for choice in self._plays[:place]:
                     session.play_listed(choice)
                 session.play_listed(self._random.randrange(len(session.legal)))
+
+    def _try_the_judge(self) -> None:
+        """At the first and the last turn, and at a few between them."""
+        rules, turns = self._game.rules, []
+        with JsonSession(rules, self._key) as session:
+            while session.seat >= 0:
+                turns.append((len(session.plays), turn_of(session)))
+                session.play_listed(self._random.randrange(len(session.legal)))
+        for place, turn in turns[:: len(turns) // _POSITIONS_JUDGED + 1] + turns[-1:]:
+            first, again = (opinions_of(rules, turn["view"], turn["legal"], Random(place)) for _ in range(2))
+            if first != again:
+                raise self._error(place, "judge() gave other values for the same view. Take all chance from `random`")
 
     def _try_a_forfeit(self) -> None:
         """The match must go on without the seat."""

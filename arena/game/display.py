@@ -13,7 +13,7 @@ from arena.game.captions import play_words
 from arena.game.game import Game, Play
 from arena.game.json_session import JsonSession
 from arena.game.local_seats import CheckSeats, LocalSeats, PersonSeat, RandomSeats, Trial
-from arena.game.records import DuelDetails, PlayedMatch, TextTable
+from arena.game.records import PlayedMatch, TextTable
 from arena.game.replay import PictureReplay, Replay
 from arena.game.seated import SeatedSession
 from arena.game.session import Session
@@ -61,11 +61,9 @@ class Display:
         """Its table `points`, for a terminal."""
         return []
 
-    def review_duel(self, pairs: Iterable[Sequence[PlayedMatch]], first_bot: str) -> DuelDetails:
-        return DuelDetails(({}, {}), [])
-
-    def swing_lines(self, swings: Sequence[Any], bots: Sequence[str], folder: str) -> list[str]:
-        return []
+    def duel_points(self, matches: Iterable[PlayedMatch], first_bot: str) -> tuple[dict[str, float], dict[str, float]]:
+        """That bot's mean points by item and its rival's, in a game that has items."""
+        return {}, {}
 
     # Replays
 

@@ -35,6 +35,7 @@ class Game:
     - `commentary(seat)` says what has just happened, as that seat may know it.
     - `play_name(seat, play)` is what a person who may make a play sees it called.
     - `taps(seat, play)` lists the spots of the drawing that a person taps to make a play.
+    - `judge(view, plays, random)` values each of the plays from a seat's view alone, for `arena review`.
     """
 
     name: str = ""

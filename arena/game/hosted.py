@@ -1,4 +1,4 @@
-"""A game as the arena holds it: its rules under the chosen options, with their storage and their display."""
+"""A game as the arena holds it: its rules under the chosen options, with their storage, display and judge."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from arena.game.display import Display
 from arena.game.errors import GameError, guarded
 from arena.game.game import Game, SimultaneousGame
 from arena.game.house import RANDOM, HouseBot
+from arena.game.judge import Judge
 from arena.game.options import Options
 from arena.game.own_viewer import OwnViewer
 from arena.game.records import GameRecord
@@ -48,6 +49,7 @@ class Parts(NamedTuple):
     """How many a report usually holds."""
     opening: int | None = None
     """Its usual opening. None leaves that to the arena."""
+    judge: type[Judge] = Judge
 
 
 class HostedGame:
@@ -71,6 +73,7 @@ class HostedGame:
         self._options = self.parts.options(rules)
         self.storage = self.parts.storage(rules, opening)
         self.display = self.parts.display(rules, self.storage)
+        self.judge = self.parts.judge(rules, self.storage, opening)
         self.viewer = self.parts.viewer(rules, self.storage) if self.parts.viewer else None
 
     @property

@@ -118,12 +118,3 @@ class TextTable(NamedTuple):
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
-
-
-class DuelDetails(NamedTuple):
-    """Where a duel was won."""
-
-    points: tuple[dict[str, float], dict[str, float]]
-    """Each bot's mean points by item."""
-    swings: list[Any]
-    """The moments that mattered most, each as something that msgspec can turn into JSON."""

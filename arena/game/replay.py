@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from arena.errors import InputError
 from arena.game.captions import Line, caption_of, line_text, seat_names_of
@@ -16,6 +16,18 @@ from arena.game.json_session import unpack_plays
 from arena.game.pictures import PicturePack
 from arena.game.records import PlayedMatch
 from arena.game.storage import Storage
+
+
+class Remark(NamedTuple):
+    """Words beside one play of a replay. They may tell what its seat held, so no other seat's view shows them."""
+
+    deal: int
+    """From 1, as `play` is. A game without deals has only one."""
+    play: int
+    seat: int
+    kind: str
+    """One word that heads it, such as `mistake`."""
+    text: str
 
 
 class Replay(Protocol):
@@ -33,7 +45,8 @@ class Replay(Protocol):
 
     def screen(self, frame: int, viewer: int | None) -> str: ...
 
-    def transcript(self, start: int, viewer: int | None) -> Iterator[str]: ...
+    def transcript(self, start: int, viewer: int | None, remarks: Mapping[int, str]) -> Iterator[str]:
+        """`remarks` are lines to add after the play of a frame, each with a line break before it."""
 
 
 class PictureReplay:
@@ -91,8 +104,9 @@ class PictureReplay:
         self._show(watch)
         return screens
 
-    def transcript(self, start: int, viewer: int | None) -> Iterator[str]:
-        return (f"\n{self.screen(frame, viewer)}" for frame in range(start, self.last_frame + 1))
+    def transcript(self, start: int, viewer: int | None, remarks: Mapping[int, str]) -> Iterator[str]:
+        for frame in range(start, self.last_frame + 1):
+            yield f"\n{self.screen(frame, viewer)}{remarks.get(frame, '')}"
 
     def web_fields(self) -> dict[str, Any]:
         """For each frame and each viewer (None first), a picture and its caption, as places in `packed_pictures`.
@@ -119,6 +133,7 @@ class PictureReplay:
         return {
             "packed_pictures": pack.finish(),
             "frames": frames,
+            "plays_before": counts[1:],
             "drawn": any(drawn),
             "fault_steps": {str(each["seat"]): bisect_right(counts[1:], each["after"]) - 1 for each in self._forfeits},
         }

@@ -13,6 +13,7 @@ OPTIONAL_METHODS = {
     "commentary": ("seat",),
     "play_name": ("seat", "play"),
     "taps": ("seat", "play"),
+    "judge": ("view", "plays", "random"),
 }
 """With their arguments."""
 

@@ -3,6 +3,7 @@
 import os
 import shlex
 import string
+from collections import defaultdict
 
 import click
 
@@ -14,6 +15,7 @@ from arena.referee.faults import Fault
 from arena.report.endings import points_in
 from arena.report.faults import fault_details
 from arena.report.matches import place_words, score_words, team_name
+from arena.review.mistakes import kept_mistakes
 from arena.store.reader import Database
 from arena.text import printable, short_name
 
@@ -34,26 +36,30 @@ class Screen:
     """`viewer` is the seat whose view to show, or None for everything."""
 
     def __init__(self, database: Database, game: HostedGame, match: str, viewer: int | None) -> None:
-        check_seat(viewer, game)
         self._match = database.match(match)
         self._game = game
         self._folder = database.folder
         self._flag = database.settings.game.flag(database.folder)
         self._viewer = viewer
         self.replay = game.display.replay_of(self._match, database.key_of(self._match.fixture))
+        remarks = [mistake.remark() for mistake in kept_mistakes(database, game, self._match)]
+        self._remarks = [(self.replay.find(remark.deal, remark.play), remark) for remark in remarks]
 
     def print_from(self, frame: int) -> None:
-        for text in (self._title(), *self.replay.transcript(frame, self._viewer), f"\n{self._ending()}"):
+        plays = self.replay.transcript(frame, self._viewer, self._remarks_in_view())
+        for text in (self._title(), *plays, f"\n{self._ending()}"):
             show(text, self._game)
 
     def step_from(self, frame: int) -> None:
         seats, deals = len(self._game.sides), "↓↑ deal   " * (len(self.replay.starts) > 1)
         views = "0 its view" if seats == 1 else f"0-{seats - 1} one seat's view" if seats <= 10 else "0-9, v next seat"
-        keys = f"→ next   ← back   {deals}e end   {views}   a everything   q quit"
+        mistakes = "m mistake   " if self._frames_with_mistakes() else ""
+        keys = f"→ next   ← back   {deals}{mistakes}e end   {views}   a everything   q quit"
         while True:
             click.clear()
             ending = [self._ending()] if frame == self.replay.last_frame else []
-            show("\n\n".join([self._title(), self.replay.screen(frame, self._viewer), *ending, keys]), self._game)
+            position = self.replay.screen(frame, self._viewer) + self._remarks_in_view().get(frame, "")
+            show("\n\n".join([self._title(), position, *ending, keys]), self._game)
             try:
                 typed = click.getchar()
             except EOFError:
@@ -65,6 +71,18 @@ class Screen:
                     return
                 self._viewer = self._viewer_after(key)
                 frame = self._move(frame, key)
+
+    def _remarks_in_view(self) -> dict[int, str]:
+        """By frame. Each keeps to one line, so that its text cannot pass for a play."""
+        lines: defaultdict[int, str] = defaultdict(str)
+        for frame, remark in self._remarks:
+            if self._viewer in (None, remark.seat):
+                lines[frame] += f"\n      ^ Seat {remark.seat}'s {remark.kind}: {' '.join(remark.text.split())}"
+        return lines
+
+    def _frames_with_mistakes(self) -> list[int]:
+        mistakes = ((frame, remark) for frame, remark in self._remarks if remark.kind == "mistake")
+        return sorted(frame for frame, remark in mistakes if self._viewer in (None, remark.seat))
 
     def _viewer_after(self, key: str) -> int | None:
         seats = len(self._game.sides)
@@ -84,6 +102,8 @@ class Screen:
             return min((start for start in starts if start > frame), default=last)
         if key == "[":
             return max((start for start in starts if start < frame), default=0)
+        if key == "m" and (mistakes := self._frames_with_mistakes()):
+            return next((each for each in mistakes if each > frame), mistakes[0])
         return last if key == "e" else frame
 
     def _team(self, side: int) -> str:

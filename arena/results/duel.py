@@ -1,15 +1,18 @@
-"""What a finished duel shows: the verdict, and what the game can tell of where it was won."""
+"""What a finished duel shows: the verdict, where it was won, and the first bot's worst plays."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
+from arena.game.hosted import HostedGame
+from arena.review.mistakes import Mistake, glaring_mistakes
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
-from arena.store.records import BotRecord
+from arena.store.records import BotRecord, StoredMatch
 from arena.tournament.duel import Duel, DuelVerdict
 
 
@@ -26,7 +29,7 @@ class Side(Struct):
     benched: str | None
 
 
-class Review(Struct):
+class DuelResult(Struct):
     verdict: DuelVerdict
     elo: float | None
     """A's rating less B's; None where forfeits leave it unknown."""
@@ -38,7 +41,8 @@ class Review(Struct):
     """The matches in the test, which are all but the repeats."""
     a: Side
     b: Side
-    swings: list[Any]
+    mistakes: list[Mistake]
+    """A few of A's worst plays, in a game that has a judge."""
     protection: str
     folder: str
     game: str
@@ -57,14 +61,16 @@ class Review(Struct):
         return self.verdict in allowed and not self.a.forfeits
 
 
-def review_duel(duel: Duel, folder: Path) -> Review:
+def result_of(duel: Duel, folder: Path, game: HostedGame) -> DuelResult:
+    """`game` has its rules, which the judge needs."""
     with Database.open(folder) as database, reporting_damage(folder):
         a, b = (database.bots[side.id] for side in duel.sides)
-        points, swings = database.game.display.review_duel(map(database.matches_of, duel.counted), a.name)
+        points = game.display.duel_points(_counted_matches(database, duel), a.name)
+        (mistakes,) = glaring_mistakes(database, game, [(a, _counted_matches(database, duel))], jobs=1)
         verdict = "forfeits" if a.benched or b.benched else duel.outcome
         has_elo = verdict != "forfeits" and database.game.side_count > 1
         elo, low, high = duel.test.estimate() if has_elo else (None, None, None)
-        return Review(
+        return DuelResult(
             verdict,
             elo,
             low,
@@ -74,7 +80,7 @@ def review_duel(duel: Duel, folder: Path) -> Review:
             database.game.side_count * len(duel.counted),
             _side(database, duel, a, points[0]),
             _side(database, duel, b, points[1]),
-            swings,
+            mistakes,
             database.settings.protection,
             str(folder),
             database.game.name,
@@ -83,6 +89,10 @@ def review_duel(duel: Duel, folder: Path) -> Review:
             "score" if duel.score_test else "place",
             duel.score_test.margin_in_points if duel.score_test else None,
         )
+
+
+def _counted_matches(database: Database, duel: Duel) -> Iterator[StoredMatch]:
+    return chain.from_iterable(map(database.matches_of, duel.counted))
 
 
 def _lead(duel: Duel) -> tuple[float | None, float | None, float | None]:

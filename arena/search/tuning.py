@@ -48,6 +48,10 @@ class Tuning(NamedTuple):
     critic_share: float = 0.0
     """The part of a playout's value that is the critic's mean opinion on the way, which is less noisy than the end."""
 
+    def for_any_partner(self) -> "Tuning":
+        """The partner of a user's bot is no likelier than an opponent to be the champion."""
+        return self._replace(partner=self.partner._replace(same_program=self.opponent.same_program))
+
 
 def tuning_for(rules: Rules, cards: int) -> Tuning:
     """For a move with so many cards still to be played."""

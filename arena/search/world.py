@@ -128,10 +128,8 @@ def worlds(view: View, *, seed: int = 0, infer: bool = False, version: int = VER
         boards = _shuffled(board, chance)
     else:
         policy, _ = networks_for(view.rules)
-        tuning = tuning_for(view.rules, board.remaining)
-        # The partner of a user's bot is no likelier than an opponent to be the champion.
-        partner = tuning.partner._replace(same_program=tuning.opponent.same_program)
-        boards = _inferred(Belief(board, past, policy, tuning._replace(partner=partner), chance), tuning.first_steps)
+        tuning = tuning_for(view.rules, board.remaining).for_any_partner()
+        boards = _inferred(Belief(board, past, policy, tuning, chance), tuning.first_steps)
     return (World(drawn, view.rules, chance, moves) for drawn in boards)
 
 

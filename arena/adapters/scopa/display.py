@@ -11,7 +11,7 @@ from arena.adapters.scopa.replay import DealReplay
 from arena.game import Game
 from arena.game.display import Display
 from arena.game.local_seats import CheckSeats, LocalSeats, Trial
-from arena.game.records import DuelDetails, PlayedMatch, TextTable
+from arena.game.records import PlayedMatch, TextTable
 from arena.game.replay import Replay
 from arena.game.session import Session
 from arena.game.storage import Storage
@@ -44,11 +44,8 @@ class ScopaDisplay(Display):
 
         return points.text_tables(rows)
 
-    def review_duel(self, pairs: Iterable[Sequence[PlayedMatch]], first_bot: str) -> DuelDetails:
-        return duel.review(pairs, first_bot, self.rules)
-
-    def swing_lines(self, swings: Sequence[Any], bots: Sequence[str], folder: str) -> list[str]:
-        return duel.swing_lines(swings, bots, folder)
+    def duel_points(self, matches: Iterable[PlayedMatch], first_bot: str) -> tuple[dict[str, float], dict[str, float]]:
+        return duel.mean_points(matches, first_bot, self.rules)
 
     def turn_lines(self, turn: Mapping[str, Any]) -> list[str]:
         view = turn["view"]

@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.adapters.scopa.display import ScopaDisplay
 from arena.adapters.scopa.house import HOUSE_BOTS
+from arena.adapters.scopa.judge import ScopaJudge
 from arena.adapters.scopa.options import ScopaOptions
 from arena.adapters.scopa.storage import ScopaStorage
 from arena.game import Game, Outcome
@@ -24,6 +25,7 @@ class Scopa(Game):
         ScopaOptions,
         ScopaStorage,
         ScopaDisplay,
+        judge=ScopaJudge,
         house_bots=HOUSE_BOTS,
         quick_house_bots=("random", "greedy", "expert"),
         starters=BOTS_FOLDER / "starters" / "scopa",

@@ -1,6 +1,6 @@
 """A stored match as text: one screen for each play, or a transcript of them all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from arena.adapters.scopa.packing import unpack_deals
 from arena.adapters.scopa.steps import Position, steps_of
@@ -51,7 +51,7 @@ class DealReplay:
         ]
         return "\n\n".join([*parts, self._summary(frame)] if step.points else parts)
 
-    def transcript(self, start: int, viewer: int | None) -> Iterator[str]:
+    def transcript(self, start: int, viewer: int | None, remarks: Mapping[int, str]) -> Iterator[str]:
         for frame, position in enumerate(self.positions[start:], start):
             if position.play == 1 or frame == start:
                 yield f"\n{self._deal_title(position)}\n{self._hands(position, viewer)}"
@@ -63,7 +63,8 @@ class DealReplay:
                 play = f"{position.play:4}. seat {self._seats[position.seat]:{self._width}} "
                 play += play_words(step, short_names)
                 table = f"{play:{self._width + 46}} table: {step.after.table or 'empty'}"
-                yield f"{play}\n{self._summary(frame)}" if step.points else table
+                remark = remarks.get(frame, "")
+                yield f"{play}{remark}\n{self._summary(frame)}" if step.points else table + remark
 
     def _deal_title(self, position: Position) -> str:
         return f"Deal {position.deal}, dealt by seat {position.dealer}, at {position.score[0]}-{position.score[1]}"

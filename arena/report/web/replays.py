@@ -3,13 +3,14 @@
 import base64
 import json
 import zlib
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 from arena.game.captions import own_seat_names
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
 from arena.game.records import PlayedMatch
+from arena.game.replay import Remark
 from arena.report.endings import points_in
 from arena.report.faults import FAULTS
 from arena.report.web.own_viewer import own_viewer_fields
@@ -33,9 +34,16 @@ def replay_fields(
     pages: Mapping[str, str],
     published: Container[str],
     privacy: Privacy,
+    remarks: Iterable[Remark] = (),
 ) -> dict[str, Any]:
     """Without a game's own viewer."""
-    return _result_fields(match, game, pages, published, privacy) | game.display.web_replay(match, key)
+    fields = _result_fields(match, game, pages, published, privacy) | _remark_fields(remarks, privacy)
+    return fields | game.display.web_replay(match, key)
+
+
+def _remark_fields(remarks: Iterable[Remark], privacy: Privacy) -> dict[str, Any]:
+    """Whoever gets the replay can read them all, so the caller chooses which it may hold."""
+    return {"remarks": [remark._replace(text=privacy.clean(remark.text))._asdict() for remark in sorted(remarks)]}
 
 
 def _result_fields(
@@ -72,12 +80,14 @@ def replay_file(
     published: Container[str],
     privacy: Privacy,
     course_of: Callable[[HostedGame, PlayedMatch, bytes], dict[str, Any]] = course_fields,
+    remarks: Iterable[Remark] = (),
 ) -> bytes:
     """The script that the viewer loads."""
     with reporting_damage(database.folder):
         match = database.match(match_id)
         key = database.key_of(match.fixture)
         fields = _result_fields(match, game, pages, published, privacy) | course_of(game, match, key)
+        fields |= _remark_fields(remarks, privacy)
         return replay_script(fields | {"exported": packed_export(match, database.game, privacy)})
 
 

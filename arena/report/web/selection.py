@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -66,8 +66,18 @@ def list_matches(database: Database) -> list[Listing]:
     return listings
 
 
-def select(matches: Sequence[Listing], ranked: Sequence[str], limit: int, *, knockout: bool) -> list[Listing]:
-    """At most `limit` matches, in schedule order. The `ranked` bots take turns to add their most telling one."""
+def select(
+    matches: Sequence[Listing],
+    ranked: Sequence[str],
+    limit: int,
+    *,
+    knockout: bool,
+    wanted: Mapping[str, Sequence[str]] = {},
+) -> list[Listing]:
+    """At most `limit` matches, in schedule order. The `ranked` bots take turns to add their most telling one.
+
+    `wanted` has the ids of the matches with each bot's costliest plays.
+    """
     if len(matches) <= limit:
         return list(matches)
     played = defaultdict(list)
@@ -76,7 +86,8 @@ def select(matches: Sequence[Listing], ranked: Sequence[str], limit: int, *, kno
             played[bot].append(match)
     chosen = {match.id for match in _last_of_each_meeting(matches)[:limit]} if knockout else set()
     places = {bot: place for place, bot in enumerate(ranked)}
-    fresh = [(match for match in _by_interest(bot, played[bot], places) if match.id not in chosen) for bot in ranked]
+    in_order = (_by_interest(bot, played[bot], places, wanted.get(bot, ())) for bot in ranked)
+    fresh = [(match for match in own if match.id not in chosen) for own in in_order]
     while len(chosen) < limit:
         for choices in fresh:
             if len(chosen) < limit and (choice := next(choices, None)):
@@ -89,10 +100,13 @@ def _last_of_each_meeting(matches: Sequence[Listing]) -> list[Listing]:
     return list({(match.round, frozenset(match.bots)): match for match in matches}.values())[::-1]
 
 
-def _by_interest(bot: str, matches: Sequence[Listing], places: dict[str, int]) -> Iterator[Listing]:
+def _by_interest(
+    bot: str, matches: Sequence[Listing], places: dict[str, int], wanted: Sequence[str]
+) -> Iterator[Listing]:
     """All of a bot's matches, some of them twice. `replays.html` states this order to the reader."""
     first_faults = {fault: match for match in reversed(matches) for fault in match.faults if fault[0] == bot}
     yield from first_faults.values()
+    yield from (match for each in wanted for match in matches if match.id == each)
     if finished := [match for match in matches if not match.ending and not match.faults]:
         if len(finished[0].teams) > 1:
             yield min(finished, key=lambda match: abs(match.lead(bot)))

@@ -6,6 +6,7 @@ import os
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,9 +27,12 @@ from arena.results.aliases import is_house
 from arena.results.privacy import Privacy
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.results.rows import Standing, by_place
+from arena.review.mistakes import Mistake, kept_mistakes_by_bot
 from arena.store.opening import reporting_damage
 from arena.store.records import FORMAT_WORDS, BotRecord
 from arena.text import printable
+
+_MISTAKES_LISTED = 5
 
 
 class Written(NamedTuple):
@@ -50,12 +54,10 @@ def write_report(
     Replays need the `game` with its rules, which is looked up by its name if it is not given.
     """
     database = results.database
-    site = Site(
-        results,
-        database.settings.game_with_rules(game) if replays or game else database.game,
-        replays,
-        Privacy(results.database, include),
-    )
+    game = database.settings.game_with_rules(game) if replays or game else database.game
+    # Which bots have been reviewed would be a clue to who is behind an alias.
+    mistakes = kept_mistakes_by_bot(database, game) if replays and not results.anonymous else {}
+    site = Site(results, game, replays, Privacy(database, include), mistakes=mistakes)
     size = write_files(Path(folder), site.paths)
     return Written(Path(folder, "index.html"), len(site.replays), site.matches, size)
 
@@ -75,14 +77,19 @@ class Site:
         *,
         template_folders: Sequence[Path] = (),
         menu: Mapping[str, str] | None = None,
+        mistakes: Mapping[str, Sequence[Mistake]] | None = None,
     ) -> None:
         self._results, self._game, self._privacy = results, game, privacy
         self._settings = results.database.settings
+        self._mistakes = mistakes or {}
+        self._worst = {bot: each[:_MISTAKES_LISTED] for bot, each in self._mistakes.items()}
         self.charts = Charts(results)
         self._pages = {row.bot: page_path(row.bot) for row in results.ranking.standings}
         with reporting_damage(results.database.folder):
             matches = list_matches(results.database)
-            self.replays = select(matches, list(self._pages), replays, knockout=self._settings.format == "knockout")
+            wanted = {bot: [mistake.match for mistake in worst] for bot, worst in self._worst.items()}
+            is_knockout = self._settings.format == "knockout"
+            self.replays = select(matches, list(self._pages), replays, knockout=is_knockout, wanted=wanted)
             replay_of = {(match.round, frozenset(match.bots)): match.id for match in self.replays}
             self._rounds = rounds_of(results.database, replay_of)
         self.matches = len(matches)
@@ -98,7 +105,9 @@ class Site:
         return self.templates.get_template(template or path).render(where | values).encode()
 
     def _replay(self, match_id: str) -> bytes:
-        return replay_file(self._results.database, self._game, match_id, self._pages, self._published, self._privacy)
+        database, marks = self._results.database, chain.from_iterable(self._mistakes.values())
+        remarks = [mistake.remark() for mistake in marks if mistake.match == match_id]
+        return replay_file(database, self._game, match_id, self._pages, self._published, self._privacy, remarks=remarks)
 
     def _main_pages(self) -> dict[str, Callable[[], bytes]]:
         plain = ["charts.html", "replay.html", *(["rounds.html"] if self._rounds else [])]
@@ -131,6 +140,7 @@ class Site:
             source=shlex.join([bot.source, *bot.args]) if self._privacy.shows_paths else None,
             course=sketch(self.charts.history.courses.get(bot.name, {})),
             points=self.charts.points.get(bot.name),
+            mistakes=[each for each in self._worst.get(bot.name, ()) if each.match in self._published],
             point_items=self._game.storage.point_items,
             **self._profiles.of(bot.name),
         )

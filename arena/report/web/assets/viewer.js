@@ -39,6 +39,7 @@
     Board.draw(match, at, isMoving);
     byId("caption").replaceChildren(element("span", {}, ...Board.caption(match, at)));
     drawFault();
+    drawRemarks();
     byId("seat").value = at.seat ?? "";
     if (match.mirror) byId("mirror").href = link(match.mirror);
     for (const other of byId("rotation").querySelectorAll("a")) other.href = link(other.textContent);
@@ -63,6 +64,30 @@
     const messages = seen.map((fault) => (faultsOf(match).length > 1 ? `Seat ${fault.seat}: ${fault.message}` : fault.message));
     Object.assign(byId("fault"), { hidden: !seen.length, textContent: messages.join("\n") });
     byId("withheld").hidden = seen.length === faults.length;
+  }
+
+  // Plays that were made at once share a step, so a play's number is not always its step.
+  const stepAfter = (play) => match.plays_before?.findIndex((plays) => plays >= play) ?? play;
+  const placeOf = (remark) => ({ deal: remark.deal - 1, step: stepAfter(remark.play) });
+
+  // A remark, too, may tell what only its own seat knows.
+  const remarksInView = () => match.remarks.filter((remark) => at.seat === null || at.seat === remark.seat);
+  const mistakesInView = () => remarksInView().filter((remark) => remark.kind === "mistake").map(placeOf);
+
+  function drawRemarks() {
+    const here = remarksInView().filter((remark) => remark.deal - 1 === at.deal && stepAfter(remark.play) === at.step);
+    const line = ({ seat, kind, text }) => element("p", { "data-kind": kind }, element("b", {}, ...seatWords(match, seat), `, ${kind}: `), element("bdi", {}, text));
+    update(byId("remarks"), here.map(line));
+    byId("remarks").hidden = !here.length;
+    const mistakes = mistakesInView();
+    const tick = ({ step }) => Object.assign(element("span", {}), { style: `left: ${(100 * step) / lastSteps[at.deal]}%` });
+    byId("mistakes").replaceChildren(...mistakes.filter(({ deal }) => deal === at.deal).map(tick));
+    for (const node of document.querySelectorAll(".of-mistakes")) node.hidden = !mistakes.length;
+  }
+
+  function showNextMistake() {
+    const mistakes = mistakesInView();
+    show(mistakes.find(({ deal, step }) => deal > at.deal || (deal === at.deal && step > at.step)) ?? mistakes[0]);
   }
 
   function forward() {
@@ -111,6 +136,7 @@
     " ": togglePlaying,
     a: () => show({ seat: null }),
     f: byHand(() => showNextFault(at.step)),
+    m: byHand(showNextMistake),
     v: () => show({ seat: seatIn(String(at.seat === null ? 0 : at.seat + 1)) }),
     ...Object.fromEntries(Object.entries(Board.keys ?? {}).map(([key, find]) => [key, byHand(() => show(find(match, at)))])),
   };
@@ -141,6 +167,10 @@
     KEYS.f();
     scrollTo(0, 0);
     for (const node of [byId("fault"), byId("withheld")]) node.scrollIntoView({ block: "nearest" });
+  };
+  byId("to-mistake").onclick = () => {
+    KEYS.m();
+    byId("remarks").scrollIntoView({ block: "nearest" });
   };
   byId("step").oninput = byHand((event) => show({ step: Number(event.target.value) }));
   byId("seat").onchange = (event) => show({ seat: seatIn(event.target.value) });
@@ -237,7 +267,8 @@
     setPlaying(null);
     if (!match || asked.get("match") !== match.id) return load(asked.get("match"));
     const number = (key) => (asked.get(key) === "last" ? Infinity : Number(asked.get(key)));
-    show({ deal: number("deal") - 1, step: number("play"), seat: seatIn(asked.get("seat")) });
+    const step = asked.has("remark") ? stepAfter(number("remark")) : number("play");
+    show({ deal: number("deal") - 1, step, seat: seatIn(asked.get("seat")) });
     if (asked.get("play") === "fault") showNextFault(-1);
   }
 

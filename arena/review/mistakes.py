@@ -1,0 +1,120 @@
+"""Confirmed mistakes, as they are listed and as they are marked in a replay."""
+
+from __future__ import annotations
+
+import logging
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.game.errors import GameError
+from arena.game.game import Play
+from arena.game.hosted import HostedGame
+from arena.game.replay import Remark
+from arena.review.judging import Judged, Judging
+from arena.review.kept import KeptVerdicts
+from arena.review.verdicts import Verdict
+from arena.store.reader import Database
+from arena.store.records import BotRecord, StoredMatch
+
+_DEALS_AT_A_GLANCE = 12
+
+log = logging.getLogger(__name__)
+
+
+class Mistake(Struct, frozen=True):
+    """docs/tables.md describes the fields."""
+
+    match: str
+    deal: int
+    play: int
+    seat: int
+    made: Play
+    better: Play
+    loss: float
+    kind: str
+    made_words: str
+    better_words: str
+    situation: list[str]
+    position: str | None
+    command: str
+    link: str
+
+    @property
+    def loss_figure(self) -> str:
+        return f"{self.loss:.1f}" if self.loss >= 0.3 else f"{self.loss:.2g}"
+
+    def remark(self) -> Remark:
+        text = f"{self.kind}, which loses about {self.loss_figure} points. Better: {self.better_words}."
+        return Remark(self.deal, self.play, self.seat, "mistake", text)
+
+
+def mistakes_among(database: Database, match: StoredMatch, verdicts: Iterable[Verdict]) -> Iterator[Mistake]:
+    for verdict in verdicts:
+        if (rival := verdict.rival) is None or rival.confirmed_loss is None:
+            continue
+        place = {"deal": verdict.deal} if database.game.storage.unit == "deal" else {}
+        flags = " ".join(f"--{name} {value}" for name, value in (place | {"play": verdict.play}).items())
+        command = f"arena replay {shlex.quote(str(database.folder))} {match.id} {flags} --seat {verdict.seat}"
+        yield Mistake(
+            match.id,
+            verdict.deal,
+            verdict.play,
+            verdict.seat,
+            verdict.made,
+            rival.play,
+            float(f"{rival.confirmed_loss:.3g}"),
+            rival.explanation.kind,
+            rival.explanation.made,
+            rival.explanation.better,
+            rival.explanation.situation,
+            rival.explanation.position,
+            command + database.settings.game.flag(database.folder),
+            f"#match={match.id}&deal={verdict.deal}&remark={verdict.play}&seat={verdict.seat}",
+        )
+
+
+def costliest_first(database: Database, judged: Iterable[Judged]) -> list[Mistake]:
+    found = chain.from_iterable(mistakes_among(database, deal.match, verdicts) for deal, verdicts in judged)
+    return sorted(found, key=lambda mistake: -mistake.loss)
+
+
+def kept_mistakes(database: Database, game: HostedGame, match: StoredMatch) -> list[Mistake]:
+    """Those that earlier reviews found in a match. This judges nothing."""
+    return list(mistakes_among(database, match, KeptVerdicts(database.folder, game).on_match(match)))
+
+
+def kept_mistakes_by_bot(database: Database, game: HostedGame) -> dict[str, list[Mistake]]:
+    """The same for every match of the bots' present versions, the costliest first."""
+    found: dict[str, list[Mistake]] = {}
+    for match_id in sorted(KeptVerdicts(database.folder, game).match_ids()):
+        try:
+            match = database.match(match_id)
+        except InputError:  # the results were made anew
+            continue
+        for mistake in kept_mistakes(database, game, match) if all(bot.active for bot in match.seats) else ():
+            found.setdefault(match.names[mistake.seat], []).append(mistake)
+    return {bot: sorted(mistakes, key=lambda mistake: -mistake.loss) for bot, mistakes in found.items()}
+
+
+def glaring_mistakes(
+    database: Database, game: HostedGame, played: Sequence[tuple[BotRecord, Iterable[StoredMatch]]], jobs: int | None
+) -> list[list[Mistake]]:
+    """For each bot, a few of its worst plays in the first of these matches, for a fraction of a second each.
+
+    They are an extra beside a duel's verdict or a grade, which a failing judge must not take away.
+    """
+    if game.judge.is_offered():
+        judging = Judging(database, game, jobs)
+        groups = [
+            list(islice((deal for match in matches for deal in judging.deals_of(match, bot)), _DEALS_AT_A_GLANCE))
+            for bot, matches in played
+        ]
+        try:
+            return [costliest_first(database, judged) for judged in judging.worst_plays(groups)]
+        except (GameError, InputError) as error:
+            log.warning("Warning: no mistakes are shown, because %s", error)
+    return [[] for _ in played]
