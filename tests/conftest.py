@@ -36,6 +36,14 @@ def _self_test_once():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _judge_without_search():
+    """Every duel and grading looks for mistakes, and CI's unoptimised build takes a second to search for one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.search.judging.SEARCHES", False)
+        yield
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch, request):
     """Run `arena ARGS` in this process, in an empty folder, and require the exit status.

@@ -74,13 +74,12 @@ class Feedback:
         self._templates = templates_for(game, [Path(__file__).with_name("templates")])
         self._viewer = _viewer(self._templates, game)
 
-    def pages(self, grades: Sequence[Grade], jobs: int | None) -> Iterator[bytes]:
-        """Each student's replays are judged first, all at once so as to use every core."""
+    def look_for_mistakes(self, grades: Sequence[Grade], jobs: int | None) -> None:
+        """In each student's replays, for all at once so as to use every core. The pages show what is kept."""
         shown = [(grade.bot, [replay.match for replay in self._replays(grade)]) for grade in grades]
         glaring_mistakes(self._gauntlet, self._game, shown, jobs)
-        return map(self._page, grades)
 
-    def _page(self, grade: Grade) -> bytes:
+    def page(self, grade: Grade) -> bytes:
         standing, replays = grade.entry.standing, self._replays(grade)
         mistakes = self._mistakes(grade, replays)
         faults, watchable = self._faults(grade), self._replays_that_fit(replays, mistakes)
@@ -220,7 +219,7 @@ class Feedback:
         own = [
             mistake
             for match in dict.fromkeys(replay.match for replay in replays)
-            for mistake in kept_mistakes(self._gauntlet, self._game, match)
+            for mistake in kept_mistakes(self._gauntlet, match)
             if match.seats[mistake.seat] == grade.bot
         ]
         return sorted(own, key=lambda mistake: -mistake.loss)

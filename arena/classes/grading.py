@@ -92,8 +92,8 @@ def grade_class(
             tables = [(GRADEBOOK, as_csv(rows, semicolons=semicolons))]
             if marking and upload:
                 tables.append((UPLOAD, upload.content(grades, marking.unplayable_mark)))
-            paths = [pages[grade.entry.name] for grade in grades]
-            write_output(folder, chain(tables, zip(paths, feedback.pages(grades, config.jobs), strict=True)))
+            feedback.look_for_mistakes(grades, config.jobs)
+            write_output(folder, chain(tables, ((pages[g.entry.name], feedback.page(g)) for g in grades)))
     if results.completion.is_unfinished:
         log.warning("Warning: the tournament in %s is unfinished, so the ranks may change", results.database.folder)
     _warn(grades, marking)

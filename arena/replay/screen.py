@@ -42,7 +42,7 @@ class Screen:
         self._flag = database.settings.game.flag(database.folder)
         self._viewer = viewer
         self.replay = game.display.replay_of(self._match, database.key_of(self._match.fixture))
-        remarks = [mistake.remark() for mistake in kept_mistakes(database, game, self._match)]
+        remarks = [mistake.remark() for mistake in kept_mistakes(database, self._match)]
         self._remarks = [(self.replay.find(remark.deal, remark.play), remark) for remark in remarks]
 
     def print_from(self, frame: int) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -12,11 +13,12 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import NamedTuple, TypeVar
 
+from arena import __version__
 from arena.errors import HostError
 from arena.game.errors import watching_for_hangs
 from arena.game.hosted import HostedGame
 from arena.game.judge import Decision, Judge
-from arena.review.kept import KeptVerdicts
+from arena.review.kept import FOLDER, add_verdicts, read_verdicts
 from arena.review.verdicts import Verdict, chance_for, verdict_on
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch
@@ -30,6 +32,8 @@ _MEMORY_OF_A_JOB = 128 << 20
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+log = logging.getLogger(__name__)
 
 
 class Deal(NamedTuple):
@@ -59,10 +63,11 @@ class Judging:
 
     def __init__(self, database: Database, game: HostedGame, jobs: int | None = None) -> None:
         self._database, self._game, self._jobs = database, game, jobs
-        self._kept = KeptVerdicts(database.folder, game)
+        self._judge = " ".join([__version__, game.version, game.judge.caveat()])
+        self._can_keep = True
 
     def deals_of(self, match: StoredMatch, bot: BotRecord) -> Iterator[Deal]:
-        key, kept = self._database.key_of(match.fixture), self._kept.on_bot(match, bot)
+        key, kept = self._database.key_of(match.fixture), read_verdicts(self._database.folder, match, bot, self._judge)
         for side in range(self._game.side_count):
             seats = tuple(seat for seat, own in enumerate(self._game.sides) if (own, match.seats[seat]) == (side, bot))
             for number, share in self._game.judge.deals_in(match, seats).items() if seats else ():
@@ -71,16 +76,22 @@ class Judging:
 
     def every_play(self, deals: Sequence[Deal]) -> Iterator[Judged]:
         for deal, verdicts in zip(deals, self._in_parallel(_judge_every_play, deals), strict=True):
-            self._kept.add(deal.match, deal.bot, verdicts)
-            yield Judged(deal, verdicts)
+            yield self._keep(deal, verdicts)
 
     def worst_plays(self, groups: Sequence[Sequence[Deal]]) -> Iterator[list[Judged]]:
         """For each group of deals, only the few plays that look worst at a glance. This says nothing of the average."""
         for deals, found in zip(groups, self._in_parallel(_judge_worst_plays, groups), strict=True):
-            for deal, verdicts in zip(deals, found, strict=True):
-                if verdicts:
-                    self._kept.add(deal.match, deal.bot, verdicts)
-            yield list(map(Judged, deals, found))
+            yield list(map(self._keep, deals, found))
+
+    def _keep(self, deal: Deal, verdicts: list[Verdict]) -> Judged:
+        folder = self._database.folder
+        try:
+            if verdicts and self._can_keep:
+                add_verdicts(folder, deal.match, deal.bot, self._judge, verdicts)
+        except OSError as error:
+            self._can_keep = False
+            log.warning("Replays will lack these marks, as %s cannot be written: %s", folder / FOLDER, error.strerror)
+        return Judged(deal, verdicts)
 
     def _in_parallel(self, work: Callable[[Judge, T], R], tasks: Sequence[T]) -> Iterator[R]:
         jobs = min(choose_jobs(self._jobs, _MEMORY_OF_A_JOB), len(tasks))

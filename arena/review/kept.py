@@ -1,68 +1,55 @@
-"""The verdicts that a results folder keeps, so that replays can show them and no play is judged twice."""
+"""The verdicts that a results folder keeps, so that replays can show them and no play is judged twice.
+
+Each match has a file for each bot, so that two bots can be reviewed at once.
+"""
 
 import hashlib
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
-from arena import __version__
 from arena.files.atomic import write_private
 from arena.files.permissions import make_private_folder
-from arena.game.hosted import HostedGame
 from arena.review.verdicts import Verdict
 from arena.store.records import BotRecord, StoredMatch
 
 FOLDER = "reviews"
 
-log = logging.getLogger(__name__)
-
 
 class _File(msgspec.Struct):
-    stamp: str
+    plays: str
+    """A hash, since results that are made anew have other matches under the same ids."""
+    judge: str
     verdicts: list[Verdict]
 
 
-class KeptVerdicts:
-    """Each match has a file for each bot, so that two bots can be reviewed at once."""
+def reviewed_matches(results: Path) -> set[str]:
+    """The ids of those that may have verdicts."""
+    return {path.name.partition(".")[0] for path in (results / FOLDER).glob("*.*.json")}
 
-    def __init__(self, results: Path, game: HostedGame) -> None:
-        self._folder = results / FOLDER
-        self._game = game
-        self._is_writable = True
 
-    def match_ids(self) -> set[str]:
-        """Of the matches that may have verdicts."""
-        return {path.name.partition(".")[0] for path in self._folder.glob("*.*.json")}
+def read_verdicts(results: Path, match: StoredMatch, bot: BotRecord, judge: str | None = None) -> list[Verdict]:
+    """Those of the latest judge, or none unless that was this `judge`."""
+    try:
+        kept = msgspec.json.decode(_path(results, match, bot).read_bytes(), type=_File)
+    except (OSError, msgspec.DecodeError):  # they can be worked out again
+        return []
+    return kept.verdicts if kept.plays == _hash(match) and judge in (None, kept.judge) else []
 
-    def on_match(self, match: StoredMatch) -> list[Verdict]:
-        return [verdict for bot in dict.fromkeys(match.seats) for verdict in self.on_bot(match, bot)]
 
-    def on_bot(self, match: StoredMatch, bot: BotRecord) -> list[Verdict]:
-        try:
-            kept = msgspec.json.decode(self._path(match, bot).read_bytes(), type=_File)
-        except (OSError, msgspec.DecodeError):  # they can be worked out again
-            return []
-        return kept.verdicts if kept.stamp == self._stamp(match) else []
+def add_verdicts(results: Path, match: StoredMatch, bot: BotRecord, judge: str, verdicts: Iterable[Verdict]) -> None:
+    """They replace another judge's."""
+    earlier = read_verdicts(results, match, bot, judge)
+    merged = {(verdict.deal, verdict.play): verdict for verdict in (*earlier, *verdicts)}
+    if len(merged) > len(earlier):
+        make_private_folder(results / FOLDER)
+        write_private(_path(results, match, bot), msgspec.json.encode(_File(_hash(match), judge, [*merged.values()])))
 
-    def add(self, match: StoredMatch, bot: BotRecord, verdicts: Iterable[Verdict]) -> None:
-        earlier = self.on_bot(match, bot)
-        merged = {(verdict.deal, verdict.play): verdict for verdict in (*earlier, *verdicts)}
-        if len(merged) == len(earlier) or not self._is_writable:
-            return
-        try:
-            make_private_folder(self._folder)
-            write_private(self._path(match, bot), msgspec.json.encode(_File(self._stamp(match), [*merged.values()])))
-        except OSError as error:
-            self._is_writable = False
-            log.warning("Replays will not show these marks, as %s cannot be written: %s", self._folder, error.strerror)
 
-    def _path(self, match: StoredMatch, bot: BotRecord) -> Path:
-        return self._folder / f"{match.id}.{bot.id}.json"
+def _path(results: Path, match: StoredMatch, bot: BotRecord) -> Path:
+    return results / FOLDER / f"{match.id}.{bot.id}.json"
 
-    def _stamp(self, match: StoredMatch) -> str:
-        """Verdicts hold only for the same plays before the same judge."""
-        game = self._game
-        judge = repr((__version__, game.version, game.options, game.opening, game.judge.caveat()))
-        return hashlib.sha256(judge.encode() + match.packed).hexdigest()
+
+def _hash(match: StoredMatch) -> str:
+    return hashlib.sha256(match.packed).hexdigest()

@@ -15,7 +15,7 @@ from arena.game.game import Play
 from arena.game.hosted import HostedGame
 from arena.game.replay import Remark
 from arena.review.judging import Judged, Judging
-from arena.review.kept import KeptVerdicts
+from arena.review.kept import read_verdicts, reviewed_matches
 from arena.review.verdicts import Verdict
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Mistake(Struct, frozen=True):
-    """docs/tables.md describes the fields."""
+    """docs/review.md describes the fields."""
 
     match: str
     deal: int
@@ -52,7 +52,7 @@ class Mistake(Struct, frozen=True):
         return Remark(self.deal, self.play, self.seat, "mistake", text)
 
 
-def mistakes_among(database: Database, match: StoredMatch, verdicts: Iterable[Verdict]) -> Iterator[Mistake]:
+def _mistakes_among(database: Database, match: StoredMatch, verdicts: Iterable[Verdict]) -> Iterator[Mistake]:
     for verdict in verdicts:
         if (rival := verdict.rival) is None or rival.confirmed_loss is None:
             continue
@@ -78,24 +78,25 @@ def mistakes_among(database: Database, match: StoredMatch, verdicts: Iterable[Ve
 
 
 def costliest_first(database: Database, judged: Iterable[Judged]) -> list[Mistake]:
-    found = chain.from_iterable(mistakes_among(database, deal.match, verdicts) for deal, verdicts in judged)
+    found = chain.from_iterable(_mistakes_among(database, deal.match, verdicts) for deal, verdicts in judged)
     return sorted(found, key=lambda mistake: -mistake.loss)
 
 
-def kept_mistakes(database: Database, game: HostedGame, match: StoredMatch) -> list[Mistake]:
+def kept_mistakes(database: Database, match: StoredMatch) -> list[Mistake]:
     """Those that earlier reviews found in a match. This judges nothing."""
-    return list(mistakes_among(database, match, KeptVerdicts(database.folder, game).on_match(match)))
+    verdicts = (read_verdicts(database.folder, match, bot) for bot in dict.fromkeys(match.seats))
+    return list(_mistakes_among(database, match, chain.from_iterable(verdicts)))
 
 
-def kept_mistakes_by_bot(database: Database, game: HostedGame) -> dict[str, list[Mistake]]:
+def kept_mistakes_by_bot(database: Database) -> dict[str, list[Mistake]]:
     """The same for every match of the bots' present versions, the costliest first."""
     found: dict[str, list[Mistake]] = {}
-    for match_id in sorted(KeptVerdicts(database.folder, game).match_ids()):
+    for match_id in sorted(reviewed_matches(database.folder)):
         try:
             match = database.match(match_id)
         except InputError:  # the results were made anew
             continue
-        for mistake in kept_mistakes(database, game, match) if all(bot.active for bot in match.seats) else ():
+        for mistake in kept_mistakes(database, match) if all(bot.active for bot in match.seats) else ():
             found.setdefault(match.names[mistake.seat], []).append(mistake)
     return {bot: sorted(mistakes, key=lambda mistake: -mistake.loss) for bot, mistakes in found.items()}
 

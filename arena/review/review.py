@@ -29,7 +29,7 @@ class Kind(Struct):
 
 
 class Review(Struct):
-    """docs/tables.md describes the fields."""
+    """docs/review.md describes the fields."""
 
     bot: str
     version: str

@@ -6,7 +6,7 @@ from arena.files.permissions import matching, tighten
 from arena.store.opening import FILE_NAME
 
 LOCK = ".lock"
-SECRETS = (FILE_NAME, f"{FILE_NAME}-*", "arena.log", "logs", "game-*.py", "game-*.zip", LOCK)
+SECRETS = (FILE_NAME, f"{FILE_NAME}-*", "arena.log", "logs", "reviews", "game-*.py", "game-*.zip", LOCK)
 """As glob patterns."""
 
 

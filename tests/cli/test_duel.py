@@ -31,18 +31,11 @@ def test_the_review_agrees_with_the_stored_matches_up_to_the_verdict(command):
     points = [deal.points[team[name]] for name, match in matches.items() for deal in deals_of(match)]
     assert review["a"]["wins"] == sum(match.winner == team[name] for name, match in matches.items())
     assert review["a"]["points"]["scope"] == pytest.approx(sum(each.scope for each in points) / len(points), abs=1e-4)
-    assert min(swing["points"] for swing in review["swings"]) < 0
-    for swing in review["swings"]:
-        before, lead = [], 0
-        for side, bot in (("a", "random"), ("b", "greedy")):
-            match = matches[swing[side]["match"]]
-            deal = deals_of(match)[swing["deal"] - 1]
-            seat, *play = deal.plays[swing["play"] - 1]
-            assert (match.seats[seat].name, Play(*play)) == (bot, Play.of(swing[side]["card"], swing[side]["take"]))
-            before.append(deal.plays[: swing["play"] - 1])
-            lead += deal.points[team[match.id]].total - deal.points[1 - team[match.id]].total
-        assert (before[0], swing["points"]) == (before[1], lead)
-        assert swing["a"] | {"match": ""} != swing["b"] | {"match": ""}
+    assert review["mistakes"]
+    for mistake in review["mistakes"]:
+        match = matches[mistake["match"]]
+        seat, *play = deals_of(match)[mistake["deal"] - 1].plays[mistake["play"] - 1]
+        assert (match.seats[seat].name, Play(*play)) == ("random", Play.of(**mistake["made"]))
 
     assert _review(command, "random", "greedy", "--jobs", 1) == review
     swapped = _review(command, "greedy", "random", "--require", "stronger")

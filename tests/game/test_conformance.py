@@ -14,6 +14,7 @@ from arena.game.storage import Storage
 TAKE = 'self.sticks -= play["take"]'
 VIEW = 'return {"sticks": self.sticks}'
 PICTURE = "def picture"
+JUDGE = "def judge(self, view, plays, random): return "
 BROKEN = {
     "never ends": ((TAKE, "self.max_plays = 50", "has_chance = False", "max_plays = 50"), "has not ended"),
     "a view with a set": ((VIEW, 'return {"sticks": {1}}'), "not JSON"),
@@ -59,6 +60,13 @@ BROKEN = {
     "a drawing that is no XML": (
         (PICTURE, f"def drawing(self, seat): return '<svg>&</svg>'\n    {PICTURE}"),
         "well-formed",
+    ),
+    "a judge that reads the match": ((PICTURE, f"{JUDGE}[self.sticks] * len(plays)\n    {PICTURE}"), "only `view`"),
+    "a judge that gives one value": ((PICTURE, f"{JUDGE}1\n    {PICTURE}"), "for each of the 3 plays"),
+    "a judge that gives NaN": ((PICTURE, f"{JUDGE}[float('nan')] * len(plays)\n    {PICTURE}"), "finite"),
+    "a judge with chance of its own": (
+        (PICTURE, f"{JUDGE}[__import__('random').random() for _ in plays]\n    {PICTURE}"),
+        "other values",
     ),
     "a preset with a misspelt option": (('{"sticks": 9}', '{"stick": 9}'), "'stick'"),
     "a preset that fails": (('{"sticks": 9}', '{"sticks": -1}'), "is empty"),

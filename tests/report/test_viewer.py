@@ -7,12 +7,20 @@ import pytest
 from click.testing import CliRunner
 from commands import wait_for
 from playwright.sync_api import expect
-from stored import deals_of
+from stored import deals_of, store
 from tools import slow
+from wide_games import RACE
 
+from arena import api
 from arena.cli.main import main
+from arena.game.finding import find_game
 from arena.game.json_session import unpack_plays
-from arena.scopa import GameState, Play, Stats
+from arena.report.web.folder import write_files
+from arena.report.web.profiles import page_path
+from arena.report.web.site import Site
+from arena.results import Results
+from arena.results.privacy import Privacy
+from arena.scopa import GameState, Play, Rules, Stats
 
 
 def watch(visit, report, match, position="", **options):
@@ -255,3 +263,37 @@ def test_a_tap_explains_each_item_with_the_cards_that_made_it(visit, contest):
         stats = Stats.of(pile.bits)
         assert set(best) <= set(pile) and Stats.of(type(pile)(best).bits).primiera == stats.primiera
         assert " + ".join(str(value) for value in stats.primiera if value) in text
+
+
+@pytest.mark.parametrize("game", ["scopa", "plays made at once"])
+def test_a_mark_is_beside_its_play_for_its_own_seat_and_stays_text(visit, tmp_path, game):
+    if game == "scopa":
+        store(tmp_path, {"ada": 0, "bo": 0}, pairs=1, rules=Rules(target=1))
+        rules = None
+    else:
+        judge = "return [(play['pace'], '<b>dawdled</b>') if play['pace'] < 2 else 2 for play in plays]"
+        (rules := tmp_path / "race.py").write_text(f"{RACE}\n    def judge(self, view, plays, random): {judge}")
+        api.run(
+            ["random", "random"], game=rules, matches=4, jobs=1, seed=1, out=tmp_path, chart=False, progress=False
+        ).close()
+    with Results(tmp_path) as results:
+        bot, played = results.database.bots[1].name, rules and find_game(str(rules))
+        found = api.review(tmp_path, bot, deals=1, game=rules, jobs=1, progress=False).mistakes
+        played = results.database.settings.game_with_rules(played)
+        paths = Site(results, played, 4, Privacy(results.database, ()), mistakes={bot: found}).paths
+        write_files(tmp_path / "report", {path: make for path, make in paths.items() if "charts/" not in path})
+    worst = found[0]
+    page = visit(page_path(bot), site=tmp_path / "report")
+    page.locator("a.mistake").first.click()
+    expect(page.locator("#remarks")).to_contain_text(worst.remark().text)
+    step = worst.play if game == "scopa" else (worst.play + 3) // 4
+    expect(page.locator("#step")).to_have_value(str(step))
+    if game == "scopa":  # the other has no secrets
+        page.keyboard.press(str(worst.seat ^ 1))
+        expect(page.locator("#remarks")).to_be_hidden()
+        expect(page.locator("#mistakes span")).to_have_count(0)
+    page.keyboard.press("a")
+    page.keyboard.press("Home")
+    expect(page.locator("#mistakes span")).to_have_count(len(found))
+    page.keyboard.press("m")
+    expect(page.locator("#remarks")).to_contain_text(min(found, key=lambda each: each.play).remark().text)

@@ -56,7 +56,7 @@ def write_report(
     database = results.database
     game = database.settings.game_with_rules(game) if replays or game else database.game
     # Which bots have been reviewed would be a clue to who is behind an alias.
-    mistakes = kept_mistakes_by_bot(database, game) if replays and not results.anonymous else {}
+    mistakes = kept_mistakes_by_bot(database) if replays and not results.anonymous else {}
     site = Site(results, game, replays, Privacy(database, include), mistakes=mistakes)
     size = write_files(Path(folder), site.paths)
     return Written(Path(folder, "index.html"), len(site.replays), site.matches, size)
