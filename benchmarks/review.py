@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from planted import HABITS
 from timing import show
@@ -22,9 +23,15 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
-def main(deals: int = 40, rules: str = "scopa-dassi") -> None:
+def main(deals: int, rules: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        flags = {"rules": rules, "matches": MATCHES, "seed": "review", "chart": False, "progress": False}
+        flags: dict[str, Any] = {
+            "rules": rules,
+            "matches": MATCHES,
+            "seed": "review",
+            "chart": False,
+            "progress": False,
+        }
         with run(HOUSE, out=Path(scratch, "house"), **flags) as results:
             margins = results.standings().set_index("bot").margin
         print("| Bot | Margin a deal | Loss a deal (95% interval) | Mistakes in 100 decisions | CPU for 100 deals |")
@@ -37,7 +44,8 @@ def main(deals: int = 40, rules: str = "scopa-dassi") -> None:
             loss = f"{found.loss_per_deal:.2f} ({found.loss_low:.2f} to {found.loss_high:.2f})"
             rate = 100 * len(found.mistakes) / found.decisions
             show(f"`{bot}`", f"{margins[bot]:+.1f}", loss, f"{rate:.1f}", f"{seconds:.0f} s")
-        print(f"\nThe losses are in the order of the standings: {sorted(HOUSE, key=losses.get) == list(margins.index)}")
+        is_in_order = sorted(HOUSE, key=losses.__getitem__) == list(margins.index)
+        print(f"\nThe losses are in the order of the standings: {is_in_order}")
 
         run([PLANTED, "expert"], out=Path(scratch, "planted"), **flags).close()
         found = review(Path(scratch, "planted"), "planted", deals=deals, progress=False)
@@ -49,4 +57,4 @@ def main(deals: int = 40, rules: str = "scopa-dassi") -> None:
 
 
 if __name__ == "__main__":
-    main(*(int(word) if word.isdigit() else word for word in sys.argv[1:]))
+    main(int(sys.argv[1]) if sys.argv[1:] else 40, sys.argv[2] if sys.argv[2:] else "scopa-dassi")

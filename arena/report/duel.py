@@ -108,6 +108,6 @@ def _print_mistakes(duel: DuelResult, game: HostedGame) -> None:
     if duel.mistakes:
         say(f"\nCostly plays by {duel.a.bot}, from a glance at the first matches", "bold")
         print_mistakes(duel.mistakes, with_positions=False)
-    if game.judge.is_offered() or duel.mistakes:
+    if duel.mistakes or game.judge.is_offered():  # a game from a file is here without its methods
         command = shlex.join(["arena", "review", duel.folder, "--bot", duel.a.bot])
         print(printable(f"\nFor its worst habits: {command}{game.record().flag(duel.folder)}"))

@@ -16,9 +16,13 @@ def review_progress(*, is_shown: bool = True) -> Iterator[Progress]:
     if not is_shown:
         yield lambda deals, done: None
         return
-    with progress_display(lambda: " reviewed") as show:
+    note = ""
+    with progress_display(lambda: note) as show:
 
         def update(deals: Sequence[Deal], done: int) -> None:
+            nonlocal note
+            has_deals = any(deal.number > 1 for deal in deals)
+            note = f" ({done:,} of {len(deals):,} deals reviewed)" if has_deals else " (reviewing)"
             matches, unfinished = ({deal.match.id for deal in each} for each in (deals, deals[done:]))
             show(len(matches - unfinished), len(matches))
 

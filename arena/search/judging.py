@@ -17,8 +17,8 @@ SEARCHES = COMPILED
 """As plain Python a search takes hundreds of times as long, so the policy advises and the critic measures alone."""
 
 # With two players or a stock, a world is quicker to draw and tells less.
-_PLAYOUTS = {"assi": 250, "scopone": 250, "scopa": 600}
-_WORLDS = {"assi": 24, "scopone": 24, "scopa": 120}
+_PLAYOUTS = {"assi": 250, "scopone": 250, "scopa": 3000}
+_WORLDS = {"assi": 24, "scopone": 24, "scopa": 400}
 _STEPS_BETWEEN_WORLDS = 8
 _WORLDS_WITHOUT_SEARCH = 6
 
@@ -41,7 +41,7 @@ def gain(view: View, made: Play, other: Play, seed: int) -> float:
     worlds = _WORLDS[family_of(view.rules)]
     if not SEARCHES:
         past, worlds = [], _WORLDS_WITHOUT_SEARCH
-        tuning = tuning._replace(plays=0, exact_cards=4, critic_share=0.0)
+        tuning = tuning._replace(plays=0, exact_cards=6, critic_share=0.0)
     belief = Belief(board, past, policy, tuning, Chance(seed))
     lookahead = Lookahead(board, policy, critic, tuning.plays, tuning.exact_cards, Goal(), clock, tuning.critic_share)
     belief.walk(tuning.first_steps, clock)

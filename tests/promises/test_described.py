@@ -77,7 +77,7 @@ def test_each_field_of_an_export_and_of_the_standings_is_described(command, name
 def test_each_field_of_a_duel_is_described(command):
     flags = ("--seed", 1, "--target", 1, "--matches", 2, "--jobs", 1, "--format", "json")
     printed = json.loads(command("duel", "greedy", "random", *flags).stdout)
-    assert undescribed(keys_in(printed, "points"), section_of("tables", "A duel's result")) == []
+    assert undescribed(keys_in(printed, "points", "mistakes"), section_of("tables", "A duel's result")) == []
 
 
 @pytest.mark.parametrize(

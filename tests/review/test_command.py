@@ -27,6 +27,7 @@ from arena.server.app import create_app
 from arena.server.contest import load_contest
 from arena.server.database import ServerDatabase
 from arena.server.processes import Setup
+from arena.server.http_server import ARRIVED
 from arena.store.reader import Database
 
 SHORT = Rules(target=5)
@@ -130,10 +131,11 @@ def test_the_results_of_both_earlier_releases_are_reviewed_unchanged_and_a_site_
         assert Path(folder, "results.db").read_bytes() == before
 
     # The organiser's review is not for the site's visitors.
-    with ServerDatabase(Path("server")) as database:
+    with ServerDatabase.open(Path("server")) as database:
         setup = Setup(Path("server").absolute(), load_contest(promises / "format_2/server.yaml"))
         visitor = create_app(setup, database.state(), {}).test_client()
-    assert remarks_in(visitor.get(f"/replays/{worst['match']}.js").text) == []
+    replay = visitor.get(f"/replays/{worst['match']}.js", environ_base={f"HTTP_{ARRIVED}": "0"})
+    assert remarks_in(replay.text) == []
 
 
 def test_a_report_publishes_the_marks_unless_it_is_anonymous(command, monkeypatch):
@@ -190,8 +192,8 @@ def test_a_judge_that_fails_takes_no_verdict_from_a_duel(command, tmp_path):
 
 
 def test_plays_made_at_once_are_judged_from_the_same_position_and_stand_ins_are_not(command):
-    judge = "\n    def judge(self, view, plays, random):\n        return [play['pace'] - 99 * view['round'] for play in plays]"
-    Path("race.py").write_text(RACE + judge)
+    judge = "def judge(self, view, plays, random): return [play['pace'] - 99 * view['round'] for play in plays]"
+    Path("race.py").write_text(f"{RACE}\n    {judge}")
     Path("tired.py").write_text(script('reply = {"pace": 1 if view["round"] < 2 else -1}'))
     game = ("--game", "race.py", "--option", "players=3")
     command("run", "tired.py", "random", *game, "--matches", 3, "--jobs", 1, "--out", "cup")
