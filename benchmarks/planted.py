@@ -1,15 +1,20 @@
-"""A bot that follows the champion's policy, but for three bad habits. benchmarks/review.py looks for them."""
+"""A bot that plays as the champion does, but for three bad habits. benchmarks/review.py looks for them."""
 
 import random
 
 from arena.sdk import Play, View, run
-from arena.search import rate_plays
+from arena.search import best_play, rate_plays
 
 HABITS = ("passed over the settebello", "passed over a scopa", "wasted an ace")
 
 
 def play(view: View) -> Play:
-    best, *others = rate_plays(view)
+    return spoilt(view, best_play(view, iterations=100, seed=random.getrandbits(32)))
+
+
+def spoilt(view: View, best: Play) -> Play:
+    """Where a habit applies, the best play that keeps to it."""
+    others = rate_plays(view)
     outcome = view.outcome(best)
     if outcome.scopa:
         return next((other for other in others if not view.outcome(other).scopa), best)

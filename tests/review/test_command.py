@@ -26,8 +26,8 @@ from arena.sdk import position
 from arena.server.app import create_app
 from arena.server.contest import load_contest
 from arena.server.database import ServerDatabase
-from arena.server.processes import Setup
 from arena.server.http_server import ARRIVED
+from arena.server.processes import Setup
 from arena.store.reader import Database
 
 SHORT = Rules(target=5)

@@ -69,7 +69,9 @@ def test_neither_the_hidden_cards_nor_what_came_later_can_change_a_verdict(tmp_p
             (found,) = next(judging.every_play([deal])).verdicts
             return found
 
-        late = [each.play for each in every_decision(match, b"", (0,), 1) if each.play > 16]
+        late = [
+            each.play for each in every_decision(match, b"", (0,), 1) if each.play > (16 if rules.has_stock else 24)
+        ]
         real = next(found for play in late if (found := verdict(match, play)).rival)
         deal = unpack_deals(match.packed, rules)[0]
         twin = with_other_hidden_cards(deal, real.play, real.seat)
@@ -80,7 +82,7 @@ def test_neither_the_hidden_cards_nor_what_came_later_can_change_a_verdict(tmp_p
 @pytest.mark.usefixtures("_either_judge")
 def test_three_planted_habits_come_out_on_top(command):
     planted = script_of("benchmarks/planted.py")
-    store_players("cup", {"planted": planted["play"]})
+    store_players("cup", {"planted": lambda view: planted["spoilt"](view, judging.advice(view, 1))})
     found = reviewed(command, "cup", "planted", "--deals", 12)
     assert {kind["kind"] for kind in found["kinds"][:3]} == set(planted["HABITS"])
     assert {mistake["kind"] for mistake in found["mistakes"][:5]} <= set(planted["HABITS"])
