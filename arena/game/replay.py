@@ -14,16 +14,14 @@ from arena.game.frames import Position, picture_of
 from arena.game.game import Game
 from arena.game.json_session import unpack_plays
 from arena.game.pictures import PicturePack
-from arena.game.records import PlayedMatch
+from arena.game.records import Place, PlayedMatch
 from arena.game.storage import Storage
 
 
 class Remark(NamedTuple):
     """Words beside one play of a replay. They may tell what its seat held, so no other seat's view shows them."""
 
-    deal: int
-    """From 1, as `play` is. A game without deals has only one."""
-    play: int
+    place: Place
     seat: int
     kind: str
     """One word that heads it, such as `mistake`."""

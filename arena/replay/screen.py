@@ -43,7 +43,7 @@ class Screen:
         self._viewer = viewer
         self.replay = game.display.replay_of(self._match, database.key_of(self._match.fixture))
         remarks = [mistake.remark() for mistake in kept_mistakes(database, self._match)]
-        self._remarks = [(self.replay.find(remark.deal, remark.play), remark) for remark in remarks]
+        self._remarks = [(self.replay.find(remark.place.deal or 1, remark.place.play), remark) for remark in remarks]
 
     def print_from(self, frame: int) -> None:
         plays = self.replay.transcript(frame, self._viewer, self._remarks_in_view())

@@ -13,6 +13,7 @@ from arena.errors import InputError
 from arena.game.errors import GameError
 from arena.game.game import Play
 from arena.game.hosted import HostedGame
+from arena.game.records import Place
 from arena.game.replay import Remark
 from arena.review.judging import Judged, Judging
 from arena.review.kept import read_verdicts, reviewed_matches
@@ -49,7 +50,7 @@ class Mistake(Struct, frozen=True):
 
     def remark(self) -> Remark:
         text = f"{self.kind}, which loses about {self.loss_figure} points. Better: {self.better_words}."
-        return Remark(self.deal, self.play, self.seat, "mistake", text)
+        return Remark(Place(self.deal, self.play), self.seat, "mistake", text)
 
 
 def _mistakes_among(database: Database, match: StoredMatch, verdicts: Iterable[Verdict]) -> Iterator[Mistake]:

@@ -70,7 +70,7 @@ def test_neither_the_hidden_cards_nor_what_came_later_can_change_a_verdict(tmp_p
             return found
 
         late = [
-            each.play for each in every_decision(match, b"", (0,), 1) if each.play > (16 if rules.has_stock else 24)
+            each.play for each in every_decision(match, b"", (0, 2), 1) if each.play > (16 if rules.has_stock else 24)
         ]
         real = next(found for play in late if (found := verdict(match, play)).rival)
         deal = unpack_deals(match.packed, rules)[0]

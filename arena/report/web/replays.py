@@ -4,6 +4,7 @@ import base64
 import json
 import zlib
 from collections.abc import Callable, Container, Iterable, Mapping
+from operator import itemgetter
 from typing import Any
 
 from arena.game.captions import own_seat_names
@@ -43,7 +44,11 @@ def replay_fields(
 
 def _remark_fields(remarks: Iterable[Remark], privacy: Privacy) -> dict[str, Any]:
     """Whoever gets the replay can read them all, so the caller chooses which it may hold."""
-    return {"remarks": [remark._replace(text=privacy.clean(remark.text))._asdict() for remark in sorted(remarks)]}
+    listed = [
+        {"deal": place.deal or 1, "play": place.play, "seat": seat, "kind": kind, "text": privacy.clean(text)}
+        for place, seat, kind, text in remarks
+    ]
+    return {"remarks": sorted(listed, key=itemgetter("deal", "play"))}
 
 
 def _result_fields(
