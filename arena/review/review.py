@@ -56,7 +56,7 @@ def review_bot(
     progress: Progress,
 ) -> Review:
     """`game` must have its rules."""
-    require_judge(game)
+    _require_judge(game)
     versions = _matches_by_version(database, name)
     chosen = _chosen_version(list(versions), version, name)
     judging = Judging(database, game, jobs)
@@ -67,7 +67,7 @@ def review_bot(
         is_repeatable = game.storage.can_play_again(played[0][0].packed)
         why = "it made no play" if is_repeatable else f"{game.name} does not play the same way twice"
         raise InputError(f"there is nothing to review in the matches of {one_line(name)}, because {why}")
-    judged = judge_deals(judging, sample, progress)
+    judged = _judge_deals(judging, sample, progress)
     mistakes = costliest_first(database, judged)
     return Review(
         name,
@@ -87,13 +87,13 @@ def review_match(
     database: Database, game: HostedGame, match: StoredMatch, seat: int | None, progress: Progress
 ) -> None:
     """Judge the plays of every bot, or of the one in `seat`, so that the match's replay has all its marks."""
-    require_judge(game)
+    _require_judge(game)
     judging = Judging(database, game)
     bots = dict.fromkeys(match.seats) if seat is None else [match.seats[seat]]
-    judge_deals(judging, [deal for bot in bots for deal in judging.deals_of(match, bot)], progress)
+    _judge_deals(judging, [deal for bot in bots for deal in judging.deals_of(match, bot)], progress)
 
 
-def require_judge(game: HostedGame) -> None:
+def _require_judge(game: HostedGame) -> None:
     if not game.judge.is_offered():
         raise InputError(
             f"{game.name} has no judge, so its plays cannot be reviewed. A game offers one with the method "
@@ -101,7 +101,7 @@ def require_judge(game: HostedGame) -> None:
         )
 
 
-def judge_deals(judging: Judging, deals: Sequence[Deal], progress: Progress) -> list[Judged]:
+def _judge_deals(judging: Judging, deals: Sequence[Deal], progress: Progress) -> list[Judged]:
     judged = []
     for each in judging.every_play(deals):
         judged.append(each)
