@@ -92,6 +92,7 @@ def grade_class(
             tables = [(GRADEBOOK, as_csv(rows, semicolons=semicolons))]
             if marking and upload:
                 tables.append((UPLOAD, upload.content(grades, marking.unplayable_mark)))
+            feedback.look_for_mistakes(grades, config.jobs)
             write_output(folder, chain(tables, ((pages[g.entry.name], feedback.page(g)) for g in grades)))
     if results.completion.is_unfinished:
         log.warning("Warning: the tournament in %s is unfinished, so the ranks may change", results.database.folder)
