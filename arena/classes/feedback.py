@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from arena.classes.grades import Forfeit, Grade
 from arena.game.hosted import HostedGame
+from arena.game.replay import Remark
 from arena.replay.recording import Recording
 from arena.report.estimates import Estimate
 from arena.report.faults import FAULTS, FaultWords, explanation, position_lines
@@ -23,6 +24,7 @@ from arena.report.web.rendering import assets_for, templates_for
 from arena.report.web.replays import replay_fields
 from arena.results import Results
 from arena.results.aliases import is_house
+from arena.results.notes import note_remarks
 from arena.results.privacy import Privacy
 from arena.review.mistakes import Mistake, glaring_mistakes, kept_mistakes
 from arena.store.reader import Database
@@ -82,7 +84,7 @@ class Feedback:
     def page(self, grade: Grade) -> bytes:
         standing, replays = grade.entry.standing, self._replays(grade)
         mistakes = self._mistakes(grade, replays)
-        faults, watchable = self._faults(grade), self._replays_that_fit(replays, mistakes)
+        faults, watchable = self._faults(grade), self._replays_that_fit(grade, replays, mistakes)
         rivals = [
             row for row in self._results.ranking.standings if standing and row.rank and row.group == standing.group
         ]
@@ -224,14 +226,22 @@ class Feedback:
         ]
         return sorted(own, key=lambda mistake: -mistake.loss)
 
+    def _notes(self, grade: Grade, match: StoredMatch) -> Iterator[Remark]:
+        """The entry's own, as far as they leave room for the replays."""
+        room = REPLAYS_KEPT // (4 * REPLAYS)
+        for remark in note_remarks(self._gauntlet, match):
+            if match.seats[remark.seat] == grade.bot and (room := room - len(json.dumps(remark))) >= 0:
+                yield remark
+
     def _replays_that_fit(
-        self, replays: Sequence[ReplayShown], mistakes: Sequence[Mistake]
+        self, grade: Grade, replays: Sequence[ReplayShown], mistakes: Sequence[Mistake]
     ) -> dict[str, dict[str, Any]]:
         """What the viewer needs of each, by the match's id."""
         kept, room, wanted = {}, REPLAYS_KEPT, {each.match.id for each in replays}
         for match in (each.match for each in replays):
             key, pages = self._gauntlet.key_of(match.fixture), dict.fromkeys(match.names, "#replays")
             remarks = [mistake.remark() for mistake in mistakes if mistake.match == match.id]
+            remarks += self._notes(grade, match)
             fields = replay_fields(match, self._game, key, pages, wanted, self._privacy, remarks)
             if (size := len(json.dumps(fields))) <= room:
                 kept[match.id], room = fields, room - size

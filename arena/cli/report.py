@@ -31,7 +31,7 @@ from arena.units import show_size
     "--include",
     type=click.Choice(["seed", "paths", "logs"]),
     multiple=True,
-    help="Also publish the secret seed, this machine's paths, or the bots' logs at their faults. May be repeated.",
+    help="Also publish the secret seed, this machine's paths, or the bots' logs and notes. May be repeated.",
 )
 @anchor_option
 @game_file_option

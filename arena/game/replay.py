@@ -26,6 +26,8 @@ class Remark(NamedTuple):
     kind: str
     """One word that heads it, such as `mistake`."""
     text: str
+    numbers: Mapping[str, float] = {}
+    """By name, for the web viewer to chart over the match."""
 
 
 class Replay(Protocol):

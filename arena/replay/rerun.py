@@ -16,7 +16,9 @@ from arena.entrants.sources import Source, find_bot
 from arena.entrants.workspace import Workspace, choose_confinement
 from arena.errors import InputError
 from arena.referee.faults import Fault
+from arena.referee.journal import Journal
 from arena.referee.match import referee_match
+from arena.referee.notes import Note, note_text
 from arena.referee.pool import ProcessPool, Program, Unstartable
 from arena.replay.recording import Recording
 from arena.report.faults import explanation
@@ -42,7 +44,7 @@ def rerun_recording(recording: Recording, reference: str | None, *, trust_bots: 
                     say(textwrap.indent(str(usage.log).rstrip("\n"), "  | "), "dim")
 
         with closing(_Playback(recording, print_log)) as playback:
-            faults = referee_match(playback, [recording.seat], lambda _seat: pool.process(0, None))
+            faults = referee_match(playback, [recording.seat], lambda _: pool.process(0, None), _NotePrinter(print_log))
         fault = faults[0] if faults else None
         pool.empty()
         if not fault:
@@ -112,6 +114,20 @@ def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_s
             *(recording.bot.name, recording.bot.version, entrant.version),
         )
     return workspace.prepare(entrant, recording.limits, recording.hello)
+
+
+class _NotePrinter(Journal):
+    """Notes and logs are printed above each play, so nothing needs keeping or a label."""
+
+    def __init__(self, print_log: Callable[[], None]) -> None:
+        self._print_log = print_log
+
+    def label(self, seat: int, when: str = "") -> str:
+        return ""
+
+    def add_note(self, seat: int, note: Note) -> None:
+        self._print_log()
+        say(textwrap.indent(f"Note: {note_text(note)}", "  | "), "dim")
 
 
 class _Playback:

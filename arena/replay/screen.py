@@ -15,6 +15,7 @@ from arena.referee.faults import Fault
 from arena.report.endings import points_in
 from arena.report.faults import fault_details
 from arena.report.matches import place_words, score_words, team_name
+from arena.results.notes import note_remarks
 from arena.review.mistakes import kept_mistakes
 from arena.store.reader import Database
 from arena.text import printable, short_name
@@ -43,6 +44,7 @@ class Screen:
         self._viewer = viewer
         self.replay = game.display.replay_of(self._match, database.key_of(self._match.fixture))
         remarks = [mistake.remark() for mistake in kept_mistakes(database, self._match)]
+        remarks += note_remarks(database, self._match)
         self._remarks = [(self.replay.find(remark.place.deal or 1, remark.place.play), remark) for remark in remarks]
 
     def print_from(self, frame: int) -> None:

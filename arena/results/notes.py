@@ -1,9 +1,12 @@
-"""The notes of the bots' replies, as tidy rows."""
+"""The notes of the bots' replies, as tidy rows or as remarks in a replay."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from arena.game.replay import Remark
+from arena.referee.notes import note_text
 from arena.store.reader import Database
+from arena.store.records import StoredMatch
 
 
 class NoteRow(NamedTuple):
@@ -25,3 +28,12 @@ def note_rows(database: Database) -> Iterator[NoteRow]:
             for field, value in note.items():
                 number, text = (None, value) if isinstance(value, str) else (value, None)
                 yield NoteRow(match.id, *place, seat, match.seats[seat].name, field, number, text)
+
+
+def note_remarks(database: Database, match: StoredMatch) -> list[Remark]:
+    """Every seat's. The caller must keep each from those who may not read that bot's log."""
+    remarks = []
+    for place, seat, note in database.notes(match):
+        numbers = {field: value for field, value in note.items() if not isinstance(value, str)}
+        remarks.append(Remark(place, seat, "note", note_text(note), numbers))
+    return remarks

@@ -1,5 +1,6 @@
 """`arena grade`: the gradebook, and what it does and does not depend on."""
 
+import re
 import shutil
 from contextlib import nullcontext
 from pathlib import Path
@@ -232,3 +233,14 @@ def test_the_manuals_four_commands(command):
         command(name, *arguments, *fewer.get(name, []))
     leaderboard = Path("results/class/report/index.html").read_text()
     assert [row["alias"] in leaderboard for row in read_gradebook(Path("grades")).values()] == [True, True]
+
+
+def test_a_feedback_page_has_the_entrys_own_notes_and_not_the_baselines(play, grade):
+    write("teacher.py", script("reply = legal[0] | {'note': 'how the teacher thinks'}"))
+    play([ADA._replace(files={"bot.py": script("reply = legal[0] | {'note': 'how Ada thinks'}")}), ZOE])
+    grade(against=("--against", "teacher.py"))
+    pages = {page.stem: page.read_text() for page in Path("grades/feedback").glob("*.html")}
+    assert {name: set(re.findall(r"how [\w ]+ thinks", text)) for name, text in pages.items()} == {
+        "Ada": {"how Ada thinks"},
+        "Şebnem": set(),
+    }

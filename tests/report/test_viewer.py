@@ -297,3 +297,42 @@ def test_a_mark_is_beside_its_play_for_its_own_seat_and_stays_text(visit, tmp_pa
     expect(page.locator("#mistakes span")).to_have_count(len(found))
     page.keyboard.press("m")
     expect(page.locator("#remarks")).to_contain_text(min(found, key=lambda each: each.play).remark().text)
+
+
+NOTING = """
+from arena.sdk import Play, note, run
+
+def play(view):
+    note(f"<b>at {view.deal}.{view.play}</b>", lead=view.play - 20, __proto__=view.deal)
+    return view.legal[0] if view.deal == 1 or view.play < 9 else Play.of("1d", "1c 1s 1b")
+
+run(play)
+"""
+
+
+def test_notes_are_beside_their_plays_and_charted_only_where_logs_are_shown(visit, command, tmp_path):
+    (tmp_path / "noting.py").write_text(NOTING)
+    command("run", tmp_path / "noting.py", "greedy", "--matches", 2, "--jobs", 1, "--seed", 1, "--out", "out")
+    with Results("out") as results:
+        said = results.notes().query("match == '1a' and field == 'text'")
+        for folder, include in (("public", ()), ("own", ("logs",))):
+            paths = Site(results, find_game(), 2, Privacy(results.database, include)).paths
+            write_files(tmp_path / folder, {path: make for path, make in paths.items() if "charts/" not in path})
+    assert "at 1." not in (tmp_path / "public/replays/1a.js").read_text()
+    first, last = said.iloc[0], said.iloc[-1]
+    assert all(text in command("replay", "out", "1a").stdout for text in (first.text, last.text))
+    assert "at 1." not in command("replay", "out", "1a", "--seat", first.seat ^ 1).stdout
+    assert last.text in command("rerun", "out", "1a", status=1).stdout
+
+    page = visit(f"replay.html#match=1a&deal=1&play={first.play}", site=tmp_path / "own")
+    expect(page.locator("#remarks")).to_contain_text(f"{first.text} · lead {first.play - 20}")
+    expect(page.locator("#note-field option")).to_have_text(["lead", "__proto__"])
+    lines = page.locator("#note-lines polyline")
+    assert sum(len(line.get_attribute("points").split()) - 1 for line in lines.all()) == len(said)
+    page.locator("#note-field").select_option("__proto__")
+    expect(page.locator("#note-high")).to_have_text("2")
+    chart = page.locator("#note-lines")
+    chart.click(position={"x": chart.bounding_box()["width"] - 1, "y": 5})
+    expect(page.locator("#remarks")).to_contain_text(last.text)  # of the reply that forfeited
+    page.keyboard.press(str(first.seat ^ 1))
+    expect(page.locator("#note-chart")).to_be_hidden()

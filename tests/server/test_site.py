@@ -238,9 +238,10 @@ def test_a_bots_own_words_reach_only_its_author_and_the_organisers(site):
         assert "secret words" not in public.ask(f"/{path}").text
 
 
-def test_each_match_of_a_challenge_has_its_own_log_which_holds_nothing_of_the_rivals(site):
+def test_each_match_of_a_challenge_has_its_own_log_and_notes_which_hold_nothing_of_the_rivals(site):
     def talker(word):
         talk = f"print('{word}', message['view']['hand'], file=sys.stderr, flush=True)"
+        talk += f"; message['legal'][-1]['note'] = 'note of {word}'"
         return bot(f"{talk}; assert turns < 130 or '{word}' == 'mine'")
 
     author, rival = site.newcomer("Challenger"), site.newcomer("Rival")
@@ -259,6 +260,12 @@ def test_each_match_of_a_challenge_has_its_own_log_which_holds_nothing_of_the_ri
         own = [seat for seat, each in enumerate(replay["seats"]) if each["name"] == "Challenger"]
         plays = sum(play["seat"] in own for deal in replay["deals"] for play in deal["plays"])
         assert (text.count("mine ["), "theirs" in text, rival.ask(log).status) == (plays, False, 404)
+        assert [note["text"] for note in replay["remarks"]] == ["note of mine"] * plays
+    readers = {author: {"mine"}, rival: {"theirs"}, site.organiser: {"mine", "theirs"}, site.ann: set()}
+    for reader, words in (readers | {site.visitor(): set()}).items():
+        answer = reader.ask(f"/replays/{replay['id']}.js")
+        assert set(re.findall(r"note of (\w+)", answer.text)) == words
+        assert ("private" in answer.headers["Cache-Control"]) == bool(words)
 
 
 def test_a_person_at_a_table_is_sent_no_card_but_their_own_and_those_played(site):

@@ -65,6 +65,8 @@ class DealReplay:
                 table = f"{play:{self._width + 46}} table: {step.after.table or 'empty'}"
                 remark = remarks.get(frame, "")
                 yield f"{play}{remark}\n{self._summary(frame)}" if step.points else table + remark
+            elif frame in remarks:  # on the reply that forfeited
+                yield remarks[frame].removeprefix("\n")
 
     def _deal_title(self, position: Position) -> str:
         return f"Deal {position.deal}, dealt by seat {position.dealer}, at {position.score[0]}-{position.score[1]}"

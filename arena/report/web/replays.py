@@ -45,8 +45,8 @@ def replay_fields(
 def _remark_fields(remarks: Iterable[Remark], privacy: Privacy) -> dict[str, Any]:
     """Whoever gets the replay can read them all, so the caller chooses which it may hold."""
     listed = [
-        {"deal": place.deal or 1, "play": place.play, "seat": seat, "kind": kind, "text": privacy.clean(text)}
-        for place, seat, kind, text in remarks
+        {"deal": deal or 1, "play": play, "seat": seat, "kind": kind, "text": privacy.clean(text), "numbers": numbers}
+        for (deal, play), seat, kind, text, numbers in remarks
     ]
     return {"remarks": sorted(listed, key=itemgetter("deal", "play"))}
 

@@ -31,6 +31,7 @@ from arena.report.web.replays import replay_file
 from arena.report.web.selection import Listing, list_matches, select
 from arena.results import Results
 from arena.results.aliases import is_house
+from arena.results.notes import note_remarks
 from arena.results.privacy import Privacy
 from arena.results.rounds import rounds_of, swiss_scores
 from arena.results.rows import Standing, by_place
@@ -114,6 +115,8 @@ class Site:
     def _replay(self, match_id: str) -> bytes:
         database, marks = self._results.database, chain.from_iterable(self._mistakes.values())
         remarks = [mistake.remark() for mistake in marks if mistake.match == match_id]
+        if self._privacy.shows_logs:
+            remarks += note_remarks(database, database.match(match_id))
         return replay_file(database, self._game, match_id, self._pages, self._published, self._privacy, remarks=remarks)
 
     def _main_pages(self) -> dict[str, Callable[[], bytes]]:

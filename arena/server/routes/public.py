@@ -9,9 +9,11 @@ from flask import Blueprint, Response, jsonify, request, send_file
 
 from arena.entrants.starters import starter_to_download, starters_for
 from arena.errors import InputError
+from arena.game.replay import Remark
 from arena.report.web.profiles import page_path
 from arena.report.web.replays import replay_file
 from arena.results.anonymous import AnonymousDatabase
+from arena.results.notes import note_remarks
 from arena.results.privacy import Privacy
 from arena.server.database import Refusal
 from arena.server.ladder_folder import FINAL
@@ -61,12 +63,25 @@ def replay(part: str, rotation: int, leg: str) -> Response:
             database = AnonymousDatabase(database) if visit().contest.anonymous else database
             pages = {bot.name: page_path(bot.name) for bot in database.bots.values() if bot.active}
             legs = {match_id(rotation, each) for each in range(game.side_count)}
-            script = replay_file(database, game, f"{rotation}{leg}", pages, legs, Privacy(database, ()), course_of)
+            match = f"{rotation}{leg}"
+            notes = _own_notes(stored, database.stored_id(match) if isinstance(database, AnonymousDatabase) else match)
+            script = replay_file(database, game, match, pages, legs, Privacy(database, ()), course_of, notes)
     except Refusal:
         raise
     except InputError:
         raise Refusal(404, "There is no such match.") from None
-    return cached(request.path, script)
+    response = cached(request.path, script)
+    response.cache_control.private = bool(notes) or None
+    return response
+
+
+def _own_notes(stored: Database, stored_id: str) -> list[Remark]:
+    """Those of the bots whose logs this visitor may read."""
+    if not (person := visit().signed_in):
+        return []
+    match = stored.match(stored_id)
+    notes = note_remarks(stored, match)
+    return [note for note in notes if person.is_organiser or match.seats[note.seat].entered_as == person.entered_as]
 
 
 @routes.get("/contest")

@@ -12,6 +12,7 @@
   const loaded = new Map();
   let match = null;
   let lastSteps = [];
+  let remarks = [];
   let at = { deal: 0, step: 0, seat: null };
   let playing = null;
   let addressTimer = null;
@@ -67,15 +68,18 @@
   }
 
   // Plays that were made at once share a step, so a play's number is not always its step.
-  const stepAfter = (play) => match.plays_before?.findIndex((plays) => plays >= play) ?? play;
-  const placeOf = (remark) => ({ deal: remark.deal - 1, step: stepAfter(remark.play) });
+  // The note of a reply that forfeited is about a play that was never made, and stands at the end.
+  function stepAfter(play, deal) {
+    const step = match.plays_before?.findIndex((plays) => plays >= play) ?? play;
+    return step < 0 || step > lastSteps[deal] ? lastSteps[deal] : step;
+  }
 
   // A remark, too, may tell what only its own seat knows.
-  const remarksInView = () => match.remarks.filter((remark) => at.seat === null || at.seat === remark.seat);
-  const mistakesInView = () => remarksInView().filter((remark) => remark.kind === "mistake").map(placeOf);
+  const remarksInView = () => remarks.filter((remark) => at.seat === null || at.seat === remark.seat);
+  const mistakesInView = () => remarksInView().filter((remark) => remark.kind === "mistake").map((remark) => remark.place);
 
   function drawRemarks() {
-    const here = remarksInView().filter((remark) => remark.deal - 1 === at.deal && stepAfter(remark.play) === at.step);
+    const here = remarksInView().filter(({ place }) => place.deal === at.deal && place.step === at.step);
     const line = ({ seat, kind, text }) => element("p", { "data-kind": kind }, element("b", {}, ...seatWords(match, seat), `, ${kind}: `), element("bdi", {}, text));
     update(byId("remarks"), here.map(line));
     byId("remarks").hidden = !here.length;
@@ -83,6 +87,7 @@
     const tick = ({ step }) => Object.assign(element("span", {}), { style: `left: ${(100 * step) / lastSteps[at.deal]}%` });
     byId("mistakes").replaceChildren(...mistakes.filter(({ deal }) => deal === at.deal).map(tick));
     for (const node of document.querySelectorAll(".of-mistakes")) node.hidden = !mistakes.length;
+    NoteChart.draw(match, at, remarksInView(), lastSteps);
   }
 
   function showNextMistake() {
@@ -172,6 +177,8 @@
     KEYS.m();
     byId("remarks").scrollIntoView({ block: "nearest" });
   };
+  byId("note-field").onchange = () => show({});
+  byId("note-lines").onclick = byHand((event) => show(NoteChart.placeNear(event)));
   byId("step").oninput = byHand((event) => show({ step: Number(event.target.value) }));
   byId("seat").onchange = (event) => show({ seat: seatIn(event.target.value) });
 
@@ -210,6 +217,7 @@
     const teams = sidesOf(match).map((side) => teamName(match, side));
     document.title = `${teams.join(teams.length === 2 ? " against " : ", ")} · match ${match.id}`;
     lastSteps = Board.setUp(match);
+    remarks = match.remarks.map((remark) => ({ ...remark, place: { deal: remark.deal - 1, step: stepAfter(remark.play, remark.deal - 1) } }));
     byId("seat").length = 1;
     byId("seat").append(...match.seats.map((bot, seat) => new Option(`${match.seat_names?.[seat] ?? `Seat ${seat}`}: ${bot.name}`, seat)));
     for (const node of document.querySelectorAll(".of-seats")) node.hidden = !Board.hasSecrets(match);
@@ -267,7 +275,7 @@
     setPlaying(null);
     if (!match || asked.get("match") !== match.id) return load(asked.get("match"));
     const number = (key) => (asked.get(key) === "last" ? Infinity : Number(asked.get(key)));
-    const step = asked.has("remark") ? stepAfter(number("remark")) : number("play");
+    const step = asked.has("remark") ? stepAfter(number("remark"), Math.max(number("deal") - 1, 0)) : number("play");
     show({ deal: number("deal") - 1, step, seat: seatIn(asked.get("seat")) });
     if (asked.get("play") === "fault") showNextFault(-1);
   }
