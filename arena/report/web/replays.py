@@ -45,7 +45,14 @@ def replay_fields(
 def _remark_fields(remarks: Iterable[Remark], privacy: Privacy) -> dict[str, Any]:
     """Whoever gets the replay can read them all, so the caller chooses which it may hold."""
     listed = [
-        {"deal": deal or 1, "play": play, "seat": seat, "kind": kind, "text": privacy.clean(text), "numbers": numbers}
+        {
+            "deal": deal or 1,
+            "play": play,
+            "seat": seat,
+            "kind": kind,
+            "text": privacy.clean(text),
+            "numbers": list(numbers.items()),  # in a script, an object's key `__proto__` would be no key
+        }
         for (deal, play), seat, kind, text, numbers in remarks
     ]
     return {"remarks": sorted(listed, key=itemgetter("deal", "play"))}

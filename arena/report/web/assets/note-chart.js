@@ -21,7 +21,7 @@ const NoteChart = (() => {
   }
 
   function drawLines(match, notes, field, across, dealStarts) {
-    points = notes.filter((note) => Object.hasOwn(note.numbers, field)).map((note) => ({ ...note, x: across(note.place), value: note.numbers[field] }));
+    points = notes.filter((note) => note.numbers.has(field)).map((note) => ({ ...note, x: across(note.place), value: note.numbers.get(field) }));
     const low = points.reduce((least, { value }) => Math.min(least, value), Infinity);
     const high = points.reduce((most, { value }) => Math.max(most, value), -Infinity);
     // Halves, because the difference of the largest numbers is no number.
@@ -44,7 +44,7 @@ const NoteChart = (() => {
     const across = ({ deal, step }) => (SIZE * (stepsBefore(deal) + step)) / (stepsBefore(lastSteps.length) || 1);
     const list = byId("note-field");
     if (drawn?.match !== match || drawn.seat !== at.seat || drawn.field !== list.value) {
-      const fields = [...new Set(notes.flatMap((note) => Object.keys(note.numbers)))].slice(0, 100);
+      const fields = [...new Set(notes.flatMap((note) => [...note.numbers.keys()]))].slice(0, 100);
       const field = fields.includes(list.value) ? list.value : fields[0];
       list.replaceChildren(...fields.map((name) => new Option(name, name, false, name === field)));
       byId("note-chart").hidden = !fields.length;

@@ -82,7 +82,10 @@
     const here = remarksInView().filter(({ place }) => place.deal === at.deal && place.step === at.step);
     const line = ({ seat, kind, text }) => element("p", { "data-kind": kind }, element("b", {}, ...seatWords(match, seat), `, ${kind}: `), element("bdi", {}, text));
     update(byId("remarks"), here.map(line));
-    byId("remarks").hidden = !here.length;
+    // Notes come at every other step, so their box stays, or the page would jump.
+    const hasNotes = remarksInView().some((remark) => remark.kind === "note");
+    byId("remarks").classList.toggle("steady", hasNotes);
+    byId("remarks").hidden = !here.length && !hasNotes;
     const mistakes = mistakesInView();
     const tick = ({ step }) => Object.assign(element("span", {}), { style: `left: ${(100 * step) / lastSteps[at.deal]}%` });
     byId("mistakes").replaceChildren(...mistakes.filter(({ deal }) => deal === at.deal).map(tick));
@@ -217,7 +220,11 @@
     const teams = sidesOf(match).map((side) => teamName(match, side));
     document.title = `${teams.join(teams.length === 2 ? " against " : ", ")} · match ${match.id}`;
     lastSteps = Board.setUp(match);
-    remarks = match.remarks.map((remark) => ({ ...remark, place: { deal: remark.deal - 1, step: stepAfter(remark.play, remark.deal - 1) } }));
+    remarks = match.remarks.map((remark) => ({
+      ...remark,
+      numbers: new Map(remark.numbers),
+      place: { deal: remark.deal - 1, step: stepAfter(remark.play, remark.deal - 1) },
+    }));
     byId("seat").length = 1;
     byId("seat").append(...match.seats.map((bot, seat) => new Option(`${match.seat_names?.[seat] ?? `Seat ${seat}`}: ${bot.name}`, seat)));
     for (const node of document.querySelectorAll(".of-seats")) node.hidden = !Board.hasSecrets(match);
