@@ -44,11 +44,12 @@ def test_a_match_as_json_even_if_it_was_cut_short(seed, rules, plays):
     assert deals_json(packed, rules).decode() == json.dumps(expected, separators=(",", ":"))
 
 
-@pytest.mark.parametrize("preset", ["scopa-dassi", "scopone"])
-def test_the_table_of_plays_as_csv(preset, tmp_path, capsysbinary):
+@pytest.mark.parametrize("preset", ["scopa-dassi", "scopone", "scopa"])
+def test_the_tables_of_deals_and_plays_as_csv(preset, tmp_path, capsysbinary):
     skills = {'=a "quoted", name': 0.5, "Zoë": 0.5}
     store(tmp_path, skills, pairs=3, faults={"Zoë": 0.3}, rules=ALL_PRESETS[preset])
     with Results(tmp_path) as results:
-        print_csv(results, "plays")
-        table = results.table("plays")
-        assert capsysbinary.readouterr().out.decode() == csv_text([table.columns, *table.rows])
+        for name in ("deals", "plays"):
+            print_csv(results, name)
+            table = results.table(name)
+            assert capsysbinary.readouterr().out.decode() == csv_text([table.columns, *table.rows])

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from arena.adapters.scopa.packing import unpack_deals
-from arena.game.records import DataTable, PlayedMatch
+from arena.game.records import PlayedMatch
 from arena.scopa import CardSet, Rules
 from arena.scopa.captures import is_scopa, table_after
 from arena.scopa.cards import NAMES
@@ -46,23 +46,22 @@ class PlayRow(NamedTuple):
     scopa: bool
 
 
-def deal_table(matches: Iterable[PlayedMatch], rules: Rules) -> DataTable:
+def deal_row_type(rules: Rules) -> Any:
     """With two players, the partner's columns are left out."""
     if rules.players == 4:
-        return DataTable(DealRow, _deal_rows(matches, rules))
+        return DealRow
     columns = [(name, kind) for name, kind in DealRow.__annotations__.items() if "partner" not in name]
-    row_type: Any = NamedTuple("DealRow", columns)  # type: ignore[misc]
-    return DataTable(row_type, _deal_rows(matches, rules, row_type))
+    return NamedTuple("DealRow", columns)
 
 
-def _deal_rows(matches: Iterable[PlayedMatch], rules: Rules, row_type: Any = DealRow) -> Iterator[Any]:
+def deal_rows(matches: Iterable[PlayedMatch], rules: Rules) -> Iterator[tuple[object, ...]]:
     for match in matches:
         match_id, rated, names = match.id, match.rated, match.names
         for number, ((dealer, hands, table), _, points) in enumerate(unpack_deals(match.packed, rules), 1):
             for team in (0, 1):
                 cards = map(str, (*hands[team::2], table))
                 scored = (*points[team], points[team].total) if points else (None,) * 7
-                yield row_type._make((match_id, number, team, rated, *names[team::2], dealer, *cards, *scored))
+                yield match_id, number, team, rated, *names[team::2], dealer, *cards, *scored
 
 
 def play_rows(matches: Iterable[PlayedMatch], rules: Rules) -> Iterator[PlayRow]:

@@ -11,6 +11,8 @@ cdef list _NUMBERS, _PLAYED, _CARD_CELLS, _SPACED_NAMES
     start=int, end=int,
 )
 cpdef bytes deals_json(bytes packed, rules)
+@cython.locals(text=bytearray, players=int, at=Py_ssize_t, hands=bytes, points=bytes, team=int, seat=int)
+cpdef bytes deals_csv(bytes packed, rules, bytes match, list by_team)
 @cython.locals(
     text=bytearray, players=int, last=int, at=Py_ssize_t, dealer=int, hands=bytes, plays=bytes, first_cells=bytes,
     table=Bits, play=int, start=int, end=int, card=int, take=Bits,

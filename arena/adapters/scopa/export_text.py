@@ -40,6 +40,20 @@ def deals_json(packed: bytes, rules: Rules) -> bytes:
     return buffers.cut(text, 0, buffers.put(text, at, b"]"))
 
 
+def deals_csv(packed: bytes, rules: Rules, match: bytes, by_team: list[bytes]) -> bytes:
+    """The rows of the table of deals. `match` is the first cell, and `by_team` the cells `rated` and the bots."""
+    text, at, players = bytearray(), 0, rules.players
+    for number, (dealer, hands, points, _) in enumerate(split_deals(packed, rules), 1):
+        for team in range(2):
+            at = buffers.put(text, at, b"%b,%d,%d,%b,%d" % (match, number, team, by_team[team], dealer))
+            for seat in range(team, players, 2):
+                at = _put_cell(text, at, _hand(hands, seat))
+            at = _put_cell(text, at, _first_table(hands))
+            own = points[6 * team : 6 * team + 6]
+            at = buffers.put(text, at, b",%d,%d,%d,%d,%d,%d,%d\n" % (*own, sum(own)) if own else b",,,,,,,\n")
+    return buffers.cut(text, 0, at)
+
+
 def plays_csv(packed: bytes, rules: Rules, match: bytes, by_seat: list[bytes]) -> bytes:
     """The rows of the table of plays. `match` is the first cell, and `by_seat` the cells `rated`, `seat` and `bot`."""
     text, at, players, last = bytearray(), 0, rules.players, rules.plays_per_deal

@@ -86,8 +86,15 @@ class ScopaStorage(Storage):
 
             return DataTable(points.PointSources, points.point_sources(matches, bots, self.rules))
         if name == "deals":
-            return export.deal_table(matches, self.rules)
+            row_type = export.deal_row_type(self.rules)
+            rows = map(row_type._make, export.deal_rows(matches, self.rules))
+            return DataTable(row_type, rows, partial(self._deals_csv, matches))
         return DataTable(export.PlayRow, export.play_rows(matches, self.rules), partial(self._plays_csv, matches))
+
+    def _deals_csv(self, matches: Iterable[PlayedMatch], cells: Cells) -> Iterator[bytes]:
+        for match in matches:
+            by_team = [cells((match.rated, *match.names[team::2])) for team in (0, 1)]
+            yield export_text.deals_csv(match.packed, self.rules, match.id.encode(), by_team)
 
     def _plays_csv(self, matches: Iterable[PlayedMatch], cells: Cells) -> Iterator[bytes]:
         for match in matches:
