@@ -14,16 +14,11 @@ _IN_BOTH_FORMATS = ("tournament", "bots", "lineups", "pairs", "matches", "faults
 _SCORE = """CASE WHEN (SELECT coalesce(json_extract(settings, '$.game.version'), '') = '' FROM {old}tournament)
                    OR (reason != 'forfeit'
                        AND (SELECT json_extract(settings, '$.game.max_lead') IS NOT NULL FROM {old}tournament))
-                 THEN score{side} END"""
+                 THEN CASE side WHEN 0 THEN score0 ELSE score1 END END"""
 
 
 def _selections(version: int, old: str) -> dict[str, str]:
     """Each table of the present format, from those of format 1 or 2, whose names begin with `old`."""
-    results = (
-        f"SELECT id AS match, {side} AS side, 1 + (winner = {1 - side}) AS place, "
-        f"{_SCORE.format(old=old, side=side)} AS score FROM {old}matches"
-        for side in (0, 1)
-    )
     return {
         "tournament": f"SELECT settings, first_pair AS first_rotation FROM {old}tournament",
         "bots": f"""SELECT *, CASE WHEN benched GLOB 'failed to start in [0-9]*' THEN 'start'
@@ -34,7 +29,8 @@ def _selections(version: int, old: str) -> dict[str, str]:
         "rotations": f"SELECT id, lineup, number, round, deals AS units FROM {old}pairs",
         "written_rotations": f"SELECT id FROM {old}{'pairs' if version == 1 else 'written_pairs'}",
         "matches": f"SELECT id, reason, deals AS plays FROM {old}matches",
-        "results": " UNION ALL ".join(results),
+        "results": f"""SELECT id AS match, side, 1 + (winner = 1 - side) AS place, {_SCORE.format(old=old)} AS score
+                       FROM {old}matches CROSS JOIN (SELECT 0 AS side UNION ALL SELECT 1)""",
         "faults": f"""SELECT match, 0 AS number, CASE match % 2 WHEN 0 THEN blame_a ELSE blame_b END AS bot, seat, kind,
                              message, stderr, turn,
                              CASE WHEN kind != 'start' THEN NULL WHEN message GLOB 'its build*' THEN 'build'
