@@ -6,8 +6,7 @@ from rich.progress import Progress
 from arena.game.hosted import HostedGame
 from arena.report.standings import stored_and_counted
 from arena.report.terminal import say
-from arena.results.ranking import Ranking
-from arena.results.verify import UNCHECKED, problems
+from arena.results.verify import UNCHECKED, problems, ranked_matches
 from arena.store.reader import Database
 from arena.text import count
 
@@ -30,6 +29,6 @@ def print_verification(database: Database, game: HostedGame) -> bool:
         say(
             f"Verified {count(database.stored_matches - unchecked, 'match', 'matches')} against the rules and the seed."
         )
-        if split := stored_and_counted(database, Ranking(database, None).matches):
+        if split := stored_and_counted(database, ranked_matches(database)):
             say(split)
     return not found

@@ -42,14 +42,15 @@ def records(table: ResultTable, once: Flags, size: int) -> Record:
     if sides > 2:  # a bot is first if any of its copies is
         is_first = np.asarray(table.copies() @ is_first)
     wins = (is_first & is_alone).sum(axis=2) - (table.faults.sum(axis=2) if sides == 1 else 0)
-    leads = own_leads(table) if sides == 2 else (np.zeros(once.shape),) * 2
-    shares = np.full(once.shape, sides), wins, (is_first & ~is_alone).sum(axis=2), *leads, table.scores
+    leads = own_leads(table) if sides == 2 else (0.0, 0.0)
+    shares = sides, wins, (is_first & ~is_alone).sum(axis=2), *leads, table.scores
     return Record._make(by_bot(table, share * once, size) for share in shares)
 
 
 def by_bot(table: ResultTable, values: Floats, size: int) -> Floats:
     """The sums of values that go by row and team."""
-    return np.bincount(table.teams.ravel(), values.repeat(table.teams.shape[2]), size).astype(float)
+    weights = values.ravel("F").astype(float, copy=False)
+    return np.sum([np.bincount(bots.ravel(), weights, size) for bots in table.teams.T], axis=0, dtype=float)
 
 
 def head_to_head(table: ResultTable, among: Flags, size: int) -> tuple[Ints, Record]:

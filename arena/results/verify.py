@@ -10,7 +10,7 @@ from arena.errors import InputError
 from arena.game.hosted import HostedGame
 from arena.game.outcome import ranks
 from arena.store.reader import Database
-from arena.store.records import match_id
+from arena.store.records import LADDER, counts_for_ratings, match_id
 
 
 class Problem(NamedTuple):
@@ -37,6 +37,16 @@ def problems(database: Database, game: HostedGame, progress: Callable[[int, int]
         yield from (Problem(*missing) for missing in _inferred(database))
     for rotation in database.deleted_rotations():
         yield Problem(f"{rotation_word(game)} {rotation}", "was stored, and has been deleted")
+
+
+def ranked_matches(database: Database) -> int:
+    """How many the standings rest on. On a ladder, those are only the matches among the present versions."""
+    if database.settings.format != LADDER:
+        return database.counted_matches
+    sides = database.game.side_count
+    tables = ((number, [database.bots[bot] for bot in lineup]) for number, lineup in database.lineups())
+    ranked = (number for number, bots in tables if counts_for_ratings(bots, sides) and all(bot.active for bot in bots))
+    return sides * database.count_rotations(ranked)
 
 
 def rotation_word(game: HostedGame) -> str:

@@ -1,8 +1,12 @@
-"""Opening a results database to read it, after making sure that it is ours and whole."""
+"""Opening a results database to read it, after making sure that it is ours, and looking for damage.
+
+Nearly all of a large file is its matches and their results. Checking those takes longer than most commands do, so a
+reader checks the other tables here, and asks `lost_rows` about the matches that it is going to read.
+"""
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -15,6 +19,9 @@ from arena.text import one_line
 
 FILE_NAME = "results.db"
 APPLICATION_ID = int.from_bytes(b"Scop")
+QUICK_TO_CHECK = 16 << 20
+"""The bytes of a file whose whole check takes too little time to notice."""
+_BULKY_TABLES = ("matches", "results", "written_rotations", "written_pairs")
 
 
 def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = False) -> sqlite3.Connection | None:
@@ -37,12 +44,14 @@ def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = Fa
         connection = stack.enter_context(closing(_connect(path, mode)))
         if not _holds_a_tournament(connection, path):
             return None
-        if not allow_damage and (damage := damage_in(connection, path)):
+        checks_all = is_owner or path.stat().st_size <= QUICK_TO_CHECK
+        checks = ["quick_check(1)"] if checks_all else _checks_of_small_tables(connection)
+        if not allow_damage and (damage := damage_in(connection, path, checks)):
             raise damaged(path.parent, damage)
         _readable(connection, path)
-        if is_owner and (damage := _lost_rows(connection)):
+        if is_owner and (damage := _orphan(connection) or lost_rows(connection)):
             raise damaged(path.parent, damage)
-        if has_log and is_writable and not allow_damage:
+        if has_log and is_writable and checks_all and not allow_damage:
             return _readable(_connect(path, "mode=rw"), path)
         stack.pop_all()
         return connection
@@ -72,30 +81,48 @@ def _readable(connection: sqlite3.Connection, path: Path) -> sqlite3.Connection:
     return connection
 
 
-def damage_in(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> str | None:
+def _checks_of_small_tables(connection: sqlite3.Connection) -> Iterator[str]:
+    for name, quoted in connection.execute("SELECT name, quote(name) FROM sqlite_master WHERE type = 'table'"):
+        if name not in _BULKY_TABLES:
+            yield f"quick_check({quoted})"
+
+
+def damage_in(connection: sqlite3.Connection, path: Path, checks: Iterable[str]) -> str | None:
     """SQLite reads the missing end of a page as zeros, and skips rows that it cannot reach, without complaint."""
     try:
         ((page_size,),) = connection.execute("PRAGMA page_size")
         if (missing := -path.stat().st_size % page_size) and not _log_size(path):
             return f"at least {missing:,} bytes are missing from its end"
-        ((report,),) = connection.execute(f"PRAGMA main.{check}(1)").fetchall()[:1]
+        for check in checks:
+            ((report,), *_) = connection.execute(f"PRAGMA main.{check}").fetchall()
+            if report != "ok":
+                return one_line(report.removeprefix("*** in database main ***"))
     except (sqlite3.DatabaseError, UnicodeError) as error:
         return str(error)
-    return None if report == "ok" else one_line(report.removeprefix("*** in database main ***"))
+    return None
 
 
-def _lost_rows(connection: sqlite3.Connection) -> str | None:
+def _orphan(connection: sqlite3.Connection) -> str | None:
     """A run must not build on rows that refer to nothing."""
     try:
-        if orphan := connection.execute("PRAGMA main.foreign_key_check").fetchone():
-            return f"a row of {orphan[0]} refers to one of {orphan[2]} that is gone"
-        query = """WITH sides(number) AS
-                   (SELECT coalesce(max(value), 1) + 1 FROM tournament, json_each(settings, '$.game.sides'))
-                   SELECT number * (SELECT count(*) FROM rotations), (SELECT count(*) FROM matches),
-                          (SELECT count(*) FROM results) / number FROM sides"""
-        return "a match or its result is gone" if len(set(connection.execute(query).fetchone())) > 1 else None
+        orphan = connection.execute("PRAGMA main.foreign_key_check").fetchone()
     except sqlite3.DatabaseError as error:
         return str(error)
+    return f"a row of {orphan[0]} refers to one of {orphan[2]} that is gone" if orphan else None
+
+
+def lost_rows(connection: sqlite3.Connection, first: int = 0, last: int = 1 << 56) -> str | None:
+    """Whether the rotations from `first` to `last` lack a match or a result, or one of those lacks its rotation."""
+    query = """WITH sides(number) AS
+               (SELECT coalesce(max(value), 1) + 1 FROM tournament, json_each(settings, '$.game.sides'))
+               SELECT number * number * (SELECT count(*) FROM rotations WHERE id BETWEEN :first AND :last),
+                      (SELECT count(*) FROM results CROSS JOIN matches ON id = match
+                       WHERE match BETWEEN number * :first AND number * :last + number - 1) FROM sides"""
+    try:
+        expected, found = connection.execute(query, {"first": first, "last": last}).fetchone()
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return None if expected == found else "a match or its result is gone"
 
 
 def damaged(folder: Path, damage: str) -> InputError:
@@ -125,6 +152,7 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
     try:
         connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
         connection.execute("PRAGMA temp_store = MEMORY")  # for the views of an earlier format
+        connection.execute("PRAGMA cell_size_check = ON")  # refuses a page whose rows lie outside it
         connection.execute("BEGIN")  # one snapshot for every query
     except sqlite3.Error as error:
         raise InputError(f"{path} cannot be opened: {error}") from None

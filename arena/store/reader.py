@@ -22,10 +22,12 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.game.finish import FORFEIT
+from arena.ratings.matchups import Ints
 from arena.referee.faults import Fault
 from arena.store.bots import read_bots
+from arena.store.columns import read_columns
 from arena.store.formats import format_of, was_a_duel
-from arena.store.opening import FILE_NAME, damage_in, open_snapshot, reporting_damage
+from arena.store.opening import FILE_NAME, damage_in, damaged, lost_rows, open_snapshot, reporting_damage
 from arena.store.records import (
     UNRATED,
     BotRecord,
@@ -50,6 +52,8 @@ _MATCHES = """
 """
 _FIXTURES = "SELECT rotations.id, bots, number, round FROM rotations CROSS JOIN lineups ON lineups.id = lineup"
 _AMONG = "IN (SELECT value FROM json_each(:ids))"
+_STRETCH = 128
+"""How many rotations are checked together when single matches are read."""
 _decode_lineup = msgspec.json.Decoder(Lineup).decode
 
 
@@ -70,10 +74,12 @@ class Database:
         self.game = settings.stored_game()
         self._legs = self.game.side_count
         self._table = lru_cache(4096)(self._table_of)
+        self._checks_matches = False
+        self._whole_stretches: set[int] = set()
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Database:
-        """Open a results folder, or the database file in it."""
+        """Open a results folder, or the database file in it. With `allow_damage`, nothing looks for damage."""
         path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
         if not path.is_file():
             raise InputError(f"{folder} holds no results: there is no {path}")
@@ -83,10 +89,12 @@ class Database:
                 f"{folder} holds no results yet. If it is a copy, it needs the original's {path.name}-wal too"
             )
         try:
-            return cls.reading(path, connection)._with_present_names()
+            database = cls.reading(path, connection)._with_present_names()
         except BaseException:
             connection.close()
             raise
+        database._checks_matches = not allow_damage
+        return database
 
     @staticmethod
     def reading(path: Path, connection: sqlite3.Connection) -> Database:
@@ -123,6 +131,11 @@ class Database:
         lineups = [] if bot is None else [number for number, lineup in self.lineups() if not ids.isdisjoint(lineup)]
         conditions += [] if bot is None else [f"lineup {_AMONG}"]
         query = f"{_MATCHES} WHERE {' AND '.join(conditions)} ORDER BY matches.id"
+        if faults_only:
+            for (rotation,) in self._rows("SELECT DISTINCT match / :sides FROM faults"):
+                self._check_around(rotation)
+        else:
+            self._check_all_matches()
         with reporting_damage(self.folder):
             yield from map(self._match, self._rows(query, ids=json.dumps(lineups)))
 
@@ -130,6 +143,7 @@ class Database:
         """The match with an id such as `17a`."""
         found = parse_match_id(match)
         row_id = self._legs * found[0] + found[1] if found and found[1] < self._legs else -1
+        self._check_around(row_id // self._legs)
         with reporting_damage(self.folder):
             for row in list(self._rows(f"{_MATCHES} WHERE matches.id = :id", id=row_id)):
                 return self._match(row)
@@ -137,6 +151,20 @@ class Database:
 
     def matches_of(self, rotation: int) -> list[StoredMatch]:
         return [self.match(match_id(rotation, leg)) for leg in range(self._legs)]
+
+    def _check_all_matches(self) -> None:
+        if self._checks_matches and (damage := lost_rows(self.connection)):
+            raise damaged(self.folder, damage)
+        self._checks_matches = False
+
+    def _check_around(self, rotation: int) -> None:
+        """Damage to the end of a row shows only in the loss of the row beside it, so those are checked too."""
+        middle = rotation // _STRETCH
+        for stretch in (middle - 1, middle, middle + 1):
+            if self._checks_matches and stretch not in self._whole_stretches:
+                if damage := lost_rows(self.connection, stretch * _STRETCH, (stretch + 1) * _STRETCH - 1):
+                    raise damaged(self.folder, damage)
+                self._whole_stretches.add(stretch)
 
     def _match(self, row: tuple[Any, ...]) -> StoredMatch:
         row_id, bots, number, round_number, reason, packed, has_faults = row
@@ -196,15 +224,24 @@ class Database:
         """Each rotation's id, lineup, round and units, in schedule order."""
         return self._rows("SELECT id, lineup, round, units FROM rotations ORDER BY id")
 
+    @cached_property
+    def _rotation_columns(self) -> list[Ints]:
+        with reporting_damage(self.folder):
+            return read_columns(self.connection, "rotations", ["id", "lineup", "round", "units"])
+
     def result_table(self) -> ResultTable:
+        sides, rotations = self._legs, self._rotation_columns
         with reporting_damage(self.folder):
             lineups = dict(self.lineups())
             if not self.bots.keys() >= set(chain.from_iterable(lineups.values())):
                 raise ValueError("a lineup has an unknown bot")
-            results = self.connection.execute("SELECT match, side, place, coalesce(score, 0) FROM results")
-            query = "SELECT match, bot, seat, reason = :reason FROM faults CROSS JOIN matches ON matches.id = match"
-            faults = self._rows(query, reason=FORFEIT)
-            table = ResultTable.from_rows(self.game, lineups, self.rotation_rows(), results, faults)
+            matches, places, scores = read_columns(self.connection, "results", ["match", "place", "ifnull(score, 0)"])
+            expected = (sides * rotations[0][:, None] + np.arange(sides)).repeat(sides)
+            if not np.array_equal(matches, expected):
+                raise ValueError("a match's result is missing or out of place")
+            query = "SELECT match, bot, seat, reason = :reason FROM faults LEFT JOIN matches ON matches.id = match"
+            faults = list(self._rows(query, reason=FORFEIT))
+            table = ResultTable.from_columns(self.game, lineups, rotations, places, scores, faults)
             return table._replace(is_repeat=np.isin(table.ids, self._repeated_rotations()))
 
     def rotation_count(self) -> int:
@@ -227,18 +264,19 @@ class Database:
 
     def count_rotations(self, lineups: Iterable[int]) -> int:
         """Of the lineups with these ids, without a ladder's challenges."""
-        query = f"SELECT count(*) FROM rotations WHERE lineup {_AMONG} AND round != {UNRATED}"
-        return int(next(self._rows(query, ids=json.dumps(list(lineups))))[0])
+        _, lineup_ids, rounds, _ = self._rotation_columns
+        return int(np.count_nonzero(np.isin(lineup_ids, list(lineups)) & (rounds != UNRATED)))
 
     def _repeated_rotations(self) -> list[int]:
         """Those in which the same bots made the same plays as in an earlier one, where that is no accident."""
+        if not self.settings.can_repeat:
+            return []
+        self._check_all_matches()
         query = f"""SELECT rotations.id, lineup, plays FROM matches CROSS JOIN rotations
                     ON rotations.id = matches.id / :sides WHERE round != {UNRATED} ORDER BY matches.id"""
         first: dict[tuple[int, bytes], int] = {}
         repeated = []
-        for (rotation, lineup), rows in (
-            groupby(self._rows(query), itemgetter(0, 1)) if self.settings.can_repeat else ()
-        ):
+        for (rotation, lineup), rows in groupby(self._rows(query), itemgetter(0, 1)):
             plays = hashlib.sha256(b"".join(packed for *_, packed in rows)).digest()
             if first.setdefault((lineup, plays), rotation) != rotation:
                 repeated.append(rotation)
@@ -252,13 +290,13 @@ class Database:
         return int(next(self._rows("SELECT first_rotation FROM tournament"))[0])
 
     def history(self) -> History:
-        query = """SELECT bots, min(rotations.id), max(number) + 1
-                   FROM rotations JOIN lineups ON lineups.id = lineup GROUP BY lineup ORDER BY 2"""
-        with reporting_damage(self.folder):
-            rows = [(_decode_lineup(bots), first, number) for bots, first, number in self._rows(query)]
         start = self.first_rotation
-        earlier = [lineup for lineup, first, _ in rows if first < start]
-        numbers = {lineup: number for lineup, _, number in rows}
+        before = "SELECT lineup FROM rotations WHERE id < :start ORDER BY id"
+        last = "SELECT id, (SELECT max(number) FROM rotations WHERE lineup = lineups.id) FROM lineups"
+        lineups = dict(self.lineups())
+        with reporting_damage(self.folder):
+            earlier = [lineups[lineup] for (lineup,) in dict.fromkeys(self._rows(before, start=start))]
+            numbers = {lineups[lineup]: number + 1 for lineup, number in self._rows(last) if number is not None}
         return History(list(self.bots.values()), self.meetings(), earlier, numbers, self.benched_at(), start)
 
     def benched_at(self) -> dict[int, int]:
@@ -281,11 +319,15 @@ class Database:
 
     def damage(self) -> str | None:
         """From SQLite's whole check of the file."""
-        return damage_in(self.connection, self.path, "integrity_check")
+        return damage_in(self.connection, self.path, ["integrity_check(1)"])
 
     def stray_matches(self) -> list[str]:
-        """The matches that have lost their rotation, which no other query returns."""
-        rows = self._rows("SELECT id FROM matches WHERE id / :sides NOT IN (SELECT id FROM rotations)")
+        """The matches of which something is left, but whose rotation is gone."""
+        rows = self._rows(
+            """SELECT DISTINCT id FROM
+               (SELECT id FROM matches UNION ALL SELECT match FROM results UNION ALL SELECT match FROM faults)
+               WHERE id / :sides NOT IN (SELECT id FROM rotations)"""
+        )
         return [match_id(*divmod(row, self._legs)) for (row,) in rows]
 
     def deleted_rotations(self) -> list[int]:

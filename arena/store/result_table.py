@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from arena.game.finish import FORFEIT
 from arena.game.hosted import HostedGame
@@ -15,11 +14,13 @@ from arena.game.traits import worst_score
 from arena.ratings.matchups import Flags, Floats, Ints, Outcomes
 from arena.store.records import UNRATED, Lineup, Rotation
 
-Rows = Iterable[Sequence[float]]
-
 
 class ResultTable(NamedTuple):
-    """A row for each rotation, in schedule order. A *team* is one of a lineup's bots, or two mixed partners."""
+    """A row for each rotation, in schedule order. A *team* is one of a lineup's bots, or two mixed partners.
+
+    The arrays are in Fortran's order, because NumPy sums over a short axis many times quicker if it is not the last
+    in memory.
+    """
 
     ids: Ints
     teams: Ints
@@ -40,34 +41,44 @@ class ResultTable(NamedTuple):
     is_repeat: Flags
 
     @classmethod
-    def from_rows(
-        cls, game: HostedGame, lineups: Mapping[int, Lineup], rotations: Rows, results: Rows, faults: Rows
+    def from_columns(
+        cls,
+        game: HostedGame,
+        lineups: Mapping[int, Lineup],
+        rotations: Iterable[Ints],
+        places: ArrayLike,
+        scores: ArrayLike,
+        faults: Sequence[Sequence[int]],
     ) -> ResultTable:
-        """Raises `ValueError` or `LookupError` if these do not fit together.
+        """Raises `ValueError`, `TypeError` or `LookupError` if these do not fit together.
 
-        A rotation is its id, lineup, round and units. A result is its match's row id, side, place and score. A fault
-        is its match's row id, bot and seat, and whether it cut the match short.
+        The columns of `rotations` are their ids, lineups, rounds and units. `places` and `scores` go by rotation, leg
+        and side. A fault is its match's row id, bot and seat, and whether it cut the match short.
         """
-        ids, lineup_ids, rounds, units = _columns(rotations, 4, np.int64)
-        bots = np.array(list(lineups.values()), np.int64).reshape(len(lineups), -1 if lineups else 0)
-        bots = bots[_places_in(np.array(list(lineups), np.int64), lineup_ids)]
-        table = _assemble(game, ids, bots, units, _columns(results, 4, float), _columns(faults, 4, np.int64))
+        ids, lineup_ids, rounds, units = (column.astype(np.int64, casting="safe") for column in rotations)
+        sides = game.side_count
+        bots = np.array(list(lineups.values()), np.int64).reshape(len(lineups), -1 if lineups else 1, sides)
+        teams = bots.transpose(1, 2, 0).take(_places_in(np.array(list(lineups), np.int64), lineup_ids), axis=2).T
+        all_places = np.asarray(places)
+        if all_places.min(initial=1) < 1 or all_places.max(initial=1) > sides:
+            raise ValueError("a match's result is impossible")
+        results = _by_team(all_places, sides, np.int8), _by_team(scores, sides, float)
+        table = _assemble(game, ids, teams, units, *results, np.array(faults, np.int64).reshape(-1, 4).T)
         return table._replace(is_challenge=rounds == UNRATED)
 
     @classmethod
     def of(cls, rotations: Sequence[Rotation], game: HostedGame) -> ResultTable:
         """Of rotations in hand."""
-        results, faults = [], []
+        sides, faults = game.side_count, []
         for rotation in rotations:
-            first = game.side_count * rotation.fixture.id
-            for row, match in enumerate(rotation.matches, first):
-                scores = match.score or [0] * game.side_count
-                results += [(row, side, place, scores[side]) for side, place in enumerate(match.places)]
             for leg, bot, fault in rotation.faults():
-                faults.append((first + leg, bot, fault.seat, rotation.matches[leg].reason == FORFEIT))
+                is_cut_short = rotation.matches[leg].reason == FORFEIT
+                faults.append((sides * rotation.fixture.id + leg, bot, fault.seat, is_cut_short))
+        matches = [match for rotation in rotations for match in rotation.matches]
+        places, scores = [match.places for match in matches], [match.score or (0,) * sides for match in matches]
         fixtures = [(each.fixture.id, each.fixture.id, each.fixture.round, each.units) for each in rotations]
         lineups = {each.fixture.id: each.fixture.lineup for each in rotations}
-        return cls.from_rows(game, lineups, fixtures, results, faults)
+        return cls.from_columns(game, lineups, np.array(fixtures, np.int64).reshape(-1, 4).T, places, scores, faults)
 
     @classmethod
     def of_places(cls, lineups: Ints, places: Ints) -> ResultTable:
@@ -88,7 +99,12 @@ class ResultTable(NamedTuple):
         return int(self.teams.shape[1])
 
     def select(self, rows: Flags | Ints | slice) -> ResultTable:
-        return ResultTable._make(column[rows] for column in self)
+        if isinstance(rows, slice):
+            return ResultTable._make(column[rows] for column in self)
+        if rows.dtype == bool and rows.all():
+            return self
+        numbers = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return ResultTable._make(column.T.take(numbers, axis=-1).T for column in self)
 
     def played_by(self, bots: Sequence[int]) -> ResultTable:
         """The rotations in which nobody else sat."""
@@ -96,18 +112,22 @@ class ResultTable(NamedTuple):
 
     def has_only(self, bots: Sequence[int]) -> Flags:
         """By row and team: whether the team is made of these bots."""
-        return np.asarray(np.isin(self.teams, bots).all(axis=2))
+        return np.asarray(np.isin(self.teams.T, bots).all(axis=0).T)
 
     def counted(self, among: Flags) -> Flags:
         """By row and team: those `among` these that met a different one that is too, or that played a solo task."""
-        met = among.copy() if self.side_count == 1 else np.zeros_like(among)
+        met = among.copy("K") if self.side_count == 1 else np.zeros_like(among)
         for one, other, rows in self.opposed(among):
-            met[:, [one, other]] |= rows[:, None]
+            met[:, one] |= rows
+            met[:, other] |= rows
         return met
 
     def counted_once(self, among: Flags) -> Flags:
         """The same, with only the first copy of a bot that plays several sides."""
-        return np.asarray(self.counted(among) & ~np.tril(self.copies(), -1).any(axis=2))
+        once, bots = self.counted(among), self.teams[:, :, 0]
+        for team in range(1, self.side_count):
+            once[:, team] &= (bots[:, :team] != bots[:, team, None]).all(axis=1)
+        return once
 
     def copies(self) -> Flags:
         """By row and two teams: whether they are the same bot."""
@@ -142,27 +162,28 @@ class ResultTable(NamedTuple):
         return Outcomes(np.concatenate(seats), np.full(len(all_wins), self.side_count), all_wins, rotations)
 
 
-def _assemble(game: HostedGame, ids: Ints, lineups: Ints, units: Ints, results: Floats, faults: Ints) -> ResultTable:
+def _by_team(by_side: ArrayLike, sides: int, kind: DTypeLike) -> NDArray[Any]:
+    """From values by row, leg and side to values by row, team and leg."""
+    values = np.reshape(by_side, (-1, sides, sides))
+    by_team = np.empty(values.shape, kind, "F")
+    for leg in range(sides):
+        for side in range(sides):
+            by_team[:, (side + leg) % sides, leg] = values[:, leg, side]
+    return by_team
+
+
+def _assemble(
+    game: HostedGame, ids: Ints, teams: Ints, units: Ints, places: NDArray[np.int8], scores: Floats, faults: Ints
+) -> ResultTable:
     sides = game.side_count
-    teams = lineups.reshape(len(ids), max(lineups.shape[1] // sides, 1), sides).transpose(0, 2, 1)
-
-    def cells(matches: Ints, own_sides: Ints) -> tuple[Ints, Ints, Ints]:
-        return _places_in(ids, matches // sides), (own_sides + matches) % sides, matches % sides
-
-    places, scores = np.zeros((len(ids), sides, sides), np.int8), np.zeros((len(ids), sides, sides))
-    results = results[:, np.isin(results[0] // sides, ids)]  # `arena verify` names the strays
-    where = cells(*results[:2].astype(np.int64))
-    places[where], scores[where] = results[2].clip(0, sides + 1), results[3]
-    if not ((places >= 1) & (places <= sides)).all():
-        raise ValueError("a match's result is missing or impossible")
-
-    matches, culprits, seats, is_cut_short = faults[:, np.isin(faults[0] // sides, ids)]
-    rows, guilty, legs = cells(matches, np.array(game.sides)[seats])
+    matches, culprits, seats, is_cut_short = faults
+    rows, legs = _places_in(ids, matches // sides), matches % sides
+    guilty = (np.array(game.sides)[seats] + legs) % sides
     if not (teams[rows, guilty] == culprits[:, None]).any(axis=1).all():
         raise ValueError("a fault names a bot that did not sit there")
-    forfeits = np.zeros(teams.shape, np.int16)
+    forfeits = np.zeros_like(teams, np.int16)
     np.add.at(forfeits, (rows, guilty, (teams[rows, guilty] == culprits[:, None]).argmax(axis=1)), 1)
-    conceded, cut_short = np.zeros(teams.shape[:2]), np.zeros(teams.shape[:2], np.int8)
+    conceded, cut_short = np.zeros_like(teams[:, :, 0], float), np.zeros_like(teams[:, :, 0], np.int8)
     if game.is_ranked_by_score:
         if sides == 2 and game.max_lead is None and not scores.any():  # the game names only a winner
             scores = (places[:, ::-1] - places).astype(float)
@@ -195,10 +216,6 @@ def _score_forfeits(
         unknown = scores[is_own].mean() if is_own.any() else worst + (game.max_lead or 1)
         scores[has_none] = np.where(played > 0, totals / np.maximum(played, 1), unknown)[owners[has_none]]
     scores[is_guilty] = worst
-
-
-def _columns(rows: Rows, width: int, kind: Any) -> NDArray[Any]:
-    return np.fromiter(chain.from_iterable(rows), kind).reshape(-1, width).T
 
 
 def _places_in(known: Ints, wanted: Ints) -> Ints:
