@@ -6,14 +6,17 @@ pairs with the same outcome, so they have the true size and shape but would not 
 
 from __future__ import annotations
 
+import argparse
 import random
+import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations, count
 from pathlib import Path
 
-from timing import show, time_arena
+from timing import show, spread, time_arena
 
 from arena.adapters.scopa.packing import pack_deals
 from arena.scopa import Match, Rules
@@ -23,6 +26,8 @@ from arena.store.writer import Entry, open_writer
 
 BOTS = 60
 ELO_STEP = 15
+MILLION = 1_000_000
+TRIALS = 7
 
 
 def random_match(seed: int) -> tuple[MatchRecord, int]:
@@ -56,16 +61,43 @@ def build(folder: Path, matches: int) -> Path:
     return folder
 
 
-def main() -> None:
+def build_with(checkout: Path, python: str, folder: Path) -> Path:
+    """A million matches in that checkout's own format, by its own copy of this script."""
+    code = f"import pathlib, sys, reading; reading.build(pathlib.Path(sys.argv[1]), {MILLION})"
+    subprocess.run([python, "-c", code, folder], cwd=checkout / "benchmarks", check=True)
+    return folder
+
+
+def compare(checkouts: list[Path]) -> None:
+    """Turn about, so that a drifting machine affects all alike. The first checkout is the measure."""
+    pythons = [str(checkout.absolute() / ".venv/bin/python") for checkout in checkouts]
+    with tempfile.TemporaryDirectory() as scratch:
+        ours = build_with(Path(__file__).parent.parent, sys.executable, Path(scratch, "ours"))
+        runs = {"its own format": (ours, sys.executable)}
+        for number, (checkout, python) in enumerate(zip(checkouts, pythons, strict=True)):
+            theirs = build_with(checkout, python, Path(scratch, str(number)))
+            runs[f"what {checkout.name} stored"] = theirs, sys.executable
+        every_run = [(Path(scratch, "0"), pythons[0]), *runs.values()]
+        trials = [
+            [time_arena("standings", folder, python=python).seconds for folder, python in every_run]
+            for _ in range(1 + TRIALS)
+        ]
+    for place, label in enumerate(runs, 1):
+        ratios = [trial[place] / trial[0] for trial in trials[1:]]  # the first trial fills the system's cache
+        best = min(trial[place] for trial in trials)
+        show(f"`standings` on {label}, over {checkouts[0].name}'s", spread(ratios), f"{best:.1f} s at best")
+
+
+def time_commands() -> None:
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as builder:
         # Built elsewhere because a command's peak memory starts at its parent's.
-        sizes = (2000, 20_000, 100_000, 1_000_000)
+        sizes = (2000, 20_000, 100_000, MILLION)
         folders = dict(
             zip(sizes, builder.map(build, [Path(scratch, f"n{size}") for size in sizes], sizes), strict=True)
         )
         print("| Command | Matches | Result |\n|---|---|---|")
         for command, size, options in (
-            ("standings", 1_000_000, []),
+            ("standings", MILLION, []),
             ("stats", 100_000, []),
             ("plot", 100_000, ["--out", Path(scratch, "chart.png")]),
             ("report", 100_000, ["--out", Path(scratch, "site")]),
@@ -75,6 +107,17 @@ def main() -> None:
             small, large = (time_arena("export", folders[size], *table) for size in sizes[:2])
             memory = f"{large.peak_mb:.0f} MB, against {small.peak_mb:.0f} MB for a tenth as many"
             show(f"`{' '.join(['export', *table])}`", f"{sizes[1]:,}", f"{large.seconds:.1f} s and {memory}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "checkouts", nargs="*", type=Path, help="of earlier releases, each with a .venv, to compare with"
+    )
+    if checkouts := parser.parse_args().checkouts:
+        compare(checkouts)
+    else:
+        time_commands()
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.results.anonymous import only_its_kind, without_its_words
 from arena.store.reader import Database
-from arena.store.records import LADDER, UNRATED, StoredMatch, match_id
+from arena.store.records import LADDER, StoredMatch, match_id
 
 _LATEST_MATCHES = 6000
 """In all. They are shared among the bots, and each gets at least five rotations."""
@@ -37,11 +37,12 @@ class PublicDatabase(Database):
         share = max(_LATEST_MATCHES // sides // len(self._present), 5)
         taken: Counter[int] = Counter()
         matches = []
-        for fixture in self.fixtures(newest_first=True):
-            bots = set(fixture.lineup)
-            if fixture.round != UNRATED and bots <= self._present and min(taken[bot] for bot in bots) < share:
+        present = {number: set(lineup) for number, lineup in self.lineups() if self._present.issuperset(lineup)}
+        for rotation, lineup in zip(*self.rotations_of(present)[::-1].T.tolist(), strict=True):
+            bots = present[lineup]
+            if min(taken[bot] for bot in bots) < share:
                 taken.update(bots)
-                matches += [match_id(fixture.id, leg) for leg in reversed(range(sides))]
+                matches += [match_id(rotation, leg) for leg in reversed(range(sides))]
                 if len(taken) == len(self._present) and min(taken.values()) >= share:
                     break
         return matches

@@ -206,10 +206,10 @@ class Database:
         with reporting_damage(self.folder):
             yield from ((number, _decode_lineup(bots)) for number, bots in self._rows("SELECT id, bots FROM lineups"))
 
-    def fixtures(self, *, newest_first: bool = False, round_number: int | None = None) -> Iterator[Fixture]:
+    def fixtures(self, *, round_number: int | None = None) -> Iterator[Fixture]:
         """Those that are stored, in schedule order."""
         where = "" if round_number is None else "WHERE round = :round"
-        rows = self._rows(f"{_FIXTURES} {where} ORDER BY rotations.id {'DESC' * newest_first}", round=round_number)
+        rows = self._rows(f"{_FIXTURES} {where} ORDER BY rotations.id", round=round_number)
         with reporting_damage(self.folder):
             yield from (Fixture(rotation, _decode_lineup(bots), *place) for rotation, bots, *place in rows)
 
@@ -263,9 +263,13 @@ class Database:
             return self._legs * self.count_rotations(counted)
 
     def count_rotations(self, lineups: Iterable[int]) -> int:
-        """Of the lineups with these ids, without a ladder's challenges."""
-        _, lineup_ids, rounds, _ = self._rotation_columns
-        return int(np.count_nonzero(np.isin(lineup_ids, list(lineups)) & (rounds != UNRATED)))
+        return len(self.rotations_of(lineups))
+
+    def rotations_of(self, lineups: Iterable[int]) -> Ints:
+        """The id and the lineup of each rotation of the lineups with these ids, without a ladder's challenges."""
+        ids, lineup_ids, rounds, _ = self._rotation_columns
+        wanted = np.isin(lineup_ids, list(lineups)) & (rounds != UNRATED)
+        return np.stack([ids[wanted], lineup_ids[wanted]], axis=1)
 
     def _repeated_rotations(self) -> list[int]:
         """Those in which the same bots made the same plays as in an earlier one, where that is no accident."""
