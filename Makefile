@@ -35,18 +35,21 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/env.py
 	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/server.py
+	$(BIN)/python benchmarks/first_run.py
 
+# Where Python has a pip of its own, that fills the environment in half the time that venv's way takes.
 $(BIN)/python:
-	@echo "Installing into $(VENV) and compiling. This takes a minute or two, the first time only."
-	$(PYTHON) -m venv $(VENV)
+	@echo "Installing into $(VENV) and compiling. This takes about a minute, the first time only."
+	$(PYTHON) -m venv --without-pip $(VENV)
+	@$(PYTHON) -m pip --python $@ install --quiet --no-compile pip uv 2>/dev/null || $(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: $(BUILD_INPUTS) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
-	$(BIN)/python -m compileall -q arena
+	$(BIN)/python install.py --editable .
+	$(BIN)/python -m compileall -q -j 0 arena
 	touch $@
 
 $(VENV)/.installed-dev: $(BUILD_INPUTS) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	$(BIN)/python -m pip install --quiet --no-deps '$(KAGGLE)'
-	$(BIN)/python -m compileall -q arena
+	$(BIN)/python install.py --editable '.[dev]'
+	$(BIN)/python install.py --no-deps '$(KAGGLE)'
+	$(BIN)/python -m compileall -q -j 0 arena
 	touch $@ $(VENV)/.installed

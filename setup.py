@@ -6,23 +6,50 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-# A module is compiled when a .pxd beside it declares its C types. The .py runs as it is without a compiler.
-sources = [path for path in sorted(Path("arena").rglob("*.py")) if path.with_suffix(".pxd").exists()]
-compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
-if os.name == "posix" and subprocess.run(f"{compiler} --version", shell=True, capture_output=True).returncode:
-    sources = []  # translating them to C would take half a minute, for nothing
-flags = ["-g0"] if "-O" in os.environ.get("CFLAGS", "") else ["-O3", "-g0"]
-extensions = cythonize(
-    [Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=flags) for path in sources],
-    build_dir="build/cython",
-    compiler_directives={"language_level": 3, "annotation_typing": False},
-)
-for extension in extensions:
-    extension.optional = True  # cythonize() drops the flag if it is set earlier
+CORES = os.cpu_count()
+# Cython's own support code is compiled once, into this module, and not into each. It lies where bots can import it.
+SUPPORT = "arena.scopa._cython_support"
+# Their loops over arrays gain much from -O3. The rest is as quick with -O1, which takes half as long to compile.
+NUMERIC = ("arena.search.", "arena.env.")
+
+
+def extension(name, source):
+    level = "-O3" if name.startswith(NUMERIC) else "-O1"
+    flags = ["-g0"] if "-O" in os.environ.get("CFLAGS", "") else ["-g0", level]
+    return Extension(name, [str(source)], extra_compile_args=flags, optional=True)
+
+
+def extensions():
+    """A module is compiled when a .pxd beside it declares its C types. The .py runs as it is without a compiler."""
+    compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
+    if os.name == "posix" and subprocess.run(f"{compiler} --version", shell=True, capture_output=True).returncode:
+        return []
+    sources = [path for path in sorted(Path("arena").rglob("*.py")) if path.with_suffix(".pxd").exists()]
+    modules = [extension(".".join(path.with_suffix("").parts), path) for path in sources]
+    return [extension(SUPPORT, f"{SUPPORT.replace('.', '/')}.c"), *modules]
+
+
+class TranslateAndCompile(build_ext):
+    """Translates only now, because an installer runs this file several times before it asks for the build."""
+
+    def run(self):
+        from Cython.Build import cythonize
+
+        translated = cythonize(
+            self.extensions,
+            nthreads=CORES,
+            build_dir="build/cython",
+            shared_utility_qualified_name=SUPPORT,
+            compiler_directives={"language_level": 3, "annotation_typing": False},
+        )
+        sources = {each.name: each.sources for each in translated}
+        for each in self.extensions:
+            each.sources = sources[each.name]
+        super().run()
 
 
 class BuildWithBots(build_py):
@@ -35,10 +62,11 @@ class BuildWithBots(build_py):
             shutil.copytree("bots", Path(self.build_lib, "arena", "bots"), ignore=ignore, dirs_exist_ok=True)
 
 
-setup(
-    packages=find_packages(include=["arena", "arena.*"]),
-    package_dir={"": "."},  # makes an editable install a plain path; an import hook slows every bot's start
-    ext_modules=extensions,
-    options={"build_ext": {"parallel": os.cpu_count()}},
-    cmdclass={"build_py": BuildWithBots},
-)
+if __name__ == "__main__":  # the processes that translate may import this file
+    setup(
+        packages=find_packages(include=["arena", "arena.*"]),
+        package_dir={"": "."},  # makes an editable install a plain path; an import hook slows every bot's start
+        ext_modules=extensions(),
+        options={"build_ext": {"parallel": CORES}},
+        cmdclass={"build_ext": TranslateAndCompile, "build_py": BuildWithBots},
+    )

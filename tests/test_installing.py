@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+import zipfile
 
 import pytest
 from manual import ROOT, code_in
@@ -88,3 +89,23 @@ def test_the_main_job_imports_no_extra(tmp_path):
     loaded = set(shell(sys.executable, "-c", code, cwd=tmp_path).split())
     assert "matplotlib" in loaded
     assert loaded & {"flask", "waitress", "dask", "distributed", "pyspiel", "gymnasium", "pettingzoo"} == set()
+
+
+@pytest.mark.parametrize(
+    ("setting", "installer"),
+    [({}, "uv"), ({"PIP_NO_INDEX": "1"}, "pip")],
+    ids=["a setting that uv follows", "one that it does not"],
+)
+def test_make_installs_from_the_index_that_pip_is_set_to(tmp_path, setting, installer):
+    (folder := tmp_path / "index" / "only-here").mkdir(parents=True)
+    with zipfile.ZipFile(wheel := folder / "only_here-1-py3-none-any.whl", "w") as archive:
+        archive.writestr("only_here.py", "")
+        archive.writestr("only_here-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: only-here\nVersion: 1\n")
+        archive.writestr("only_here-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr("only_here-1.dist-info/RECORD", "")
+    (folder / "index.html").write_text(f'<a href="{wheel.name}">{wheel.name}</a>')
+    source = {"PIP_FIND_LINKS": str(folder)} if setting else {"PIP_INDEX_URL": folder.parent.as_uri()}
+    environment = {"PIP_CONFIG_FILE": os.devnull, "PIP_COMPILE": "false", "UV_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, ROOT / "install.py", "--target", tmp_path / "target", "only-here"]
+    subprocess.run(command, env=environment | source | setting, check=True)
+    assert (tmp_path / "target/only_here-1.dist-info/INSTALLER").read_text().strip() == installer
