@@ -19,10 +19,13 @@ HARMLESS_SETTINGS = {
     "break-system-packages",
     "cache-dir",
     "compile",
+    "config-file",
     "disable-pip-version-check",
     "no-cache-dir",
+    "no-color",
     "no-input",
     "progress-bar",
+    "quiet",
     "require-virtualenv",
     "root-user-action",
 }

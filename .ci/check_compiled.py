@@ -1,4 +1,4 @@
-"""Fails unless the installed arena has, as machine code, every module that the given checkout declares for compiling."""
+"""Fails unless the installed arena has compiled every module that has a .pxd in the given checkout."""
 
 import sys
 from importlib import import_module

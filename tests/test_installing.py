@@ -93,7 +93,7 @@ def test_the_main_job_imports_no_extra(tmp_path):
 
 @pytest.mark.parametrize(
     ("setting", "installer"),
-    [({}, "uv"), ({"PIP_NO_INDEX": "1"}, "pip")],
+    [({}, "uv"), ({"PIP_PREFER_BINARY": "1"}, "pip")],
     ids=["a setting that uv follows", "one that it does not"],
 )
 def test_make_installs_from_the_index_that_pip_is_set_to(tmp_path, setting, installer):
@@ -104,8 +104,8 @@ def test_make_installs_from_the_index_that_pip_is_set_to(tmp_path, setting, inst
         archive.writestr("only_here-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         archive.writestr("only_here-1.dist-info/RECORD", "")
     (folder / "index.html").write_text(f'<a href="{wheel.name}">{wheel.name}</a>')
-    source = {"PIP_FIND_LINKS": str(folder)} if setting else {"PIP_INDEX_URL": folder.parent.as_uri()}
-    environment = {"PIP_CONFIG_FILE": os.devnull, "PIP_COMPILE": "false", "UV_CACHE_DIR": str(tmp_path / "cache")}
+    setting = {"PIP_INDEX_URL": folder.parent.as_uri(), "PIP_CONFIG_FILE": os.devnull, **setting}
+    quick = {"PIP_COMPILE": "false", "PIP_DISABLE_PIP_VERSION_CHECK": "1", "UV_OFFLINE": "1", "UV_NO_CACHE": "1"}
     command = [sys.executable, ROOT / "install.py", "--target", tmp_path / "target", "only-here"]
-    subprocess.run(command, env=environment | source | setting, check=True)
+    subprocess.run(command, env=setting | quick, check=True)
     assert (tmp_path / "target/only_here-1.dist-info/INSTALLER").read_text().strip() == installer
