@@ -44,7 +44,7 @@ def records(table: ResultTable, once: Flags, size: int) -> Record:
     wins = (is_first & is_alone).sum(axis=2) - (table.faults.sum(axis=2) if sides == 1 else 0)
     leads = own_leads(table) if sides == 2 else (0.0, 0.0)
     shares = sides, wins, (is_first & ~is_alone).sum(axis=2), *leads, table.scores
-    return Record._make(by_bot(table, share * once, size) for share in shares)
+    return Record._make(by_bot(table, np.multiply(share, once, dtype=float), size) for share in shares)
 
 
 def by_bot(table: ResultTable, values: Floats, size: int) -> Floats:

@@ -1,7 +1,7 @@
 """Opening a results database to read it, after making sure that it is ours, and looking for damage.
 
-Nearly all of a large file is its matches and their results. Checking those takes longer than most commands do, so a
-reader checks the other tables here, and asks `lost_rows` about the matches that it is going to read.
+Nearly all of a large file is its matches, with their results and notes. Checking those takes longer than most commands
+do, so only the other tables are checked here. `Database` checks the rest as far as it is going to read them.
 """
 
 import os
@@ -21,7 +21,7 @@ FILE_NAME = "results.db"
 APPLICATION_ID = int.from_bytes(b"Scop")
 QUICK_TO_CHECK = 16 << 20
 """The bytes of a file whose whole check takes too little time to notice."""
-_BULKY_TABLES = ("matches", "results", "written_rotations", "written_pairs")
+_BULKY_TABLES = ("matches", "results", "notes", "written_rotations", "written_pairs")
 
 
 def open_snapshot(path: Path, *, allow_damage: bool = False, is_owner: bool = False) -> sqlite3.Connection | None:

@@ -27,7 +27,7 @@ from arena.referee.faults import Fault
 from arena.referee.journal import SeatNote, unpack_notes
 from arena.store.bots import read_bots
 from arena.store.columns import read_columns
-from arena.store.formats import format_of, was_a_duel
+from arena.store.formats import FORMAT_VERSION, format_of, was_a_duel
 from arena.store.opening import FILE_NAME, damage_in, damaged, lost_rows, open_snapshot, reporting_damage
 from arena.store.records import (
     UNRATED,
@@ -75,7 +75,8 @@ class Database:
         self.game = settings.stored_game()
         self._legs = self.game.side_count
         self._table = lru_cache(4096)(self._table_of)
-        self._checks_matches = False
+        self._unchecked: set[str] = set()
+        """The tables in which to look for damage before they are read."""
         self._whole_stretches: set[int] = set()
 
     @classmethod
@@ -94,7 +95,8 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        database._checks_matches = not allow_damage
+        if not allow_damage:
+            database._unchecked = {"matches", "notes"} if database.format == FORMAT_VERSION else {"matches"}
         return database
 
     @staticmethod
@@ -154,15 +156,15 @@ class Database:
         return [self.match(match_id(rotation, leg)) for leg in range(self._legs)]
 
     def _check_all_matches(self) -> None:
-        if self._checks_matches and (damage := lost_rows(self.connection)):
+        if "matches" in self._unchecked and (damage := lost_rows(self.connection)):
             raise damaged(self.folder, damage)
-        self._checks_matches = False
+        self._unchecked.discard("matches")
 
     def _check_around(self, rotation: int) -> None:
         """Damage to the end of a row shows only in the loss of the row beside it, so those are checked too."""
         middle = rotation // _STRETCH
         for stretch in (middle - 1, middle, middle + 1):
-            if self._checks_matches and stretch not in self._whole_stretches:
+            if "matches" in self._unchecked and stretch not in self._whole_stretches:
                 if damage := lost_rows(self.connection, stretch * _STRETCH, (stretch + 1) * _STRETCH - 1):
                     raise damaged(self.folder, damage)
                 self._whole_stretches.add(stretch)
@@ -199,6 +201,9 @@ class Database:
 
     def notes(self, match: StoredMatch) -> list[SeatNote]:
         """In the order of the plays. They are as private as the bots' logs, so no other method gives them."""
+        if "notes" in self._unchecked and (damage := damage_in(self.connection, self.path, ["quick_check(notes)"])):
+            raise damaged(self.folder, damage)
+        self._unchecked.discard("notes")
         query = "SELECT seat, notes FROM notes WHERE match = :match"
         with reporting_damage(self.folder):
             rows = self._rows(query, match=self._legs * match.fixture.id + match.leg)
@@ -244,8 +249,8 @@ class Database:
             if not self.bots.keys() >= set(chain.from_iterable(lineups.values())):
                 raise ValueError("a lineup has an unknown bot")
             matches, places, scores = read_columns(self.connection, "results", ["match", "place", "ifnull(score, 0)"])
-            expected = (sides * rotations[0][:, None] + np.arange(sides)).repeat(sides)
-            if not np.array_equal(matches, expected):
+            by_leg = matches.reshape(len(rotations[0]), sides, sides).T
+            if not all((by_leg[:, leg] == sides * rotations[0] + leg).all() for leg in range(sides)):
                 raise ValueError("a match's result is missing or out of place")
             query = "SELECT match, bot, seat, reason = :reason FROM faults LEFT JOIN matches ON matches.id = match"
             faults = list(self._rows(query, reason=FORFEIT))

@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+import zlib
 from contextlib import closing
 from itertools import count
 
@@ -17,9 +18,11 @@ from arena.store.writer import open_writer
 
 PAGE = 16384
 ROTATIONS = 420  # enough for several pages of results
+NOTES = ({0: zlib.compress(b'[[[1,1],{"text":"a note"}]]')}, {})
 COMMANDS = [
     ["standings", "--format", "json"],
     ["export", "--table", "deals"],
+    ["export", "--table", "notes"],
     ["matches", "--faults"],
     ["stats", "--table", "think-times", "--format", "csv"],
     ["replay", "201a"],
@@ -40,7 +43,8 @@ def whole(tmp_path_factory):
         played = [writer.find(each.lineup, each.number) for each in list(writer.read().fixtures())]
         chosen = chance.choices(played, k=ROTATIONS - len(played))
         numbered = zip(count(len(played) + 1), chosen)
-        writer.add([replace(each, fixture=Fixture(n, each.fixture.lineup, n, n)) for n, each in numbered], {})
+        again = [replace(each, fixture=Fixture(n, each.fixture.lineup, n, n), notes=NOTES) for n, each in numbered]
+        writer.add(again, {})
     return folder
 
 
@@ -67,7 +71,7 @@ def pages_by_table(file):
 
 def damage(content, pages, chance):
     """Mostly where the check at opening does not look."""
-    table = chance.choice([*pages, *["matches", "results"] * len(pages)])
+    table = chance.choice([*pages, *["matches", "results", "notes"] * len(pages)])
     start, other = ((page - 1) * PAGE for page in chance.choices(pages[table], k=2))
     used = [at for at in range(start, start + PAGE) if content[at]]
     at, size = chance.choice(used), chance.choice([8, 64, 512, 4096])
