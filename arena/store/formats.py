@@ -11,10 +11,11 @@ FORMAT_VERSION = 3
 _IN_BOTH_FORMATS = ("tournament", "bots", "lineups", "pairs", "matches", "faults", "think_times")
 
 # Scopa keeps its score at a forfeit. Any other game stored zeros there, and wherever it has no points.
-_SCORE = """CASE WHEN (SELECT coalesce(json_extract(settings, '$.game.version'), '') = '' FROM {old}tournament)
+# Unlike json_array, quote keeps every digit of a fraction.
+_SCORES = """CASE WHEN (SELECT coalesce(json_extract(settings, '$.game.version'), '') = '' FROM {old}tournament)
                    OR (reason != 'forfeit'
                        AND (SELECT json_extract(settings, '$.game.max_lead') IS NOT NULL FROM {old}tournament))
-                 THEN CASE side WHEN 0 THEN score0 ELSE score1 END END"""
+                 THEN '[' || quote(score0) || ',' || quote(score1) || ']' END"""
 
 
 def _selections(version: int, old: str) -> dict[str, str]:
@@ -29,8 +30,9 @@ def _selections(version: int, old: str) -> dict[str, str]:
         "rotations": f"SELECT id, lineup, number, round, deals AS units FROM {old}pairs",
         "written_rotations": f"SELECT id FROM {old}{'pairs' if version == 1 else 'written_pairs'}",
         "matches": f"SELECT id, reason, deals AS plays FROM {old}matches",
-        "results": f"""SELECT id AS match, side, 1 + (winner = 1 - side) AS place, {_SCORE.format(old=old)} AS score
-                       FROM {old}matches CROSS JOIN (SELECT 0 AS side UNION ALL SELECT 1)""",
+        "results": f"""SELECT id AS match,
+                              CASE winner WHEN 0 THEN '[1,2]' WHEN 1 THEN '[2,1]' ELSE '[1,1]' END AS places,
+                              {_SCORES.format(old=old)} AS scores FROM {old}matches""",
         "faults": f"""SELECT match, 0 AS number, CASE match % 2 WHEN 0 THEN blame_a ELSE blame_b END AS bot, seat, kind,
                              message, stderr, turn,
                              CASE WHEN kind != 'start' THEN NULL WHEN message GLOB 'its build*' THEN 'build'

@@ -115,8 +115,8 @@ def lost_rows(connection: sqlite3.Connection, first: int = 0, last: int = 1 << 5
     """Whether the rotations from `first` to `last` lack a match or a result, or one of those lacks its rotation."""
     query = """WITH sides(number) AS
                (SELECT coalesce(max(value), 1) + 1 FROM tournament, json_each(settings, '$.game.sides'))
-               SELECT number * number * (SELECT count(*) FROM rotations WHERE id BETWEEN :first AND :last),
-                      (SELECT count(*) FROM results CROSS JOIN matches ON id = match
+               SELECT number * (SELECT count(*) FROM rotations WHERE id BETWEEN :first AND :last),
+                      (SELECT count(DISTINCT match) FROM results CROSS JOIN matches ON id = match
                        WHERE match BETWEEN number * :first AND number * :last + number - 1) FROM sides"""
     try:
         expected, found = connection.execute(query, {"first": first, "last": last}).fetchone()

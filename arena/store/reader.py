@@ -48,14 +48,18 @@ from arena.store.result_table import ResultTable
 from arena.store.seeds import rotation_key
 
 _MATCHES = """
-    SELECT matches.id, bots, number, round, reason, plays, EXISTS (SELECT 1 FROM faults WHERE match = matches.id)
+    SELECT matches.id, bots, number, round, reason, plays, places, scores,
+           EXISTS (SELECT 1 FROM faults WHERE faults.match = matches.id)
     FROM matches CROSS JOIN rotations ON rotations.id = matches.id / :sides CROSS JOIN lineups ON lineups.id = lineup
+    LEFT JOIN results ON results.match = matches.id
 """
 _FIXTURES = "SELECT rotations.id, bots, number, round FROM rotations CROSS JOIN lineups ON lineups.id = lineup"
 _AMONG = "IN (SELECT value FROM json_each(:ids))"
 _STRETCH = 128
 """How many rotations are checked together when single matches are read."""
 _decode_lineup = msgspec.json.Decoder(Lineup).decode
+_decode_places = msgspec.json.Decoder(tuple[int, ...]).decode
+_decode_scores = msgspec.json.Decoder(tuple[int | float, ...]).decode
 
 
 class Database:
@@ -129,28 +133,31 @@ class Database:
 
     def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
         """Every stored match in schedule order, or those that any version of `bot` played."""
-        conditions = ["matches.id IN (SELECT match FROM faults)" if faults_only else "1"]
         ids = {record.id for record in self.bots.values() if record.name == bot}
-        lineups = [] if bot is None else [number for number, lineup in self.lineups() if not ids.isdisjoint(lineup)]
-        conditions += [] if bot is None else [f"lineup {_AMONG}"]
-        query = f"{_MATCHES} WHERE {' AND '.join(conditions)} ORDER BY matches.id"
         if faults_only:
-            for (rotation,) in self._rows("SELECT DISTINCT match / :sides FROM faults"):
-                self._check_around(rotation)
-        else:
-            self._check_all_matches()
+            rows = self._rows("SELECT DISTINCT match FROM faults ORDER BY match")
+            found = (self._one_match(row_id) for (row_id,) in rows)
+            yield from (match for match in found if bot is None or not ids.isdisjoint(match.fixture.lineup))
+            return
+        self._check_all_matches()
+        lineups = [] if bot is None else [number for number, lineup in self.lineups() if not ids.isdisjoint(lineup)]
+        query = f"{_MATCHES} {'' if bot is None else f'WHERE lineup {_AMONG}'} ORDER BY matches.id"
         with reporting_damage(self.folder):
             yield from map(self._match, self._rows(query, ids=json.dumps(lineups)))
 
     def match(self, match: str) -> StoredMatch:
         """The match with an id such as `17a`."""
-        found = parse_match_id(match)
-        row_id = self._legs * found[0] + found[1] if found and found[1] < self._legs else -1
-        self._check_around(row_id // self._legs)
+        rotation, leg = parse_match_id(match) or (-1, 0)
+        if leg >= self._legs or not list(self._rows("SELECT 1 FROM rotations WHERE id = :id", id=rotation)):
+            raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+        return self._one_match(self._legs * rotation + leg)
+
+    def _one_match(self, row_id: int) -> StoredMatch:
         with reporting_damage(self.folder):
+            self._check_around(row_id // self._legs)
             for row in list(self._rows(f"{_MATCHES} WHERE matches.id = :id", id=row_id)):
                 return self._match(row)
-        raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+            raise damaged(self.folder, f"match {match_id(*divmod(row_id, self._legs))} is gone")
 
     def matches_of(self, rotation: int) -> list[StoredMatch]:
         return [self.match(match_id(rotation, leg)) for leg in range(self._legs)]
@@ -170,16 +177,15 @@ class Database:
                 self._whole_stretches.add(stretch)
 
     def _match(self, row: tuple[Any, ...]) -> StoredMatch:
-        row_id, bots, number, round_number, reason, packed, has_faults = row
+        row_id, bots, number, round_number, reason, packed, places, scores, has_faults = row
         rotation, leg = divmod(row_id, self._legs)
         lineup, seats, counts = self._table(bots, leg)
-        query = "SELECT side, place, score FROM results WHERE match = ?"
-        sides, places, score = zip(*sorted(self.connection.execute(query, [row_id])), strict=True)
-        if sides != tuple(range(self._legs)):
+        places, score = _decode_places(places), None if scores is None else _decode_scores(scores)
+        if len(places) != self._legs or (score is not None and len(score) != self._legs):
             raise ValueError(f"match {match_id(rotation, leg)} lacks a side's result")
         faults = tuple(self._faults(row_id, seats)) if has_faults else ()
         fixture, rated = Fixture(rotation, lineup, number, round_number), counts and round_number != UNRATED
-        return StoredMatch(places, None if None in score else score, reason, packed, faults, fixture, leg, seats, rated)
+        return StoredMatch(places, score, reason, packed, faults, fixture, leg, seats, rated)
 
     def _faults(self, match: int, seats: tuple[BotRecord, ...]) -> Iterator[Fault]:
         query = "SELECT bot, seat, kind, message, stderr, turn, cause FROM faults WHERE match = ? ORDER BY number"
@@ -238,9 +244,10 @@ class Database:
         return self._rows("SELECT id, lineup, round, units FROM rotations ORDER BY id")
 
     @cached_property
-    def _rotation_columns(self) -> list[Ints]:
+    def _rotation_columns(self) -> Ints:
         with reporting_damage(self.folder):
-            return read_columns(self.connection, "rotations", ["id", "lineup", "round", "units"])
+            columns = read_columns(self.connection, "rotations", ["id", "lineup", "round", "units"])
+            return np.stack(columns, dtype=np.int64, casting="safe")
 
     def result_table(self) -> ResultTable:
         sides, rotations = self._legs, self._rotation_columns
@@ -248,9 +255,10 @@ class Database:
             lineups = dict(self.lineups())
             if not self.bots.keys() >= set(chain.from_iterable(lineups.values())):
                 raise ValueError("a lineup has an unknown bot")
-            matches, places, scores = read_columns(self.connection, "results", ["match", "place", "ifnull(score, 0)"])
-            by_leg = matches.reshape(len(rotations[0]), sides, sides).T
-            if not all((by_leg[:, leg] == sides * rotations[0] + leg).all() for leg in range(sides)):
+            columns = ["match", "places", f"ifnull(scores, '{','.join('0' * sides)}')"]
+            matches, places, scores = read_columns(self.connection, "results", columns)
+            expected = (sides * rotations[0][:, None] + np.arange(sides)).ravel()
+            if not np.array_equal(matches, expected) or not len(places) == len(scores) == sides * len(matches):
                 raise ValueError("a match's result is missing or out of place")
             query = "SELECT match, bot, seat, reason = :reason FROM faults LEFT JOIN matches ON matches.id = match"
             faults = list(self._rows(query, reason=FORFEIT))

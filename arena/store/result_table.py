@@ -45,17 +45,17 @@ class ResultTable(NamedTuple):
         cls,
         game: HostedGame,
         lineups: Mapping[int, Lineup],
-        rotations: Iterable[Ints],
+        rotations: Ints,
         places: ArrayLike,
         scores: ArrayLike,
         faults: Sequence[Sequence[int]],
     ) -> ResultTable:
         """Raises `ValueError`, `TypeError` or `LookupError` if these do not fit together.
 
-        The columns of `rotations` are their ids, lineups, rounds and units. `places` and `scores` go by rotation, leg
+        `rotations` holds their ids, lineups, rounds and units. `places` and `scores` go by rotation, leg
         and side. A fault is its match's row id, bot and seat, and whether it cut the match short.
         """
-        ids, lineup_ids, rounds, units = (column.astype(np.int64, casting="safe") for column in rotations)
+        ids, lineup_ids, rounds, units = rotations
         sides = game.side_count
         bots = np.array(list(lineups.values()), np.int64).reshape(len(lineups), -1 if lineups else 1, sides)
         teams = bots.transpose(1, 2, 0).take(_places_in(np.array(list(lineups), np.int64), lineup_ids), axis=2).T

@@ -44,14 +44,12 @@ CREATE TABLE matches (
     plays       BLOB NOT NULL               -- as the game packs them
 );
 
--- How each side finished. It is apart from the plays, so that the ratings are quick. seating() says who sat there.
+-- How the sides finished. It is apart from the plays, so that the ratings are quick. seating() says who sat there.
 CREATE TABLE results (
-    match       INTEGER NOT NULL REFERENCES matches,
-    side        INTEGER NOT NULL,
-    place       INTEGER NOT NULL,           -- from 1, and equal for a tie
-    score       INTEGER,                    -- may be a fraction
-    PRIMARY KEY (match, side)
-) WITHOUT ROWID;
+    match       INTEGER PRIMARY KEY REFERENCES matches,
+    places      TEXT NOT NULL,              -- JSON list by side: from 1, and equal for a tie
+    scores      TEXT                        -- JSON list by side, which may hold fractions
+);
 
 CREATE TABLE faults (
     match       INTEGER NOT NULL REFERENCES matches,

@@ -85,6 +85,15 @@ def _check_present(path: Path, identity: os.stat_result | None = None) -> None:
     raise HostError(f"{path} was deleted or moved during the run, so the run has stopped")
 
 
+def _json(numbers: Sequence[float]) -> str:
+    return msgspec.json.encode(numbers).decode()
+
+
+def _plain_number(score: float) -> float:
+    """A whole score reads back as an integer, whatever type the game gave it."""
+    return int(score) if score == int(score) and abs(score) < 1 << 63 else float(score)
+
+
 class Writer:
     """Each method that writes is one transaction."""
 
@@ -183,7 +192,7 @@ class Writer:
     def _add_rotation(self, rotation: Rotation) -> None:
         db, fixture = self._connection, rotation.fixture
         if fixture.lineup not in self._lineup_ids:
-            added = db.execute("INSERT INTO lineups VALUES (NULL, ?)", [msgspec.json.encode(fixture.lineup).decode()])
+            added = db.execute("INSERT INTO lineups VALUES (NULL, ?)", [_json(fixture.lineup)])
             self._lineup_ids[fixture.lineup] = added.lastrowid or 0
         place = self._lineup_ids[fixture.lineup], fixture.number, fixture.round
         db.execute("INSERT INTO rotations VALUES (?, ?, ?, ?, ?)", (fixture.id, *place, rotation.units))
@@ -191,8 +200,8 @@ class Writer:
         first = len(rotation.matches) * fixture.id
         for row, match in enumerate(rotation.matches, first):
             db.execute("INSERT INTO matches VALUES (?, ?, ?)", (row, match.reason, match.packed))
-            results = ((row, side, place, match.score and match.score[side]) for side, place in enumerate(match.places))
-            db.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", results)
+            scores = match.score and _json([_plain_number(score) for score in match.score])
+            db.execute("INSERT INTO results VALUES (?, ?, ?)", (row, _json(match.places), scores))
         for leg, bot, fault in rotation.faults():
             number = rotation.matches[leg].faults.index(fault)
             db.execute(

@@ -160,7 +160,7 @@ def test_a_changed_game_cannot_resume_but_shows_the_matches_that_still_follow_fr
 def test_verify_names_a_changed_result(command):
     command("run", "random", "random", "--game", BRISCOLA, "--matches", 4, "--out", "out")
     with closing(sqlite3.connect("out/results.db")) as database, database:
-        database.execute("UPDATE results SET score = score + 1 WHERE match = 2 AND side = 0")
+        database.execute("UPDATE results SET scores = json_set(scores, '$[0]', (scores ->> 0) + 1) WHERE match = 2")
         database.execute("UPDATE matches SET plays = (SELECT plays FROM matches WHERE id = 3) WHERE id = 4")
     lines = command("verify", "out", "--game", BRISCOLA, status=1).stdout.splitlines()
     assert [line.partition(":")[0] for line in lines[:-1]] == ["match 1a", "match 2a"]

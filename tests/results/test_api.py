@@ -2,10 +2,12 @@ from itertools import permutations
 
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from stored import store
 
 from arena.errors import InputError
 from arena.results import Results
+from arena.store.records import Fixture
 from arena.store.writer import open_writer
 
 TABLES = ["standings", "history", "head_to_head", "points", "think_times", "faults", "fault_counts"]
@@ -162,3 +164,15 @@ def test_an_anchor_pins_the_standings_and_the_history(league, results):
 def test_an_anchor_needs_a_rating(league, bot, message):
     with pytest.raises(InputError, match=message):
         Results(league, anchor=(bot, 1500))
+
+
+def test_scores_are_read_back_to_their_last_digit(tmp_path):
+    store(tmp_path, {"a": 0, "b": 1}, pairs=1)
+    with open_writer(tmp_path) as writer:
+        rotation = writer.find((1, 2), 0)
+        scores = (1 / 3, -1e300), (12.0, 2**62 + 1)
+        matches = tuple(replace(match, score=score) for match, score in zip(rotation.matches, scores, strict=True))
+        writer.add([replace(rotation, fixture=Fixture(2, (1, 2), 1, 2), matches=matches)], {})
+    with Results(tmp_path) as results:
+        assert repr([match.score for match in results.database.matches_of(2)]) == repr([scores[0], (12, 2**62 + 1)])
+        assert results.database.result_table().scores[1].tolist() == [1 / 3 + (2**62 + 1), -1e300]

@@ -17,7 +17,7 @@ from arena.store.records import Fixture
 from arena.store.writer import open_writer
 
 PAGE = 16384
-ROTATIONS = 420  # enough for several pages of results
+ROTATIONS = 500  # enough for several pages of results
 NOTES = ({0: zlib.compress(b'[[[1,1],{"text":"a note"}]]')}, {})
 COMMANDS = [
     ["standings", "--format", "json"],
@@ -52,7 +52,7 @@ def answers(folder, commands=COMMANDS):
     """What each command prints, or None if it names the damage. A traceback fails the test."""
     for name, *options in commands:
         done = CliRunner().invoke(main, [name, str(folder), *options], catch_exceptions=False)
-        assert done.exit_code == 0 or (done.exit_code == 2 and "results" in done.stderr), done.output
+        assert done.exit_code == 0 or (done.exit_code == 2 and "is damaged" in done.stderr), done.output
         yield None if done.exit_code else done.stdout.replace(str(folder), "")
 
 

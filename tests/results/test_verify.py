@@ -27,8 +27,11 @@ def test_honest_tournaments_pass(arena, tmp_path, rules):
 @pytest.mark.parametrize(
     ("change", "finding"),
     [
-        ("UPDATE results SET place = 3 - place WHERE match = 3", "match 1b: is stored as won by team"),
-        ("UPDATE results SET score = score + 1 WHERE match = 2 AND side = 0", "match 1a: is stored as"),
+        (
+            "UPDATE results SET places = iif(places = '[1,2]', '[2,1]', '[1,2]') WHERE match = 3",
+            "match 1b: is stored as won by team",
+        ),
+        ("UPDATE results SET scores = json_set(scores, '$[0]', 99) WHERE match = 2", "match 1a: is stored as"),
         ("UPDATE matches SET reason = 'forfeit' WHERE id = 2", "match 1a: is stored as"),
         (
             "UPDATE matches SET plays = (SELECT plays FROM matches WHERE id = 4) WHERE id = 2",
@@ -43,8 +46,10 @@ def test_honest_tournaments_pass(arena, tmp_path, rules):
             "match 1a: has a fault, but was played to its end",
         ),
         ("UPDATE rotations SET units = units + 1 WHERE id = 2", "pair 2: its summary"),
-        ("DELETE FROM results WHERE match = 3 AND side = 1", "match 1b: is missing or cannot be read"),
-        ("UPDATE results SET place = 7 WHERE match = 3 AND place = 2", "match 1b: has impossible places"),
+        ("DELETE FROM results WHERE match = 3", "match 1b: is missing or cannot be read"),
+        ("UPDATE results SET places = '[1]' WHERE match = 3", "match 1b: is missing or cannot be read"),
+        ("INSERT INTO results VALUES (998, '[1,2]', NULL)", "match 499a: belongs"),
+        ("UPDATE results SET places = replace(places, '2', '7') WHERE match = 3", "match 1b: has impossible places"),
         ("UPDATE faults SET bot = bot % 4 + 1 WHERE match = 6", "match 3a: is missing or cannot be read"),
         ("INSERT INTO matches SELECT 998, reason, plays FROM matches WHERE id = 2", "match 499a: belongs"),
     ],
