@@ -1,5 +1,6 @@
 """The parts of the build that pyproject.toml cannot state: the compiled modules and where bots/ goes."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -39,6 +40,7 @@ class TranslateAndCompile(build_ext):
     def run(self):
         from Cython.Build import cythonize
 
+        gc.set_threshold(200_000)  # otherwise a third of the time goes into collecting
         translated = cythonize(
             self.extensions,
             nthreads=CORES,
