@@ -1,7 +1,7 @@
 """Opening a results database to read it, after making sure that it is ours, and looking for damage.
 
 Nearly all of a large file is its matches, with their results and notes. Checking those takes longer than most commands
-do, so only the other tables are checked here. `Database` checks the rest as far as it is going to read them.
+do, so only the other tables are checked here. `Checks` covers the rest as far as they are read.
 """
 
 import os

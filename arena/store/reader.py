@@ -26,9 +26,10 @@ from arena.ratings.matchups import Ints
 from arena.referee.faults import Fault
 from arena.referee.journal import SeatNote, unpack_notes
 from arena.store.bots import read_bots
+from arena.store.checks import Checks
 from arena.store.columns import read_columns
-from arena.store.formats import FORMAT_VERSION, format_of, was_a_duel
-from arena.store.opening import FILE_NAME, damage_in, damaged, lost_rows, open_snapshot, reporting_damage
+from arena.store.formats import format_of, was_a_duel
+from arena.store.opening import FILE_NAME, damage_in, damaged, open_snapshot, reporting_damage
 from arena.store.records import (
     UNRATED,
     BotRecord,
@@ -55,8 +56,6 @@ _MATCHES = """
 """
 _FIXTURES = "SELECT rotations.id, bots, number, round FROM rotations CROSS JOIN lineups ON lineups.id = lineup"
 _AMONG = "IN (SELECT value FROM json_each(:ids))"
-_STRETCH = 128
-"""How many rotations are checked together when single matches are read."""
 _decode_lineup = msgspec.json.Decoder(Lineup).decode
 _decode_places = msgspec.json.Decoder(tuple[int, ...]).decode
 _decode_scores = msgspec.json.Decoder(tuple[int | float, ...]).decode
@@ -79,9 +78,7 @@ class Database:
         self.game = settings.stored_game()
         self._legs = self.game.side_count
         self._table = lru_cache(4096)(self._table_of)
-        self._unchecked: set[str] = set()
-        """The tables in which to look for damage before they are read."""
-        self._whole_stretches: set[int] = set()
+        self._checks: Checks | None = None
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Database:
@@ -99,8 +96,7 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        if not allow_damage:
-            database._unchecked = {"matches", "notes"} if database.format == FORMAT_VERSION else {"matches"}
+        database._checks = None if allow_damage else Checks(connection, path)
         return database
 
     @staticmethod
@@ -139,7 +135,8 @@ class Database:
             found = (self._one_match(row_id) for (row_id,) in rows)
             yield from (match for match in found if bot is None or not ids.isdisjoint(match.fixture.lineup))
             return
-        self._check_all_matches()
+        if self._checks:
+            self._checks.all_matches()
         lineups = [] if bot is None else [number for number, lineup in self.lineups() if not ids.isdisjoint(lineup)]
         query = f"{_MATCHES} {'' if bot is None else f'WHERE lineup {_AMONG}'} ORDER BY matches.id"
         with reporting_damage(self.folder):
@@ -154,27 +151,14 @@ class Database:
 
     def _one_match(self, row_id: int) -> StoredMatch:
         with reporting_damage(self.folder):
-            self._check_around(row_id // self._legs)
+            if self._checks:
+                self._checks.around(row_id // self._legs)
             for row in list(self._rows(f"{_MATCHES} WHERE matches.id = :id", id=row_id)):
                 return self._match(row)
             raise damaged(self.folder, f"match {match_id(*divmod(row_id, self._legs))} is gone")
 
     def matches_of(self, rotation: int) -> list[StoredMatch]:
         return [self.match(match_id(rotation, leg)) for leg in range(self._legs)]
-
-    def _check_all_matches(self) -> None:
-        if "matches" in self._unchecked and (damage := lost_rows(self.connection)):
-            raise damaged(self.folder, damage)
-        self._unchecked.discard("matches")
-
-    def _check_around(self, rotation: int) -> None:
-        """Damage to the end of a row shows only in the loss of the row beside it, so those are checked too."""
-        middle = rotation // _STRETCH
-        for stretch in (middle - 1, middle, middle + 1):
-            if "matches" in self._unchecked and stretch not in self._whole_stretches:
-                if damage := lost_rows(self.connection, stretch * _STRETCH, (stretch + 1) * _STRETCH - 1):
-                    raise damaged(self.folder, damage)
-                self._whole_stretches.add(stretch)
 
     def _match(self, row: tuple[Any, ...]) -> StoredMatch:
         row_id, bots, number, round_number, reason, packed, places, scores, has_faults = row
@@ -207,9 +191,8 @@ class Database:
 
     def notes(self, match: StoredMatch) -> list[SeatNote]:
         """In the order of the plays. They are as private as the bots' logs, so no other method gives them."""
-        if "notes" in self._unchecked and (damage := damage_in(self.connection, self.path, ["quick_check(notes)"])):
-            raise damaged(self.folder, damage)
-        self._unchecked.discard("notes")
+        if self._checks:
+            self._checks.notes()
         query = "SELECT seat, notes FROM notes WHERE match = :match"
         with reporting_damage(self.folder):
             rows = self._rows(query, match=self._legs * match.fixture.id + match.leg)
@@ -296,7 +279,8 @@ class Database:
         """Those in which the same bots made the same plays as in an earlier one, where that is no accident."""
         if not self.settings.can_repeat:
             return []
-        self._check_all_matches()
+        if self._checks:
+            self._checks.all_matches()
         query = f"""SELECT rotations.id, lineup, plays FROM matches CROSS JOIN rotations
                     ON rotations.id = matches.id / :sides WHERE round != {UNRATED} ORDER BY matches.id"""
         first: dict[tuple[int, bytes], int] = {}
