@@ -50,7 +50,7 @@ def records(table: ResultTable, once: Flags, size: int) -> Record:
 def by_bot(table: ResultTable, values: Floats, size: int) -> Floats:
     """The sums of values that go by row and team."""
     weights = values.ravel("F").astype(float, copy=False)
-    return np.sum([np.bincount(bots.ravel(), weights, size) for bots in table.teams.T], axis=0, dtype=float)
+    return np.asarray(sum(np.bincount(bots.ravel(), weights, size) for bots in table.teams.T), float)
 
 
 def head_to_head(table: ResultTable, among: Flags, size: int) -> tuple[Ints, Record]:
