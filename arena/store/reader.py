@@ -22,11 +22,14 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.game.finish import FORFEIT
+from arena.ratings.matchups import Ints
 from arena.referee.faults import Fault
 from arena.referee.journal import SeatNote, unpack_notes
 from arena.store.bots import read_bots
+from arena.store.checks import Checks
+from arena.store.columns import read_columns
 from arena.store.formats import format_of, was_a_duel
-from arena.store.opening import FILE_NAME, damage_in, open_snapshot, reporting_damage
+from arena.store.opening import FILE_NAME, damage_in, damaged, open_snapshot, reporting_damage
 from arena.store.records import (
     UNRATED,
     BotRecord,
@@ -46,12 +49,16 @@ from arena.store.result_table import ResultTable
 from arena.store.seeds import rotation_key
 
 _MATCHES = """
-    SELECT matches.id, bots, number, round, reason, plays, EXISTS (SELECT 1 FROM faults WHERE match = matches.id)
+    SELECT matches.id, bots, number, round, reason, plays, places, scores,
+           EXISTS (SELECT 1 FROM faults WHERE faults.match = matches.id)
     FROM matches CROSS JOIN rotations ON rotations.id = matches.id / :sides CROSS JOIN lineups ON lineups.id = lineup
+    LEFT JOIN results ON results.match = matches.id
 """
 _FIXTURES = "SELECT rotations.id, bots, number, round FROM rotations CROSS JOIN lineups ON lineups.id = lineup"
 _AMONG = "IN (SELECT value FROM json_each(:ids))"
 _decode_lineup = msgspec.json.Decoder(Lineup).decode
+_decode_places = msgspec.json.Decoder(tuple[int, ...]).decode
+_decode_scores = msgspec.json.Decoder(tuple[int | float, ...]).decode
 
 
 class Database:
@@ -71,10 +78,11 @@ class Database:
         self.game = settings.stored_game()
         self._legs = self.game.side_count
         self._table = lru_cache(4096)(self._table_of)
+        self._checks: Checks | None = None
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Database:
-        """Open a results folder, or the database file in it."""
+        """Open a results folder, or the database file in it. With `allow_damage`, nothing looks for damage."""
         path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
         if not path.is_file():
             raise InputError(f"{folder} holds no results: there is no {path}")
@@ -84,10 +92,12 @@ class Database:
                 f"{folder} holds no results yet. If it is a copy, it needs the original's {path.name}-wal too"
             )
         try:
-            return cls.reading(path, connection)._with_present_names()
+            database = cls.reading(path, connection)._with_present_names()
         except BaseException:
             connection.close()
             raise
+        database._checks = None if allow_damage else Checks(connection, path)
+        return database
 
     @staticmethod
     def reading(path: Path, connection: sqlite3.Connection) -> Database:
@@ -119,37 +129,47 @@ class Database:
 
     def matches(self, *, bot: str | None = None, faults_only: bool = False) -> Iterator[StoredMatch]:
         """Every stored match in schedule order, or those that any version of `bot` played."""
-        conditions = ["matches.id IN (SELECT match FROM faults)" if faults_only else "1"]
         ids = {record.id for record in self.bots.values() if record.name == bot}
+        if faults_only:
+            rows = self._rows("SELECT DISTINCT match FROM faults ORDER BY match")
+            found = (self._one_match(row_id) for (row_id,) in rows)
+            yield from (match for match in found if bot is None or not ids.isdisjoint(match.fixture.lineup))
+            return
+        if self._checks:
+            self._checks.all_matches()
         lineups = [] if bot is None else [number for number, lineup in self.lineups() if not ids.isdisjoint(lineup)]
-        conditions += [] if bot is None else [f"lineup {_AMONG}"]
-        query = f"{_MATCHES} WHERE {' AND '.join(conditions)} ORDER BY matches.id"
+        query = f"{_MATCHES} {'' if bot is None else f'WHERE lineup {_AMONG}'} ORDER BY matches.id"
         with reporting_damage(self.folder):
             yield from map(self._match, self._rows(query, ids=json.dumps(lineups)))
 
     def match(self, match: str) -> StoredMatch:
         """The match with an id such as `17a`."""
-        found = parse_match_id(match)
-        row_id = self._legs * found[0] + found[1] if found and found[1] < self._legs else -1
+        rotation, leg = parse_match_id(match) or (-1, 0)
+        if leg >= self._legs or not list(self._rows("SELECT 1 FROM rotations WHERE id = :id", id=rotation)):
+            raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+        return self._one_match(self._legs * rotation + leg)
+
+    def _one_match(self, row_id: int) -> StoredMatch:
         with reporting_damage(self.folder):
+            if self._checks:
+                self._checks.around(row_id // self._legs)
             for row in list(self._rows(f"{_MATCHES} WHERE matches.id = :id", id=row_id)):
                 return self._match(row)
-        raise InputError(f"{self.folder} has no match {match!r}: ids look like 17a, and `arena matches` lists them")
+            raise damaged(self.folder, f"match {match_id(*divmod(row_id, self._legs))} is gone")
 
     def matches_of(self, rotation: int) -> list[StoredMatch]:
         return [self.match(match_id(rotation, leg)) for leg in range(self._legs)]
 
     def _match(self, row: tuple[Any, ...]) -> StoredMatch:
-        row_id, bots, number, round_number, reason, packed, has_faults = row
+        row_id, bots, number, round_number, reason, packed, places, scores, has_faults = row
         rotation, leg = divmod(row_id, self._legs)
         lineup, seats, counts = self._table(bots, leg)
-        query = "SELECT side, place, score FROM results WHERE match = ?"
-        sides, places, score = zip(*sorted(self.connection.execute(query, [row_id])), strict=True)
-        if sides != tuple(range(self._legs)):
+        places, score = _decode_places(places), None if scores is None else _decode_scores(scores)
+        if len(places) != self._legs or (score is not None and len(score) != self._legs):
             raise ValueError(f"match {match_id(rotation, leg)} lacks a side's result")
         faults = tuple(self._faults(row_id, seats)) if has_faults else ()
         fixture, rated = Fixture(rotation, lineup, number, round_number), counts and round_number != UNRATED
-        return StoredMatch(places, None if None in score else score, reason, packed, faults, fixture, leg, seats, rated)
+        return StoredMatch(places, score, reason, packed, faults, fixture, leg, seats, rated)
 
     def _faults(self, match: int, seats: tuple[BotRecord, ...]) -> Iterator[Fault]:
         query = "SELECT bot, seat, kind, message, stderr, turn, cause FROM faults WHERE match = ? ORDER BY number"
@@ -171,6 +191,8 @@ class Database:
 
     def notes(self, match: StoredMatch) -> list[SeatNote]:
         """In the order of the plays. They are as private as the bots' logs, so no other method gives them."""
+        if self._checks:
+            self._checks.notes()
         query = "SELECT seat, notes FROM notes WHERE match = :match"
         with reporting_damage(self.folder):
             rows = self._rows(query, match=self._legs * match.fixture.id + match.leg)
@@ -186,10 +208,10 @@ class Database:
         with reporting_damage(self.folder):
             yield from ((number, _decode_lineup(bots)) for number, bots in self._rows("SELECT id, bots FROM lineups"))
 
-    def fixtures(self, *, newest_first: bool = False, round_number: int | None = None) -> Iterator[Fixture]:
+    def fixtures(self, *, round_number: int | None = None) -> Iterator[Fixture]:
         """Those that are stored, in schedule order."""
         where = "" if round_number is None else "WHERE round = :round"
-        rows = self._rows(f"{_FIXTURES} {where} ORDER BY rotations.id {'DESC' * newest_first}", round=round_number)
+        rows = self._rows(f"{_FIXTURES} {where} ORDER BY rotations.id", round=round_number)
         with reporting_damage(self.folder):
             yield from (Fixture(rotation, _decode_lineup(bots), *place) for rotation, bots, *place in rows)
 
@@ -204,15 +226,26 @@ class Database:
         """Each rotation's id, lineup, round and units, in schedule order."""
         return self._rows("SELECT id, lineup, round, units FROM rotations ORDER BY id")
 
+    @cached_property
+    def _rotation_columns(self) -> Ints:
+        with reporting_damage(self.folder):
+            columns = read_columns(self.connection, "rotations", ["id", "lineup", "round", "units"])
+            return np.stack(columns, dtype=np.int64, casting="safe")
+
     def result_table(self) -> ResultTable:
+        sides, rotations = self._legs, self._rotation_columns
         with reporting_damage(self.folder):
             lineups = dict(self.lineups())
             if not self.bots.keys() >= set(chain.from_iterable(lineups.values())):
                 raise ValueError("a lineup has an unknown bot")
-            results = self.connection.execute("SELECT match, side, place, coalesce(score, 0) FROM results")
-            query = "SELECT match, bot, seat, reason = :reason FROM faults CROSS JOIN matches ON matches.id = match"
-            faults = self._rows(query, reason=FORFEIT)
-            table = ResultTable.from_rows(self.game, lineups, self.rotation_rows(), results, faults)
+            columns = ["match", "places", f"ifnull(scores, '{','.join('0' * sides)}')"]
+            matches, places, scores = read_columns(self.connection, "results", columns)
+            expected = (sides * rotations[0][:, None] + np.arange(sides)).ravel()
+            if not np.array_equal(matches, expected) or not len(places) == len(scores) == sides * len(matches):
+                raise ValueError("a match's result is missing or out of place")
+            query = "SELECT match, bot, seat, reason = :reason FROM faults LEFT JOIN matches ON matches.id = match"
+            faults = list(self._rows(query, reason=FORFEIT))
+            table = ResultTable.from_columns(self.game, lineups, rotations, places, scores, faults)
             return table._replace(is_repeat=np.isin(table.ids, self._repeated_rotations()))
 
     def rotation_count(self) -> int:
@@ -234,19 +267,25 @@ class Database:
             return self._legs * self.count_rotations(counted)
 
     def count_rotations(self, lineups: Iterable[int]) -> int:
-        """Of the lineups with these ids, without a ladder's challenges."""
-        query = f"SELECT count(*) FROM rotations WHERE lineup {_AMONG} AND round != {UNRATED}"
-        return int(next(self._rows(query, ids=json.dumps(list(lineups))))[0])
+        return len(self.rotations_of(lineups))
+
+    def rotations_of(self, lineups: Iterable[int]) -> Ints:
+        """The id and the lineup of each rotation of the lineups with these ids, without a ladder's challenges."""
+        ids, lineup_ids, rounds, _ = self._rotation_columns
+        wanted = np.isin(lineup_ids, list(lineups)) & (rounds != UNRATED)
+        return np.stack([ids[wanted], lineup_ids[wanted]], axis=1)
 
     def _repeated_rotations(self) -> list[int]:
         """Those in which the same bots made the same plays as in an earlier one, where that is no accident."""
+        if not self.settings.can_repeat:
+            return []
+        if self._checks:
+            self._checks.all_matches()
         query = f"""SELECT rotations.id, lineup, plays FROM matches CROSS JOIN rotations
                     ON rotations.id = matches.id / :sides WHERE round != {UNRATED} ORDER BY matches.id"""
         first: dict[tuple[int, bytes], int] = {}
         repeated = []
-        for (rotation, lineup), rows in (
-            groupby(self._rows(query), itemgetter(0, 1)) if self.settings.can_repeat else ()
-        ):
+        for (rotation, lineup), rows in groupby(self._rows(query), itemgetter(0, 1)):
             plays = hashlib.sha256(b"".join(packed for *_, packed in rows)).digest()
             if first.setdefault((lineup, plays), rotation) != rotation:
                 repeated.append(rotation)
@@ -260,13 +299,13 @@ class Database:
         return int(next(self._rows("SELECT first_rotation FROM tournament"))[0])
 
     def history(self) -> History:
-        query = """SELECT bots, min(rotations.id), max(number) + 1
-                   FROM rotations JOIN lineups ON lineups.id = lineup GROUP BY lineup ORDER BY 2"""
-        with reporting_damage(self.folder):
-            rows = [(_decode_lineup(bots), first, number) for bots, first, number in self._rows(query)]
         start = self.first_rotation
-        earlier = [lineup for lineup, first, _ in rows if first < start]
-        numbers = {lineup: number for lineup, _, number in rows}
+        before = "SELECT lineup FROM rotations WHERE id < :start ORDER BY id"
+        last = "SELECT id, (SELECT max(number) FROM rotations WHERE lineup = lineups.id) FROM lineups"
+        lineups = dict(self.lineups())
+        with reporting_damage(self.folder):
+            earlier = [lineups[lineup] for (lineup,) in dict.fromkeys(self._rows(before, start=start))]
+            numbers = {lineups[lineup]: number + 1 for lineup, number in self._rows(last) if number is not None}
         return History(list(self.bots.values()), self.meetings(), earlier, numbers, self.benched_at(), start)
 
     def benched_at(self) -> dict[int, int]:
@@ -293,11 +332,15 @@ class Database:
 
     def damage(self) -> str | None:
         """From SQLite's whole check of the file."""
-        return damage_in(self.connection, self.path, "integrity_check")
+        return damage_in(self.connection, self.path, ["integrity_check(1)"])
 
     def stray_matches(self) -> list[str]:
-        """The matches that have lost their rotation, which no other query returns."""
-        rows = self._rows("SELECT id FROM matches WHERE id / :sides NOT IN (SELECT id FROM rotations)")
+        """The matches of which something is left, but whose rotation is gone."""
+        rows = self._rows(
+            """SELECT DISTINCT id FROM
+               (SELECT id FROM matches UNION ALL SELECT match FROM results UNION ALL SELECT match FROM faults)
+               WHERE id / :sides NOT IN (SELECT id FROM rotations)"""
+        )
         return [match_id(*divmod(row, self._legs)) for (row,) in rows]
 
     def deleted_rotations(self) -> list[int]:
