@@ -12,8 +12,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 CORES = os.cpu_count()
-# Cython's own support code is compiled once, into this module, and not into each. It lies where bots can import it.
-SUPPORT = "arena.scopa._cython_support"
+# Cython's own support code is compiled once, into this module, and not into each.
+SUPPORT = "arena._cython_support"
 # Their loops over arrays gain much from -O3. The rest is as quick with -O1, which takes half as long to compile.
 NUMERIC = ("arena.search.", "arena.env.")
 

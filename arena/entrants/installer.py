@@ -3,14 +3,12 @@
 It is uv and not pip, because pip fetches and builds whatever URL a wheel names as its dependency. uv refuses that.
 """
 
-import ast
 import contextlib
 import os
 import re
 import select
 import shutil
 import stat
-import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -18,6 +16,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from arena.entrants.pip_settings import YES, pip_settings, uv_environment
 from arena.errors import HostError
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
@@ -28,21 +27,7 @@ _MEMORY = 4 << 30
 _ROOM_TO_RESOLVE = 1 << 30
 _TICK_MS = 250
 _OUTPUT_KEPT = 256 << 10
-_PIP_SETTINGS = {
-    "index-url": "UV_INDEX_URL",
-    "extra-index-url": "UV_EXTRA_INDEX_URL",
-    "find-links": "UV_FIND_LINKS",
-    "constraint": "UV_CONSTRAINT",
-    "trusted-host": "UV_INSECURE_HOST",
-    "cert": "SSL_CERT_FILE",
-    "client-cert": "SSL_CLIENT_CERT",
-    "proxy": "ALL_PROXY",
-    "default-timeout": "UV_HTTP_TIMEOUT",
-    "timeout": "UV_HTTP_TIMEOUT",
-    "retries": "UV_HTTP_RETRIES",
-}
 _DEFAULTS = {
-    "UV_INDEX_STRATEGY": "unsafe-best-match",  # pip's way: the best version on any of the indexes
     "UV_CONCURRENT_DOWNLOADS": "16",  # these two keep it within the limit on open files
     "UV_CONCURRENT_INSTALLS": "8",
     "UV_NO_WRAP": "1",
@@ -116,10 +101,11 @@ class Installer:
         work = self._folder / step
         argv = [find_uv_bin(), "pip", "install", "--python", sys.executable, "--only-binary", ":all:"]
         argv += ["--color", "never", "--cache-dir", str(work / "downloads")]
-        if self._pip_settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
+        if self._pip_settings.get("no-index", "").lower() in YES:
             argv.append("--no-index")
         # Not in the present folder, which may be a stranger's, with a uv.toml of its own.
-        command = Command((*argv, *options, "--", *requirements), "/", self._environment(), (), _MEMORY)
+        environment = _DEFAULTS | uv_environment(self._pip_settings)
+        command = Command((*argv, *options, "--", *requirements), "/", environment, (), _MEMORY)
         process = self._launcher.start(command)
         output = bytearray()
         with contextlib.closing(process):
@@ -148,26 +134,6 @@ class Installer:
                 raise HostError(f"it took longer than the install_time limit of {show_duration(self._time_limit)}")
             if disk_usage(work) > room:
                 raise TooLarge
-
-    def _environment(self) -> dict[str, str]:
-        """uv is told what pip's configuration says, unless a variable of uv's own says otherwise."""
-        environment = _DEFAULTS | dict(os.environ)
-        for setting, variable in _PIP_SETTINGS.items():
-            is_overruled = variable.startswith("UV_") and variable in os.environ
-            if (value := self._pip_settings.get(setting)) and not is_overruled:
-                environment[variable] = ("," if setting == "find-links" else " ").join(value.split())
-        return environment
-
-
-def pip_settings() -> dict[str, str]:
-    """From its files and its variables. There are none where pip is not installed."""
-    command = [sys.executable, "-P", "-m", "pip", "config", "list"]
-    listed = subprocess.run(command, cwd="/", capture_output=True, text=True, check=False).stdout
-    return {
-        key: ast.literal_eval(value)
-        for section in ("global", "install", ":env:")
-        for key, value in re.findall(rf"^{section}\.([\w-]+)=(['\"].*)$", listed, re.MULTILINE)
-    }
 
 
 def _failure(message: str) -> Exception:

@@ -45,6 +45,8 @@ def copy_library(folder: Path) -> None:
     for module in (*_MODULES, *_FORK_SERVER):
         (target / module).parent.mkdir(exist_ok=True)
         shutil.copy2(_PACKAGE / f"{module}.py", target / f"{module}.py")
+    for support in _PACKAGE.glob("_cython_support.*"):  # every compiled module imports it
+        shutil.copy2(support, target)
     for script, module in RUNNERS.items():
         shutil.copyfile(_PACKAGE / "entrants" / script, folder / f"{module}.py")
     py_compile.compile(str(shutil.copyfile(_PACKAGE / "sandbox" / "sitecustomize.py", folder / "sitecustomize.py")))
