@@ -8,7 +8,6 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Self
 
@@ -40,7 +39,7 @@ from arena.referee.faults import BotError
 from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.limits import Limits
 from arena.referee.match import failure_to_start
-from arena.referee.pool import Program, Unstartable
+from arena.referee.pool import Program, Unstartable, own_launcher
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 from arena.sandbox.runtime import runtime_paths
@@ -178,11 +177,9 @@ class Workspace:
 
         def failure_of(recipe: Recipe) -> Unstartable | None:
             program, grant = self._program(entrant, recipe, packages, limits), entrant.grant
-            with (
-                grant.own_launcher(self.launcher)
-                if grant.needs_own_launcher
-                else nullcontext(self.launcher) as launcher
-            ):
+            if not grant.needs_own_launcher:
+                return failure_to_start(self.launcher, program, limits, hello, grant)
+            with own_launcher(grant, self.launcher) as launcher:
                 return failure_to_start(launcher, program, limits, hello, grant)
 
         chosen = choose(ranks, failure_of, entrant.name)

@@ -4,7 +4,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.referee.limits import ADMISSION, Limits, show_limit
-from arena.sandbox.launcher import Launcher
 
 
 class Grant(Struct, frozen=True, omit_defaults=True):
@@ -37,9 +36,6 @@ class Grant(Struct, frozen=True, omit_defaults=True):
     def needs_own_launcher(self) -> bool:
         """A supervisor handles the environment of all that it starts, so a bot with secrets shares none."""
         return self.trusted or bool(self.env)
-
-    def own_launcher(self, usual: Launcher) -> Launcher:
-        return Launcher(confined=usual.confined and not self.trusted)
 
 
 NO_GRANT = Grant()

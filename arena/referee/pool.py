@@ -30,6 +30,11 @@ class Unstartable(NamedTuple):
 Program = Command | Unstartable
 
 
+def own_launcher(grant: Grant, usual: Launcher) -> Launcher:
+    """For a bot whose grant needs one."""
+    return Launcher(confined=usual.confined and not grant.trusted)
+
+
 class ProcessPool:
     """Keeps the most recently used processes, up to `capacity` and to `spare_memory` bytes for the idle ones."""
 
@@ -65,7 +70,7 @@ class ProcessPool:
                 raise BotError("start", *program)
             grant = self._grants.get(bot, NO_GRANT)
             if grant.needs_own_launcher and bot not in self._own_launchers:
-                self._own_launchers[bot] = grant.own_launcher(self._launcher)
+                self._own_launchers[bot] = own_launcher(grant, self._launcher)
             launcher = self._own_launchers.get(bot, self._launcher)
             process = BotProcess(launcher, program, self._limits_of(bot), self._usage_of(bot), grant, self._core)
         self._processes[bot, role] = process
