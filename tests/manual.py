@@ -46,22 +46,22 @@ def commands_in(block):
         yield (words[:-2], words[-1], shown) if {">", ">>"} & {*words} else (words, None, shown)
 
 
-def follow(page, command, *flags):
+def follow(page, command, *flags, **own_flags):
     """Save its files, run its commands and its Python, and compare what is printed with what it shows.
 
-    `flags` are added to each run and duel, to shorten it.
+    To shorten it, `flags` are added to each run and duel, and `own_flags` to the command that each is named after.
     """
     for block in blocks(page):
         if block.file:
             Path(block.file).write_text(block.text)
-        elif block.language == "python" and block.text.startswith(" "):  # the tutorial's change to its bot
-            bot = Path("mybot.py")
-            bot.write_text(re.sub(r" *# An idea to try.*\n", block.text, bot.read_text()))
+        elif block.language == "python" and page == "tutorial":
+            _change_the_tutorials_bot(block.text)
         elif block.language == "python":
             exec(block.text, {"__name__": "example"})
         for (program, *arguments), file, shown in commands_in(block) if block.language in ("sh", "console") else ():
             if program == "arena" and "--to" not in arguments:  # that address is made up
-                done = command(*arguments, *(flags if arguments[0] in ("run", "duel") else ()))
+                added = own_flags.get(arguments[0], flags if arguments[0] in ("run", "duel") else ())
+                done = command(*arguments, *added)
                 output = done.stdout if file else done.output
             elif program.startswith("python"):
                 output = subprocess.check_output([sys.executable, *arguments], text=True)
@@ -69,4 +69,17 @@ def follow(page, command, *flags):
                 continue
             if file:
                 Path(file).write_text(output)
+            if page == "tutorial":  # its deals are random, so its figures and its examples vary
+                shown, output = (_without_figures(text) for text in (shown.partition("\n")[0], output))
             assert " ".join(shown.split()).removesuffix("…") in " ".join(output.split())
+
+
+def _change_the_tutorials_bot(lines):
+    bot = Path("mybot.py")
+    place = r" *# An idea to try.*\n" if lines.startswith(" ") else r"(?<=, run\n)"
+    bot.write_text(re.sub(place, lines, bot.read_text()))
+
+
+def _without_figures(text):
+    """Without an interval too, and what leads up to it, since a bot that won every match has only a bound."""
+    return re.sub(r"(?<![@\d])\d[\d.,]*\b", "N", re.sub(r"(: [^:\n]*Elo)? \(95%.*", "", text))

@@ -58,9 +58,15 @@ def test_the_readme_goes_from_a_script_to_a_report(command, flags):
     assert Path("results/first/report/index.html").exists()
 
 
-def test_the_tutorial_goes_from_a_new_bot_to_a_proven_improvement(command):
-    follow("tutorial", command)
-    assert list(versions_of("mybot")) == [1, 2]
+SHORTENED = {"review": ("--deals", 2, "--jobs", 1), "tune": ("--matches", 40), "run": ("--matches", 2, "--jobs", 1)}
+
+
+@pytest.mark.parametrize("flags", [SHORTENED, *slow({})])
+@pytest.mark.chart
+def test_the_tutorial_goes_from_a_new_bot_to_a_chart_of_its_versions(command, flags):
+    follow("tutorial", command, **flags)
+    assert list(versions_of("mybot")) == [1, 2, 3]
+    assert Path("results/versions/versions.png").exists()
 
 
 @pytest.mark.slow
