@@ -6,7 +6,7 @@ import click
 
 from arena.cli.options import Anchor, anchor_option, anonymous_option, folder_argument, open_results
 
-CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
+CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points", "versions")
 
 
 @click.command()
@@ -15,14 +15,14 @@ CHART_KINDS = ("overview", "ratings", "history", "head-to-head", "points")
     "--out",
     metavar="FILE",
     type=click.Path(path_type=Path),
-    help="A .png, .svg or .pdf file. By default DIR/ratings.png, or DIR/KIND.png for history, head-to-head and points.",
+    help="A .png, .svg or .pdf file. By default DIR/ratings.png, or DIR/KIND.png for the other kinds.",
 )
 @click.option(
     "--kind",
     type=click.Choice(CHART_KINDS),
     default="overview",
     show_default=True,
-    help="The overview shows the ratings beside their history.",
+    help="The overview shows the ratings beside their history, and versions each bot's from version to version.",
 )
 @click.option("--title", metavar="TEXT", help='In place of its name. With "", the chart is only its plot.')
 @click.option("--size", metavar="WxH", help="Such as 6x4in, 16x9cm or 1920x1080px. By default, what the chart needs.")

@@ -26,8 +26,8 @@ def run(arguments: tuple[str, ...], **flags: Any) -> None:
 
         with api.play_tournament(arguments, progress=True, will_draw=True, **flags) as results:
             print_standings(results)
-            from arena.report.charts import save_chart  # after the standings, which need not wait for matplotlib
+            from arena.report.charts import save_first_charts  # after the standings: matplotlib is slow to import
 
             folder = results.database.folder
-            save_chart(results, folder / "ratings.png")
-        say(f"Results: {folder}\nChart: {folder / 'ratings.png'}")
+            charts = save_first_charts(results)
+        say("\n".join([f"Results: {folder}", *(f"Chart: {chart}" for chart in charts)]))

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from statistics import median
-from typing import NamedTuple
 
 import numpy as np
 
 from arena.ratings.comparable import linked_sets
-from arena.ratings.elo import ELO_PER_LOGIT, Z_95, Rating
+from arena.ratings.elo import ELO_PER_LOGIT, Z_95, Elo, Rating
 from arena.ratings.matchups import Floats, Matchups, Outcomes
 from arena.ratings.solving import chances, settle
 
@@ -15,13 +14,7 @@ _PRIOR_INFORMATION = 1 / 64  # it only keeps a version that won or lost every ma
 _PASSES = 10
 
 
-class Placed(NamedTuple):
-    elo: float
-    low: float | None
-    high: float | None
-
-
-def place(outcomes: Outcomes, fixed: Mapping[int, Rating], side_count: int) -> dict[int, Placed]:
+def rate_against(outcomes: Outcomes, fixed: Mapping[int, Rating], side_count: int) -> dict[int, Elo]:
     """The Elo of each other bot that matches link to the `fixed` ones, which must be of one group.
 
     There may be thousands, so the work grows only with the matchups: no matrix is inverted.
@@ -29,7 +22,7 @@ def place(outcomes: Outcomes, fixed: Mapping[int, Rating], side_count: int) -> d
     if not fixed or not len(outcomes.seats):
         return {}
     everyone, middle = Matchups.of(outcomes), median(rating.elo for rating in fixed.values())
-    bots = everyone.bots.tolist()
+    bots, group = everyone.bots.tolist(), next(iter(fixed.values())).group
     known = np.array([(fixed[bot].elo - middle) / ELO_PER_LOGIT if bot in fixed else 0 for bot in bots])
     is_fixed, sets = np.isin(everyone.bots, list(fixed)), linked_sets(everyone)
     is_free = ~is_fixed & np.isin(sets, sets[is_fixed])
@@ -43,7 +36,7 @@ def place(outcomes: Outcomes, fixed: Mapping[int, Rating], side_count: int) -> d
     won = np.stack([totals.wins, totals.matches - totals.wins], axis=1)
     columns = middle + ELO_PER_LOGIT * strengths, reach, _sums(matchups, won), _sums(matchups, won[:, ::-1])
     return {
-        bot: Placed(elo, elo - reach if wins else None, elo + reach if losses else None)
+        bot: Elo(group, elo, elo - reach if wins else None, elo + reach if losses else None)
         for bot, elo, reach, wins, losses in zip(matchups.bots.tolist(), *(c.tolist() for c in columns), strict=True)
     }
 

@@ -22,6 +22,15 @@ Schedule = Literal["planned", "adaptive", "stopped"]
 """How the results steered the play: not at all, by choosing who meets whom, or by ending a duel."""
 
 
+class Elo(NamedTuple):
+    """`low` or `high` is None where the results set no limit. Ratings compare only within a `group`."""
+
+    group: int
+    elo: float
+    low: float | None
+    high: float | None
+
+
 class Rating(NamedTuple):
     """`low` or `high` is None where the results set no limit. Ratings and ranks compare only within a `group`."""
 

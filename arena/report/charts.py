@@ -8,7 +8,7 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -19,11 +19,12 @@ from matplotlib import rc_context
 from arena.errors import InputError
 from arena.files.atomic import write_public
 from arena.files.permissions import make_folder
-from arena.report import chart_data
-from arena.report.drawing import history, ratings, records, tuning
+from arena.report import chart_data, version_data
+from arena.report.drawing import history, ratings, records, tuning, versions
 from arena.report.drawing.fonts import fallback_fonts
 from arena.report.drawing.page import STYLE, Page, Size
 from arena.results import Results
+from arena.results.bot_versions import has_rival_versions
 from arena.store.folder import tighten_before_publishing
 from arena.text import one_line, suggestion
 from arena.tuning.parameters import Parameter
@@ -31,7 +32,7 @@ from arena.tuning.playing import Step
 
 log = logging.getLogger(__name__)
 
-KINDS = ("overview", "ratings", "history", "head-to-head", "points")
+KINDS = ("overview", "ratings", "history", "head-to-head", "points", "versions")
 DOTS_PER_INCH = 130
 PRINT_DOTS_PER_INCH = 300
 _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "px": 128}  # a power of two keeps the pixels exact
@@ -58,10 +59,10 @@ class Charts:
 
     @property
     def kinds(self) -> list[str]:
-        """Those of the report: all that the game has, but for the overview."""
+        """Those of the report: all that the game has, but for the overview and the versions, which hold notes."""
         game = self._results.database.game
-        has = {"head-to-head": game.side_count > 1, "points": bool(game.storage.point_items), "overview": False}
-        return [kind for kind in KINDS if has.get(kind, True)]
+        has = {"head-to-head": game.side_count > 1, "points": bool(game.storage.point_items)}
+        return [kind for kind in KINDS if kind not in ("overview", "versions") and has.get(kind, True)]
 
     def render(
         self,
@@ -81,16 +82,24 @@ class Charts:
         inches, dots_per_inch = (None, DOTS_PER_INCH) if size is None else _parse_size(size)
         title = one_line(self._results.name, 60) if title is None else one_line(title)
         subtitle = chart_data.subtitle(self._results, title)
-        shown = chart_data.chosen_bots(self.bots, list(map(self._results.shown_name, names)), top)
+        draw, text = self._drawing(kind, list(map(self._results.shown_name, names)), top)
         picture = io.BytesIO()
-        with _style_for("".join([title, subtitle, *(bot.label for bot in shown)]), file_format):
+        with _style_for(title + subtitle + text, file_format):
             page = Page(title, subtitle, inches)
-            self._draw(page, kind, shown)
+            draw(page)
             if inches:
                 page = page.resized()
-                self._draw(page, kind, shown)
+                draw(page)
             page.finish().savefig(picture, format=file_format, dpi=dots_per_inch, metadata=METADATA[file_format])
         return picture.getvalue()
+
+    def _drawing(self, kind: str, names: Sequence[str], top: int | None) -> tuple[Callable[[Page], None], str]:
+        """What draws the chart on a page, and the users' text in it."""
+        if kind == "versions":
+            chosen = version_data.chosen_versions(self._results, names, top)
+            return lambda page: versions.draw_versions(page, chosen), chosen.text
+        shown = chart_data.chosen_bots(self.bots, names, top)
+        return lambda page: self._draw(page, kind, shown), "".join(bot.label for bot in shown)
 
     def _draw(self, page: Page, kind: str, shown: Sequence[chart_data.RatedBot]) -> None:
         if not shown:
@@ -177,6 +186,16 @@ def save_chart(
         write_public(path.resolve(), picture)  # a link to the chart stays a link
     except (FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"cannot write the chart to {path}: {error.strerror}") from None
+
+
+def save_first_charts(results: Results) -> list[Path]:
+    """Those that a run leaves in its folder: the overview, and the versions if several of one bot took part."""
+    charts = {"overview": results.database.folder / "ratings.png"}
+    if has_rival_versions(results.database):
+        charts["versions"] = results.database.folder / "versions.png"
+    for kind, path in charts.items():
+        save_chart(results, path, kind)
+    return list(charts.values())
 
 
 def save_paths(path: Path, title: str, game: str, parameters: Sequence[Parameter], steps: Sequence[Step]) -> None:

@@ -47,7 +47,7 @@ class Ranking:
         self._schedule, self._is_ladder = schedule_of(settings), settings.format == LADDER
         table = database.result_table() if table is None else table
         self.stored = table.select(~table.is_challenge) if table.is_challenge.any() else table
-        rated = [bot.id for bot in database.bots.values() if bot.rated]
+        self._rated = rated = [bot.id for bot in database.bots.values() if bot.rated]
         self.of_every_version = self.stored.select(np.asarray(self.stored.counted(self.stored.has_only(rated)).any(1)))
         self.counted = self.of_every_version
         if self._is_ladder:  # whole rotations, since a third bot can hand a match to one of two others
@@ -138,7 +138,7 @@ class Ranking:
 
     @cached_property
     def _rows(self) -> StandingRows:
-        return StandingRows(self._database, self.stored, self.counted)
+        return StandingRows(self._database, self.stored, self.counted, self._rated)
 
     @cached_property
     def _ranked(self) -> set[int]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.elo import Rating
+from arena.ratings.elo import Elo, Rating
 from arena.ratings.margins import margin_interval
 from arena.ratings.matchups import Floats
 from arena.ratings.scores import Score
@@ -44,12 +44,12 @@ def ranks_by_intervals(
 
 
 class StandingRows:
-    """A bot's record is over the `counted` rotations. A benched bot's is over all that are `stored`."""
+    """A bot's record is over the `counted` rotations, against the `rivals`. A benched bot's is over all `stored`."""
 
-    def __init__(self, database: Database, stored: ResultTable, counted: ResultTable) -> None:
+    def __init__(self, database: Database, stored: ResultTable, counted: ResultTable, rivals: Sequence[int]) -> None:
         self._game, self._counted = database.game, counted
         size = max(database.bots, default=0) + 1
-        rated = counted.has_only([bot.id for bot in database.bots.values() if bot.rated])
+        rated = counted.has_only(rivals)
         is_benched = np.isin(np.arange(size), [bot.id for bot in database.bots.values() if bot.benched])
         own = totals.records(stored, stored.counted_once(np.ones(stored.scores.shape, bool)), size)
         record = totals.records(counted, counted.counted_once(rated), size)
@@ -67,10 +67,15 @@ class StandingRows:
         return int(self._record.matches[bot])
 
     def row(
-        self, bot: BotRecord, rating: Rating | None, score: Score | None, ranks: Ranks | None, *, is_provisional: bool
+        self,
+        bot: BotRecord,
+        rating: Elo | Rating | None,
+        score: Score | None,
+        ranks: Ranks | None = None,
+        *,
+        is_provisional: bool,
     ) -> Standing:
-        """`ranks` is None if none of its matches counts."""
-        record, has_played = self._record, ranks is not None
+        record, has_played = self._record, bool(rating or score or ranks)
         status = "provisional" if is_provisional else "rated"
         status = "benched" if bot.benched else status if has_played else "unplayed"
         ranks = ranks if status == "rated" else None
@@ -79,7 +84,7 @@ class StandingRows:
             bot=bot.name,
             version=bot.version,
             status=status,
-            group=(rating.group if rating else 0) if ranks else None,
+            group=(rating.group if rating else 0) if status == "rated" else None,
             elo=rating.elo if rating else None,
             low=rating.low if rating else None,
             high=rating.high if rating else None,

@@ -1,50 +1,33 @@
-"""The standings of a ladder's earlier versions, which are rated against the leaderboard and do not move it."""
+"""The standings of versions that were replaced. They are rated against the present bots, and do not move those."""
 
-import math
-
-from arena.ratings.earlier_versions import place
-from arena.ratings.elo import Rating
+from arena.ratings.earlier_versions import rate_against
 from arena.ratings.scores import Score, Tables, mean_scores
 from arena.results.ranking import Ranking
 from arena.results.rows import Standing
-from arena.results.standing_rows import StandingRows, ranks_by_intervals
+from arena.results.standing_rows import StandingRows
 from arena.store.reader import Database
+from arena.store.records import LADDER
 
 
 def every_version(database: Database, ranking: Ranking) -> dict[int, Standing]:
-    """By id. An earlier version is rated on all its matches, and has the rank that it would have."""
+    """By id. A version that was replaced is rated on all its matches, and has no rank."""
     present = {bot.id: row for bot, row in zip(ranking.bots, ranking.standings, strict=True)}
-    earlier = [bot for bot in database.bots.values() if not bot.active]
-    if not earlier:
+    if len(present) == len(database.bots):
         return present
-    table, sides = ranking.of_every_version, database.game.side_count
-    among = table.has_only([bot.id for bot in database.bots.values() if bot.rated])
-    leaderboard = {bot: row for bot, row in present.items() if row.status == "rated"}
+    names = {row.bot for row in present.values()}
+    counting = [bot.id for bot in database.bots.values() if bot.name in names and not bot.benched]
+    table, sides = ranking.stored, database.game.side_count
+    among = table.has_only(counting)
     fixed = {bot: rating for bot, rating in ranking.ratings().items() if rating.group == ranking.main_group}
-    placed = place(table.outcomes(among & ~table.is_repeat[:, None]), fixed, sides)
-    ratings = {bot: Rating(ranking.main_group, *rating, 0, 0, 0) for bot, rating in placed.items()}
+    ratings = rate_against(table.outcomes(among & ~table.is_repeat[:, None]), fixed, sides)
     scores: dict[int, Score] = {}
     if database.game.is_ranked_by_score:
         tables = Tables(table.teams[:, :, 0], table.scores / sides, table.counted(among))
-        scores = mean_scores(tables, ranking.surprise, {bot for bot in present if database.bots[bot].rated})
-        estimates = scores | ranking.scores()
-    else:
-        estimates = {bot: _as_interval(rating) for bot, rating in (ratings | fixed).items()}
-    ranks = ranks_by_intervals(estimates, {}, leaderboard.keys() & estimates.keys())
-    rows, enough = StandingRows(database, ranking.stored, table), database.settings.matches
+        scores = mean_scores(tables, ranking.surprise, present.keys() & counting)
+    rows = StandingRows(database, table, table, counting)
+    fewest = database.settings.matches if database.settings.format == LADDER else 0
     return {
         bot.id: present.get(bot.id)
-        or rows.row(
-            bot,
-            ratings.get(bot.id),
-            scores.get(bot.id),
-            ranks.get(bot.id),
-            is_provisional=rows.matches(bot.id) < enough,
-        )
+        or rows.row(bot, ratings.get(bot.id), scores.get(bot.id), is_provisional=rows.matches(bot.id) < fewest)
         for bot in database.bots.values()
     }
-
-
-def _as_interval(rating: Rating) -> Score:
-    low, high = rating.low, rating.high
-    return Score(rating.elo, -math.inf if low is None else low, math.inf if high is None else high)

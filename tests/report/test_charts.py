@@ -27,6 +27,8 @@ from arena.report.estimates import Estimate
 from arena.results import Results
 from arena.scopa import Rules
 
+OF_THE_FIELD = [kind for kind in KINDS if kind != "versions"]
+
 
 def texts(svg):
     return [node.text for node in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
@@ -41,7 +43,7 @@ def test_the_command_offers_every_kind():
     assert CHART_KINDS == KINDS
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", OF_THE_FIELD)
 def test_names_stay_text_and_cause_no_warning(contest, kind):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -152,7 +154,7 @@ def test_groups_are_named_and_kept_apart(tmp_path):
     assert any("blank" in text for text in chart_texts(tmp_path, "head-to-head"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", OF_THE_FIELD)
 def test_an_empty_tournament_says_so(tmp_path, kind):
     store(tmp_path, {"a": 1, "b": 0}, pairs=0)
     assert "No bot is ranked yet, so there is nothing to draw." in chart_texts(tmp_path, kind)
@@ -283,7 +285,7 @@ def names_drawn(folder, *flags, status=0):
     return set(re.findall(r"bot\d+", " ".join(texts(out.read_bytes())) if status == 0 else done.output))
 
 
-@pytest.mark.parametrize("kind", [KINDS[0], *slow(*KINDS[1:])])
+@pytest.mark.parametrize("kind", [KINDS[0], *slow(*OF_THE_FIELD[1:])])
 def test_a_large_fields_chart_names_its_leaders(large_field, kind):
     folder, ranked = large_field
     assert names_drawn(folder, "--kind", kind) == set(ranked[: chart_data.LEADERS])

@@ -148,4 +148,4 @@ def test_earlier_versions_are_rated_against_the_leaderboard_even_through_each_ot
     assert [ladder.elo[bot] for bot in earlier] == [1200, 1000]
     for bot in earlier:
         assert versions[bot].low < ladder.elo[bot] < versions[bot].high < versions[bot].low + 150
-        assert versions[bot].rank == 6
+        assert versions[bot].rank is None

@@ -91,7 +91,7 @@ def draw_together(
         axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7), autolim=False)
     leaders = bots[: len(LOOKS)]
     ends = [page.top + height * (1 - scale.percent(bot.rating.value) / 100) for bot in leaders]
-    tops = _apart(ends, page.top + height)
+    tops = apart(ends, page.top + height)
     for bot, course, (colour, marker), end, top in zip(leaders, shown, LOOKS, ends, tops, strict=False):
         if not history.follows_versions:  # the level that the estimate closes in on, so that it reads as no progress
             axes.axhline(bot.rating.value, color=colour, linewidth=0.8, linestyle=(0, (1, 2)), alpha=0.8)
@@ -112,7 +112,7 @@ def _draw_spread(page: Page, axes: Axes, spread: Mapping[int, Sequence[float]]) 
     )
 
 
-def _apart(tops: Sequence[float], bottom: float) -> list[float]:
+def apart(tops: Sequence[float], bottom: float) -> list[float]:
     """Move labels, listed from the top, just far enough apart to be read."""
     spread: list[float] = []
     for top in tops:

@@ -22,6 +22,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 
 INK, MUTED, FAINT, WASH, ACCENT = "#22261f", "#62665c", "#b9bdb4", "#f6f6f2", "#17644a"
+RULE = "#e6e6e0"
 MARGIN = 0.3
 _BARE_MARGIN = 0.06
 _LOW_PAGE = 3.5
@@ -48,7 +49,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "grid.color": "#e6e6e0",
+    "grid.color": RULE,
     "xtick.color": FAINT,
     "xtick.labelcolor": MUTED,
     "ytick.labelcolor": MUTED,
