@@ -13,7 +13,7 @@ def settings_of(form, sides=2, ranked_by=None, **more):
 
 
 def play(writer, tables, elo, random, round_number=1):
-    """Stores a rotation for each row of bots' ids. `elo` goes by id, and 100 of it are worth a point."""
+    """Stores a rotation for each row of bots' ids. Returns the places. `elo` goes by id, and 100 are worth a point."""
     tables, stored = np.asarray(tables), writer.read()
     sides, first, numbers = tables.shape[1], stored.last_rotation() + 1, stored.history().next_numbers
     places = finish(elo, tables, random)
@@ -30,3 +30,4 @@ def play(writer, tables, elo, random, round_number=1):
         numbers[lineup] = fixture.number + 1
         rotations.append(Rotation(fixture, matches, sides, tuple(range(sides))))
     writer.add(rotations, {})
+    return places

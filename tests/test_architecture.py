@@ -94,12 +94,12 @@ def test_the_schedulers_reach_neither_the_database_nor_a_file():
         name.partition(".")[0] if not name.startswith("arena") else name for name in names if "schedulers" not in name
     }
     assert outside == {
+        "arena.ratings.dispersion",
         "arena.ratings.fair_shares",
         "arena.store.records",
         "arena.store.result_table",
         "numpy",
         "random",
-        "statistics",
         "collections",
         "hashlib",
         "itertools",

@@ -2,34 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cached_property
+
 import numpy as np
 
-from arena.ratings.matchups import Flags, Floats, Ints, Matchups
-
-
-def undetermined(matchups: Matchups) -> Floats:
-    """The projection onto the changes of strength that no result could reveal, such as raising everyone."""
-    if matchups.seats.shape[1] > 2:
-        values, vectors = np.linalg.eigh(matchups.gram(np.ones(len(matchups.seats))))
-        hidden = vectors[:, values <= 1e-11 * max(values[-1], 1)]
-        return np.asarray(hidden @ hidden.T)
-    # Without mixed partners it is the mean over each set of linked bots, which is far quicker to find.
-    is_free, lowest = matchups.weights != 0, linked_sets(matchups)
-    linked = lowest[:, None] == lowest
-    met_a_fixed_bot = matchups.seats[is_free & ~is_free[:, ::-1]]
-    floats = ~np.isin(lowest, lowest[met_a_fixed_bot])
-    return np.asarray(linked * floats / linked.sum(axis=1))
-
-
-def linked_sets(matchups: Matchups) -> Ints:
-    """For each bot, the first of the bots that a chain of matches links it with. Partners must not be mixed."""
-    first, second = matchups.seats[(matchups.weights != 0).all(axis=1)].T
-    lowest = np.arange(matchups.size)
-    while (lowest[first] != lowest[second]).any():
-        for bots, rivals in ((first, second), (second, first)):
-            np.minimum.at(lowest, bots, lowest[rivals])
-        lowest = lowest[lowest]
-    return lowest
+from arena.ratings.design import Flags, Ints, members_of
+from arena.ratings.matchups import Matchups
 
 
 def groups(matchups: Matchups) -> list[Ints]:
@@ -37,37 +16,94 @@ def groups(matchups: Matchups) -> list[Ints]:
 
     Having met is not enough among mixed partners: one table of four says nothing about any single bot.
     """
-    hidden = undetermined(matchups)
-    own = np.diag(hidden)
-    first_alike = (own[:, None] + own - 2 * hidden < 1e-9).argmax(axis=1)
-    return sorted((np.flatnonzero(first_alike == bot) for bot in np.unique(first_alike)), key=len, reverse=True)
+    first_alike = matchups.linked_sets
+    if matchups.seats.shape[1] > 2:
+        hidden = matchups.undetermined
+        own = np.diag(hidden)
+        first_alike = (own[:, None] + own - 2 * hidden < 1e-9).argmax(axis=1)
+    return sorted(members_of(first_alike), key=len, reverse=True)
 
 
-def chains_of_wins(matchups: Matchups) -> Flags:
-    """Whether the row's bot is, or beat, or beat someone who beat ... the column's. A draw counts both ways."""
-    beat = np.eye(matchups.size, dtype=np.float32)
-    totals = matchups.totals
-    won, lost = matchups.seats[totals.wins > 0], matchups.seats[totals.wins < totals.matches]
-    beat[won[:, 0::2, None], won[:, None, 1::2]] = 1
-    beat[lost[:, 1::2, None], lost[:, None, 0::2]] = 1
-    while not np.array_equal(beat, longer := np.minimum(beat @ beat, 1)):
-        beat = longer
-    return beat > 0
+class Wins:
+    """Who beat whom, directly or through a chain of wins. A draw counts both ways."""
+
+    def __init__(self, matchups: Matchups) -> None:
+        size, totals = matchups.size, matchups.totals
+        won, lost = matchups.seats[totals.wins > 0], matchups.seats[totals.wins < totals.matches]
+        wins = won[:, 0::2, None] * size + won[:, None, 1::2], lost[:, 1::2, None] * size + lost[:, None, 0::2]
+        winners, losers = np.divmod(np.unique(np.concatenate(wins)), size)
+        self._beat, self._lost_to = _lists(winners, losers, size), _lists(losers, winners, size)
+
+    def above(self, bots: Iterable[int]) -> list[int]:
+        """These bots, and all that have a chain of wins over one of them."""
+        return _walk(self._lost_to, bots, set())
+
+    def below(self, bots: Iterable[int]) -> list[int]:
+        return _walk(self._beat, bots, set())
+
+    def core_of(self, members: Ints) -> Flags:
+        """The largest set of bots in one group that have all taken matches from each other.
+
+        Where there are only sweeps, it is one of the bots that give the most others a bound: the middle one of the
+        first three that entered, so that a later entry does not move it.
+        """
+        peers = self._peers[members]
+        _, peer_set, sizes = np.unique(peers, return_inverse=True, return_counts=True)
+        if sizes.max() > 1:
+            return np.asarray(peers == peers[sizes[peer_set].argmax()])
+        group = sum(1 << bot for bot in members.tolist())
+        below, above = (np.array([(bits[peer] & group).bit_count() for peer in peers]) for bits in self._reached)
+        first = np.flatnonzero(above + below == (above + below).max())[:3]
+        return np.asarray(peers == peers[first[below[first].argsort()[len(first) // 2]]])
+
+    @cached_property
+    def _weakest_first(self) -> list[int]:
+        return self.below(range(len(self._beat)))
+
+    @cached_property
+    def _peers(self) -> Ints:
+        """A label that bots share if each has a chain of wins over the other. This is Kosaraju's method."""
+        labels, seen = np.zeros(len(self._beat), np.int64), set[int]()
+        for bot in reversed(self._weakest_first):
+            labels[_walk(self._lost_to, [bot], seen)] = bot
+        return labels
+
+    @cached_property
+    def _reached(self) -> tuple[list[int], list[int]]:
+        """By label of peers: the bots that they are above, and those that they are below."""
+        peers, place = self._peers.tolist(), {bot: place for place, bot in enumerate(self._weakest_first)}
+        order = sorted(place, key=lambda bot: place[peers[bot]])
+        return _bits_reached(self._beat, order, peers), _bits_reached(self._lost_to, order[::-1], peers)
 
 
-def core_of(beat: Flags) -> Flags:
-    """The largest set of bots in one group that have all taken matches from each other, given its chains of wins.
+def _lists(bots: Ints, others: Ints, size: int) -> list[list[int]]:
+    """For each bot, its others."""
+    ends, listed = np.bincount(bots, minlength=size).cumsum().tolist(), others[bots.argsort(kind="stable")].tolist()
+    return [listed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
-    Where there are only sweeps, it is one of the bots that give the most others a bound: the middle one of the first
-    three that entered, so that a later entry does not move it.
-    """
-    peers = beat & beat.T
-    sizes = peers.sum(axis=1)
-    if sizes.max() > 1:
-        return np.asarray(peers[sizes.argmax()])
-    below, above = beat.sum(axis=1), beat.sum(axis=0)
-    first = np.flatnonzero(above + below == (above + below).max())[:3]
-    return np.asarray(peers[first[below[first].argsort()[len(first) // 2]]])
+
+def _walk(links: list[list[int]], starts: Iterable[int], seen: set[int]) -> list[int]:
+    """The bots not yet `seen` that links lead to, depth first. Each is listed when all beyond it have been."""
+    finished, path = [], [(-1, iter(starts))]
+    while path:
+        for bot in path[-1][1]:
+            if bot not in seen:
+                seen.add(bot)
+                path.append((bot, iter(links[bot])))
+                break
+        else:
+            finished.append(path.pop()[0])
+    return finished[:-1]
+
+
+def _bits_reached(links: list[list[int]], order: list[int], peers: list[int]) -> list[int]:
+    """A bit for each bot that the links lead to. In the `order`, they lead only to peers and to earlier bots."""
+    reached = [0] * len(links)
+    for bot in order:
+        reached[peers[bot]] |= 1 << bot
+        for other in links[bot]:
+            reached[peers[bot]] |= reached[peers[other]]
+    return reached
 
 
 def without_clear_sweeps(matchups: Matchups) -> Flags:

@@ -20,23 +20,24 @@ class Dispersion:
         expected = information * (1 - leverage / matchups.totals.observations)
         field = (observed.sum() + _PRIOR_INFORMATION) / (expected.sum() + _PRIOR_INFORMATION)
         assumed = leverage + (1 - leverage) * field
-        self._matchups = matchups
-        self._by_matchup = (observed + _PRIOR_INFORMATION * assumed) / (expected + _PRIOR_INFORMATION)
-        self._by_bot = np.ones(matchups.size)
+        self.by_matchup = (observed + _PRIOR_INFORMATION * assumed) / (expected + _PRIOR_INFORMATION)
+        by_bot = np.ones(matchups.size)
         if matchups.comparisons and len(chance):
-            self._by_bot = _shared_luck(matchups, matchups.comparisons, chance)
-        self.of_field = float(field * self._by_bot.mean())
+            by_bot = _shared_luck(matchups, matchups.comparisons, chance)
+        self.scale = np.sqrt(by_bot)
+        """Of each bot's surprises."""
+        self.of_field = float(field * by_bot.mean())
 
-    def noise(self, information: Floats) -> Floats:
-        """The covariance of the bots' surprises: the filling of the sandwich."""
-        scale = np.sqrt(self._by_bot)
-        return np.asarray(scale[:, None] * self._matchups.gram(self._by_matchup * information) * scale)
+
+def comparison_worth(side_count: float) -> float:
+    """How much a comparison of two sides tells within a match of so many equal sides, as a share of a match of two."""
+    return 3 / (side_count + 1)
 
 
 def _shared_luck(matchups: Matchups, comparisons: Comparisons, chance: Floats) -> Floats:
     """How many times more each bot's rotations vary than they would if its comparisons in each were independent.
 
-    A bot that has a good match beats several rivals at once. Between k equal sides, that makes (k + 1) / 3.
+    A bot that has a good match beats several rivals at once.
     """
     size, rows = matchups.size, comparisons.matchups
     residuals = (comparisons.wins - comparisons.matches * chance[rows])[:, None] * matchups.weights[rows]
@@ -50,7 +51,7 @@ def _shared_luck(matchups: Matchups, comparisons: Comparisons, chance: Floats) -
     # The fit has used up one of each bot's rotations.
     evidence = np.where(apart > 1e-9, np.maximum(rotations - 1, 0), 0)
     observed = np.where(evidence > 0, rotations * together / np.maximum(apart, 1e-9), 0)
-    assumed = (comparisons.matches.mean() + 1) / 3
+    assumed = 1 / comparison_worth(comparisons.matches.mean())
     field = (observed.sum() + _PRIOR_ROTATIONS * assumed) / (evidence.sum() + _PRIOR_ROTATIONS)
     # A few rotations leave this in doubt too, which widens the interval as Student's t would.
     doubt = 1 + 1 / np.maximum(rotations, 1)

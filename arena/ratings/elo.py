@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Iterator
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arena.ratings.comparable import chains_of_wins, core_of, groups, without_clear_sweeps
-from arena.ratings.matchups import Flags, Floats, Matchups, Outcomes
+from arena.ratings.comparable import Wins, groups, without_clear_sweeps
+from arena.ratings.design import Floats, Ints
+from arena.ratings.matchups import Matchups, Outcomes
+from arena.ratings.ranks import Ranks, ranks_by_differences
 from arena.ratings.strengths import fit
 
 MEAN = 1500.0
@@ -30,9 +33,13 @@ class Elo(NamedTuple):
     low: float | None
     high: float | None
 
+    def moved(self, shift: float) -> Elo:
+        low, high = (None if end is None else end + shift for end in (self.low, self.high))
+        return Elo(self.group, self.elo + shift, low, high)
+
 
 class Rating(NamedTuple):
-    """`low` or `high` is None where the results set no limit. Ratings and ranks compare only within a `group`."""
+    """An `Elo` with its `Ranks`."""
 
     group: int
     elo: float
@@ -40,97 +47,96 @@ class Rating(NamedTuple):
     high: float | None
     rank: int
     rank_low: int
-    """The best rank that the results allow: one more than the number of bots shown to be stronger."""
     rank_high: int
-
-    def moved(self, shift: float) -> Rating:
-        low, high = (None if end is None else end + shift for end in (self.low, self.high))
-        return self._replace(elo=self.elo + shift, low=low, high=high)
 
 
 def rate(
     outcomes: Outcomes, anchor: tuple[int, float] | None = None, schedule: Schedule = "planned"
 ) -> dict[int, Rating]:
     """The rating of each bot that played. The mean of a group's core is 1500, unless the group holds the anchor."""
-    return Fitted(outcomes, schedule).ratings(anchor)
+    fitted = Fitted(outcomes, schedule)
+    ranks = fitted.ranks()
+    return {bot: Rating(*elo, *ranks[bot]) for bot, elo in fitted.ratings(anchor).items()}
 
 
 class Fitted:
     """The costly part of `rate`, which is the same for every anchor."""
 
     def __init__(self, outcomes: Outcomes, schedule: Schedule) -> None:
-        self._groups: list[_Group] = []
+        self._groups: list[Ints] = []
         if not len(outcomes.seats):
             return
         matchups = Matchups.of(outcomes)
-        beat, found = chains_of_wins(matchups), groups(matchups)
+        self._bots, self._groups, self._wins = matchups.bots, groups(matchups), Wins(matchups)
         # The field's prior limits a rating on both sides, so under it a bot need not have both won and lost.
-        cores = without_clear_sweeps(matchups) if schedule == "adaptive" else np.zeros(matchups.size, bool)
-        for members in found:
-            among = np.ix_(members, members)
-            if cores[members].any():
-                reach_core, reached = (
-                    beat[among][:, cores[members]].any(axis=1),
-                    beat[among][cores[members]].any(axis=0),
-                )
-                beat[among] |= np.outer(reach_core, reached)
-            else:
-                cores[members] = core_of(beat[among])
-        strengths, covariance = fit(matchups, cores, is_adaptive=schedule == "adaptive")
-        errors = Z_95_AFTER_STOPPING if schedule == "stopped" else Z_95
-        for members in found:
-            bots, among = matchups.bots[members].tolist(), np.ix_(members, members)
-            self._groups.append(
-                _Group(bots, strengths[members], covariance[among], beat[among], cores[members], errors)
+        self._cores = without_clear_sweeps(matchups) if schedule == "adaptive" else np.zeros(matchups.size, bool)
+        for members in self._groups:
+            if not self._cores[members].any():
+                self._cores[members] = self._wins.core_of(members)
+        strengths, self._covariance = fit(matchups, self._cores, is_adaptive=schedule == "adaptive")
+        self._elo, self._is_mixed = ELO_PER_LOGIT * strengths, matchups.seats.shape[1] > 2
+        self._reach = ELO_PER_LOGIT * (Z_95_AFTER_STOPPING if schedule == "stopped" else Z_95)
+        """Half of a 95% interval, in Elo, for a standard error of one in log-odds."""
+
+    def ratings(self, anchor: tuple[int, float] | None = None) -> dict[int, Elo]:
+        """By bot. `anchor` is a bot and its Elo."""
+        origins = [self._origin(members, anchor) for members in self._groups]
+        shared_with = self._shared_with([origin for origin, _ in origins])
+        ratings: dict[int, Elo] = {}
+        for number, (members, (origin, level)) in enumerate(zip(self._groups, origins, strict=True)):
+            shared = next(shared_with)
+            variances = self._covariance.variances[members] - 2 * shared[members] + shared[origin].mean()
+            if len(origin) == 1:
+                variances[members == origin] = 0
+            elos = (level + self._elo[members] - self._elo[origin].mean()).round(4)
+            columns = self._bots[members], members, elos, self._reach * np.sqrt(variances.clip(0))
+            has_low, has_high = self._limited(members, origin)
+            for bot, member, elo, reach in zip(*(column.tolist() for column in columns), strict=True):
+                low, high = elo - reach if member in has_low else None, elo + reach if member in has_high else None
+                ratings[bot] = Elo(number, elo, low, high)
+        return ratings
+
+    def _origin(self, members: Ints, anchor: tuple[int, float] | None) -> tuple[Ints, float]:
+        """The bots from whose mean a group is measured, and that mean. Of two bots, neither comes first."""
+        if anchor and (is_anchor := self._bots[members] == anchor[0]).any():
+            return members[is_anchor], anchor[1]
+        return members[self._cores[members] | (len(members) == 2)], MEAN
+
+    def _shared_with(self, origins: list[Ints]) -> Iterator[Floats]:
+        """For each group, the covariance of its bots with the mean of its origin.
+
+        Unless partners are mixed, groups have nothing in common, so that one product serves thousands of them.
+        """
+        for batch in [[origin] for origin in origins] if self._is_mixed else [origins]:
+            shares = np.zeros(len(self._bots))
+            for origin in batch:
+                shares[origin] = 1 / len(origin)
+            yield from repeat(self._covariance.times(shares), len(batch))
+
+    def _limited(self, members: Ints, origin: Ints) -> list[set[int]]:
+        """The bots that have a lower limit, which only a win sets, and those that have an upper one."""
+        if len(members) == 1:
+            return [set(), set()]
+        core = members[self._cores[members]].tolist()
+        ends = [[bot] for bot in origin.tolist()] if len(origin) <= 2 else [core]
+        limited = []
+        for beyond in (self._wins.above, self._wins.below):
+            chains = [set(beyond(bots)) for bots in ends]
+            for chain in chains:
+                if not chain.isdisjoint(core) and not chain.issuperset(core):  # the bots of a core limit each other
+                    chain.update(beyond(core))
+            limited.append(set.intersection(*chains))
+        return limited
+
+    def ranks(self, ranked: Container[int] | None = None) -> dict[int, Ranks]:
+        """By bot, within its group. Only the `ranked` bots, by default all, take up a place."""
+        ranks: dict[int, Ranks] = {}
+        for members in self._groups:
+            bots = self._bots[members].tolist()
+            is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
+            # Rounded, so that equal records give equal ranks.
+            elo = (self._elo[members] - self._elo[members].mean()).round(4)
+            ranks |= zip(
+                bots, ranks_by_differences(elo, self._covariance, members, is_ranked, self._reach), strict=True
             )
-
-    def ratings(
-        self, anchor: tuple[int, float] | None = None, ranked: Container[int] | None = None
-    ) -> dict[int, Rating]:
-        """`anchor` is a bot and its Elo. Only the `ranked` bots, by default all, take up a place in the ranks."""
-        return dict(each for number, group in enumerate(self._groups) for each in group.ratings(number, anchor, ranked))
-
-
-class _Group(NamedTuple):
-    bots: list[int]
-    strengths: Floats
-    covariance: Floats
-    beat: Flags
-    core: Flags
-    errors: float
-    """How many standard errors an interval reaches to each side."""
-
-    def ratings(
-        self, number: int, anchor: tuple[int, float] | None, ranked: Container[int] | None
-    ) -> Iterator[tuple[int, Rating]]:
-        bots = self.bots
-        if anchor and anchor[0] in bots:
-            is_origin, level = np.array(bots) == anchor[0], anchor[1]
-        else:  # of two bots, neither is the one that the other is measured from
-            is_origin, level = self.core | (len(bots) == 2), MEAN
-        origin = is_origin / is_origin.sum()
-        # Rounded, so that equal records give equal ranks.
-        elo = (level + ELO_PER_LOGIT * (self.strengths - origin @ self.strengths)).round(4)
-        own, shared = np.diag(self.covariance), self.covariance @ origin
-        reach = self._reach(own - 2 * shared + origin @ shared)
-        is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
-        ahead = elo[:, None] - elo
-        clearly_ahead = ahead > self._reach(own[:, None] + own - 2 * self.covariance)
-        # Only a win sets a lower limit, and only a loss an upper one.
-        has_low, has_high = self.beat[:, is_origin].min(axis=1), self.beat[is_origin].min(axis=0)
-        alone = len(bots) == 1
-        for place, bot in enumerate(bots):
-            rating = Rating(
-                number,
-                float(elo[place]),
-                float(elo[place] - reach[place]) if has_low[place] and not alone else None,
-                float(elo[place] + reach[place]) if has_high[place] and not alone else None,
-                1 + int((ahead[is_ranked, place] > 0).sum()),
-                1 + int(clearly_ahead[is_ranked, place].sum()),
-                int((~clearly_ahead[place, is_ranked]).sum()),
-            )
-            yield bot, rating
-
-    def _reach(self, variance: Floats) -> Floats:
-        """Half of a 95% interval, in Elo, from a variance in log-odds."""
-        return np.asarray(self.errors * ELO_PER_LOGIT * np.sqrt(np.maximum(variance, 0)))
+        return ranks

@@ -3,17 +3,18 @@
 A ladder plays some pairs of bots far more often than others, so a rival that throws matches could lift a bot at will.
 """
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.elo import ELO_PER_LOGIT, Fitted, Rating
+from arena.ratings.elo import ELO_PER_LOGIT, Elo, Fitted
 from arena.ratings.matchups import Flags, Floats, Ints, Outcomes
 from arena.ratings.scores import Tables
 from arena.ratings.solving import chances
 
-IMPROBABLE = 3.0
+_IMPROBABLE = 3.0
 """Standard errors, in a small field. Luck gives that to about one pair of bots in 400."""
 _FEWEST_ROTATIONS = 3
 _PASSES = 10
@@ -52,7 +53,7 @@ def _worst_of_each_bot(found: list[Upset]) -> list[Upset]:
     return [upset for upset in found if worst[upset.bot] is worst[upset.rival]]
 
 
-def upsets(outcomes: Outcomes, ratings: Mapping[int, Rating]) -> list[Upset]:
+def upsets(outcomes: Outcomes, ratings: Mapping[int, Elo]) -> list[Upset]:
     """The most surprising first."""
     if not len(outcomes.seats):
         return []
@@ -64,13 +65,10 @@ def upsets(outcomes: Outcomes, ratings: Mapping[int, Rating]) -> list[Upset]:
     wins = np.bincount(pair, np.where(is_first, outcomes.wins, outcomes.matches - outcomes.wins)).astype(float)
     elo = np.zeros(size)
     elo[list(ratings)] = [rating.elo for rating in ratings.values()]
-    expected = matches * chances((elo[first] - elo[second]) / ELO_PER_LOGIT)[0].clip(1e-9, 1 - 1e-9)
-    # The likelihood ratio, unlike the plain residual, is not fooled by one win against long odds.
-    deviance = np.add(_deviance(wins, expected), _deviance(matches - wins, matches - expected))
-    surprises = np.sqrt(deviance.clip(0))
+    chance = chances((elo[first] - elo[second]) / ELO_PER_LOGIT)[0]
+    expected, surprises = matches * chance, surprise_of_records(matches, wins, chance)
     found = []
-    luckiest = np.sqrt(2 * np.log(len(pairs)))  # about what the luckiest of so many pairs would show
-    for row in np.flatnonzero(surprises > max(IMPROBABLE, luckiest + 0.5)):
+    for row in np.flatnonzero(surprises > improbable(len(pairs))):
         bot, rival, played = int(first[row]), int(second[row]), int(matches[row])
         won, due = float(wins[row]), float(expected[row])
         if won < due:
@@ -79,8 +77,15 @@ def upsets(outcomes: Outcomes, ratings: Mapping[int, Rating]) -> list[Upset]:
     return sorted(found, key=lambda upset: -upset.surprise)
 
 
-def _deviance(observed: Floats, expected: Floats) -> Floats:
-    return np.asarray(2 * observed * np.log(np.maximum(observed, 1e-9) / expected))
+def surprise_of_records(matches: Floats, wins: Floats, chance: Floats) -> Floats:
+    """In standard errors, by the likelihood ratio, which is not fooled by one win against long odds."""
+    observed, expected = np.array([wins, matches - wins]), matches * np.array([chance, 1 - chance]).clip(1e-9)
+    return np.sqrt((2 * observed * np.log(np.maximum(observed, 1e-9) / expected)).sum(axis=0).clip(0))
+
+
+def improbable(pairs: int) -> float:
+    """The surprise that makes an upset. It is more than the luckiest of so many pairs of bots would show."""
+    return max(_IMPROBABLE, math.sqrt(2 * math.log(max(pairs, 1))) + 0.5)
 
 
 def _pair_keys(outcomes: Outcomes) -> tuple[int, Ints]:

@@ -7,19 +7,24 @@ therefore a t distribution whose spread is learned from the results.
 
 import numpy as np
 
+from arena.ratings.covariance import Covariance
 from arena.ratings.dispersion import Dispersion
+from arena.ratings.inverse import invert, variance_of_rows
 from arena.ratings.matchups import Floats, Matchups
 from arena.ratings.solving import Fit, chances, settle
 
 _TAILS = 6  # the degrees of freedom: a normal distribution would pull true outliers in too far
 _ASSUMED_SPREAD = 2.0  # about 350 Elo: it keeps a small field from collapsing
+_WIDEST_SPREAD = 7.0  # about 1,200 Elo: where the stronger always wins, the estimate would grow without end
 _ASSUMED_BOTS = 0.3  # its weight, chosen by simulation: more would rank the bots of an even field apart
 
 
 def fit_under_field_prior(matchups: Matchups) -> Fit:
     """The posterior's mean and covariance."""
     start = np.zeros(2 * matchups.size + len(matchups.seats) + 2)
-    point = settle(lambda at: _Guess(matchups, at).improved() - at, lambda step: np.abs(step).max(), start, mixes=True)
+    point = settle(
+        matchups, lambda at: _Guess(matchups, at).improved() - at, lambda step: np.abs(step).max(), start, mixes=True
+    )
     guess = _Guess(matchups, point)
     return Fit(guess.strengths, guess.covariance())
 
@@ -39,30 +44,30 @@ class _Guess:
         damping = 1 / np.sqrt(1 + np.pi / 8 * lead_variance)
         self._chance, variance = chances(damping * matchups.leads(self.strengths))
         self._information = matchups.totals.matches * variance * damping
-        self._prior = np.diag(1 / self._prior_variance)
-        self._posterior = np.asarray(np.linalg.inv(matchups.gram(self._information / self._dispersion) + self._prior))
-        self._lead_variance = matchups.variance_of_leads(self._posterior)
+        self._posterior = invert(matchups, self._information / self._dispersion, 1 / self._prior_variance)
+        self._lead_variance = variance_of_rows(matchups, self._posterior)
         leverage = self._information / self._dispersion * self._lead_variance
         self._observed = Dispersion(matchups, self._chance, self._information, leverage)
 
     def improved(self) -> Floats:
         """The next point."""
-        matchups, doubt = self._matchups, np.diag(self._posterior)
+        matchups, doubt = self._matchups, self._posterior.variances
         surprise = matchups.by_bot(matchups.totals.wins - matchups.totals.matches * self._chance) / self._dispersion
-        strengths = self.strengths + self._posterior @ (surprise - self.strengths / self._prior_variance)
+        strengths = self.strengths + self._posterior.times(surprise - self.strengths / self._prior_variance)
         # MacKay's update: the estimates' squares, over the number of strengths that the results determine.
         squares = self._field_variance * (strengths**2 / self._prior_variance).sum()
         determined = matchups.size - (doubt / self._prior_variance).sum()
         field_variance = (squares + _ASSUMED_BOTS * _ASSUMED_SPREAD**2) / (determined + _ASSUMED_BOTS)
         prior_variance = (_TAILS * field_variance + strengths**2 + doubt) / (_TAILS + 1)
+        prior_variance, field_variance = (each.clip(max=_WIDEST_SPREAD**2) for each in (prior_variance, field_variance))
         variances = np.concatenate([prior_variance, self._lead_variance, field_variance, [self._observed.of_field]])
         return np.concatenate([strengths, np.log(variances)])
 
-    def covariance(self) -> Floats:
-        posterior = self._posterior
-        noise = self._observed.noise(self._information) / self._dispersion**2 + self._prior
+    def covariance(self) -> Covariance:
+        posterior, prior, observed = self._posterior, 1 / self._prior_variance, self._observed
+        noise = observed.by_matchup * self._information / self._dispersion**2
         # The field's variance is an estimate too, and every strength moves with it.
-        moves = posterior @ (self.strengths / self._prior_variance)
-        from_results = np.eye(len(posterior)) - posterior / self._prior_variance
-        doubt_about_field = 2 / ((from_results * from_results.T).sum() + 1)
-        return np.asarray(posterior @ noise @ posterior + doubt_about_field * np.outer(moves, moves))
+        squared = posterior.sandwich(np.zeros_like(noise), prior).variances
+        from_results = (1 - 2 * prior * posterior.variances + prior * squared).sum()
+        moves = np.sqrt(2 / (from_results + 1)) * posterior.times(self.strengths * prior)
+        return posterior.sandwich(noise, prior, observed.scale).plus(moves, self._matchups.linked_sets)

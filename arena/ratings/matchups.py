@@ -1,16 +1,15 @@
-"""Results as the fit takes them: summed over each two sides that met, as a sparse design matrix."""
+"""Results as the fit takes them: summed over each two sides that met, as the rows of a design."""
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from arena.ratings.design import Design
+from arena.ratings.design import Flags as Flags
+from arena.ratings.design import Floats as Floats
+from arena.ratings.design import Ints as Ints
 
 
 class Outcomes(NamedTuple):
@@ -49,7 +48,7 @@ class Totals(NamedTuple):
         return np.maximum(squares, 0.0)
 
 
-class Matchups:
+class Matchups(Design):
     """A row for each two sides that met. The first side's lead is its `head_start` plus the weighted strengths.
 
     `bots` are the numbers that the outcomes use, and `seats` holds places in that list.
@@ -64,10 +63,8 @@ class Matchups:
         totals: Totals,
         comparisons: Comparisons | None,
     ) -> None:
+        super().__init__(len(bots), seats, weights)
         self.bots = bots
-        self.size = len(bots)
-        self.seats = seats
-        self.weights = weights
         self.head_start = head_start
         self.totals = totals
         self.comparisons = comparisons
@@ -107,31 +104,5 @@ class Matchups:
             comparisons = comparisons._replace(matchups=rows.cumsum()[comparisons.matchups] - 1)
         return Matchups(self.bots[free], places, weights * is_free, head_start, totals, comparisons)
 
-    def change_in_leads(self, change: Floats) -> Floats:
-        """Xv, where X is the design matrix."""
-        return np.asarray((change[self.seats] * self.weights).sum(axis=1))
-
     def leads(self, strengths: Floats) -> Floats:
-        return self.head_start + self.change_in_leads(strengths)
-
-    def by_bot(self, values: Floats) -> Floats:
-        """X'v."""
-        return np.bincount(self.seats.ravel(), (values[:, None] * self.weights).ravel(), self.size).astype(float)
-
-    def gram(self, values: Floats) -> Floats:
-        """X'VX, where V has the values on its diagonal."""
-        cells = np.bincount(self._cells.ravel(), (values[:, None] * self._cell_weights).ravel(), self.size**2)
-        return cells.reshape(self.size, self.size).astype(float, copy=False)
-
-    def variance_of_leads(self, covariance: Floats) -> Floats:
-        """The diagonal of XCX'."""
-        return np.asarray((covariance.ravel()[self._cells] * self._cell_weights).sum(axis=1))
-
-    @cached_property
-    def _cells(self) -> Ints:
-        cells = self.seats[:, :, None] * self.size + self.seats[:, None, :]
-        return cells.reshape(len(self.seats), self.seats.shape[1] ** 2)
-
-    @cached_property
-    def _cell_weights(self) -> Floats:
-        return (self.weights[:, :, None] * self.weights[:, None, :]).reshape(self._cells.shape)
+        return self.head_start + self.times(strengths)

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.ratings.design import Design, Flags, Floats, Ints
 from arena.ratings.elo import Z_95
-from arena.ratings.matchups import Flags, Floats, Ints
+from arena.ratings.inverse import invert
+from arena.ratings.solving import settle
 
 _RIDGE = 0.1  # rotations: it keeps the effect of a rival that hardly anyone met near that of the average one
 
@@ -127,16 +129,35 @@ def _against_the_field(
     ids: Ints, bots: Ints, rivals: Ints, residuals: Floats, field: Container[int]
 ) -> tuple[Floats, Floats]:
     """Least squares finds what each rival adds to a score. Returns the correction of each mean, and its variance."""
-    everyone = np.union1d(ids, rivals)
-    size, rivals, played = len(everyone), everyone.searchsorted(rivals), np.bincount(bots)
-    met = np.bincount((bots[:, None] * size + rivals).ravel(), minlength=len(ids) * size).reshape(-1, size)
-    together = np.bincount((rivals[:, :, None] * size + rivals[:, None, :]).ravel(), minlength=size**2)
-    inverse = np.linalg.inv(together.reshape(size, size) - met.T @ (met / played[:, None]) + _RIDGE * np.eye(size))
-    totals = np.bincount(rivals.ravel(), residuals.repeat(rivals.shape[1]), size)
-    effects = inverse @ totals
-    noise = max(float(residuals @ residuals - effects @ totals), 0) / max(len(residuals) - len(ids) - size + 1, 1)
+    everyone, played = np.union1d(ids, rivals), np.bincount(bots)
+    own, size = np.arange(len(ids)), len(ids) + len(everyone)
+    # The unknowns are each bot's own level, and then each one's effect as a rival.
+    seats = np.column_stack([bots, len(ids) + everyone.searchsorted(rivals)])
+    rows, counts = np.unique(seats, axis=0, return_counts=True)
+    design, ridge = Design(size, rows, np.ones(rows.shape)), _RIDGE * (np.arange(size) >= len(ids))
+    inverse = invert(design, counts.astype(float), ridge)
 
-    wanted = np.array([bot in field for bot in everyone.tolist()]) & (everyone != ids[:, None])
-    shares = wanted * rivals.shape[1] / np.maximum(wanted.sum(axis=1, keepdims=True), 1)
-    missing = (shares - met / played[:, None]) * wanted.any(axis=1, keepdims=True)
-    return missing @ effects, noise * ((missing @ inverse) * missing).sum(axis=1)
+    def solved(totals: Floats) -> Floats:
+        def step_from(point: Floats) -> Floats:
+            return inverse.times(totals / scale - design.by_bot(counts * design.times(point)) - ridge * point)
+
+        scale = np.abs(inverse.times(totals)).max() or 1
+        return scale * settle(design, step_from, lambda step: np.abs(step).max(), np.zeros(size), mixes=True)
+
+    totals = np.bincount(seats.ravel(), residuals.repeat(seats.shape[1]), size)
+    effects = solved(totals)
+    noise = max(float(residuals @ residuals - effects @ totals), 0) / max(len(residuals) - size + 1, 1)
+
+    # A bot's corrected mean is its level, and a `share` of the effect of each of the field but itself.
+    in_field = np.array([False] * len(ids) + [bot in field for bot in everyone.tolist()], float)
+    itself = len(ids) + everyone.searchsorted(ids)
+    less, with_field = in_field[itself], solved(in_field)
+    others = in_field.sum() - less
+    share = rivals.shape[1] / np.maximum(others, 1)
+    shift = effects[own] + share * (in_field @ effects - less * effects[itself])
+    variance = (
+        inverse.variances[own]
+        + 2 * share * (with_field[own] - less * inverse.at(own, itself))
+        + share**2 * (in_field @ with_field + less * (inverse.variances[itself] - 2 * with_field[itself]))
+    )
+    return shift * (others > 0), noise * (variance - 1 / played).clip(0) * (others > 0)

@@ -8,24 +8,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.matchups import Floats
+from arena.ratings.covariance import Covariance
+from arena.ratings.design import Design, Floats
+from arena.ratings.inverse import is_dense
 
 _TOLERANCE = 1e-7
+_SPARSE_TOLERANCE = 1e-4  # 0.02 Elo, which is finer than a sparse inverse is right
 _MAX_STEPS = 500
 _LONGEST_STEP = 2.0
 _SHORT_STEP = 0.5
 _STEPS_MIXED = 6
+_SETBACK = 3
+"""A step that is so many times as long as the last starts the mixing afresh."""
 
 
 class Fit(NamedTuple):
     """In log-odds."""
 
     strengths: Floats
-    covariance: Floats
+    covariance: Covariance
 
 
 def settle(
-    step_from: Callable[[Floats], Floats], length_of: Callable[[Floats], float], point: Floats, *, mixes: bool
+    design: Design,
+    step_from: Callable[[Floats], Floats],
+    length_of: Callable[[Floats], float],
+    point: Floats,
+    *,
+    mixes: bool,
 ) -> Floats:
     """Take steps until they vanish.
 
@@ -37,9 +47,9 @@ def settle(
     for _ in range(_MAX_STEPS):
         step = step_from(point)
         length = length_of(step)
-        if length < _TOLERANCE:
+        if length < (_TOLERANCE if is_dense(design) else _SPARSE_TOLERANCE):
             break
-        if length > min(last_length, _SHORT_STEP):
+        if length > min(_SETBACK * last_length, _LONGEST_STEP):
             recent.clear()
         last_length = length
         recent.append((point, step * min(1.0, _LONGEST_STEP / length)))
@@ -48,8 +58,9 @@ def settle(
             points, steps = (np.array(each) for each in zip(*recent, strict=True))
             shares = np.linalg.lstsq(np.diff(steps, axis=0).T, steps[-1], rcond=1e-10)[0]
             correction = shares @ np.diff(points + steps, axis=0)
-            if np.abs(correction).max() < _SHORT_STEP:  # far from the recent points, they foretell nothing
-                point = point - correction
+            if correction @ step < step @ step:  # or it would go backwards
+                # Far from the recent points, they foretell nothing.
+                point = point - correction * _SHORT_STEP / max(np.abs(correction).max(), _SHORT_STEP)
     return point
 
 
@@ -57,8 +68,3 @@ def chances(leads: Floats) -> tuple[Floats, Floats]:
     """The chance of a win at each lead, and the variance of one match."""
     surprise_win, surprise_loss = np.logaddexp(0, -leads), np.logaddexp(0, leads)
     return np.exp(-surprise_win), np.exp(-surprise_win - surprise_loss)
-
-
-def inverse(information: Floats, hidden: Floats) -> Floats:
-    """Of a matrix that says nothing about the changes in `hidden`."""
-    return np.asarray(np.linalg.inv(information + hidden) - hidden)

@@ -1,12 +1,20 @@
 """The Bradley-Terry fit and its covariance. docs/ratings.md gives the reasons for the method."""
 
-import numpy as np
+from typing import Any
 
-from arena.ratings.comparable import groups, undetermined
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.ratings.comparable import groups
+from arena.ratings.covariance import Covariance, Shared
+from arena.ratings.design import Flags, Floats
 from arena.ratings.field_prior import fit_under_field_prior
+from arena.ratings.inverse import invert
 from arena.ratings.jeffreys_prior import fit_under_jeffreys_prior
-from arena.ratings.matchups import Flags, Matchups
-from arena.ratings.solving import Fit, chances, inverse
+from arena.ratings.matchups import Matchups
+from arena.ratings.solving import Fit, chances
+
+_CLASSES = 64
 
 
 def fit(matchups: Matchups, cores: Flags, *, is_adaptive: bool) -> Fit:
@@ -22,15 +30,55 @@ def fit(matchups: Matchups, cores: Flags, *, is_adaptive: bool) -> Fit:
     inside = matchups.part(is_inside, cores, strengths)
     if len(groups(inside)) > len(groups(matchups)):  # mixed partners may need every table to be told apart
         return fit_core(matchups)
-    strengths[cores], core_covariance = fit_core(inside)
+    strengths[cores], of_core = fit_core(inside)
     outside = matchups.part(~is_inside, ~cores, strengths)
-    strengths[~cores], own_covariance = fit_under_jeffreys_prior(outside)
+    strengths[~cores], of_rest = fit_under_jeffreys_prior(outside)
+    following = _Following(outside, matchups.part(~is_inside, cores, strengths), cores, strengths[~cores])
+    return Fit(strengths, following.covariance(of_core, of_rest))
 
-    # The rest also inherit the doubt about the bots that they were placed against.
-    information = matchups.gram(~is_inside * matchups.totals.matches * chances(matchups.leads(strengths))[1])
-    among_the_rest = np.ix_(~cores, ~cores)
-    follows = np.eye(matchups.size)[:, cores]
-    follows[~cores] = -inverse(information[among_the_rest], undetermined(outside)) @ information[np.ix_(~cores, cores)]
-    covariance = follows @ core_covariance @ follows.T
-    covariance[among_the_rest] += own_covariance
-    return Fit(strengths, covariance)
+
+class _Following:
+    """How the rest move with the core, whose doubt they inherit.
+
+    `outside` and `rivals` are the same matchups, as rows of the rest's strengths and of the core's.
+    """
+
+    def __init__(self, outside: Matchups, rivals: Matchups, cores: Flags, strengths: Floats) -> None:
+        self._outside, self._rivals, self._cores = outside, rivals, cores
+        self._information = outside.totals.matches * chances(outside.leads(strengths))[1]
+        self._inverse = invert(outside, self._information)
+
+    def covariance(self, of_core: Covariance, of_rest: Covariance) -> Covariance:
+        cores, rest = self._cores, ~self._cores
+        one_set = np.zeros(len(cores), np.int64)
+        shared = [Shared(self._everyone(left), self._everyone(right), one_set) for left, right, _ in of_core.shared]
+        # The core's bots each have some doubt of their own too. Those of one class are taken to share it.
+        classes = np.eye(_CLASSES)[np.arange(cores.sum()) % _CLASSES] * np.sqrt(of_core.unshared().clip(0))[:, None]
+        variances = (self._everyone(classes) ** 2).sum(axis=1)
+        variances += sum(np.einsum("ij,ij->i", left, right) for left, right, _ in shared)
+        variances[cores] = of_core.variances
+        variances[rest] += of_rest.variances
+        shared += [Shared._make(_spread_over(rest, each) for each in part) for part in of_rest.shared]
+
+        def times(vector: Floats) -> Floats:
+            leads = self._outside.times(self._inverse.times(vector[rest]))
+            through_core = of_core.times(vector[cores] - self._rivals.by_bot(self._information * leads))
+            return np.asarray(
+                self._everyone(through_core[:, None])[:, 0] + _spread_over(rest, of_rest.times(vector[rest]))
+            )
+
+        return Covariance(variances, shared, times)
+
+    def _everyone(self, moves: Floats) -> Floats:
+        """From some moves of the core, one in each column."""
+        pulls = [self._outside.by_bot(self._information * self._rivals.times(move)) for move in moves.T]
+        everyone = _spread_over(self._cores, moves)
+        everyone[~self._cores] = -self._inverse.times(np.array(pulls).T)
+        return everyone
+
+
+def _spread_over(chosen: Flags, rows: NDArray[Any]) -> NDArray[Any]:
+    """With zeros for the bots that are not chosen."""
+    whole = np.zeros((len(chosen), *rows.shape[1:]), rows.dtype)
+    whole[chosen] = rows
+    return whole

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from arena.ratings.elo import Rating
+from arena.ratings.elo import Elo
 from arena.results.ranking import Ranking
 from arena.results.rows import Checkpoint, Standing
 
@@ -26,7 +26,7 @@ def estimates_over_time(ranking: Ranking) -> list[Checkpoint]:
             ratings = _level_with(ratings, final)
         matches = ranking.counted.side_count * rotations
         for bot in (bot for bot in bots if bot.id in ratings or bot.id in scores):
-            rating = ratings[bot.id][:4] if bot.id in ratings else (0, None, None, None)
+            rating = ratings.get(bot.id) or (0, None, None, None)
             rows.append(Checkpoint(matches, bot.name, *rating, *scores.get(bot.id, ())))
     return rows
 
@@ -57,12 +57,12 @@ def _points(total: int, steps: int) -> list[int]:
     return sorted({-(-total * step // steps) for step in range(1, steps + 1)} - {0})
 
 
-def _level_with(earlier: dict[int, Rating], final: dict[int, Rating]) -> dict[int, Rating]:
+def _level_with(earlier: dict[int, Elo], final: dict[int, Elo]) -> dict[int, Elo]:
     """Move each earlier group to where its core ends up. Otherwise everyone would jump when a bot joins a core."""
-    groups: defaultdict[int, dict[int, Rating]] = defaultdict(dict)
+    groups: defaultdict[int, dict[int, Elo]] = defaultdict(dict)
     for bot, rating in earlier.items():
         groups[rating.group][bot] = rating
-    moved: dict[int, Rating] = {}
+    moved: dict[int, Elo] = {}
     for group in groups.values():
         core = [bot for bot, rating in group.items() if None not in (rating.low, rating.high)] or list(group)
         shift = fmean(final[bot].elo - group[bot].elo for bot in core)

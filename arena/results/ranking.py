@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import MEAN, Fitted, Rating, Schedule
+from arena.ratings.elo import MEAN, Elo, Fitted, Schedule
 from arena.ratings.fair_shares import Upset, fit_fairly, upsets, within_fair_shares
 from arena.ratings.margins import win_rate_interval
 from arena.ratings.matchups import Ints, Outcomes
+from arena.ratings.ranks import ranks_by_intervals
 from arena.ratings.scores import Score, Tables, mean_scores, surprise_of
 from arena.results import totals
 from arena.results.rounds import knockout_places, rounds_of
 from arena.results.rows import STATUSES, HeadToHead, Partnership, Standing
-from arena.results.standing_rows import Ranks, StandingRows, ranks_by_intervals
+from arena.results.standing_rows import StandingRows
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord, Settings
@@ -99,9 +100,9 @@ class Ranking:
         """The anchor's, or else the largest."""
         return self._fitted.ratings()[self._anchor[0]].group if self._anchor else 0
 
-    def ratings(self, rotations: int | None = None) -> dict[int, Rating]:
+    def ratings(self, rotations: int | None = None) -> dict[int, Elo]:
         """By bot id. There are none before the anchor has played."""
-        ratings = (self._fitted if rotations is None else self.fitted(rotations)).ratings(self._anchor, self._ranked)
+        ratings = (self._fitted if rotations is None else self.fitted(rotations)).ratings(self._anchor)
         return ratings if self._anchor is None or self._anchor[0] in ratings else {}
 
     def scores(self, rotations: int | None = None) -> dict[int, Score]:
@@ -179,7 +180,7 @@ class Ranking:
             groups = {bot: rating.group for bot, rating in ratings.items()}
             ranks = ranks_by_intervals(scores, groups, self._ranked & scores.keys())
         else:
-            ranks = {bot: Ranks(rating.rank, rating.rank_low, rating.rank_high) for bot, rating in ratings.items()}
+            ranks = self._fitted.ranks(self._ranked) if ratings else {}
 
         def standing(bot: BotRecord) -> Standing:
             rating, is_provisional = ratings.get(bot.id), bot.id not in self._ranked

@@ -65,8 +65,8 @@ def knockout_places(bracket: Sequence[Round]) -> dict[str, tuple[int, str]]:
         for meeting in played.meetings
         for contender in meeting.contenders
     }
-    best_first = sorted(reached.values(), reverse=True)
-    return {name: (1 + best_first.index(number), titles[number]) for name, number in reached.items()}
+    places = [1 + sum(other > number for other in reached.values()) for number in range(len(titles))]
+    return {name: (places[number], titles[number]) for name, number in reached.items()}
 
 
 def rounds_of(database: Database, replay_of: Mapping[tuple[int, frozenset[str]], str]) -> list[Round]:

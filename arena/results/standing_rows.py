@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.elo import Elo, Rating
+from arena.ratings.design import Floats, members_of
+from arena.ratings.elo import Elo
 from arena.ratings.margins import margin_interval
-from arena.ratings.matchups import Floats
+from arena.ratings.ranks import Ranks
 from arena.ratings.scores import Score
 from arena.results import totals
 from arena.results.privacy import without_paths
@@ -18,29 +18,6 @@ from arena.results.rows import Standing
 from arena.store.reader import Database
 from arena.store.records import BotRecord
 from arena.store.result_table import ResultTable
-
-
-class Ranks(NamedTuple):
-    """A bot's rank, and the best and the worst that the results allow."""
-
-    rank: int
-    low: int
-    high: int
-
-
-def ranks_by_intervals(
-    estimates: Mapping[int, Score], groups: Mapping[int, int], ranked: Collection[int]
-) -> dict[int, Ranks]:
-    """Two bots are apart if their intervals do not meet. Only the `ranked` take up a place."""
-    means, lows, highs = np.array([estimates[bot] for bot in ranked]).reshape(-1, 3).round(9).T
-    bots, their_groups = np.array(list(ranked)), np.array([groups.get(bot, 0) for bot in ranked])
-    ranks = {}
-    for bot, estimate in estimates.items():
-        mean, low, high = np.round(estimate, 9)
-        rivals = (their_groups == groups.get(bot, 0)) & (bots != bot)
-        ahead = means[rivals] > mean, lows[rivals] > high, highs[rivals] >= low
-        ranks[bot] = Ranks._make(1 + int(each.sum()) for each in ahead)
-    return ranks
 
 
 class StandingRows:
@@ -69,7 +46,7 @@ class StandingRows:
     def row(
         self,
         bot: BotRecord,
-        rating: Elo | Rating | None,
+        rating: Elo | None,
         score: Score | None,
         ranks: Ranks | None = None,
         *,
@@ -111,10 +88,11 @@ class StandingRows:
     def _margin_interval(self, bot: int) -> tuple[float | None, float | None]:
         if not (self._game.stakes_vary and self._game.has_margin and self._game.max_lead):
             return None, None
-        own = (self._counted.teams == bot).any(axis=2)
-        leads, units = self._own_leads
-        return margin_interval(leads[own], units[own], self._game.max_lead)
+        return margin_interval(*self._own_leads[bot], self._game.max_lead)
 
     @cached_property
-    def _own_leads(self) -> tuple[Floats, Floats]:
-        return totals.own_leads(self._counted)
+    def _own_leads(self) -> dict[int, tuple[Floats, Floats]]:
+        """By bot: its lead in each rotation, and the units that this is spread over."""
+        teams = self._counted.teams
+        bots, (leads, units) = teams.ravel(), (each.repeat(teams.shape[2]) for each in totals.own_leads(self._counted))
+        return {int(bots[own[0]]): (leads[own], units[own]) for own in members_of(bots)}

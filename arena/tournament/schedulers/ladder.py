@@ -9,12 +9,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate, count, cycle, islice
-from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.fair_shares import IMPROBABLE
+from arena.ratings.dispersion import comparison_worth
+from arena.ratings.fair_shares import improbable, surprise_of_records
 from arena.store.records import BotRecord, Lineup, Settings
 from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.field import Pairing
@@ -104,8 +104,7 @@ class Ladder:
         among = ~table.has_only([bot.id for bot in self._bots.values() if bot.benched])
         for bot, rotations in Counter(table.teams[table.counted_once(among), 0].tolist()).items():
             self._matches[bot] += self._sides * rotations
-        # The comparisons within one match are not independent, and this is about what each is worth.
-        worth, outcomes = 3 / (self._sides + 1), table.outcomes(among)
+        worth, outcomes = comparison_worth(self._sides), table.outcomes(among)
         twos, index = np.unique(outcomes.seats[:, :2], axis=0, return_inverse=True)
         totals = (worth * np.bincount(index.ravel(), column) for column in (outcomes.matches, outcomes.wins))
         for (first, second), matches, wins in zip(twos.tolist(), *totals, strict=True):
@@ -270,18 +269,16 @@ class Ladder:
         The leaderboard counts only a share of an improbable record against one rival, so it must not settle a bot here.
         """
         strength, met = self._strengths[bot], self._met[bot]
-        surprise, information = -_PRIOR_INFORMATION * strength, _PRIOR_INFORMATION
-        usual = median_high([matches for matches, _ in met.values()] or [0])
+        matches, wins = np.array(list(met.values())).reshape(-1, 2).T
+        chance = np.array([_chance(strength - self._strengths[other]) for other in met])
+        usual = np.sort(matches)[len(met) // 2] if met else 0
+        is_upset = (matches > usual) & (surprise_of_records(matches, wins, chance) > improbable(len(met)))
         self._with_upsets.discard(bot)
-        for other, (matches, wins) in met.items():
-            chance = _chance(strength - self._strengths[other])
-            extra_wins, variance = wins - matches * chance, matches * chance * (1 - chance)
-            weight = 1.0
-            if matches > usual and extra_wins**2 > IMPROBABLE**2 * (variance + 1):
-                weight = usual / matches
-                self._with_upsets.add(bot)
-            surprise += weight * extra_wins
-            information += weight * variance
+        if is_upset.any():
+            self._with_upsets.add(bot)
+        weights = np.where(is_upset, usual / matches, 1)
+        surprise = float(weights @ (wins - matches * chance)) - _PRIOR_INFORMATION * strength
+        information = float(weights @ (matches * chance * (1 - chance))) + _PRIOR_INFORMATION
         self._strengths[bot] += min(max(surprise / information, -1), 1)
         self._information[bot] = information
 
