@@ -30,9 +30,24 @@ def say(text: str = "", style: str = "") -> None:
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
     """If even the names' first letters do not fit, the lines are longer than the terminal is wide."""
-    body = list(rows)
-    needed = _least_width(zip(headings, *body, strict=True), text, _READABLE // 2)
-    _Stdout(width=max(_table_width(), needed)).print(table_of(headings, body, text=text), crop=False)
+    body = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(headings, *body, strict=True)]
+    if sum(widths) + _GAP * (len(widths) - 1) > _table_width():
+        needed = _least_width(zip(headings, *body, strict=True), text, _READABLE // 2)
+        _Stdout(width=max(_table_width(), needed)).print(table_of(headings, body, text=text), crop=False)
+        return
+    # Nothing has to fold, and rich would take a millisecond for each row of a large field.
+    head, is_text = table_of(headings, (), text=text), [heading in text for heading in headings]
+    for column, width in zip(head.columns, widths, strict=True):
+        column.width = width
+    _Stdout(width=_table_width()).print(head, crop=False)
+    for row in body:
+        print((" " * _GAP).join(map(_padded, row, widths, is_text)))
+
+
+def _padded(cell: str, width: int, is_text: bool) -> str:
+    room = " " * (width - cell_len(cell))
+    return cell + room if is_text else room + cell
 
 
 def _table_width() -> int:
