@@ -101,14 +101,14 @@ class Value:
         return fields
 
 
-def read_yaml(path: Path, shown_as: str) -> Value:
+def read_yaml(path: Path, shown_as: str, max_size: int = MAX_SIZE) -> Value:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_SIZE + 1)
+            content = file.read(max_size + 1)
     except OSError as error:
         raise InputError(f"cannot read {shown_as}: {error.strerror}") from None
-    if len(content) > MAX_SIZE:
-        raise InputError(f"{shown_as} is larger than the limit of {show_size(MAX_SIZE)}")
+    if len(content) > max_size:
+        raise InputError(f"{shown_as} is larger than the limit of {show_size(max_size)}")
     try:
         node = yaml.compose(content, _Composer)
     except yaml.MarkedYAMLError as error:

@@ -26,7 +26,8 @@ def stages(field: Field) -> Iterator[Stage]:
 
 
 def _meetings(field: Field) -> list[tuple[int, int]]:
-    challengers = [bot for bot in field.by_name if field.bots[bot].name in field.settings.challengers]
+    names = set(field.settings.challengers)
+    challengers = dict.fromkeys(bot for bot in field.by_name if field.bots[bot].name in names)
     return [(challenger, bot) for bot in field.by_name if bot not in challengers for challenger in challengers]
 
 
