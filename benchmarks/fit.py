@@ -1,4 +1,7 @@
-"""What the ratings of a large field cost beside those of a tenth of it, in CPU time, on made-up results."""
+"""What the ratings of a large field cost beside those of a tenth of it, in CPU time, on made-up results.
+
+With --accuracy, how far the sparse fit is from the dense one: the table of docs/ratings.md.
+"""
 
 import argparse
 import resource
@@ -18,6 +21,7 @@ from arena.tournament.schedulers.swiss import draw_round
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from made_up import play, settings_of  # type: ignore[import-not-found]
+from schedules import SCHEDULES, differences, made_up  # type: ignore[import-not-found]
 
 ROUNDS = 8
 TURNS = 10
@@ -72,14 +76,18 @@ FIELDS: dict[str, tuple[Callable[[Path, int], None], int]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, help="a folder for the results, which a later run uses again")
-    options = parser.parse_args()
+def show_accuracy(size: int) -> None:
+    show("Schedule", "Elo", "Interval narrower", "Interval wider", "Ranks narrower", "Ranks wider")
+    for name in SCHEDULES:
+        elo, *shares = differences(*made_up(name, size))
+        show(name, f"{elo:.1f}", *(f"{share:.1%}" for share in shares))
+
+
+def show_costs(keep: Path | None) -> None:
     show("Field", "Versions", "Command", "A tenth", "All", "Ratio", "Memory")
     with tempfile.TemporaryDirectory() as scratch:
         for number, (name, (make, size)) in enumerate(FIELDS.items()):
-            folders = {bots: Path(options.keep or scratch, f"{number}-{bots}") for bots in (size // 10, size)}
+            folders = {bots: Path(keep or scratch, f"{number}-{bots}") for bots in (size // 10, size)}
             for bots, folder in folders.items():
                 if not folder.exists():
                     with ProcessPoolExecutor(1) as pool:  # a command's peak of memory starts at this process's
@@ -88,6 +96,17 @@ def main() -> None:
                 (small, _), (large, peak) = (cost(command, folder) for folder in folders.values())
                 figures = f"{small:.1f} s", f"{large:.1f} s", f"{large / small:.1f}", f"{peak:.0f} MB"
                 show(name, f"{size:,}", f"`{command}`", *figures)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", type=Path, help="a folder for the results, which a later run uses again")
+    parser.add_argument("--accuracy", type=int, nargs="?", const=1200, metavar="BOTS")
+    options = parser.parse_args()
+    if options.accuracy:
+        show_accuracy(options.accuracy)
+    else:
+        show_costs(options.keep)
 
 
 if __name__ == "__main__":

@@ -86,8 +86,9 @@ class Differences(NamedTuple):
     narrower: float
     """As a share of the dense interval's reach."""
     wider: float
-    ranks: float
-    """The end of a range, as a share of the field."""
+    ranks_narrower: float
+    """How far an end of its range of ranks moved, as a share of the field."""
+    ranks_wider: float
 
 
 def made_up(name, size):
@@ -104,5 +105,6 @@ def differences(outcomes, kind, anchor=None, most_dense=inverse.MOST_DENSE):
     assert np.array_equal(np.isnan(ours), np.isnan(true)) and np.array_equal(ours[:, 0], true[:, 0])
     our_reach, reach = (np.abs(each[:, 2:4] - each[:, 1:2]) for each in (ours, true))
     wider = our_reach[reach > 0] / reach[reach > 0] - 1
-    apart = np.abs(ours - true)
-    return Differences(apart[:, 1].max(), max(-wider.min(), 0), max(wider.max(), 0), apart[:, 5:].max() / len(dense))
+    further = (ours - true)[:, 5:] * [-1, 1] / len(dense)
+    extremes = (max(each.max(), 0) for each in (-wider, wider, -further, further))
+    return Differences(np.abs(ours - true)[:, 1].max(), *extremes)
