@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    rules = "{name: scopa, players: 2, target: 1}" if options.quick else "{target: 11}"
+    rules = "{preset: scopa, target: 1}" if options.quick else "{target: 11}"
     columns = []
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as scratch:

@@ -40,7 +40,7 @@ def swiss(folder: Path, size: int, ranked_by: str | None = None) -> None:
             places = play(writer, tables, elo, random, number)
             for slot, (table, wins) in enumerate(zip(tables, (places == 1).sum(axis=2).tolist(), strict=True)):
                 winner = None if wins[0] == wins[1] else table[wins[1] > wins[0]]
-                meetings.append(Meeting(number, slot, *table, *wins, winner, "wins" if winner else "draw"))
+                meetings.append(Meeting(number, slot, *table, wins[0], wins[1], winner, "wins" if winner else "draw"))
         writer.save_meetings(meetings)
 
 
@@ -101,7 +101,7 @@ def show_costs(keep: Path | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="a folder for the results, which a later run uses again")
-    parser.add_argument("--accuracy", type=int, nargs="?", const=1200, metavar="BOTS")
+    parser.add_argument("--accuracy", type=int, nargs="?", const=1000, metavar="BOTS")
     options = parser.parse_args()
     if options.accuracy:
         show_accuracy(options.accuracy)

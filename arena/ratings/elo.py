@@ -64,6 +64,8 @@ class Fitted:
 
     def __init__(self, outcomes: Outcomes, schedule: Schedule) -> None:
         self._groups: list[Ints] = []
+        self._beyond_core: dict[int, list[set[int]]] = {}
+        """By a group's first member: the bots with a chain of wins over its core, and those that it has one over."""
         if not len(outcomes.seats):
             return
         matchups = Matchups.of(outcomes)
@@ -118,15 +120,27 @@ class Fitted:
         if len(members) == 1:
             return [set(), set()]
         core = members[self._cores[members]].tolist()
-        ends = [[bot] for bot in origin.tolist()] if len(origin) <= 2 else [core]
+        if (group := int(members[0])) not in self._beyond_core:
+            self._beyond_core[group] = [set(self._wins.above(core)), set(self._wins.below(core))]
+        if self._cores[origin].all():
+            return self._beyond_core[group]
         limited = []
-        for beyond in (self._wins.above, self._wins.below):
-            chains = [set(beyond(bots)) for bots in ends]
-            for chain in chains:
-                if not chain.isdisjoint(core) and not chain.issuperset(core):  # the bots of a core limit each other
-                    chain.update(beyond(core))
-            limited.append(set.intersection(*chains))
+        for beyond, beyond_core in zip((self._wins.above, self._wins.below), self._beyond_core[group], strict=True):
+            chains = [set(beyond([bot])) for bot in origin.tolist()]
+            limited.append(
+                set.intersection(*(each if each.isdisjoint(core) else each | beyond_core for each in chains))
+            )
         return limited
+
+    def is_clearly_ahead(self, bot: int, rivals: Ints) -> bool:
+        """Of every one of these, which must be of its group."""
+        own, others = self._bots.searchsorted([bot]), self._bots.searchsorted(rivals)
+        variances, shared = self._covariance.variances, self._covariance.shared
+        common = sum((right @ left[own[0]] * (sets == sets[own]))[others] for left, right, sets in shared)
+        reach = self._reach * np.sqrt((variances[own] + variances[others] - 2 * common).clip(0))
+        members = next(members for members in self._groups if own in members)
+        is_apart = (self._elo[own] - self._elo[others] > reach).all()
+        return bool(is_apart) and self._limited(members, own)[1].issuperset(others.tolist())
 
     def ranks(self, ranked: Container[int] | None = None) -> dict[int, Ranks]:
         """By bot, within its group. Only the `ranked` bots, by default all, take up a place."""

@@ -80,7 +80,8 @@ def upsets(outcomes: Outcomes, ratings: Mapping[int, Elo]) -> list[Upset]:
 def surprise_of_records(matches: Floats, wins: Floats, chance: Floats) -> Floats:
     """In standard errors, by the likelihood ratio, which is not fooled by one win against long odds."""
     observed, expected = np.array([wins, matches - wins]), matches * np.array([chance, 1 - chance]).clip(1e-9)
-    return np.sqrt((2 * observed * np.log(np.maximum(observed, 1e-9) / expected)).sum(axis=0).clip(0))
+    deviance = 2 * observed * np.log(np.maximum(observed, 1e-9) / expected)
+    return np.asarray(np.sqrt(deviance.sum(axis=0).clip(0)))
 
 
 def improbable(pairs: int) -> float:

@@ -134,7 +134,7 @@ def _against_the_field(
     # The unknowns are each bot's own level, and then each one's effect as a rival.
     seats = np.column_stack([bots, len(ids) + everyone.searchsorted(rivals)])
     rows, counts = np.unique(seats, axis=0, return_counts=True)
-    design, ridge = Design(size, rows, np.ones(rows.shape)), _RIDGE * (np.arange(size) >= len(ids))
+    design, ridge = Design(size, rows, np.ones(rows.shape)), np.where(np.arange(size) < len(ids), 0.0, _RIDGE)
     inverse = invert(design, counts.astype(float), ridge)
 
     def solved(totals: Floats) -> Floats:
@@ -144,7 +144,7 @@ def _against_the_field(
         scale = np.abs(inverse.times(totals)).max() or 1
         return scale * settle(design, step_from, lambda step: np.abs(step).max(), np.zeros(size), mixes=True)
 
-    totals = np.bincount(seats.ravel(), residuals.repeat(seats.shape[1]), size)
+    totals = np.bincount(seats.ravel(), residuals.repeat(seats.shape[1]), size).astype(float)
     effects = solved(totals)
     noise = max(float(residuals @ residuals - effects @ totals), 0) / max(len(residuals) - size + 1, 1)
 

@@ -41,7 +41,8 @@ class SparseInverse:
         parts = list(parts)
         joined = np.zeros((self._design.size, *max(part.shape[1:] for part in parts)))
         for members, part in zip(self._members, parts, strict=True):
-            joined[(members, *map(slice, part.shape[1:]))] = part
+            room = joined[:, : part.shape[1]] if part.ndim > 1 else joined
+            room[members] = part
         return joined
 
     @cached_property
@@ -80,12 +81,12 @@ class SparseInverse:
         right = self._joined(np.hstack([block.right, -nudged.right]) for block, nudged in pairs) / _NUDGE
 
         def times(vector: Floats) -> Floats:
-            return self.times(filling @ self.times(vector)) + own_excess * vector
+            return np.asarray(self.times(filling @ self.times(vector)) + own_excess * vector)
 
         return Covariance(variances + own_excess, [Shared(left, right, self._block_of)], times)
 
 
-def _is_busiest(design: Design, information: Floats) -> Floats:
+def _is_busiest(design: Design, information: Floats) -> Ints:
     """1 for the bot of each linked set about which most is known, and 0 for the others."""
     order = np.argsort(-information, kind="stable")
     return np.bincount(order[np.unique(design.linked_sets[order], return_index=True)[1]], minlength=design.size)

@@ -51,7 +51,8 @@ class ChosenVersions(NamedTuple):
     @property
     def text(self) -> str:
         own = (each.label + each.arguments + each.note for bot in self.bots for each in bot.versions)
-        return "".join([*own, *(each.label for bot in self.bots for each in (bot, *bot.landmarks))])
+        others = (each.label for bot in self.bots for each in bot.landmarks)
+        return "".join([*own, *others, *(bot.label for bot in self.bots)])
 
 
 def chosen_versions(results: Results, names: Sequence[str], top: int | None) -> ChosenVersions:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -113,6 +113,10 @@ class Ranking:
         return mean_scores(Tables._make(part[:rotations] for part in self._tables), self.surprise, field)
 
     @cached_property
+    def _scores(self) -> dict[int, Score]:
+        return self.scores()
+
+    @cached_property
     def _tables(self) -> Tables:
         tables = Tables(self.counted.teams[:, :, 0], self.counted.scores / self._game.side_count, self._counts)
         return tables._replace(counts=within_fair_shares(tables)) if self._is_ladder else tables
@@ -149,24 +153,25 @@ class Ranking:
             return {bot.id for bot in self._field.values()}
         ranked = {bot.id for bot in self._field.values() if self._rows.matches(bot.id) >= settings.matches}
         house = {bot.id for bot in self._field.values() if bot.name in settings.house}
-        values = {bot: score.mean for bot, score in self.scores().items()} or {
+        values = {bot: score.mean for bot, score in self._scores.items()} or {
             bot: rating.elo for bot, rating in self._fitted.ratings().items() if rating.group == self.main_group
         }
-        entrants = sorted((ranked - house) & values.keys(), key=values.__getitem__)
-        while entrants and self._may_lead_on_luck(leader := entrants.pop(), entrants):
+        entrants = np.array(sorted((ranked - house) & values.keys(), key=values.__getitem__), np.int64)[::-1]
+        matches = np.array([self._rows.matches(bot) for bot in entrants])
+        for place, leader in enumerate(entrants.tolist()):
+            proven = entrants[place:][matches[place:] >= 2 * matches[place]]
+            if not self._may_lead_on_luck(leader, proven):
+                break
             ranked.remove(leader)
         return ranked
 
-    def _may_lead_on_luck(self, bot: int, rivals: Sequence[int]) -> bool:
-        """Whether it has few matches, and is not clearly ahead of some rival that has twice as many."""
-        matches = self._rows.matches(bot)
-        proven = [rival for rival in rivals if self._rows.matches(rival) >= 2 * matches]
-        if not proven or matches >= fewest_matches(self._database.settings.precision):
+    def _may_lead_on_luck(self, bot: int, proven: Ints) -> bool:
+        """Whether it has few matches, and is not clearly ahead of one of the `proven`, which have twice as many."""
+        if not len(proven) or self._rows.matches(bot) >= fewest_matches(self._database.settings.precision):
             return False
-        if scores := self.scores():
+        if scores := self._scores:
             return any(scores[rival].high >= scores[bot].low for rival in proven)
-        behind = self._fitted.ratings((bot, 0.0))
-        return any((high := behind[rival].high) is None or high >= 0 for rival in proven)
+        return not self._fitted.is_clearly_ahead(bot, proven)
 
     def _knockout_places(self) -> dict[str, tuple[int, str]]:
         with reporting_damage(self._database.folder):
@@ -175,7 +180,7 @@ class Ranking:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        ratings, scores, knockout = self.ratings(), self.scores(), self._knockout_places()
+        ratings, scores, knockout = self.ratings(), self._scores, self._knockout_places()
         if scores:
             groups = {bot: rating.group for bot, rating in ratings.items()}
             ranks = ranks_by_intervals(scores, groups, self._ranked & scores.keys())
