@@ -80,7 +80,7 @@ def show_accuracy(size: int) -> None:
     show("Schedule", "Elo", "Interval narrower", "Interval wider", "Ranks narrower", "Ranks wider")
     for name in SCHEDULES:
         elo, *shares = differences(*made_up(name, size))
-        show(name, f"{elo:.1f}", *(f"{share:.1%}" for share in shares))
+        show(name, f"{elo:.1f}", *(f"{share:z.1%}" for share in shares))
 
 
 def show_costs(keep: Path | None) -> None:

@@ -24,6 +24,7 @@ _FEWEST_MODES = 12
 _WEAKEST_MODE = 0.75
 """Modes are added until one is as weak as this. A mode of strength s holds 1 / (1 - s) times a bot's own doubt."""
 _DAMPED, _DEGREE = 0.5, 8
+_PASSES = 4
 _ROWS_AT_ONCE = 4096
 
 
@@ -143,15 +144,25 @@ def _by_modes(matrix: csr_array, count: int | None) -> _Parts:
     strengths, modes = _modes(links, count or _FEWEST_MODES)
     while not count and np.abs(strengths).min() > _WEAKEST_MODE and 2 * len(strengths) < size:
         strengths, modes = _modes(links, 2 * len(strengths))
-    # Each link adds what it would if its two bots had no other.
-    near = links.copy()
-    near.data /= 1 - links.data**2
-    near += diagonal_matrix(1 + near.multiply(links).sum(axis=1))
+    near = _as_if_without_loops(links)
     # Along the modes, the exact inverse takes the place of that. Weak ones are mostly noise, and fade out.
     fade = (3 * np.abs(strengths) - 0.3).clip(0, 1)
     missing = np.outer(fade, fade) * (np.diag(1 / (1 - strengths)) - modes.T @ (near @ modes))
     modes *= scale[:, None]
     return _Parts(scaling @ near @ scaling, modes @ missing, modes)
+
+
+def _as_if_without_loops(links: csr_array) -> csr_array:
+    """The inverse of I - A on the links and the diagonal, by belief propagation, which is exact on a tree."""
+    links.sort_indices()
+    size, squares = links.shape[0], links.data**2
+    rows, backwards = np.arange(size).repeat(np.diff(links.indptr)), links.indices.argsort(kind="stable")
+    rivals_doubt = np.ones(links.nnz)  # by link: the variance of the rival, if it had not met this bot
+    for _ in range(_PASSES):
+        precision = 1 - np.bincount(rows, squares * rivals_doubt, size)
+        told, rivals_doubt = rivals_doubt, 1 / (precision[rows] + squares * rivals_doubt)[backwards]
+    shared = csr_array((links.data * told / precision[rows], links.indices, links.indptr), links.shape)
+    return shared + diagonal_matrix(1 / precision)
 
 
 def _modes(links: csr_array, count: int) -> tuple[Floats, Floats]:

@@ -30,14 +30,16 @@ class Inverse(Protocol):
 
 
 def is_dense(design: Design) -> bool:
-    """Where a good share of all pairs have met, as in a round robin, a full matrix is no larger than the results."""
-    return design.size <= MOST_DENSE or design.size**2 <= 4 * design.cells.size
+    """Where a good share of all pairs have met, as in a round robin, a full matrix is no larger than the results.
+
+    The schedule of mixed partners seats each two bots together too.
+    """
+    return design.size <= MOST_DENSE or design.size**2 <= 4 * design.cells.size or design.seats.shape[1] > 2
 
 
 def invert(design: Design, values: Floats, prior: Floats | None = None) -> Inverse:
     """`prior` is added to the diagonal. Without one, only the differences within each linked set have a meaning."""
-    # Mixed partners can leave more undetermined than that, but their schedule seats each two bots together anyway.
-    if is_dense(design) or (prior is None and design.seats.shape[1] > 2):
+    if is_dense(design):
         return DenseInverse(design, values, prior)
     from arena.ratings.sparse_inverse import SparseInverse  # SciPy is slow to import
 

@@ -8,12 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.design import Design, Flags, Floats, Ints
+from arena.ratings.design import Flags, Floats, Ints
 from arena.ratings.elo import Z_95
-from arena.ratings.inverse import invert
-from arena.ratings.solving import settle
-
-_RIDGE = 0.1  # rotations: it keeps the effect of a rival that hardly anyone met near that of the average one
+from arena.ratings.rivals import against_the_field
 
 
 class Score(NamedTuple):
@@ -95,7 +92,7 @@ def mean_scores(tables: Tables, surprise: float, field: Container[int] | None = 
     variance = (_squares(tables, rows, bots, scores - means[bots]) + surprise**2) / played**2
     if field is not None and tables.bots.shape[1] > 1:
         rivals = tables.bots[rows][np.arange(tables.bots.shape[1]) != teams[:, None]].reshape(len(rows), -1)
-        shift, more_variance = _against_the_field(ids, bots, rivals, scores - means[bots], field)
+        shift, more_variance = against_the_field(ids, bots, rivals, scores - means[bots], field)
         means, variance = (means + shift).clip(scores.min(), scores.max()), variance + more_variance
     reach = (Z_95 * np.sqrt(variance)).round(9)
     return dict(
@@ -123,41 +120,3 @@ def _squares(tables: Tables, rows: Ints, bots: Ints, residuals: Floats) -> Float
     between = np.bincount(sittings % size, totals**2) * tables_played / np.maximum(tables_played - 1, 1)
     is_sample = sides > 2 and table_of.max() + 1 < comb(size, sides)
     return np.asarray(np.where(is_sample | (observations < 2 * tables_played), np.maximum(within, between), within))
-
-
-def _against_the_field(
-    ids: Ints, bots: Ints, rivals: Ints, residuals: Floats, field: Container[int]
-) -> tuple[Floats, Floats]:
-    """Least squares finds what each rival adds to a score. Returns the correction of each mean, and its variance."""
-    everyone, played = np.union1d(ids, rivals), np.bincount(bots)
-    own, size = np.arange(len(ids)), len(ids) + len(everyone)
-    # The unknowns are each bot's own level, and then each one's effect as a rival.
-    seats = np.column_stack([bots, len(ids) + everyone.searchsorted(rivals)])
-    rows, counts = np.unique(seats, axis=0, return_counts=True)
-    design, ridge = Design(size, rows, np.ones(rows.shape)), np.where(np.arange(size) < len(ids), 0.0, _RIDGE)
-    inverse = invert(design, counts.astype(float), ridge)
-
-    def solved(totals: Floats) -> Floats:
-        def step_from(point: Floats) -> Floats:
-            return inverse.times(totals / scale - design.by_bot(counts * design.times(point)) - ridge * point)
-
-        scale = np.abs(inverse.times(totals)).max() or 1
-        return scale * settle(design, step_from, lambda step: np.abs(step).max(), np.zeros(size), mixes=True)
-
-    totals = np.bincount(seats.ravel(), residuals.repeat(seats.shape[1]), size).astype(float)
-    effects = solved(totals)
-    noise = max(float(residuals @ residuals - effects @ totals), 0) / max(len(residuals) - size + 1, 1)
-
-    # A bot's corrected mean is its level, and a `share` of the effect of each of the field but itself.
-    in_field = np.array([False] * len(ids) + [bot in field for bot in everyone.tolist()], float)
-    itself = len(ids) + everyone.searchsorted(ids)
-    less, with_field = in_field[itself], solved(in_field)
-    others = in_field.sum() - less
-    share = rivals.shape[1] / np.maximum(others, 1)
-    shift = effects[own] + share * (in_field @ effects - less * effects[itself])
-    variance = (
-        inverse.variances[own]
-        + 2 * share * (with_field[own] - less * inverse.at(own, itself))
-        + share**2 * (in_field @ with_field + less * (inverse.variances[itself] - 2 * with_field[itself]))
-    )
-    return shift * (others > 0), noise * (variance - 1 / played).clip(0) * (others > 0)
