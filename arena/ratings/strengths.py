@@ -14,7 +14,9 @@ from arena.ratings.jeffreys_prior import fit_under_jeffreys_prior
 from arena.ratings.matchups import Matchups
 from arena.ratings.solving import Fit, chances
 
-_CLASSES = 64
+_MOST_WORKED_OUT = 50
+"""Of the bots outside the core, so many get their variance by a product each. The others get an upper limit."""
+_NEGLIGIBLE = 0.02
 
 
 def fit(matchups: Matchups, cores: Flags, *, is_adaptive: bool) -> Fit:
@@ -52,10 +54,9 @@ class _Following:
         cores, rest = self._cores, ~self._cores
         one_set = np.zeros(len(cores), np.int64)
         shared = [Shared(self._everyone(left), self._everyone(right), one_set) for left, right, _ in of_core.shared]
-        # The core's bots each have some doubt of their own too. Those of one class are taken to share it.
-        classes = np.eye(_CLASSES)[np.arange(cores.sum()) % _CLASSES] * np.sqrt(of_core.unshared().clip(0))[:, None]
-        variances = (self._everyone(classes) ** 2).sum(axis=1)
-        variances += sum(np.einsum("ij,ij->i", left, right) for left, right, _ in shared)
+        # In a large field `shared` lacks some of the core's doubt. A bot inherits at most the mean of its rivals'.
+        at_most = self._everyone(np.sqrt(of_core.unshared().clip(0))[:, None])[:, 0] ** 2 * rest
+        variances = at_most + sum(np.einsum("ij,ij->i", left, right) for left, right, _ in shared)
         variances[cores] = of_core.variances
         variances[rest] += of_rest.variances
         shared += [Shared._make(_spread_over(rest, each) for each in part) for part in of_rest.shared]
@@ -67,6 +68,9 @@ class _Following:
                 self._everyone(through_core[:, None])[:, 0] + _spread_over(rest, of_rest.times(vector[rest]))
             )
 
+        for bot in np.argsort(-at_most / variances.clip(1e-12), kind="stable")[:_MOST_WORKED_OUT]:
+            if at_most[bot] > _NEGLIGIBLE * variances[bot]:
+                variances[bot] = times((np.arange(len(cores)) == bot).astype(float))[bot]
         return Covariance(variances, shared, times)
 
     def _everyone(self, moves: Floats) -> Floats:
