@@ -36,9 +36,8 @@ class Covariance(NamedTuple):
         def times(vector: Floats) -> Floats:
             return self.times(vector) + moves * np.bincount(sets, moves * vector)[sets]
 
-        return Covariance(
-            self.variances + moves**2, [*self.shared, Shared(moves[:, None], moves[:, None], sets)], times
-        )
+        shared = Shared(moves[:, None], moves[:, None], sets)
+        return Covariance(self.variances + moves**2, [*self.shared, shared], times)
 
     def unshared(self) -> Floats:
         """The part of each bot's variance that `shared` lacks."""

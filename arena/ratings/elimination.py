@@ -24,6 +24,7 @@ _FEWEST_MODES = 12
 _WEAKEST_MODE = 0.75
 """Modes are added until one is as weak as this. A mode of strength s holds 1 / (1 - s) times a bot's own doubt."""
 _DAMPED, _DEGREE = 0.5, 8
+"""Chebyshev's polynomial of this degree keeps the modes that are weaker than this small, and magnifies the rest."""
 _PASSES = 4
 _ROWS_AT_ONCE = 4096
 

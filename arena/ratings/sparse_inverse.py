@@ -13,6 +13,7 @@ from arena.ratings.design import Design, Floats, Ints, members_of
 from arena.ratings.elimination import FEWEST_LEFT, Elimination, diagonal_matrix
 
 _NUDGE = 1e-5
+"""The step of a finite difference."""
 
 
 class SparseInverse:

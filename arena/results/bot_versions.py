@@ -40,8 +40,9 @@ def entries_by_bot(database: Database) -> dict[str, list[BotRecord]]:
 
 
 def has_rival_versions(database: Database) -> bool:
-    """Whether two different versions of one bot are in the present field."""
-    return any(len({bot.version for bot in bots if bot.active}) > 1 for bots in entries_by_bot(database).values())
+    """Whether a version such as `mybot@1` is in the present field beside another version of that bot."""
+    present = ([bot for bot in bots if bot.active] for bots in entries_by_bot(database).values())
+    return any(len({bot.version for bot in bots}) > 1 and any(map(_kept_path, bots)) for bots in present)
 
 
 def _bot_name(bot: BotRecord) -> str:
