@@ -23,6 +23,8 @@ class Design:
         self.size = size
         self.seats = seats
         self.weights = weights
+        self.needs_full_matrices = seats.shape[1] > 2
+        """True of mixed partners, whose schedule seats each two bots together anyway."""
 
     def times(self, unknowns: Floats) -> Floats:
         """Xv."""

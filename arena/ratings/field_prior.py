@@ -45,7 +45,7 @@ class _Guess:
         self._chance, variance = chances(damping * matchups.leads(self.strengths))
         self._information = matchups.totals.matches * variance * damping
         self._posterior = invert(matchups, self._information / self._dispersion, 1 / self._prior_variance)
-        self._lead_variance = variance_of_rows(matchups, self._posterior)
+        self._lead_variance = variance_of_rows(matchups, self._information / self._dispersion, self._posterior)
         leverage = self._information / self._dispersion * self._lead_variance
         self._observed = Dispersion(matchups, self._chance, self._information, leverage)
 

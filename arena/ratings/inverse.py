@@ -30,11 +30,8 @@ class Inverse(Protocol):
 
 
 def is_dense(design: Design) -> bool:
-    """Where a good share of all pairs have met, as in a round robin, a full matrix is no larger than the results.
-
-    The schedule of mixed partners seats each two bots together too.
-    """
-    return design.size <= MOST_DENSE or design.size**2 <= 4 * design.cells.size or design.seats.shape[1] > 2
+    """Where a good share of all pairs have met, as in a round robin, a full matrix is no larger than the results."""
+    return design.size <= MOST_DENSE or design.size**2 <= 4 * design.cells.size or design.needs_full_matrices
 
 
 def invert(design: Design, values: Floats, prior: Floats | None = None) -> Inverse:
@@ -46,14 +43,15 @@ def invert(design: Design, values: Floats, prior: Floats | None = None) -> Inver
     return SparseInverse(design, values, prior)
 
 
-def variance_of_rows(design: Design, inverse: Inverse) -> Floats:
-    """The diagonal of XCX', where C is the inverse."""
+def variance_of_rows(design: Design, values: Floats, inverse: Inverse) -> Floats:
+    """The diagonal of XCX', where C is the inverse for these values."""
     seats, weights = design.seats.T, design.weights.T
     total = (weights**2 * inverse.variances[seats]).sum(axis=0)
     for one in range(len(seats)):
         for other in range(one):
             total += 2 * weights[one] * weights[other] * inverse.at(seats[one], seats[other])
-    return np.asarray(total)
+    # A sparse inverse may miss by a little, but no row is in more doubt than its own matches leave.
+    return np.asarray(total.clip(1e-12, 1 / values.clip(1e-300)))
 
 
 class DenseInverse:

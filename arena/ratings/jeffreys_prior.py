@@ -1,26 +1,44 @@
 """The fit for a schedule that was planned without regard to the results."""
 
+from contextlib import suppress
+from itertools import count
+
 import numpy as np
 
 from arena.ratings.dispersion import Dispersion
-from arena.ratings.inverse import invert, variance_of_rows
+from arena.ratings.inverse import invert, is_dense, variance_of_rows
 from arena.ratings.matchups import Floats, Matchups
 from arena.ratings.solving import Fit, chances, settle
 
 _SMALL_FIELD = 100  # its steps are cheap, and where sweeps leave two maxima, plain steps always find the same one
+_MOST_SPARSE_STEPS = 60
 
 
 def fit_under_jeffreys_prior(matchups: Matchups) -> Fit:
     """Firth's method, which is finite after a perfect score and does not pull a wide field together."""
-    totals = matchups.totals
+    if not is_dense(matchups):
+        # Where nearly every meeting is a sweep, the ratings spread so far that the sparse inverse may never settle.
+        with (
+            suppress(TimeoutError, FloatingPointError, np.linalg.LinAlgError),
+            np.errstate(invalid="raise", divide="raise"),
+        ):
+            return _fit(matchups, _MOST_SPARSE_STEPS)
+        matchups.needs_full_matrices = True
+    return _fit(matchups, None)
+
+
+def _fit(matchups: Matchups, most_steps: int | None) -> Fit:
+    totals, steps = matchups.totals, count()
 
     def terms(strengths: Floats) -> tuple[Floats, Floats, Floats]:
         chance, variance = chances(matchups.leads(strengths))
         information = totals.matches * variance
         # The prior acts as drawn matches: each matchup gets its leverage, and they add up to one per free rating.
-        return chance, variance, information * variance_of_rows(matchups, invert(matchups, information))
+        return chance, variance, information * variance_of_rows(matchups, information, invert(matchups, information))
 
     def step_from(strengths: Floats) -> Floats:
+        if next(steps) == most_steps:
+            raise TimeoutError
         chance, variance, leverage = terms(strengths)
         slope = matchups.by_bot(totals.wins + leverage / 2 - (totals.matches + leverage) * chance)
         return invert(matchups, (totals.matches + leverage) * variance).times(slope)

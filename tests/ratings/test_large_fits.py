@@ -12,6 +12,7 @@ from arena.ratings import inverse
 from arena.ratings.earlier_versions import rate_against
 from arena.ratings.elo import Elo, rate
 from arena.ratings.scores import Tables, mean_scores
+from arena.ratings.simulation import joined
 
 QUICK = ["Swiss", "Knockout", "Gauntlet of 3"]
 
@@ -72,6 +73,13 @@ def test_a_large_field_needs_no_entry_for_each_two_bots():
         assert tracemalloc.get_traced_memory()[1] < 8 * 4000**2 / 2
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("size", slow(200, 300))
+def test_a_swiss_of_nothing_but_sweeps_gets_the_figures_of_the_dense_fit(size):
+    random = np.random.default_rng(1)
+    played = swiss(1e4 * random.permutation(size), random)
+    assert_close(differences(joined([played] * 10), "adaptive", most_dense=10))
 
 
 def test_the_sparse_fit_gives_the_same_figures_again():
