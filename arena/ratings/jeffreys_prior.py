@@ -1,7 +1,6 @@
 """The fit for a schedule that was planned without regard to the results."""
 
 from contextlib import suppress
-from itertools import count
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from arena.ratings.matchups import Floats, Matchups
 from arena.ratings.solving import Fit, chances, settle
 
 _SMALL_FIELD = 100  # its steps are cheap, and where sweeps leave two maxima, plain steps always find the same one
-_MOST_SPARSE_STEPS = 60
+_NEARLY_SETTLED = 0.02  # about 3 Elo
 
 
 def fit_under_jeffreys_prior(matchups: Matchups) -> Fit:
@@ -19,16 +18,16 @@ def fit_under_jeffreys_prior(matchups: Matchups) -> Fit:
     if not is_dense(matchups):
         # Where nearly every meeting is a sweep, the ratings spread so far that the sparse inverse may never settle.
         with (
-            suppress(TimeoutError, FloatingPointError, np.linalg.LinAlgError),
+            suppress(FloatingPointError, np.linalg.LinAlgError),
             np.errstate(invalid="raise", divide="raise"),
         ):
-            return _fit(matchups, _MOST_SPARSE_STEPS)
+            return _fit(matchups)
         matchups.needs_full_matrices = True
-    return _fit(matchups, None)
+    return _fit(matchups)
 
 
-def _fit(matchups: Matchups, most_steps: int | None) -> Fit:
-    totals, steps = matchups.totals, count()
+def _fit(matchups: Matchups) -> Fit:
+    totals = matchups.totals
 
     def terms(strengths: Floats) -> tuple[Floats, Floats, Floats]:
         chance, variance = chances(matchups.leads(strengths))
@@ -37,8 +36,6 @@ def _fit(matchups: Matchups, most_steps: int | None) -> Fit:
         return chance, variance, information * variance_of_rows(matchups, information, invert(matchups, information))
 
     def step_from(strengths: Floats) -> Floats:
-        if next(steps) == most_steps:
-            raise TimeoutError
         chance, variance, leverage = terms(strengths)
         slope = matchups.by_bot(totals.wins + leverage / 2 - (totals.matches + leverage) * chance)
         return invert(matchups, (totals.matches + leverage) * variance).times(slope)
@@ -47,6 +44,8 @@ def _fit(matchups: Matchups, most_steps: int | None) -> Fit:
         return float(np.abs(matchups.times(step)).max(initial=0))
 
     strengths = settle(matchups, step_from, length_of, np.zeros(matchups.size), mixes=matchups.size > _SMALL_FIELD)
+    if not is_dense(matchups) and not length_of(step_from(strengths)) < _NEARLY_SETTLED:
+        raise np.linalg.LinAlgError("the sparse fit has not settled")
     chance, variance, leverage = terms(strengths)
     information = (totals.matches + leverage) * variance
     dispersion = Dispersion(matchups, chance, totals.matches * variance, leverage)

@@ -15,6 +15,7 @@ from arena.ratings.inverse import is_dense
 _TOLERANCE = 1e-7
 _SPARSE_TOLERANCE = 1e-4  # 0.02 Elo, which is finer than a sparse inverse is right
 _MAX_STEPS = 500
+_MAX_SPARSE_STEPS = 80
 _LONGEST_STEP = 2.0
 _SHORT_STEP = 0.5
 _STEPS_MIXED = 6
@@ -44,10 +45,11 @@ def settle(
     """
     recent: deque[tuple[Floats, Floats]] = deque(maxlen=_STEPS_MIXED if mixes else 1)
     last_length = np.inf
-    for _ in range(_MAX_STEPS):
+    tolerance, most_steps = (_TOLERANCE, _MAX_STEPS) if is_dense(design) else (_SPARSE_TOLERANCE, _MAX_SPARSE_STEPS)
+    for _ in range(most_steps):
         step = step_from(point)
         length = length_of(step)
-        if length < (_TOLERANCE if is_dense(design) else _SPARSE_TOLERANCE):
+        if length < tolerance:
             break
         if length > min(_SETBACK * last_length, _LONGEST_STEP):
             recent.clear()
