@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.ratings.design import Flags, Floats, Ints
 from arena.ratings.elo import Z_95
-from arena.ratings.matchups import Flags, Floats, Ints
-
-_RIDGE = 0.1  # rotations: it keeps the effect of a rival that hardly anyone met near that of the average one
+from arena.ratings.rivals import against_the_field
 
 
 class Score(NamedTuple):
@@ -93,7 +92,7 @@ def mean_scores(tables: Tables, surprise: float, field: Container[int] | None = 
     variance = (_squares(tables, rows, bots, scores - means[bots]) + surprise**2) / played**2
     if field is not None and tables.bots.shape[1] > 1:
         rivals = tables.bots[rows][np.arange(tables.bots.shape[1]) != teams[:, None]].reshape(len(rows), -1)
-        shift, more_variance = _against_the_field(ids, bots, rivals, scores - means[bots], field)
+        shift, more_variance = against_the_field(ids, bots, rivals, scores - means[bots], field)
         means, variance = (means + shift).clip(scores.min(), scores.max()), variance + more_variance
     reach = (Z_95 * np.sqrt(variance)).round(9)
     return dict(
@@ -121,22 +120,3 @@ def _squares(tables: Tables, rows: Ints, bots: Ints, residuals: Floats) -> Float
     between = np.bincount(sittings % size, totals**2) * tables_played / np.maximum(tables_played - 1, 1)
     is_sample = sides > 2 and table_of.max() + 1 < comb(size, sides)
     return np.asarray(np.where(is_sample | (observations < 2 * tables_played), np.maximum(within, between), within))
-
-
-def _against_the_field(
-    ids: Ints, bots: Ints, rivals: Ints, residuals: Floats, field: Container[int]
-) -> tuple[Floats, Floats]:
-    """Least squares finds what each rival adds to a score. Returns the correction of each mean, and its variance."""
-    everyone = np.union1d(ids, rivals)
-    size, rivals, played = len(everyone), everyone.searchsorted(rivals), np.bincount(bots)
-    met = np.bincount((bots[:, None] * size + rivals).ravel(), minlength=len(ids) * size).reshape(-1, size)
-    together = np.bincount((rivals[:, :, None] * size + rivals[:, None, :]).ravel(), minlength=size**2)
-    inverse = np.linalg.inv(together.reshape(size, size) - met.T @ (met / played[:, None]) + _RIDGE * np.eye(size))
-    totals = np.bincount(rivals.ravel(), residuals.repeat(rivals.shape[1]), size)
-    effects = inverse @ totals
-    noise = max(float(residuals @ residuals - effects @ totals), 0) / max(len(residuals) - len(ids) - size + 1, 1)
-
-    wanted = np.array([bot in field for bot in everyone.tolist()]) & (everyone != ids[:, None])
-    shares = wanted * rivals.shape[1] / np.maximum(wanted.sum(axis=1, keepdims=True), 1)
-    missing = (shares - met / played[:, None]) * wanted.any(axis=1, keepdims=True)
-    return missing @ effects, noise * ((missing @ inverse) * missing).sum(axis=1)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.elo import MEAN, Fitted, Rating, Schedule
+from arena.ratings.elo import MEAN, Elo, Fitted, Schedule
 from arena.ratings.fair_shares import Upset, fit_fairly, upsets, within_fair_shares
 from arena.ratings.margins import win_rate_interval
 from arena.ratings.matchups import Ints, Outcomes
+from arena.ratings.ranks import ranks_by_intervals
 from arena.ratings.scores import Score, Tables, mean_scores, surprise_of
 from arena.results import totals
 from arena.results.rounds import knockout_places, rounds_of
 from arena.results.rows import STATUSES, HeadToHead, Partnership, Standing
-from arena.results.standing_rows import Ranks, StandingRows, ranks_by_intervals
+from arena.results.standing_rows import StandingRows
 from arena.store.opening import reporting_damage
 from arena.store.reader import Database
 from arena.store.records import LADDER, BotRecord, Settings
@@ -47,7 +48,7 @@ class Ranking:
         self._schedule, self._is_ladder = schedule_of(settings), settings.format == LADDER
         table = database.result_table() if table is None else table
         self.stored = table.select(~table.is_challenge) if table.is_challenge.any() else table
-        rated = [bot.id for bot in database.bots.values() if bot.rated]
+        self._rated = rated = [bot.id for bot in database.bots.values() if bot.rated]
         self.of_every_version = self.stored.select(np.asarray(self.stored.counted(self.stored.has_only(rated)).any(1)))
         self.counted = self.of_every_version
         if self._is_ladder:  # whole rotations, since a third bot can hand a match to one of two others
@@ -99,9 +100,9 @@ class Ranking:
         """The anchor's, or else the largest."""
         return self._fitted.ratings()[self._anchor[0]].group if self._anchor else 0
 
-    def ratings(self, rotations: int | None = None) -> dict[int, Rating]:
+    def ratings(self, rotations: int | None = None) -> dict[int, Elo]:
         """By bot id. There are none before the anchor has played."""
-        ratings = (self._fitted if rotations is None else self.fitted(rotations)).ratings(self._anchor, self._ranked)
+        ratings = (self._fitted if rotations is None else self.fitted(rotations)).ratings(self._anchor)
         return ratings if self._anchor is None or self._anchor[0] in ratings else {}
 
     def scores(self, rotations: int | None = None) -> dict[int, Score]:
@@ -110,6 +111,10 @@ class Ranking:
             return {}
         field = {bot.id for bot in self._field.values() if bot.rated} if self._schedule == "adaptive" else None
         return mean_scores(Tables._make(part[:rotations] for part in self._tables), self.surprise, field)
+
+    @cached_property
+    def _scores(self) -> dict[int, Score]:
+        return self.scores()
 
     @cached_property
     def _tables(self) -> Tables:
@@ -138,7 +143,7 @@ class Ranking:
 
     @cached_property
     def _rows(self) -> StandingRows:
-        return StandingRows(self._database, self.stored, self.counted)
+        return StandingRows(self._database, self.stored, self.counted, self._rated)
 
     @cached_property
     def _ranked(self) -> set[int]:
@@ -148,24 +153,25 @@ class Ranking:
             return {bot.id for bot in self._field.values()}
         ranked = {bot.id for bot in self._field.values() if self._rows.matches(bot.id) >= settings.matches}
         house = {bot.id for bot in self._field.values() if bot.name in settings.house}
-        values = {bot: score.mean for bot, score in self.scores().items()} or {
+        values = {bot: score.mean for bot, score in self._scores.items()} or {
             bot: rating.elo for bot, rating in self._fitted.ratings().items() if rating.group == self.main_group
         }
-        entrants = sorted((ranked - house) & values.keys(), key=values.__getitem__)
-        while entrants and self._may_lead_on_luck(leader := entrants.pop(), entrants):
+        entrants = np.array(sorted((ranked - house) & values.keys(), key=values.__getitem__), np.int64)[::-1]
+        matches = np.array([self._rows.matches(bot) for bot in entrants])
+        for place, leader in enumerate(entrants.tolist()):
+            proven = entrants[place:][matches[place:] >= 2 * matches[place]]
+            if not self._may_lead_on_luck(leader, proven):
+                break
             ranked.remove(leader)
         return ranked
 
-    def _may_lead_on_luck(self, bot: int, rivals: Sequence[int]) -> bool:
-        """Whether it has few matches, and is not clearly ahead of some rival that has twice as many."""
-        matches = self._rows.matches(bot)
-        proven = [rival for rival in rivals if self._rows.matches(rival) >= 2 * matches]
-        if not proven or matches >= fewest_matches(self._database.settings.precision):
+    def _may_lead_on_luck(self, bot: int, proven: Ints) -> bool:
+        """Whether it has few matches, and is not clearly ahead of one of the `proven`, which have twice as many."""
+        if not len(proven) or self._rows.matches(bot) >= fewest_matches(self._database.settings.precision):
             return False
-        if scores := self.scores():
+        if scores := self._scores:
             return any(scores[rival].high >= scores[bot].low for rival in proven)
-        behind = self._fitted.ratings((bot, 0.0))
-        return any((high := behind[rival].high) is None or high >= 0 for rival in proven)
+        return not self._fitted.is_clearly_ahead(bot, proven)
 
     def _knockout_places(self) -> dict[str, tuple[int, str]]:
         with reporting_damage(self._database.folder):
@@ -174,12 +180,12 @@ class Ranking:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        ratings, scores, knockout = self.ratings(), self.scores(), self._knockout_places()
+        ratings, scores, knockout = self.ratings(), self._scores, self._knockout_places()
         if scores:
             groups = {bot: rating.group for bot, rating in ratings.items()}
             ranks = ranks_by_intervals(scores, groups, self._ranked & scores.keys())
         else:
-            ranks = {bot: Ranks(rating.rank, rating.rank_low, rating.rank_high) for bot, rating in ratings.items()}
+            ranks = self._fitted.ranks(self._ranked) if ratings else {}
 
         def standing(bot: BotRecord) -> Standing:
             rating, is_provisional = ratings.get(bot.id), bot.id not in self._ranked
