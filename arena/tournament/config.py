@@ -33,8 +33,10 @@ from arena.units import parse_choice
 from arena.yamlfile import Value, read_yaml, value_of
 
 USUAL_MATCHES = 20
-MAX_BOTS = 2000
-"""The time to fit the ratings grows with the cube of the field."""
+MAX_BOTS = 10_000
+MAX_MIXED_BOTS = 2000
+"""Mixed partners seat each two bots together, and that whole schedule is held in memory."""
+_MAX_FILE_SIZE = 2 << 20
 _PLAIN_KEYS = ("name", "matches", "seed", "jobs", "rounds", "opening")
 FILE_KEYS = (*_PLAIN_KEYS, "format", "partners", "limits", "challengers", "bots", "game", "rules", "packages")
 BOT_KEYS = ("bot", "name", "args", *GRANT_KEYS)
@@ -169,7 +171,7 @@ def _listed(texts: str | Sequence[str] | None) -> Sequence[str]:
 
 
 def load_config(file: Path, game_flag: object = None) -> Config:
-    document = read_yaml(file, str(file))
+    document = read_yaml(file, str(file), _MAX_FILE_SIZE)
     fields = document.fields(FILE_KEYS)
     if "bots" not in fields:
         raise document.error("the key 'bots' is missing")

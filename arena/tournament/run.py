@@ -22,7 +22,7 @@ from arena.store.records import FORMAT_WORDS, BotRecord, Rotation, Settings
 from arena.store.seeds import is_guessable
 from arena.store.writer import Entry, Writer, open_writer
 from arena.text import count, suggestion
-from arena.tournament.config import MAX_BOTS, Config
+from arena.tournament.config import MAX_BOTS, MAX_MIXED_BOTS, Config
 from arena.tournament.director import Director
 from arena.tournament.granting import check_variables
 from arena.tournament.resuming import (
@@ -146,8 +146,9 @@ def _check_field(config: Config) -> None:
     check_format(config.format, config.partners, config.game)
     needed = 4 if config.partners == "mixed" else min(config.game.side_count, 2)
     where = f"{config.file}: " if config.file else ""
-    if len(config.bots) > MAX_BOTS:
-        raise InputError(f"{where}a tournament may have at most {MAX_BOTS:,} bots, and this has {len(config.bots):,}")
+    most, kind = (MAX_MIXED_BOTS, " with mixed partners") if config.partners == "mixed" else (MAX_BOTS, "")
+    if len(config.bots) > most:
+        raise InputError(f"{where}a tournament{kind} may have at most {most:,} bots, and this has {len(config.bots):,}")
     if len(config.bots) < needed:
         what = "mixed partners need" if config.partners == "mixed" else "a tournament needs"
         hint = (

@@ -98,7 +98,7 @@ def test_files_as_people_save_them(load, saved):
         ("bots: []\nformat: swiss\npartners: mixed", "mixed partners need `format: round-robin`"),
         ("name: è".encode("cp1252"), "save it as UTF-8"),
         ("bots: " + "[" * 100_000, "nested more than 10 deep"),
-        ("#" * 600_000, "larger than the limit of 512 KB"),
+        pytest.param("#" * 2_200_000, "larger than the limit of 2 MB", id="large"),
     ],
     ids=lambda value: str(value)[:24],
 )
