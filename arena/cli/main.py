@@ -18,12 +18,13 @@ from arena.text import printable
 
 # Each command has a module of its name, which imports the heavy work only when the command runs.
 SECTIONS = {
-    "Run a tournament": ("run", "submit", "bots", "games", "doctor"),
+    "Run a tournament": ("submit", "run", "plot", "standings", "report"),
     "Write a bot": ("new", "check", "duel", "review", "tune", "play"),
-    "Read the results": ("standings", "stats", "plot", "report", "export", "verify"),
+    "Read more of the results": ("stats", "export", "verify"),
     "Look into a match": ("matches", "replay", "rerun"),
     "Run a class": ("import", "grade"),
     "Host a live ladder": ("serve", "invite"),
+    "See what is here": ("bots", "games", "doctor"),
 }
 COMMANDS = [command for section in SECTIONS.values() for command in section]
 
@@ -73,7 +74,13 @@ def _fail(message: str, status: int) -> None:
 @click.group(cls=Arena, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="Scopa Arena")
 def main() -> None:
-    """Sandboxed bot tournaments and Elo ratings for Scopa d'Assi and other games."""
+    """Sandboxed bot tournaments and Elo ratings, for Scopa d'Assi or any other game.
+
+    \b
+      arena submit mybot.py          Enter a bot.
+      arena run --out results/cup    Play a round robin.
+      arena plot results/cup         Draw the ratings.
+    """
     if click.get_current_context().invoked_subcommand not in ("new", "submit"):
         require_posix()
     # Beside running bots, threads that spin while they wait make a fit several times slower.
