@@ -14,8 +14,8 @@ from setuptools.command.build_py import build_py
 CORES = os.cpu_count()
 # Cython's own support code is compiled once, into this module, and not into each.
 SUPPORT = "arena._cython_support"
-# Their loops over arrays gain much from -O3. The rest is as quick with -O1, which takes half as long to compile.
-NUMERIC = ("arena.search.", "arena.env.")
+# Their loops gain much from -O3. The rest is as quick with -O1, which takes half as long to compile.
+NUMERIC = ("arena.search.", "arena.env.", "arena.scopa.wire")
 
 
 def extension(name, source):
@@ -51,6 +51,7 @@ class TranslateAndCompile(build_ext):
         sources = {each.name: each.sources for each in translated}
         for each in self.extensions:
             each.sources = sources[each.name]
+        self.parallel = CORES  # as an option of setup(), an editable installation would lose it
         super().run()
 
 
@@ -69,6 +70,5 @@ if __name__ == "__main__":  # the processes that translate may import this file
         packages=find_packages(include=["arena", "arena.*"]),
         package_dir={"": "."},  # makes an editable install a plain path; an import hook slows every bot's start
         ext_modules=extensions(),
-        options={"build_ext": {"parallel": CORES}},
         cmdclass={"build_ext": TranslateAndCompile, "build_py": BuildWithBots},
     )

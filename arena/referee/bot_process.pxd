@@ -2,7 +2,7 @@ cimport cython
 cimport arena.referee.c_pipes as pipes
 from arena.referee.clock cimport time_bucket
 
-cdef long long _BUSY_NS, _WARY_MOVES, _INSPECT_EVERY
+cdef long long _BUSY_NS, _WARY_MOVES, _INSPECT_EVERY_NS
 
 @cython.final
 cdef class BotProcess:
@@ -17,7 +17,7 @@ cdef class BotProcess:
     cdef bint _is_frozen, _writes, _waits
     cdef bytes _unread
     cdef bytearray _undelivered
-    cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _moves, _wary_until, _reply_length
+    cdef long long _move_ns, _charged_ns, _slept_ns, _kills_before, _moves, _wary_until, _inspection_ns, _reply_length
 
     @cython.locals(cpu_ns=cython.longlong, used=cython.longlong, overrun=cython.longlong)
     cpdef bytes ask(self, bytes turn, table)

@@ -33,7 +33,7 @@ _CHUNK = 1 << 16
 _SLEEP_GRACE_NS = 2 * TICK_MS * 1_000_000  # sleep is sampled, so the bot gets the benefit of the error
 _BUSY_NS = 1_000_000
 _WARY_MOVES = 32
-_INSPECT_EVERY = 128
+_INSPECT_EVERY_NS = 10_000_000  # of its CPU time, without which it cannot grow
 _PARTING_BYTES_PER_SECOND = 1 << 20
 
 
@@ -92,6 +92,7 @@ class BotProcess:
         self._undelivered = bytearray()  # what has not fitted into its stdin yet
         self._moves = 0
         self._wary_until = 0
+        self._inspection_ns = 0
 
     def greet(self, hello: bytes) -> bytes:
         allowance = round(self.limits.start_time * 1e9)
@@ -124,7 +125,8 @@ class BotProcess:
             self._wary_until = self._moves + _WARY_MOVES
         if self._writes or self._moves < self._wary_until:
             self.freeze()
-        if used > _BUSY_NS or self._moves % _INSPECT_EVERY == 1:
+        if used > _BUSY_NS or cpu_ns >= self._inspection_ns:
+            self._inspection_ns = cpu_ns + _INSPECT_EVERY_NS
             self._inspect()
         return line
 

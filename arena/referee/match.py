@@ -103,17 +103,17 @@ def _greet(bot: BotProcess, hello: bytes) -> None:
 
 def _play(session: Session, bots: dict[int, BotProcess], journal: Journal | None) -> Fault | None:
     """Up to the next fault."""
-    table = list(bots.values())
+    table, next_turn, take_reply = list(bots.values()), session.turn, session.reply
     while (seat := session.seat) >= 0:
         bot = bots[seat]
-        turn = session.turn(bot.move_ms, bot.bank_ns // 1_000_000)
+        turn = next_turn(bot.move_ms, bot.bank_ns // 1_000_000)
         try:
             line = ask_with_care(bot, turn, table) if bot.needs_care else bot.ask(turn, table)
             if line.find(b'"note"') >= 0:  # `in` first tries the bytes as a number, which costs more than the search
                 line, note = split_note(line, turn)
                 if note and journal:
                     journal.add_note(seat, bot.secrets.hide(note))
-            session.reply(line)
+            take_reply(line)
         except session.malformed as error:
             return _fault(seat, _protocol_error(line, str(error)), bot, turn)
         except session.illegal as error:

@@ -17,7 +17,8 @@ cdef class WireMatch:
     cdef readonly object match
     cdef readonly int seat
     cdef GameState _state
-    cdef list _notices, _piles, _stats, _places, _sizes
+    cdef list _notices, _piles, _stats, _places
+    cdef int _sizes[4]
     cdef Py_ssize_t _told[4]
     cdef Py_ssize_t _played_end
     cdef bytearray _text, _played
@@ -29,7 +30,7 @@ cdef class WireMatch:
     cdef _note_hands(self)
     cdef _note_play(self, int seat, int card, Bits take)
     cpdef bytes notices(self, int seat)
-    @cython.locals(state=GameState, seat=int, other=int, team=int, text=bytearray, at=Py_ssize_t, hand=Bits, sizes=list)
+    @cython.locals(state=GameState, seat=int, other=int, team=int, text=bytearray, at=Py_ssize_t, hand=Bits)
     cpdef bytes turn(self, long long time_ms, long long bank_ms)
     @cython.locals(start=Py_ssize_t, end=Py_ssize_t)
     cdef bytes _recent(self, int seat)

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False
 """A match spoken in protocol version 1.
 
 `GameState.view` says readably what a turn holds. This builds the same bytes from pieces encoded beforehand,
@@ -118,7 +119,7 @@ class WireMatch:
     def _note_hands(self) -> None:
         """Encode what changes when hands are dealt."""
         state = self._state
-        self._sizes = [hand.bit_count() for hand in state.hand_bits]
+        self._sizes = [hand.bit_count() for hand in [*state.hand_bits, 0, 0][:4]]
         self._stock = state.stock
         stock = b',"stock":%d' % state.stock if state.rules.has_stock else b""
         self._score = b']]%b,"score":[%d,%d],"scope":[' % (stock, *state.score)
@@ -143,15 +144,16 @@ class WireMatch:
 
     def turn(self, time_ms: int, bank_ms: int) -> bytes:
         state, seat = self._state, self.seat
-        hand, sizes = state.hand_bits[seat], self._sizes
+        hand = state.hand_bits[seat]
         if time_ms != self._time_ms or bank_ms != self._bank_ms:
             self._time_ms, self._bank_ms = time_ms, bank_ms
             self._clock = b'{"type":"turn","time_ms":%d,"bank_ms":%d,"view":{"seat":' % (time_ms, bank_ms)
         text = self._text
-        at = _put_field(text, buffers.put(text, 0, self.notices(seat)), self._clock, seat)
+        at = buffers.put(text, 0, self.notices(seat)) if self._notices[seat] else 0
+        at = _put_field(text, at, self._clock, seat)
         at = put_names(text, buffers.put(text, at, b',"hand":['), hand)
         for other in range(self._players):
-            at = _put_field(text, at, b"," if other else b'],"hand_sizes":[', sizes[other])
+            at = _put_field(text, at, b"," if other else b'],"hand_sizes":[', self._sizes[other])
         at = put_names(text, buffers.put(text, at, b'],"table":['), state.table_bits)
         for team in range(2):
             at = buffers.put(text, buffers.put(text, at, b"],[" if team else b'],"captured":[['), self._piles[team])

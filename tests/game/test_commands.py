@@ -10,6 +10,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from commands import arena
@@ -119,6 +120,7 @@ def test_options_reach_the_game_and_the_bots_from_a_file_or_a_flag(command, tmp_
             assert match["winner"] != match["plays"][-1]["seat"]
     hello = command("rerun", "flag", "1a", "--seat", 0, "--messages", "--game", "nim.py").stdout.splitlines()[0]
     assert json.loads(hello) == {
+        "limits": ANY,
         "type": "hello",
         "protocol": 1,
         "game": "nim",
