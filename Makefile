@@ -28,14 +28,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+BENCHMARKS := speed starts reading fit field agents review search_speed env cluster server first_run
+
 bench: $(VENV)/.installed-dev
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/reading.py
-	$(BIN)/python benchmarks/field.py
-	$(BIN)/python benchmarks/env.py
-	$(BIN)/python benchmarks/cluster.py
-	$(BIN)/python benchmarks/server.py
-	$(BIN)/python benchmarks/first_run.py
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py; done
 
 # Where Python has a pip of its own, that fills the environment in half the time that venv's way takes.
 $(BIN)/python:

@@ -79,16 +79,6 @@ def growth(scratch: Path) -> None:
     show("Storage, those 20,000 matches", f"{(out / FILE_NAME).stat().st_size / 20_000:.0f} bytes a match")
 
 
-def sixty(scratch: Path) -> None:
-    entries = scratch / "entries"
-    entries.mkdir()
-    for number in range(60):
-        source = find_bot("greedy" if number % 2 else "random").path.read_text()
-        (entries / f"bot{number}.py").write_text(f"{source}\n# {number}\n")
-    seconds, _ = time_arena("run", entries / "*", "--matches", 10, "--jobs", 2, "--out", scratch / "sixty")
-    show("60 Python bots (copies of `random` and `greedy`), 17,700 matches, two jobs", f"{seconds:.0f} s")
-
-
 def start_up(scratch: Path) -> None:
     seconds = statistics.median(time_arena("--help").seconds for _ in range(15))
     show("`arena --help`", f"{seconds * 1000:.0f} ms")
@@ -130,7 +120,7 @@ def _move_seconds(player: BatchPlayer) -> float:
     return result.seconds / (40 * sum(pair.units for pair in result.rotations))
 
 
-PARTS = {part.__name__: part for part in (moves, games, sandbox, start_up, growth, sixty)}
+PARTS = {part.__name__: part for part in (moves, games, sandbox, start_up, growth)}
 
 if __name__ == "__main__":
     print("| Measure | Result |\n|---|---|")
