@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from manual import PAGES, blocks, commands_in, follow
@@ -10,6 +11,7 @@ from small_games import BRISCOLA
 from arena.game.finding import find_game
 from arena.game.seated import SeatedSession
 from arena.results import Results
+from arena.review.mistakes import kept_mistakes_by_bot
 from arena.server.contest import load_contest
 
 pytestmark = pytest.mark.usefixtures("no_charts")
@@ -28,6 +30,8 @@ def test_a_game_goes_from_an_empty_file_to_a_report(command):
     for block in blocks("games"):
         if block.file:
             Path(block.file).write_text(block.text)
+        elif block.text.startswith("def judge"):
+            Path("nim.py").write_text(f"{Path('nim.py').read_text()}\n{indent(block.text, '    ')}")
         elif block.language == "python":
             exec(block.text)
         for (_, *arguments), _, _ in commands_in(block):
@@ -38,12 +42,13 @@ def test_a_game_goes_from_an_empty_file_to_a_report(command):
                     "rider",
                 ]
                 continue
-            command(*arguments, *(["--jobs", 1] if arguments[0] == "run" else []))
+            command(*arguments, *(["--jobs", 1] if arguments[0] in ("run", "review") else []))
             if arguments[:2] == ["new", "clever"]:
                 bot = Path("clever.py")
                 bot.write_text(bot.read_text().replace("random.random()", better))
     with Results("results/nim") as results:
         assert results.standings().set_index("bot").wins["clever"] > 90
+        assert set(kept_mistakes_by_bot(results.database)) == {"random"}
     assert Path("results/nim/report/index.html").exists()
     folders = list(Path("results").iterdir())
     assert len(folders) == 6

@@ -131,6 +131,7 @@ def test_every_card_and_dealer_is_equally_likely():
 
 @pytest.mark.slow
 def test_random_scopone_reproduces_the_rates_of_di_palma_and_lanzi():
+    """The rates are those attributed to their paper, arXiv 1807.06813."""
     rules, chance, results, deals = PRESETS["scopone"], random.Random(1), Counter(), 10_000
     for layout in islice(layouts(b"published", rules), deals):
         state = GameState(rules, *layout)
