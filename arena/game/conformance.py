@@ -37,10 +37,11 @@ log = logging.getLogger(__name__)
 def check_hosted_game(game: HostedGame, matches: int, seconds: float = math.inf) -> int:
     """What `arena.game.check_game` does, once it has found the game. Returns how many matches began in `seconds`."""
     deadline, played = time.monotonic() + seconds, 0
-    variants = [game, *(game.configured(preset, {}) for preset in game.presets)]
+    configured = [game, *(game.configured(preset, {}) for preset in game.presets)]
+    variants = {repr(each.options): each for each in configured}  # a preset may repeat the defaults
     with watching_for_hangs():
         while played < matches and time.monotonic() < deadline:
-            for variant in {repr(each.options): each for each in variants}.values():
+            for variant in variants.values():
                 _Check(variant, played).run()
             played += 1
         for slip in likely_slips(game.rules, played):
@@ -49,6 +50,8 @@ def check_hosted_game(game: HostedGame, matches: int, seconds: float = math.inf)
 
 
 class _Check:
+    """One random match, played again in each of the ways that could show an error."""
+
     def __init__(self, game: HostedGame, number: int) -> None:
         self._game = game
         self._key = b"conformance %d" % number
@@ -121,7 +124,8 @@ class _Check:
         if session.seat < 0:
             return repr((pictures, guarded(name, match.outcome)))
         view = guarded(name, match.view, session.seat)
-        legal = list(guarded(name, match.legal_plays, *[session.seat] if self._game.is_simultaneous else []))
+        arguments = [session.seat] if self._game.is_simultaneous else []
+        legal = list(guarded(name, match.legal_plays, *arguments))
         if not all(isinstance(each, dict) for each in (view, *legal)):
             raise self._error(place, "a view and each legal play must be a dictionary, to be sent as a JSON object")
         encoded = [json_of(view, "view()", name), *(json_of(play, "legal_plays()", name) for play in legal)]
@@ -131,9 +135,10 @@ class _Check:
             raise self._error(place, f"a view or a legal play is not JSON: {error}") from None
         if len(set(encoded[1:])) < len(legal):
             raise self._error(place, "two legal plays are the same")
-        for play in legal if self._is_drawn else ():
-            spots_of(match, drawings[session.seat], session.seat, play)
-            own_name_of(match, session.seat, play)
+        if self._is_drawn:
+            for play in legal:
+                spots_of(match, drawings[session.seat], session.seat, play)
+                own_name_of(match, session.seat, play)
         return repr((pictures, session.seat, encoded))
 
     def _checked_drawing(self, drawing: object, place: int) -> str:
@@ -155,7 +160,7 @@ class _Check:
                 session.play_listed(self._random.randrange(len(session.legal)))
 
     def _try_the_judge(self) -> None:
-        """At the first and the last turn, and at a few between them."""
+        """Ask the judge twice at a few turns, among them the first and the last."""
         rules, turns = self._game.rules, []
         with JsonSession(rules, self._key) as session:
             while session.seat >= 0:
@@ -167,7 +172,7 @@ class _Check:
                 raise self._error(place, "judge() gave other values for the same view. Take all chance from `random`")
 
     def _try_a_forfeit(self) -> None:
-        """The match must go on without the seat."""
+        """Let a seat forfeit, and play on to the end without it."""
         forfeit_at = self._random.randrange(len(self._plays) or 1)
         with JsonSession(self._game.rules, self._key) as session:
             for place in count():
@@ -180,7 +185,7 @@ class _Check:
                     session.play_listed(self._random.randrange(len(session.legal)))
 
     def _try_the_protocol(self, session: Session) -> None:
-        """Through the session that the referee would get, which a game may have replaced."""
+        """Send good and bad replies to the session that the referee would get, which a game may have replaced."""
         place = 0
         earlier: list[dict[str, Any]] = []
         session.hello()

@@ -12,7 +12,8 @@ from arena.errors import InputError
 from arena.game.captions import play_words
 from arena.game.game import Game, Play
 from arena.game.json_session import JsonSession
-from arena.game.local_seats import CheckSeats, LocalSeats, PersonSeat, RandomSeats, Trial
+from arena.game.local_seats import CheckSeats, LocalSeats, RandomSeats, Trial
+from arena.game.person import PersonSeat
 from arena.game.records import PlayedMatch, TextTable
 from arena.game.replay import PictureReplay, Replay
 from arena.game.seated import SeatedSession
@@ -22,7 +23,7 @@ from arena.text import one_line
 
 
 class Display:
-    """This one shows any game by its pictures. A game that brings its own `Storage` needs its own of these too."""
+    """Shows any game by its pictures. A game that brings its own `Storage` needs its own of these too."""
 
     web_folder: Path | None = None
     """Templates and assets that replace or add to the report's."""

@@ -65,7 +65,7 @@ def find_game(reference: str = DEFAULT_GAME, base: Path = Path()) -> HostedGame:
 
 
 def game_path(reference: str, base: Path = Path()) -> Path | None:
-    """None if it is a name. An installed game comes before a folder of its name, which is then ./NAME."""
+    """Where a game's file or folder is, or None for a name. A folder named like an installed game needs ./NAME."""
     path = base / os.path.expanduser(reference.replace("\\", "/"))  # noqa: PTH111 - Path's raises on an unknown ~user
     if reference.lower().endswith((".py", ".zip")):
         return path
@@ -76,7 +76,7 @@ def game_path(reference: str, base: Path = Path()) -> Path | None:
 
 
 def _installed_game(reference: str) -> HostedGame:
-    """It never reads a path, so the name may come from a stranger's results."""
+    """The game of an entry point. It never reads a path, so the name may come from a stranger's results."""
     name, colon, variant = reference.partition(":")
     own = _own_games().get(name.lower())
     entry = own or installed_games().get(name)
@@ -129,7 +129,7 @@ def _game_in_folder(packed: bytes, original: Path) -> HostedGame:
 
 
 def _game_class(module: ModuleType, file: str) -> type[Game]:
-    """The one that it defines, or else the one that it imports from a file beside it. Their bases do not count."""
+    """The game that a module defines, or else imports from a file beside it. Its base classes do not count."""
     known = {each for each in vars(module).values() if isinstance(each, type) and issubclass(each, Game)}
     games = {each for each in known if each.__module__ == module.__name__}
     games = games or {each for each in known if each.__module__.startswith(f"{module.__package__}.")}
@@ -142,7 +142,7 @@ def _game_class(module: ModuleType, file: str) -> type[Game]:
 def hosted(
     kind: object, origin: str, version: str = "", source: bytes | None = None, parts: Parts | None = None
 ) -> HostedGame:
-    """Raises `GameError` unless `kind` is a game or its class, with attributes that make sense."""
+    """The `HostedGame` of a game or its class. Raises `GameError` if its attributes make no sense."""
     rules = kind if isinstance(kind, Game) else _instance_of(kind, origin)
     guarded(rules.name, make_settings_plain, rules)
     if rules.ranked_by not in (None, "place", "score"):
@@ -160,7 +160,8 @@ def hosted(
                 f"in bytes, not {limit!r}: {value!r}"
             )
     for preset, options in game.presets.items():
-        for option in sorted(options.keys() - game.options.keys() - game.option_values().keys()):
+        if unknown := options.keys() - game.options.keys() - game.option_values().keys():
+            option = min(unknown)
             raise GameError(f"the preset '{preset}' of {game.name} sets '{option}', which is not among its `options`")
     return game
 

@@ -20,7 +20,7 @@ class Finish(NamedTuple):
 
 
 def finish_of(outcome: object, game: Game) -> Finish:
-    """Raises `ValueError` with what is wrong with the outcome."""
+    """The places and scores of an outcome. Raises `ValueError` if it does not fit the game."""
     if not isinstance(outcome, Outcome):
         raise ValueError(f"outcome() must give an Outcome or None, not {outcome!r}")
     sides, winner, score, reason = count_sides(game), plain(outcome.winner), plain(outcome.score), outcome.reason
@@ -54,7 +54,7 @@ def _check_score(score: tuple[float, ...] | None, game: Game) -> None:
 
 
 def cut_short(game: Game) -> Finish:
-    """Points are known only at a match's end, so it has none."""
+    """The finish of a match that was stopped: a tie, with no score, since points are known only at the end."""
     return Finish((1,) * count_sides(game), None, FORFEIT)
 
 

@@ -32,14 +32,14 @@ _copies: dict[Path, int] = {}
 
 @atexit.register
 def remove_copies() -> None:
-    """A process that ends by `os._exit` must call this itself."""
+    """Delete this process's copies of games. A process that ends by `os._exit` must call this itself."""
     for root, owner in list(_copies.items()):
         if owner == os.getpid():
             shutil.rmtree(root, ignore_errors=True)
 
 
 def pack(folder: Path) -> bytes:
-    """The same files always give the same bytes."""
+    """A game's folder as a zip. The same files always give the same bytes."""
     if not (folder / MAIN_FILE).is_file():
         raise InputError(f"{folder} is not a game's folder, because it has no {MAIN_FILE}")
     packed, size = io.BytesIO(), 0
@@ -52,7 +52,7 @@ def pack(folder: Path) -> bytes:
 
 
 def _own_files(folder: Path, root: Path) -> Iterator[Path]:
-    """A link counts as what it leads to, so that starter/game.py can stand for the rules."""
+    """The files that belong to the game. Links are followed, so that starter/game.py can stand for the rules."""
     for path in sorted(folder.iterdir()):
         if _CLUTTER.fullmatch(path.name) or path == root / _BOTS / "submitted":
             continue
@@ -65,7 +65,7 @@ def _own_files(folder: Path, root: Path) -> Iterator[Path]:
 
 
 def _is_tournament_file(path: Path) -> bool:
-    """One may lie beside the rules, and a new deadline in it makes no new game."""
+    """Whether it is a YAML file that names a game. A new deadline in one beside the rules makes no new game."""
     return path.suffix.lower() in (".yaml", ".yml") and bool(_NAMES_A_GAME.search(path.read_bytes()))
 
 
@@ -104,7 +104,7 @@ class GameFolder:
         return digest.hexdigest()[:12]
 
     def house_bots(self) -> dict[str, HouseBot]:
-        """A name that begins with an underscore is no bot's."""
+        """Those in bots/, by name, without any file that begins with an underscore."""
         bots = {}
         for path in sorted(self.root.glob(f"{_BOTS}/[!_]*")):
             if path.is_dir() or path.suffix == ".py":

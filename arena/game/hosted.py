@@ -53,7 +53,7 @@ class Parts(NamedTuple):
 
 
 class HostedGame:
-    """It never changes: each `with_` method gives another.
+    """A game with its options and parts. It never changes: each `with_` method gives another.
 
     `version` is the hash of its rules or its package's version, and `source` its file's text or its folder's zip.
     `opening` is how many plays of each match are made at random.

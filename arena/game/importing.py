@@ -72,6 +72,6 @@ def import_folder(folder: GameFolder, original: Path) -> ModuleType:
 
 
 def _print_to_stderr(*values: object, **options: Any) -> None:
-    """A game's debugging output must not mix with the data on stdout."""
+    """A game's `print`, which keeps its debugging output out of the data on stdout."""
     options.setdefault("file", sys.stderr)
     print(*values, **options)

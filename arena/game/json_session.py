@@ -38,7 +38,7 @@ def unpack_plays(packed: bytes) -> dict[str, Any]:
 
 
 class JsonSession:
-    """Every call of the game's code is guarded, so that its failure cannot pass for a bot's.
+    """The `Session` of any game. Each call of the game's code is guarded, so its failure cannot pass for a bot's.
 
     A *step* takes a play from each seat on turn, and only then changes the position. A seat that has forfeited is no
     longer asked: the game eliminates it, or its first legal play stands in.
@@ -73,9 +73,10 @@ class JsonSession:
             raise
 
     def _begin(self, key: bytes, opening: int) -> None:
-        """An opening that ends the match would leave the bots nothing to do, so it is drawn again, or shortened."""
+        """Set up the match and play its opening. One that ends the match is drawn again, and then shortened."""
         chance = Random(b"opening" + key)
-        for length in [*(length for length in range(opening, 0, -1) for _ in range(_OPENINGS_TRIED)), 0]:
+        lengths = [length for length in range(opening, 0, -1) for _ in range(_OPENINGS_TRIED)]
+        for length in [*lengths, 0]:
             self._set_up(key)
             while self._steps < length and not self.finish:
                 for seat, choices in self._on_turn.items():
@@ -101,7 +102,8 @@ class JsonSession:
         self._recorder = None if self._game.is_repeatable else FrameRecorder(len(self._sides))
         self._is_open = True
         self.match.set_up(self.random)
-        for name in vars(self.match).keys() & _METHODS:
+        if hidden := vars(self.match).keys() & _METHODS:
+            name = min(hidden)
             raise GameError(f"self.{name} hides the method {name}() of {self._name}: rename the attribute")
         self._look()
 
@@ -158,7 +160,8 @@ class JsonSession:
 
     def stop(self, culprit: int | None = None) -> None:
         """End the match where it stands, with the `culprit`'s side last."""
-        self._out |= set() if culprit is None else {culprit}
+        if culprit is not None:
+            self._out.add(culprit)
         self.finish = cut_short(self._game)
         self._advance()
 
@@ -209,7 +212,7 @@ class JsonSession:
             self._choose_checked(seat, play, encoded)
 
     def _choose_checked(self, seat: int, play: object, reply: bytes) -> None:
-        """A replay goes through `check_play` again, so it needs the reply wherever that differs from the play."""
+        """Take what `check_play` gave. A reply that differs is stored too, since a replay checks it again."""
         if play is None:
             raise self._error("check_play() must return the play to apply")
         try:
@@ -263,6 +266,7 @@ class JsonSession:
         self._look()
 
     def _look(self) -> None:
+        """Ask the game about its new position: whether the match is over, and else who may play what."""
         match = self.match
         if self._watch:
             self._watch(match, self.applied)

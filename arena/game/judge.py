@@ -49,7 +49,7 @@ class Explanation(msgspec.Struct, frozen=True):
 
 
 class Judge:
-    """This one asks the game's optional method `judge`. A game may bring its own, as Scopa does."""
+    """Values plays by the game's optional method `judge`. A game may bring its own, as Scopa does."""
 
     smallest_mistake = 0.0
     """A loss of no more than this many points is not worth a mark."""
@@ -74,7 +74,7 @@ class Judge:
         return {1: 1.0} if has_played and self._storage.can_play_again(match.packed) else {}
 
     def decisions(self, match: PlayedMatch, key: bytes, seats: Collection[int], deal: int) -> Iterator[Decision]:
-        """Without the plays of a random opening, and those that stood in after a forfeit."""
+        """The choices that these seats made. A random opening and a stand-in's plays are not among them."""
         if problem := self._storage.problem_in(match, key)[0]:
             raise InputError(f"match {match.id} cannot be replayed under this game's rules: {problem}")
         session = self._storage.restart_session(match, key, 0)
@@ -84,7 +84,8 @@ class Judge:
                 if reply is None:
                     session.forfeit(seat)
                     continue
-                turn, place = turn_of(session) if seat in seats else None, len(session.plays)
+                turn = turn_of(session) if seat in seats else None
+                place = len(session.plays)
                 session.reply(reply)
                 if turn:
                     made = msgspec.json.decode(reply)

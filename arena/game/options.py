@@ -1,14 +1,25 @@
 """Reading the options that a user gives a game."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from arena.game.game import Game
 from arena.units import parse_switch
 
 
+def parse_number(text: str) -> float:
+    """A number that JSON can hold, which neither `nan` nor `inf` is."""
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
+_PARSERS: dict[type, Callable[[str], Any]] = {bool: parse_switch, int: int, float: parse_number}
+
+
 class Options:
-    """By default an option has the type of its default, and any value of that type is good."""
+    """Reads and checks a game's options. Here an option has the type of its default, and any such value is good."""
 
     def __init__(self, rules: Game) -> None:
         self._rules = rules
@@ -18,11 +29,10 @@ class Options:
         return dict(self._rules.options)
 
     def parse(self, option: str, text: str) -> Any:
-        """Raises `ValueError`, as the methods below do."""
+        """An option's value from its text. Raises `ValueError`, as the methods below do."""
         default = type(self._rules).options[option]
-        kind = type(default)
         try:
-            return parse_switch(text) if kind is bool else kind(text) if kind in (int, float) else text
+            return _PARSERS.get(type(default), str)(text)
         except ValueError:
             raise ValueError(f"{option} is like {default!r}, and {text!r} is not") from None
 
@@ -31,4 +41,4 @@ class Options:
         return dict(options)
 
     def check_opening(self, plays: int) -> None:
-        """Any length will do, since an opening that would end the match is shortened."""
+        """Refuse too long an opening. Here none is, since one that would end the match is shortened."""

@@ -43,7 +43,7 @@ class Choices:
         return None
 
     def place_of(self, line: bytes) -> int:
-        """A reply may add fields, and leave out any that it does not need to name one play."""
+        """Which play a reply names. It may add fields, and leave out any that it does not need."""
         reply = _decoded(line)
         try:
             return self.plays.index(reply)

@@ -17,7 +17,7 @@ _PLAYS_COMPARED = 200
 
 
 def usual_opening(game: Game) -> int:
-    """Without chance, enough rounds of plays for a thousand openings, within a third of a random match.
+    """How many plays to make at random: without chance, enough for a thousand openings, within a third of a match.
 
     Random plays would change a game in which they are answered or paid for, such as the prisoner's dilemma.
     """

@@ -22,7 +22,7 @@ _CAPTIONS_SENT = 40
 
 
 class SeatedSession(JsonSession):
-    """It notes each finished step as that seat sees it, so that nothing of a step in progress can reach the person."""
+    """Keeps each finished step as the person's seat sees it, so that nothing of a step in progress reaches them."""
 
     def __init__(self, rules: Game, key: bytes, seat: int) -> None:
         self._rules, self._viewer = rules, seat

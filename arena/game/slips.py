@@ -43,11 +43,13 @@ def _unstated_min_score(game: Game, matches: int) -> Iterator[str]:
 
 
 def _unchecked_reply(game: Game, matches: int) -> Iterator[str]:
-    """Bots' slips are replies with one field missing or wrong."""
+    """Warn if `check_play` mishandles a reply with one field missing or wrong, which is how bots slip."""
     for number in range(matches):
         random = Random(number)
         with JsonSession(game, b"slips %d" % number) as session:
             for _ in range(_ODD_REPLIES_IN_A_MATCH):
+                if session.finish:
+                    break
                 line = line_of(_spoilt(json.loads(line_of(random.choice(session.legal))), random))
                 try:
                     with suppress(IllegalPlay, MalformedReply):
@@ -59,8 +61,6 @@ def _unchecked_reply(game: Game, matches: int) -> Iterator[str]:
                 if session.game_errors:
                     yield f"check_play() should raise IllegalPlay at a bad reply, but {session.game_errors[0]}"
                     return
-                if session.finish:
-                    break
 
 
 def _spoilt(value: Any, random: Random) -> Any:

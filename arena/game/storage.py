@@ -31,7 +31,7 @@ class PlayRow(NamedTuple):
 
 
 class Storage:
-    """This one stores any game's plays as JSON. A game may bring its own, to be quicker or to say more.
+    """Stores any game's plays as JSON. A game may bring its own, to be quicker or to say more.
 
     Only playing, `problem_in` and `show_positions` may use the rules, since a reader may not have the game at hand.
     """
@@ -53,7 +53,7 @@ class Storage:
     # Playing
 
     def start_session(self, key: bytes, leg: int) -> Session:
-        """The caller must `close_session`."""
+        """A new match, which the caller must end with `close_session`."""
         return JsonSession(self._rules, key, leg, self._opening)
 
     def restart_session(self, match: PlayedMatch, key: bytes, leg: int) -> Session:
@@ -163,7 +163,7 @@ class Storage:
 
 
 def _played_on(match: PlayedMatch) -> bool:
-    """Up to format 2 a forfeit ended every match, whatever the game is ranked by."""
+    """Whether a match went on after a forfeit. Up to format 2 none did, whatever its game is ranked by."""
     return "forfeits" in unpack_plays(match.packed)
 
 
@@ -172,7 +172,7 @@ def _reply(made: dict[str, Any]) -> Event:
 
 
 def _events(stored: dict[str, Any], match: PlayedMatch, start: int) -> list[Event]:
-    """A forfeit that ended its match at once is not in the plays."""
+    """The replies from `start` on, and the forfeits. One that ended its match at once is not stored with them."""
     plays = stored["plays"]
     forfeits = stored.get("forfeits") or [{"seat": seat, "after": len(plays)} for seat in match.fault_seats]
     timed = [(forfeit["after"], Event(forfeit["seat"], None)) for forfeit in forfeits]

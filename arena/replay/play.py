@@ -17,7 +17,7 @@ from arena.tournament.config import Config
 def play_with_bots(
     config: Config, partner: str | None, opponent: str | None, seat: int | None, *, trust_bots: bool
 ) -> None:
-    """By default the person sits last, with the strongest of the quick house bots."""
+    """Play one match at the terminal. By default the person sits last, with the strongest quick house bot."""
     game, usual = config.game.with_opening(0), config.game.parts.quick_house_bots[-1]
     check_seat(seat, game)
     person = len(game.sides) - 1 if seat is None else seat
@@ -28,7 +28,9 @@ def play_with_bots(
     rivals = [side for side in range(game.side_count) if side != own_side]
     if opponent and not rivals:
         raise InputError(f"{game.description()} is played alone: leave out --against")
-    references = dict.fromkeys(rivals, opponent or usual) | ({own_side: partner or usual} if has_partner else {})
+    references = dict.fromkeys(rivals, opponent or usual)
+    if has_partner:
+        references[own_side] = partner or usual
     sources = {side: for_game(find_bot(reference, game=game), game) for side, reference in references.items()}
     key = config.seed.encode() if config.seed else secrets.token_bytes(16)
     with (

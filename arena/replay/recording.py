@@ -29,7 +29,7 @@ class Turn(NamedTuple):
 
 
 class Recording:
-    """`limits` are those flags that override the tournament's; the messages stay as they were sent."""
+    """One seat's turns in a stored match. `limits` override the tournament's, but change none of the messages."""
 
     def __init__(
         self, database: Database, game: HostedGame, match_id: str, seat: int | None, limits: Mapping[str, Any]
@@ -41,7 +41,7 @@ class Recording:
             raise InputError(f"match {match.id} has no fault, so choose a --seat: {seats}")
         self.match = match
         self.game = game
-        self.seat = match.fault.seat if seat is None and match.fault else seat or 0
+        self.seat = match.faults[0].seat if seat is None else seat
         self.bot = match.seats[self.seat]
         self._sent_limits = stored = self.bot.grant.applied_to(database.settings.limits)
         self.fault = next((fault for fault in match.faults if fault.seat == self.seat), None)
@@ -78,14 +78,15 @@ class Recording:
             raise InputError(f"match {self.match.id} does not follow the rules: `arena verify` tells more") from None
 
     def _play_through(self, session: Session) -> Iterator[tuple[Turn, bytes]]:
-        """The bank as it stood is stored only with a fault, so earlier turns show it full."""
+        """Each turn of the seat, with its messages. They show a full time bank, since only a fault stores that."""
         display, storage = self.game.display, self.game.storage
         for number, (seat, reply) in enumerate(self._events):
             if seat == self.seat and reply is None:
                 if self.fault and self.fault.turn:
                     yield Turn(storage.place_in(session), number, None), self._last_messages(session, self.fault.turn)
                 return
-            messages, place = session.turn(*self._times_ms) if seat == self.seat else b"", storage.place_in(session)
+            messages = session.turn(*self._times_ms) if seat == self.seat else b""
+            place = storage.place_in(session)
             self._repeat(session, seat, reply)
             if seat == self.seat:
                 yield Turn(place, number, display.last_play_of(session, seat)), messages
@@ -105,7 +106,7 @@ class Recording:
         yield from self.turn_messages()
         yield self.ending
 
-    def judge(self, turn: Turn, line: bytes) -> str:
+    def play_made_by(self, turn: Turn, line: bytes) -> str:
         """The play that `line` makes, or the error that the referee would raise."""
         # Any other line costs playing the match again up to this turn.
         if turn.made is not None and _is_same_json(line, self._events[turn.events_before].reply):

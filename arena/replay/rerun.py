@@ -117,7 +117,7 @@ def _prepare(workspace: Workspace, source: Source, recording: Recording, *, is_s
 
 
 class _NotePrinter(Journal):
-    """Notes and logs are printed above each play, so nothing needs keeping or a label."""
+    """Prints each note above its play, where a tournament would store it."""
 
     def __init__(self, print_log: Callable[[], None]) -> None:
         self._print_log = print_log
@@ -153,7 +153,7 @@ class _Playback:
     def reply(self, line: bytes) -> None:
         self.last_reply = line
         turn = self._turns.pop(0)
-        play = self._recording.judge(turn, line)
+        play = self._recording.play_made_by(turn, line)
         changed = turn.made not in (None, play)
         self.changed_plays += changed
         self._print_log()

@@ -20,11 +20,12 @@ from arena.review.mistakes import kept_mistakes
 from arena.store.reader import Database
 from arena.text import printable, short_name
 
-_ARROWS = {f"\x1b{mode}{letter}": key for mode in "[O" for letter, key in zip("CDBA", "np][", strict=True)}
+_ARROWS = {"\x1b[C": "n", "\x1b[D": "p", "\x1b[B": "]", "\x1b[A": "["}
+"""What a terminal sends for right, left, down and up, and the key that does the same."""
 
 
 def show(text: str, game: HostedGame) -> None:
-    """A pipe gets no colour."""
+    """Print a game's text, in its colours if this is a terminal."""
     click.echo(game.display.coloured(printable(text)), color=False if os.environ.get("NO_COLOR") else None)
 
 
@@ -34,7 +35,7 @@ def check_seat(seat: int | None, game: HostedGame) -> None:
 
 
 class Screen:
-    """`viewer` is the seat whose view to show, or None for everything."""
+    """Shows one match. `viewer` is the seat whose view to show, or None for everything."""
 
     def __init__(self, database: Database, game: HostedGame, match: str, viewer: int | None) -> None:
         self._match = database.match(match)
@@ -53,19 +54,16 @@ class Screen:
             show(text, self._game)
 
     def step_from(self, frame: int) -> None:
-        seats, deals = len(self._game.sides), "↓↑ deal   " * (len(self.replay.starts) > 1)
-        views = "0 its view" if seats == 1 else f"0-{seats - 1} one seat's view" if seats <= 10 else "0-9, v next seat"
-        mistakes = "m mistake   " if self._frames_with_mistakes() else ""
-        keys = f"→ next   ← back   {deals}{mistakes}e end   {views}   a everything   q quit"
         while True:
             click.clear()
             ending = [self._ending()] if frame == self.replay.last_frame else []
             position = self.replay.screen(frame, self._viewer) + self._remarks_in_view().get(frame, "")
-            show("\n\n".join([self._title(), position, *ending, keys]), self._game)
+            show("\n\n".join([self._title(), position, *ending, self._keys()]), self._game)
             try:
                 typed = click.getchar()
             except EOFError:
                 return
+            typed = typed.replace("\x1bO", "\x1b[")  # some terminals begin an arrow so
             for arrow, key in _ARROWS.items():
                 typed = typed.replace(arrow, key)
             for key in typed.lower():  # a held key arrives several at a time
@@ -73,6 +71,22 @@ class Screen:
                     return
                 self._viewer = self._viewer_after(key)
                 frame = self._move(frame, key)
+
+    def _keys(self) -> str:
+        """The line that lists the keys which do something in this view."""
+        keys, seats = ["→ next", "← back"], len(self._game.sides)
+        if len(self.replay.starts) > 1:
+            keys.append("↓↑ deal")
+        if self._frames_with_mistakes():
+            keys.append("m mistake")
+        keys.append("e end")
+        if seats == 1:
+            keys.append("0 its view")
+        elif seats <= 10:
+            keys.append(f"0-{seats - 1} one seat's view")
+        else:
+            keys.append("0-9, v next seat")
+        return "   ".join([*keys, "a everything", "q quit"])
 
     def _remarks_in_view(self) -> dict[int, str]:
         """By frame. Each keeps to one line, so that its text cannot pass for a play."""
@@ -115,7 +129,8 @@ class Screen:
         def described(side: int) -> str:
             seats = [seat for seat, own in enumerate(self._game.sides) if own == side]
             names = [f"{name}, " for seat, name in enumerate(own_seat_names(self._game.rules)) if seat in seats]
-            return f"{self._team(side)} ({''.join(names)}seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))})"
+            noun = "seats" if len(seats) > 1 else "seat"
+            return f"{self._team(side)} ({''.join(names)}{noun} {', '.join(map(str, seats))})"
 
         sides = [described(side) for side in range(self._game.side_count)]
         title = f"Match #{self._match.id}: {(' against ' if len(sides) == 2 else ', ').join(sides)}"

@@ -151,6 +151,17 @@ def test_a_game_can_be_tested_under_other_options(command, tmp_path):
     command("games", nim(tmp_path), "--matches", 1, "--option", "sticks=-1", status=1)
 
 
+@pytest.mark.parametrize(("typed", "status"), [("2.5", 0), ("nan", 2), ("inf", 2)])
+def test_an_option_is_a_number_that_json_can_hold(command, tmp_path, typed, status):
+    game = nim(tmp_path, '"sticks": 21', '"sticks": 21, "komi": 0.5')
+    command("games", game, "--matches", 1, "--option", f"komi={typed}", status=status)
+
+
+def test_a_free_form_match_may_be_over_before_its_first_play(tmp_path):
+    free_form = f"def check_play(self, seat, reply):\n        return reply\n    {PICTURE}"
+    check_game(str(nim(tmp_path, '"sticks": 21', '"sticks": 0', PICTURE, free_form)), matches=1)
+
+
 CHECKS_NOTHING = "def check_play(self, seat, reply):\n        return {}\n    def picture"
 SLIPS = {
     "plays_are_public": ("has_chance = False", "has_chance = False; plays_public = False"),

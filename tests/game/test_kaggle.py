@@ -358,8 +358,7 @@ def test_a_game_keeps_to_the_interface_and_its_starter_plays(name, command):
     assert "repeats itself" in command("check", "mine.py", "--game", game).output
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", ["rps", *slow(*sorted(KINDS.keys() - {"rps"}))])
 def test_the_house_bots_play_and_the_number_of_jobs_changes_nothing(name, command):
     game = f"kaggle:{name}(episodeSteps=20)"
     bots, exports = ["random", list(find_game(game).parts.house_bots)[-1]], []

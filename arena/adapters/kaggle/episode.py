@@ -43,7 +43,7 @@ def make_environment(name: str, configuration: Mapping[str, Any]) -> Any:
 
 
 def draw_seed(environment: Any, chance: random.Random) -> int:
-    """The one in its configuration, if the user set one."""
+    """An episode's seed: the one that the user set, or else a random one."""
     if fixed := [seed for name in SEED_SETTINGS if (seed := environment.configuration.get(name)) is not None]:
         return int(fixed[0])
     return chance.getrandbits(_TOLD_SEED_BITS if KINDS[environment.name].tells_seed else _SECRET_SEED_BITS)
@@ -134,7 +134,7 @@ class Episode:
 
 @lru_cache(8)
 def _start(environment: Any, players: int) -> State:
-    """Of a game without chance. Kaggle's checks of it take longer than a whole match of ConnectX."""
+    """The first state of a game without chance. Kaggle's checks of it take longer than a match of ConnectX."""
     state: State = copy.copy(environment).reset(players)
     return state
 

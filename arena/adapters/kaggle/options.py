@@ -1,6 +1,5 @@
 """An environment's configuration, and its number of players, as the options of a game."""
 
-import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ from arena.adapters.kaggle.episode import SEED_SETTINGS
 from arena.adapters.kaggle.kinds import KINDS
 from arena.adapters.kaggle.library import library
 from arena.adapters.kaggle.rules import PLAYERS, Kaggle, environment_of
-from arena.game.options import Options
+from arena.game.options import Options, parse_number
 from arena.units import parse_switch
 
 _UNUSED = ("runTimeout", "agentTimeout", "timeout")
@@ -16,8 +15,7 @@ _UNUSED = ("runTimeout", "agentTimeout", "timeout")
 
 
 def _number(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(text)
+    value = parse_number(text)
     return int(value) if value.is_integer() else value
 
 
@@ -25,12 +23,12 @@ _PARSERS: dict[str, Callable[[str], Any]] = {"integer": int, "number": _number, 
 
 
 class KaggleOptions(Options):
-    """The rules hold only those that were chosen, so that the heading of a result lists no others."""
+    """Checks options by Kaggle's schemas. The rules hold only the chosen ones, so that a heading lists no others."""
 
     _rules: Kaggle
 
     def _schemas(self) -> dict[str, Any]:
-        """Bots are told the options, so a seed is among them only where Kaggle tells that too."""
+        """Each option's schema. Bots are told the options, so a seed is among them only where Kaggle tells that too."""
         name = self._rules.short_name
         specification, kind = environment_of(name, ()).specification, KINDS[name]
         left_out = (*_UNUSED, *(() if kind.tells_seed else SEED_SETTINGS))
@@ -51,7 +49,7 @@ class KaggleOptions(Options):
     def checked(self, options: Mapping[str, Any]) -> dict[str, Any]:
         schemas, validator = self._schemas(), library("utils").jsonschema.Draft7Validator
         for option, value in options.items():
-            for error in validator(schemas.get(option, False)).iter_errors(value):
+            if error := next(validator(schemas.get(option, False)).iter_errors(value), None):
                 raise ValueError(f"{option}: {error.message}")
         return {option: options[option] for option in schemas if option in options}
 

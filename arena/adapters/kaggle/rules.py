@@ -133,15 +133,15 @@ class Kaggle(Game):
         if "action" not in reply:
             raise IllegalPlay('a reply needs the field "action"')
         action = with_defaults(self.episode.environment, reply["action"])
-        for error in self._validator.iter_errors(action):
+        if error := next(self._validator.iter_errors(action), None):
             raise IllegalPlay(error.message)
         listed = self._listed_actions(seat)
         if listed and (action not in listed or isinstance(action, float)):
             raise IllegalPlay(f"the valid actions are {one_line(', '.join(map(str, listed)), 80)}")
         try:
             is_refused = self.episode.would_refuse(seat, action)
-        except Exception as error:
-            raise IllegalPlay(f"the game cannot read it ({type(error).__name__}: {error})") from None
+        except Exception as crash:
+            raise IllegalPlay(f"the game cannot read it ({type(crash).__name__}: {crash})") from None
         if is_refused:
             raise IllegalPlay("the game calls it invalid")
         return {"action": action}
@@ -151,7 +151,7 @@ class Kaggle(Game):
         self._failed = set()
 
     def eliminate(self, seat: int) -> None:
-        """It gets the status ERROR with the next step."""
+        """Give the seat the status ERROR with the next step, as Kaggle does."""
         self._failed.add(seat)
         if not self.seats_on_turn():
             self._step({})
@@ -169,7 +169,7 @@ class Kaggle(Game):
         return self.position().picture(seat)
 
     def own_export_fields(self) -> dict[str, Any]:
-        """A seed that decides nothing would make a repeated match look new."""
+        """The episode's seed, unless it decides nothing, when it would make a repeated match look new."""
         return {"episode_seed": self.episode.seed} if self.has_chance else {}
 
 

@@ -27,7 +27,7 @@ _SECRETS_ONLY_FROM_CHANCE = {
 
 
 def sides_of(game: Any) -> tuple[int, ...]:
-    """Seats that always get the same return are one side."""
+    """The side of each seat. Seats that always get the same return are one side."""
     players: int = game.num_players()
     if game.get_type().utility.name == "IDENTICAL":
         return (0,) * players
@@ -45,7 +45,7 @@ def is_only_won_or_lost(game: Any) -> bool:
 
 
 def has_chance(game: Any) -> bool:
-    """Chess calls itself deterministic even where its parameters make it draw the first position, as in Chess960."""
+    """Whether chance plays a part. Chess calls itself deterministic even as Chess960, which draws its start."""
     return bool(game.get_type().chance_mode.name != "DETERMINISTIC" or game.new_initial_state().is_chance_node())
 
 

@@ -31,6 +31,7 @@ class OpenSpiel(Game):
         self._choose_ranking(game)
 
         draws_own_chance = kind.chance_mode.name == "SAMPLED_STOCHASTIC"
+        # A transform hides the parameter, so such a game cannot be seeded inside one.
         self._takes_seed = draws_own_chance and SEED_PARAMETER in game.get_parameters()
         self.has_chance = kinds.has_chance(game)
         self.is_repeatable = self._takes_seed or not draws_own_chance

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.adapters.scopa import check_positions, duel, person, web_replay, words
+from arena.adapters.scopa import check_positions, person, web_replay, words
 from arena.adapters.scopa.replay import DealReplay
 from arena.game import Game
 from arena.game.display import Display
@@ -37,12 +37,14 @@ class ScopaDisplay(Display):
         return str(Play(card, take))
 
     def points_tables(self, rows: Sequence[Any]) -> list[TextTable]:
-        from arena.adapters.scopa import points
+        from arena.adapters.scopa import points  # NumPy is slow to import
 
         return points.text_tables(rows)
 
     def duel_points(self, matches: Iterable[PlayedMatch], first_bot: str) -> tuple[dict[str, float], dict[str, float]]:
-        return duel.mean_points(matches, first_bot, self.rules)
+        from arena.adapters.scopa import points
+
+        return points.mean_points(matches, first_bot, self.rules)
 
     def turn_lines(self, turn: Mapping[str, Any]) -> list[str]:
         view = turn["view"]

@@ -75,7 +75,7 @@ class ScopaJudge(Judge):
 
 
 def _judging() -> ModuleType:
-    """Most commands never need the search, and should not wait for it to load."""
+    """The search's module, imported late so that the commands which never need it do not wait for it."""
     from arena.search import judging
 
     return judging

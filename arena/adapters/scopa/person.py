@@ -6,7 +6,8 @@ import click
 
 from arena.adapters.scopa.steps import reply_line, step_by
 from arena.adapters.scopa.words import coloured, deal_summary, long_names, play_words
-from arena.game.local_seats import LocalSeats, ask
+from arena.game.local_seats import LocalSeats
+from arena.game.person import ask
 from arena.scopa import GameState, Play
 from arena.scopa.cards import SUIT_NAMES
 from arena.scopa.wire import WireMatch
@@ -30,13 +31,14 @@ class PersonSeat(LocalSeats):
             self._show_title(state.deal, state.dealer)
         legal, view = state.legal_plays(), state.view()
         _show(f"\nUs:    {_standing(state, team)}\nThem:  {_standing(state, 1 - team)}")
-        _show(
-            f"Stock: {count(state.stock, 'card')}\n" * state.rules.has_stock
-            + f"Table: {long_names(state.table) or 'empty'}"
-        )
+        if state.rules.has_stock:
+            _show(f"Stock: {count(state.stock, 'card')}")
+        _show(f"Table: {long_names(state.table) or 'empty'}")
         for number, play in enumerate(legal, 1):
             action = f"takes {long_names(play.take)}" if play.take else ""
-            _show(f"{number:4}) {long_names([play.card]):11} {action}{': scopa!' * view.outcome(play).scopa}".rstrip())
+            if view.outcome(play).scopa:
+                action += ": scopa!"
+            _show(f"{number:4}) {long_names([play.card]):11} {action}".rstrip())
 
         def matching(typed: str) -> list[Play]:
             return [
@@ -68,4 +70,6 @@ def _show(text: str) -> None:
 def _standing(state: GameState, team: int) -> str:
     stats = state.stats[team]
     taken = [count(stats.cards, "card"), count(stats.coins, "coin"), count(state.scope[team], "scopa", "scope")]
-    return f"{count(state.score[team], 'point')}; this deal {', '.join(taken + ['the settebello'] * stats.settebello)}"
+    if stats.settebello:
+        taken.append("the settebello")
+    return f"{count(state.score[team], 'point')}; this deal {', '.join(taken)}"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arena.adapters.scopa.packing import split_deals, unpack_deals
 from arena.game.records import PlayedMatch, TextTable
-from arena.scopa import Rules
+from arena.scopa import Points, Rules
 from arena.scopa.forfeits import conceded_points, forfeit_lead
 from arena.scopa.scoring import NAPOLEONE
 from arena.text import figure
@@ -58,7 +58,7 @@ def point_sources(matches: Iterable[PlayedMatch], bots: Sequence[str], rules: Ru
         lead = np.concatenate([ours.sum(axis=1) - theirs.sum(axis=1), cut_short[:, 6]])
         dealt = np.concatenate([first[:, 12] == 0, second[:, 12] == 1, cut_short[:, 7] == 1])
         if len(lead):
-            yield (_summary(bot, np.concatenate([ours, cut_short[:, :6]]), lead[dealt], lead[~dealt]))
+            yield _summary(bot, np.concatenate([ours, cut_short[:, :6]]), lead[dealt], lead[~dealt])
 
 
 def _forfeited_deal(match: PlayedMatch, rules: Rules) -> Iterator[tuple[str, tuple[int, ...]]]:
@@ -80,6 +80,25 @@ def _summary(bot: str, points: Ints, dealer_lead: Ints, leader_lead: Ints) -> Po
     roles = (dealer_lead, leader_lead, dealer_lead > 0, leader_lead > 0)
     by_role = [float(values.mean()) if len(values) else None for values in roles]
     return PointSources._make((bot, len(points), *means, sum(means), napoleoni, *by_role))
+
+
+def mean_points(matches: Iterable[PlayedMatch], bot: str, rules: Rules) -> tuple[dict[str, float], dict[str, float]]:
+    """The mean of each item in a deal of a duel, for `bot` and for its rival."""
+    items = bytearray()
+    for match in matches:
+        for _, _, stored, _ in split_deals(match.packed, rules):
+            points = stored or _conceded(match, rules)
+            items += points if match.names[0] == bot else points[6:] + points[:6]
+    means = [round(sum(items[item::12]) / max(len(items) // 12, 1), 4) for item in range(12)]
+    ours, theirs = (dict(zip(Points._fields, side, strict=True)) for side in (means[:6], means[6:]))
+    return ours, theirs
+
+
+def _conceded(match: PlayedMatch, rules: Rules) -> bytes:
+    """The twelve items of a deal that a forfeit cut short."""
+    winner = match.winner or 0
+    won, lost = bytes(conceded_points(rules, unpack_deals(match.packed, rules)[-1], winner)), bytes(6)
+    return lost + won if winner else won + lost
 
 
 def text_tables(rows: Sequence[PointSources]) -> list[TextTable]:

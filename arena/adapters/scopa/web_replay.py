@@ -20,16 +20,22 @@ def replay_fields(match: PlayedMatch, rules: Rules) -> dict[str, Any]:
 
 def table_fields(match: Match, seat: int) -> dict[str, Any]:
     """A match in play, as a replay in which each card that `seat` has not seen is a question mark."""
-    fields = _match_fields([*match.deals, *([match.deal_so_far] if match.winner is None else [])], match.rules)
+    records = [*match.deals, match.deal_so_far] if match.winner is None else match.deals
+    fields = _match_fields(records, match.rules)
     deal = fields["deals"][-1]
     rounds = [deal["hands"], *deal.get("redeals", [])]
-    own = rounds[min(len(deal["plays"]) // len(" ".join(rounds[0]).split()), len(rounds) - 1)][seat]
+    cards_in_a_round = match.rules.cards_per_hand * match.rules.players
+    own = rounds[min(len(deal["plays"]) // cards_in_a_round, len(rounds) - 1)][seat]
     seen = {*own.split(), *(play["card"] for play in deal["plays"])}
-    for hands in rounds:  # sorted, since a gap between two played cards would hint at what lies between them
-        hands[:] = [
-            " ".join(sorted((card if card in seen else "?" for card in hand.split()), key="?".__eq__)) for hand in hands
-        ]
+    for hands in rounds:
+        hands[:] = [_masked(hand.split(), seen) for hand in hands]
     return fields
+
+
+def _masked(hand: list[str], seen: set[str]) -> str:
+    """The question marks come last, since a gap between two played cards would hint at what lies between them."""
+    shown = [card for card in hand if card in seen]
+    return " ".join(shown + ["?"] * (len(hand) - len(shown)))
 
 
 def _match_fields(records: Iterable[DealRecord], rules: Rules) -> dict[str, Any]:

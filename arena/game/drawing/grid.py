@@ -54,7 +54,8 @@ class Grid(Canvas):
         self._shape = columns, rows, style == "hexagons", flipped
         self._label_size = 10 + 2.1 * max(columns, rows)
         self._margin = round(self._label_size * 1.6 if any(labels) else 3 * max(columns, rows) + 4)
-        self._margin += 44 * (style == "hexagons")
+        if style == "hexagons":
+            self._margin += 44
         far_x, far_y = _offset((columns - 1, rows - 1), *self._shape[:3], False)
         frame, usual = _STYLES[style]
         super().__init__(far_x + CELL + 2 * self._margin, far_y + CELL + 2 * self._margin + footer, frame)
@@ -122,9 +123,10 @@ class Grid(Canvas):
         """Under the board, and to its left."""
         ink = "#4a3320" if self._style == "lines" else "#f3e6c8"
         is_flipped, reach = self._shape[3], CELL / 2 + self._margin - self._label_size * 0.8
+        slant = 40 if self._style == "hexagons" else 0
         for column, label in enumerate(of_columns):
             x, y = self.centre((column, 0 if is_flipped else self.rows - 1))
-            self.text(x + 40 * (self._style == "hexagons"), y + reach, label, self._label_size, ink)
+            self.text(x + slant, y + reach, label, self._label_size, ink)
         for row, label in enumerate(of_rows):
             x, y = self.centre((self.columns - 1 if is_flipped else 0, row))
             self.text(x - reach, y, label, self._label_size, ink)

@@ -32,5 +32,5 @@ _BOARDS: dict[str, type[Board]] = {
 
 
 def board_for(game: Any) -> Board:
-    """A transform may change what a position means, so a transformed game is shown as text."""
+    """How to show a game. One inside a transform is shown as text, since its positions may mean something else."""
     return _BOARDS.get(game.get_type().short_name, Board)(game, kinds.inner_name(game))

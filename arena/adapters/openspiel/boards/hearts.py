@@ -60,7 +60,8 @@ class Hearts(DrawnBoard):
             note = count(self._points(deal, each), "point")
             table.plate(*_PLATES[place], each, note, on_turn=each == state.current_player(), width=180)
             is_new = is_open and not any(player == each for trick in deal.tricks for player, _ in trick)
-            self._draw_hand(table, place, list(hand) if is_open else [None] * len(hand), deal.received[each] * is_new)
+            marked = deal.received[each] if is_new else []
+            self._draw_hand(table, place, list(hand) if is_open else [None] * len(hand), marked)
         if deal.passing:
             table.text(320, 262, "Pass three cards", 22)
             table.text(320, 290, deal.passing, 22)

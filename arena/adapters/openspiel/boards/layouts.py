@@ -51,7 +51,10 @@ def _reconnaissance(text: str) -> str:
         return _chess(text)
     placement, _, phase, capture, side, illegal = found.groups()
     notes = ["Next: sense" if phase == "s" else "Next: move"]
-    notes += ["A piece was captured"] * (capture == "c") + ["That move was illegal"] * (illegal == "i")
+    if capture == "c":
+        notes.append("A piece was captured")
+    if illegal == "i":
+        notes.append("That move was illegal")
     return _chess("\n".join([f"{placement.replace(' ', '1')} {side}", *notes]))
 
 
@@ -99,7 +102,7 @@ def _numbered_grid(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Letters are about twice as tall as they are wide."""
+    """With a space after each cell, since letters are about twice as tall as they are wide."""
     return "\n".join(map(" ".join, text.splitlines()))
 
 
@@ -126,7 +129,7 @@ def _liars_dice(text: str) -> str:
 
 
 def _skat(text: str) -> str:
-    """Few fonts have Unicode's playing cards, and none that are legible at the size of a letter."""
+    """With a rank and a suit for each of Unicode's playing cards, which are illegible at the size of a letter."""
 
     def named(found: re.Match[str]) -> str:
         suit, rank = divmod(ord(found[0]) - 0x1F0A0, 16)

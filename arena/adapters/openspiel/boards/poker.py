@@ -69,11 +69,10 @@ class Poker(DrawnBoard):
 
     def picture(self, state: Any, seat: int | None) -> str:
         hand = self.hand(state)
-        lines = [
-            f"Pot: {sum(hand.stakes)}",
-            *[f"Board: {' '.join(hand.board) or 'to come'}"] * bool(self.board_size),
-            "",
-        ]
+        lines = [f"Pot: {sum(hand.stakes)}"]
+        if self.board_size:
+            lines.append(f"Board: {' '.join(hand.board) or 'to come'}")
+        lines.append("")
         for each, cards in enumerate(self._cards_seen(state, hand, seat)):
             lines.append(f"Seat {each}: {' '.join(card or '##' for card in cards)}  {self._note(state, hand, each)}")
         return "\n".join(lines)
@@ -104,7 +103,7 @@ class Poker(DrawnBoard):
                 table.card(x, y, hand.board[place], step - 10)
             else:
                 table.space(x, y, step - 10)
-        pot = left - 10 * bool(self.board_size)
+        pot = left - 10 if self.board_size else left
         for chip in range(3):
             table.piece(pot + 16 * (chip - 1), y - 14 - 14 * (chip % 2), "disc", ("red", "white", "blue")[chip], 54)
         table.text(pot, y + 30, f"Pot {sum(hand.stakes)}", 24)
@@ -159,7 +158,7 @@ class Leduc(Poker):
         for (seat, _), (kind, size) in zip(_plays_in(state), kinds, strict=True):
             plays.append((seat, kind))
             if kind != FOLD:
-                stakes[seat] = max(stakes) + size * (kind == RAISE)
+                stakes[seat] = max(stakes) + (size if kind == RAISE else 0)
         cards = [[self._card(card)] for card in state.get_private_cards()]
         board = [self._card(state.public_card())] if state.public_card() >= 0 else []
         return Hand(cards, board, stakes, _bets_of(plays, [1] * self.seats))
