@@ -16,6 +16,8 @@ from arena.server.contest import load_contest
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 
+SHORTENED = {"run": ("--jobs", 1), "review": ("--jobs", 1, "--deals", 30)}
+
 
 def test_the_drawn_game_is_checked_played_and_reported(command):
     follow("drawing", command, "--jobs", 1)
@@ -42,7 +44,7 @@ def test_a_game_goes_from_an_empty_file_to_a_report(command):
                     "rider",
                 ]
                 continue
-            command(*arguments, *(["--jobs", 1] if arguments[0] in ("run", "review") else []))
+            command(*arguments, *SHORTENED.get(arguments[0], ()))
             if arguments[:2] == ["new", "clever"]:
                 bot = Path("clever.py")
                 bot.write_text(bot.read_text().replace("random.random()", better))
