@@ -17,7 +17,7 @@ from arena.sandbox import supervisor
 from arena.sandbox.attendant import Attendant
 from arena.sandbox.command import BUILD_FILE_SIZE, OPEN_FILES, STACK_SIZE, Command, open_ruleset
 from arena.sandbox.held_calls import holding_filter, may_read_memory
-from arena.sandbox.private_folder import PrivateFolder, SpareFolders
+from arena.sandbox.private_folder import PrivateFolder
 from arena.sandbox.process import Ending, Process
 from arena.sandbox.renames import Renamer, kernel_allows_moves
 from arena.sandbox.stand_ins import StandIns
@@ -35,12 +35,11 @@ _ONE_PROCESS = {
 class Launcher:
     """Starts processes through a supervisor, which ends them all when this closes or its process dies.
 
-    If the owner is killed, the supervisor also removes `scratch`.
+    If the owner is killed, the supervisor also removes `scratch`. If both are, it stays, for its user alone to read.
     """
 
     def __init__(self, *, confined: bool, scratch: Path | None = None) -> None:
         self.confined = confined
-        self._spare_folders = SpareFolders()
         self._fork_servers: dict[tuple[object, ...], socket.socket] = {}
         self._channel, supervisors_end = socket.socketpair()
         with supervisors_end:
@@ -53,14 +52,12 @@ class Launcher:
             )
 
     def start(self, command: Command, disk: int = 0) -> Process:
-        """`disk` is how much it may write in its private folder, if the command gives it one."""
+        """Start a process. `disk` is how much it may write in its private folder, if the command gives it one."""
         if command.scratch is None:
             return self._start(command, None)
-        spare = self._spare_folders.take(command.folder, disk)
-        private = spare or PrivateFolder(command.folder, command.scratch, disk)
+        private = PrivateFolder(command.scratch, disk)
         try:
-            if not spare:
-                private.fill()
+            private.fill(command.folder)
             if not self.confined:
                 private.stand_ins.fill_all()
             return self._start(command, private)
@@ -81,11 +78,10 @@ class Launcher:
         }
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as meanwhile:
             with contextlib.ExitStack() as theirs:  # closed early, or a process that died would be waited for
-                pipes = [os.pipe()[::-1], os.pipe(), os.pipe()]  # our end first
-                for our_end, their_end in pipes:
-                    ours.callback(os.close, our_end)
-                    theirs.callback(os.close, their_end)
-                descriptors = [their_end for _, their_end in pipes]
+                their_stdin, stdin = _pipe(reader=theirs, writer=ours)
+                stdout, their_stdout = _pipe(reader=ours, writer=theirs)
+                stderr, their_stderr = _pipe(reader=ours, writer=theirs)
+                descriptors = [their_stdin, their_stdout, their_stderr]
                 if self.confined:
                     descriptors.append(open_ruleset(command, writable))
                     theirs.callback(os.close, descriptors[-1])
@@ -106,7 +102,7 @@ class Launcher:
             except BaseException:
                 self.interrupt()  # the supervisor's answer would be taken for that to the next request
                 raise
-            process = Process(self._receive(), pipes[0][0], pipes[1][0], pipes[2][0], self._end)
+            process = Process(self._receive(), stdin, stdout, stderr, self._end)
             process.attendant, process.private_folder = attendant, private
             ours.pop_all()
         return process
@@ -144,7 +140,10 @@ class Launcher:
         return self._fork_servers.get(key)
 
     def _start_fork_server(self, server: Command, scratch: str) -> socket.socket:
-        """Landlock keeps it from the user's files. Its children can only narrow its rules, so those cover `scratch`."""
+        """Start a fork server that cannot read the user's files, and return the channel to it.
+
+        Its children can only narrow its Landlock rules, so those cover `scratch`, where their folders lie.
+        """
         with contextlib.ExitStack() as ours:
             with contextlib.ExitStack() as theirs:
                 channel, servers_end = socket.socketpair()
@@ -162,22 +161,16 @@ class Launcher:
         return channel
 
     def _attend_until_started(self, attendant: Attendant) -> None:
-        """The call that executes the program may be held too."""
+        """Answer held calls until the supervisor replies. The call that executes the program may be one of them."""
         waiting = select.poll()
         for descriptor in (self._channel, attendant.listener):
             waiting.register(descriptor, select.POLLIN)
         while waiting.poll() == [(attendant.listener, select.POLLIN)]:
             attendant.answer()
 
-    def _end(self, process: Process) -> Ending:
-        folder = process.private_folder
-        spare = folder if folder and folder.has_many_files and not process.may_have_written() else None
-        self._send((process.pid, spare is not None))
-        ending = Ending(*self._receive())
-        if spare:
-            process.private_folder = None
-            self._spare_folders.add(spare)
-        return ending
+    def _end(self, pid: int) -> Ending:
+        self._send(pid)
+        return Ending(*self._receive())
 
     def _send(self, request: object, descriptors: tuple[int, ...] = ()) -> None:
         try:
@@ -200,12 +193,11 @@ class Launcher:
             self._channel.shutdown(socket.SHUT_RDWR)  # closing is not enough while a forked worker holds a copy
 
     def close(self) -> None:
-        """Returns once every process is dead."""
+        """Kill every process, and wait until all are dead."""
         self.interrupt()
         for channel in (self._channel, *self._fork_servers.values()):
             channel.close()
         self._supervisor.wait()
-        self._spare_folders.remove()
 
     def __enter__(self) -> Self:
         return self
@@ -214,10 +206,18 @@ class Launcher:
         self.close()
 
 
+def _pipe(*, reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[int, int]:
+    """A new pipe, each end of which closes with its stack."""
+    read_end, write_end = os.pipe()
+    reader.callback(os.close, read_end)
+    writer.callback(os.close, write_end)
+    return read_end, write_end
+
+
 def _take_over_calls(
     channel: socket.socket, folder: str, renamer: Renamer | None, stand_ins: StandIns | None
 ) -> Attendant | None:
-    """From a new process, which waits until it is told to go on. None if this machine lets no call be held."""
+    """The attendant of a new process, which waits until it is told to go on. None if no call can be held here."""
     try:
         pid, listeners = supervisor.receive(channel)
     except EOFError:  # the supervisor will say why

@@ -1,12 +1,10 @@
 """The throwaway folder in which one process of a bot may write, and how much it holds."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 import stat
 import sys
-import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,11 +13,7 @@ from arena.sandbox.supervisor import remove_tree
 
 MAX_NEW_FILES = 2000
 _COPIED = 2 << 20
-"""So much of a bot is simply copied, the smallest files first. That takes about a millisecond."""
-_MANY_FILES = 50
-"""A folder with more is worth keeping for another process: to look at a file takes a twentieth of making it."""
-_SPARE_FOLDERS = 32
-_A_YEAR_NS = 365 * 86_400 * 10**9
+"""So much of a bot is simply copied, the smallest first. That takes about 1 ms, or 0.1 s for a thousand files."""
 _MAPPED_FILES = 4
 """A deleted file that only a memory map keeps alive cannot be measured. So many of them use up the allowance."""
 
@@ -36,10 +30,14 @@ class PrivateFolder:
 
     Landlock does not stop a process from learning whether a path exists. So the name of `root` cannot be guessed, and
     no bot may list the folder that it lies in.
+
+    It never serves a second process, even if it looks untouched: by reading alone, the first can choose which of its
+    files are in the kernel's cache, and the second could read a deal out of that.
+
+    It is an ordinary folder, because a mount would need user namespaces, which Ubuntu and Docker forbid.
     """
 
-    def __init__(self, source: str, parent: str, allowance: int) -> None:
-        self.source = source
+    def __init__(self, parent: str, allowance: int) -> None:
         self.root = f"{os.path.realpath(parent)}/private-{os.urandom(16).hex()}"
         self.home = f"{self.root}/bot"
         self.temporary = f"{self.root}/tmp"
@@ -49,26 +47,20 @@ class PrivateFolder:
         """The length that any one file may reach."""
         self.stand_ins = StandIns()
         self._start = Growth(0, 2)
-        self._first_state: bytes | None = None
 
-    @property
-    def has_many_files(self) -> bool:
-        return self._start.files > _MANY_FILES
-
-    def fill(self) -> None:
-        folders = [self.root, self.home, self.temporary]
-        for folder in folders:
+    def fill(self, source: str) -> None:
+        """Make the folder, with copies of the smallest files in `source` and stand-ins for the rest."""
+        for folder in (self.root, self.home, self.temporary):
             os.mkdir(folder, 0o700)
         files = []
-        for entry in _entries(self.source):
-            path = self.home + entry.path.removeprefix(self.source)
+        for entry in _entries(source):
+            path = self.home + entry.path.removeprefix(source)
             size = _size(status := entry.stat(follow_symlinks=False))
             self._start = Growth(self._start.size + size, self._start.files + 1)
             if entry.is_symlink():  # only a build without the sandbox can leave one
                 shutil.copyfile(entry, path, follow_symlinks=False)
             elif entry.is_dir():
                 os.mkdir(path)
-                folders.append(path)
             else:
                 files.append((size, entry.path, path, status))
         total = 0
@@ -78,30 +70,9 @@ class PrivateFolder:
             _make_file(path, status, original if total <= _COPIED else None)
             if total > _COPIED:
                 self.stand_ins.add(original, path)
-        if self.has_many_files:
-            for folder in folders:
-                _set_times(folder, time.time_ns())
-            self._first_state = self._state()
-
-    def is_untouched(self) -> bool:
-        """Whether it shows no trace of a process: every name, inode, length and time is as `fill` left it."""
-        try:
-            return self._state() == self._first_state
-        except OSError:
-            return False
-
-    def _state(self) -> bytes:
-        statuses = {entry.path: entry.stat(follow_symlinks=False) for entry in _entries(self.root)}
-        statuses[self.root] = os.stat(self.root)
-        state = [
-            (path, each.st_ino, each.st_size, each.st_atime_ns, each.st_mtime_ns, each.st_ctime_ns)
-            for path, each in statuses.items()
-        ]
-        source_made = os.stat(self.source).st_ctime_ns  # a bot may be built anew in the same place
-        return hashlib.sha256(repr((state, source_made)).encode()).digest()
 
     def growth(self, pid: int) -> Growth:
-        """Counting the deleted files that the process keeps alive. Raises `OSError` if it has hidden some."""
+        """How much it has grown, with the deleted files that the process keeps. Raises `OSError` if any are hidden."""
         size, files = -self._start.size, -self._start.files
         for entry in _entries(self.root):
             with contextlib.suppress(FileNotFoundError):
@@ -117,32 +88,8 @@ class PrivateFolder:
         remove_tree(self.root)
 
 
-class SpareFolders:
-    """Those of processes that ended without ever opening a file for writing, kept for the same bots' next ones."""
-
-    def __init__(self) -> None:
-        self._folders: list[PrivateFolder] = []
-
-    def add(self, folder: PrivateFolder) -> None:
-        self._folders.append(folder)
-        if len(self._folders) > _SPARE_FOLDERS:
-            self._folders.pop(0).remove()
-
-    def take(self, source: str, allowance: int) -> PrivateFolder | None:
-        for folder in [each for each in self._folders if (each.source, each.allowance) == (source, allowance)]:
-            self._folders.remove(folder)
-            if folder.is_untouched():  # the arena does not hear when a process renames or deletes a file
-                return folder
-            folder.remove()
-        return None
-
-    def remove(self) -> None:
-        while self._folders:
-            self._folders.pop().remove()
-
-
 def _make_file(path: str, like: os.stat_result, original: str | None) -> None:
-    """Without an original to copy, it is only a hole of the right length. `shutil.copy2` takes twice as long."""
+    """Copy `original`, in half the time of `shutil.copy2`. Without one, make only a hole of the right length."""
     with open(os.open(path, os.O_WRONLY | os.O_CREAT, like.st_mode), "wb") as copy:
         if original:
             with open(original, "rb", buffering=0) as file:
@@ -150,12 +97,7 @@ def _make_file(path: str, like: os.stat_result, original: str | None) -> None:
             copy.flush()
         else:
             copy.truncate(like.st_size)
-        _set_times(copy.fileno(), like.st_mtime_ns)
-
-
-def _set_times(file: str | int, modified_ns: int) -> None:
-    """Linux, as it is usually mounted, records no read of a file whose time of access lies in the future."""
-    os.utime(file, ns=(time.time_ns() + _A_YEAR_NS, modified_ns))
+        os.utime(copy.fileno(), ns=(like.st_atime_ns, like.st_mtime_ns))
 
 
 def _size(status: os.stat_result) -> int:

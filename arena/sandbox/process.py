@@ -1,7 +1,5 @@
 """A running process and its three pipes."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
@@ -27,9 +25,9 @@ class Ending(NamedTuple):
 
 
 class Process:
-    """Made by `Launcher.start`. Its id stays valid, even if it exits, until `end`."""
+    """A process that `Launcher.start` made. Its id stays valid, even if it exits, until `end`."""
 
-    def __init__(self, pid: int, stdin: int, stdout: int, stderr: int, end: Callable[[Process], Ending]) -> None:
+    def __init__(self, pid: int, stdin: int, stdout: int, stderr: int, end: Callable[[int], Ending]) -> None:
         self.pid = pid
         self.stdin = stdin
         self.stdout = stdout
@@ -75,7 +73,7 @@ class Process:
 
     def end(self) -> Ending:
         """Kill it, with anything it started. What it wrote can be read until `close`."""
-        return self._end(self)
+        return self._end(self.pid)
 
     def close(self) -> None:
         if self.attendant:

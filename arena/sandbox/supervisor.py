@@ -54,7 +54,7 @@ def _call(function: Any, *arguments: int | bytes) -> None:
 
 
 def _allow_own_memory_map(ruleset: int) -> None:
-    """The C library reads there how large the stack is, and without an answer Python 3.14 assumes half of it."""
+    """Let it read /proc/self/maps, where libc learns the stack's size. Otherwise Python 3.14 assumes half of it."""
     with contextlib.suppress(OSError):
         maps = os.open("/proc/self/maps", os.O_PATH)
         # It stays open, because the rule is tied to an inode, which /proc may drop once nobody holds it.
@@ -77,7 +77,8 @@ def _hand_over_calls(channel: int, instructions: bytes, seccomp_call: int) -> No
 
 
 def _drop_privileges() -> None:
-    _call(_libc.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # in case the supervisor itself is killed
+    # In case the supervisor itself is killed. A bot can shed this by `execve` from a second thread, but stays confined.
+    _call(_libc.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     _call(_libc.prctl, _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # so that root does not regain its capabilities on exec
     _call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
 
@@ -184,7 +185,8 @@ def _start(request: dict[str, Any], descriptors: list[int], children: Children) 
             if request["is_forked"]:
                 with socket.socket(fileno=descriptors.pop()) as server:
                     pid = _adopt(server, request, descriptors, report)
-            pid = pid or _fork_and_execute(request, descriptors, report)
+            if pid is None:
+                pid = _fork_and_execute(request, descriptors, report)
             children[pid] = request["private_folder"]
         finally:
             for descriptor in (report, *descriptors):
@@ -195,14 +197,14 @@ def _start(request: dict[str, Any], descriptors: list[int], children: Children) 
 
 
 def _kill(pid: int) -> None:
-    """Until it is reaped, the process holds its id, so this cannot hit a stranger."""
+    """Kill a child and its group. Until it is reaped, the child holds its id, so this cannot hit a stranger."""
     for kill in (os.killpg, os.kill):
         with contextlib.suppress(ProcessLookupError, PermissionError):
             kill(pid, signal.SIGKILL)
 
 
 def remove_tree(top: str) -> None:
-    """Unlike `shutil.rmtree`, this copes with folders that nest without end, or that nobody may list."""
+    """Remove a folder. Unlike `shutil.rmtree`, this copes with endless nesting and folders that nobody may list."""
     folders = [top]
     while folders:
         folder = folders.pop()
@@ -223,11 +225,11 @@ def remove_tree(top: str) -> None:
         os.rmdir(top)
 
 
-def _end(children: Children, pid: int, keeps_folder: bool = False) -> tuple[int, int]:
+def _end(pid: int, children: Children) -> tuple[int, int]:
     _kill(pid)
     private_folder = children.pop(pid)
     _, status, usage = os.wait4(pid, 0)
-    if private_folder and not keeps_folder:
+    if private_folder:
         remove_tree(private_folder)
     return os.waitstatus_to_exitcode(status), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
@@ -236,9 +238,10 @@ def _serve(channel: socket.socket, children: Children) -> None:
     while True:
         request, descriptors = receive(channel)
         try:
-            answer: Any = (
-                _end(children, *request) if isinstance(request, tuple) else _start(request, descriptors, children)
-            )
+            if isinstance(request, int):
+                answer: Any = _end(request, children)
+            else:
+                answer = _start(request, descriptors, children)
         except OSError as error:
             answer = str(error)
         send(channel, answer)
@@ -256,7 +259,7 @@ def main(scratch_folders: list[str]) -> None:
         for pid in children:
             _kill(pid)
         for pid in list(children):
-            _end(children, pid)
+            _end(pid, children)
         for folder in filter(os.path.exists, scratch_folders):  # left only by a referee that was killed
             time.sleep(0.2)  # its workers' supervisors are ending their bots too
             remove_tree(folder)

@@ -387,38 +387,15 @@ def test_what_cannot_work_has_its_cause_named(code, cause, start, program):
         )
 
 
-SURVEY = """
-paths = [os.path.join(top, name) for top, folders, files in os.walk("..") for name in (*folders, *files)]
-result = {path: [(each := os.stat(path)).st_ino, each.st_atime_ns, each.st_ctime_ns] for path in ["..", *paths]}
-"""
-
-
-@pytest.mark.parametrize(
-    ("code", "is_used_again"),
-    [
-        ("open('data/7').read(), os.listdir('data'), os.utime('data/8', (1, 1))", True),
-        ("write('data/7', b'8', 'r+b')", False),
-        ("os.remove('data/7')", False),
-        ("os.rmdir('../tmp')", False),
-        ("os.rename('data/7', 'x'), os.rename('data/8', 'data/7'), os.rename('x', 'data/8')", False),
-        ("os.rename('data/7', 'x'), os.rename('x', 'data/7')", False),
-    ],
-    ids=["read", "written", "deleted", "a folder deleted", "swapped", "moved back"],
-)
-def test_a_folder_of_many_files_serves_the_next_process_only_if_it_shows_no_trace(
-    code, is_used_again, workspace, tmp_path
-):
-    files = {"main.py": OBEDIENT} | {f"data/{number}": str(number) for number in range(60)}
+def test_a_folder_ends_with_its_process_even_if_that_only_read_it(workspace, tmp_path):
+    """Making many files is slow, but reading them leaves traces in the kernel's cache that no `stat` shows."""
+    files = {"main.py": OBEDIENT} | {f"data/{number}": str(number) for number in range(100)}
     program = workspace.prepare(workspace.enter(path_source(write_folder(tmp_path, files))), LIMITS, HELLO)
-    with Launcher(confined=True) as launcher:
-        seen = []
-        for _ in range(2):
-            bot = BotProcess(launcher, program, LIMITS, Usage(1000))
-            bot.greet(HELLO)
-            seen.append((run(bot, "result = os.getcwd()"), run(bot, SURVEY)))
-            assert run(bot, "result = open('data/7').read()") == "7"
-            run(bot, f"import time; time.sleep(0.02); {code}")  # a file's times move in steps of up to 10 ms
-            bot.kill()
-        assert seen[0] == seen[1] if is_used_again else seen[0][0] != seen[1][0]
-        assert seen[0][1].keys() == seen[1][1].keys()
-    assert private_folders(workspace) == []
+    homes = set()
+    for _ in range(2):
+        bot = BotProcess(workspace.launcher, program, LIMITS, Usage(1000))
+        bot.greet(HELLO)
+        homes.add(run(bot, "open('data/7').read(); result = os.getcwd()"))
+        bot.kill()
+        assert private_folders(workspace) == []
+    assert len(homes) == 2
