@@ -8,7 +8,7 @@ from math import comb
 
 from arena.sdk import Card, CardSet, Play, View, run
 
-# What cards are worth. benchmarks/tune_expert.py suggests values for all these numbers.
+# What cards are worth. training/tune_expert.py suggests values for all these numbers.
 CARD = 0.18
 COIN = 0.34
 SETTEBELLO = 0.57

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def is_archive(file: Path) -> bool:
-    """A jar that can be run is a program. One that only holds sources is an archive."""
+    """Whether it is to be unpacked. A jar is only if it holds no classes."""
     if file.suffix.lower() != ".jar":
         return file.name.lower().endswith(ARCHIVE_SUFFIXES)
     try:

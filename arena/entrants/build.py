@@ -82,6 +82,6 @@ def cache_build(target: Path, *, confined: bool) -> None:
 
 
 def cache_folder(*, confined: bool) -> Path:
-    """An unconfined build may have taken in outside files, so the two kinds are kept apart."""
+    """Where builds are kept. Unconfined ones have their own place, since they may have taken in outside files."""
     root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return root / "scopa-arena" / f"{platform.system()}-{platform.machine()}-{'confined' if confined else 'trusted'}"

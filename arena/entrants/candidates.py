@@ -31,6 +31,7 @@ from arena.errors import InputError
 from arena.referee.pool import Unstartable
 
 MAX_TRIED = 6
+_MAIN = Path("main.py")
 # Not the ways in which a training script fails here: it ends, prints, runs on, or tries to save something.
 _SIGNS_OF_A_BROKEN_BOT = ("build", "error")
 _BUILD_TOOLS = re.compile(r"(?:\./)?(?:npm|npx|yarn|mvnw?|gradlew?|make|cargo|go)")
@@ -40,6 +41,8 @@ log = logging.getLogger(__name__)
 
 
 class Candidate(NamedTuple):
+    """A file that may be the bot's program, and how to run it."""
+
     file: Path
     recipe: Recipe
     says_ready: bool = False
@@ -53,7 +56,11 @@ Ranks = list[list[Candidate]]
 
 
 def candidates_in(folder: Path, label: str, max_size: int = MAX_SIZE) -> Ranks:
-    """Raises `InputError`, naming `label`, if the files are not a bot or hold several."""
+    """The ways to run a snapshot. Raises `InputError`, naming `label`, if its files are not a bot or hold several.
+
+    A bot.yaml decides alone. One that was saved under a similar name, such as bot.yml, may be the bot's own settings,
+    so it comes after a bot.* or main.* that it does not mention.
+    """
     if (folder / MANIFEST).is_file():
         return _declared(folder, Path(MANIFEST), read_manifest(folder / MANIFEST, label))
     files = survey(folder)
@@ -81,8 +88,21 @@ def candidates_in(folder: Path, label: str, max_size: int = MAX_SIZE) -> Ranks:
     return _launcher_of(folder, ranks[0][0]) + ranks
 
 
+def through_runner(runner: Path, folder: Path, ranks: Ranks) -> Ranks:
+    """The candidates in a game whose Python bots are functions, which its `runner` calls.
+
+    An entry with a manifest, in another language, or that answers `hello` itself needs no runner.
+    """
+    likeliest = ranks[0][0].file
+    main = _MAIN if (folder / _MAIN).is_file() else likeliest
+    if is_manifest(likeliest) or main.suffix.lower() != ".py":
+        return ranks
+    alone = [[each] for rank in ranks for each in rank if each.file == main and each.could_answer]
+    return [*alone, [Candidate(main, Recipe(("python", "-P", str(runner), f"./{main}")))]]
+
+
 def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], label: str) -> Recipe | Unstartable:
-    """`failure_of` builds and starts a recipe, and says why it did not answer `hello`."""
+    """The recipe that answers `hello`, or why none does. `failure_of` builds and starts one, and says why it failed."""
     failures: list[tuple[Candidate, Unstartable]] = []
     broken: list[Candidate] = []
     for rank in ranks:
@@ -97,14 +117,26 @@ def choose(ranks: Ranks, failure_of: Callable[[Recipe], Unstartable | None], lab
             failures.append((candidate, failure))
             if candidate.says_ready or (candidate.could_answer and failure.cause in _SIGNS_OF_A_BROKEN_BOT):
                 broken.append(candidate)
-        rivals = _outermost(working + [each for each in broken if each in rank and working])
+        if not working:
+            continue
+        rivals = _outermost(working + [each for each in broken if each in rank])
         if len(rivals) > 1:
             return Unstartable(_doubt(label, rivals), "")
-        if working:
-            if is_manifest(unused := ranks[-1][0].file) and unused != working[0].file:
-                log.warning("%s runs %s. To use its %s instead, name it %s", label, working[0].file, unused, MANIFEST)
-            return working[0].recipe
-    likeliest = next((each for each in broken if each.says_ready), (broken or [failures[-1][0]])[0])
+        last = ranks[-1][0].file
+        if is_manifest(last) and last != working[0].file:
+            log.warning("%s runs %s. To use its %s instead, name it %s", label, working[0].file, last, MANIFEST)
+        return working[0].recipe
+    return _likeliest_failure(ranks, failures, broken)
+
+
+def _likeliest_failure(
+    ranks: Ranks, failures: list[tuple[Candidate, Unstartable]], broken: list[Candidate]
+) -> Unstartable:
+    """When no candidate answers, the failure of the one that looks most like the bot."""
+    if broken:
+        likeliest = next((each for each in broken if each.says_ready), broken[0])
+    else:
+        likeliest, _ = failures[-1]
     # A launcher is tried as it is and then without forking, and the second error says more.
     reason, text, cause = [failure for each, failure in failures if each.file == likeliest.file][-1]
     others = [each for rank in ranks for each in rank if each.file != likeliest.file]
@@ -150,7 +182,7 @@ def _check_found(folder: Path, files: list[SourceFile], ranks: Ranks, label: str
 
 
 def _is_runnable(file: Path) -> bool:
-    """A jar without a main class is a library."""
+    """False for a jar without a main class, which is a library."""
     if file.suffix.lower() != ".jar":
         return True
     try:
@@ -161,7 +193,7 @@ def _is_runnable(file: Path) -> bool:
 
 
 def _declared(folder: Path, manifest: Path, recipe: Recipe) -> Ranks:
-    """`run:` may name a source file alone, which is then built and run as if it had been the only program."""
+    """A manifest's candidates. A source file that `run:` names alone is built and run as if it were the only one."""
     # `npm start` and `cargo run` would start a second process, and Maven and Gradle would download their plugins.
     if _BUILD_TOOLS.fullmatch(recipe.run[0]) or _JAVA_BUILD_TOOLS.search(" ".join(recipe.build)):
         named = [
@@ -187,7 +219,7 @@ def _launched(folder: Path, candidate: Candidate) -> Ranks:
 
 
 def _launcher_of(folder: Path, bot: Candidate) -> Ranks:
-    """A run.sh that starts the bot may give it arguments."""
+    """The run.sh that starts this bot, if there is one. It comes first, since it may give the bot arguments."""
     script = Path("run.sh")
     if bot.recipe.build or bot.file == script or bot.file.name not in read_source(folder / script):
         return []
@@ -209,11 +241,10 @@ def _doubt(label: str, candidates: list[Candidate]) -> str:
 
 
 def _settling(candidate: Candidate) -> str:
-    words = (
-        candidate.recipe.run
-        if not candidate.recipe.build and "-m" not in candidate.recipe.run
-        else [str(candidate.file)]
-    )
+    """What an author must add to choose this candidate."""
+    words = candidate.recipe.run
+    if candidate.recipe.build or "-m" in words:
+        words = (str(candidate.file),)
     return f"a {MANIFEST} with the line `run: {shlex.join(words)}`"
 
 

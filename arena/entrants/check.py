@@ -24,6 +24,8 @@ _THINKING_SECONDS = 1.5
 
 @dataclass
 class CheckResult:
+    """What a check found out about one bot."""
+
     bot: str
     game: HostedGame
     limits: Limits
@@ -50,7 +52,7 @@ def check_source(source: Source, game: HostedGame, limits: Limits, *, trust_bots
 
 
 def check_fully(launcher: Launcher, name: str, program: Program, game: HostedGame, limits: Limits) -> CheckResult:
-    """Whether it repeats itself, too."""
+    """Check a program, and also find out whether it repeats itself."""
     result = check_program(launcher, name, program, game, limits)
     if not result.fault and game.rules.is_repeatable:
         _check_repeats(launcher, program, game, result)

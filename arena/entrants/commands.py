@@ -13,8 +13,7 @@ from arena.entrants.programs import is_python, read_source
 from arena.entrants.toolchains import Toolchains, is_toolchain
 from arena.sandbox.command import Command
 from arena.sandbox.installations import installation
-from arena.sandbox.runtime import SYSTEM_PATH, base_environment, runtime_paths, user_packages
-from arena.sandbox.stack import compile_stack_library
+from arena.sandbox.runtime import SYSTEM_PATH, base_environment, compile_stack_library, runtime_paths, user_packages
 
 BUILD_MEMORY = 2 << 30
 _NODE_CODE_RANGE = 512 << 20
@@ -45,7 +44,7 @@ _SCRIPTS = ("[Mm]akefile", "GNUmakefile", "*.sh")
 
 
 class Commands:
-    """`library` is a folder that every bot may read. Their private folders are made beside it."""
+    """Makes the commands that run and build bots. All may read `library`, and their private folders lie beside it."""
 
     def __init__(self, library: Path) -> None:
         self.toolchains = Toolchains()
@@ -53,7 +52,7 @@ class Commands:
         self._installations: dict[tuple[Path, bool], list[Path]] = {}
 
     def run(self, words: Sequence[str], folder: Path, memory: int, bot: str, *, is_house: bool = False) -> Command:
-        """Raises `BotError` if the words name no program, and `HostError` if they name one that the host lacks."""
+        """A bot's command. Raises `BotError` if the words name no program, and `HostError` if the host lacks it."""
         argv = self._argv(words, memory, bot)
         tools = self._tools(words, folder, is_build=False)
         environment = self._environment(folder, tools.values()) | _RUN_ENVIRONMENT
@@ -92,10 +91,12 @@ class Commands:
         if "/" in program:
             return tuple(words)
         if is_python(program):
-            return (sys.executable, *(arguments[1:] if [program, *arguments[:1]] == ["py", "-3"] else arguments))
+            if program == "py" and arguments[:1] == ["-3"]:  # as on Windows
+                del arguments[0]
+            return (sys.executable, *arguments)
         if program in ("java", "javac"):
             prefix = "-J" if program == "javac" else ""
-            arguments[:0] = [prefix + flag for flag in _jvm_flags(memory)]
+            arguments = [prefix + flag for flag in _jvm_flags(memory)] + arguments
         return (str(self.toolchains.need(program, bot)), *arguments)
 
     def _tools(self, words: Sequence[str], folder: Path, *, is_build: bool) -> dict[str, Path]:
@@ -113,9 +114,9 @@ class Commands:
         return {name: tool for name in plain if (tool := self.toolchains.find(name))}
 
     def _environment(self, folder: Path, tools: Iterable[Path]) -> dict[str, str]:
-        environment = base_environment(folder)
         folders = dict.fromkeys(str(tool.parent) for tool in (Path(sys.executable), *tools))
-        return environment | {"PATH": ":".join((*(each for each in folders if each not in SYSTEM_PATH), *SYSTEM_PATH))}
+        first = [each for each in folders if each not in SYSTEM_PATH]
+        return base_environment(folder) | {"PATH": ":".join((*first, *SYSTEM_PATH))}
 
     def _readable(self, tools: Iterable[Path], *, for_build: bool) -> tuple[str, ...]:
         paths = list(runtime_paths())

@@ -26,7 +26,7 @@ print(json.dumps({name: paths[0] for name, paths in places.items()}))
 
 
 class EditablePackages:
-    """Copies into `library`, which is on every bot's path."""
+    """Copies such packages into `library`, which is on every bot's path."""
 
     def __init__(self, library: Path) -> None:
         self._library = library

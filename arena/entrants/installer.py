@@ -55,7 +55,7 @@ class TooLarge(Exception):
 
 
 class Installer:
-    """Works in `folder`, for `time_limit` seconds in all. `present` are the .dist-info folders of what bots have."""
+    """Runs uv in `folder`, for `time_limit` seconds in all. `present` are the .dist-info folders of what bots have."""
 
     def __init__(self, launcher: Launcher, folder: Path, present: Iterable[Path], time_limit: float) -> None:
         self._launcher = launcher
@@ -97,7 +97,7 @@ class Installer:
             shutil.rmtree(files.parent, ignore_errors=True)
 
     def _run(self, options: list[str], requirements: Sequence[str], step: str, room: int) -> str:
-        """`room` is for all that it writes into the step's folder."""
+        """Run `uv pip install`, and return what it printed. `room` is for all that it writes into the step's folder."""
         work = self._folder / step
         argv = [find_uv_bin(), "pip", "install", "--python", sys.executable, "--only-binary", ":all:"]
         argv += ["--color", "never", "--cache-dir", str(work / "downloads")]
@@ -146,7 +146,7 @@ def _failure(message: str) -> Exception:
 
 
 def disk_usage(folder: Path, *, linked_files: bool = True) -> int:
-    """A file with several names counts once, or else not at all. None counts as less than a block."""
+    """A folder's size, at a block or more for each file. One with several names counts once, if `linked_files`."""
     sizes = {}
     for parent, folders, files in os.walk(folder):
         for name in (*folders, *files):

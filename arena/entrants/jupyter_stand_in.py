@@ -52,7 +52,7 @@ def provide_colab() -> None:
 
 
 def quieten_display() -> None:
-    """Outside Jupyter, `IPython.display` would print among the bot's replies."""
+    """Send what `IPython.display` shows to the log. Outside Jupyter, it would print among the bot's replies."""
     vars(importlib.import_module("IPython.display")).update(display=display, clear_output=skip, update_display=skip)
 
 

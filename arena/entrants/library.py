@@ -33,7 +33,7 @@ def library_digest() -> str:
 
 
 def converter_digest() -> str:
-    """Builds are cached, and a notebook's must be made again when the conversion changes."""
+    """A hash of the notebook converter, so that a cached build is made again when that changes."""
     return hashlib.sha256((_PACKAGE / "entrants" / "notebook_converter.py").read_bytes()).hexdigest()
 
 

@@ -21,7 +21,7 @@ class Recipe(Struct, frozen=True):
 
 
 def is_manifest(file: Path) -> bool:
-    """Under any of the names that people and Notepad save it as."""
+    """Whether it is bot.yaml, under any of the names that people and Notepad save that as."""
     return file.name.lower().removesuffix(".txt") in (MANIFEST, "bot.yml")
 
 
@@ -53,7 +53,7 @@ def command_words(value: Value, folder: Path | None = None) -> tuple[str, ...]:
 
 
 def _slashes(command: str, folder: Path | None) -> str:
-    """A backslash means a folder only after the name of one. Elsewhere it is an escape."""
+    """The command with slashes in its Windows paths. A backslash that follows no folder's name is an escape."""
     if folder is None or "\\" not in command:
         return command
     folders = {".", "build", "target", "out", "bin"}  # a build may be about to make these

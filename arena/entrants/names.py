@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def origin_for(path: Path) -> str:
-    """Relative where it can be, so that moving the whole project keeps each bot's right to its name."""
+    """A path as it is stored: relative where it can be, so that each bot keeps its name if the project moves."""
     real, here = path.resolve(), Path.cwd()
     return str(real.relative_to(here) if real.is_relative_to(here) else real)
 
@@ -27,14 +27,17 @@ def submitted_name(path: Path) -> str | None:
 
 
 def choose_name(wanted: str, path: Path, rivals: Collection[Path]) -> str:
-    """`rivals` want the same name in the same command. Each then gets the first folder that tells it from the rest."""
+    """The name to submit a bot under. If `rivals` want it too, it gets the first folder that tells it from them."""
     plain = _tidy(wanted)
     qualified = {folder: _tidy(f"{folder}-{wanted}") for folder in reversed(path.parent.parts[1:])}
     submitted = submitted_bots()
-    own = [name for name in (plain, *qualified.values()) if name in submitted and origin_of(name) == origin_for(path)]
+    for name in (plain, *qualified.values()):
+        if name in submitted and origin_of(name) == origin_for(path):
+            return name
+    if not rivals:
+        return plain
     shared = {folder for rival in rivals for folder in rival.parent.parts}
-    telling = [name for folder, name in qualified.items() if rivals and folder not in shared]
-    return (*own, *telling, plain)[0]
+    return next((name for folder, name in qualified.items() if folder not in shared), plain)
 
 
 def _tidy(name: str) -> str:
@@ -42,7 +45,7 @@ def _tidy(name: str) -> str:
 
 
 def check_name(name: str, origin: str | None, house_bots: Collection[str], *, take_over: bool) -> None:
-    """`origin` is None for a version of this very bot."""
+    """Refuse a name that is unusable or another bot's. `origin` is None for a version of this very bot."""
     if problem := name_problem(name, house_bots):
         raise InputError(f"{problem}: give it another with --name")
     holder = next((other for other in submitted_bots() if other.casefold() == name.casefold()), None)
@@ -59,7 +62,7 @@ def check_name(name: str, origin: str | None, house_bots: Collection[str], *, ta
 
 
 def distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origins: Mapping[str, str]) -> list[str]:
-    """Bots that want one name are told apart by what differs between them, whatever the order they are listed in."""
+    """A name for each bot. Those that want the same are told apart by what differs, whatever their order."""
     rivals: defaultdict[str, list[int]] = defaultdict(list)
     for index, name in enumerate(wanted):
         rivals[name].append(index)
@@ -90,7 +93,7 @@ def distinct_names(sources: Sequence[Source], wanted: list[str], earlier_origins
 
 
 def _warn_of_twins(paths: set[Path]) -> None:
-    """ada.zip beside ada/ is more likely a correction than a second bot."""
+    """Warn of ada.zip beside ada/, which is more likely a correction than a second bot."""
     if len(paths) > len({path.parent for path in paths}):
         files = " and ".join(sorted(path.name for path in paths))
         log.warning("%s play as separate bots; if one replaces another, remove the old one", files)

@@ -21,7 +21,7 @@ def compiled(name: str, source: str) -> Any:
 
 
 def run_cell(name: str, source: str, everything: str) -> None:
-    """A cell that writes a file which another one imports becomes that module. Any other is part of the script."""
+    """Run a cell as part of the script or, if it writes a file that another cell imports, as that module."""
     module = sys.modules["__main__"]
     written = re.match(r"#%%(?:write)?file +(\w+)\.py", source)
     if written and re.search(rf"(?:from|import) {written[1]}\b", everything):

@@ -32,10 +32,11 @@ _COMPILED = {
 
 
 def language_advice(folder: Path, *, only_if_ready: bool = False) -> str | None:
-    """For the file in such a language that is likeliest to be the bot. `only_if_ready` asks that it answers `hello`."""
+    """How the likeliest file in such a language can get in. With `only_if_ready`, it must seem to answer `hello`."""
     paths = [path for path in own_paths(folder) if path.suffix.lower() in _INTERPRETED | _COMPILED]
     answering = [path for path in paths if says_ready(read_source(folder / path))]
-    if not (likely := answering if answering or only_if_ready else paths):
+    likely = answering if answering or only_if_ready else paths
+    if not likely:
         return None
     path = min(likely, key=lambda path: len(path.parts))
     if (suffix := path.suffix.lower()) in _COMPILED:

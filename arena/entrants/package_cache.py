@@ -34,7 +34,7 @@ class Holds:
         self._locks: dict[Path, BinaryIO] = {}
 
     def add(self, folder: Path) -> bool:
-        """False if that set has gone already."""
+        """Hold a set. False if it has gone already."""
         try:
             if folder not in self._locks:
                 self._locks[folder] = _lock_of(folder).open("r+b")
@@ -68,7 +68,8 @@ class PackageCache:
                 yield Path(draft)
 
     def add_set(self, digest: str, wheels: list[Path], draft: Path) -> str:
-        """Its name. One that is made again gets another, since a process is given access to a folder, not a name."""
+        """Link the wheels into a set, unless it is there already, and return its name."""
+        # One that is made again gets another name, since a process is given access to a folder and not to a name.
         known = (path.name for path in self.sets.glob(f"{digest}-*") if path.is_dir())
         name = next(known, f"{digest}-{os.urandom(4).hex()}")
         _lock_of(self.sets / name).touch(PRIVATE_FILE)
@@ -89,7 +90,7 @@ class PackageCache:
             excess -= _remove_unless_held(lock.with_suffix(""), draft) + self._remove_loose_wheels(draft)
 
     def _remove_loose_wheels(self, draft: Path) -> int:
-        """A set has its own links to the files, so losing a wheel could never harm it."""
+        """Remove those that are in no set. A set has its own links to the files, so this can never harm one."""
         return sum(_remove(wheel, draft) for wheel in list(self.wheels.iterdir()) if not _is_in_a_set(wheel))
 
 
@@ -113,7 +114,7 @@ def _is_in_a_set(wheel: Path) -> bool:
 
 
 def _remove(folder: Path, draft: Path) -> int:
-    """Returns how many bytes that has freed."""
+    """Remove a set or a wheel, and return how many bytes that has freed."""
     freed = disk_usage(folder, linked_files=False)
     with suppress(FileNotFoundError):
         shutil.rmtree(folder.rename(draft / "removed"))

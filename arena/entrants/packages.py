@@ -39,6 +39,8 @@ log = logging.getLogger(__name__)
 
 
 class Installed(msgspec.Struct, frozen=True):
+    """The packages that one entry has got."""
+
     folder: Path | None = None
     """None if the entry needs nothing beyond the arena's own environment."""
     problems: tuple[str, ...] = ()
@@ -53,6 +55,8 @@ class Installed(msgspec.Struct, frozen=True):
 
 
 class _Answer(msgspec.Struct):
+    """What came of installing a list of requirements. It holds until the arena's own packages change."""
+
     set: str | None = None
     failures: dict[str, str] = {}
     """By the requirement's text."""
@@ -61,7 +65,7 @@ class _Answer(msgspec.Struct):
 
 
 class Packages:
-    """Those of the bot whose files are in `snapshot`. They stay in the cache at least until `holds` is closed."""
+    """Installs the packages of the bot in `snapshot`. They stay in the cache at least until `holds` is closed."""
 
     def __init__(self, snapshot: Path, bot: str, limits: Limits, holds: Holds, *, confined: bool) -> None:
         self._holds = holds
@@ -73,7 +77,7 @@ class Packages:
         self._provided: dict[Path | None, Installed] = {None: Installed()}
 
     def for_recipe(self, recipe: Recipe) -> Installed:
-        """Raises `HostError` if the index or the machine fails. A line that cannot be installed is only a warning."""
+        """Install what the recipe needs. A failure of the index or the machine raises `HostError`; a bad line warns."""
         file = find_requirements(self._snapshot, recipe)
         if file and file not in self._provided:
             self._provided[file] = self._provide(file)
@@ -94,12 +98,13 @@ class Packages:
                     f"this machine could not install the packages of {self._bot}:\n{error}\n"
                     "Try again, leave the bot out, or play without installing by `packages: false` or --no-packages"
                 ) from None
-        problems = [
-            f"{file.name}, line {line.number}: `{line.text}` {'is refused' if line.refusal else 'was not installed'}: "
-            f"{reason}"
-            for line in lines
-            if (reason := line.refusal or answer.failures.get(line.text))
-        ]
+        problems = []
+        for line in lines:
+            quoted = f"{file.name}, line {line.number}: `{line.text}`"
+            if line.refusal:
+                problems.append(f"{quoted} is refused: {line.refusal}")
+            elif line.text in answer.failures:
+                problems.append(f"{quoted} was not installed: {answer.failures[line.text]}")
         for text in sorted(answer.failures.keys() - {line.text for line in lines}):
             problems.append(f"{file.name} needs {text}, which was not installed: {answer.failures[text]}")
         for problem in problems[:_MOST_WARNINGS]:
@@ -180,7 +185,7 @@ class Packages:
 
 
 def _is_imported(package: str, imported: Iterable[str]) -> bool:
-    """A guess, since scikit-learn is imported as sklearn. It only decides an order."""
+    """Whether the bot seems to import it, as scikit-learn by sklearn. The guess only decides an order."""
     return bool(get_close_matches(package, imported, n=1, cutoff=0.65))
 
 

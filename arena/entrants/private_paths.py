@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class PrivatePaths:
-    """Resolved, and listed under each folder above them, so that a look-up does not grow with the field."""
+    """A set of resolved paths. Each is listed under every folder above it, so that a look-up is quick in any field."""
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self._all: set[Path] = set()

@@ -7,7 +7,6 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,8 +125,8 @@ def survey(folder: Path) -> list[SourceFile]:
     """The files that hold the bot's own code. Tests are left out, unless there is nothing else."""
     files = [file for path in own_paths(folder) if (file := _examine(folder, path))]
     own = [file for file in files if not _is_test(file)]
-    sign = attrgetter("says_ready" if any(file.says_ready for file in files) else "has_main")
-    return own if any(map(sign, own)) else files
+    telling = [file for file in files if file.says_ready] or [file for file in files if file.has_main]
+    return files if all(map(_is_test, telling)) else own
 
 
 def ranked_programs(files: list[SourceFile], most: int) -> list[list[Program]]:
@@ -149,7 +148,7 @@ def ranked_programs(files: list[SourceFile], most: int) -> list[list[Program]]:
     }
     starting = [file for file in files if file.has_main or (file.path in imports and not importers[file.path])]
     ranks = defaultdict(list)
-    for file in [each for each in starting if each.path in answering] or [*filter(_has_main, starting)] or starting:
+    for file in _likeliest(starting, answering):
         is_named = file.path.stem.lower() in ("bot", "main")
         ranks[file.language is None, not is_named, len(file.path.parts), not file.says_ready].append(file)
 
@@ -160,12 +159,15 @@ def ranked_programs(files: list[SourceFile], most: int) -> list[list[Program]]:
     return [list(map(program, ranks[rank][:most])) for rank in sorted(ranks)[:most]]
 
 
-def _has_main(file: SourceFile) -> bool:
-    return file.has_main
+def _likeliest(files: list[SourceFile], answering: set[Path]) -> list[SourceFile]:
+    """Those that could answer `hello`, or else those with a main, or else all."""
+    if could_answer := [file for file in files if file.path in answering]:
+        return could_answer
+    return [file for file in files if file.has_main] or files
 
 
 def without_comments(code: str) -> str:
-    """And without strings, for the languages that write both as C does."""
+    """The code without its comments and strings, for the languages that write both as C does."""
     return _COMMENT_OR_TEXT.sub(" ", code)
 
 

@@ -54,7 +54,7 @@ def recipe_for(folder: Path, main: SourceFile, files: Sequence[SourceFile]) -> R
 
 
 def converting_exports(folder: Path, recipe: Recipe) -> Recipe:
-    """A Python bot with a script that was exported from a notebook gets the build that a notebook has."""
+    """The recipe with a notebook's build added, if this is a Python bot with a script that was exported from one."""
     scripts = (folder / path for path in own_paths(folder) if path.suffix == ".py")
     if recipe.build or not is_python(recipe.run[0]) or not any(map(EXPORTED.search, map(read_source, scripts))):
         return recipe
@@ -73,7 +73,9 @@ def interpreter_of(script: Path) -> list[str]:
     words = first_line[2:].decode(errors="replace").split() if first_line.startswith(b"#!") else []
     if words and Path(words[0]).name == "env":
         words = [word for word in words[1:] if word != "-S"]
-    return [Path(words[0]).name, *words[1:]] if words else ["sh"] * (script.suffix.lower() == ".sh")
+    if words:
+        return [Path(words[0]).name, *words[1:]]
+    return ["sh"] if script.suffix.lower() == ".sh" else []
 
 
 def without_forking(folder: Path, recipe: Recipe) -> Recipe | None:
@@ -83,7 +85,7 @@ def without_forking(folder: Path, recipe: Recipe) -> Recipe | None:
     script = folder / name
     if name.startswith("/") or ".." in script.parts or len(name) > 200 or not script.is_file():
         return None
-    shell = recipe.run[0] if place else [*interpreter_of(script), ""][0]
+    shell = recipe.run[0] if place else next(iter(interpreter_of(script)), "")
     # A subshell is a process too, and nearly every script uses one to find its own folder.
     own_folder = r"(?:\$\(|`)(?=.*dirname)(?=.*(?:\$\{?0|BASH_SOURCE)).*[)`]"
     lines = read_source(script).replace("\\\n", " ").split("\n")
@@ -135,16 +137,16 @@ def _c(folder: Path, main: SourceFile, sources: list[SourceFile]) -> Recipe:
     paths = sorted({main.path, *(path for path in others if not any(map(_BACKUP.fullmatch, path.parts[:-1])))})
     headers = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.suffix.lower() in _HEADERS]
     folders = {parent for header in headers for parent in header.parents}
-    flags = [f"-idirafter./{each}" for each in sorted(folders)] if folders | {main.path.parent} != {Path()} else []
+    is_flat = folders <= {Path()} and main.path.parent == Path()
+    flags = [] if is_flat else [f"-idirafter./{each}" for each in sorted(folders)]
     in_c = [f"./{path}" for path in paths if path.suffix.lower() == ".c"]
     in_cpp = [f"./{path}" for path in paths if path.suffix.lower() in _CPP]
     if not in_cpp:
         return Recipe((f"./{_BINARY}",), (*_COMPILE_C, *flags, *in_c, "-lm"))
     texts = [*(file.text for file in sources), *(read_source(folder / header) for header in headers)]
     if not in_c or not any('extern "C"' in text for text in texts):  # then the names link only if all of it is C++
-        return Recipe(
-            (f"./{_BINARY}",), (*_COMPILE_CPP, *flags, *in_cpp, *(["-fpermissive", "-x", "c++", *in_c] if in_c else []))
-        )
+        as_cpp = ["-fpermissive", "-x", "c++", *in_c] if in_c else []
+        return Recipe((f"./{_BINARY}",), (*_COMPILE_CPP, *flags, *in_cpp, *as_cpp))
     steps = [["cc", "-O2", "-pthread", *flags, "-x", "c", "-c", path, "-o", f"{path}.o"] for path in in_c]
     steps.append([*_COMPILE_CPP, *flags, *in_cpp, *(f"{path}.o" for path in in_c)])
     return Recipe((f"./{_BINARY}",), ("sh", "-c", " && ".join(map(shlex.join, steps))))
@@ -158,7 +160,8 @@ def _java(folder: Path, main: SourceFile, files: list[SourceFile]) -> Recipe:
     paths = sorted(path for package in by_package.values() for path in _nearest(main.path, package))
     jars = [f"./{path.relative_to(folder)}" for path in sorted(folder.glob("lib*/*.jar"))]
     resources = [f"./{path.relative_to(folder)}" for path in sorted(folder.glob("**/src/main/resources"))]
-    build = (*_COMPILE_JAVA, *(("-cp", ":".join(jars)) if jars else ()), *(f"./{path}" for path in paths))
+    class_path = ("-cp", ":".join(jars)) if jars else ()
+    build = (*_COMPILE_JAVA, *class_path, *(f"./{path}" for path in paths))
     return Recipe(("java", "-cp", ":".join((".", *resources, *jars)), _java_class(folder / main.path)), build)
 
 
@@ -174,7 +177,8 @@ def _java_class(source: Path) -> str:
     classes = re.findall(r"^(?:\w+ +){0,5}class +(\w+)", before_main, re.MULTILINE)
     code = without_comments(before_main)
     is_classless = code.count("{") == code.count("}")  # Java 25 names such a file's class after the file
-    return _java_package(text) + (source.stem if source.stem in classes or not classes or is_classless else classes[-1])
+    is_named_like_the_file = source.stem in classes or not classes or is_classless
+    return _java_package(text) + (source.stem if is_named_like_the_file else classes[-1])
 
 
 def _rust(folder: Path, main: Path) -> Recipe:

@@ -14,7 +14,7 @@ from arena.entrants.snapshots import sizes_of
 
 
 def repair(folder: Path) -> bool:
-    """Returns whether anything changed."""
+    """Mend names, line ends and byte order marks, and drop virtual environments. Returns whether anything changed."""
     changed = _remove_environments(folder)
     changed |= _repair_names(folder)
     for file in [path for path in folder.rglob("*") if path.is_file()]:
@@ -57,17 +57,24 @@ def _remove_environments(folder: Path) -> bool:
 
 
 def _name_lone_java_file(folder: Path) -> bool:
-    """javac names a class after its file if the file declares none, and a byte order mark hid a public one."""
-    file, *others = [*folder.iterdir()] or [folder]
-    if others or file.suffix.lower() != ".java":
+    """Give a lone Java file a name that javac takes, where `take_snapshot` has not.
+
+    A byte order mark may have hidden its public class, or it may declare none. Renaming those any earlier would change
+    their stored versions.
+    """
+    files = list(folder.iterdir())
+    if len(files) != 1 or files[0].suffix.lower() != ".java":
         return False
+    file = files[0]
     public = re.search(r"^public +(?:final +)?class +(\w{1,200})\b", read_source(file), re.MULTILINE)
-    name = public[1] if public else file.stem if file.stem.isidentifier() else "Main"
+    classless_name = file.stem if file.stem.isidentifier() else "Main"
+    name = public[1] if public else classless_name
     return file.rename(folder / f"{name}.java") != file
 
 
 def _repair_names(folder: Path) -> bool:
-    """macOS leaves its zips' names unmarked as UTF-8, and stores an accent apart from its letter."""
+    """Spell files' names as the bot's code does."""
+    # macOS leaves its zips' names unmarked as UTF-8, and stores an accent apart from its letter.
     paths = sorted((path for path in folder.rglob("*") if not path.name.isascii()), reverse=True)
     if not paths:
         return False

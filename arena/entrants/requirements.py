@@ -30,6 +30,8 @@ _INDEX_OPTION = re.compile(r"-[if]|--(?:(?:extra-)?index|default-index|find-link
 
 
 class Line(NamedTuple):
+    """One line of a requirements.txt."""
+
     number: int
     text: str
     """A package with any extras and versions, or else the line as it was typed."""
@@ -70,7 +72,7 @@ def read_requirements(file: Path) -> list[Line]:
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, hashes and blank lines. One that ends in a backslash goes on."""
+    """The numbered lines, without comments, hashes and blank ones. One that ends in a backslash goes on."""
     pieces: list[str] = []
     for number, line in enumerate([*text.splitlines(), ""], 1):
         pieces.append(_COMMENT.sub("", line).strip())

@@ -54,12 +54,12 @@ def without_strays(sources: Sequence[Source]) -> list[Source]:
 
 
 def _is_one_of_many(source: Source) -> bool:
-    """A class's entries count as a pattern's, however they are listed."""
+    """Whether a pattern found it. A class's entries count as a pattern's, however they are listed."""
     return source.from_pattern or is_imported(source.path)
 
 
 def _may_be_a_bot(path: Path) -> bool:
-    """An entry in the wrong form, such as a .rar, is still someone's: it is benched with the reason."""
+    """False only for paperwork. An entry in the wrong form, such as a .rar, is someone's, and is benched instead."""
     suffixes = [suffix.lower() for suffix in path.suffixes]
     if not path.is_file() or set(suffixes) & set(SOURCE_SUFFIXES) or (suffixes and suffixes[-1] not in _PAPERWORK):
         return True

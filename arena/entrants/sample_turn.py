@@ -18,17 +18,19 @@ _CUT_ESCAPE = re.compile(r"\\+(?:u[0-9a-f]{0,3})?$")
 
 
 def with_sample_turn(starter: str, game: HostedGame, comment: str) -> str:
-    """It goes after the text at the starter's top. `comment` begins a comment in its language."""
+    """The starter with a real turn after the text at its top. `comment` begins a comment in its language."""
     header, turn = _HEADER.match(starter), _early_turn(game)
     if not header or not turn:
         return starter
-    words = _described(turn) + [_FREE_FORM] * has_method(type(game.rules), "check_play")
+    words = _described(turn)
+    if has_method(type(game.rules), "check_play"):
+        words.append(_FREE_FORM)
     lines = "".join(f"{comment} {line}\n" for line in words)
     return f"{header[0]}\n{lines}\n{starter[header.end() :].lstrip()}"
 
 
 def _early_turn(game: HostedGame) -> dict[str, Any] | None:
-    """From the second round if there is one, since many lists are empty in the first."""
+    """A turn from the second round if there is one, since many lists are empty in the first."""
     turn, plays = None, Random(0)
     with JsonSession(game.rules, b"starter") as session:
         while session.seat >= 0 and len(session.plays) <= len(game.sides):
@@ -56,5 +58,5 @@ def _listed(items: list[str], most: int) -> list[str]:
 
 
 def _shortened(text: str) -> str:
-    """Java reads escapes even in a comment, so none may be cut in half."""
+    """The text within a line's width. Java reads escapes even in a comment, so none may be cut in half."""
     return text if len(text) <= _WIDTH else _CUT_ESCAPE.sub("", text[: _WIDTH - 4]) + " ..."

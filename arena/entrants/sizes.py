@@ -29,7 +29,9 @@ def without_environments(sizes: Sizes) -> Sizes:
     """Leave out each virtual environment. One that was made in the entry's top folder shares that with the bot."""
     folders = [path[:-1] for path in sizes]
     first, last = min(folders, default=()), max(folders, default=())
-    top = next(first[:depth] for depth in range(len(first), -1, -1) if first[:depth] == last[:depth])
+    top = first  # the innermost folder that holds everything
+    while last[: len(top)] != top:
+        top = top[:-1]
     marked = {path[: path.index(mark)] for path in sizes for mark in _ENVIRONMENT_MARKS if mark in path}
 
     def is_in_one(path: Parts) -> bool:

@@ -115,7 +115,7 @@ class _Snapshot:
         unpack(archive, taken.__contains__, self.add, self._max_size)
 
     def _to_take(self, sizes: Sizes, *, is_archive: bool) -> Sizes:
-        """Knowing all the sizes first makes a refusal quick, and lets it name the largest part."""
+        """The files to copy. Knowing all the sizes first makes a refusal quick, and lets it name the largest part."""
         taken = files_to_take(sizes, self._max_size, is_archive=is_archive)
         if not fits(taken, self._max_size):
             raise too_large(self._label, taken, self._max_size)
@@ -138,7 +138,7 @@ class _Snapshot:
             raise too_large(self._label, self._sizes, self._max_size)
 
     def count_again(self, folder: Path) -> None:
-        """After files have been moved or removed."""
+        """Count what `folder` holds, after files have been moved or removed."""
         self._sizes = Counter(sizes_of(folder))
         self._total = self._sizes.total()
 
@@ -188,7 +188,7 @@ def _is_marked(folder: Path) -> bool:
 
 
 def _unpack_inner_archives(folder: Path, snapshot: _Snapshot, label: str) -> None:
-    """An archive with no program beside it, only such as a report, is the bot. The other files stay with it."""
+    """Unpack an archive with no program beside it, since it is then the bot. Other files, such as a report, stay."""
     for nesting in count():
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         archives = list(filter(is_archive, files))
@@ -226,7 +226,7 @@ def _unwrap(folder: Path) -> None:
 
 
 def _name_java_file(folder: Path) -> None:
-    """People rename a lone file to name the bot, but javac wants it named after its public class."""
+    """Name a lone Java file after its public class, as javac wants. People rename it to name the bot."""
     files = list(folder.iterdir())
     if len(files) == 1 and files[0].suffix.lower() == ".java":
         public = re.search(rb"^public +(?:final +)?class +(\w{1,200})\b", files[0].read_bytes(), re.MULTILINE)

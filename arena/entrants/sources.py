@@ -40,7 +40,7 @@ class Source(Struct, frozen=True):
 
     @property
     def given_args(self) -> tuple[str, ...]:
-        """Without those that make a house bot what it is."""
+        """Its arguments, without those that make a house bot what it is."""
         return self.args[len(self.house.args) :] if self.house else self.args
 
     @property
@@ -127,7 +127,7 @@ def path_source(path: Path, *, from_pattern: bool = False) -> Source:
 
 
 def _are_arguments(words: tuple[str, ...], first: str, source: Source) -> bool:
-    """Without a dash, they may be a second bot after a house bot, or the mistyped rest of a longer name."""
+    """Whether the words are the bot's. Without a dash, they may be a second bot, or the rest of a mistyped name."""
     if words[0].startswith("-"):
         return True
     return not source.is_house and not any(source.path.parent.glob(f"{glob.escape(Path(first).name)} *"))

@@ -46,7 +46,7 @@ def _language_of(starter: Path) -> str:
 
 
 def _content(file: Path, game: HostedGame) -> bytes:
-    """A starter for any game does not know this one, so it is given a turn of it to show."""
+    """A starter's text. One for any game does not know this one, so it is given a turn of it to show."""
     if file.is_relative_to(_ANY_GAME):
         return with_sample_turn(file.read_text("utf-8"), game, "#" if file.suffix == ".py" else "//").encode()
     return file.read_bytes()
@@ -99,10 +99,12 @@ def write_starter(name: Path, language: str | None, game: HostedGame) -> Path:
 
 
 def next_steps(file: Path, game: HostedGame, flags: list[str]) -> str:
-    """`flags` are those that name the game."""
+    """What `arena new` says once it has written the file. `flags` are those that name the game."""
     path = _bot_path(file)
     bot = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
-    rival, added = list(game.parts.house_bots)[:2][-1], "".join(f" {shlex.quote(flag)}" for flag in flags)
+    house_bots = list(game.parts.house_bots)
+    rival = house_bots[1] if len(house_bots) > 1 else house_bots[0]  # the first plays at random
+    added = "".join(f" {shlex.quote(flag)}" for flag in flags)
     steps = {
         f"arena check {bot}{added}": "Does it play by the rules?",
         f"arena duel {bot} {rival}{added}": "Is it stronger than a house bot?",
@@ -113,5 +115,5 @@ def next_steps(file: Path, game: HostedGame, flags: list[str]) -> str:
 
 
 def _bot_path(file: Path) -> Path:
-    """A Java file is named after its class, so its folder carries the bot's name."""
+    """What to give the commands. A Java file is named after its class, so its folder carries the bot's name."""
     return file.parent if file.suffix == ".java" else file

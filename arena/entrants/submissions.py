@@ -107,7 +107,7 @@ def game_of(path: Path) -> SubmittedGame | None:
 
 
 def details_of(path: Path) -> Details:
-    """They are empty for a path that is no submitted bot."""
+    """What the bot at this path was submitted with. They are empty if it is no submitted bot."""
     return _kept_with(path, DETAILS, Details) or Details()
 
 
@@ -198,7 +198,7 @@ def _make_current(bot: Path, current: Path | None, staging: Path) -> None:
 
 
 def _copy(bot: Path, folder: Path) -> Path:
-    """Without the modes, so that what strangers sent is not left executable."""
+    """Copy a bot into `folder` without its modes, so that what strangers sent is not left executable."""
     if bot.is_dir():
         return Path(shutil.copytree(bot, folder / bot.name, symlinks=True, copy_function=shutil.copyfile))
     return Path(shutil.copyfile(bot, folder / bot.name))

@@ -73,11 +73,10 @@ def submit_all(
         for entry in entries:
             try:
                 yield submitter.submit(entry, name or _default_name(entry, entries), note)
-            except (InputError, HostError) as error:
-                status: Literal["refused", "not checked"] = (
-                    "refused" if isinstance(error, InputError) else "not checked"
-                )
-                yield SubmitOutcome(origin_for(entry.source.path), status, str(error))
+            except InputError as error:
+                yield SubmitOutcome(origin_for(entry.source.path), "refused", str(error))
+            except HostError as error:
+                yield SubmitOutcome(origin_for(entry.source.path), "not checked", str(error))
 
 
 def _find(reference: str, game: HostedGame) -> list[Source]:
@@ -132,7 +131,10 @@ class _Submitter:
 
 
 def _as_stored(snapshot: Path, name: str, folder: Path) -> Path:
-    """A lone file takes the bot's name, unless it must keep its own or would then be named after its folder."""
+    """Copy a snapshot into `folder` as it will be stored.
+
+    A lone file takes the bot's name, unless it must keep its own or would then be named after its folder.
+    """
     file, *others = snapshot.iterdir()
     if others or file.suffix.lower() not in _FREELY_NAMED or name.lower() in ("bot", "main"):
         return Path(shutil.copytree(snapshot, folder / name))

@@ -47,7 +47,7 @@ _MANAGERS = ("asdf", "mise", "volta", "rbenv", "pyenv", "plenv", "nodenv")
 
 
 class Toolchains:
-    """Remembers what it has found, but not what it has missed, which may be installed while a server runs."""
+    """Finds programs by name. It does not remember a miss, since a program may be installed while a server runs."""
 
     def __init__(self) -> None:
         self._found: dict[str, Path | None] = {}
@@ -59,7 +59,7 @@ class Toolchains:
         return self._found[name]
 
     def need(self, name: str, bot: str) -> Path:
-        """A toolchain that the host lacks is its problem. A name that is no toolchain's is the bot's."""
+        """Like `find`, but raises: `HostError` for a toolchain that the host lacks, `BotError` for any other name."""
         if found := self.find(name):
             return found
         if is_toolchain(name):
@@ -75,7 +75,7 @@ class Toolchains:
 
 
 def is_toolchain(name: str) -> bool:
-    """With or without a version, as in gcc-13 or lua5.4."""
+    """Whether it is a known compiler or interpreter, with or without a version, as in gcc-13 or lua5.4."""
     return re.sub(r"(?:-\d+|\d+(?=\.))(?:\.\d+)*$|(?<=python)2$|(?<=pypy)3$", "", name[:40]) in _KNOWN
 
 
@@ -89,8 +89,9 @@ def _behind_shim(name: str, found: Path) -> Path | None:
     real = found.resolve()
     is_shim = found.parent.name == "shims" or real.name in ("rustup", "volta-shim", "mise")
     with real.open("rb") as file:
-        is_plain = not is_shim and file.read(2) != b"#!"
-    if name in _SAYS_WHERE and not (is_plain and name not in ("rustc", "cargo")):  # rustup's may be hard links
+        is_script = file.read(2) == b"#!"
+    may_be_a_shim = is_shim or is_script or name in ("rustc", "cargo")  # rustup's may be hard links
+    if name in _SAYS_WHERE and may_be_a_shim:
         (program, *arguments), pattern = _SAYS_WHERE[name]
         if where := _ask(found.with_name(program), arguments, pattern):
             return where

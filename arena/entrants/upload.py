@@ -79,8 +79,9 @@ def packed(bot: Path, max_size: int) -> tuple[str, bytes]:
 
 
 class LadderClient:
+    """Talks to a site for one participant. `url` may be any page of the site, and `token` a whole link."""
+
     def __init__(self, url: str, token: str) -> None:
-        """`url` may be any page of the site, and `token` a whole link."""
         if not (found := re.match(r"https?://[\w.:\[\]-]+(?=$|[/?#])", url, re.IGNORECASE | re.ASCII)):
             raise InputError(f"'{one_line(url)}' is not a site's address, which begins with https:// or http://")
         self.url, self._token = found[0], token.rpartition("#")[2].strip()
@@ -101,7 +102,7 @@ class LadderClient:
         return self._ask("/api/submissions", _Stored, file=(name.encode(errors="replace").decode(), content)).id
 
     def wait_for_check(self, number: int) -> Verdict:
-        """Until the check is over, or the server has been unable to make it for a while."""
+        """Wait until the check is over, or the server has been unable to make it for a while."""
         heard_at = untroubled_at = time.monotonic()
         delay = 0.1
         while True:
@@ -115,10 +116,11 @@ class LadderClient:
             except _Unreachable as error:
                 if time.monotonic() - heard_at > _PATIENCE_SECONDS:
                     raise HostError(f"{error}. The upload is stored, and will be checked") from None
-            time.sleep(delay := min(1.3 * delay, 2))
+            delay = min(1.3 * delay, 2)
+            time.sleep(delay)
 
     def _ask(self, path: str, expected: type[Answer], file: tuple[str, bytes] | None = None) -> Answer:
-        """With a `file`, the request is an upload."""
+        """The site's answer. With a `file`, the request is an upload."""
         status, text = self._request(path, file)
         try:
             document = json.loads(text)
@@ -135,7 +137,7 @@ class LadderClient:
         raise HostError(problem)
 
     def _request(self, path: str, file: tuple[str, bytes] | None) -> tuple[int, bytes]:
-        """No redirect is followed, since no other host must get the token or the bot."""
+        """The answer's status and body. No redirect is followed, since no other host may get the token or the bot."""
         try:
             with httpx.stream(
                 "POST" if file else "GET",

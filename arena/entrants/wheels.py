@@ -73,7 +73,7 @@ class Fetcher:
         self._told_at = -math.inf
 
     def fetch(self, package: str) -> str | None:
-        """With the packages that it needs. Returns why one of them is missing, and then fetches no more of them."""
+        """Fetch a package and those that it needs. At the first that cannot be had, stop and return the reason."""
         if package in self._versions and package not in self._tried:
             self._tried[package] = None
             try:
@@ -108,13 +108,13 @@ class Fetcher:
 
 
 def _dependencies(folder: Path) -> list[str]:
-    """Without those of its extras."""
+    """The packages that an unpacked wheel needs, without those of its extras."""
     needs = [need for each in distributions(path=[str(folder)]) for need in each.requires or ()]
     return [canonicalize_name(re.split(r"[^\w.-]", need)[0]) for need in needs if "extra" not in need.partition(";")[2]]
 
 
 def link_together(folders: Iterable[Path], target: Path) -> None:
-    """Packages may share a folder, and their libraries find each other by relative paths. So they need one tree."""
+    """Link unpacked wheels into one tree. They may share folders, and find each other by relative paths."""
     target.mkdir()
     for folder in folders:
         for file in filter(Path.is_file, folder.rglob("*")):

@@ -14,10 +14,9 @@ from typing import Self
 from msgspec import Struct
 
 from arena.entrants.build import build, build_name, cache_build, missing_programs, restore_build
-from arena.entrants.candidates import Ranks, candidates_in, choose
+from arena.entrants.candidates import Ranks, candidates_in, choose, through_runner
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
-from arena.entrants.game_runner import through_runner
 from arena.entrants.imported import is_imported
 from arena.entrants.library import converter_digest, copy_library
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest
@@ -79,7 +78,10 @@ def choose_confinement(sources: Iterable[Source], *, trust_bots: bool) -> bool:
 
 
 class Workspace:
-    """Closing it ends every process of its launcher and removes the folder. `runner` is the game's, if any."""
+    """Takes bots' snapshots, builds them, and gives the commands that start them.
+
+    Closing it ends every process of its launcher and removes the folder. `runner` is the game's, if it has one.
+    """
 
     def __init__(self, *, confined: bool, cache_builds: bool = True, runner: Path | None = None) -> None:
         self._cache_builds = cache_builds
@@ -108,9 +110,12 @@ class Workspace:
         self._check_readable(runtime_paths())
 
     def _check_readable(self, readable: Iterable[str]) -> None:
-        new = set(readable) - self._checked if self.launcher.confined else set()
+        if not self.launcher.confined:
+            return
+        new = set(readable) - self._checked
         for root in (Path(root).resolve() for root in new):
-            for path in self.private.within(root):
+            if exposed := self.private.within(root):
+                path = min(exposed)
                 raise InputError(f"bots could read {path}, since it lies in {root}, which they need: move it elsewhere")
         self._checked |= new
 
@@ -172,7 +177,7 @@ class Workspace:
         self._editable.provide(snapshot, lambda: {*self.private, *self._entered})
         holds = self._package_holds[entrant.content]
         packages = Packages(snapshot, entrant.name, limits, holds, confined=self.launcher.confined)
-        if [len(rank) for rank in ranks] == [1] and not advice:
+        if len(programs) == 1 and not advice:
             return self._program(entrant, ranks[0][0].recipe, packages, limits)
 
         def failure_of(recipe: Recipe) -> Unstartable | None:

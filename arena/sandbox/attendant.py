@@ -9,12 +9,13 @@ from arena.sandbox.renames import Renamer
 from arena.sandbox.stand_ins import StandIns
 
 _NO_FILES = ("/dev/", "/proc/")
-"""A write there explains no crash: /dev/null works, and Java always tries one in /proc."""
+"""Folders in which a refused write explains no crash: /dev/null works, and Java always tries one in /proc."""
 
 
 class Attendant:
-    """`listener` can be read when a call waits, and the process goes on only once `answer` has dealt with it.
+    """Answers the system calls that seccomp holds for one process, and remembers what the process tried.
 
+    `listener` can be read when a call waits, and the process goes on only once `answer` has dealt with it.
     The arena acts only on paths inside `folder`, where the process may write, and which can hold no links.
     """
 

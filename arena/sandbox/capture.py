@@ -29,7 +29,8 @@ class Captured(NamedTuple):
 
 def capture(launcher: Launcher, command: Command, time_limit: float, disk: int = 0) -> Captured:
     process = launcher.start(command, disk)
-    can_move = not launcher.confined or kernel_allows_moves() or (process.attendant and process.attendant.renamer)
+    has_renamer = process.attendant is not None and process.attendant.renamer is not None
+    can_move = not launcher.confined or has_renamer or kernel_allows_moves()
     with contextlib.closing(process):
         process.close_stdin()
         output = bytearray()
@@ -78,7 +79,7 @@ def _follow(process: Process, command: Command, time_limit: float, output: bytea
 
 
 def _build_excess(group: int, command: Command, brought: int) -> str | None:
-    """A build may fork and write, so its rlimits, which are per process and per file, do not bound it."""
+    """The limit that a build has passed, if any. Its rlimits are not enough: they are per process and per file."""
     sizes = []
     for pid in psutil.pids():
         with contextlib.suppress(OSError, psutil.Error):

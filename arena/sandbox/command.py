@@ -13,6 +13,8 @@ BUILD_FILE_SIZE = 256 << 20
 
 
 class Command(Struct, frozen=True):
+    """A program to start, as a bot or as a build."""
+
     argv: tuple[str, ...]
     folder: str
     """Its files, which it may read. It works there, or in its own copy if it has a `scratch`."""

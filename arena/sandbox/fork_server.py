@@ -4,6 +4,9 @@ Every bot inherits this process's memory, so nothing about any bot may ever ente
 which it passes on unread. Only the new process learns which bot it is, and the supervisor adopts it, so that not even
 its exit status comes back here. If this process ends, bots start the ordinary way.
 
+A forked bot holds up to 3 MB more than one that Python started, its first moves take some tenths of a millisecond
+longer, and two frames of this module lie below its own on the stack. `entrants/forking.py` says which bots are forked.
+
 Its arguments are the modules to import, and then a blank one. It runs from a copy in the library.
 """
 
@@ -57,7 +60,7 @@ class _WaitingSdk:
 
 
 def _can_be_shared() -> bool:
-    """A .pth file or a sitecustomize may have made a generator, a thread, an open file or some shared memory."""
+    """Whether Python's start-up files have left no generator, thread, open file or shared memory for bots to share."""
     with open("/proc/self/maps", "rb") as maps:
         shares_memory = b" rw-s " in maps.read()
     threads = len(os.listdir("/proc/self/task"))
@@ -77,7 +80,7 @@ def _preload(names: list[str]) -> None:
 
 
 def _fork_an_orphan() -> bool:
-    """Returns twice: true in the orphan, and false here once that has been adopted."""
+    """Make a process for the supervisor to adopt. Returns twice: true in it, and false here once it is adopted."""
     if parent := os.fork():
         os.waitpid(parent, 0)
         return False
@@ -91,7 +94,7 @@ def _fork_an_orphan() -> bool:
 
 
 def _serve() -> int:
-    """Returns only in a new process, with its socket to the supervisor."""
+    """Fork for each request. Returns only in a new process, with its socket to the supervisor."""
     supervisor = socket.socket(fileno=0)
     while True:
         _, (channel,) = receive(supervisor)
@@ -130,7 +133,8 @@ def _take_command_line(argv: list[str]) -> str:
 
 
 def _set_title(title: str) -> None:
-    """For `ps` and `top`. Linux shows the arguments' memory up to its first null, if its last byte is not one."""
+    """Name this process for `ps` and `top`."""
+    # Linux shows the arguments' memory up to its first null, if its last byte is not one.
     size = sum(len(os.fsencode(argument)) + 1 for argument in sys.orig_argv)
     ctypes.memmove(_arguments_address, os.fsencode(title)[: size - 2].ljust(size - 1, b"\0") + b" ", size)
 
@@ -141,13 +145,14 @@ def _has_finalizers() -> bool:
 
 
 def _unfreeze_for_finalizers() -> None:
-    """A frozen module that refers to a bot's objects, as the caches of `typing` do, would keep them alive."""
+    """Let a bot's objects be finalized at its exit. A frozen module, such as `typing`, may be keeping them alive."""
     if _has_finalizers():
         gc.unfreeze()
 
 
 def _exit_if_nothing_is_left() -> None:
-    """Python's own exit takes every object apart, which copies most pages and costs half as much as all the rest."""
+    """Exit at once, if no thread, `atexit` function or finalizer is waiting to run."""
+    # Python's own exit takes every object apart, which copies most pages and costs half as much as all the rest.
     if _thread._count() == 0 and atexit._ncallbacks() == 1 and not _has_finalizers():
         _libc.exit(0)
 

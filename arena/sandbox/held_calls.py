@@ -60,7 +60,10 @@ def holding_filter(*, renames: bool, reads: bool) -> tuple[bytes, int]:
 
 
 class HeldCall(NamedTuple):
-    """Its methods raise `FileNotFoundError` or `ProcessLookupError` once a signal has interrupted the call."""
+    """A system call that waits for the arena's answer.
+
+    Its methods raise `FileNotFoundError` or `ProcessLookupError` once a signal has interrupted the call.
+    """
 
     listener: int
     id: int
@@ -125,7 +128,7 @@ class HeldCall(NamedTuple):
 
 
 def next_call(listener: int) -> HeldCall:
-    """Waits, unless `listener` can be read."""
+    """The next call that is held. This waits for one, unless `listener` can be read."""
     request, thread, number, *arguments = _REQUEST.unpack(fcntl.ioctl(listener, _RECEIVE, bytes(_REQUEST.size)))
     return HeldCall(listener, request, thread, _name_of(number), arguments)
 

@@ -23,7 +23,7 @@ class Footprint(NamedTuple):
 
 
 class PortableMeter:
-    """Works wherever psutil does."""
+    """Measures a process wherever psutil works."""
 
     cpu_clock = 0
     """The id of a clock that gives `cpu_ns`, or 0 if there is none."""
@@ -63,7 +63,7 @@ class PortableMeter:
 
 
 class LinuxMeter:
-    """Exact to the nanosecond, forty times quicker than psutil, and aware of every thread."""
+    """Measures a process and all its threads on Linux, to the nanosecond and forty times as quickly as psutil."""
 
     # Page tables count too: reading a huge untouched map fills them without adding resident pages.
     _MEMORY = (b"RssAnon", b"RssShmem", b"VmPTE", b"VmSwap")
@@ -100,7 +100,7 @@ class LinuxMeter:
 
 
 def _figure(status: bytes, name: bytes) -> int:
-    """0 if the line is missing."""
+    """The number on a line of /proc/PID/status, or 0 if the line is missing."""
     start = status.find(b"\n" + name + b":")
     return int(status[start : start + 48].split(None, 2)[1]) if start >= 0 else 0
 

@@ -19,7 +19,7 @@ def _fork() -> None:
 
 
 def _lock() -> None:
-    """A lock that is granted twice at once tells a partner nothing."""
+    """Raises if locks do nothing. One that is granted twice at once can tell a partner nothing."""
     try:
         for _ in range(2):
             fcntl.flock(os.open(__file__, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,6 +1,8 @@
-"""What every confined program may read: the system's libraries, and this Python with its packages."""
+"""What every bot runs on: the system's libraries, this Python with its packages, and the library for its stack."""
 
+import shutil
 import site
+import subprocess
 import sys
 import sysconfig
 from functools import cache
@@ -17,6 +19,7 @@ _SYSTEM = (
     *("/usr/share/zoneinfo", "/usr/share/nodejs", "/usr/share/java", "/usr/share/perl"),
     *("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/random", "/dev/zero"),
 )
+_STACK_SOURCE = Path(__file__).with_name("stack.c")
 
 
 def user_packages() -> list[str]:
@@ -26,6 +29,7 @@ def user_packages() -> list[str]:
 
 @cache
 def runtime_paths() -> tuple[str, ...]:
+    """What every confined program may read."""
     python = (
         str(Path(sys.executable).resolve()),
         str(Path(sys.prefix, "pyvenv.cfg")),
@@ -46,6 +50,21 @@ def base_environment(folder: Path) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "USER": "bot",  # PyTorch names its cache after the user, and the list of users cannot be read
     }
+
+
+def compile_stack_library(folder: Path) -> Path | None:
+    """Compile stack.c, which lets a bot's stack grow, as a library for LD_PRELOAD.
+
+    Without Linux or a C compiler there is none, and a stack stays at 8 MB. So does that of a statically linked program,
+    and of one that handles SIGSEGV itself. Python 3.14 raises `RecursionError` at 8 MB in any case.
+    """
+    compiler = shutil.which("cc", path=":".join(SYSTEM_PATH)) or shutil.which("cc")
+    if sys.platform != "linux" or compiler is None:
+        return None
+    library = folder / "stack.so"
+    # -nostdlib: it then uses whichever C library the bot has.
+    command = [compiler, "-shared", "-fPIC", "-nostdlib", "-o", str(library), str(_STACK_SOURCE)]
+    return library if subprocess.run(command, capture_output=True, check=False).returncode == 0 else None
 
 
 def exposing(path: Path, readable: tuple[Path, ...]) -> Path | None:

@@ -84,7 +84,8 @@ def _missing_support() -> str | None:
 
 
 def _drive_problem() -> str | None:
-    """Landlock ties a rule to an inode, and WSL2 makes new ones for a Windows drive whenever it looks a file up."""
+    """What to say if bots need a file on a Windows drive."""
+    # Landlock ties a rule to an inode, and WSL2 makes new ones for such a drive whenever it looks a file up.
     for path in (tempfile.gettempdir(), *runtime_paths()):
         if remote_drive(Path(path)) == WINDOWS_DRIVE:
             return (

@@ -37,7 +37,7 @@ def _keep_locks_in_memory() -> None:
 
 
 def _run_the_installations_own() -> None:
-    """This file hides the one of the same name that a Python may have, as Homebrew's has to find its packages."""
+    """Run the `sitecustomize` that this file hides, if there is one. Homebrew's Python finds its packages by one."""
     place = sys.path.index(__file__.rpartition("/")[0])
     library, ours = sys.path.pop(place), sys.modules.pop(__name__)
     try:

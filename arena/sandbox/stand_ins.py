@@ -15,7 +15,7 @@ from arena.sandbox.held_calls import OUR_FAILURES, HeldCall
 
 
 class StandIns:
-    """Those of one process."""
+    """The stand-ins in one process's folder."""
 
     def __init__(self) -> None:
         self._originals: dict[tuple[int, int, int], str] = {}
@@ -29,12 +29,12 @@ class StandIns:
         self._paths.append(path)
 
     def fill_all(self) -> None:
-        """For a process whose calls cannot be held, before it starts."""
+        """Make them all real copies, before the start of a process whose calls cannot be held."""
         for path in self._paths:
             shutil.copyfile(self._originals.pop(_identity(path)), path)
 
     def answer(self, call: HeldCall, path: str) -> None:
-        """For a call that opens `path`, which lies in the process's own folder."""
+        """Answer a call that opens `path`, which lies in the process's own folder."""
         try:
             file = os.open(path, os.O_PATH)  # before it is looked at, so that no other can be put in its place
         except OSError as error:
@@ -59,7 +59,7 @@ class StandIns:
 
 
 def _identity(file: str | int) -> tuple[int, int, int]:
-    """It survives a rename. A file that was emptied, or a new one with the same inode, has a later time."""
+    """What tells a stand-in, even once renamed. An emptied file, or a new one with its inode, has a later time."""
     status = os.stat(file)
     return status.st_dev, status.st_ino, status.st_mtime_ns
 

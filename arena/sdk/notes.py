@@ -20,12 +20,13 @@ def note(text: object = None, /, **fields: object) -> None:
 
 
 def with_note(reply: bytes) -> bytes:
-    """It is cut short here, or a long note would make a reply that the referee refuses."""
+    """The reply with the pending note, which is cut short here, or the referee might refuse so long a line."""
     fields, room = {}, _LONGEST
     for name, value in list(pending.items())[:_MOST_FIELDS]:
         if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):  # one of NumPy's or PyTorch's numbers
             value = value.item()
-        if not (value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63)):
+        is_number = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63)
+        if value is not None and not is_number:
             value = str(value)[: room + 1]
             room = max(room - len(value), 0)
         fields[name[:40]] = value

@@ -159,7 +159,9 @@ def test_an_index_that_cannot_be_reached_is_the_machines_failure(index, command,
     "failure",
     [
         "silent",
-        *(pytest.param(each, marks=pytest.mark.slow) for each in ("closed", "cut", "full", "offline", 401, 403)),
+        "full",
+        403,
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("closed", "cut", "offline", 401)),
     ],
 )
 def test_no_failure_of_the_index_or_the_disk_is_blamed_on_the_bot_or_remembered(index, tmp_path, monkeypatch, failure):
