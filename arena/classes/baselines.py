@@ -26,16 +26,17 @@ log = logging.getLogger(__name__)
 
 
 def find_baselines(references: Sequence[str], game: HostedGame) -> dict[str, Source]:
-    """By the names that their columns get."""
+    """The bots that `--against` names, by the names that their columns get."""
     sources = list(dict.fromkeys(find_bot(reference, game=game) for reference in references))
     names = distinct_names(sources, [source.default_name for source in sources], {})
-    for name in sorted(set(names).intersection(_COLUMNS)):
-        raise InputError(f"the gradebook has columns of its own called {name}: give the baseline another file name")
+    for name in names:
+        if name in _COLUMNS:
+            raise InputError(f"the gradebook has columns of its own called {name}: give the baseline another file name")
     return {name: replace(source, name=name) for name, source in zip(names, sources, strict=True)}
 
 
 def without_baselines(entries: Sequence[Entry], baselines: dict[str, Source]) -> list[Entry]:
-    """The organiser's own bot may have played in the tournament too."""
+    """The entries that get a grade. A baseline may have played in the tournament too."""
     paths = {source.path.resolve() for source in baselines.values()}
     for entry in entries:
         if entry.path.resolve() in paths and entry.student:
@@ -62,7 +63,7 @@ def gauntlet_config(
     folder: Path,
     **flags: Any,
 ) -> Config:
-    """Under the tournament's rules and limits. `folder` is for its results."""
+    """The matches against the baselines, under the tournament's rules and limits. `folder` is for their results."""
     names = [name_in_gauntlet(entry, list(baselines)) for entry in entries]
     sources = [
         Source(entry.path, name, entry.args, name, from_pattern=True)
@@ -84,7 +85,7 @@ def gauntlet_config(
 
 
 def _seed(settings: Settings, folder: Path) -> str:
-    """It follows from the tournament's, so grading again gives the same matches, but none of the tournament's own.
+    """The gauntlet's seed. It follows from the tournament's, so grading again gives the same matches, on other deals.
 
     Grades that began on a server's ladder go on with their matches when the ranks come from its final.
     """

@@ -41,6 +41,8 @@ class Listed(NamedTuple):
 
 @dataclass
 class ClassList:
+    """A list as it was read, with a role such as `id` or `name` for each column that has one."""
+
     file: Path
     headings: list[str]
     rows: list[Row]
@@ -87,7 +89,7 @@ class ClassList:
         )
 
     def people(self) -> list[Listed]:
-        """It says which columns it reads, and which rows it takes for nobody."""
+        """Everyone in the list. The user is told which columns are read, and which rows are left out."""
         name_columns = self._name_columns()
         self._tell_columns(name_columns)
         people: list[Listed] = []
@@ -119,7 +121,7 @@ class ClassList:
         return participant_number(cell) or cell.removeprefix(self.id_prefix)
 
     def _name_columns(self) -> list[int]:
-        """Beside `Surname`, the column `Name` may hold the whole name or only the rest of it."""
+        """Those that make up a name. Beside `Surname`, the column `Name` may hold the whole name or only the rest."""
         columns = {role: self.columns[role] for role in NAME_ROLES if role in self.columns}
         parts = [column for role, column in columns.items() if role in ("first", "last")]
         if "name" in columns and all(
@@ -160,13 +162,17 @@ class ClassList:
             return False
         if name in TEST_STUDENT:
             return True
-        return row is self.rows[-1] and [row] == [each for each in self.rows if any(map(_HASH.fullmatch, each.cells))]
+        if row is not self.rows[-1]:
+            return False
+        with_a_hash = [each for each in self.rows if any(map(_HASH.fullmatch, each.cells))]
+        return with_a_hash == [row]
 
 
 def read_class_list(file: Path, chosen: Mapping[str, str]) -> ClassList:
-    """`chosen` gives the headings of columns by their roles, where those are not plain from the list."""
-    for role in chosen.keys() - set(ROLES):
-        raise InputError(f"--column: '{one_line(role)}' is no kind of column: {suggestion(role, ROLES)}")
+    """Find the headings and each column's role. `chosen` gives the headings that `--column` names, by role."""
+    for role in chosen:
+        if role not in ROLES:
+            raise InputError(f"--column: '{one_line(role)}' is no kind of column: {suggestion(role, ROLES)}")
     rows = _sheet_with_the_list(file, chosen)
     top = max(range(min(len(rows), TOP_ROWS)), key=lambda place: _likeness_to_headings(rows[place], chosen))
     headings = [tidy(cell) for cell in rows[top].cells]
@@ -197,10 +203,12 @@ def _sheet_with_the_list(file: Path, chosen: Mapping[str, str]) -> list[Row]:
 
 
 def _likeness_to_headings(row: Row, chosen: Mapping[str, str]) -> tuple[int, int]:
-    """In an unknown language, the first of the fullest rows wins. One known word in a full row may be chance."""
+    """A key for choosing the row of headings. In an unknown language, the first of the fullest rows wins."""
     filled = [cell for cell in row.cells if cell.strip()]
     known = known_headings(filled, chosen)
-    return known if known > 1 or len(filled) <= 2 * known else 0, len(filled)
+    if known == 1 and len(filled) > 2:  # one known word in a full row may be chance
+        known = 0
+    return known, len(filled)
 
 
 def _under(file: Path, headings: list[str], rows: list[Row]) -> Iterator[Row]:
@@ -215,7 +223,7 @@ def _under(file: Path, headings: list[str], rows: list[Row]) -> Iterator[Row]:
 
 
 def _column_called(table: ClassList, wanted: str) -> int:
-    """What Canvas or Brightspace adds to an assignment's title may be left off."""
+    """The column with this heading. What Canvas or Brightspace adds to an assignment's title may be left off."""
     titles = [heading.casefold() for heading in table.headings]
     for names in (titles, [re.sub(r" (?:\(\d+\)|points grade.*)$", "", title) for title in titles]):
         if names.count(tidy(wanted).casefold()) == 1:
@@ -231,7 +239,7 @@ def _without_formula(cell: str) -> str:
 
 
 def names_and_ids(file: Path, chosen: Mapping[str, str]) -> list[tuple[str, str | None]]:
-    """For invitations, where there is no download to check the list against."""
+    """The people in a list of invitations, where there is no download to check the list against."""
     table = read_class_list(file, chosen)
     if not table.columns.keys() & {"name", "first", "last"}:
         raise table.question("the names", "name")
@@ -245,7 +253,7 @@ def names_and_ids(file: Path, chosen: Mapping[str, str]) -> list[tuple[str, str 
 
 
 def _ask_about_unknown_columns(table: ClassList) -> None:
-    """One that looks like the ids or the rest of the names, where the list seems to lack those."""
+    """Refuse to guess about a column that looks like the ids or the rest of the names, if the list lacks those."""
     names = [table.cells(table.columns[role]) for role in NAME_ROLES if role in table.columns]
     is_half_a_name = len(names) == 1 and 2 * sum(" " in name for name in names[0]) <= len(names[0])
     other_half = ("first", "first names") if "last" in table.columns else ("last", "surnames")

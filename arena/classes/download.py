@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def open_download(download: Path, skipped: Path) -> Iterator[Listing]:
-    """Hidden files are left out, but a `.git` is listed as an empty folder. `skipped` is not looked into."""
+    """List its files, but no hidden ones. A `.git` is listed as an empty folder, and `skipped` is not looked into."""
     with ExitStack() as stack:
         if download.is_dir():
             found = _in_folder(download, skipped.resolve())
@@ -72,7 +72,7 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[tuple[Parts, Opener | None]]:
         parts = PurePosixPath(name.lstrip("/")).parts
         if ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
             log.warning("%s is a link or escapes its folder, so it is left out", one_line(name))
-            yield tuple(takewhile("..".__ne__, parts[:-1])), None
+            yield tuple(takewhile(lambda part: part != "..", parts[:-1])), None
         else:
             yield parts, None if name.endswith("/") else partial(archive.open, member)
 

@@ -32,10 +32,13 @@ class Participants(NamedTuple):
     nothing: Path
     """An empty folder, for those who have no bot."""
     rejections: dict[str, str]
+    """By name: what the check said of the last upload, for those who have none that passed."""
+    standings: list[Standing]
+    """Rows that take the place of the tournament's own, where the contest's places do not follow its ranks."""
 
 
 def entries_of(results: Results, participants: Participants | None = None) -> list[Entry]:
-    """In the order of their names."""
+    """Everyone who gets a row in the gradebook, in the order of their names."""
     house, by_name = results.database.settings.house, participants.students if participants else {}
     entrants = [bot for bot in results.ranking.bots if not is_house(bot) and bot.name not in house]
     if not entrants:
@@ -55,6 +58,8 @@ def entries_of(results: Results, participants: Participants | None = None) -> li
         found += [(name, participants.nothing, ()) for name in by_name.keys() - {bot.name for bot in entrants}]
     alias = aliases(results.database, [name for name, _, _ in found])
     standings = {row.bot: row for row in results.ranking.standings}
+    if participants:
+        standings |= {row.bot: row for row in participants.standings}
     rejections = participants.rejections if participants else {}
     return [
         Entry(

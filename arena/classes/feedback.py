@@ -6,10 +6,10 @@ import os
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from jinja2 import ChoiceLoader, DictLoader, Environment
 from msgspec.structs import replace
@@ -41,6 +41,8 @@ REPLAYS_KEPT = 2 << 20
 
 _ASSET = re.compile(r'<(?:link|script)\b[^>]*"assets/([\w.-]+)"')
 
+T = TypeVar("T")
+
 
 class FaultShown(NamedTuple):
     words: FaultWords
@@ -65,11 +67,13 @@ class ReplayShown(NamedTuple):
 
     @property
     def is_forfeit(self) -> bool:
-        """The baseline's forfeits are never shown, so it is the entry's."""
+        """Whether the entry forfeited it. The baseline's forfeits are never shown."""
         return bool(self.match.faults)
 
 
 class Feedback:
+    """Draws the pages of one grading. `results` are the tournament's, and `gauntlet` has the baselines' matches."""
+
     def __init__(self, results: Results, gauntlet: Database, game: HostedGame, game_file: str | None) -> None:
         self._results, self._gauntlet, self._game, self._game_file = results, gauntlet, game, game_file
         self._privacy = Privacy(results.database, ())
@@ -77,7 +81,7 @@ class Feedback:
         self._viewer = _viewer(self._templates, game)
 
     def look_for_mistakes(self, grades: Sequence[Grade], jobs: int | None) -> None:
-        """In each student's replays, for all at once so as to use every core. The pages show what is kept."""
+        """Judge the plays in each student's replays, for all at once so as to use every core. `page` shows them."""
         shown = [(grade.bot, [replay.match for replay in self._replays(grade)]) for grade in grades]
         glaring_mistakes(self._gauntlet, self._game, shown, jobs)
 
@@ -95,6 +99,7 @@ class Feedback:
             standing=standing,
             ranked=len(rivals),
             is_unfinished=self._results.completion.is_unfinished,
+            is_knockout=self._results.database.settings.format == "knockout",
             limits=self._gauntlet.settings.limits,
             points={name: self._points(grade, name) for name in grade.matches},
             endings={name: self._endings(grade, matches) for name, matches in grade.matches.items()},
@@ -125,7 +130,8 @@ class Feedback:
         for match in sorted(matches, key=lambda match: self._side(grade, match)):
             side = self._side(grade, match)
             seats = [str(seat) for seat, own in enumerate(self._game.sides) if own == side]
-            endings[f"In seat{'s' * (len(seats) > 1)} {' and '.join(seats)}"][_result_word(match, side)] += 1
+            label = f"In seats {' and '.join(seats)}" if len(seats) > 1 else f"In seat {seats[0]}"
+            endings[label][_result_word(match, side)] += 1
         for match in matches:
             if match.reason != self._game.storage.usual_reason:
                 endings[f"Ended by {printable(match.reason)}"][_result_word(match, self._side(grade, match))] += 1
@@ -140,7 +146,7 @@ class Feedback:
             for forfeit in forfeits:
                 alike[forfeit.fault.kind][forfeit.fault.message, database].append(forfeit)
         # The kinds take turns, so that a common one does not crowd out a rare one.
-        in_turn = [each for one_each in zip_longest(*map(dict.items, alike.values())) for each in one_each if each]
+        in_turn = _in_turn(of_one_kind.items() for of_one_kind in alike.values())
         shown, room = [], MESSAGES_KEPT
         for (_, database), forfeits in in_turn[:FAULTS_SHOWN]:
             shown.append(self._fault(grade, database, forfeits, room))
@@ -150,8 +156,10 @@ class Feedback:
     def _fault(self, grade: Grade, database: Database, forfeits: list[Forfeit], room: int) -> FaultShown:
         (match, fault), clean = forfeits[0], self._privacy.clean
         rerun = ["arena", "rerun", self._shown_path(database.folder, grade), match.id]
-        rerun += ["--seat", str(fault.seat)] if fault != match.fault else []
-        rerun += ["--game", self._shown_path(Path(self._game_file), grade)] if self._game_file else []
+        if fault != match.fault:
+            rerun += ["--seat", str(fault.seat)]
+        if self._game_file:
+            rerun += ["--game", self._shown_path(Path(self._game_file), grade)]
         can_rerun = self._game.storage.can_play_again(match.packed)
         return FaultShown(
             FAULTS[fault.kind],
@@ -166,7 +174,7 @@ class Feedback:
         )
 
     def _shown_path(self, path: Path, grade: Grade) -> str:
-        """From the working folder. A small tournament's folder is named after its bots, and then it is left out."""
+        """The path from the working folder, unless it names a rival, as a small tournament's folder does."""
         relative = os.path.relpath(path)
         others = (bot.name for bot in self._results.database.bots.values() if not is_house(bot))
         names = {slug(name)[:12] for name in others if name != grade.entry.name}
@@ -174,11 +182,11 @@ class Feedback:
         return "PATH" if is_telling else relative
 
     def _replays(self, grade: Grade) -> list[ReplayShown]:
-        """Against baselines only, so that no other student's plays are in the page."""
+        """The matches to show. They are against baselines only, so that no other student's plays are in the page."""
         choices = [self._by_interest(grade, name, matches) for name, matches in grade.matches.items()]
-        choices = choices[:1] if self._game.side_count == 1 else choices
-        in_turn = [each for one_each in zip_longest(*choices) for each in one_each if each]
-        return in_turn[:REPLAYS]
+        if self._game.side_count == 1:  # every baseline has the same matches
+            choices = choices[:1]
+        return _in_turn(choices)[:REPLAYS]
 
     def _by_interest(self, grade: Grade, baseline: str, matches: Sequence[StoredMatch]) -> Iterator[ReplayShown]:
         forfeits = [match for match in matches if match.fault and match.fault.turn]
@@ -230,7 +238,10 @@ class Feedback:
         """The entry's own, as far as they leave room for the replays."""
         room = REPLAYS_KEPT // (4 * REPLAYS)
         for remark in note_remarks(self._gauntlet, match):
-            if match.seats[remark.seat] == grade.bot and (room := room - len(json.dumps(remark))) >= 0:
+            if match.seats[remark.seat] == grade.bot:
+                room -= len(json.dumps(remark))
+                if room < 0:
+                    return
                 yield remark
 
     def _replays_that_fit(
@@ -250,6 +261,11 @@ class Feedback:
                 fields["mirror"] = None
             fields["rotation"] = [other for other in fields["rotation"] if other in kept]
         return kept
+
+
+def _in_turn(groups: Iterable[Iterable[T]]) -> list[T]:
+    """The first of each group, then the second of each, and so on."""
+    return [item for one_of_each in zip_longest(*groups) for item in one_of_each if item is not None]
 
 
 def _result_words(sides: int) -> list[str]:

@@ -15,7 +15,7 @@ Row = dict[str, object]
 
 
 class Gradebook:
-    """Its columns follow from the game and the entries, so they are known before any match is played."""
+    """Makes the rows. The columns follow from the game and the entries, so they are known before any match."""
 
     def __init__(self, game: HostedGame, entries: Sequence[Entry], baselines: Sequence[str]) -> None:
         self._game, self._baselines = game, baselines
@@ -72,7 +72,7 @@ class Gradebook:
 
 
 def as_csv(rows: Sequence[Row], *, semicolons: bool) -> bytes:
-    """The byte order mark tells Excel that it is UTF-8."""
+    """The file's bytes. The byte order mark tells Excel that it is UTF-8."""
     decimal_mark, separator = (",", ";") if semicolons else (".", ",")
     cells = [[_cell(value, decimal_mark) for value in values] for values in (rows[0], *(row.values() for row in rows))]
     return csv_text(cells, separator=separator, line_end="\r\n").encode("utf-8-sig")
@@ -85,7 +85,7 @@ def _last_columns(grade: Grade) -> list[str]:
 
 
 def _elo(standing: Standing | None) -> dict[str, float | None]:
-    """A bot that has only a bound has no rating: the standings' figure for it serves only to put it in order."""
+    """The rating's columns. A bot with only a bound has no `elo`, since its figure serves only to put it in order."""
     elo, low, high = (standing.elo, standing.low, standing.high) if standing else (None, None, None)
     figures = {"elo": None if low is None or high is None else elo, "elo_low": low, "elo_high": high}
     return {column: None if value is None else round(value, 1) for column, value in figures.items()}

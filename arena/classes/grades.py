@@ -69,7 +69,7 @@ class Grade(NamedTuple):
 def grades_of(
     entries: Sequence[Entry], tournament: Database, database: Database, baselines: Sequence[str], matches: int
 ) -> list[Grade]:
-    """`database` holds the matches against the baselines."""
+    """Each entry's grade, as yet without a mark. `database` holds the matches against the baselines."""
     bots = {bot.name: bot for bot in database.bots.values() if bot.active}
     gauntlet = Gauntlet(database, [bots[name] for name in baselines], matches)
     gauntlet.check_baselines()
@@ -79,6 +79,7 @@ def grades_of(
     for name, each in examined.items():
         if each.contents:
             alike[each.contents].append(name)
+    skips_packages = tournament.settings.limits.packages and not database.settings.limits.packages
     grades = []
     for entry in entries:
         bot, files = bots[name_in_gauntlet(entry, baselines)], examined[entry.name]
@@ -97,7 +98,7 @@ def grades_of(
                 matches={name: [match for legs in counted[name] for match in legs] for name in baselines},
                 baseline_faults=[each for each in _forfeits_in(gauntlet.matches_of(bot)) if each.culprit == bot],
                 tournament_faults=faults[entry.name],
-                is_untried=_is_untried(entry, files),
+                is_untried=_is_untried(entry, files) or (skips_packages and files.has_requirements),
             )
         )
     return grades
@@ -156,5 +157,5 @@ def _notes(entry: Entry, bot: BotRecord, files: Examined) -> list[str]:
     if entry.student and entry.student.successor:
         notes.append(f"its students are now part of {entry.student.successor}, whose mark they get")
     if entry.student and entry.student.has_newer_files:
-        notes.append("`arena import` held back the files of its last download, and says why if you repeat it")
+        notes.append("`arena import` has not taken the files that were last handed in, and says why if you repeat it")
     return notes

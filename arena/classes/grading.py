@@ -15,7 +15,7 @@ from arena.classes.entries import Entry, Participants, entries_of
 from arena.classes.feedback import Feedback
 from arena.classes.gradebook import Gradebook, as_csv
 from arena.classes.grades import Grade, grades_of
-from arena.classes.marks import Formula
+from arena.classes.marks import Formula, Mark
 from arena.classes.output import write_output
 from arena.classes.upload import Upload, in_words
 from arena.entrants.imported import is_imported
@@ -62,7 +62,7 @@ def grade_class(
     trust_bots: bool = False,
     **flags: Any,
 ) -> list[Grade]:
-    """Play what `folder` lacks, and write its files. `flags` are `matches`, `jobs` and `retry_benched`."""
+    """Play what `folder` lacks, and write its files. `flags` change the gauntlet, as `matches` and `jobs` do."""
     if is_imported(folder / GRADEBOOK) or any(map(is_imported, (folder.resolve(), *folder.resolve().parents))):
         raise InputError(f"{folder} lies among the entries, where it would be taken for one: choose another --out")
     baselines = find_baselines(against, game)
@@ -87,30 +87,41 @@ def grade_class(
             if results.completion.is_unfinished:
                 grades = [grade._replace(notes=[*grade.notes, _UNFINISHED]) for grade in grades]
             if marking and formula:
-                grades = [_marked(grade, formula, book, marking.unplayable_mark) for grade in grades]
-            rows = [book.row(g, pages[g.entry.name]) | ({"mark": g.mark} if marking else {}) for g in grades]
+                grades = [_marked(grade, formula, book, marking.unplayable_mark, upload) for grade in grades]
+            rows = [book.row(grade, pages[grade.entry.name]) for grade in grades]
+            if marking:
+                rows = [row | {"mark": grade.mark} for row, grade in zip(rows, grades, strict=True)]
             tables = [(GRADEBOOK, as_csv(rows, semicolons=semicolons))]
             if marking and upload:
                 tables.append((UPLOAD, upload.content(grades, marking.unplayable_mark)))
             feedback.look_for_mistakes(grades, config.jobs)
-            write_output(folder, chain(tables, ((pages[g.entry.name], feedback.page(g)) for g in grades)))
+            drawn = ((pages[grade.entry.name], feedback.page(grade)) for grade in grades)
+            write_output(folder, chain(tables, drawn))
     if results.completion.is_unfinished:
         log.warning("Warning: the tournament in %s is unfinished, so the ranks may change", results.database.folder)
     _warn(grades, marking)
     return grades
 
 
-def _marked(grade: Grade, formula: Formula, book: Gradebook, unplayable_mark: float | None) -> Grade:
-    if not grade.is_playable and grade.is_untried:
-        return grade._replace(notes=[*grade.notes, "it has no mark, because what was handed in has not been tried"])
-    if not grade.is_playable:
-        return grade._replace(mark=unplayable_mark)
-    mark, why_none = formula.mark(book.row(grade, page=""))
-    return grade._replace(mark=mark, notes=[*grade.notes, why_none] if why_none else grade.notes)
+def _marked(
+    grade: Grade, formula: Formula, book: Gradebook, unplayable_mark: float | None, upload: Upload | None
+) -> Grade:
+    """With its mark, or else with a note on why it has none."""
+    if grade.is_playable:
+        mark = formula.mark(book.row(grade, page=""))
+    elif grade.is_untried:
+        mark = Mark(None, "what was handed in has not been tried")
+    elif upload and (reason := upload.why_no_mark(grade.entry.name)):
+        mark = Mark(None, reason)
+    else:
+        mark = Mark(unplayable_mark)
+    if mark.why_none:
+        return grade._replace(notes=[*grade.notes, f"it has no mark, because {mark.why_none}"])
+    return grade._replace(mark=mark.value)
 
 
 def _take_folder(folder: Path, stack: ExitStack) -> None:
-    """From the first match to the last page, so that both are of one grading."""
+    """Lock it from the first match to the last page, so that both are of one grading."""
     refusal = f"{folder} is in use by another grading: wait for it, or choose another --out"
     try:
         make_folder(folder)
@@ -121,12 +132,15 @@ def _take_folder(folder: Path, stack: ExitStack) -> None:
 
 
 def _page_paths(entries: Sequence[Entry]) -> dict[str, str]:
-    """Where a file system could confuse two names, each has its alias too."""
+    """Each entry's page, by its name. Where a file system could confuse two names, each has its alias too."""
     uses = Counter(folded(slug(entry.name)) for entry in entries)
-    return {
-        entry.name: f"{PAGES}/{slug(entry.name)}{f'-{entry.alias}' if uses[folded(slug(entry.name))] > 1 else ''}.html"
-        for entry in entries
-    }
+    paths = {}
+    for entry in entries:
+        stem = slug(entry.name)
+        if uses[folded(stem)] > 1:
+            stem += f"-{entry.alias}"
+        paths[entry.name] = f"{PAGES}/{stem}.html"
+    return paths
 
 
 def _warn(grades: Sequence[Grade], marking: Marking | None) -> None:
@@ -134,8 +148,14 @@ def _warn(grades: Sequence[Grade], marking: Marking | None) -> None:
         for note in grade.notes:
             if note != _UNFINISHED:
                 log.warning("Warning: %s: %s", grade.entry.name, note)
-    unplayable = [grade.entry.name for grade in grades if not grade.is_playable and not grade.is_untried]
-    if marking and unplayable:
+    if not marking:
+        return
+    unplayable = [
+        grade.entry.name
+        for grade in grades
+        if not grade.is_playable and not grade.is_untried and grade.mark == marking.unplayable_mark
+    ]
+    if unplayable:
         log.warning(
             "Without a playable entry, these get %s: %s", in_words(marking.unplayable_mark), first_few(unplayable, 20)
         )

@@ -30,7 +30,8 @@ NAME_ROLES = ("first", "middle", "name", "last")
 def known_headings(cells: Sequence[str], chosen: Mapping[str, str]) -> int:
     """How many of these cells are headings that mean something, or that the user has named."""
     found = set(map(squashed, cells)) - {""}
-    return len(found & _ANY | found & set(map(squashed, chosen.values())))
+    meaningful = _ANY | set(map(squashed, chosen.values()))
+    return len(found & meaningful)
 
 
 def columns_by_heading(headings: Sequence[str]) -> dict[str, int]:

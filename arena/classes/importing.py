@@ -60,7 +60,10 @@ def import_download(
     replace_corrections: bool = False,
     entry_size: int = MAX_SIZE,
 ) -> Import:
-    """Bad input writes nothing. An interruption leaves each entry either as it was or wholly up to date."""
+    """Make or update each student's entry in `folder`.
+
+    Bad input writes nothing. An interruption leaves each entry either as it was or wholly up to date.
+    """
     if download.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"{download} lies in {folder}, where it would be taken for an entry: choose another --out")
     with open_download(download, folder) as listing:
@@ -111,7 +114,7 @@ def _mark_late(download: Download, due: datetime) -> None:
 
 
 def problem_of(entry: Path, student: Student | None, found: str | None) -> str | None:
-    """`found` is what is wrong with the entry's files. Until somebody changes them, the import may know better."""
+    """Why an entry cannot play. `found` is what its files show, but until they change, the import may know better."""
     if found and student and student.problem and hashes_in(entry) == (student.files or {}):
         return student.problem
     return found
@@ -169,7 +172,8 @@ class _Importer:
                     return self._hold_back(name, str(cause))
                 source, problem, is_taken = Path(scratch, "empty"), str(cause), False
                 source.mkdir()
-            imported, new = {} if is_new else student.files or {}, hashes_in(source)
+            imported = {} if is_new else student.files or {}
+            new = hashes_in(source)
             is_changed = is_new or new != imported
             # What an earlier class list or --due said still holds for the same files.
             late = student.late if hand_in.student.late is None and not is_changed else hand_in.student.late
@@ -180,7 +184,9 @@ class _Importer:
             if is_changed and (obstacle := self._update(name, source, imported, updated)):
                 return self._hold_back(name, obstacle)
         self._students[name] = updated
-        return "new" if is_new else "changed" if is_changed else "unchanged", None
+        if is_new:
+            return "new", None
+        return ("changed" if is_changed else "unchanged"), None
 
     def _hold_back(self, name: str, cause: str) -> tuple[Change, str]:
         self._students[name] = replace(self._students[name], has_newer_files=True)

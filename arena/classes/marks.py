@@ -17,7 +17,7 @@ _LARGEST = 1e12
 
 
 def _rounded(value: float, digits: float = 0) -> float:
-    """A half goes up, as in a spreadsheet. Python's own would give 6 for 6.5."""
+    """Round with a half going up, as in a spreadsheet. Python's own would give 6 for 6.5."""
     if not (abs(value) < _LARGEST and abs(digits) < 10):
         raise OverflowError
     return float(Decimal(f"{value:.9f}").quantize(Decimal(1).scaleb(-int(digits)), ROUND_HALF_UP))
@@ -50,8 +50,7 @@ Row = Mapping[str, Any]
 
 class Mark(NamedTuple):
     value: float | None
-    note: str | None = None
-    """Why it has none."""
+    why_none: str | None = None
 
 
 class Formula:
@@ -72,11 +71,11 @@ class Formula:
     def mark(self, row: Row) -> Mark:
         """To two decimals. An empty cell is unknown, and is never taken for 0."""
         if empty := [column for column in self._used if row[column] is None]:
-            return Mark(None, f"it has no mark, because its {empty[0]} is empty")
+            return Mark(None, f"its {empty[0]} is empty")
         try:
             return Mark(_rounded(self._work_out(row), 2))
         except (ArithmeticError, ValueError):
-            return Mark(None, "it has no mark, because --mark gives no number for it, as in a division by 0")
+            return Mark(None, "--mark gives no number for it, as in a division by 0")
 
     def _compile(self, node: ast.expr) -> Callable[[Row], float]:
         match node:

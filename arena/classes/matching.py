@@ -120,7 +120,7 @@ def _why_nobody(students: Mapping[str, Student]) -> str:
 
 
 def _plain(identifier: str) -> str:
-    """A spreadsheet drops the zeros before a number."""
+    """An id to compare by. A spreadsheet drops the zeros before a number."""
     return identifier.casefold().lstrip("0") or identifier
 
 
@@ -167,7 +167,7 @@ def _by_group(table: ClassList, people: Sequence[Listed], students: Mapping[str,
 
 
 def _by_id(table: ClassList, people: Sequence[Listed], behind: Sequence[_Person]) -> dict[Listed, _Person]:
-    """Two systems' ids may coincide, so the names have to bear them out."""
+    """Match by id or address. Two systems' ids may coincide, so the names have to bear them out."""
     matched: dict[Listed, _Person] = {}
     for platform in sorted({person.platform for person in behind}, key=lambda platform: (platform == "list", platform)):
         index = {each: person for person in behind if person.platform == platform for each in person.ids}
@@ -202,7 +202,7 @@ def _are_participants(people: Sequence[Listed], hits: Mapping[Listed, _Person]) 
 
 
 def _by_name(people: Sequence[Listed], behind: Sequence[_Person]) -> dict[Listed, _Person]:
-    """Namesakes are left unmatched. A folder may also be called after its student's id or address."""
+    """Match by name, leaving namesakes out. A folder may also be called after its student's id or address."""
     index = defaultdict(set)
     for person in behind:
         index[squashed(person.name)].add(person)

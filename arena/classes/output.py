@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def write_output(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """A file that is not as it was written is renamed. An earlier page that is no longer wanted is removed.
+    """Write the files, and remove the earlier ones that are no longer wanted. One that was edited is renamed instead.
 
     The caller holds the folder's lock.
     """
@@ -63,7 +63,7 @@ def _written_before_an_interruption(folder: Path) -> dict[str, str]:
 
 
 def _read_hashes(path: Path) -> dict[str, str]:
-    """Without them every file counts as the organiser's, so nothing is lost."""
+    """As `_record` stored them. Without them every file counts as the organiser's, so nothing is lost."""
     try:
         return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):

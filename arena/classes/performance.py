@@ -49,9 +49,10 @@ def forfeited_by(bot: BotRecord, match: StoredMatch) -> bool:
 
 
 class Gauntlet:
-    """Only the first `matches` of each table count, however many an earlier run played.
+    """The stored matches against the baselines.
 
-    A rotation in which the baseline forfeited says nothing about the entry, so it does not count either.
+    Only the first `matches` of each table count, however many an earlier run played. A rotation in which the baseline
+    forfeited says nothing about the entry, so it does not count either.
     """
 
     def __init__(self, database: Database, baselines: Sequence[BotRecord], matches: int) -> None:
@@ -87,17 +88,17 @@ class Gauntlet:
                 )
 
     def matches_of(self, bot: BotRecord) -> list[StoredMatch]:
-        """Whether they count or not."""
+        """All that it played, whether they count or not."""
         own = (rotations for table, rotations in self._tables.items() if bot.id in table)
         return [match for rotations in own for legs in rotations for match in legs]
 
     def counted(self, bot: BotRecord, baseline: BotRecord) -> list[Legs]:
-        """In a solo task these are the bot's own rotations, whichever the baseline."""
+        """The rotations that count. In a solo task these are the bot's own rotations, whichever the baseline."""
         played = self._played(bot, baseline)
         return [legs for legs in played if not any(forfeited_by(baseline, match) for match in legs)]
 
     def left_out(self, bot: BotRecord, baseline: BotRecord) -> int:
-        """In matches."""
+        """How many matches do not count, because the baseline forfeited in their rotation."""
         return self._game.side_count * (len(self._played(bot, baseline)) - len(self.counted(bot, baseline)))
 
     def _played(self, bot: BotRecord, baseline: BotRecord) -> list[Legs]:
@@ -137,7 +138,7 @@ class Gauntlet:
         )
 
     def _results(self, rotations: Sequence[Legs]) -> ResultTable:
-        """Of these alone, so that what a forfeit scores does not depend on who else entered."""
+        """A table of these alone, so that what a forfeit scores does not depend on who else entered."""
         whole = [
             Rotation(legs[0].fixture, tuple(legs), self._units[legs[0].fixture.id], self._game.sides)
             for legs in rotations

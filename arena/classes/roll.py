@@ -61,7 +61,7 @@ class Roll:
         self.students[entry], self.hand_ins[entry] = student, hand_in
 
     def _note_successors(self) -> None:
-        """Two students who handed in alone may now be one group, which continues only one of their entries."""
+        """Note the entries whose students have joined another, since a new group continues only one of theirs."""
         present = [entry for entry, hand_in in self.hand_ins.items() if hand_in.sources]
         owners = {each: entry for entry in present for each in _identifiers(self.students[entry])}
         for entry in self.students.keys() - self.hand_ins.keys():
@@ -77,6 +77,7 @@ class Roll:
                 self.students[entry] = replace(student, members=left)
 
     def _take_from(self, table: ClassList, matched: Matched, platform: str) -> None:
+        """Take names, groups and statuses from the class list, and add whoever is certain to have no entry."""
         people = defaultdict(list)
         for person, entry in matched.entries.items():
             people[entry].append(person)
@@ -85,7 +86,8 @@ class Roll:
             if entry in self.hand_ins:
                 self._take_status(table, entry, [person.status for person in own if person.status])
             elif not self.students[entry].files:
-                self.hand_ins[entry] = HandIn(self.students[entry], [])  # they have still handed in nothing
+                is_missing = any(person.has_handed_in for person in own)
+                self.hand_ins[entry] = HandIn(self.students[entry], [], is_missing=is_missing)
         in_groups = [person for person in matched.others if person.group] if matched.groups else []
         for group in sorted({person.group for person in in_groups}):
             names = [person.name or person.id for person in in_groups if person.group == group]
@@ -99,10 +101,11 @@ class Roll:
             return
         has_keys = platform in _KEYED_BY_ID and platform in matched.by_id
         for person in {(each.id or each.line): each for each in absent}.values():
-            self._add(HandIn(_absent_student(person, platform if has_keys and person.id else "list"), []))
+            student = _absent_student(person, platform if has_keys and person.id else "list")
+            self._add(HandIn(student, [], is_missing=person.has_handed_in))
 
     def _take_status(self, table: ClassList, entry: str, texts: list[str]) -> None:
-        """A group's members have a status each, and one may have an extension."""
+        """Take lateness and drafts from the list. Each of a group has a status, and one may have an extension."""
         student, hand_in, statuses = self.students[entry], self.hand_ins[entry], set(map(read_status, texts))
         if not statuses or not hand_in.files:
             return
@@ -117,7 +120,7 @@ class Roll:
         self.students[entry] = replace(student, late=student.late if late is not None else None, is_draft=False)
 
     def _name_the_new(self, known: Mapping[str, Student], taken_names: Iterable[str]) -> None:
-        """A student keeps an entry's name for good, so that a namesake who comes later takes nobody's matches."""
+        """Name the new entries. A name is kept for good, so that a namesake who comes later takes nobody's matches."""
         taken, names = set(map(folded, (*known, *taken_names))), {entry: entry for entry in known}
         for entry, student in self.students.items():
             if entry not in known:
@@ -144,7 +147,7 @@ def _identifiers(student: Student) -> set[str]:
 
 
 def _continued(old: Student, new: Student) -> Student:
-    """A download that knows less about the student takes nothing away."""
+    """A student's record after a later download. One that knows less about them takes nothing away."""
     is_unnamed = new.is_anonymous and not old.is_anonymous
     if is_unnamed or (new.platform == "folders" and old.platform not in ("folders", "list")):
         return replace(old, uploads=new.uploads, successor=None)

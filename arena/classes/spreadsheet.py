@@ -45,7 +45,7 @@ class Row(NamedTuple):
 
 
 def read_sheets(file: Path) -> dict[str, list[Row]]:
-    """By their titles. Rows without a letter or a digit, such as a rule or a code fence's end, are left out."""
+    """Each sheet by its title. Rows without a letter or a digit, such as a rule or a code fence's end, are left out."""
     try:
         with file.open("rb") as opened:
             content = opened.read(MAX_SIZE + 1)
@@ -91,7 +91,7 @@ def _cells_in_line(file: Path, text: str, separator: str) -> int:
 
 
 def _parse(file: Path, text: str, separator: str) -> Iterator[Row]:
-    """It stops at a limit without looking at the rest."""
+    """The rows of a CSV text. It stops at a limit without looking at the rest."""
     row_length = 0
 
     def lines() -> Iterator[str]:

@@ -98,7 +98,8 @@ def _read(path: Path) -> dict[str, Student]:
             raise InputError(f"{path} was written by a newer Scopa Arena: upgrade to read it")
         students = msgspec.convert(stored, _File).entries
         for entry, student in students.items():
-            if "/" in entry or entry[:1] in "." or any({"", ".."} & {*name.split("/")} for name in student.files or ()):
+            parts = {part for name in student.files or () for part in name.split("/")}
+            if not entry or entry.startswith(".") or "/" in entry or parts & {"", ".."}:
                 raise ValueError(f"{entry!r} names a path outside its folder")
     except (FileNotFoundError, NotADirectoryError):
         return {}
@@ -108,7 +109,7 @@ def _read(path: Path) -> dict[str, Student]:
 
 
 def _with_anonymity(student: Student) -> Student:
-    """Release 1.1 did not record it."""
+    """Work out `is_anonymous`, which release 1.1 did not record."""
     if student.platform == "moodle" and student.name == "Participant":
         return replace(student, is_anonymous=True)
     return replace(student, is_anonymous=student.key.startswith("anon_")) if student.platform == "canvas" else student

@@ -56,7 +56,6 @@ def print_import(done: Import) -> None:
 
 def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     """Under each baseline stands what the game is ranked by: the entry's score against it, or its win rate."""
-
     form = _score_form(grades)
 
     def figures(grade: Grade) -> dict[str, str]:
@@ -67,15 +66,15 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
         return {name: figure(own.win_rate, ".0%") for name, own in grade.performances.items()}
 
     has_marks = any(grade.mark is not None for grade in grades)
-
-    def marks(grade: Grade) -> list[str]:
-        return [figure(grade.mark, "z.2f")] if has_marks else []
+    has_places = any(grade.entry.standing and grade.entry.standing.place for grade in grades)
 
     def cells(grade: Grade) -> list[object]:
-        rank = grade.entry.standing and grade.entry.standing.rank
-        return [grade.entry.name, grade.status, rank or "", *figures(grade).values(), grade.faults or "", *marks(grade)]
+        standing = grade.entry.standing
+        position = standing and (standing.place if has_places else standing.rank)
+        row = [grade.entry.name, grade.status, position or "", *figures(grade).values(), grade.faults or ""]
+        return [*row, figure(grade.mark, "z.2f")] if has_marks else row
 
-    headings = ["Bot", "Status", "Rank", *figures(grades[0]), "Faults"]
+    headings = ["Bot", "Status", "Place" if has_places else "Rank", *figures(grades[0]), "Faults"]
     if has_marks:
         headings.append("Mark")
     show_table(headings, map(cells, grades), text=("Bot", "Status"))
@@ -86,6 +85,8 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
         say("Under each baseline is the entry's mean score against it.")
     elif game.side_count > 2:
         say("Under each baseline is the share of its copies that the entry finished ahead of.")
+    if has_places:
+        say("The gradebook has this result as `place`. Its `rank` goes by rating, and may differ.")
     say()
     groups = {tuple(sorted((grade.entry.name, *grade.identical_to))) for grade in grades if grade.identical_to}
     _section("Identical files", [" / ".join(group) for group in sorted(groups)])

@@ -16,6 +16,7 @@ from arena.entrants.manifest import Recipe
 from arena.entrants.other_languages import language_advice
 from arena.entrants.programs import survey
 from arena.entrants.repairs import repair
+from arena.entrants.requirements import find_requirements
 from arena.entrants.sizes import TooLarge
 from arena.entrants.snapshots import take_snapshot, write_within_limits
 from arena.errors import InputError
@@ -27,7 +28,7 @@ _OTHER_ARCHIVES = {".rar", ".7z"}
 
 
 class NotTaken(Exception):
-    """Why files that may well play were not imported: the download is damaged, or the limit on size is too low."""
+    """Why files that may well play were not imported: the download is damaged or lacks them, or they are too large."""
 
 
 class Unpacked(NamedTuple):
@@ -37,6 +38,8 @@ class Unpacked(NamedTuple):
 
 def unpack_submission(submission: HandIn, entry: str, scratch: Path, max_size: int) -> Unpacked:
     """The files as a tournament would unpack them, under `scratch`. If that fails, they stay as they came."""
+    if submission.is_missing:
+        raise NotTaken("the class list says that work was handed in, but the download lacks it: download it again")
     handed_in, unpacked = scratch / "handed-in" / entry, scratch / "unpacked"
     try:
         write_within_limits(submission.files, handed_in, entry, max_size)
@@ -95,16 +98,19 @@ class Examined(NamedTuple):
     contents: tuple[str, ...] = ()
     """Its files' hashes, without their names and without documents such as a report."""
     is_too_large: bool = False
+    has_requirements: bool = False
+    """Whether it asks for packages."""
 
 
 def examine(entry: Path, max_size: int) -> Examined:
+    """What an entry's files show of it as a bot."""
     try:
         with _snapshot(entry, max_size) as folder:
             files = [path for path in folder.rglob("*") if path.is_file()]
             contents = sorted(file_hash(path) for path in files if path.suffix.lower() not in _DOCUMENTS)
             repair(folder)
             try:
-                return Examined(None, candidates_in(folder, entry.name, max_size)[0][0].recipe, tuple(contents))
+                likeliest = candidates_in(folder, entry.name, max_size)[0]
             except InputError:
                 if other := next((path for path in files if path.suffix.lower() in _OTHER_ARCHIVES), None):
                     raise InputError(f"{other.name} is not a zip or tar archive, so it was not unpacked") from None
@@ -112,6 +118,8 @@ def examine(entry: Path, max_size: int) -> Examined:
                     names = ", ".join(sorted(path.name for path in files)[:4])
                     raise InputError(f"no program was found among its files ({names})") from None
                 raise
+            recipe = likeliest[0].recipe
+            return Examined(None, recipe, tuple(contents), has_requirements=bool(find_requirements(folder, recipe)))
     except InputError as error:
         return Examined(one_line(str(error), 400), is_too_large=isinstance(error, TooLarge))
 

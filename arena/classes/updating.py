@@ -15,7 +15,7 @@ Hashes = Mapping[str, str]
 
 
 def hashes_in(folder: Path) -> dict[str, str]:
-    """A link is never followed, and equals no file."""
+    """The hash of each file, by its path. A link is never followed, and equals no file."""
     hashes = {}
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not is_clutter(name)]

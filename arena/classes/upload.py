@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from arena.classes.class_list import ClassList, Listed
@@ -25,22 +26,28 @@ log = logging.getLogger(__name__)
 
 
 class Upload:
-    """It is made before any match is played, so that its questions come first."""
+    """Fills in a class list. It is made before any match is played, so that its questions come first."""
 
     def __init__(self, table: ClassList, entries: Sequence[Entry], title: str) -> None:
         """`title` is for a new assignment, if Canvas's gradebook has none."""
         self._table = table
         self._matched = match_class_list(table, {entry.name: _student_of(entry) for entry in entries})
+        self._entries = {entry.name: entry for entry in entries}
+        self._members: defaultdict[str, list[Listed]] = defaultdict(list)
+        for person, entry in self._matched.entries.items():
+            self._members[entry].append(person)
         self._headings = list(table.headings)
         column = self._find_column()
         self._column = len(table.headings) if column is None else column
         if column is None:
             self._headings.append(title if table.is_canvas_gradebook else "mark")
+        self._given = {row.line: row.cells[column].strip() for row in table.rows} if column is not None else {}
+        """The marks that the list came with, by line."""
         self._maximum = self._find_maximum()
         log.warning("The marks go into the column '%s'.", one_line(self._headings[self._column]))
 
     def _find_column(self) -> int | None:
-        """None if one is to be added."""
+        """The column for the marks, or None if one is to be added."""
         table = self._table
         if "mark" in table.chosen:
             return table.columns.get("mark")
@@ -58,7 +65,7 @@ class Upload:
         return table.columns.get("mark")
 
     def _find_maximum(self) -> float | None:
-        """Moodle's worksheet has it after the grade, or else the words of a scale."""
+        """The highest mark allowed. Moodle's worksheet has it after the grade, or else the words of a scale."""
         table, after = self._table, self._column + 1
         if not table.is_worksheet or after >= len(table.headings):
             return None
@@ -68,8 +75,31 @@ class Upload:
         is_one_number = len(cells) == 1 and re.fullmatch(r"\d+(?:[.,]\d+)?", next(iter(cells)))
         return float(cells.pop().replace(",", ".")) if is_one_number else None
 
+    def why_no_mark(self, entry: str) -> str | None:
+        """Why nobody behind this unplayable entry gets the mark for that, so that the gradebook can say the same."""
+        reasons = []
+        for person in self._members[entry]:
+            if given := self._given.get(person.line):
+                reasons.append(f"the class list's own mark stays ({one_line(given, 20)})")
+            elif doubt := self._doubt_about(person):
+                reasons.append(doubt)
+            else:
+                return None
+        return reasons[0] if reasons else None
+
+    def _doubt_about(self, person: Listed) -> str | None:
+        """Why someone who seems to have handed in nothing may have done so after all."""
+        entry = self._matched.entries.get(person)
+        if entry and _student_of(self._entries[entry]).files != {}:
+            return None
+        if self._matched.doubt:
+            return self._matched.doubt
+        if person.has_handed_in:
+            return "the list says that they have handed something in, and the import has none of it"
+        return None
+
     def content(self, grades: Sequence[Grade], absent_mark: float | None) -> bytes:
-        """Both platforms read a decimal point, commas, and UTF-8 without a byte order mark."""
+        """The file's bytes. The platforms read a decimal point, commas, and UTF-8 without a byte order mark."""
         by_entry = {grade.entry.name: grade for grade in grades}
         own_grades = {person: by_entry[entry] for person, entry in self._matched.entries.items()}
         marks = self._marks(own_grades, absent_mark)
@@ -77,7 +107,7 @@ class Upload:
         rows = {row.line: row.cells + [""] * (len(self._headings) - len(row.cells)) for row in self._table.rows}
         kept, replaced = [], []
         for person, mark in marks.items():
-            present = rows[person.line][self._column].strip()
+            present = self._given.get(person.line, "")
             has_played = person in own_grades and own_grades[person].is_playable
             if present in _NOT_TO_BE_MARKED or (present and not has_played):
                 kept.append(f"{_called(person)} ({present})")
@@ -96,19 +126,16 @@ class Upload:
         return csv_text([self._headings, *body], line_end="\r\n").encode()
 
     def _marks(self, grades: Mapping[Listed, Grade], absent_mark: float | None) -> dict[Listed, float]:
-        """Someone who seems to have handed in nothing gets a mark only if that is certain."""
+        """Everyone's who gets one. Someone who seems to have handed in nothing does only if that is certain."""
         marks = {person: grade.mark for person, grade in grades.items()}
         marks |= dict.fromkeys(self._matched.others, absent_mark)
-        absent = [person for person in marks if person not in grades or _student_of(grades[person].entry).files == {}]
-        if self._matched.doubt:
-            unsure, why = absent, self._matched.doubt
-        else:
-            unsure = [person for person in absent if person.has_handed_in]
-            why = "the list says that they have handed something in, and the import has none of it"
-        for person in unsure:
-            marks[person] = None
-        if unsure:
-            log.warning("No mark is filled in for %s, because %s", first_few(list(map(_called, unsure)), 20), why)
+        unsure = defaultdict(list)
+        for person, mark in marks.items():
+            if mark is not None and (doubt := self._doubt_about(person)):
+                marks[person] = None
+                unsure[doubt].append(_called(person))
+        for doubt, names in unsure.items():
+            log.warning("No mark is filled in for %s, because %s", first_few(names, 20), doubt)
         others = [_called(person) for person in self._matched.others if marks[person] == absent_mark]
         _tell(f"Without an entry, these get {in_words(absent_mark)}:", others)
         return {person: mark for person, mark in marks.items() if mark is not None}

@@ -58,6 +58,9 @@ def _parse_mark(_context: click.Context, _option: click.Parameter, text: str) ->
 )
 @column_option
 @click.option("--semicolons", is_flag=True, help="Write grades.csv for an Excel that uses decimal commas.")
+@click.option(
+    "--packages/--no-packages", default=None, help="Install entries' requirements.txt.  [default: as in the tournament]"
+)
 @anchor_option
 @game_file_option
 @jobs_option
@@ -91,14 +94,13 @@ def grade(
         from arena.classes.summary import print_grades
         from arena.report.progress import say
         from arena.results import Results
-        from arena.server.participants import participants_of
-        from arena.server.ranks import ranks_for_grades
+        from arena.server.grading import participants_of, ranks_for_grades
 
         table = read_class_list(class_list, columns) if class_list else None
         ranks = ranks_for_grades(folder)
         with Results(ranks.folder, anchor) as results:
             played = game_of(results.database, game)
-            participants = participants_of(results.database.folder)
+            participants = participants_of(results)
             grades = grade_class(
                 results,
                 played,

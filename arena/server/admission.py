@@ -15,17 +15,17 @@ Work = Literal["submissions", "challenges"]
 
 
 def file_deadline(contest: Contest) -> float:
-    """Infinite if the contest file has none."""
+    """The contest file's `closes`, which is infinite if it has none."""
     return contest.closes.timestamp() if contest.closes else math.inf
 
 
 def deadline(contest: Contest, state: State) -> float:
-    """The contest file's, unless an organiser opened the contest again after it."""
+    """The deadline that holds: the contest file's, unless an organiser opened the contest again after it."""
     return math.inf if file_deadline(contest) == state.lifted_deadline else file_deadline(contest)
 
 
 def closing_time(contest: Contest, state: State) -> float:
-    """Infinite if no close is set."""
+    """When uploads end, by the deadline or by an organiser's close. Infinite if there is neither."""
     return min(deadline(contest, state), state.closed_at or math.inf)
 
 
@@ -56,7 +56,7 @@ def counted(database: ServerDatabase, work: Work, person: Person, now: float) ->
 
 
 def check_admission(database: ServerDatabase, contest: Contest, work: Work, person: Person, arrived: float) -> None:
-    """It holds only inside the transaction that adds the work."""
+    """Refuse work after the close or over the quota. That holds only inside the transaction that adds the work."""
     check_open(database, contest, person, arrived)
     what, quota = (
         ("upload", contest.quota.uploads) if work == "submissions" else ("challenge", contest.quota.challenges)

@@ -65,7 +65,7 @@ def create_app(setup: Setup, state: State, children: Mapping[str, Child]) -> Fla
     for module in (public, accounts, participant, play, organiser, downloads, api):
         app.register_blueprint(module.routes)
     app.after_request(_add_headers)
-    app.teardown_request(lambda _: g.visit.close() if "visit" in g else None)
+    app.teardown_request(_end_visit)
     app.register_error_handler(Exception, _answer_error)
     return app
 
@@ -91,7 +91,7 @@ def _shared(setup: Setup, url: str, children: Mapping[str, Child]) -> Shared:
 
 
 def _admit() -> Answer | None:
-    """The role comes first, so that nothing is parsed for a stranger."""
+    """Check the visitor's role, and then their form. The role comes first, so that nothing is parsed for a stranger."""
     if not request.endpoint:
         return None
     if request.endpoint == "organiser.new_link":
@@ -99,6 +99,11 @@ def _admit() -> Answer | None:
     visit().require(getattr(current_app.view_functions[request.endpoint], "role", None))
     is_form = request.method == "POST" and request.blueprint != api.routes.name
     return browser.check_form() if is_form else None
+
+
+def _end_visit(_error: BaseException | None) -> None:
+    if "visit" in g:
+        g.visit.close()
 
 
 def _catch_up_with_own_link() -> None:

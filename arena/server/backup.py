@@ -12,13 +12,13 @@ from typing import Any
 
 from arena.files.permissions import PRIVATE_FILE, PRIVATE_FOLDER
 from arena.server import database
-from arena.server.folder import FINALS, RESTORED_CONTEST
+from arena.server.folder import FINALS, LOG, RESTORED_CONTEST
 from arena.store import opening
 
 _CHUNK = 1 << 20
 # Each of these names only things that were stored in the later ones before it named them.
 _DATABASES = (database.FILE_NAME, opening.FILE_NAME, *(f"{final}/{opening.FILE_NAME}" for final in FINALS))
-_BESIDE_RESULTS = ("logs/*.log", "arena.log", "game-*.*")
+_BESIDE_RESULTS = ("logs/*.log", LOG, "game-*.*")
 _FILES = ("uploads/[!.]*/*", *_BESIDE_RESULTS, *(f"{final}/{name}" for final in FINALS for name in _BESIDE_RESULTS))
 
 

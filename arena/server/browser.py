@@ -38,12 +38,12 @@ def page_of_form() -> str:
 
 
 def form_token() -> str:
-    """Its end differs on each page, so that two pages' forms are never taken for one that was sent twice."""
+    """The proof that a form carries. Its end differs on each page, so two pages' forms never pass for one."""
     return str(g.setdefault("form_token", f"{generate_csrf()}~{secrets.token_hex(8)}"))
 
 
 def form_digest() -> str:
-    """The same only for the same form of the same page, filled in alike."""
+    """A hash that is the same only for the same form of the same page, filled in alike."""
     if "form_digest" not in g:
         parts = [request.path, *request.form.items(multi=True)]
         for _, file in request.files.items(multi=True):
@@ -54,7 +54,7 @@ def form_digest() -> str:
 
 
 def check_form() -> Answer | None:
-    """Before a form is acted on. The one that last signed this browser in or out gets the same answer again."""
+    """Refuse a form without proof. The one that last signed this browser in or out gets the same answer again."""
     digest, destination = session.get("begun_by", (None, None))
     if digest == form_digest():
         return go_to(destination)

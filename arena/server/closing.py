@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def check_deadline(database: ServerDatabase, contest: Contest) -> None:
-    """Before serving. A deadline from before an upload that was taken as on time can only be a slip."""
+    """Refuse to serve with a deadline from before an upload that was taken as on time, which can only be a slip."""
     closes = deadline(contest, database.state())
     last = database.value("SELECT max(arrived) FROM submissions WHERE state != 'rejected'")
     if last and closes < last:
@@ -50,7 +50,7 @@ def close(database: ServerDatabase, contest: Contest, now: float) -> str:
 
 
 def reopen(database: ServerDatabase, contest: Contest, now: float) -> str:
-    """A deadline that has passed is lifted, until the contest file gives another."""
+    """Take uploads again. A deadline that has passed is lifted, until the contest file gives another."""
     if database.state().final:
         raise Refusal(409, "The final has begun. To open the contest again, set the final aside.")
     closes = file_deadline(contest)
@@ -60,7 +60,7 @@ def reopen(database: ServerDatabase, contest: Contest, now: float) -> str:
 
 
 def set_final_aside(database: ServerDatabase) -> str:
-    """The matches' process then moves its folder."""
+    """Forget the final. The matches' process then moves its folder."""
     if not database.state().final:
         raise Refusal(409, "There is no final to set aside.")
     database.execute(

@@ -1,7 +1,7 @@
 """A contest file: a tournament file whose bots are the house's, with the site's own keys added."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -71,7 +71,7 @@ class Final(Struct, frozen=True):
 
 
 class Contest(Struct, frozen=True, kw_only=True):
-    """It can be pickled, so that the server's processes share the file as it was at the start."""
+    """A contest's settings. They can be pickled, so that every process has the file as it was at the start."""
 
     name: str
     file: Path | None
@@ -96,16 +96,9 @@ class Contest(Struct, frozen=True, kw_only=True):
 
 
 def load_contest(file: Path | None, **flags: Any) -> Contest:
-    """Flags override the file, as for a tournament."""
+    """Read and check a contest file. Flags override it, as for a tournament."""
     fields = read_yaml(file, str(file)).fields([*FILE_KEYS, *_READERS]) if file else {}
-    for key in fields.keys() & {*_FINAL_ONLY, "challengers"}:
-        raise fields[key].error(
-            "a ladder pairs the bots by itself" + ": put this under `final:`" * (key in _FINAL_ONLY)
-        )
-    for bot in fields["bots"].items(MAX_BOTS) if "bots" in fields else ():
-        for key, field in bot.fields(BOT_KEYS).items() if bot.is_mapping else ():
-            if key in GRANT_KEYS:  # anyone could spend an agent's key, by challenging it or at a table
-                raise field.error("a contest plays every bot alike: this is for a tournament file, with `arena run`")
+    _refuse_tournament_keys(fields)
     config = with_flags(config_of(fields, file, flags.get("game")), **flags) if file else config_from_flags(**flags)
     own = {key: read(fields[key]) for key, read in _READERS.items() if key in fields}
     if own.setdefault("upload_size", config.limits.entry_size) > config.limits.entry_size:
@@ -130,6 +123,20 @@ def load_contest(file: Path | None, **flags: Any) -> Contest:
     return contest
 
 
+def _refuse_tournament_keys(fields: Mapping[str, Value]) -> None:
+    for key, field in fields.items():
+        if key in _FINAL_ONLY:
+            raise field.error("a ladder pairs the bots by itself: put this under `final:`")
+        if key == "challengers":
+            raise field.error("a ladder pairs the bots by itself")
+    bots = fields["bots"].items(MAX_BOTS) if "bots" in fields else []
+    for bot in bots:
+        keys = bot.fields(BOT_KEYS) if bot.is_mapping else {}
+        for key, field in keys.items():
+            if key in GRANT_KEYS:  # anyone could spend an agent's key, by challenging it or at a table
+                raise field.error("a contest plays every bot alike: this is for a tournament file, with `arena run`")
+
+
 def _check(contest: Contest, config: Config) -> None:
     where, game = f"{config.file}: " if config.file else "", config.game
     if not contest.house:
@@ -144,7 +151,7 @@ def _check(contest: Contest, config: Config) -> None:
 
 
 def _parse_time(text: str) -> datetime:
-    """A server's own time zone is often not the organiser's, so the offset is never assumed."""
+    """A deadline. A server's own time zone is often not the organiser's, so the offset is never assumed."""
     found = _TIME.fullmatch(text.lower())
     try:
         if not found:

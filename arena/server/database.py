@@ -70,7 +70,7 @@ class ServerDatabase:
 
     @classmethod
     def create(cls, folder: Path) -> Self:
-        """Or open the one that is there, in a folder that a server can work in."""
+        """Make the database or open the one that is there, if a server can work in this folder."""
         if not (folder / FILE_NAME).exists() and (folder / RESULTS).exists():
             raise InputError(f"{folder} holds results that are not a server's: choose another folder")
         if drive := remote_drive(folder):

@@ -13,7 +13,7 @@ from arena.server import submissions
 from arena.server.checks import QUICK_PACE
 from arena.server.contest import Final
 from arena.server.database import ServerDatabase
-from arena.server.ladder_folder import FINAL
+from arena.server.folder import FINAL
 from arena.server.processes import Setup, Status, run_child
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
@@ -89,14 +89,14 @@ def play(setup: Setup, status: Status) -> None:
 
 
 def _fewest(final: Final, game: HostedGame) -> int:
-    """Copies fill a larger table."""
+    """How many bots a final needs. Copies fill a larger table."""
     return 4 if final.partners == "mixed" else min(game.side_count, 2)
 
 
 def _choose_finalists(
     database: ServerDatabase, final: Final, game: HostedGame, ranked: list[str], house: list[str]
 ) -> None:
-    """They are seeded by the ladder, and stored with the settings, so that a final resumes as it began."""
+    """Seed the finalists by the ladder, and store them with the settings, so that a final resumes as it began."""
     chosen: dict[str, int | None] = {each.entered_as: each.id for each in submissions.playing(database)}
     if final.house or len(chosen) < _fewest(final, game):
         chosen |= dict.fromkeys(house)

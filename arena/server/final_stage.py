@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from arena.server import people, submissions
 from arena.server.admission import closing_time
 from arena.server.database import ServerDatabase, State
-from arena.server.folder import SET_ASIDE
-from arena.server.ladder_folder import FINAL
+from arena.server.folder import FINAL, SET_ASIDE
 from arena.server.processes import Child, Setup
 from arena.store.opening import FILE_NAME
 from arena.store.writer import Entry, open_writer
@@ -26,7 +25,7 @@ class FinalStage:
         self._renamed: dict[str, str] | None = None
 
     def tend(self, state: State, *, may_play: bool, is_field_loaded: bool) -> None:
-        """Call this several times a second."""
+        """Begin, keep up or move the final, as the state asks. Call this several times a second."""
         if state.final == "playing" and may_play:
             self._keep_playing()
             return
@@ -62,7 +61,7 @@ class FinalStage:
                     self._process, self._renamed = Child("final", self._setup), None
 
     def _is_due(self) -> bool:
-        """Never without an entry, so that a mistyped deadline does not end a new contest."""
+        """Whether the final may begin. Never without an entry, so a mistyped deadline does not end a new contest."""
         state = self._database.state()
         if not self._contest.final or not state.has_entries:
             return False
@@ -70,7 +69,7 @@ class FinalStage:
         return is_past and not submissions.undecided(self._database)
 
     def _follow_names(self) -> None:
-        """A misspelt name is often noticed only once it has won."""
+        """Give the final the corrected names, since a misspelt one is often noticed only once it has won."""
         renamed = people.renamed(self._database)
         if renamed != self._renamed and (self._folder / FILE_NAME).exists():
             with open_writer(self._folder) as store:

@@ -6,6 +6,7 @@ from arena.files.atomic import DRAFTS
 from arena.files.permissions import claim_folder, matching
 from arena.store.folder import SECRETS as RESULTS
 
+LOG = "arena.log"
 SERVER_LOCK = ".server.lock"
 SETUP_LOCK = ".setup.lock"
 RESTORED_CONTEST = "contest.yaml"
@@ -13,7 +14,8 @@ RESTORED_CONTEST = "contest.yaml"
 ORGANISER_LINK = "organiser-link.txt"
 SET_ASIDE = "final-set-aside-{}"
 """Where a final goes that was set aside, with a number from 1."""
-FINALS = ("final", SET_ASIDE.format("*"))
+FINAL = "final"
+FINALS = (FINAL, SET_ASIDE.format("*"))
 _SECRETS = (
     *RESULTS,
     *("server.db", "server.db-*", "cache.db", "cache.db-*", "uploads", *FINALS),

@@ -23,7 +23,7 @@ class Invited(NamedTuple):
 def invite_all(
     folder: Path, wanted: Sequence[tuple[str, str | None]], *, is_organiser: bool, replace: bool
 ) -> Iterator[Invited]:
-    """Nothing is stored unless the caller has handed the tokens over without an error."""
+    """Invite everyone. Nothing is stored unless the caller has handed the tokens over without an error."""
     people.check_room_for(len(wanted))  # before the folder is made
     with ServerDatabase.create(folder) as database, database.transaction():
         house = house_names(folder)

@@ -1,7 +1,6 @@
 """Beginning or resuming a ladder's results, and the bots' logs beside them."""
 
 import hashlib
-import logging
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,10 +20,6 @@ from arena.store.records import LADDER, Settings
 from arena.store.writer import Entry, Writer
 from arena.text import slug, suggestion
 from arena.tournament.resuming import check_conditions
-
-FINAL = "final"
-
-log = logging.getLogger(__name__)
 
 
 def enter_house(workspace: Workspace, folder: Path, contest: Contest, store: Writer | None) -> list[Entrant]:
@@ -49,7 +44,7 @@ def house_entries(contest: Contest, entrants: Sequence[Entrant]) -> list[Entry]:
 
 
 def settings_for(folder: Path, contest: Contest, house: Sequence[str], stored: Settings | None) -> Settings:
-    """Refuses to go on under other conditions than the `stored` ones."""
+    """The ladder's settings. It refuses to go on under other conditions than the `stored` ones."""
     if contest.anchor and contest.anchor not in house:
         raise InputError(
             f"{contest.file}, anchor: '{contest.anchor}' is not among the bots; {suggestion(contest.anchor, house)}"
@@ -75,7 +70,7 @@ def settings_for(folder: Path, contest: Contest, house: Sequence[str], stored: S
 
 
 def house_names(folder: Path) -> tuple[str, ...]:
-    """Empty before the server's first start."""
+    """The names of the contest's own bots. Empty before the server's first start."""
     if not (folder / FILE_NAME).exists():
         return ()
     with Database.open(folder, allow_damage=True) as database:
@@ -105,7 +100,7 @@ def match_log_path(folder: Path, match: str) -> Path:
 
 
 def add_to_log(path: Path, text: str, kept: int) -> None:
-    """Only the last `kept` bytes stay."""
+    """Append to a log, of which only the last `kept` bytes stay."""
     make_private_folder(path.parent)
     earlier = path.read_bytes() if path.exists() else b""
     write_private(path, (earlier + text.encode())[-kept:])

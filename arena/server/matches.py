@@ -80,8 +80,9 @@ class Matches:
         self._house = house_entries(self._contest, entrants)
         names = [entrant.name for entrant in entrants]
         self._settings = settings_for(self._folder, self._contest, names, self._store.settings)
-        for name in filter(partial(people.holder_of, self._database), names):
-            raise InputError(f"a participant is called '{name}' already: give the house's bot another `name:`")
+        for name in names:
+            if people.holder_of(self._database, name):
+                raise InputError(f"a participant is called '{name}' already: give the house's bot another `name:`")
         if self._game.source:
             write_private(self._settings.game.copy_in(self._folder), self._game.source)
         for entrant in entrants:
@@ -104,7 +105,7 @@ class Matches:
         return workers
 
     def step(self) -> Status:
-        """Returns what the organiser's page shows of it."""
+        """Tend the checks, the tables, the final and the ladder once. Returns what the organiser's page shows."""
         database, order = self._database, self._order
         outcomes = self._checks.collect()
         for outcome in outcomes:
@@ -164,16 +165,16 @@ class Matches:
         for bot, loaded in ready.items():
             self._programs[bot.id] = loaded.program
             if self._cluster and bot.id not in self._entrants:
-                is_house = bot.name in self._settings.house
-                self._entrants[bot.id] = (
-                    loaded.entrant
-                    if is_house
-                    else self._workspace.enter(
-                        Source(Path(bot.source), loaded.entrant.name), max_size=self._contest.limits.entry_size
-                    )
-                )
+                self._entrants[bot.id] = self._entrant_for_cluster(bot, loaded)
         paces = {bot: loaded.pace for bot, loaded in ready.items()}
         self._order.change_field(paces, [bot for bot in self._field.values() if bot not in ready])
+
+    def _entrant_for_cluster(self, bot: BotRecord, loaded: Loaded) -> Entrant:
+        """Its files in this process's own workspace, from which the cluster's workers are sent them."""
+        if bot.name in self._settings.house:
+            return loaded.entrant
+        source = Source(Path(bot.source), loaded.entrant.name)
+        return self._workspace.enter(source, max_size=self._contest.limits.entry_size)
 
     def _in_use(self) -> list[Entrant]:
         """Forgets the loaded versions that no longer play anywhere."""

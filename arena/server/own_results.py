@@ -50,7 +50,7 @@ class PlayedChallenge(NamedTuple):
 
 
 class OwnResults:
-    """Its matches' ids are the public ones, which an anonymous site draws differently.
+    """Reads one participant's faults and challenges, with the ids that their matches have on the site.
 
     A `name` is the one that its owner entered as. A mended name reaches the results late, and may be another's by then.
     """
@@ -69,8 +69,9 @@ class OwnResults:
     def faults(self, name: str, version: str | None, game: HostedGame) -> Iterator[OwnFault]:
         """The latest first."""
         for bot in reversed(self._stored.bots.values()):
-            is_own = (bot.entered_as, bot.version) == (name, version)
-            for match in map(self._stored.match, self._stored.forfeited_by([bot.id], _FAULTS_SHOWN) if is_own else ()):
+            if (bot.entered_as, bot.version) != (name, version):
+                continue
+            for match in map(self._stored.match, self._stored.forfeited_by([bot.id], _FAULTS_SHOWN)):
                 fault = next(fault for fault in match.faults if match.seats[fault.seat].id == bot.id)
                 yield self._own_fault(match, fault, game)
 

@@ -32,14 +32,14 @@ class Person(NamedTuple):
 
 
 class Invitation(NamedTuple):
-    """The only time that a token is known."""
+    """Someone with their token, which is known only now, since the database keeps just its hash."""
 
     name: str
     token: str
     student_id: str | None = None
 
     def link(self, url: str) -> str:
-        """A browser sends no fragment, so no proxy logs the token."""
+        """The link that signs them in. A browser sends no fragment, so no proxy logs the token."""
         return f"{url}/signin#{self.token}"
 
 
@@ -82,12 +82,12 @@ def renamed(database: ServerDatabase) -> dict[str, str]:
 
 
 def hash_of(token: str) -> str:
-    """A token is 128 bits that nobody can guess, so a quick hash is as safe as a slow one."""
+    """What is stored of a token. That is 128 bits that nobody can guess, so a quick hash is as safe as a slow one."""
     return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
 
 
 def name_key(name: str) -> str:
-    """Case, spacing, invisible marks and variant forms of a letter make no other name."""
+    """What names are compared by. Case, spacing, invisible marks and variant forms of a letter make no difference."""
     letters = unicodedata.normalize("NFKC", name).casefold()
     return "".join(each for each in letters if not each.isspace() and not _is_invisible(each))
 
@@ -106,7 +106,7 @@ def add(
     student_id: str | None = None,
     make_token: MakeToken = _random_token,
 ) -> Invitation:
-    """Inside a transaction. `house` are the names of the contest's own bots."""
+    """Add a person, inside a transaction. `house` are the names of the contest's own bots."""
     name = _parsed(name)
     if _is_taken(database, name, house):
         raise Refusal(409, f"The name '{name}' is taken.")
@@ -128,7 +128,7 @@ def invitation_again(person: Person, make_token: MakeToken) -> Invitation | None
 
 
 def rename(database: ServerDatabase, person: Person, name: str, house: Collection[str]) -> str:
-    """Inside a transaction. They keep their uploads, their record and their alias. Returns words for the record."""
+    """Rename inside a transaction, keeping their uploads, record and alias. Returns words for the actions' record."""
     name = _parsed(name)
     holder = holder_of(database, name)
     if _is_taken(database, name, house) and not (holder and holder.id == person.id):
@@ -187,7 +187,7 @@ def invite(
     replace: bool = False,
     make_token: MakeToken = _random_token,
 ) -> Iterator[Invitation | Person]:
-    """Inside a transaction. Each of `wanted` is a name, and a student id to match by if there is one.
+    """Invite people, inside a transaction. Each of `wanted` is a name, and a student id to match by if there is one.
 
     Someone who was invited before comes back as a `Person` and keeps their token, unless it is to be replaced.
     If `make_token` gives the token that they have, they come back as an `Invitation` once more.
@@ -199,16 +199,10 @@ def invite(
         if (key := (student_id, None) if student_id else (None, name_key(name))) in seen:
             raise Refusal(400, f"{one_line(student_id or name, 80)} is listed twice, so nobody was invited.")
         seen.add(key)
-        known = _one(database, "student_id", student_id) if student_id else with_name(database, name)
-        if (
-            not known
-            and student_id
-            and (same := with_name(database, name))
-            and not (same.student_id or same.is_organiser)
-        ):
-            database.execute("UPDATE people SET student_id = ? WHERE id = ?", student_id, same.id)
-            database.record(by, f"gave {same.name} the student id {student_id}")
-            known = same._replace(student_id=student_id)
+        if student_id:
+            known = _one(database, "student_id", student_id) or _give_id(database, name, student_id, by)
+        else:
+            known = with_name(database, name)
         if known and is_organiser and not known.is_organiser:
             raise Refusal(409, f"{known.name} is a participant, and cannot become an organiser: choose another name.")
         if known and not replace:
@@ -223,5 +217,16 @@ def invite(
             invitation = add(
                 database, name, house, is_organiser=is_organiser, student_id=student_id, make_token=make_token
             )
-            database.record(by, f"invited {invitation.name}{' as an organiser' * is_organiser}")
+            role = " as an organiser" if is_organiser else ""
+            database.record(by, f"invited {invitation.name}{role}")
             yield invitation
+
+
+def _give_id(database: ServerDatabase, name: str, student_id: str, by: str) -> Person | None:
+    """Give the id to the participant of this name, if there is one who has no id yet."""
+    person = with_name(database, name)
+    if not person or person.student_id or person.is_organiser:
+        return None
+    database.execute("UPDATE people SET student_id = ? WHERE id = ?", student_id, person.id)
+    database.record(by, f"gave {person.name} the student id {student_id}")
+    return person._replace(student_id=student_id)

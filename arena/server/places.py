@@ -28,7 +28,8 @@ def places_of(final: Results) -> list[Place]:
     def merit(row: Standing) -> tuple[float, ...]:
         if row.place:
             return 0, row.place
-        return 1 + (row.status == "benched"), -points.get(row.bot, 0), row.rank or math.inf
+        tier = 2 if row.status == "benched" else 1
+        return tier, -points.get(row.bot, 0), row.rank or math.inf
 
     merits = sorted(map(merit, rows))
     return [

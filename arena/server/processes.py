@@ -63,7 +63,7 @@ class Child:
         return is_alive and bool(self.status.get("ready")) and time.monotonic() - self._heard_at < _SILENT_SECONDS
 
     def tend(self, *, restarts: bool = True) -> None:
-        """Without `restarts`, a failure is raised."""
+        """Start it, hear its status, or note its death. Without `restarts`, a failure is raised."""
         now = time.monotonic()
         if self._process is None:
             if now >= self._due_at:
@@ -168,4 +168,4 @@ def run_child(work: Callable[[Setup, Status], None], niceness: int = 10) -> NoRe
         status["error"] = printable(traceback.format_exc())
     say_status()
     remove_copies()
-    os._exit("error" in status)  # without waiting for a thread that is still checking an upload
+    os._exit(1 if "error" in status else 0)  # without waiting for a thread that is still checking an upload

@@ -16,7 +16,7 @@ _LATEST_MATCHES = 6000
 
 
 class PublicDatabase(Database):
-    """It holds nothing that a bot wrote. Of a ladder it lists only the latest matches, which bounds the work."""
+    """Results without anything that a bot wrote. Of a ladder it lists only the latest matches, to bound the work."""
 
     def __init__(self, stored: Database) -> None:
         bots = {bot.id: without_its_words(bot) for bot in stored.bots.values()}

@@ -12,7 +12,7 @@ from arena.results import Results
 from arena.results.privacy import Privacy
 from arena.server.cache import Cache
 from arena.server.database import ServerDatabase, State
-from arena.server.ladder_folder import FINAL
+from arena.server.folder import FINAL
 from arena.server.layout import MENU, TEMPLATES, Live, live_of
 from arena.server.places import Place, places_of
 from arena.server.processes import Setup, Status, run_child

@@ -56,7 +56,7 @@ def serve(
     proxy: str | None,
     cluster: str | None,
 ) -> None:
-    """Until it is interrupted or terminated."""
+    """Run the site and its processes until the command is interrupted or terminated."""
     if problem := self_test().problem:
         raise HostError(
             f"the sandbox is unavailable, so no upload could be run safely: {problem}. `arena doctor` tells more"
@@ -105,7 +105,7 @@ def serve(
 
 
 def _check_same_contest(state: State, contest: Contest, folder: Path) -> None:
-    """A forgotten file or line must not lift the deadline, or publish the names behind the aliases."""
+    """Refuse a start on which a forgotten file or line would lift the deadline, or publish the aliases' names."""
     if state.file and not contest.file:
         raise InputError(f"{folder} was served with the contest file {state.file}: give it again")
     if state.anonymous and contest.anonymous is None:
@@ -121,7 +121,7 @@ def _address(listener: socket.socket, host: str) -> str:
 
 
 def _start(children: Sequence[Child]) -> None:
-    """A process that fails before it has worked once would fail again, so its error is the command's."""
+    """Wait until all work. One that fails before it has worked once would fail again, so its error is raised."""
     while not all(child.is_healthy for child in children):
         for child in children:
             child.tend(restarts=False)

@@ -6,8 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena.files.permissions import make_private_file
-
-FILE_NAME = "arena.log"
+from arena.server.folder import LOG
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def logging_to(handler: logging.Handler) -> Iterator[logging.Handler]:
 
 
 def log_file(folder: Path) -> logging.Handler:
-    make_private_file(folder / FILE_NAME)
-    handler = logging.FileHandler(folder / FILE_NAME, encoding="utf-8", errors="backslashreplace")
+    make_private_file(folder / LOG)
+    handler = logging.FileHandler(folder / LOG, encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     return handler

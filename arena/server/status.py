@@ -19,7 +19,7 @@ class EntryStatus(NamedTuple):
 
 
 def upload_status(upload: Upload, record: Record | None) -> EntryStatus:
-    """`record` is its owner's."""
+    """What to call an upload. `record` is its owner's."""
     if upload.state == "accepted":
         return _accepted_status(upload, record)
     if upload.state == "rejected":
@@ -57,7 +57,7 @@ def _machine_failure(word: str, sentence: str, problem: str) -> EntryStatus:
 
 
 def entry_status(person: Person, upload: Upload | None, record: Record | None) -> EntryStatus:
-    """`upload` is the one in play, or else their latest."""
+    """What to call someone's entry. `upload` is the one in play, or else their latest."""
     if person.is_organiser:
         return EntryStatus("organiser")
     if person.withdrawn:

@@ -124,7 +124,7 @@ def receive(
 
 
 def _earlier_name(database: ServerDatabase, person: Person, digest: str, incoming: Path) -> str | None:
-    """A file's name is part of its version, and a browser saves the same file again as `bot (1).py`."""
+    """The name under which they sent this file before. It is part of the version, and browsers add a `(1)` to it."""
     query = "SELECT file_name FROM submissions WHERE person = ? AND digest = ? AND state = 'accepted'"
     names = (name for (name,) in database.rows(query, person.id, digest))
     return next((name for name in names if Path(name).suffix == incoming.suffix), None)
@@ -157,14 +157,14 @@ def _sync(folder: Path) -> None:
 
 
 def _file_name(sent: str) -> str:
-    """The name says what kind of file it is, and a bot may import itself by it, so as much as is safe is kept."""
+    """As much of the name as is safe, since it says what kind of file this is, and a bot may import itself by it."""
     name = unicodedata.normalize("NFC", re.split(r"[/\\]", sent)[-1])
     name = "".join(each if each.isprintable() and each not in '"*:<>?|' else "_" for each in name)
     return name.encode()[-200:].decode(errors="ignore").lstrip(". -").rstrip() or "bot"
 
 
 def prepare_folder(folder: Path) -> None:
-    """Before serving. What a killed server was still receiving was never acknowledged."""
+    """Make uploads/ ready. What a killed server was still receiving was never acknowledged, and is removed."""
     make_private_folder(folder / UPLOADS)
     for left in (folder / UPLOADS).glob(f"{_INCOMING}*"):
         shutil.rmtree(left)
@@ -172,7 +172,7 @@ def prepare_folder(folder: Path) -> None:
 
 
 def put_in_play(database: ServerDatabase, upload: Upload, chosen_at: float) -> None:
-    """Inside a transaction. No upload from before `chosen_at` that still waits for its check can then displace it."""
+    """Make it its owner's entry, inside a transaction. No upload from before `chosen_at` can then displace it."""
     database.execute("UPDATE people SET current = ? WHERE id = ?", upload.id, upload.person)
     database.execute("UPDATE submissions SET problem = NULL WHERE id = ?", upload.id)
     database.execute(
@@ -182,7 +182,7 @@ def put_in_play(database: ServerDatabase, upload: Upload, chosen_at: float) -> N
 
 
 def check_again(database: ServerDatabase, upload: Upload) -> None:
-    """Inside a transaction. One that has passed its check is only built and started again."""
+    """Queue it again, inside a transaction. One that has passed its check is only built and started again."""
     if upload.state == "accepted":
         database.execute("UPDATE submissions SET problem = NULL WHERE id = ?", upload.id)
     else:
@@ -191,7 +191,7 @@ def check_again(database: ServerDatabase, upload: Upload) -> None:
 
 
 def reject(database: ServerDatabase, upload: Upload) -> None:
-    """Inside a transaction. If it was in play, the latest other version takes its place."""
+    """Reject it, inside a transaction. If it was in play, the latest other version takes its place."""
     if upload.id not in (each.id for each in undecided(database)):
         raise Refusal(409, f"Upload {upload.id} no longer waits for a decision.")
     cause = (upload.problem or "its check had not ended").splitlines()[0]

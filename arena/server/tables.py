@@ -47,7 +47,7 @@ def sit_down(
     opponent: str | None,
     partner: str | None,
 ) -> None:
-    """In a random seat. Whatever table the person was at ends. A bot is None if the game has no seat for it."""
+    """Seat the person at random, ending any table that they were at. A bot is None if the game has no seat for it."""
     own = secrets.randbelow(len(sides))
     seats = [None if seat == own else partner if side == sides[own] else opponent for seat, side in enumerate(sides)]
     with database.transaction():
@@ -58,7 +58,7 @@ def sit_down(
 
 
 def choose(database: ServerDatabase, table: Table, step: int, choice: int) -> None:
-    """An answer to an earlier position, as from a second tab or a double tap, changes nothing."""
+    """Pass on the person's play. An answer to an earlier position, as from a second tab, changes nothing."""
     update = "UPDATE tables SET choice = ? WHERE id = ? AND step = ? AND choice IS NULL AND state = 'playing'"
     is_legal = step == table.step and 0 <= choice < len(table.position.get("legal", ()))
     if not is_legal or not database.execute(update, choice, table.id, step).rowcount:
@@ -66,6 +66,6 @@ def choose(database: ServerDatabase, table: Table, step: int, choice: int) -> No
 
 
 def end(database: ServerDatabase, table: int | None, ending: str) -> None:
-    """One table, or all. One that is over keeps its ending."""
+    """End one table, or all. One that is over keeps its ending."""
     update = "UPDATE tables SET state = 'over', ending = ? WHERE state != 'over' AND id = coalesce(?, id)"
     database.execute(update, ending, table)

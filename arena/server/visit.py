@@ -17,8 +17,8 @@ from arena.server.admission import closing_time
 from arena.server.cache import Cache, Record
 from arena.server.contest import Contest
 from arena.server.database import Refusal, ServerDatabase
+from arena.server.folder import FINAL
 from arena.server.http_server import ARRIVED
-from arena.server.ladder_folder import FINAL
 from arena.server.layout import live_of
 from arena.server.people import Person
 from arena.server.processes import Child, Setup
@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 def open_to(role: Role) -> Callable[[View], View]:
-    """A route without this is refused to everyone."""
+    """Say who may use a route. One without this is refused to everyone."""
 
     def mark(view: View) -> View:
         vars(view)["role"] = role
@@ -52,7 +52,7 @@ class Guesses:
         self._lock = Lock()
 
     def admit(self, address: str, *, is_right: bool) -> None:
-        """Past the limit a right code is refused too, or guessing could go on."""
+        """Refuse a wrong code. Past the limit a right one is refused too, or guessing could go on."""
         with self._lock:
             now = time.monotonic()
             while self._wrong and self._wrong[0][0] < now - self.SECONDS:
@@ -100,7 +100,7 @@ class Visit:
 
     @cached_property
     def token(self) -> str | None:
-        """A cookie goes with requests that other sites cause, so it cannot change anything through the API."""
+        """The visitor's token. Other sites can cause requests with the cookie, so the API takes no POST by that."""
         if request.authorization and request.authorization.type == "bearer":
             return request.authorization.token
         return None if request.path.startswith("/api/") and request.method == "POST" else session.get("token")
@@ -124,7 +124,7 @@ class Visit:
             raise Refusal(403, "This is for participants. To take part, invite yourself under another name.")
 
     def submission(self, submission_id: int) -> Upload:
-        """Someone else's looks the same as one that does not exist."""
+        """An upload that the visitor may read. Someone else's looks the same as one that does not exist."""
         found = submissions.with_id(self.database, min(submission_id, 1 << 62))
         if not found or not (self.person.is_organiser or found.person == self.person.id):
             raise Refusal(404, "You have no upload with this number.")

@@ -1,18 +1,21 @@
 """Grading a server's folder, which holds a ladder and perhaps a final."""
 
+import re
 import shutil
 import zipfile
 from pathlib import Path
 
 from classes.downloads import listing
 from classes.gradebooks import read_gradebook
+from scripts import write
 from stored import store
 
 from arena.entrants.sources import Source, find_bot
 from arena.results import Results
+from arena.scopa import Rules
 from arena.server.database import ServerDatabase
-from arena.server.participants import participants_of
-from arena.server.ranks import ranks_for_grades
+from arena.server.grading import participants_of, ranks_for_grades
+from arena.store.records import Meeting
 from arena.tournament.config import Config
 from arena.tournament.run import run_tournament
 
@@ -49,7 +52,8 @@ def test_the_ranks_are_the_finals_once_it_is_over_and_those_without_a_bot_learn_
 
     shutil.rmtree("cup/final")
     game = settings.game_with_rules(None)
-    upload = participants_of(Path("cup")).files["Ann", on_ladder.version]
+    with Results("cup") as ladder:
+        upload = participants_of(ladder).files["Ann", on_ladder.version]
     bots = Source(upload, "Ann", name="Ann", from_pattern=True), find_bot("random", game=game)
     final = Config(bots=bots, matches=8, game=game, limits=settings.limits, jobs=1, seed="final", final_of=settings)
     run_tournament(final, Path("cup/final"))
@@ -65,3 +69,24 @@ def test_the_ranks_are_the_finals_once_it_is_over_and_those_without_a_bot_learn_
         assert ranks_for_grades(Path("cup")).folder == Path("cup")
         database.execute("UPDATE contest SET final = 'over'")
         assert ranks_for_grades(Path("cup")).folder == Path("cup/final")
+
+
+def test_a_swiss_final_gives_the_places_of_the_site_although_the_ratings_disagree(command, monkeypatch, tmp_path):
+    def meetings(ids):
+        return [Meeting(1, 0, ids["weak"], ids["strong"], 2, 0, ids["weak"], "wins")]
+
+    skills = {"weak": 0.0, "strong": 1.0}
+    command("invite", "cup", *skills)
+    for name in skills:
+        write(f"entries/{name}.py")
+    monkeypatch.setattr("stored.SOURCES", tmp_path / "entries")
+    store(Path("cup/final"), skills, pairs=6, format="swiss", rounds=1, meetings=meetings, rules=Rules(target=1))
+    flags = "--against", "random", "--matches", 2, "--jobs", 1, "--out", "grades", "--mark", "11 - place"
+    done = command("grade", "cup", *flags)
+    book = read_gradebook(Path("grades"))
+    assert {name: [row[column] for column in ("rank", "place", "reached", "mark")] for name, row in book.items()} == {
+        "strong": ["1", "2", "0 points", "9"],
+        "weak": ["2", "1", "1 point", "10"],
+    }
+    assert re.search(r"weak +rated +1 ", done.stdout + done.stderr)
+    assert "Place in the final</dt><dd><b>1st" in Path("grades/feedback/weak.html").read_text()

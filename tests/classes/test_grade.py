@@ -3,12 +3,14 @@
 import re
 import shutil
 from contextlib import nullcontext
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 from classes.downloads import Pupil, bot, download, gradescope, moodle
-from classes.gradebooks import read_gradebook
+from classes.gradebooks import read_gradebook, text_of
 from manual import blocks, commands_in
+from package_index import serving_index
 from scipy.stats import binomtest
 from scripts import script, write, write_folder, write_zip
 
@@ -138,7 +140,7 @@ def test_corrected_held_back_and_deleted_entries_keep_their_rows_and_untried_wor
     rows = grade("--mark", 7)
     marks = {name: row["mark"] for name, row in rows.items()}
     assert marks == {"Ada": "7", "Empty": "0", "Large": "", "Left out": "", "Şebnem": ""}
-    assert (rows["Ada"]["corrected"], "held back" in rows["Ada"]["note"]) == ("True", True)
+    assert (rows["Ada"]["corrected"], "has not taken" in rows["Ada"]["note"]) == ("True", True)
     assert 'id="corrected"' in Path("grades", rows["Ada"]["page"]).read_text()
     assert (rows["Şebnem"]["status"], rows["Şebnem"]["student_id"]) == ("missing", "2")
     Path("entries").rename("moved")
@@ -235,12 +237,34 @@ def test_the_manuals_four_commands(command):
     assert [row["alias"] in leaderboard for row in read_gradebook(Path("grades")).values()] == [True, True]
 
 
-def test_a_feedback_page_has_the_entrys_own_notes_and_not_the_baselines(play, grade):
-    write("teacher.py", script("reply = legal[0] | {'note': 'how the teacher thinks'}"))
-    play([ADA._replace(files={"bot.py": script("reply = legal[0] | {'note': 'how Ada thinks'}")}), ZOE])
-    grade(against=("--against", "teacher.py"))
-    pages = {page.stem: page.read_text() for page in Path("grades/feedback").glob("*.html")}
-    assert {name: set(re.findall(r"how [\w ]+ thinks", text)) for name, text in pages.items()} == {
-        "Ada": {"how Ada thinks"},
-        "Şebnem": set(),
-    }
+def test_a_feedback_page_holds_its_own_students_words_and_nobody_elses_and_no_seed(play, grade, tmp_path):
+    def talker(name, fails="len(legal) <= 4"):
+        return script(
+            f"print('log of {name}', file=sys.stderr, flush=True)\n"
+            f"assert not ({fails}), 'fault of {name}'\n"
+            f"reply = legal[-1] | {{'note': 'note of {name}'}}"
+        )
+
+    names = {"Adalgisa": 700101, "Şebnem": 700102}
+    play([Pupil(name, number, {"bot.py": talker(name)}) for name, number in names.items()], *GAME, "--matches", 10)
+    rows = grade(against=("--against", write("teacher.py", talker("teacher", fails=False))))
+    secrets = {str(tmp_path)}
+    for folder in ("cup", "grades/baselines"):
+        with Database.open(folder) as database:
+            secrets.add(database.settings.seed)
+    for name, other in permutations(names):
+        text = text_of(Path("grades", rows[name]["page"]))
+        assert set(re.findall(r"(log|fault|note) of (Adalgisa|Şebnem|teacher)", text)) == {
+            (kind, name) for kind in ("log", "fault", "note")
+        }
+        assert "in the tournament:" in text  # so a match against the other student is on the page
+        assert [word for word in (*secrets, other, rows[other]["alias"], str(names[other])) if word in text] == []
+
+
+def test_without_packages_the_others_are_graded_and_whoever_needs_them_gets_no_0(play, grade, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    play([ADA, ZOE])
+    write_folder(Path("entries/Ada"), {"bot.py": f"import tactics_kit\n{bot()}", "requirements.txt": "tactics-kit"})
+    with serving_index(monkeypatch) as index:
+        rows = grade("--no-packages", "--mark", 7, "--matches", 2)
+    assert ({name: row["mark"] for name, row in rows.items()}, index.requests) == ({"Ada": "", "Şebnem": "7"}, [])

@@ -97,6 +97,11 @@ def test_the_dilemma_is_graded_by_score_and_a_bound_is_no_rating(grade):
     assert list(rows["kind"])[7:11] == ["rank", "elo", "faults", "tutor_matches"]
 
 
+def test_a_rotation_that_repeats_another_narrows_no_interval():
+    once = win_rate_of(np.array([0.5]), np.array([False]), 2)
+    assert win_rate_of(np.full(50, 0.5), np.arange(50) > 0, 2) == once
+
+
 def test_a_forfeit_is_no_surprise_to_come():
     tables = Tables(np.zeros((4, 1), int), np.array([[9.0], [10.0], [11.0], [-50.0]]), np.ones((4, 1), bool))
     assert surprise_of(tables, tables.scores < 0, None) == 1

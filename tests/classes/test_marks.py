@@ -35,7 +35,7 @@ ROW = {"greedy_win_rate": 0.625, "my-bot@2_wins": 3, "late": True, "rank": None,
 )
 def test_a_mark_is_arithmetic_and_an_unknown_one_is_never_0(text, mark):
     found = Formula(text, ROW).mark(ROW)
-    assert (found.value, bool(found.note)) == (mark, mark is None)
+    assert (found.value, bool(found.why_none)) == (mark, mark is None)
 
 
 @pytest.mark.parametrize(
@@ -171,10 +171,20 @@ def test_brightspaces_marks_go_into_its_grade_item_and_one_that_is_replaced_is_n
 
 def test_the_gradebook_and_the_upload_have_the_same_marks(command, import_files):
     pupils = [team("Ann", 3), team("Bo", 4), Pupil("Cy", 5, {"bot.py": "oops("}), Pupil("Di", 6, {})]
-    statuses = ["Submitted for grading"] * 3 + ["No submission"]
-    rows = (f"Participant {p.number},{p.name},{status},,20,-\n" for p, status in zip(pupils, statuses, strict=True))
-    flags = listing("Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n" + "".join(rows))
-    import_files(download("moodle", pupils), *flags)
+    text = """Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)
+Participant 3,Ann,Submitted for grading,,20,-
+Participant 4,Bo,Submitted for grading,,20,-
+Participant 5,Cy,Submitted for grading,,20,-
+Participant 6,Di,No submission,,20,-
+Participant 7,Ed after the download,Submitted for grading,,20,-
+Participant 8,Flo after the import,{},,20,-
+Participant 9,Gus with a mark,No submission,12,20,-
+"""
+    import_files(download("moodle", pupils), *listing(text.format("No submission")))
+    assert [name for name, each in read_students(Path("entries")).items() if each.has_newer_files] == [
+        "Ed after the download"  # who therefore gets no 0 from a grading without the list either
+    ]
+    flags = listing(text.format("Submitted for grading"))
     common = "--matches", 4, "--jobs", 1
     command("run", "entries/*", "--game", "openspiel:tic_tac_toe", *common, "--out", "cup")
     grade = "grade", "cup", "--against", "random", *common, "--out", "grades", *flags, "--mark"
@@ -184,6 +194,8 @@ def test_the_gradebook_and_the_upload_have_the_same_marks(command, import_files)
     command(*grade, "10 + 10 * random_win_rate - late", "--unplayable-mark", 1)
     book, upload = read_gradebook(Path("grades")), Path("grades/upload.csv")
     expected = [10 + 10 * float(book[name]["random_win_rate"]) for name in ("Ann", "Bo")] + [1, 1]
-    assert [float(row["mark"]) for row in book.values()] == expected
-    assert [float(row["Grade"]) for row in csv.DictReader(upload.read_text().splitlines())] == expected
+    expected = [f"{mark:g}" for mark in expected]
+    assert [row["mark"] for row in book.values()] == [*expected, "", "", ""]
+    assert [row["Grade"] for row in csv.DictReader(upload.read_text().splitlines())] == [*expected, "", "", "12"]
+    assert ["no mark" in row["note"] for row in book.values()] == [False] * 4 + [True] * 3
     assert upload.stat().st_mode & 0o077 == 0

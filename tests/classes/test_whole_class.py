@@ -2,22 +2,19 @@
 
 import base64
 import html
-import io
 import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from classes.downloads import PLATFORMS, Pupil, bot, download, messy_class
-from classes.gradebooks import read_gradebook
+from classes.gradebooks import read_gradebook, text_of
 from commands import arena
-from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from scripts import script, write_zip
 from tools import chromium
@@ -52,20 +49,6 @@ def course(request, tmp_path_factory):
     assert not by_id
     pages = {number: folder / "grades" / row["page"] for number, row in rows.items()}
     return SimpleNamespace(folder=folder, platform=platform, pupils=pupils, baselines=baselines, rows=rows, pages=pages)
-
-
-def text_in(kind, data):
-    """A chart's pixels are no text, but its metadata is."""
-    content = base64.b64decode(data)
-    return str(Image.open(io.BytesIO(content)).text) if kind == "image/png" else content.decode()
-
-
-def text_of(page):
-    """With its packed parts decoded, since base64 hides a name that is there and can spell one that is not."""
-    text = re.sub(r"data:([^;,]+);base64,([\w+/=\s]+)", lambda found: text_in(*found.groups()), page.read_text())
-    compressed = r'(?<=")e[AFJN][A-Za-z0-9+/=]{20,}(?=")'  # a match's export, or its pictures
-    text = re.sub(compressed, lambda data: zlib.decompress(base64.b64decode(data[0])).decode(), text)
-    return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text))
 
 
 def names_of(pupil, row):

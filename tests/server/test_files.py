@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from commands import ARENA
 from manual import code_in
+from stored import store
 
 from arena.classes import spreadsheet
 from arena.entrants.toolchains import Toolchains
@@ -22,6 +23,7 @@ from arena.server import people, submissions
 from arena.server.backup import backup_of
 from arena.server.contest import load_contest
 from arena.server.database import Refusal, ServerDatabase
+from arena.store.reader import Database
 
 
 @pytest.fixture
@@ -187,8 +189,10 @@ def test_a_toolchain_that_is_installed_while_the_server_runs_is_found(tmp_path, 
     assert toolchains.find("zig-99") == tmp_path / "zig-99"
 
 
-def test_a_backup_is_sent_as_it_is_made_and_holds_the_finals_that_were_set_aside(tmp_path):
-    ServerDatabase.create(tmp_path).close()
+def test_a_backup_is_sent_as_it_is_made_and_restores_everything(tmp_path):
+    database = ServerDatabase.create(tmp_path)  # it stays open, so the new row is not yet in server.db itself
+    token = people.add(database, "Ann", ()).token
+    store(tmp_path, {"Ann": 0.0, "own": 0.0}, pairs=1, format="ladder")
     files = {"uploads/digest/model.bin": random.randbytes(4 << 20), "final-set-aside-1/logs/Ann.log": b"words"}
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True)
@@ -198,6 +202,10 @@ def test_a_backup_is_sent_as_it_is_made_and_holds_the_finals_that_were_set_aside
     (tmp_path / "backup.zip").write_bytes(b"".join(pieces))
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
         assert {name: backup.read(name) for name in files} == files
+        backup.extractall(tmp_path / "restored")
+    database.close()
+    with ServerDatabase.open(tmp_path / "restored") as restored, Database.open(tmp_path / "restored") as results:
+        assert (people.with_token(restored, token).name, results.rotation_count()) == ("Ann", 1)
 
 
 def test_the_organisers_link_stays_out_of_the_journal(tmp_path):

@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import re
+import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from stored import store
 
 from arena.errors import InputError
 from arena.results import Results
+from arena.scopa import Rules
 from arena.server import submissions
 from arena.server.app import create_app
 from arena.server.cache import Cache
@@ -25,9 +27,11 @@ from arena.server.closing import check_deadline, take_deadline
 from arena.server.contest import load_contest
 from arena.server.database import ServerDatabase
 from arena.server.http_server import http_server, listen
-from arena.server.pages import records_of
+from arena.server.pages import _draw, records_of
 from arena.server.places import places_of
 from arena.server.processes import Child, Setup
+from arena.server.publishing import _Publisher
+from arena.server.serve import _check_same_contest
 
 
 class Site(Server):
@@ -316,3 +320,43 @@ def test_a_mended_name_neither_hides_ones_own_faults_nor_shows_a_rivals(site, mo
         assert person.submit("/me/name", name=name).status == 303
     pages = ann.ask("/submissions/1").text, bob.ask("/submissions/2").text
     assert [page.count('class="fault"') for page in pages] == [2, 0]
+
+
+def test_a_full_disk_refuses_an_upload_and_takes_it_once_there_is_room(site, monkeypatch):
+    ann = site.newcomer("Ann")
+    with monkeypatch.context() as patch:
+        patch.setattr("arena.server.database.DISK_RESERVE", 1 << 60)
+        assert (ann.upload(bot()).status, site.count("submissions")) == (507, 0)
+    assert (ann.upload(bot()).status, site.count("submissions")) == (202, 1)
+
+
+def test_an_anonymous_contest_shows_no_name_on_its_ladder_or_in_its_final(unstarted):
+    site, names = unstarted, ["Annabella", "Bartolomeo"]
+    site.contest = replace(site.contest, anonymous=True)
+    site.invite(*names)
+    for folder, form in ((site.out, "ladder"), (site.out / "final", "round-robin")):
+        store(folder, dict.fromkeys(names, 0.0), pairs=1, faults={names[0]: 0.5}, format=form, rules=Rules(target=1))
+    site.database.execute("UPDATE contest SET final = 'over', closed_at = 1")
+    with closing(Cache(site.out)) as cache:
+        _Publisher(Setup(site.out, site.contest), cache, "pages", _draw).update(site.database.state())
+        aliases = cache.public_names()
+    with closing(sqlite3.connect(site.out / "cache.db")) as cache:
+        paths = [f"/{path}" for (path,) in cache.execute("SELECT path FROM pages")]
+    with site.serving():
+        public = site.visitor()
+        for part in ("", "/final"):
+            listed = re.findall(r"#match=(\w+)", public.ask(f"{part}/replays.html").text)
+            assert listed
+            paths += [f"{part}/replays/{match}.js" for match in listed]
+        answers = [public.ask(path) for path in (*paths, "/api/standings", "/contest", "/signin")]
+    assert {answer.status for answer in answers} == {200}
+    text = "".join([*paths, *(answer.text for answer in answers)]).lower()
+    assert [(name.lower() in text, aliases[name].lower() in text) for name in names] == [(False, True)] * 2
+
+
+@pytest.mark.parametrize("forgotten", ["the file", "its line"])
+def test_a_slip_does_not_publish_the_names_of_an_anonymous_contest(unstarted, forgotten):
+    unstarted.database.execute("UPDATE contest SET file = 'contest.yaml', anonymous = 1")
+    contest = replace(unstarted.contest, file=None if forgotten == "the file" else unstarted.out / "contest.yaml")
+    with pytest.raises(InputError, match=r"contest\.yaml"):
+        _check_same_contest(unstarted.database.state(), contest, unstarted.out)

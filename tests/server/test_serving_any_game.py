@@ -171,7 +171,8 @@ def test_a_contest_comes_to_its_winner_though_the_game_fails_at_every_stage(race
     boss.submit("/organise/set-aside", reopen="yes")
     wait_for(lambda: public.ask("/final/index.html").status == 404 and "</b> won" not in public.ask("/").text)
     assert bob.enter(racer(5).encode())["status"] == "playing"
-    with Results(race.out / "final-set-aside-1") as kept:
+    with Results(race.out / "final-set-aside-1") as kept, Results(race.out) as ladder:
+        assert kept.database.settings.seed != ladder.database.settings.seed
         assert list(kept.standings().bot) == ["Bob", "Ann", "Odd"]
     assert "set the final aside" in boss.ask("/organise/log").text
 

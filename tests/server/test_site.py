@@ -13,14 +13,17 @@ from contextlib import closing
 
 import pytest
 from commands import arena, descendants, wait_for
+from msgspec.structs import replace
 from playwright.sync_api import expect
 from serving import QUICK, Server, bot
 
 from arena.results import Results
+from arena.results.anonymous import AnonymousDatabase
 from arena.server.app import create_app
 from arena.server.contest import load_contest
 from arena.server.database import ServerDatabase
 from arena.server.processes import Setup
+from arena.store.reader import Database
 
 MARKUP = "<img src=x onerror=document.title='run'>"
 CONTEST = f"{QUICK}join_code: quattro-assi\nquota: {{uploads: 5}}\nupload_size: 1MB\n"
@@ -266,6 +269,15 @@ def test_each_match_of_a_challenge_has_its_own_log_and_notes_which_hold_nothing_
         answer = reader.ask(f"/replays/{replay['id']}.js")
         assert set(re.findall(r"note of (\w+)", answer.text)) == words
         assert ("private" in answer.headers["Cache-Control"]) == bool(words)
+
+    # The same holds under aliases, where the match has another id and may be the other of its pair.
+    contest = replace(load_contest(site.folder / "contest.yaml"), anonymous=True)
+    with ServerDatabase(site.out) as database, Database.open(site.out) as stored:
+        anonymous = create_app(Setup(site.out, contest), database.state(), {}).test_client()
+        path = f"/replays/{AnonymousDatabase(stored).public_id(replay['id'])}.js"
+    for reader, words in readers.items():
+        headers = {"Authorization": f"Bearer {reader.token}", "Arena-Arrived": "0"}
+        assert set(re.findall(r"note of (\w+)", anonymous.get(path, headers=headers).text)) == words
 
 
 def test_a_person_at_a_table_is_sent_no_card_but_their_own_and_those_played(site):

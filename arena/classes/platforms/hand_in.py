@@ -24,6 +24,8 @@ class HandIn:
     time: datetime | None = None
     is_text_only: bool = False
     """Whether its files are just what was typed into the platform's text box."""
+    is_missing: bool = False
+    """Whether the class list says that they have handed something in, and the download lacks it."""
 
 
 def named(paths: Listing, name: str | None) -> Listing:

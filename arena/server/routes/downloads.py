@@ -10,7 +10,7 @@ from arena.results import Results
 from arena.results.rows import Standing
 from arena.server import people
 from arena.server.database import Refusal
-from arena.server.ladder_folder import FINAL
+from arena.server.folder import FINAL
 from arena.server.places import places_of
 from arena.server.visit import open_to, visit
 

@@ -1,6 +1,7 @@
 """The organiser's pages. Every action is recorded."""
 
 import base64
+import os
 import shutil
 
 from flask import Blueprint, Response, request, session
@@ -11,6 +12,7 @@ from arena.server import browser, challenges, closing, people, submissions, tabl
 from arena.server.admission import file_deadline, is_extended_in_vain
 from arena.server.cache import OddResult, Record
 from arena.server.database import Refusal
+from arena.server.folder import LOG
 from arena.server.people import Invitation, Person
 from arena.server.status import entry_status
 from arena.server.submissions import Upload
@@ -71,8 +73,8 @@ def _odd_results(everyone: list[Person], records: dict[str, Record]) -> list[tup
 @routes.get("/log")
 @open_to("organiser")
 def server_log() -> Response:
-    with (visit().folder / "arena.log").open("rb") as file:
-        file.seek(max(file.seek(0, 2) - _LOG_SHOWN, 0))
+    with (visit().folder / LOG).open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - _LOG_SHOWN, 0))
         log = printable(file.read().decode(errors="replace"))
     return visit().page("server_log.html", log=log, actions=visit().database.actions(2000))
 

@@ -138,7 +138,7 @@ def _add_challenge() -> int:
 
 
 def _challenge(number: int) -> tuple[Challenge, PlayedChallenge]:
-    """Someone else's looks the same as one that does not exist."""
+    """A challenge that the visitor may read. Someone else's looks the same as one that does not exist."""
     found = challenges.with_id(visit().database, min(number, 1 << 62))
     if not found or not (visit().person.is_organiser or found.person == visit().person.id):
         raise Refusal(404, "You have no challenge with this number.")

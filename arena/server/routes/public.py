@@ -16,7 +16,7 @@ from arena.results.anonymous import AnonymousDatabase
 from arena.results.notes import note_remarks
 from arena.results.privacy import Privacy
 from arena.server.database import Refusal
-from arena.server.ladder_folder import FINAL
+from arena.server.folder import FINAL
 from arena.server.public_results import PublicDatabase
 from arena.server.visit import open_to, visit
 from arena.store.reader import Database
