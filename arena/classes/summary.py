@@ -71,8 +71,8 @@ def print_grades(grades: Sequence[Grade], game: HostedGame) -> None:
     def cells(grade: Grade) -> list[object]:
         standing = grade.entry.standing
         position = standing and (standing.place if has_places else standing.rank)
-        row = [grade.entry.name, grade.status, position or "", *figures(grade).values(), grade.faults or ""]
-        return [*row, figure(grade.mark, "z.2f")] if has_marks else row
+        mark = [figure(grade.mark, "z.2f")] if has_marks else []
+        return [grade.entry.name, grade.status, position or "", *figures(grade).values(), grade.faults or "", *mark]
 
     headings = ["Bot", "Status", "Place" if has_places else "Rank", *figures(grades[0]), "Faults"]
     if has_marks:

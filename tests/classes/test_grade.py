@@ -112,7 +112,6 @@ def test_grading_again_plays_only_what_is_missing_and_loses_no_edit(play, grade,
     ]
 
 
-@pytest.mark.slow
 def test_an_interrupted_grading_resumes_to_the_same_gradebook(play, grade, monkeypatch):
     def interrupt(done, total):
         if done:
@@ -246,8 +245,9 @@ def test_a_feedback_page_holds_its_own_students_words_and_nobody_elses_and_no_se
         )
 
     names = {"Adalgisa": 700101, "Şebnem": 700102}
-    play([Pupil(name, number, {"bot.py": talker(name)}) for name, number in names.items()], *GAME, "--matches", 10)
-    rows = grade(against=("--against", write("teacher.py", talker("teacher", fails=False))))
+    pupils = [Pupil(name, number, {"bot.py": talker(name)}) for name, number in names.items()]
+    play(pupils, *GAME, "--matches", 4, "--seed", "5ec2e75eed")
+    rows = grade("--matches", 4, against=("--against", write("teacher.py", talker("teacher", fails=False))))
     secrets = {str(tmp_path)}
     for folder in ("cup", "grades/baselines"):
         with Database.open(folder) as database:

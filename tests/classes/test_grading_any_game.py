@@ -1,6 +1,7 @@
 """Grading games of one or many sides, and games that are ranked by score."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 
@@ -8,9 +9,11 @@ import numpy as np
 import pytest
 from classes.gradebooks import read_gradebook
 from scripts import write
+from stored import store
 from wide_games import DILEMMA, RACE, prisoner, racer
 
-from arena.classes.performance import win_rate_of
+from arena.classes.performance import Gauntlet, win_rate_of
+from arena.errors import InputError
 from arena.ratings.scores import Tables, surprise_of
 from arena.store.reader import Database
 
@@ -65,6 +68,13 @@ LOSERS, TWO = {"ann": racer(0), "bob": racer(0) + "# another"}, ("--option", "pl
 def test_too_many_forfeits_of_a_baseline_stop_the_grading(grade):
     assert "forfeited" in grade(RACE_OF_TWO, LOSERS, racer("99 if seed % 4 == 0 else 9"), *TWO, matches=20, status=2)
     assert not Path("grades/grades.csv").exists()
+
+
+@pytest.mark.parametrize(("faulty", "outcome"), [("ann", nullcontext()), ("tutor", pytest.raises(InputError))])
+def test_only_a_baselines_own_forfeits_make_it_no_fair_measure(tmp_path, faulty, outcome):
+    bots = store(tmp_path, {"ann": 0.0, "tutor": 0.0}, pairs=1, faults={faulty: 1})
+    with Database.open(tmp_path) as database, outcome:
+        Gauntlet(database, [bots["tutor"]], 2).check_baselines()
 
 
 def test_a_baselines_forfeits_win_nothing(grade):
