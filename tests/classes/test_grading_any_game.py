@@ -1,6 +1,7 @@
 """Grading games of one or many sides, and games that are ranked by score."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 
@@ -8,9 +9,11 @@ import numpy as np
 import pytest
 from classes.gradebooks import read_gradebook
 from scripts import write
+from stored import store
 from wide_games import DILEMMA, RACE, prisoner, racer
 
-from arena.classes.performance import win_rate_of
+from arena.classes.performance import Gauntlet, win_rate_of
+from arena.errors import InputError
 from arena.ratings.scores import Tables, surprise_of
 from arena.store.reader import Database
 
@@ -67,6 +70,13 @@ def test_too_many_forfeits_of_a_baseline_stop_the_grading(grade):
     assert not Path("grades/grades.csv").exists()
 
 
+@pytest.mark.parametrize(("faulty", "outcome"), [("ann", nullcontext()), ("tutor", pytest.raises(InputError))])
+def test_only_a_baselines_own_forfeits_make_it_no_fair_measure(tmp_path, faulty, outcome):
+    bots = store(tmp_path, {"ann": 0.0, "tutor": 0.0}, pairs=1, faults={faulty: 1})
+    with Database.open(tmp_path) as database, outcome:
+        Gauntlet(database, [bots["tutor"]], 2).check_baselines()
+
+
 def test_a_baselines_forfeits_win_nothing(grade):
     rows = grade(RACE_OF_TWO, LOSERS, racer("99 if seed % 60 == 0 else 9"), *TWO, matches=200)
     spoiled = {name: {match.fixture.id for match in stored(name) if is_spoiled(match)} for name in LOSERS}
@@ -95,6 +105,11 @@ def test_the_dilemma_is_graded_by_score_and_a_bound_is_no_rating(grade):
         ("", True, False),
     ]
     assert list(rows["kind"])[7:11] == ["rank", "elo", "faults", "tutor_matches"]
+
+
+def test_a_rotation_that_repeats_another_narrows_no_interval():
+    once = win_rate_of(np.array([0.5]), np.array([False]), 2)
+    assert win_rate_of(np.full(50, 0.5), np.arange(50) > 0, 2) == once
 
 
 def test_a_forfeit_is_no_surprise_to_come():
