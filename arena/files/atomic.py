@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all. A reader, a second writer or a kill never meets a part of it."""
+"""Writing a file whole or not at all. No reader, second writer, kill or power cut finds or leaves a part of it."""
 
 import os
 import stat
@@ -34,6 +34,8 @@ def _write(path: Path, content: bytes, mode: int, *, ignore_umask: bool = False)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(content)
+            file.flush()
+            os.fsync(descriptor)  # or a power cut could keep the new name and lose the content
         if ignore_umask:
             draft.chmod(mode)
         draft.replace(path)

@@ -190,6 +190,14 @@ def test_a_write_that_stops_leaves_the_earlier_file(tmp_path, writer, stop):
     assert (path.read_text(), step > 1) == ("new", True)
 
 
+@pytest.mark.parametrize("writer", [write_private, write_public])
+def test_the_new_content_is_on_the_disk_before_it_takes_the_earlier_files_place(tmp_path, monkeypatch, writer):
+    path, synced = write(tmp_path / "file", "old"), []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((os.fstat(file).st_size, path.read_text())))
+    writer(path, b"newer")
+    assert synced == [(5, "old")]
+
+
 def is_taken(path):
     try:
         with locked(path, refusal="taken"):
