@@ -2,20 +2,26 @@
 
 Each bot is 300 Elo below its best as it is given, and its last parameter does nothing. Prints the table of
 docs/tuning.md. It needs `pip install optuna`.
+
+With --useless it prints instead how often the search and its duel claim a gain where no parameter matters.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 import optuna
+from scipy.stats import binomtest
 
 from arena.ratings.matchups import Floats
+from arena.ratings.sequential import SequentialTest
 from arena.ratings.simulation import win_chance
 from arena.tuning.parameters import Parameter, Values
 from arena.tuning.search import Plan, Search
 
 START = 300
+DUELS_FOR_A_SEARCH = 40  # each is on fresh matches, and costs far less than a search
 SHAPES: dict[str, Callable[[Floats], Floats]] = {
     "A parabola": lambda distance: distance**2,
     "A sharp peak": lambda distance: distance,
@@ -39,17 +45,25 @@ class Bot:
         distance = np.linalg.norm((np.array(list(values.values()))[:-1] - self._best) @ self._mixing)
         return float(START * self._shape(np.array(distance)))
 
-    def play(self, values: Values, rivals_loss: float, pairs: int) -> Floats:
+    def play(self, loss: float, rivals_loss: float, pairs: int) -> Floats:
         """Its share of each pair."""
-        return self._random.binomial(2, win_chance(np.array(rivals_loss - self.loss(values))), pairs) / 2
+        return self._random.binomial(2, win_chance(np.array(rivals_loss - loss)), pairs) / 2
+
+
+class UselessBot(Bot):
+    """It plays the same whatever its values are."""
+
+    def loss(self, values: Values) -> float:
+        return START
 
 
 def tuned(bot: Bot, matches: int, *, has_rival: bool) -> float:
+    """The Elo by which the search's result falls short of the best values."""
     plan = Plan.within(matches, len(bot.parameters), 2, 1)
     search, loss = Search(bot.parameters, plan.trials, 1), float(START)
     for number in range(plan.rounds):
         rivals_loss, rival = (START / 2, 0) if has_rival else (loss, number)
-        shares = np.array([bot.play(values, rivals_loss, plan.rotations) for values in search.next_trials])
+        shares = np.array([bot.play(bot.loss(each), rivals_loss, plan.rotations) for each in search.next_trials])
         loss = bot.loss(search.add(shares.mean(axis=1), shares.var(axis=1, ddof=1) / plan.rotations, rival).best)
     return loss
 
@@ -59,18 +73,44 @@ def best_trial(bot: Bot, matches: int, seed: int) -> float:
 
     def share(trial: optuna.Trial) -> float:
         values = {each.name: trial.suggest_float(each.name, each.low, each.high) for each in bot.parameters}
-        return float(bot.play(values, START / 2, 50).mean())
+        return float(bot.play(bot.loss(values), START / 2, 50).mean())
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
     study.optimize(share, n_trials=matches // 100)
     return bot.loss(study.best_params)
 
 
+def duel_verdict(bot: Bot, loss: float, matches: int) -> str:
+    """The verdict that `arena tune` ends with: of the search's result against the bot as given, on fresh matches."""
+    test = SequentialTest()
+    for share in bot.play(loss, START, matches // 2).tolist():
+        test.add(2 * share)
+        if test.verdict:
+            return test.verdict
+    return "undecided"
+
+
+def print_false_claims(runs: int, matches: int) -> None:
+    verdicts: Counter[str] = Counter()
+    for run in range(runs):
+        bot = UselessBot("A parabola", 3, np.random.default_rng(run))
+        loss = tuned(bot, matches, has_rival=False)
+        verdicts.update(duel_verdict(bot, loss, matches) for _ in range(DUELS_FOR_A_SEARCH))
+    duels = verdicts.total()
+    low, high = binomtest(verdicts["stronger"], duels).proportion_ci()
+    print(f"After {runs:,} searches where nothing matters, {duels:,} duels said: {dict(verdicts.most_common())}")
+    print(f"A gain was claimed in {verdicts['stronger'] / duels:.1%} (95% interval {low:.1%} to {high:.1%}).")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=30)
     parser.add_argument("--matches", type=int, default=3000)
+    parser.add_argument("--useless", action="store_true", help="tune bots whose values do not matter")
     options = parser.parse_args()
+    if options.useless:
+        print_false_claims(options.runs, options.matches)
+        return
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     print("| The bot's strength is | Parameters | Against a rival | Against itself | Optuna |\n" + "|---" * 5 + "|")
     for shape in SHAPES:

@@ -19,7 +19,7 @@ Values = dict[str, float]
 
 
 class Parameter(NamedTuple):
-    """The search sees its range as *positions* from -1 to 1."""
+    """One argument to tune. The search sees its range as *positions* from -1 to 1."""
 
     name: str
     low: float
@@ -28,13 +28,13 @@ class Parameter(NamedTuple):
     """`int` for whole numbers, `log` for a range that spans orders of magnitude, or `float`."""
 
     def value_at(self, position: float) -> float:
-        """Rounded to about a thousandth of the range, since nobody wants to paste more digits."""
+        """The value to try, rounded to about a thousandth of the range, since nobody wants to paste more digits."""
         start, end = self._ends
         value = start + (end - start) * (position + 1) / 2
         if self.kind == "int":
             return min(max(round(value), int(self.low)), int(self.high))
         value = float(f"{math.exp(value):.3g}") if self.kind == "log" else round(value, _decimals(end - start))
-        return min(max(value, self.low), self.high) + 0.0
+        return min(max(value, self.low), self.high) + 0.0  # adding nothing turns -0.0 into 0.0
 
     def position_of(self, value: float) -> float:
         start, end = self._ends
@@ -81,7 +81,7 @@ def _parse(text: str) -> Parameter:
 
 
 def show_value(value: float) -> str:
-    """Without an exponent, which argparse would take for a flag after a minus sign."""
+    """A value as an argument. It has no exponent, which argparse would take for a flag after a minus sign."""
     return f"{value:z.15f}".rstrip("0").rstrip(".") if abs(value) < 1e-4 else f"{value:.15g}"
 
 

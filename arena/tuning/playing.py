@@ -6,6 +6,7 @@ import hashlib
 import logging
 import secrets
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +16,13 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from arena.entrants.sources import Source
+from arena.entrants.roster import enter_all
+from arena.entrants.sources import Source, for_game
+from arena.entrants.workspace import Workspace
 from arena.errors import InputError
 from arena.files.atomic import write_private
 from arena.files.locks import locked
-from arena.files.permissions import make_folder
+from arena.files.permissions import make_folder, make_private_folder
 from arena.ratings.matchups import Floats
 from arena.store.reader import Database
 from arena.store.result_table import ResultTable
@@ -31,6 +34,7 @@ from arena.tuning.parameters import Parameter, Values, with_values
 from arena.tuning.search import Guess, Plan, Search
 
 _FILE_NAME = "search.json"
+_COPIES = ".bots"  # hidden, so that a bot whose folder holds the results does not take it for its own files
 _FEWEST_IN_THE_DUEL = 400
 
 
@@ -47,14 +51,16 @@ class _Stored(msgspec.Struct, frozen=True):
 
 
 class Tuning:
-    """`config` has the bot to tune, and then its rivals. Its `matches` is the budget.
+    """One search, with its folder.
 
+    `config` has the bot to tune, and then its rivals. Its `matches` is the budget.
     Without a rival, each round's trials play against the best guess so far.
     """
 
     def __init__(self, config: Config, parameters: Sequence[Parameter], out: Path | None, *, trust_bots: bool) -> None:
         self._config, self._parameters, self._trust_bots = config, parameters, trust_bots
         self._bot, *self._rivals = config.bots
+        """The search replaces these by their copies."""
         self._sides = config.game.side_count
         if self._sides == 1 and self._rivals:
             raise InputError(f"{config.game.name} is a solo task, so there is nobody to play --against")
@@ -66,38 +72,64 @@ class Tuning:
         self._seed = config.seed or secrets.token_hex(16)
 
     def search(self, *, cluster: str | None, progress: Progress) -> list[Step]:
-        plan, steps = self._plan, list[Step]()
-        each = plan.trials * plan.rotations * self._sides * (len(self._rivals) or 1)
+        """Play whatever the folder lacks of the rounds. Returns where the search stood after each."""
+        plan = self._plan
+        in_a_round = plan.trials * plan.rotations * self._sides * (len(self._rivals) or 1)
+        total = plan.rounds * in_a_round
+        steps: list[Step] = []
+
+        def show(done: int, _: int) -> None:
+            progress(len(steps) * in_a_round + min(done, in_a_round - 1), total)  # the total would end the display
+
         with self._folder_taken(), _each_note_once():
+            self._bot, *self._rivals = self._copy_bots()
             search = Search(self._parameters, plan.trials, int(self._seed_for("trials"), 16))
             for number in range(plan.rounds):
-                best = self.with_values(steps[-1].guess.best) if steps else self._bot
-                config, folder = self._round(number, search.next_trials, best), self.folder / f"round-{number + 1}"
-                run.run_tournament(
-                    config,
-                    folder,
-                    trust_bots=self._trust_bots,
-                    cluster=cluster,
-                    progress=lambda done, _: progress(len(steps) * each + min(done, each - 1), plan.rounds * each),
-                )
-                rival = 0 if self._rivals or self._sides == 1 else number
-                steps.append(Step((number + 1) * each, search.add(*_results(folder, config), rival)))
-        progress(plan.rounds * each, plan.rounds * each)
+                best = steps[-1].guess.best if steps else {}
+                config = self._round(number, search.next_trials, best)
+                folder = self.folder / f"round-{number + 1}"
+                run.run_tournament(config, folder, trust_bots=self._trust_bots, cluster=cluster, progress=show)
+                rival = 0 if self._rivals or self._sides == 1 else number  # the best so far is another in each round
+                guess = search.add(*_results(folder, config), rival)
+                steps.append(Step((number + 1) * in_a_round, guess))
+        progress(total, total)
         return steps
 
-    def with_values(self, values: Values, name: str | None = None) -> Source:
-        return replace(self._bot, args=with_values(self._bot.args, values), name=name)
+    def with_values(self, values: Values) -> Source:
+        """The user's own bot, and not its copy, with these values."""
+        return _given(self._config.bots[0], values, None)
 
     def duel(self, best: Values) -> Config:
         """Those values against the bot as it was given, on deals that the search has not seen."""
         name = self._bot.default_name
-        bots = self.with_values(best, f"{name} (tuned)"), replace(self._bot, name=name)
+        bots = _given(self._bot, best, f"{name} (tuned)"), replace(self._bot, name=name)
         matches = max(self._config.matches, _FEWEST_IN_THE_DUEL // self._sides * self._sides)
         return replace(self._config, bots=bots, matches=matches, seed=self._seed_for("duel"), duel_folder="duel")
 
-    def _round(self, number: int, values: Sequence[Values], best: Source) -> Config:
-        trials = [self.with_values(each, f"trial {place:03}") for place, each in enumerate(values, 1)]
-        rivals = self._rivals or ([replace(best, name="best so far")] if self._sides > 1 else [])
+    def _copy_bots(self) -> list[Source]:
+        """Take the bots' files once for all rounds and the duel, so that an edit meanwhile changes nothing.
+
+        A search that is resumed copies them again. If they have changed, no stored match counts, and it starts over.
+        """
+        sources = [for_game(bot, self._config.game) for bot in self._config.bots]
+        copies = (self.folder / _COPIES).absolute()
+        shutil.rmtree(copies, ignore_errors=True)
+        make_private_folder(copies)
+        bots = []
+        with Workspace(confined=False) as workspace:  # nothing is run in it
+            entrants = enter_all(workspace, sources, [self.folder], max_size=self._config.limits.entry_size)
+            for source, entrant in zip(sources, entrants, strict=True):
+                copy = copies / entrant.content / source.path.name
+                if not source.is_house and not copy.exists():
+                    shutil.copytree(workspace.snapshot_of(entrant), copy)
+                bots.append(source if source.is_house else replace(source, path=copy))
+        return bots
+
+    def _round(self, number: int, values: Sequence[Values], best: Values) -> Config:
+        trials = [_given(self._bot, each, f"trial {place:03}") for place, each in enumerate(values, 1)]
+        rivals = self._rivals
+        if not rivals and self._sides > 1:
+            rivals = [_given(self._bot, best, "best so far")]
         return replace(
             self._config,
             bots=(*trials, *rivals),
@@ -114,6 +146,7 @@ class Tuning:
 
     @contextmanager
     def _folder_taken(self) -> Iterator[None]:
+        """Lock the folder, check that it holds this search or none, and take up its seed."""
         path = self.folder / _FILE_NAME
         make_folder(self.folder)
         with locked(self.folder / ".lock", refusal=f"{self.folder} is in use by another search: choose another --out"):
@@ -129,9 +162,13 @@ class Tuning:
             yield
 
 
+def _given(bot: Source, values: Values, name: str | None) -> Source:
+    return replace(bot, args=with_values(bot.args, values), name=name)
+
+
 @contextmanager
 def _each_note_once() -> Iterator[None]:
-    """Every round would repeat what a tournament says as it begins."""
+    """Keep each round from repeating what a tournament says as it begins."""
     said: set[object] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
@@ -149,13 +186,17 @@ def _each_note_once() -> Iterator[None]:
 def _results(folder: Path, config: Config) -> tuple[Floats, Floats]:
     """Each trial's mean result and that mean's variance. A trial that cannot play gets the round's worst."""
     with Database.open(folder) as database:
-        table, bots = database.result_table(), {bot.name: bot for bot in database.bots.values() if bot.active}
-    trials = [bots.pop(source.name or "") for source in config.bots if source.name in (config.challengers or bots)]
-    failed = [bot for bot in bots.values() if bot.benched] or (trials if all(bot.benched for bot in trials) else [])
+        table = database.result_table()
+        bots = {bot.name: bot for bot in database.bots.values() if bot.active}
+    names = config.challengers or [source.name or "" for source in config.bots]  # a solo task has only trials
+    trials = [bots[name] for name in names]
+    failed = [bot for bot in bots.values() if bot.benched and bot not in trials]
+    if all(bot.benched for bot in trials):
+        failed += trials
     if failed:
         who = shlex.join([Path(failed[0].source).name, *failed[0].args])
         raise InputError(f"{who} cannot play, so nothing was learned: {failed[0].benched}")
-    table = table.played_by([bot.id for bot in (*trials, *bots.values())])
+    table = table.played_by([bot.id for bot in bots.values()])
     worth, teams = _worth(table, config), table.teams[:, :, 0]
     own = {bot.id: worth[teams == bot.id] for bot in trials if not bot.benched}
     worst = min(own.values(), key=np.mean)
@@ -164,7 +205,7 @@ def _results(folder: Path, config: Config) -> tuple[Floats, Floats]:
 
 
 def _worth(table: ResultTable, config: Config) -> Floats:
-    """By rotation and team. Where the game has scores, they tell more than the wins."""
+    """How well each team did in each rotation. Where the game has scores, they tell more than the wins."""
     if config.game.is_ranked_by_score:
         return table.scores
     if config.game.has_margin:

@@ -18,6 +18,8 @@ _SAMPLES = 1000
 
 
 class Plan(NamedTuple):
+    """How a budget of matches is spent."""
+
     rounds: int
     trials: int
     """In each round."""
@@ -26,7 +28,7 @@ class Plan(NamedTuple):
 
     @classmethod
     def within(cls, matches: int, parameters: int, sides: int, rivals: int) -> Plan:
-        """Each trial starts new processes, so there are no more than the fit has use for."""
+        """The plan for a budget. Each trial starts new processes, so it has no more trials than the fit can use."""
         budget, least = matches // (sides * rivals), _LEAST_IN_A_ROUND + 2 * parameters
         if budget < 2 * least:
             raise InputError(
@@ -47,24 +49,26 @@ class Guess(NamedTuple):
 
 
 class Search:
-    """The same seed and results always give the same trials, which is how a search resumes."""
+    """Chooses each round's trials. The same seed and results give the same trials, which is how a search resumes."""
 
     def __init__(self, parameters: Sequence[Parameter], trials_in_a_round: int, seed: int) -> None:
         self._parameters, self._count, self._random = parameters, trials_in_a_round, np.random.default_rng(seed)
         self._rounds: list[Trials] = []
         # A Latin hypercube: each parameter's range is covered evenly.
         steps = self._random.permuted(np.tile(np.arange(self._count), (len(parameters), 1)), axis=1).T
-        self.next_trials = list(map(self._values_at, 2 * (steps + self._random.random(steps.shape)) / self._count - 1))
+        positions = 2 * (steps + self._random.random(steps.shape)) / self._count - 1
+        self.next_trials = [self._values_at(each) for each in positions]
 
     def add(self, results: Floats, variances: Floats, rival: int) -> Guess:
         """Take in the results of the `next_trials`. `rival` is a number for whoever they played against."""
         positions = [[each.position_of(values[each.name]) for each in self._parameters] for values in self.next_trials]
         self._rounds.append(Trials(np.array(positions), results, variances, np.full(len(results), rival)))
-        surface = Surface(Trials._make(map(np.concatenate, zip(*self._rounds, strict=True))))
+        every_trial = Trials(*(np.concatenate(column) for column in zip(*self._rounds, strict=True)))
+        surface = Surface(every_trial)
         promising = surface.sample(max(_SAMPLES, self._count), self._random)
-        self.next_trials = list(map(self._values_at, promising[: self._count]))
+        self.next_trials = [self._values_at(each) for each in promising[: self._count]]
         low, high = np.quantile(promising, [0.1, 0.9], axis=0)
-        return Guess(*map(self._values_at, (surface.best_of(promising), low, high)))
+        return Guess(self._values_at(surface.best_of(promising)), self._values_at(low), self._values_at(high))
 
     def _values_at(self, positions: Floats) -> Values:
         return {each.name: each.value_at(at) for each, at in zip(self._parameters, positions.tolist(), strict=True)}

@@ -43,6 +43,7 @@ class Surface:
                 break
 
     def _fit(self) -> Floats:
+        """Fit a parabola to the weighted trials, and scale it to give the logarithm of a position's weight."""
         trials, weights = self._trials, self._weights
         terms, levels = _terms(trials.positions)[:, 1:], np.eye(trials.rivals.max() + 1)[trials.rivals]
         design, noise = np.hstack([terms, levels]), max(trials.variances.mean(), 1e-3 * trials.results.var())
@@ -64,7 +65,7 @@ class Surface:
         return np.asarray((terms @ np.reshape(self._parabolas, (-1, terms.shape[1])).T).min(axis=1, initial=0))
 
     def best_of(self, positions: Floats) -> Floats:
-        """Their mean, which luck moves less than the parabola's top, but leaning towards that top."""
+        """The best guess: their mean, which luck moves less than the parabola's top, but leaning towards that top."""
         heights = _terms(positions) @ self._parabolas[-1] if self._parabolas else np.zeros(len(positions))
         return np.asarray(np.average(positions, axis=0, weights=np.exp(heights - heights.max())))
 

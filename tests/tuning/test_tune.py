@@ -6,12 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scripts import write
 
+from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.ratings.simulation import win_chance
 from arena.store.reader import Database
+from arena.tournament.config import config_from_flags
 from arena.tuning.parameters import parse_parameters, show_value
+from arena.tuning.playing import Tuning
 from arena.tuning.search import Plan, Search
 
 GAME = """
@@ -103,3 +107,18 @@ def test_it_finds_the_best_value_survives_one_that_crashes_and_resumes(tune, com
 
 def test_a_rival_that_cannot_play_stops_the_search_and_is_named(tune):
     assert "bot.py --size 9" in tune((0, 1), "--against", "bot.py --size 9", status=2).stderr
+
+
+def test_an_edit_during_a_search_changes_nothing_and_the_bot_gets_none_of_the_results(command):
+    def edit(done, total):
+        write("mine/bot.py", BOT.replace("size - 6", "size - 1"))
+
+    Path("mine").mkdir()
+    write("mine/bot.py", BOT)
+    config = config_from_flags(game=write("game.py", GAME % ((0,),)), matches=32, jobs=1, seed=1)
+    config = replace(config, bots=(find_bot("mine --size 2"),))
+    tuning = Tuning(config, parse_parameters(["size=1:7:int"]), Path("mine/out"), trust_bots=False)
+    steps = tuning.search(cluster=None, progress=edit)
+    assert (len(steps), steps[-1].guess.best["size"] > 4) == (2, True)
+    for bot in tuning.duel(steps[-1].guess.best).bots:
+        assert {path.name: path.read_text() for path in bot.path.iterdir()} == {"bot.py": BOT}
