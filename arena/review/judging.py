@@ -18,7 +18,7 @@ from arena.errors import HostError
 from arena.game.errors import watching_for_hangs
 from arena.game.hosted import HostedGame
 from arena.game.judge import Decision, Judge
-from arena.review.kept import FOLDER, add_verdicts, read_verdicts
+from arena.review.kept import add_verdicts, read_verdicts, verdicts_folder
 from arena.review.verdicts import Verdict, chance_for, verdict_on
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch
@@ -46,7 +46,7 @@ class Deal(NamedTuple):
     share: float
     """Less than 1 if a forfeit or a random opening took some of the bot's plays."""
     known: dict[int, Verdict]
-    """Those that are kept already, by play."""
+    """The verdicts that are kept already, by play."""
 
     @property
     def bot(self) -> BotRecord:
@@ -59,7 +59,7 @@ class Judged(NamedTuple):
 
 
 class Judging:
-    """`game` must have its rules. Every verdict is kept in the results folder as soon as it is known."""
+    """Judges deals, and keeps each one's verdicts in the results folder at once. `game` must have its rules."""
 
     def __init__(self, database: Database, game: HostedGame, jobs: int | None = None) -> None:
         self._database, self._game, self._jobs = database, game, jobs
@@ -67,10 +67,14 @@ class Judging:
         self._can_keep = True
 
     def deals_of(self, match: StoredMatch, bot: BotRecord) -> Iterator[Deal]:
-        key, kept = self._database.key_of(match.fixture), read_verdicts(self._database.folder, match, bot, self._judge)
+        """The deals that the bot played in a match, for each side that it had."""
+        key = self._database.key_of(match.fixture)
+        kept = read_verdicts(self._database, match, bot, self._judge)
         for side in range(self._game.side_count):
             seats = tuple(seat for seat, own in enumerate(self._game.sides) if (own, match.seats[seat]) == (side, bot))
-            for number, share in self._game.judge.deals_in(match, seats).items() if seats else ():
+            if not seats:
+                continue
+            for number, share in self._game.judge.deals_in(match, seats).items():
                 known = {verdict.play: verdict for verdict in kept if verdict.deal == number}
                 yield Deal(match, key, seats, number, share, known)
 
@@ -84,13 +88,13 @@ class Judging:
             yield list(map(self._keep, deals, found))
 
     def _keep(self, deal: Deal, verdicts: list[Verdict]) -> Judged:
-        folder = self._database.folder
         try:
             if verdicts and self._can_keep:
-                add_verdicts(folder, deal.match, deal.bot, self._judge, verdicts)
+                add_verdicts(self._database, deal.match, deal.bot, self._judge, verdicts)
         except OSError as error:
             self._can_keep = False
-            log.warning("Replays will lack these marks, as %s cannot be written: %s", folder / FOLDER, error.strerror)
+            folder = verdicts_folder(self._database)
+            log.warning("Replays will lack these marks, as %s cannot be written: %s", folder, error.strerror)
         return Judged(deal, verdicts)
 
     def _in_parallel(self, work: Callable[[Judge, T], R], tasks: Sequence[T]) -> Iterator[R]:
@@ -124,7 +128,8 @@ def _judge_every_play(judge: Judge, deal: Deal) -> list[Verdict]:
 def _judge_worst_plays(judge: Judge, deals: Sequence[Deal]) -> list[list[Verdict]]:
     began = time.process_time()
     suspects = []
-    for place, decision in ((place, each) for place, deal in enumerate(deals) for each in _decisions(judge, deal)):
+    decisions = ((place, decision) for place, deal in enumerate(deals) for decision in _decisions(judge, deal))
+    for place, decision in decisions:
         suspects.append((judge.suspicion(decision, chance_for("glance", decision)), place, decision))
         if time.process_time() - began > _SECONDS_TO_SUSPECT:
             break

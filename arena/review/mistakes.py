@@ -9,8 +9,7 @@ from itertools import chain, islice
 
 from msgspec import Struct
 
-from arena.errors import InputError
-from arena.game.errors import GameError
+from arena.errors import HostError, InputError
 from arena.game.game import Play
 from arena.game.hosted import HostedGame
 from arena.game.records import Place
@@ -18,6 +17,7 @@ from arena.game.replay import Remark
 from arena.review.judging import Judged, Judging
 from arena.review.kept import read_verdicts, reviewed_matches
 from arena.review.verdicts import Verdict
+from arena.store.opening import FILE_NAME
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch
 
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class Mistake(Struct, frozen=True):
-    """docs/review.md describes the fields."""
+    """A play that a deeper search confirmed to be worse than another. docs/review.md describes the fields."""
 
     match: str
     deal: int
@@ -54,12 +54,13 @@ class Mistake(Struct, frozen=True):
 
 
 def _mistakes_among(database: Database, match: StoredMatch, verdicts: Iterable[Verdict]) -> Iterator[Mistake]:
+    results = shlex.quote(str(database.folder if database.path.name == FILE_NAME else database.path))
     for verdict in verdicts:
-        if (rival := verdict.rival) is None or rival.confirmed_loss is None:
+        rival = verdict.rival
+        if rival is None or rival.confirmed_loss is None:
             continue
-        place = {"deal": verdict.deal} if database.game.storage.unit == "deal" else {}
-        flags = " ".join(f"--{name} {value}" for name, value in (place | {"play": verdict.play}).items())
-        command = f"arena replay {shlex.quote(str(database.folder))} {match.id} {flags} --seat {verdict.seat}"
+        deal = f" --deal {verdict.deal}" if database.game.storage.unit == "deal" else ""
+        command = f"arena replay {results} {match.id}{deal} --play {verdict.play} --seat {verdict.seat}"
         yield Mistake(
             match.id,
             verdict.deal,
@@ -84,20 +85,22 @@ def costliest_first(database: Database, judged: Iterable[Judged]) -> list[Mistak
 
 
 def kept_mistakes(database: Database, match: StoredMatch) -> list[Mistake]:
-    """Those that earlier reviews found in a match. This judges nothing."""
-    verdicts = (read_verdicts(database.folder, match, bot) for bot in dict.fromkeys(match.seats))
+    """The mistakes that earlier reviews found in a match. This judges nothing."""
+    verdicts = (read_verdicts(database, match, bot) for bot in dict.fromkeys(match.seats))
     return list(_mistakes_among(database, match, chain.from_iterable(verdicts)))
 
 
 def kept_mistakes_by_bot(database: Database) -> dict[str, list[Mistake]]:
-    """The same for every match of the bots' present versions, the costliest first."""
+    """The mistakes that earlier reviews found in the matches of the bots' present versions, the costliest first."""
     found: dict[str, list[Mistake]] = {}
-    for match_id in sorted(reviewed_matches(database.folder)):
+    for match_id in sorted(reviewed_matches(database)):
         try:
             match = database.match(match_id)
         except InputError:  # the results were made anew
             continue
-        for mistake in kept_mistakes(database, match) if all(bot.active for bot in match.seats) else ():
+        if not all(bot.active for bot in match.seats):
+            continue
+        for mistake in kept_mistakes(database, match):
             found.setdefault(match.names[mistake.seat], []).append(mistake)
     return {bot: sorted(mistakes, key=lambda mistake: -mistake.loss) for bot, mistakes in found.items()}
 
@@ -109,14 +112,15 @@ def glaring_mistakes(
 
     They are an extra beside a duel's verdict or a grade, which a failing judge must not take away.
     """
-    if game.judge.is_offered():
-        judging = Judging(database, game, jobs)
-        groups = [
-            list(islice((deal for match in matches for deal in judging.deals_of(match, bot)), _DEALS_AT_A_GLANCE))
-            for bot, matches in played
-        ]
-        try:
-            return [costliest_first(database, judged) for judged in judging.worst_plays(groups)]
-        except (GameError, InputError) as error:
-            log.warning("Warning: no mistakes are shown, because %s", error)
-    return [[] for _ in played]
+    if not game.judge.is_offered():
+        return [[] for _ in played]
+    judging = Judging(database, game, jobs)
+    groups = []
+    try:
+        for bot, matches in played:
+            deals = (deal for match in matches for deal in judging.deals_of(match, bot))
+            groups.append(list(islice(deals, _DEALS_AT_A_GLANCE)))
+        return [costliest_first(database, judged) for judged in judging.worst_plays(groups)]
+    except (HostError, InputError) as error:
+        log.warning("Warning: no mistakes are shown, because %s", error)
+        return [[] for _ in played]

@@ -29,7 +29,7 @@ class Kind(Struct):
 
 
 class Review(Struct):
-    """docs/review.md describes the fields."""
+    """What `arena review` found. docs/review.md describes the fields."""
 
     bot: str
     version: str
@@ -55,7 +55,7 @@ def review_bot(
     jobs: int | None,
     progress: Progress,
 ) -> Review:
-    """`game` must have its rules."""
+    """Review up to so many `deals` of a bot, from matches all over the results. `game` must have its rules."""
     _require_judge(game)
     versions = _matches_by_version(database, name)
     chosen = _chosen_version(list(versions), version, name)
@@ -110,7 +110,7 @@ def _judge_deals(judging: Judging, deals: Sequence[Deal], progress: Progress) ->
 
 
 def _matches_by_version(database: Database, name: str) -> dict[str, list[tuple[StoredMatch, BotRecord]]]:
-    """Of the versions that have played, with the present one last."""
+    """The matches of each version of a bot that has played, with the present version last."""
     records = sorted((bot for bot in database.bots.values() if bot.name == name), key=lambda bot: (bot.active, bot.id))
     if not records:
         names = sorted({bot.name for bot in database.bots.values()})
@@ -134,7 +134,7 @@ def _chosen_version(versions: Sequence[str], wanted: str | None, name: str) -> s
 
 
 def _mean_loss(judged: Sequence[Judged]) -> tuple[float, float | None, float | None]:
-    """With its 95% interval. A part of a deal counts as that part."""
+    """The loss in a deal on average, and the ends of its 95% interval. A part of a deal counts as that part."""
     from scipy.special import stdtrit  # slow to import
 
     losses = [sum(each.rival.quick_loss for each in verdicts if each.rival) for _, verdicts in judged]
@@ -148,7 +148,7 @@ def _mean_loss(judged: Sequence[Judged]) -> tuple[float, float | None, float | N
 
 
 def _kinds(judged: Sequence[Judged], mistakes: Iterable[Mistake]) -> list[Kind]:
-    """Those with a confirmed mistake, the costliest first. Their losses include the plays that were not confirmed."""
+    """The kinds with a confirmed mistake, the costliest first. Their losses include the unconfirmed plays too."""
     losses: defaultdict[str, float] = defaultdict(float)
     for rival in (verdict.rival for _, verdicts in judged for verdict in verdicts if verdict.rival):
         losses[rival.explanation.kind] += rival.quick_loss

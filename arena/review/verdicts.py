@@ -31,6 +31,8 @@ class Rival(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
+    """What the judge thinks of one decision."""
+
     deal: int
     play: int
     seat: int
@@ -40,7 +42,7 @@ class Verdict(Struct, frozen=True):
 
 
 def chance_for(match: str, decision: Decision) -> Random:
-    """It follows from the decision's place alone, so neither the cards nor the number of jobs can change it."""
+    """The judge's chance. It follows from the decision's place, so neither the cards nor the jobs can change it."""
     return Random(f"{match} {decision.deal} {decision.play}")
 
 
@@ -67,6 +69,7 @@ def _estimates(decision: Decision, play: Play, judge: Judge, random: Random) -> 
 
 
 def _confirmed(estimates: Iterator[float], smallest: float) -> float | None:
+    """The mean of further estimates, if it is above `smallest` and too large to be noise."""
     losses: list[float] = []
     for number, errors in _CONFIRMATIONS:
         losses += islice(estimates, number - len(losses))

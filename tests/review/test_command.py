@@ -7,9 +7,10 @@ import shlex
 import shutil
 import zipfile
 from pathlib import Path
+from textwrap import indent
 
 import pytest
-from manual import follow, section_of
+from manual import code_in, follow, section_of
 from promises.test_described import keys_in, undescribed
 from reviews import ROOT, remarks_in, reviewed
 from scripts import script
@@ -19,8 +20,10 @@ from wide_games import RACE
 
 from arena import api
 from arena.errors import InputError
+from arena.game.finding import find_game
 from arena.game.json_session import unpack_plays
 from arena.review import judging
+from arena.review.mistakes import glaring_mistakes
 from arena.scopa import Play, Rules
 from arena.sdk import position
 from arena.server.app import create_app
@@ -90,6 +93,16 @@ def test_neither_the_jobs_nor_what_is_kept_changes_a_review(command, monkeypatch
     shutil.rmtree("cup/reviews")
     Path("cup/reviews").touch()
     assert "cannot be written" in command("review", "cup", "--bot", "careless", "--deals", 1).stderr
+
+
+def test_a_copy_of_the_database_is_reviewed_and_the_files_beside_it_are_left_alone(command):
+    store(Path("cup"), SKILLS, pairs=1, rules=Rules(target=1))
+    shutil.copy("cup/results.db", "copy.db")
+    Path("reviews").mkdir(0o755)
+    before = Path("reviews").stat().st_mode
+    worst = reviewed(command, "copy.db", "careless")["mistakes"][0]
+    assert worst["kind"] in opened(command, worst)[1]
+    assert (Path("reviews").stat().st_mode, list(Path("reviews").iterdir())) == (before, [])
 
 
 def test_an_opening_and_a_forfeit_leave_only_the_bots_own_plays(command):
@@ -191,6 +204,15 @@ def test_a_judge_that_fails_takes_no_verdict_from_a_duel(command, tmp_path):
     assert "ZeroDivisionError" in command("review", "duel", "--bot", "random (A)", *game, "--jobs", 2, status=1).stderr
 
 
+def test_a_judge_whose_process_dies_takes_nothing_from_a_grading(command, tmp_path):
+    file = nim(tmp_path, "def picture", NIM_JUDGE.replace('print("thinking")', "import os; os._exit(1)"))
+    command("run", "random", "random", "--game", file, "--matches", 2, "--jobs", 1, "--out", "cup")
+    with Database.open("cup") as database:
+        game = database.settings.game_with_rules(find_game(str(file)))
+        played = [(bot, database.matches()) for bot in database.bots.values()]
+        assert glaring_mistakes(database, game, played, jobs=2) == [[], []]
+
+
 def test_plays_made_at_once_are_judged_from_the_same_position_and_stand_ins_are_not(command):
     judge = "def judge(self, view, plays, random): return [play['pace'] - 99 * view['round'] for play in plays]"
     Path("race.py").write_text(f"{RACE}\n    {judge}")
@@ -207,4 +229,7 @@ def test_plays_made_at_once_are_judged_from_the_same_position_and_stand_ins_are_
 
 def test_the_manuals_examples_run(command):
     follow("review", command, "--jobs", 1)
-    assert reviewed(command, "results/pig", "random", "--game", "pig.py")["kinds"][0]["kind"] == "stopped too soon"
+    Path("nim.py").write_text(code_in("games", "python")[0] + indent(code_in("review", "python")[0], "    "))
+    command("games", "nim.py")
+    command("run", "random", "random", "--game", "nim.py", "--matches", 2, "--jobs", 1, "--seed", 1, "--out", "nim")
+    assert reviewed(command, "nim", "random", "--game", "nim.py")["kinds"][0]["kind"] == "gave away a win"
