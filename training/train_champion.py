@@ -5,6 +5,7 @@ critic judges the board. The policy learns the differences between the moves, an
 """
 
 import argparse
+import io
 import os
 import random
 from pathlib import Path
@@ -14,6 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are too small to gain f
 import numpy as np
 from learning import Learner, teach_critic, teach_policy
 
+from arena.files.atomic import write_public
 from arena.scopa import ALL_PRESETS, GameState, Rules
 from arena.scopa.dealing import layouts
 from arena.search.board import Board
@@ -50,12 +52,11 @@ class Training:
 
     def save(self, checkpoint: Path, weights: Path) -> None:
         """Each file is replaced whole, and the checkpoint last, so that an interruption spoils neither."""
-        partial = checkpoint.with_suffix(".partial.npz")
-        partial.write_bytes(pack(self.policy.compact(), self.critic.compact()))
-        partial.replace(weights)
+        write_public(weights, pack(self.policy.compact(), self.critic.compact()))
         policy, critic = (np.stack([each.values, each.mean, each.square]) for each in (self.policy, self.critic))
-        np.savez(partial, policy=policy, critic=critic, steps=self.steps)
-        partial.replace(checkpoint)
+        saved = io.BytesIO()
+        np.savez(saved, policy=policy, critic=critic, steps=self.steps)
+        write_public(checkpoint, saved.getvalue())
 
     def step(self, family: list[Rules], deals: int, plays: int, rate: float, seed: int) -> tuple[float, float]:
         """Play some deals and learn from them. Returns the policy's and the critic's mean squared errors."""

@@ -3,12 +3,12 @@
 A bot may import this package in the sandbox, where it needs only NumPy.
 """
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from arena.env.batch import Batch
 from arena.env.encoding import action_of, encode, play_of
-from arena.env.registration import register_with_gymnasium
 from arena.env.stored import TrainingData, training_data
 from arena.env.version0 import ACTIONS, FIELDS, OBSERVATION_SIZE
 from arena.scopa import Rules
@@ -27,7 +27,20 @@ __all__ = [
     "training_data",
 ]
 
-register_with_gymnasium()
+
+def _register_with_gymnasium() -> None:
+    """Make `Scopa-v0` known. `gymnasium.make("arena.env:Scopa-v0")` counts on this package's import to do that."""
+    if os.environ.get("SCOPA_ARENA_BOT"):
+        return  # a bot cannot make the environment, and importing Gymnasium would slow its start
+    try:
+        import gymnasium
+    except ImportError:
+        return  # it is an optional extra
+    if "Scopa-v0" not in gymnasium.registry:
+        gymnasium.register("Scopa-v0", "arena.env.gymnasium_env:ScopaEnv")
+
+
+_register_with_gymnasium()
 
 
 def env(

@@ -67,7 +67,7 @@ def _deal_in(view: View) -> Deal:
 
 
 def deal_of(state: GameState, board: Board, moves: Sequence[tuple[int, int, int]]) -> Deal:
-    """`moves` are the latest plays, as in `GameState.moves`. A position written by hand has none."""
+    """A deal to encode. `moves` are the latest plays, as in `GameState.moves`. A position written by hand has none."""
     deal = Deal(board, state.rules, state.dealer, state.score)
     first = state.rules.plays_per_deal - state.cards_remaining - len(moves) + 1
     for number, (seat, card, take) in enumerate(moves, first):
@@ -87,7 +87,7 @@ def observe(deal: Deal, seat: int) -> tuple[Floats, Flags]:
 
 
 def play_in(deal: Deal, action: SupportsIndex) -> Play | None:
-    """None for a masked action. What is no action at all raises `TypeError` or `ValueError`."""
+    """An action's play, or None if it is masked. What is no action at all raises `TypeError` or `ValueError`."""
     if not 0 <= index(action) < len(ACTIONS):
         raise ValueError(f"an action is a whole number from 0 to {len(ACTIONS) - 1}, not {action}")
     move = deal.move_of(index(action), Moves())

@@ -70,7 +70,7 @@ class Episodes:
         self._play_on()
 
     def observe(self, seat: int) -> tuple[Floats, Flags]:
-        """Once an episode is over, no action is legal."""
+        """A seat's observation and mask. Once an episode is over, no action is legal."""
         observation, mask = observe(self._current_deal(), seat)
         if not self._is_running:
             mask[:] = False
@@ -120,7 +120,7 @@ class Episodes:
 
     @contextmanager
     def _bots_random(self) -> Iterator[None]:
-        """Bots seed and use the `random` module, and must neither disturb the caller's use of it nor depend on it."""
+        """Give the bots their own state of `random`, so that they neither disturb the caller's nor depend on it."""
         callers_state = random.getstate()
         random.setstate(self._random_state)
         try:

@@ -61,7 +61,8 @@ def training_data(
     if not isinstance(game.rules, Scopa):
         raise InputError(f"{folder} holds matches of {game.name}, and the encoding is for Scopa only")
     chosen = known if bots is None else {bots} if isinstance(bots, str) else set(bots)
-    for name in chosen - known:
+    if unknown := chosen - known:
+        name = min(unknown)
         raise InputError(f"{folder} has no bot {name!r}; {suggestion(name, sorted(known))}")
 
     def stored_rows() -> Iterator[_Row]:

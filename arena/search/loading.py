@@ -18,7 +18,7 @@ def play_of(move: int) -> Play:
 
 
 def board_of(state: GameState) -> Board:
-    """Raises `ValueError` for a state that no deal could reach."""
+    """The board of a state. Raises `ValueError` for one that no deal could reach."""
     state.rules.check()
     seen = 0
     later = [hand.bits for hands in state.redeals for hand in hands]

@@ -54,7 +54,7 @@ class Tuning(NamedTuple):
 
 
 def tuning_for(rules: Rules, cards: int) -> Tuning:
-    """For a move with so many cards still to be played."""
+    """The constants for a move with so many cards still to be played."""
     return _in_scopa(cards, rules.players) if family_of(rules) == "scopa" else _in_scopone(cards)
 
 

@@ -41,7 +41,7 @@ def family_of(rules: Rules) -> str:
 
 
 def check_version(version: int) -> None:
-    """A bot may name the champion that it was built on, so that it never gets another's weights unawares."""
+    """Refuse any champion but this release's, so that a bot that names its own never gets another's unawares."""
     if version != VERSION:
         raise ValueError(
             f"version={version!r} is not in this release, which has only champion@{VERSION}: "

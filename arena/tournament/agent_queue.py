@@ -29,6 +29,8 @@ class Job(NamedTuple):
 
 
 class _Agent:
+    """A trusted bot, with how many more matches it may begin and how its service has been doing."""
+
     def __init__(self, name: str, at_once: int) -> None:
         self.name = name
         self.room = at_once
@@ -42,8 +44,9 @@ class _Agent:
 
 
 class AgentQueue:
-    """Decides only when a match is played. Its deals and its place in the schedule stay, so no result changes.
+    """Holds the matches of agents until those are free and their services have had a rest.
 
+    It decides only when a match is played. Its deals and its place in the schedule stay, so no result changes.
     `at_once` gives, for each trusted bot, how many matches it may be playing.
     """
 
@@ -55,6 +58,7 @@ class AgentQueue:
         self._waiting: dict[frozenset[int], deque[Job]] = {}
         """By their agents."""
         self._began: dict[tuple[int, int | None], float] = {}
+        """When each job that is being played was handed out, by its rotation's id and its leg."""
         self._failures: Counter[tuple[int, int | None]] = Counter()
         self._left_unplayed: list[tuple[Fixture, _Agent]] = []
 
@@ -69,6 +73,7 @@ class AgentQueue:
         return not self._agents.keys().isdisjoint(fixture.lineup)
 
     def add(self, job: Job) -> None:
+        """Let a job wait, or leave it unplayed if one of its agents has given up."""
         agents = frozenset(self._agents.keys() & job.fixture.lineup)
         if gone := [self._agents[bot] for bot in agents if self._agents[bot].has_given_up]:
             self._left_unplayed.append((job.fixture, gone[0]))
@@ -76,7 +81,7 @@ class AgentQueue:
             self._waiting.setdefault(agents, deque()).append(job)
 
     def next_job(self, legs: Sequence[int | None], absent: frozenset[int]) -> Job | None:
-        """The earliest whose agents all have room, and none of which is resting. A rotation is split into `legs`."""
+        """Hand out the earliest job whose agents all have room and are not resting. A rotation is split into `legs`."""
         now = time.monotonic()
         free = {bot for bot, agent in self._agents.items() if agent.room and agent.rests_until <= now}
         for jobs in self._waiting.values():
@@ -96,7 +101,7 @@ class AgentQueue:
         return job
 
     def take_back(self, result: BatchResult) -> None:
-        """Of a batch that was one job. If that was not played, it waits again."""
+        """Free the agents of a job that has come back. If it was not played, it waits again."""
         job = Job(result.first_fixture, result.leg.number if result.leg else None, result.absent)
         began = self._began.pop((job.fixture.id, job.leg))
         for agent in self._agents_in(job.fixture):
@@ -109,7 +114,7 @@ class AgentQueue:
             self.add(job)
 
     def _put_off(self, job: Job, agent: _Agent, began: float, reason: str) -> None:
-        """Matches that were being played together fail together, and count as one failure of the service."""
+        """After a service has failed in a job, queue that again if it has tries left, and let the agent rest."""
         agent.reason = reason
         self._failures[job.fixture.id, job.leg] += 1
         is_left = self._failures[job.fixture.id, job.leg] == TRIES
@@ -117,6 +122,7 @@ class AgentQueue:
             self._left_unplayed.append((job.fixture, agent))
         else:
             self.add(job)
+        # Matches that were being played together fail together, and count as one failure of the service.
         if began < agent.rests_until or agent.has_given_up:
             return
         agent.failures_in_a_row += 1
@@ -128,7 +134,8 @@ class AgentQueue:
             return
         pause = PAUSES[agent.failures_in_a_row - 1]
         agent.rests_until = time.monotonic() + pause
-        match, fate = match_id(job.fixture.id, job.leg or 0), "is left unplayed" if is_left else "will be played again"
+        match = match_id(job.fixture.id, job.leg or 0)
+        fate = "is left unplayed" if is_left else "will be played again"
         log.warning(
             "%s rests for %g s, as its service failed (%s). Match %s %s", agent.name, pause, reason, match, fate
         )

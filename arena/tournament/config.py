@@ -45,6 +45,8 @@ log = logging.getLogger(__name__)
 
 
 class Config(Struct, frozen=True, kw_only=True):
+    """All that is needed to play a tournament. docs/tournament-file.md describes the fields that a file can set."""
+
     bots: tuple[Source, ...]
     name: str | None = None
     file: Path | None = None
@@ -76,14 +78,14 @@ class Config(Struct, frozen=True, kw_only=True):
 
     @property
     def game_identity(self) -> list[object]:
-        """Folders are named after this, so for what release 1.0 could play it must stay just the options."""
+        """What tells this game from another in a folder's name. For Scopa it is just the options, as it always was."""
         game = self.game
         which = [] if game.name == DEFAULT_GAME and not game.version else [game.name, game.version]
         return [*game.options.values(), *which, *([game.opening] if game.opening else [])]
 
     @property
     def folder(self) -> Path:
-        """Named after its title, or else in a way that only these bots and this game are."""
+        """The default results folder. It is named after the title, or else after the bots and the game."""
         identity = json.dumps([sorted((bot.origin, bot.args) for bot in self.bots), self.game_identity])
         names = sorted(slug(bot.default_name)[:12] for bot in self.bots)
         field = "-".join(names) if len(names) <= 3 else f"{len(names)}-bots"
@@ -92,7 +94,7 @@ class Config(Struct, frozen=True, kw_only=True):
 
 
 def config_for(arguments: Sequence[str | Mapping[str, Any]], **flags: Any) -> Config:
-    """From `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones.
+    """Read `arena run`'s arguments: a tournament file, some bots, or nothing for the quick and submitted ones.
 
     A program may give a bot as a dictionary, with the keys of an item of a file's `bots`.
     """
@@ -122,7 +124,7 @@ def _argument(argument: str | Mapping[str, Any], expanded: Collection[str], game
 
 
 def config_from_flags(**flags: Any) -> Config:
-    """With no bots yet."""
+    """A configuration from the flags alone, with no bots yet."""
     game = find_game(str(flags.pop("game", None) or DEFAULT_GAME))
     return with_flags(Config(bots=(), game=game, chosen_limits=()), **flags)
 
@@ -152,7 +154,7 @@ def whole_rotations(matches: int, game: HostedGame, *, is_chosen: bool = True) -
 def _chosen_game(
     game: HostedGame, reference: Any, preset: Any, target: Any, option: Any, opening: int | None
 ) -> HostedGame:
-    """A file's `rules` are for its own game, so they go when a flag names another."""
+    """The game as the flags change it. A file's `rules` are for its own game, and go if a flag names another."""
     if reference is not None:
         named = find_game(str(reference))
         game = named if game_difference(game.record(), named.record()) else game
@@ -179,7 +181,7 @@ def load_config(file: Path, game_flag: object = None) -> Config:
 
 
 def config_of(given: Mapping[str, Value], file: Path, game_flag: object = None) -> Config:
-    """From those of a file's fields that are among `FILE_KEYS`. Its bots are for `game_flag`, if there is one."""
+    """Read those of a file's fields that are among `FILE_KEYS`. Its bots are for `game_flag`, if there is one."""
     fields = {key: value for key, value in given.items() if key in FILE_KEYS}
     game = _game(fields.pop("game"), file.parent) if "game" in fields else find_game()
     game = _rules(fields.pop("rules"), game) if "rules" in fields else game
@@ -268,7 +270,7 @@ def _matching(reference: str, base: Path, game: HostedGame) -> list[Source]:
 
 
 def _without_other_games(bots: list[Source], game: HostedGame) -> list[Source]:
-    """A bot that was named stays, to be refused by its name."""
+    """Leave out other games' bots that a pattern caught. A bot that was named stays, to be refused by its name."""
     others = [bot for bot in bots if bot.from_pattern and other_game_of(bot, game)]
     if others:
         names = one_line(", ".join(bot.default_name for bot in others), 200)

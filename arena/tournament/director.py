@@ -2,15 +2,16 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from arena.errors import HostError
 from arena.game import GameError
-from arena.store.records import BenchCause, BotRecord, Fixture, Rotation
+from arena.game.finish import FORFEIT
+from arena.store.bots import BENCH_WORDS, STRIKES
+from arena.store.records import BenchCause, BotRecord, Fixture, Rotation, seating
 from arena.store.seeds import rotation_key
 from arena.store.writer import Writer
-from arena.tournament.bench import Strikes
 from arena.workers.batches import Batch, BatchResult, Workers
 
 _RETRIES = 5
@@ -43,22 +44,48 @@ class OrderOfPlay(Protocol):
     def bots(self) -> Mapping[int, BotRecord]: ...
 
     def next_work(self, workers: Workers, settle: Settle) -> Work | None:
-        """None if nothing more should be handed out just now."""
+        """The next batch to hand out, or None if there is none just now."""
 
     def to_store(self, result: BatchResult) -> BatchResult:
         """The result with only the rotations that are to be stored."""
 
-    def stored(self, result: BatchResult, settle: Settle) -> None: ...
+    def stored(self, result: BatchResult, settle: Settle) -> None:
+        """Take note of a result that is stored, and `settle` each rotation that now counts."""
 
     def bench(self, bot: int, cause: BenchCause, reason: str, at: int) -> bool:
         """Store that a bot is benched. Returns whether that is news."""
 
 
 class Observer(Protocol):
-    def played(self, result: BatchResult) -> None:
-        """Its rotations are stored by now."""
+    """Whoever reports on a run as it goes."""
 
-    def settled(self, rotation: Rotation) -> None: ...
+    def played(self, result: BatchResult) -> None:
+        """A batch has come back, and its rotations are stored."""
+
+    def settled(self, rotation: Rotation) -> None:
+        """A rotation counts from now on."""
+
+
+class Strikes:
+    """Counts each bot's failures in a row. Shown the rotations in schedule order, it always decides the same."""
+
+    def __init__(self) -> None:
+        self._in_a_row: Counter[int] = Counter()
+
+    def observe(self, rotation: Rotation) -> Iterator[tuple[int, BenchCause, str]]:
+        """Yield each bot that this rotation benches, with the cause and the reason."""
+        for leg, match in enumerate(rotation.matches):
+            seats = seating(rotation.fixture.lineup, leg, rotation.sides) if match.faults else ()
+            faults = {seats[fault.seat]: fault for fault in reversed(match.faults)}
+            if match.reason != FORFEIT:  # a match that another bot cut short says nothing about the rest
+                for bot in set(rotation.fixture.lineup) - faults.keys():
+                    del self._in_a_row[bot]
+            for bot, fault in faults.items():
+                is_strike = fault.turn is None or fault.kind == "timeout"
+                self._in_a_row[bot] = self._in_a_row[bot] + 1 if is_strike else 0
+                if self._in_a_row[bot] == STRIKES:
+                    cause: BenchCause = "start" if fault.turn is None else "timeout"
+                    yield bot, cause, f"{BENCH_WORDS[cause]}: {fault.message}"
 
 
 class Director:
@@ -86,12 +113,14 @@ class Director:
             self.in_flight += 1
 
     def collect(self, timeout: float) -> None:
+        """Store the batches that come back within so many seconds."""
         self._store.tend()
         for returned in self._workers.collect(timeout):
             self.in_flight -= 1
             result = self._order.to_store(returned)
             think_times = {bot: usage.think_times for bot, usage in result.usage.items()}
-            self._store.add(result.rotations, think_times, {bot: each.wait_times for bot, each in result.usage.items()})
+            wait_times = {bot: usage.wait_times for bot, usage in result.usage.items()}
+            self._store.add(result.rotations, think_times, wait_times)
             self._observer.played(result)
             self._order.stored(result, self._settle)
             self._note_failure(result)

@@ -33,7 +33,7 @@ DuelVerdict = Verdict | Literal["undecided", "forfeits"]
 
 
 def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> Config:
-    """Its folder depends on everything that a stored tournament cannot change, so a duel is never refused."""
+    """A duel's configuration. Its folder is named after all that cannot change on resuming, so none is refused."""
     config = config_from_flags(game=flags.pop("game", None) or game_of_named([first, second]), **flags)
     if not flags.get("matches"):
         config = replace(config, matches=whole_rotations(MAX_MATCHES, config.game, is_chosen=False))
@@ -48,7 +48,7 @@ def duel_config(first: str, second: str, *, trust_bots: bool, **flags: Any) -> C
 
 
 def _sides(first: str, second: str, game: HostedGame) -> tuple[Source, ...]:
-    """Two bots of one name go by what the user typed."""
+    """Find the two bots. If they have one name, they go by what the user typed."""
     bots = find_bot(first, game=game), find_bot(second, game=game)
     if bots[0].default_name != bots[1].default_name:
         return bots
@@ -59,7 +59,10 @@ def _sides(first: str, second: str, game: HostedGame) -> tuple[Source, ...]:
 
 
 class Duel:
-    """A forfeit is a loss like any other. Leaving such rotations out would reward a bot for quitting when behind."""
+    """Plays a duel and keeps its tally, in which the first bot is A and the second B.
+
+    A forfeit is a loss like any other. Leaving such rotations out would reward a bot for quitting when behind.
+    """
 
     def __init__(self, margin: float, game: HostedGame) -> None:
         self._game = game
@@ -101,12 +104,18 @@ class Duel:
         else:
             self._repeats_in_a_row = 0
             self.counted.append(rotation.fixture.id)
-            (self._count_solo if self._game.side_count == 1 else self._count)(rotation, sides[0].id)
+            if self._game.side_count == 1:
+                self._count_solo(rotation, sides[0].id)
+            else:
+                self._count(rotation, sides[0].id)
         gives_up = self._forfeits_often() and max(self.forfeits.values()) >= _FORFEITS_TO_GIVE_UP
         return gives_up or self._verdict is not None or self._repeats_in_a_row == _REPEATS_TO_GIVE_UP
 
     def _is_repeat(self, rotation: Rotation) -> bool:
-        """A mean score needs every match, since how often one repeats is part of it."""
+        """Whether a game without chance has been played in just this way before, which then tells nothing new.
+
+        A mean score needs every match, since how often one repeats is part of it.
+        """
         if self._game.has_chance or self._game.opening or self.score_test:
             return False
         known = len(self._seen)
@@ -114,7 +123,7 @@ class Duel:
         return len(self._seen) == known
 
     def _count(self, rotation: Rotation, a: int) -> None:
-        """With more than two sides, each copy of A is compared with each copy of B."""
+        """Add a rotation to the tests. With more than two sides, each copy of A is compared with each copy of B."""
         table, lineup = ResultTable.of([rotation], self._game), rotation.fixture.lineup
         ours, theirs = ([team for team, bot in enumerate(lineup) if (bot == a) == is_a] for is_a in (True, False))
         self.test.add(2 * fmean(table.wins(one, other)[0] for one in ours for other in theirs) / len(lineup))
@@ -124,12 +133,15 @@ class Duel:
             self.leads.append((float(table.leads(ours[0])[0]), int(table.units[0] + table.cut_short.sum())))
         for leg, match in enumerate(rotation.matches):
             first = [lineup[(side + leg) % len(lineup)] for side, place in enumerate(match.places) if place == 1]
-            self.draws += len(first) > 1
-            self.wins.update(first if len(first) == 1 else ())
+            if len(first) == 1:
+                self.wins[first[0]] += 1
+            elif first:
+                self.draws += 1
 
     def _count_solo(self, rotation: Rotation, a: int) -> None:
         """The schedule lets the two take turns, and each match is compared with the other bot's beside it."""
-        earlier, self._first_of_two = self._first_of_two, None if self._first_of_two else rotation
+        earlier = self._first_of_two
+        self._first_of_two = None if earlier else rotation
         if earlier and self.score_test:
             both = sorted((earlier, rotation), key=lambda each: each.fixture.lineup != (a,))
             ours, theirs = ResultTable.of(both, self._game).scores[:, 0].tolist()

@@ -47,8 +47,10 @@ def _variables(value: Value) -> tuple[str, ...]:
 
 
 def check_variables(bots: Iterable[Source]) -> None:
+    """Refuse to begin unless every variable that a bot is to get is set."""
     for bot in bots:
-        for name in missing_variables(bot.grant.env):
+        if missing := missing_variables(bot.grant.env):
+            name = missing[0]
             raise InputError(
                 f"{bot.name or bot.default_name} is to get the environment variable {name}, which is not set or is "
                 f"empty: set it first, as with `export {name}=…`"

@@ -63,16 +63,18 @@ class LadderOrder:
         self._is_challenges_turn = True
 
     def change_field(self, paces: Mapping[BotRecord, float], sitting_out: Iterable[BotRecord] = ()) -> None:
-        """The store and the workers must already know the new versions."""
+        """Let these versions play from now on. The store and the workers must already know them."""
         self.bots |= {bot.id: bot for bot in paces}
         self.ladder.change_field(paces, sitting_out)
 
     def next_work(self, workers: Workers, settle: Settle) -> Work | None:
-        """Challenges and the ladder take turns, so neither starves the other."""
-        slow, slow_slots = sum(each.is_slow for each in self.running.values()), max(workers.slots() // 2, 1)
+        """A challenge or a turn of the ladder. The two alternate, so that neither starves the other."""
+        slow = sum(each.is_slow for each in self.running.values())
+        slow_slots = max(workers.slots() // 2, 1)
         if not workers.has_room() or len(self.running) - slow >= self._jobs:
             return None
-        challenge, turn = self._next_challenge(may_be_slow=slow < slow_slots), None
+        challenge = self._next_challenge(may_be_slow=slow < slow_slots)
+        turn = None
         if not (challenge and self._is_challenges_turn):
             turn = self.ladder.next_turn(may_be_slow=slow < slow_slots, most_at_once=slow_slots)
         self._is_challenges_turn = bool(turn)
@@ -95,7 +97,7 @@ class LadderOrder:
         return Work(fixtures, SLOW_SECONDS)
 
     def to_store(self, result: BatchResult) -> BatchResult:
-        """Unplayed rotations are simply forgotten, since the ladder asks for more as long as it needs them."""
+        """All of it. Unplayed rotations are forgotten, since the ladder asks for more as long as it needs them."""
         return result
 
     def stored(self, result: BatchResult, settle: Settle) -> None:
@@ -109,7 +111,7 @@ class LadderOrder:
                 settle(rotation)
 
     def bench(self, bot: int, cause: BenchCause, reason: str, at: int) -> bool:
-        """Unlike in a tournament, no rotation is dropped: it may have been shown already."""
+        """Bench a bot from now on. No rotation is dropped, as in a tournament, since it may have been shown."""
         self._store.bench_from_now(bot, cause, reason)
         self.ladder.bench(bot)
         self.benched.add(bot)

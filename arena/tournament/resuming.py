@@ -46,7 +46,7 @@ def check_resumable(
 
 
 def check_retry(settings: Settings, folder: Path, *, is_last_round_drawn: bool) -> None:
-    """A benched bot can come back only where pairings are still to be made."""
+    """Refuse to bring benched bots back where no pairings are still to be made."""
     if settings.format == "knockout":
         raise InputError(f"a bot that was benched in a knockout is out of {folder}: play it again with another --out")
     if is_last_round_drawn:
@@ -101,6 +101,7 @@ def _conditions(settings: Settings) -> dict[str, str]:
 
 
 def field_changes(bots: Sequence[BotRecord], entries: Sequence[Entry]) -> Iterator[str]:
+    """How the entries differ from the stored bots, in words."""
     before = {bot.name: bot for bot in bots if bot.active}
     now = {entry.name: entry for entry in entries}
     for name in sorted(before.keys() | now.keys()):

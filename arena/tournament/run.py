@@ -116,7 +116,7 @@ def run_tournament(
 
 
 def _with_stored_opening(config: Config, stored: Settings | None) -> Config:
-    """A game that is ranked by score has no opening now, but a tournament that began with one goes on with it."""
+    """Let a tournament go on with the opening that it began with, which games ranked by score no longer get."""
     if stored and config.opening is None and config.game.is_ranked_by_score:
         return replace(config, game=config.game.with_opening(stored.opening))
     return config
@@ -158,9 +158,10 @@ def _check_field(config: Config) -> None:
 
 
 def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
-    """Its seed is empty if the tournament is to draw one."""
+    """What is stored of a configuration. The seed is empty if the tournament is to draw one."""
     challengers = config.challengers or ((names[0],) if config.format == "gauntlet" else ())
-    for name in sorted(set(challengers).difference(names)):
+    if unknown := set(challengers).difference(names):
+        name = min(unknown)
         raise InputError(f"{config.file}, challengers: '{name}' is not among the bots; {suggestion(name, names)}")
     if set(challengers) == set(names):
         raise InputError(f"{config.file}, challengers: every bot is a challenger, so there is no field to meet")
@@ -190,6 +191,7 @@ def _settings(config: Config, names: list[str], *, confined: bool) -> Settings:
 def _begin(
     store: Writer, folder: Path, config: Config, settings: Settings, entrants: list[Entrant]
 ) -> tuple[Settings, list[BotRecord]]:
+    """Store the settings and the field, or check them against those that are stored. Returns both as stored."""
     entries = [
         Entry(entrant.name, entrant.version, source.origin, entrant.args, entrant.grant)
         for entrant, source in zip(entrants, config.bots, strict=True)
@@ -215,6 +217,11 @@ def _begin(
         log.warning("Resuming %s, with %s that count%s", folder, count(counted, "match", "matches"), changes)
         if not retried and settings.format != "knockout" and (benched := _to_retry(bots, entrants)):
             log.warning("Still benched: %s. To give them another try, add --retry-benched", ", ".join(benched))
+    _tell_of_conditions(config, settings)
+    return settings, listed
+
+
+def _tell_of_conditions(config: Config, settings: Settings) -> None:
     if settings.opening:
         log.warning(
             "The first %s of each match are made at random. --opening 0 makes none", count(settings.opening, "play")
@@ -225,7 +232,6 @@ def _begin(
         log.warning(
             "Warning: a bot could guess this short seed and see what is hidden; leave the seed out in a contest"
         )
-    return settings, listed
 
 
 def _to_retry(bots: Sequence[BotRecord], entrants: Sequence[Entrant]) -> list[str]:
@@ -242,7 +248,7 @@ def _local_workers(
     log_handler: logging.Handler,
     workspace: Workspace,
 ) -> Workers:
-    """Agents' matches come on top of the jobs, unless the user chose a number of jobs and no `at_once`."""
+    """This machine's workers. Agents' matches come on top of the jobs, unless the user set `jobs` and no `at_once`."""
     grants = {bot: source.grant for bot, source in sources.items()}
     agents = [source for source in sources.values() if source.grant.trusted]
     memory = max(grant.applied_to(config.limits).memory for grant in grants.values())

@@ -22,21 +22,17 @@ Progress = Callable[[int, int], None]
 log = logging.getLogger(__name__)
 
 
-class _LogFile(logging.FileHandler):
-    pass
-
-
 @contextmanager
 def log_file(folder: Path) -> Iterator[logging.Handler]:
     make_private_file(folder / "arena.log")
-    handler = _LogFile(folder / "arena.log", encoding="utf-8", errors="backslashreplace")
+    handler = logging.FileHandler(folder / "arena.log", encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
     with closing(handler), listening(handler):
         yield handler
 
 
 class RunLog:
-    """The director's observer."""
+    """The director's observer. It tells of faults as they come to count, and writes the bots' logs as it closes."""
 
     def __init__(self, folder: Path, bots: Mapping[int, BotRecord], game_flag: str = "") -> None:
         self._game_flag = game_flag

@@ -20,8 +20,9 @@ _MAX_BATCH = 200
 
 
 class ScheduleOrder:
-    """`until` is shown every rotation that counts, in schedule order, and ends the run by returning True.
+    """Cuts a schedule into batches, and settles their results in the schedule's order.
 
+    `until` is shown every rotation that counts, in that order, and ends the run by returning True.
     `at_once` gives, for each trusted bot, how many matches it may be playing.
     """
 
@@ -45,7 +46,7 @@ class ScheduleOrder:
         self._unsettled: deque[Fixture] = deque()
         self._arrived: dict[int, Rotation] = {}
         self._played_ahead: set[int] = set()
-        """Those of the arrived that this run played."""
+        """The ids of the rotations that this run has stored and not yet settled."""
         self._ready: deque[Fixture] = deque()
         self._split = SplitRotations(settings.game.sides)
         self.agents = AgentQueue(self.bots, at_once or {}, self._is_playable)
@@ -110,7 +111,7 @@ class ScheduleOrder:
             self._settle(settle)
 
     def _agents_work(self, workers: Workers) -> Work | None:
-        """Match by match where it can be, so that a failure in one does not waste the others, which were paid for."""
+        """An agent's next job: one match where that can be, so that a failure wastes no others that were paid for."""
         if not self.agents or not workers.has_room(waits=True):
             return None
         job = self.agents.next_job(self._split.legs if workers.splits_rotations else [None], self._absent())
@@ -125,7 +126,7 @@ class ScheduleOrder:
     # Taking back
 
     def to_store(self, result: BatchResult) -> BatchResult:
-        """A rotation that a bot played while it was being benched is played again without it."""
+        """Keep the rotations that count. One that a bot played while it was being benched is played again."""
         if self.agents.is_for(result.first_fixture):
             self.agents.take_back(result)
         elif result.leg and result.unplayed:  # alone, because the other matches' processes have seen its deals
@@ -190,12 +191,13 @@ class ScheduleOrder:
         return is_news
 
     def _reach(self, position: int) -> None:
-        """A bot benched in an earlier run leaves at the same place in the schedule as it did then."""
+        """Bench the bots that an earlier run benched before this place in the schedule, so that they leave as then."""
         for bot, at in self._benched_at.items():
             if at < position:
                 self._scheduler.bench(bot)
 
     def _recount(self) -> None:
+        """Count the rotations that are `done`, and their `total`, among the bots that still play."""
         results, playing = self._store.read(), self.bots.keys() - self._benched_at.keys()
         counted = (number for number, lineup in results.lineups() if self._scheduler.is_among(lineup, playing))
         self.done, self.total = results.count_rotations(counted), self._scheduler.size()

@@ -52,7 +52,7 @@ class Turn(NamedTuple):
 
 
 class Ladder:
-    """Every turn that it hands out must come back through `settle`, played or not.
+    """Hands out a ladder's turns. Every one must come back through `settle`, played or not.
 
     >>> settings = Settings(name="ladder", seed="1", protection="none", format="ladder", precision=25)
     >>> ann, bob = (BotRecord(n, name, "", 0, "", (), True, None) for n, name in enumerate(["ann", "bob"], 1))
@@ -95,8 +95,7 @@ class Ladder:
             self._played.append(played)
             if len(self._played) > _MOST_PARTS:
                 self._played = [ResultTable.joined(self._played)]
-            for bot in 2 * self._count(played):
-                self._estimate(bot)
+            self._estimate_all(self._count(played), sweeps=2)
 
     def _count(self, table: ResultTable) -> list[int]:
         """As on the leaderboard, only rotations within the field count. Returns the bots that played in those."""
@@ -124,16 +123,17 @@ class Ladder:
         self._paces = {bot.id: self._paces.get(bot.id, pace) for bot, pace in paces.items() if not bot.benched}
         if field.keys() == self._field:
             return
-        sweeps, self._field = 1 if self._field else _STARTING_SWEEPS, set(field)
+        sweeps = 1 if self._field else _STARTING_SWEEPS
+        self._field = set(field)
         for bot in self._field - self._strengths.keys():
             self._strengths[bot] = earlier.get(self._bots[bot].name, 0.0)
         for tally in (self._met, self._matches, self._information):
             tally.clear()
-        for bot in sweeps * self._count(ResultTable.joined(self._played)) if self._played else ():
-            self._estimate(bot)
+        if self._played:
+            self._estimate_all(self._count(ResultTable.joined(self._played)), sweeps)
 
     def bench(self, bot: int) -> None:
-        """Its matches count for nobody."""
+        """Take a version out of play. Its matches count for nobody."""
         self._paces.pop(bot, None)
         for other, (matches, _) in self._met.pop(bot, {}).items():
             del self._met[other][bot]
@@ -153,7 +153,7 @@ class Ladder:
         return not self._unsure()
 
     def next_turn(self, *, may_be_slow: bool = True, most_at_once: int = 1) -> Turn | None:
-        """None if nothing is left to learn, or if that is only from slow rotations or from bots that are busy."""
+        """The next turn. None if nothing is left to learn, or only from slow rotations or from bots that are busy."""
         busy = {bot for bot, turns in self._turns.items() if turns >= most_at_once}
         unsure = self._unsure()
         house = {bot for bot in busy if self._bots[bot].name in self._settings.house}
@@ -191,7 +191,9 @@ class Ladder:
         """`seconds` are what each bot used of the `rotations` that were played. Their results go to `add`."""
         self._turns[turn.bot] -= 1
         self._charge({bot: seconds.get(bot, 0) - expected for bot, expected in turn.seconds.items()})
-        for bot in self._paces.keys() & seconds.keys() if rotations else ():
+        if not rotations:
+            return
+        for bot in self._paces.keys() & seconds.keys():
             pace = seconds[bot] / rotations / turn.pairings[0].lineup.count(bot)
             self._paces[bot] = max((self._paces[bot] + pace) / 2, _LEAST_PACE)
 
@@ -223,7 +225,7 @@ class Ladder:
         return unsure
 
     def _choose(self, bot: int, rivals: list[int], unsure: Collection[int]) -> int:
-        """At random, since a bot may do oddly well against one rival, but mostly among the close and the quick."""
+        """Draw a rival, mostly a close and quick one. It is random, since a bot may do oddly well against one."""
 
         def weight(rival: int) -> float:
             seconds = max(self._paces[bot] + self._paces[rival], _TURN_SECONDS / _LONGEST_TURN)
@@ -251,17 +253,22 @@ class Ladder:
         return int.from_bytes(digest[:6]) / (1 << 48)
 
     def _length(self, bot: int) -> int:
-        """In rotations. Turns are short while each result can still change who the right opponent is."""
+        """A turn's length in rotations. It is short while each result can still change who the right rival is."""
         return min(max(self._matches[bot] // (16 * self._sides), 1), _LONGEST_TURN)
 
     def _time_used(self, bot: int) -> float:
-        """Time that a participant did not use while the others played is not saved up."""
+        """The seconds that a participant is charged with. What it did not use while others played is not saved up."""
         return max(self._used.get(self._bots[bot].name, 0.0), self._clock)
 
     def _charge(self, seconds: Mapping[int, float]) -> None:
         for bot, used in seconds.items():
             share = _NEWCOMERS_SHARE if self._is_provisional(bot) else 1
             self._used[self._bots[bot].name] = self._time_used(bot) + used / share
+
+    def _estimate_all(self, bots: Sequence[int], sweeps: int) -> None:
+        for _ in range(sweeps):
+            for bot in bots:
+                self._estimate(bot)
 
     def _estimate(self, bot: int) -> None:
         """One step of Newton's method, with the opponents' strengths taken as known.

@@ -26,8 +26,9 @@ def stages(field: Field) -> Iterator[Stage]:
 
 
 def _seatings(field: Field, lineup: Lineup) -> list[tuple[Lineup, int]]:
-    """A table plays half its pairs in each direction, since who follows whom matters as much as who is strong.
+    """A table's two seating orders, and the pairs that it plays in each. The seed chooses for an odd pair.
 
+    Each gets half, since who follows whom matters as much as who is strong.
     Release 1.0 played them all in the first. What it stored stands, and the rest go to the second.
     """
     first, second, third, fourth = lineup
@@ -52,8 +53,10 @@ class _Sample:
             if listed.issuperset(lineup) and frozenset(self._teams(lineup)) not in self._seated:
                 self._add(lineup)
         bots = len(field.listed)
-        for sweep in range(1, min(comb(bots - 2, 2), ceil(TABLES_PER_BOT / (bots - 1))) + 1) if bots >= 4 else ():
-            self._sweep(sweep)
+        if bots >= 4:
+            tables_per_partnership = min(comb(bots - 2, 2), ceil(TABLES_PER_BOT / (bots - 1)))
+            for sweep in range(1, tables_per_partnership + 1):
+                self._sweep(sweep)
 
     def _sweep(self, sweep: int) -> None:
         """Bring every partnership up to `sweep` tables."""

@@ -8,7 +8,7 @@ from arena.tournament.schedulers.field import Field, Pairing
 
 
 class Scheduler:
-    """Every pairing that it hands out must come back through `settle`, played or not.
+    """Hands out a tournament's pairings. Every one must come back through `settle`, played or not.
 
     >>> settings = Settings(name="cup", seed="1", protection="none", matches=2)
     >>> ann, bob = (BotRecord(n, name, "", 0, "", (), True, None) for n, name in enumerate("ab", 1))
@@ -27,7 +27,7 @@ class Scheduler:
         self.benched = self._field.benched
 
     def next_pairing(self) -> Pairing | None:
-        """None if more results are needed first, or the schedule is at its end."""
+        """The next rotation to play. None if more results are needed first, or the schedule is at its end."""
         while True:
             for pairing in self._stage:
                 self._unsettled += 1
@@ -37,13 +37,13 @@ class Scheduler:
             self._stage = iter(stage)
 
     def settle(self, pairing: Pairing, rotation: Rotation | None) -> None:
-        """`rotation` is None if it was not played."""
+        """Take in a pairing's result. `rotation` is None if it was not played."""
         self._unsettled -= 1
         if rotation and self._format.is_adaptive:
             self._field.results[pairing] = rotation
 
     def is_playable(self, lineup: Lineup) -> bool:
-        """Pairings of benched bots are still handed out, so that the others keep their places in the schedule."""
+        """Whether to play a lineup. Benched bots' pairings are still handed out, so that the rest keep their places."""
         return self.is_among(lineup, self._playing)
 
     def is_among(self, lineup: Lineup, bots: Container[int]) -> bool:
@@ -54,7 +54,7 @@ class Scheduler:
         self._playing.discard(bot)
 
     def take_meetings(self) -> list[Meeting]:
-        """Those that were drawn or decided since the last call."""
+        """The meetings that were drawn or decided since the last call."""
         meetings, self._field.unsaved = self._field.unsaved, []
         return meetings
 

@@ -33,8 +33,9 @@ def stages(field: Field) -> Iterator[Stage]:
 
 
 def draw_round(bots: Sequence[int], played: Sequence[Meeting]) -> list[tuple[int, int | None]]:
-    """By, in order: fewest second byes, fewest rematches, closest scores, top half against bottom.
+    """Pair the bots for a round.
 
+    The aims are, in order: fewest second byes, fewest rematches, closest scores, and top half against bottom.
     Finding the best matching takes cubic time. So a large field is paired by score alone, and then the best matching
     is found among the neighbours of each rematch, in ever larger blocks, up to the whole field.
     """

@@ -112,7 +112,7 @@ class _Sample:
 
 
 def _orders(table: Table, random: Random) -> Iterator[Lineup]:
-    """A rotation keeps who follows whom. So each has a new order, and then the same one backwards."""
+    """A table's seating orders, without end. A rotation keeps who follows whom, so each is also played backwards."""
     first, rest = table[0], table[1:]
     while True:
         if len(table) <= _ALL_ORDERS_UP_TO:
@@ -126,5 +126,5 @@ def _orders(table: Table, random: Random) -> Iterator[Lineup]:
 
 
 def _random_for(field: Field, bots: Iterable[int]) -> Random:
-    """By names, so that the schedule does not depend on the order in which the bots are listed."""
+    """Chance that follows from the bots' names, so that the order in which they are listed changes nothing."""
     return Random("\n".join(["tables", field.settings.seed, *(field.bots[bot].name for bot in bots)]))
