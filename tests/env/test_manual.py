@@ -10,9 +10,8 @@ from manual import PAGES, code_in
 
 import arena.env
 from arena.env import FIELDS
-from tournaments import exported
 
-*EXAMPLES, CAREFUL_BOT, TUNING = code_in("encoding", "python") + code_in("learning", "python")
+EXAMPLES = code_in("encoding", "python") + code_in("learning", "python")
 SOURCES = sorted(Path(arena.env.__file__).parent.glob("*.py"))
 
 pytestmark = pytest.mark.usefixtures("command")  # for its empty folder
@@ -36,27 +35,3 @@ def test_each_docstrings_example_runs(path):
     text = path.read_text().replace('"""', "\n")
     test = doctest.DocTestParser().get_doctest(text, dict(vars(module)), path.name, str(path), 0)
     assert tuple(doctest.DocTestRunner().run(test)) == (0, text.count(">>> "))
-
-
-def tune(recipe):
-    Path("careful.py").write_text(CAREFUL_BOT)
-    names = {}
-    exec(recipe, names)
-    return names["study"], names["verdict"]
-
-
-@pytest.mark.slow
-def test_a_tiny_tuning_ends_with_a_duel_of_the_best_trial_on_new_deals():
-    recipe = TUNING.replace("n_trials=20", "n_trials=2").replace("matches=100", "matches=2")
-    study, verdict = tune(recipe.replace('seed="fresh"', 'seed="fresh", matches=2'))
-    assert str(study.best_params["risk"]) in verdict.a.bot
-    assert (verdict.matches, verdict.a.forfeits, verdict.b.forfeits) == (2, 0, 0)
-    first, second, last = (
-        exported(folder)[0]["deals"][0]["hands"] for folder in ("results/tuning/0", "results/tuning/1", verdict.folder)
-    )
-    assert first == second != last
-
-
-@pytest.mark.slow
-def test_the_whole_tuning_finds_a_stronger_bot():
-    assert tune(TUNING)[1].verdict == "stronger"

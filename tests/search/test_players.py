@@ -13,6 +13,7 @@ from games import any_rules, random_deal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from manual import code_in
+from tools import slow
 
 import arena
 from arena.scopa import Play, Rules, View
@@ -110,21 +111,35 @@ for players, hand_size in (2, 3), (4, 3), (2, None):
         state.play(ismcts(state.view(10**6), iterations=15))
     print(state.moves)
 """
+A_FEW_POSITIONS = """
+from itertools import islice
+from arena.scopa import ALL_PRESETS, GameState
+from arena.scopa.dealing import layouts
+from arena.search import COMPILED, best_play, ismcts, rate_plays, worlds
+print(COMPILED)
+for rules in ALL_PRESETS["scopa-dassi"], ALL_PRESETS["scopa"]:
+    state = GameState.of(rules, next(layouts(b"both", rules)))
+    while state.cards_remaining > 8:
+        state.play(ismcts(state.view(10**6), iterations=5))
+    view = state.view(10**7)
+    print(state.moves, best_play(view, iterations=3), rate_plays(view))
+    print([(each.hands, each.solve(0), each.policy_playout(0)) for each in islice(worlds(view), 2)])
+"""
 
 
-@pytest.mark.slow
-def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path):
+@pytest.mark.parametrize(("program", "lines"), [(A_FEW_POSITIONS, 5), *slow((SOME_PLAYS, 9))], ids=["few", "many"])
+def test_the_source_alone_plays_exactly_as_the_compiled_core(tmp_path, program, lines):
     package = Path(arena.__file__).parent
     for part in ("scopa", "search"):
         shutil.copytree(package / part, tmp_path / "arena" / part, ignore=shutil.ignore_patterns("*.so", "*.pxd"))
     shutil.copy(package / "__init__.py", tmp_path / "arena")
 
     def output(folder):  # -S hides every installed package, Cython included
-        return subprocess.check_output([sys.executable, "-S", "-c", SOME_PLAYS], cwd=folder, text=True).splitlines()
+        return subprocess.check_output([sys.executable, "-S", "-c", program], cwd=folder, text=True).splitlines()
 
     plain, installed = output(tmp_path), output(package.parent)
     assert (plain[0], installed[0]) == ("False", str(COMPILED))
-    assert len(plain) == 9
+    assert len(plain) == lines
     assert plain[1:] == installed[1:]
 
 

@@ -1,5 +1,6 @@
 """Whatever stops a run, no bot survives it and no match is lost or doubled."""
 
+import multiprocessing
 import os
 import random
 import signal
@@ -11,7 +12,11 @@ import pytest
 from commands import arena, descendants, living, started, wait_for
 from tables import MISBEHAVING, TRIVIAL_BOT
 
-from tournaments import exported, stored_pairs
+from arena.files.locks import locked
+from arena.store.folder import LOCK
+from arena.store.writer import Writer
+from tournaments import exported, field, stored_pairs
+from tournaments import run as play
 
 SPINNING = ("run", MISBEHAVING / "spins.py", "random", "--move-time", "50s", "--jobs", "2", "--out", "out")
 QUICK = ("run", TRIVIAL_BOT, TRIVIAL_BOT, "--rules", "scopone", "--seed", "7", "--jobs", "2", "--matches", "1200")
@@ -70,6 +75,29 @@ def test_no_bot_survives_even_if_its_supervisor_is_killed_too(tmp_path, scratch)
         os.killpg(run.pid, signal.SIGKILL)
         wait_for(lambda: not living(everyone), 20)
     assert len(supervisors) == 3
+
+
+@pytest.mark.parametrize("settings", [{"matches": 6}, {"format": "swiss", "rounds": 4, "matches": 4}], ids=str)
+def test_a_killed_run_resumes_to_the_results_of_a_clean_one_whatever_the_jobs(tmp_path, settings):
+    add, out = Writer.add, tmp_path / "out"
+
+    def add_and_die(writer, *args):
+        add(writer, *args)
+        if writer.read().rotation_count() >= 3:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def play_until_killed():
+        Writer.add = add_and_die  # only in the forked process
+        play(out, field(3), jobs=2, **settings)
+
+    clean = play(tmp_path / "clean", field(3), **settings)
+    killed = multiprocessing.get_context("fork").Process(target=play_until_killed)
+    killed.start()
+    killed.join()
+    with locked(out / LOCK):  # its workers hold that until they have ended too
+        assert (killed.exitcode, 6 <= 2 * stored_pairs(out) < len(clean)) == (-signal.SIGKILL, True)
+    assert play(out, field(3), jobs=2, **settings) == clean
+    assert len({str(match["deals"][0]["hands"]) for match in clean}) == len(clean) / 2, "a rematch has new deals"
 
 
 @pytest.fixture(scope="module")

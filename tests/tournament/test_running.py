@@ -7,7 +7,7 @@ import pytest
 from commands import standings
 from msgspec.structs import replace
 from tables import PLAIN_BOT, TRIVIAL_BOT, misbehaving, scopa, unlabelled
-from tools import need
+from tools import need, slow
 
 from arena.entrants.roster import without_strays
 from arena.entrants.sources import find_bot, find_bots
@@ -177,9 +177,9 @@ def test_the_workers_logs_are_gathered_in_one_file(tmp_path):
     assert not any(isinstance(each, logging.FileHandler) for each in logging.getLogger("arena").handlers)
 
 
-@pytest.mark.slow
-def test_a_full_disk_is_the_hosts_failure_and_stores_no_half_pair(tmp_path, monkeypatch):
-    clean = run(tmp_path / "clean", field(2), matches=600)
+@pytest.mark.parametrize("matches", [200, *slow(600)])
+def test_a_full_disk_is_the_hosts_failure_and_stores_no_half_pair(tmp_path, monkeypatch, matches):
+    clean = run(tmp_path / "clean", field(2), matches=matches)
     add = Writer.add
 
     def add_to_a_small_disk(writer, *args):
@@ -188,9 +188,9 @@ def test_a_full_disk_is_the_hosts_failure_and_stores_no_half_pair(tmp_path, monk
 
     with monkeypatch.context() as patch, pytest.raises(HostError, match="disk is full"):
         patch.setattr(Writer, "add", add_to_a_small_disk)
-        run(tmp_path / "full", field(2), matches=600)
-    assert len(exported(tmp_path / "full")) == 2 * stored_pairs(tmp_path / "full") < 600
-    assert run(tmp_path / "full", field(2), matches=600) == clean
+        run(tmp_path / "full", field(2), matches=matches)
+    assert len(exported(tmp_path / "full")) == 2 * stored_pairs(tmp_path / "full") < matches
+    assert run(tmp_path / "full", field(2), matches=matches) == clean
 
 
 def test_a_foreign_database_is_left_alone(tmp_path):
