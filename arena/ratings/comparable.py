@@ -41,6 +41,10 @@ class Wins:
     def below(self, bots: Iterable[int]) -> list[int]:
         return _walk(self._beat, bots, set())
 
+    def have_an_upset(self, bots: Flags) -> bool:
+        """Whether two of these bots have each taken a match from the other, directly or through others."""
+        return bool(len(np.unique(self._peers[bots])) < bots.sum())
+
     def core_of(self, members: Ints) -> Flags:
         """The largest set of bots in one group that have all taken matches from each other.
 

@@ -24,7 +24,7 @@ class Design:
         self.seats = seats
         self.weights = weights
         self.needs_full_matrices = seats.shape[1] > 2
-        """True of mixed partners, whose schedule seats each two bots together anyway."""
+        """True of mixed partners, whose schedule seats each two bots together anyway, and once a sparse fit failed."""
 
     def times(self, unknowns: Floats) -> Floats:
         """Xv."""

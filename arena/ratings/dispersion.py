@@ -1,4 +1,7 @@
-"""How much the results vary about the fit, which sets the width of the intervals."""
+"""How much the results vary about the fit, which sets the width of the intervals.
+
+The matches of a pair tend to split, since good cards change sides, so pairs usually vary less than independent matches.
+"""
 
 import numpy as np
 
@@ -9,7 +12,9 @@ _PRIOR_ROTATIONS = 5
 
 
 class Dispersion:
-    """Independent matches make 1, and rotations that always split evenly make 0.
+    """How much the rotations vary, as a multiple of what independent matches would.
+
+    Independent matches make 1, and rotations that always split evenly make 0.
 
     A few rotations say little, so each matchup borrows from the whole field; or from independence, as far as
     the ratings rest on that matchup alone. That keeps an interval from ever closing.

@@ -39,7 +39,7 @@ def rate_against(outcomes: Outcomes, fixed: Mapping[int, Elo], side_count: int) 
 
 
 def _fit(matchups: Matchups) -> Floats:
-    """By Newton's method."""
+    """The free bots' strengths, by Newton's method."""
     prior, totals = np.full(matchups.size, _PRIOR_INFORMATION), matchups.totals
 
     def step_from(strengths: Floats) -> Floats:

@@ -4,6 +4,9 @@ Bots with few rivals are eliminated first, as in Gauss's method, which is exact.
 gauntlet down to a few bots, whose matrix is inverted whole. In a Swiss or on a ladder many are left, but all of those
 have many rivals. Their doubt is then nearly all in two parts: what a bot shares with its own rivals, and a few *modes*
 in which much of the field moves together, such as the strong against the weak.
+
+`benchmarks/fit.py --accuracy` compares this with the whole inverse. The error grows in a very wide field: with
+strengths spread over 10,000 Elo, some intervals differ by 10% or more.
 """
 
 from __future__ import annotations
@@ -53,7 +56,7 @@ class _Parts(NamedTuple):
 
 
 class Elimination:
-    """Of a symmetric, positive definite matrix. If it is nearly `like` another, it is treated in just the same way."""
+    """The inverse of a symmetric, positive definite matrix. One that is nearly `like` another is treated alike."""
 
     def __init__(self, matrix: csr_array, like: Elimination | None = None) -> None:
         self._steps: list[_Step] = []
@@ -96,7 +99,7 @@ class Elimination:
 
     @cached_property
     def _near(self) -> csr_array:
-        """By Takahashi's equations, for the bots that have met or that an elimination has linked."""
+        """The inverse's entries for bots that have met, or that an elimination linked, by Takahashi's equations."""
         near = self._rest.near
         for gone, kept, variances, follows in reversed(self._steps):
             across = (follows @ near).multiply(follows != 0).tocoo()
@@ -138,7 +141,10 @@ def _with_the_gone(step: _Step, of_kept: Floats, of_gone: Floats) -> Floats:
 
 
 def _by_modes(matrix: csr_array, count: int | None) -> _Parts:
-    """Scaled to a diagonal of ones, the matrix is I - A. Its modes are the eigenvectors of A far from 0."""
+    """The inverse of a matrix that is left too well linked to eliminate.
+
+    Scaled to a diagonal of ones, the matrix is I - A. Its modes are the eigenvectors of A far from 0.
+    """
     size, scale = matrix.shape[0], 1 / np.sqrt(matrix.diagonal())
     scaling = diagonal_matrix(scale)
     links = scaling @ (diagonal_matrix(matrix.diagonal()) - matrix) @ scaling

@@ -70,8 +70,11 @@ class Fitted:
             return
         matchups = Matchups.of(outcomes)
         self._bots, self._groups, self._wins = matchups.bots, groups(matchups), Wins(matchups)
+        self._cores = np.zeros(matchups.size, bool)
         # The field's prior limits a rating on both sides, so under it a bot need not have both won and lost.
-        self._cores = without_clear_sweeps(matchups) if schedule == "adaptive" else np.zeros(matchups.size, bool)
+        # But only upsets limit that prior's spread. Without one, it would stretch the ratings as far as it may.
+        if schedule == "adaptive" and self._wins.have_an_upset(unswept := without_clear_sweeps(matchups)):
+            self._cores = unswept
         for members in self._groups:
             if not self._cores[members].any():
                 self._cores[members] = self._wins.core_of(members)
@@ -81,7 +84,7 @@ class Fitted:
         """Half of a 95% interval, in Elo, for a standard error of one in log-odds."""
 
     def ratings(self, anchor: tuple[int, float] | None = None) -> dict[int, Elo]:
-        """By bot. `anchor` is a bot and its Elo."""
+        """Each bot's rating. `anchor` is a bot and its Elo."""
         origins = [self._origin(members, anchor) for members in self._groups]
         shared_with = self._shared_with([origin for origin, _ in origins])
         ratings: dict[int, Elo] = {}
@@ -133,7 +136,7 @@ class Fitted:
         return limited
 
     def is_clearly_ahead(self, bot: int, rivals: Ints) -> bool:
-        """Of every one of these, which must be of its group."""
+        """Whether the results show it stronger than each of the `rivals`, which must be of its group."""
         own, others = self._bots.searchsorted([bot]), self._bots.searchsorted(rivals)
         variances, shared = self._covariance.variances, self._covariance.shared
         common = sum((right @ left[own[0]] * (sets == sets[own]))[others] for left, right, sets in shared)
@@ -150,7 +153,6 @@ class Fitted:
             is_ranked = np.array([ranked is None or bot in ranked for bot in bots])
             # Rounded, so that equal records give equal ranks.
             elo = (self._elo[members] - self._elo[members].mean()).round(4)
-            ranks |= zip(
-                bots, ranks_by_differences(elo, self._covariance, members, is_ranked, self._reach), strict=True
-            )
+            found = ranks_by_differences(elo, self._covariance, members, is_ranked, self._reach)
+            ranks |= zip(bots, found, strict=True)
         return ranks

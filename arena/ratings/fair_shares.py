@@ -54,7 +54,7 @@ def _worst_of_each_bot(found: list[Upset]) -> list[Upset]:
 
 
 def upsets(outcomes: Outcomes, ratings: Mapping[int, Elo]) -> list[Upset]:
-    """The most surprising first."""
+    """Each two bots whose results are improbable for their ratings, the most surprising first."""
     if not len(outcomes.seats):
         return []
     size, keys = _pair_keys(outcomes)
@@ -78,7 +78,10 @@ def upsets(outcomes: Outcomes, ratings: Mapping[int, Elo]) -> list[Upset]:
 
 
 def surprise_of_records(matches: Floats, wins: Floats, chance: Floats) -> Floats:
-    """In standard errors, by the likelihood ratio, which is not fooled by one win against long odds."""
+    """How far each record is from what its chance expects.
+
+    In standard errors, by the likelihood ratio, which is not fooled by one win against long odds.
+    """
     observed, expected = np.array([wins, matches - wins]), matches * np.array([chance, 1 - chance]).clip(1e-9)
     deviance = 2 * observed * np.log(np.maximum(observed, 1e-9) / expected)
     return np.asarray(np.sqrt(deviance.sum(axis=0).clip(0)))

@@ -1,4 +1,7 @@
-"""The fit for a schedule that was planned without regard to the results."""
+"""The fit for a schedule that was planned without regard to the results.
+
+Jeffreys's prior adds one drawn match for each rating, so that 49-1 between two bots is read as 49.5-1.5.
+"""
 
 from contextlib import suppress
 
@@ -17,10 +20,8 @@ def fit_under_jeffreys_prior(matchups: Matchups) -> Fit:
     """Firth's method, which is finite after a perfect score and does not pull a wide field together."""
     if not is_dense(matchups):
         # Where nearly every meeting is a sweep, the ratings spread so far that the sparse inverse may never settle.
-        with (
-            suppress(FloatingPointError, np.linalg.LinAlgError),
-            np.errstate(invalid="raise", divide="raise"),
-        ):
+        # Full matrices then take about 13 seconds for 600 bots, which grows with the cube of the field.
+        with suppress(FloatingPointError, np.linalg.LinAlgError), np.errstate(invalid="raise", divide="raise"):
             return _fit(matchups)
         matchups.needs_full_matrices = True
     return _fit(matchups)

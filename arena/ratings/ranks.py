@@ -22,7 +22,7 @@ class Ranks(NamedTuple):
 def ranks_by_differences(
     elo: Floats, covariance: Covariance, members: Ints, is_ranked: Flags, reach: float
 ) -> list[Ranks]:
-    """For the `members` of a group. Two are apart if their Elo differs by `reach` times its standard error."""
+    """The ranks of a group's `members`. Two are apart if their Elo differs by `reach` times its standard error."""
     order = np.argsort(-elo, kind="stable")
     elo, members, is_ranked = elo[order], members[order], is_ranked[order]
     variances, lead = covariance.variances[members], elo / reach
@@ -53,15 +53,14 @@ def ranks_by_intervals(
         members[groups.get(bot, 0)].append(bot)
     ranks: dict[int, Ranks] = {}
     for bots in members.values():
-        figures, is_ranked = (
-            np.array([estimates[bot] for bot in bots]).round(9),
-            np.array([bot in ranked for bot in bots]),
-        )
-        (means, lows, highs), rivals = -figures.T, np.sort(-figures[is_ranked].T)
+        figures = -np.array([estimates[bot] for bot in bots]).round(9)  # negated, so that the best sorts first
+        is_ranked = np.array([bot in ranked for bot in bots])
+        means, lows, highs = figures.T
+        rival_means, rival_lows, rival_highs = np.sort(figures[is_ranked].T)
         ahead = (
-            rivals[0].searchsorted(means),
-            rivals[1].searchsorted(highs),
-            rivals[2].searchsorted(lows, "right") - is_ranked,
+            rival_means.searchsorted(means),
+            rival_lows.searchsorted(highs),
+            rival_highs.searchsorted(lows, "right") - is_ranked,
         )
         ranks |= zip(bots, map(Ranks._make, (1 + np.column_stack(ahead)).tolist()), strict=True)
     return ranks

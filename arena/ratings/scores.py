@@ -41,6 +41,9 @@ def surprise_of(
 ) -> float:
     """How far from its mean a rotation that has not come yet may be, for `mean_scores`.
 
+    It is the most that `max_lead` allows. Without one, or without chance, it is the largest deviation seen at one
+    table. Where results choose the tables, or no table was played twice, it is half the range of the scores.
+
     `forfeits` marks the scores that hold one. `can_repeat` is for play without chance, and `is_adaptive` for results
     that chose who met whom.
     """
@@ -76,7 +79,7 @@ def _table_numbers(tables: Tables) -> Ints:
 
 
 def mean_scores(tables: Tables, surprise: float, field: Container[int] | None = None) -> dict[int, Score]:
-    """Each bot's. A rotation is one observation, and one more is assumed that is `surprise` away from the mean.
+    """Each bot's mean. A rotation is one observation, and one more is assumed that is `surprise` away from it.
 
     Big stakes are rare and may not have come yet, so without that the first intervals would be too narrow.
 

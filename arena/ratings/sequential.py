@@ -2,7 +2,8 @@
 
 Each claim has a gambler who bets on it rotation by rotation, at odds that are fair if it is just false. Such a
 gambler's wealth is a likelihood ratio, and by Ville's inequality it ever grows 25-fold with a chance of at
-most 4%, however the matches of a rotation are correlated.
+most 4%, however the matches of a rotation are correlated. That needs independent rotations and nothing else, so it
+holds for any cap on a duel's length. This is a sequential probability ratio test in its betting form.
 """
 
 from __future__ import annotations

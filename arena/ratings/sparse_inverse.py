@@ -17,7 +17,10 @@ _NUDGE = 1e-5
 
 
 class SparseInverse:
-    """Small sets are packed together, so that a thousand separate pairs do not need a thousand inverses."""
+    """An `Inverse` for a large field.
+
+    Small sets are packed together, so that a thousand separate pairs do not need a thousand inverses.
+    """
 
     def __init__(self, design: Design, values: Floats, prior: Floats | None) -> None:
         self._design = design
@@ -63,7 +66,7 @@ class SparseInverse:
         return self._joined(block.times(vectors[bots]) for block, bots in zip(self._blocks, self._members, strict=True))
 
     def sandwich(self, values: Floats, prior: Floats | float = 0, scale: Floats | float = 1) -> Covariance:
-        """It is the rate at which the inverse shrinks as the filling is added to the information."""
+        """As `Inverse.sandwich`. That is how fast the inverse shrinks as the filling is added to the information."""
         ones = np.ones(self._design.size)
         scaling = diagonal_matrix(scale * ones)
         filling = scaling @ self._gram(values) @ scaling + diagonal_matrix(prior * ones)

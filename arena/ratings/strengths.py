@@ -1,4 +1,11 @@
-"""The Bradley-Terry fit and its covariance. docs/ratings.md gives the reasons for the method."""
+"""The Bradley-Terry fit and its covariance: the strengths that best explain all the matches, in whatever order.
+
+A group's *core* is the largest set of its bots that have all taken matches from each other. It is fitted first, and the
+rest are then placed against it, so that a bot that wins or loses everything changes nobody else's figures.
+
+A match of more than two sides is split into its comparisons of two. The matches of a rotation share their chance, so a
+rotation is one observation in the covariance, which is a sandwich estimate: see `dispersion`.
+"""
 
 from typing import Any
 
@@ -74,7 +81,7 @@ class _Following:
         return Covariance(variances, shared, times)
 
     def _everyone(self, moves: Floats) -> Floats:
-        """From some moves of the core, one in each column."""
+        """How every bot moves, from some moves of the core, one in each column."""
         pulls = [self._outside.by_bot(self._information * self._rivals.times(move)) for move in moves.T]
         everyone = _spread_over(self._cores, moves)
         everyone[~self._cores] = -self._inverse.times(np.array(pulls).T)
@@ -82,7 +89,7 @@ class _Following:
 
 
 def _spread_over(chosen: Flags, rows: NDArray[Any]) -> NDArray[Any]:
-    """With zeros for the bots that are not chosen."""
+    """The rows of the chosen bots, with zeros for the others."""
     whole = np.zeros((len(chosen), *rows.shape[1:]), rows.dtype)
     whole[chosen] = rows
     return whole

@@ -291,3 +291,12 @@ def test_the_prior_of_a_swiss_leaves_true_outliers_out_there():
         ratings = short_swiss(truth, random, pairs=3)
         leads.append(ratings[20].elo - ratings[70].elo)
     assert np.mean(leads) == pytest.approx(1200, rel=0.15)
+
+
+def test_a_short_knockout_of_nothing_but_sweeps_gives_bounds():
+    semi_finals = ((0, 1), 0, 0, 1), ((2, 3), 0, 0, 1)
+    swept = rate(results(*semi_finals, ((0, 2), 0, 0, 1)), schedule="adaptive")
+    assert swept[0][1:4] == (1500, 1500, 1500)
+    assert all(swept[loser].low is None and swept[loser].high > 1500 for loser in (1, 2, 3))
+    contested = rate(results(*semi_finals, ((0, 2), 0, 1, 1)), schedule="adaptive")
+    assert all(None not in rating for rating in contested.values())
