@@ -23,7 +23,10 @@ BENCH_WORDS: dict[BenchCause, str] = {
 
 
 def read_bots(connection: sqlite3.Connection, game: HostedGame, form: str) -> dict[int, BotRecord]:
-    """A bot that has forfeited and never made a legal play is read as benched, however short the run was."""
+    """Every version by its id.
+
+    A bot that has forfeited and never made a legal play is read as benched, however short the run was.
+    """
     query = "SELECT id, name, version, generation, source, args, active, benched, bench_cause, granted FROM bots"
     present = {name for (name,) in connection.execute("SELECT name FROM bots WHERE active")}
     bots = {

@@ -11,7 +11,7 @@ _STRETCH = 128
 
 
 class Checks:
-    """Each raises `InputError` if it finds damage, and does its work only once."""
+    """A reader's checks. Each raises `InputError` if it finds damage, and does its work only once."""
 
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
@@ -26,7 +26,10 @@ class Checks:
             self._has_unchecked_matches = False
 
     def around(self, rotation: int) -> None:
-        """Damage to the end of a row shows only in the loss of the row beside it, so those are checked too."""
+        """Check one rotation.
+
+        Damage to the end of a row shows only in the loss of the row beside it, so those are checked too.
+        """
         middle = rotation // _STRETCH
         for stretch in (middle - 1, middle, middle + 1):
             if self._has_unchecked_matches and stretch not in self._whole_stretches:

@@ -59,14 +59,17 @@ def read_as_present_format(connection: sqlite3.Connection) -> None:
 
 
 def create_tables(connection: sqlite3.Connection) -> None:
-    """Part of the caller's transaction, which `executescript` would end."""
+    """Make the present format's tables, within the caller's transaction, which `executescript` would end."""
     for statement in _statements(Path(__file__).with_name("schema.sql").read_text()):
         connection.execute(statement)
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    """Part of the caller's transaction, so it happens whole or not at all. Every id and every play stays as it is."""
+    """Convert an earlier format.
+
+    Part of the caller's transaction, so it happens whole or not at all. Every id and every play stays as it is.
+    """
     if (version := format_of(connection)) == FORMAT_VERSION:
         return
     selections = _selections(version, "old_")
@@ -83,7 +86,10 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 
 def was_a_duel(name: str, bots: Iterable[str]) -> bool:
-    """Where the settings do not say, only the made-up name does. A round robin's was its bots' names alone."""
+    """Whether a folder of an earlier release holds a duel.
+
+    Where the settings do not say, only the made-up name does. A round robin's was its bots' names alone.
+    """
     names = sorted(slug(bot)[:12] for bot in bots)
     found = re.fullmatch(r"(duel-.*)-[0-9a-f]{6}", name)
     return found is not None and len(names) == 2 and found[1] != "-".join(names)

@@ -88,7 +88,10 @@ def _checks_of_small_tables(connection: sqlite3.Connection) -> Iterator[str]:
 
 
 def damage_in(connection: sqlite3.Connection, path: Path, checks: Iterable[str]) -> str | None:
-    """SQLite reads the missing end of a page as zeros, and skips rows that it cannot reach, without complaint."""
+    """The first damage that these of SQLite's checks find, or None.
+
+    SQLite reads the missing end of a page as zeros, and skips rows that it cannot reach, without complaint.
+    """
     try:
         ((page_size,),) = connection.execute("PRAGMA page_size")
         if (missing := -path.stat().st_size % page_size) and not _log_size(path):
@@ -103,7 +106,7 @@ def damage_in(connection: sqlite3.Connection, path: Path, checks: Iterable[str])
 
 
 def _orphan(connection: sqlite3.Connection) -> str | None:
-    """A run must not build on rows that refer to nothing."""
+    """Names a row that refers to one that is gone, if any does. A run must not build on rows that refer to nothing."""
     try:
         orphan = connection.execute("PRAGMA main.foreign_key_check").fetchone()
     except sqlite3.DatabaseError as error:
@@ -112,7 +115,7 @@ def _orphan(connection: sqlite3.Connection) -> str | None:
 
 
 def lost_rows(connection: sqlite3.Connection, first: int = 0, last: int = 1 << 56) -> str | None:
-    """Whether the rotations from `first` to `last` lack a match or a result, or one of those lacks its rotation."""
+    """The damage, if the rotations from `first` to `last` have more or fewer whole matches than they should."""
     query = """WITH sides(number) AS
                (SELECT coalesce(max(value), 1) + 1 FROM tournament, json_each(settings, '$.game.sides'))
                SELECT number * (SELECT count(*) FROM rotations WHERE id BETWEEN :first AND :last),
@@ -134,7 +137,10 @@ def damaged(folder: Path, damage: str) -> InputError:
 
 @contextmanager
 def reporting_damage(folder: Path) -> Iterator[None]:
-    """For code that decodes stored rows, which can fail only if they are not what was written."""
+    """Turns a failure to decode stored rows into the error that names the damage.
+
+    That can fail only if the rows are not what was written.
+    """
     try:
         yield
     except (sqlite3.DatabaseError, msgspec.DecodeError, LookupError, TypeError, ValueError) as error:

@@ -64,11 +64,18 @@ _decode_scores = msgspec.json.Decoder(tuple[int | float, ...]).decode
 class Database:
     """A tournament's results as they stood when opened.
 
-    A subclass that shows them otherwise passes its own `settings` and `bots`.
+    A subclass that shows them otherwise passes its own `settings` and `bots`. Unless `checks` is false, matches and
+    notes are checked for damage before they are read.
     """
 
     def __init__(
-        self, path: Path, connection: sqlite3.Connection, settings: Settings, bots: dict[int, BotRecord]
+        self,
+        path: Path,
+        connection: sqlite3.Connection,
+        settings: Settings,
+        bots: dict[int, BotRecord],
+        *,
+        checks: bool = True,
     ) -> None:
         self.path = path
         self.folder = path.parent
@@ -78,7 +85,7 @@ class Database:
         self.game = settings.stored_game()
         self._legs = self.game.side_count
         self._table = lru_cache(4096)(self._table_of)
-        self._checks: Checks | None = None
+        self._checks = Checks(connection, path) if checks else None
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, allow_damage: bool = False) -> Database:
@@ -92,25 +99,24 @@ class Database:
                 f"{folder} holds no results yet. If it is a copy, it needs the original's {path.name}-wal too"
             )
         try:
-            database = cls.reading(path, connection)._with_present_names()
+            return cls.reading(path, connection, checks=not allow_damage)._with_present_names()
         except BaseException:
             connection.close()
             raise
-        database._checks = None if allow_damage else Checks(connection, path)
-        return database
 
     @staticmethod
-    def reading(path: Path, connection: sqlite3.Connection) -> Database:
+    def reading(path: Path, connection: sqlite3.Connection, *, checks: bool = False) -> Database:
+        """Through a connection that is open already, such as the writer's, which has checked the whole file."""
         with reporting_damage(path.parent):
             settings = Settings.from_json(connection.execute("SELECT settings FROM tournament").fetchone()[0])
             bots = read_bots(connection, settings.stored_game(), settings.format)
         if settings.is_duel is None:
             names = (bot.name for bot in bots.values() if bot.active)
             settings = replace(settings, is_duel=was_a_duel(settings.name, names))
-        return Database(path, connection, settings, bots)
+        return Database(path, connection, settings, bots, checks=checks)
 
     def _with_present_names(self) -> Database:
-        """For readers. The writer goes on with the stored names."""
+        """Gives renamed participants their new names, for readers. The writer goes on with the stored ones."""
         for bot in list(self.bots.values()):
             if name := self.settings.renamed.get(bot.name):
                 self.bots[bot.id] = replace(bot, name=name, renamed_from=bot.name)

@@ -202,7 +202,9 @@ def _assemble(
 def _score_forfeits(
     game: HostedGame, scores: Floats, bots: Ints, cells: tuple[Ints, Ints, Ints], is_cut_short: Flags
 ) -> None:
-    """A game need not say what its worst score is, so a forfeit also gets no more than the worst that anyone got.
+    """Give each forfeit the worst score, in place.
+
+    A game need not say what its worst score is, so a forfeit also gets no more than the worst that anyone got.
 
     A match that was cut short has no score. Its other sides get their own mean, so they neither gain nor lose by it.
     """

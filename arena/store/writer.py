@@ -99,7 +99,7 @@ def _plain_number(score: float) -> float:
 
 
 class Writer:
-    """Each method that writes is one transaction."""
+    """Stores a tournament's settings, bots and results. Each method that writes is one transaction."""
 
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
@@ -116,7 +116,10 @@ class Writer:
         self._identity = path.stat()
 
     def tend(self) -> None:
-        """Call this several times a second. SQLite would go on writing to a file that nobody can find again."""
+        """Check that the file is still there, and keep it up to date.
+
+        Call this several times a second. SQLite would go on writing to a file that nobody can find again.
+        """
         _check_present(self._path, self._identity)
         if time.monotonic() - self._checkpointed_at > _CHECKPOINT_SECONDS:
             self.checkpoint()
@@ -184,7 +187,10 @@ class Writer:
         )
 
     def _create(self) -> None:
-        """Leaves its transaction open, so that the tables never exist without their settings."""
+        """Make a new database's tables.
+
+        Leaves its transaction open, so that the tables never exist without their settings.
+        """
         self._connection.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN")
         self._connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         create_tables(self._connection)
@@ -223,7 +229,10 @@ class Writer:
             )
 
     def _add_notes(self, rotation: Rotation) -> None:
-        """Each bot has its own room, so that a talkative one can neither fill the disk nor crowd out another's."""
+        """Store a rotation's notes, as far as they fit.
+
+        Each bot has its own room, so that a talkative one can neither fill the disk nor crowd out another's.
+        """
         first = len(rotation.matches) * rotation.fixture.id
         for leg, notes in enumerate(rotation.notes):
             for seat, packed in notes.items():
@@ -254,7 +263,7 @@ class Writer:
             self._delete([rotation for (rotation,) in db.execute(ahead, (at, json.dumps(own)))])
 
     def drop(self, rotations: Iterable[int]) -> None:
-        """Those that were played ahead of the end of a run."""
+        """Delete rotations that were played ahead of the end of a run."""
         with self._connection:
             self._delete(list(rotations))
 
@@ -276,7 +285,7 @@ class Writer:
             )
 
     def sync_every_write(self) -> None:
-        """For results that are shown as they come: a power cut must not lose a match whose id is public."""
+        """Wait for the disk each time, since a power cut must not lose a match whose id is already public."""
         self._connection.execute("PRAGMA synchronous = FULL")
         self._connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")  # the log grows while a reader is slow
 

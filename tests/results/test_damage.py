@@ -6,15 +6,21 @@ import zlib
 from contextlib import closing
 from itertools import count
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from made_up import play, settings_of
 from msgspec.structs import replace
 from stored import store
 
 from arena.cli.main import main
+from arena.errors import InputError
+from arena.results.anonymous import AnonymousDatabase
+from arena.server.public_results import PublicDatabase
 from arena.store import opening
+from arena.store.reader import Database
 from arena.store.records import Fixture
-from arena.store.writer import open_writer
+from arena.store.writer import Entry, open_writer
 
 PAGE = 16384
 ROTATIONS = 500  # enough for several pages of results
@@ -128,6 +134,22 @@ def test_a_match_whose_end_is_zeroed_is_not_shown(whole, tmp_path):
     content[end - 2 : end + 10] = bytes(12)
     (tmp_path / "results.db").write_bytes(content)
     assert list(answers(tmp_path, [["replay", "2b"], ["export"]])) == [None, None]
+
+
+@pytest.mark.parametrize("view", [AnonymousDatabase, PublicDatabase])
+def test_a_public_view_does_not_take_a_lost_match_for_a_new_game(tmp_path, view):
+    """Without chance, a rotation counts only if its plays differ from every earlier one's."""
+    settings = settings_of("round-robin")
+    with open_writer(tmp_path) as writer:
+        entries = [Entry(name, "1", "", ()) for name in "ab"]
+        writer.begin(replace(settings, game=replace(settings.game, has_chance=False)), entries, new_schedule=True)
+        play(writer, [(1, 2)] * 3, np.zeros(3), np.random.default_rng(1))
+    with Database.open(tmp_path) as database:
+        assert view(database).result_table().is_repeat.tolist() == [False, True, True]
+    with closing(sqlite3.connect(tmp_path / "results.db")) as connection:
+        connection.executescript("DELETE FROM matches WHERE id / 2 = 2")
+    with Database.open(tmp_path) as database, pytest.raises(InputError, match="is damaged"):
+        view(database).result_table()
 
 
 def test_a_log_is_not_written_into_a_file_that_was_not_checked_whole(whole, tmp_path):
