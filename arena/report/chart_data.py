@@ -98,7 +98,7 @@ def labels(names: Iterable[str]) -> dict[str, str]:
 
 
 def percent(share: float) -> str:
-    """0% and 100% are kept for none and all."""
+    """A share as a whole percentage. 0% and 100% are kept for none and all."""
     return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
 
 
@@ -147,7 +147,10 @@ def by_group(bots: Iterable[RatedBot]) -> list[list[RatedBot]]:
 
 
 def history(results: Results) -> History:
-    """A bound tightens with every match, and a line of bounds would look like progress. So they are left out."""
+    """Each bot's rating over the course of the tournament.
+
+    A bound tightens with every match, and a line of bounds would look like progress. So they are left out.
+    """
     is_ladder, matches = results.database.settings.format == LADDER, results.completion.played
     final = {bot.name: bot.rating for bot in rated_bots(results)}
     courses: dict[str, Course] = {name: {} for name in final}

@@ -134,7 +134,10 @@ class Charts:
 
 @contextmanager
 def _style_for(text: str, file_format: str) -> Iterator[None]:
-    """Matplotlib's settings belong to the whole process, so one thread draws at a time."""
+    """Draw within this, with fonts for the `text`.
+
+    Matplotlib's settings belong to the whole process, so one thread draws at a time.
+    """
     with _DRAWING, fallback_fonts(text, needs_truetype=file_format == "pdf") as (families, missing):
         if missing and file_format != "svg":
             log.warning("No installed font has %s, so the chart shows boxes: install one, or draw SVG", missing[:10])
@@ -146,11 +149,8 @@ def _style_for(text: str, file_format: str) -> Iterator[None]:
 def _parse_size(text: str) -> tuple[Size, int]:
     """The inches, and the dots per inch for PNG."""
     number = r"([0-9]{1,5}(?:\.[0-9]+)?)"
-    if not (
-        found := re.fullmatch(
-            rf"{number} ?[x\N{{MULTIPLICATION SIGN}},] ?{number} ?(in|cm|mm|px)?", text.strip().lower()
-        )
-    ):
+    pattern = rf"{number} ?[x\N{{MULTIPLICATION SIGN}},] ?{number} ?(in|cm|mm|px)?"
+    if not (found := re.fullmatch(pattern, text.strip().lower())):
         raise InputError(f"'{one_line(text)}' is not a size such as 6x4in, 16x9cm or 1920x1080px")
     sides = float(found[1]), float(found[2])
     unit = found[3] or ("px" if min(sides) >= 100 else "in")

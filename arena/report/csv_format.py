@@ -41,7 +41,9 @@ def rounded(value: object) -> object:
 
 @lru_cache(maxsize=1024)
 def _guarded(text: str) -> str:
-    """An apostrophe stops a spreadsheet from taking what follows for a formula.
+    """The text as a cell that is no formula.
+
+    An apostrophe stops a spreadsheet from taking what follows for a formula.
 
     It would spoil JSON, such as a game's play `[1,-2]`, so that is guarded with JSON's own escapes.
     """

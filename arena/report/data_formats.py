@@ -33,7 +33,7 @@ def json_text(results: Results, tables: Mapping[str, str]) -> str:
         **results.completion._asdict(),
     }
     for key, name in tables.items():
-        table = results.table(name)
+        table = results.table_for_programs(name)
         document[key] = [dict(zip(table.columns, map(rounded, row), strict=True)) for row in table.rows]
     return json.dumps(document, indent=2, allow_nan=False)
 
@@ -43,14 +43,14 @@ def print_json_lines(results: Results) -> None:
 
 
 def print_csv(results: Results, name: str) -> None:
-    table = results.table(name)
+    table = results.table_for_programs(name)
     rows = iter(table.rows)
     chunks = (csv_text(chunk).encode() for chunk in iter(lambda: list(islice(rows, _ROWS_PER_WRITE)), []))
     _print(chain([csv_text([table.columns]).encode()], table.as_csv(_cells) if table.as_csv else chunks))
 
 
 def _print(parts: Iterable[bytes]) -> None:
-    """As bytes, since a file's encoding must not depend on the terminal's."""
+    """Write to stdout as bytes, since a file's encoding must not depend on the terminal's."""
     sys.stdout.buffer.writelines(parts)
     sys.stdout.buffer.flush()
 

@@ -44,7 +44,7 @@ def verdict_sentence(duel: DuelResult, game: HostedGame) -> str:
             return f"There is no difference beyond {margin} between {a} and {b}: {_difference(duel)}."
         case "undecided":
             played = count(duel.matches, "match", "matches")
-            advice = " Raise --matches to go on." * (duel.counted == duel.matches)
+            advice = " Raise --matches to go on." if duel.counted == duel.matches else ""
             return f"Undecided after {played} of {a} against {b}: {_difference(duel)}.{advice}"
     culprit = max(duel.a, duel.b, key=lambda side: (side.benched is not None, side.forfeits))
     what = "was benched" if culprit.benched else "forfeits too often"

@@ -14,10 +14,8 @@ def points_in(score: tuple[float, ...] | None, game: HostedGame) -> tuple[float,
 
 def ending_for(side: int, result: Result, game: HostedGame) -> str:
     """Without a full stop, such as "You win, 31-24" or "You are 2nd of 4, with 17 points"."""
-    places, score = (
-        result.places,
-        None if result.reason == FORFEIT and game.side_count != 2 else points_in(result.score, game),
-    )
+    places = result.places
+    score = None if result.reason == FORFEIT and game.side_count != 2 else points_in(result.score, game)
     how = "" if result.reason in (game.storage.usual_reason, FORFEIT) else f" ({result.reason.capitalize()})"
     if game.side_count == 1:
         return f"You score {score[0]:zg}{how}" if score else f"It is over{how}"

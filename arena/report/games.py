@@ -32,7 +32,7 @@ def games_at_hand() -> tuple[list[HostedGame], dict[str, GameFamily]]:
 
 
 def print_games(games: Sequence[HostedGame], families: Mapping[str, GameFamily]) -> None:
-    """A family's games are only named, so none of them is loaded."""
+    """Describe each game. A family's games are only named, so none of them is loaded."""
     for game in games:
         _print_game(game)
     for prefix, family in families.items():

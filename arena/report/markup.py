@@ -70,7 +70,7 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    """Hyphens in a row are kept apart, or they would join into a dash."""
+    """The text with LaTeX's signs escaped. Hyphens in a row are kept apart, or they would join into a dash."""
     return re.sub("-(?=-)", "-{}", printable(" ".join(text.split())).translate(_LATEX))
 
 
@@ -80,6 +80,6 @@ def _latex_cell(cell: object, kind: str) -> str:
 
 
 def _write(*lines: str) -> None:
-    """As UTF-8, since a file's encoding must not depend on the terminal's."""
+    """Write to stdout as UTF-8, since a file's encoding must not depend on the terminal's."""
     sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
     sys.stdout.buffer.flush()

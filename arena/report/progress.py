@@ -72,7 +72,7 @@ def progress_display(note: Callable[[], str] = str) -> Iterator[Callable[[int, i
         nonlocal said_at
         text = time_left.describe(done, total) + note()
         if is_notebook:
-            print(f"\r{printable(text):70}", end="\n" * (done == total), file=sys.stderr, flush=True)
+            print(f"\r{printable(text):70}", end="\n" if done == total else "", file=sys.stderr, flush=True)
         elif console.is_interactive:
             bar.start()
             bar.update(task, completed=done, total=total, description=text, refresh=True)

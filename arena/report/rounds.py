@@ -11,8 +11,10 @@ from arena.store.reader import Database
 def print_rounds(database: Database, out: Printer = TERMINAL) -> None:
     with reporting_damage(database.folder):
         rounds = rounds_of(database, replay_of={})
-    if rounds:
-        (_print_knockout if database.settings.format == "knockout" else _print_swiss)(out, rounds)
+    if rounds and database.settings.format == "knockout":
+        _print_knockout(out, rounds)
+    elif rounds:
+        _print_swiss(out, rounds)
 
 
 def _print_swiss(out: Printer, rounds: list[Round]) -> None:

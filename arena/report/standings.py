@@ -75,7 +75,10 @@ def unfinished_note(results: Results) -> str | None:
 
 
 def repeats_in(results: Results) -> str | None:
-    """A mean score counts every match, so repeats matter only to a ranking by Elo."""
+    """The note on repeated matches, if one is due.
+
+    A mean score counts every match, so repeats matter only to a ranking by Elo.
+    """
     game, repeats = results.database.game, results.ranking.repeats
     return repeats_note(repeats, game) if repeats and not game.is_ranked_by_score else None
 
@@ -128,10 +131,11 @@ def _print_ratings(out: Printer, results: Results) -> None:
 
 
 def _print_key(out: Printer, game: HostedGame, rows: Sequence[Standing]) -> None:
-    """Only what an ordinary table does not need."""
+    """Explain the figures, as far as an ordinary table's would not need it."""
     notes, has_faults = [], any(row.faults for row in rows)
     if game.is_ranked_by_score:
-        notes.append("The score is the mean for a match." + " A forfeit gets the worst score." * has_faults)
+        forfeits = " A forfeit gets the worst score." if has_faults else ""
+        notes.append(f"The score is the mean for a match.{forfeits}")
     elif game.side_count > 2:
         notes.append("The Elo compares each bot's place with that of every rival at its table.")
     elif any(row.draws for row in rows):
@@ -143,12 +147,15 @@ def _print_key(out: Printer, game: HostedGame, rows: Sequence[Standing]) -> None
 
 
 def shows_margin(game: HostedGame) -> bool:
-    """Beside a score it would only distract: it is that score again, or a lead that the game does not reward."""
+    """Whether the standings have a column of margins.
+
+    Beside a score it would only distract: it is that score again, or a lead that the game does not reward.
+    """
     return game.has_margin and not game.is_ranked_by_score
 
 
 def _print_places(out: Printer, rows: Sequence[Standing], game: HostedGame, *, has_groups: bool) -> None:
-    """A knockout is ranked by the round reached, with the rating beside it."""
+    """A knockout's table, which is in the order of the round reached, with the rating beside it."""
     columns = _columns(rows, game)
     del columns["Rank range"]
     place = {"#": [row.place for row in rows], "Bot": columns.pop("Bot"), "Reached": [row.reached for row in rows]}
@@ -192,7 +199,8 @@ def _comparison(results: Results, first: Standing, second: Standing) -> str:
     if results.database.game.is_ranked_by_score:
         return _score_comparison(first, second)
     lead = Estimate(*results.ranking.difference(first.bot, second.bot))
-    drawn, matches = f" and drew {first.draws:,}" * bool(first.draws), count(first.matches, "match", "matches")
+    drawn = f" and drew {first.draws:,}" if first.draws else ""
+    matches = count(first.matches, "match", "matches")
     record = f"won {first.wins:,}{drawn} of {matches}"
     if results.database.game.side_count > 2:
         record = f"had a mean place of {first.mean_place:.2f} in {matches}"

@@ -33,29 +33,43 @@ def print_stats(results: Results, only: str | None, out: Printer = TERMINAL) -> 
     for name in [only] if only else overview(results):
         if name == "standings":
             print_standings(results, out)
-            continue
-        if name == "points":
-            for place, table in enumerate(results.database.game.display.points_tables(list(results.table(name).rows))):
-                out.say(table.title if only and not place else f"\n{table.title}", "bold")
-                out.table(table.headings, table.rows) if table.rows else out.say("None.")
-            continue
-        title, print_rows = _SECTIONS[name]
-        if name == "head_to_head" and results.database.game.is_ranked_by_score:
-            title = "Head to head: mean score"
-        elif name == "head_to_head" and results.database.game.side_count > 2:
-            title = "Head to head: matches finished ahead"
-        if name in _SUMMARIES and not only:
-            print_rows = _SUMMARIES[name]
-        out.say(title if only else f"\n{title}", "bold")
-        if rows := list(results.table(name).rows):
-            print_rows(out, rows)
-            if name == "head_to_head" and results.database.settings.partners == "mixed":
-                out.say(TWO_OPPONENTS, "dim")
-            has_rates = name in _SUMMARIES and (only or not results.database.game.is_ranked_by_score)
-            if has_rates and any(row.draws for row in rows):
-                out.say("In a rate, a draw counts as half a win.", "dim")
+        elif name == "points":
+            _print_points(out, results, is_alone=bool(only))
+        else:
+            _print_section(out, results, name, is_alone=bool(only))
+
+
+def _print_points(out: Printer, results: Results, *, is_alone: bool) -> None:
+    tables = results.database.game.display.points_tables(list(results.table("points").rows))
+    for place, table in enumerate(tables):
+        out.say(table.title if is_alone and not place else f"\n{table.title}", "bold")
+        if table.rows:
+            out.table(table.headings, table.rows)
         else:
             out.say("None.")
+
+
+def _print_section(out: Printer, results: Results, name: str, *, is_alone: bool) -> None:
+    """One table under its title. Among others, a long one is summed up."""
+    game = results.database.game
+    title, print_rows = _SECTIONS[name]
+    if name == "head_to_head" and game.is_ranked_by_score:
+        title = "Head to head: mean score"
+    elif name == "head_to_head" and game.side_count > 2:
+        title = "Head to head: matches finished ahead"
+    if name in _SUMMARIES and not is_alone:
+        print_rows = _SUMMARIES[name]
+    out.say(title if is_alone else f"\n{title}", "bold")
+    rows = list(results.table(name).rows)
+    if not rows:
+        out.say("None.")
+        return
+    print_rows(out, rows)
+    if name == "head_to_head" and results.database.settings.partners == "mixed":
+        out.say(TWO_OPPONENTS, "dim")
+    has_rates = name in _SUMMARIES and (is_alone or not game.is_ranked_by_score)
+    if has_rates and any(row.draws for row in rows):
+        out.say("In a rate, a draw counts as half a win.", "dim")
 
 
 def _scores(rows: Sequence[HeadToHead | Partnership]) -> list[str]:

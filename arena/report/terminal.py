@@ -29,7 +29,7 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, text: Sequence[str] = ("Bot",)) -> None:
-    """If even the names' first letters do not fit, the lines are longer than the terminal is wide."""
+    """Print a table. If even the names' first letters do not fit, the lines are longer than the terminal is wide."""
     body = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(headings, *body, strict=True)]
     if sum(widths) + _GAP * (len(widths) - 1) > _table_width():

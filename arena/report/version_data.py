@@ -11,6 +11,7 @@ from arena.report.chart_data import LABEL_LENGTH, RatedBot, labels, rated_bots
 from arena.report.estimates import Estimate, estimates_of
 from arena.results import Results
 from arena.results.bot_versions import Version, entries_by_bot, in_order
+from arena.results.privacy import without_paths
 from arena.results.rows import Standing
 from arena.store.records import BotRecord
 from arena.text import one_line, short_name, suggestion
@@ -96,10 +97,8 @@ def _progress(
     shown = []
     for version, short, row, rating in zip(versions, names, rows, estimates_of(rows), strict=True):
         remark, date = _why_unrated(row, rating, group), version.details.date
-        arguments, note = (
-            one_line(shlex.join(version.bot.args), 120),
-            one_line(version.details.note or "", _NOTE_LENGTH),
-        )
+        arguments = one_line(without_paths(shlex.join(version.bot.args), [version.bot]), 120)
+        note = one_line(version.details.note or "", _NOTE_LENGTH)
         day = f"{date.astimezone():%Y-%m-%d}" if date else ""
         shown.append(ShownVersion(short, None if remark else rating, remark, day, arguments, note))
     linked = [bot for bot in others if bot.group == group]
@@ -110,10 +109,13 @@ def _labels(versions: Sequence[Version]) -> list[str]:
     """Their numbers as `mybot@2` has them. Without any, versions that replaced each other are counted."""
     if len({version.bot.name for version in versions}) == 1 and not any(version.number for version in versions):
         return [str(place) for place in range(1, len(versions) + 1)]
-    return [
-        f"@{number}" if number else short_name(bot.name, LABEL_LENGTH) if bot.active else bot.version[:7]
-        for bot, number, _ in versions
-    ]
+    return list(map(_label, versions))
+
+
+def _label(version: Version) -> str:
+    if version.number:
+        return f"@{version.number}"
+    return short_name(version.bot.name, LABEL_LENGTH) if version.bot.active else version.bot.version[:7]
 
 
 def _why_unrated(row: Standing, rating: Estimate | None, group: int | None) -> str:

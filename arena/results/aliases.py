@@ -52,7 +52,7 @@ def aliases(database: Database, others: Iterable[str] = ()) -> dict[str, str]:
 
 
 def is_house(bot: BotRecord) -> bool:
-    """Its source is its name, and any other bot's is a path."""
+    """Whether it comes with the arena or the game. Its source is its name, and any other bot's is a path."""
     return bool(re.fullmatch(rf"{HOUSE_NAME}(?:@\d+)?", bot.source))
 
 

@@ -23,7 +23,7 @@ _HALF_BITS = 12
 
 
 def without_its_words(bot: BotRecord) -> BotRecord:
-    """The reason for benching goes on to quote the bot."""
+    """The bot with only the cause of its benching, since the whole reason goes on to quote it."""
     return replace(bot, benched=bot.bench_cause and BENCH_WORDS[bot.bench_cause])
 
 
@@ -82,7 +82,7 @@ class AnonymousDatabase(Database):
         return self._named.key_of(fixture)
 
     def in_public_order(self) -> ResultTable:
-        """For the history, which would otherwise show the order of the schedule."""
+        """The results in the shuffled order, for the history, which would otherwise show that of the schedule."""
         table = self.result_table()
         if self.settings.format == LADDER:
             return table
@@ -90,7 +90,7 @@ class AnonymousDatabase(Database):
         return table.select(np.array(sorted(range(len(places)), key=places.__getitem__), np.int64))
 
     def meetings(self) -> list[Meeting]:
-        """A round is drawn in the order that the bots were listed in, so it is shown in another."""
+        """The meetings in a shuffled order, since a round is drawn in the order that the bots were listed in."""
         meetings = self._named.meetings()
         depth = max((meeting.slot for meeting in meetings), default=0).bit_length()
         shown = []
@@ -120,11 +120,13 @@ class AnonymousDatabase(Database):
         )
 
     def _public_name(self) -> str:
-        """A name may hold an entrant's. Those that earlier releases made up also end in a hash of the bots' paths."""
+        """The tournament's name, or a plain one if that would give an entrant away.
+
+        A name may hold an entrant's. Those that earlier releases made up also end in a hash of the bots' paths.
+        """
         name = self._named.settings.name
-        if (
-            self._named.settings.house
-        ):  # a contest's name was public before anyone entered, and no entrant may change it
+        # A contest's name was public before anyone entered, and no entrant may change it.
+        if self._named.settings.house:
             return name
         entrants = [re.escape(real) for real, alias in self.aliases.items() if real != alias]
         telling = rf"-[0-9a-f]{{6}}$|(?<![^\W_])(?:{'|'.join(entrants)})(?![^\W_])"

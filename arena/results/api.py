@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_type_hints
 
 from arena.errors import InputError
 from arena.game.records import DataTable
@@ -173,10 +173,7 @@ class Results:
             "head_to_head": (HeadToHead, lambda: self.ranking.head_to_head()),
             "partners": (Partnership, lambda: self.ranking.partners()),
             "aliases": (Alias, lambda: [Alias(*row) for row in sorted(aliases(database).items()) if row[0] != row[1]]),
-            "think_times": (
-                ThinkTime,
-                lambda: think_times(database, self.ranking.bots),
-            ),
+            "think_times": (ThinkTime, lambda: think_times(database, self.ranking.bots)),
             "notes": (NoteRow, lambda: note_rows(database)),
             "faults": (Forfeit, lambda: forfeits(database)),
             "fault_counts": (FaultCount, lambda: fault_counts(database)),
@@ -192,9 +189,21 @@ class Results:
         row_type, rows = sources[name]
         return DataTable(row_type, rows())
 
+    def table_for_programs(self, name: str) -> DataTable:
+        """That table as a DataFrame, JSON and CSV give it.
+
+        A column that is always missing would make `dropna()` drop every row, so these have scores only where they rank.
+        """
+        table = self.table(name)
+        if name not in ("history", "head_to_head") or self.database.game.is_ranked_by_score:
+            return table
+        kinds = [(column, kind) for column, kind in get_type_hints(table.row_type).items() if "score" not in column]
+        row_type: Any = NamedTuple("Row", kinds)  # type: ignore[misc]
+        return DataTable(row_type, (row_type._make(getattr(row, column) for column, _ in kinds) for row in table.rows))
+
     def _frame(self, name: str) -> DataFrame:
         import pandas as pd
 
-        table = self.table(name)
+        table = self.table_for_programs(name)
         dtypes = {column: _DTYPES[kind] for column, kind in get_type_hints(table.row_type).items() if kind in _DTYPES}
         return pd.DataFrame(list(table.rows), columns=list(table.columns)).astype(dtypes)

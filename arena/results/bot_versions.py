@@ -1,5 +1,6 @@
 """Which of a tournament's entries are versions of one bot, in what order, and what each was submitted with."""
 
+import os
 import sys
 import tempfile
 from collections import defaultdict
@@ -17,7 +18,8 @@ from arena.entrants.submissions import (
     submitted_bots,
     versions_of,
 )
-from arena.entrants.versions import version_of
+from arena.entrants.versions import refused_version, version_of
+from arena.errors import InputError
 from arena.store.reader import Database
 from arena.store.records import BotRecord
 
@@ -56,12 +58,17 @@ def _bot_name(bot: BotRecord) -> str:
 
 def in_order(name: str, bots: Sequence[BotRecord]) -> list[Version]:
     """The oldest first. One that was never submitted follows the highest that entered before it, or all in its run."""
-    kept = {} if all(_kept_path(bot) for bot in bots) else _kept_by_hash(name)
+    kept = {} if all(map(_kept_path, bots)) else _kept_by_hash(name)
     versions, places, highest = [], {}, 0
     for bot in bots:
         path = _kept_path(bot) or kept.get(bot.version)
-        number = int(path.parent.name) if path else None
-        versions.append(Version(bot, number, details_of(path) if path else Details()))
+        number, details = None, Details()
+        if path:
+            number = int(path.parent.name)
+            # In another project, or after a fresh start, that number belongs to other files, with other notes.
+            if bot.version == _version_at(path, bot.args):
+                details = details_of(path)
+        versions.append(Version(bot, number, details))
         highest = max(highest, number or 0)
         places[bot.id] = number or (sys.maxsize if bot.active else highest)
     return sorted(versions, key=lambda version: places[version.bot.id])
@@ -72,14 +79,21 @@ def _kept_path(bot: BotRecord) -> Path | None:
     path = Path(bot.source)
     if path.parts[-6:-3] != VERSIONS.parts or not path.parent.name.isdecimal():
         return None
-    return path if path.exists() else Path(*path.parts[-6:])
+    return path if os.access(path, os.R_OK) else Path(*path.parts[-6:])
 
 
 def _kept_by_hash(name: str) -> dict[str, Path]:
     """The versions that are kept here. An entry may be one of them by its plain name, or as the author's own file."""
-    by_hash = {}
-    for path in versions_of(name).values() if name in submitted_bots() else ():
-        with tempfile.TemporaryDirectory() as folder:
+    if name not in submitted_bots():
+        return {}
+    return {_version_at(path, details_of(path).args): path for path in versions_of(name).values()}
+
+
+def _version_at(path: Path, args: Sequence[str]) -> str:
+    """The hash that results would give these files and arguments."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
             take_snapshot(path, Path(folder, "bot"), [], sys.maxsize)
-            by_hash[version_of(content_hash(Path(folder, "bot")), details_of(path).args)] = path
-    return by_hash
+        except InputError:
+            return refused_version(args)
+        return version_of(content_hash(Path(folder, "bot")), args)

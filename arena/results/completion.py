@@ -39,7 +39,10 @@ def completion_of(database: Database) -> Completion:
 
 
 def _left_in_rounds(database: Database) -> int:
-    """Walkovers and late entries change how many matches the past rounds had, so only those to come are counted."""
+    """The matches that a Swiss or a knockout has yet to play.
+
+    Walkovers and late entries change how many matches the past rounds had, so only those to come are counted.
+    """
     settings, meetings = database.settings, database.meetings()
     playing = {bot.id for bot in database.bots.values() if bot.rated}
     drawn = max((meeting.round for meeting in meetings), default=0)

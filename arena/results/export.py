@@ -81,11 +81,12 @@ def _has_grants(database: Database) -> bool:
 
 def _match_rows(database: Database, game: HostedGame) -> Iterator[tuple[object, ...]]:
     has_grants = _has_grants(database)
+    no_score = (None,) * game.side_count if game.may_have_scores else ()
     with reporting_damage(database.folder):
         for match in database.matches():
             place = (match.id, str(match.fixture.id), match.fixture.round, match.rated)
             bots = match.names + [bot.version for bot in match.seats]
-            score = match.score or (None,) * game.side_count * game.may_have_scores
+            score = match.score or no_score
             result = (match.winner, *score, match.reason, *game.storage.match_cells(match.packed))
             first_fault = _fault_fields(match)[0].values() if match.faults else (None,) * 3
             grants = [bot.grant for bot in match.seats] if has_grants else []

@@ -35,7 +35,9 @@ def schedule_of(settings: Settings) -> Schedule:
 
 
 class Ranking:
-    """It ranks the present bots on the `table`, which by default holds every stored rotation.
+    """One tournament's ratings, scores and standings.
+
+    It ranks the present bots on the `table`, which by default holds every stored rotation.
 
     On a ladder, only the rotations among the versions in play count, and no rival weighs more than its fair share.
     A version is provisional at first there, and the house's own bot is the anchor.

@@ -48,8 +48,10 @@ def swiss_scores(rounds: Iterable[Round]) -> list[SwissScore]:
     for _, meetings in rounds:
         for contenders, decided_by, _ in meetings:
             for name, _, won, counts in contenders:
-                if decided_by and counts:
-                    tallies[name][decided_by if decided_by in ("bye", "draw") else "won" if won else "lost"] += 1
+                if counts and decided_by in ("bye", "draw"):
+                    tallies[name][decided_by] += 1
+                elif counts and decided_by:
+                    tallies[name]["won" if won else "lost"] += 1
     scores = [
         SwissScore(name, *(tally[key] for key in ("won", "draw", "lost", "bye"))) for name, tally in tallies.items()
     ]

@@ -27,12 +27,14 @@ class StandingRows:
         self._game, self._counted = database.game, counted
         size = max(database.bots, default=0) + 1
         rated = counted.has_only(rivals)
-        is_benched = np.isin(np.arange(size), [bot.id for bot in database.bots.values() if bot.benched])
-        own = totals.records(stored, stored.counted_once(np.ones(stored.scores.shape, bool)), size)
-        record = totals.records(counted, counted.counted_once(rated), size)
-        self._record = totals.Record._make(np.where(is_benched, *both) for both in zip(own, record, strict=True))
-        faults = (np.bincount(table.teams.ravel(), table.faults.ravel(), size) for table in (stored, counted))
-        self._faults = np.where(is_benched, *faults)
+        self._record = totals.records(counted, counted.counted_once(rated), size)
+        self._faults = totals.faults(counted, size)
+        if benched := [bot.id for bot in database.bots.values() if bot.benched]:
+            theirs = stored.select(np.asarray(np.isin(stored.teams, benched).any(axis=(1, 2))))
+            record = totals.records(theirs, theirs.counted_once(np.ones(theirs.scores.shape, bool)), size)
+            for column, own in zip(self._record, record, strict=True):
+                column[benched] = own[benched]
+            self._faults[benched] = totals.faults(theirs, size)[benched]
         counts = counted.counted(rated)
         sittings = np.maximum(totals.by_bot(counted, counts.astype(float), size), 1)
         self._mean_places = totals.by_bot(counted, counted.places.mean(axis=2) * counts, size) / sittings
@@ -53,8 +55,12 @@ class StandingRows:
         is_provisional: bool,
     ) -> Standing:
         record, has_played = self._record, bool(rating or score or ranks)
-        status = "provisional" if is_provisional else "rated"
-        status = "benched" if bot.benched else status if has_played else "unplayed"
+        if bot.benched:
+            status = "benched"
+        elif not has_played:
+            status = "unplayed"
+        else:
+            status = "provisional" if is_provisional else "rated"
         ranks = ranks if status == "rated" else None
         margin_low, margin_high = self._margin_interval(bot.id) if has_played and bot.active else (None, None)
         return Standing(

@@ -47,6 +47,11 @@ def records(table: ResultTable, once: Flags, size: int) -> Record:
     return Record._make(by_bot(table, np.multiply(share, once, dtype=float), size) for share in shares)
 
 
+def faults(table: ResultTable, size: int) -> Floats:
+    """Each bot's number of forfeits, by id."""
+    return np.bincount(table.teams.ravel(), table.faults.ravel(), size).astype(float)
+
+
 def by_bot(table: ResultTable, values: Floats, size: int) -> Floats:
     """The sums of values that go by row and team."""
     weights = values.ravel("F").astype(float, copy=False)

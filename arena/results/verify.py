@@ -73,7 +73,10 @@ def _rotation_problems(database: Database, game: HostedGame, rotation: int, unit
 
 
 def _inferred(database: Database) -> Iterator[tuple[str, str]]:
-    """Format 1 keeps no list of its pairs, but its clock counts every move, stored or not."""
+    """The pairs that a folder of format 1 has lost.
+
+    Format 1 keeps no list of its pairs, but its clock counts every move, stored or not.
+    """
     lineups = dict(database.lineups())
     stored = Counter(lineup for _, lineup, _, _ in database.rotation_rows())
     unstored = Counter({bot: sum(moves for _, moves in database.think_times(bot)) for bot in database.bots})

@@ -1,3 +1,4 @@
+import shutil
 from datetime import UTC, datetime
 from itertools import combinations
 from pathlib import Path
@@ -88,6 +89,27 @@ def test_an_authors_file_comes_last_and_gets_its_number_once_it_is_submitted():
     submit("mybot", 3)
     assert [(each.label, each.note) for each in shown()["mybot"]] == [("@1", ""), ("@2", "mended")]
     assert rises(shown()["mybot"])
+
+
+def test_a_note_is_shown_only_with_the_files_that_it_was_written_for():
+    submit("mybot", 1, note="first")
+    submit("mybot", 2, note="second")
+    run(["mybot@*"], [0, 300], rotations=2)
+    shutil.rmtree("bots")
+    assert [(each.label, each.note) for each in shown()["mybot"]] == [("@1", ""), ("@2", "")]
+    submit("mybot", 1, note="the same files")
+    submit("mybot", 7, note="other files")
+    assert [(each.label, each.note) for each in shown()["mybot"]] == [("@1", "the same files"), ("@2", "")]
+
+
+def test_the_chart_leaves_the_folders_out_of_a_versions_arguments():
+    submit("mybot", 1, ("--weights", "/home/ada/secret/old.npz"))
+    submit("mybot", 2, ("--weights=/home/ada/secret/new.npz",))
+    run(["mybot@*"], [0, 300], rotations=2)
+    with Results("out") as results:
+        chart = Charts(results).render("versions", "svg").decode()
+    assert "old.npz" in chart and "new.npz" in chart
+    assert "secret" not in chart
 
 
 def test_other_arguments_make_other_versions():

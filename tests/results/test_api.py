@@ -99,6 +99,14 @@ def test_the_history_follows_the_schedule_and_ends_at_the_standings(tmp_path):
     assert history.loc[12, columns].sort_index().equals(early[columns].sort_index())
 
 
+@pytest.mark.parametrize("name", ["history", "head_to_head"])
+def test_a_game_that_is_ranked_by_elo_has_no_empty_column_of_scores(results, arena, league, name):
+    table = getattr(results, name)()
+    assert len(table.dropna()) > len(table) / 2
+    printed = arena("stats", league, "--table", name.replace("_", "-"), "--format", "csv")
+    assert printed.splitlines()[0].split(",") == list(table.columns)
+
+
 def test_think_time_percentiles(tmp_path):
     bots = store(tmp_path, {"a": 0, "b": 0}, pairs=0)
     with open_writer(tmp_path) as writer:

@@ -51,7 +51,10 @@ def _installed() -> Iterator[tuple[str, FT2Font]]:
 
 
 def _as_truetype(path: str, letters: set[str], folder: Path) -> str:
-    """Matplotlib tells a PDF that every font is TrueType, so the letters of any other, like Noto's, are redrawn."""
+    """The path of a TrueType font with these letters.
+
+    Matplotlib tells a PDF that every font is TrueType, so the letters of any other, like Noto's, are redrawn.
+    """
     from fontTools.fontBuilder import FontBuilder  # type: ignore[import-untyped]
     from fontTools.pens.cu2quPen import Cu2QuPen  # type: ignore[import-untyped]
     from fontTools.pens.ttGlyphPen import TTGlyphPen  # type: ignore[import-untyped]

@@ -38,7 +38,7 @@ def with_lines(bots: Sequence[RatedBot], history: History) -> list[RatedBot]:
 
 
 def draw_history(page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot], history: History) -> None:
-    """`bots` are those of the `field` that may be named."""
+    """Draw the ratings over time. `bots` are those of the `field` that may be named."""
     followed = with_lines(bots, history)
     if not followed:
         page.say("These results give only bounds, so there are no ratings to follow.")

@@ -74,7 +74,9 @@ def row_height(rows: int) -> float:
 
 
 class Page:
-    """Without a title it is a figure for a paper, whose caption says the rest, and all its space goes to the plot.
+    """One chart's figure, which grows as it is drawn on.
+
+    Without a title it is a figure for a paper, whose caption says the rest, and all its space goes to the plot.
 
     `size` is the size in inches that it must have, if any.
     """

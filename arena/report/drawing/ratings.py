@@ -16,7 +16,7 @@ _PLAIN = ("#80857b", "o")
 
 
 def draw_ratings(page: Page, bots: Sequence[RatedBot], field: Sequence[RatedBot]) -> None:
-    """`bots` are those of the `field` that are named."""
+    """Draw each rating in its interval. `bots` are those of the `field` that are named."""
     looks = dict.fromkeys(bots, (ACCENT, "o"))
     if len(field) <= LARGE_FIELD or page.is_narrow:
         _draw_rows(page, bots, page.across(6.0), 1.2, looks)

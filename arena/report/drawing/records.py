@@ -42,7 +42,10 @@ class Measure(NamedTuple):
 def draw_head_to_head(
     page: Page, bots: Sequence[RatedBot], cells: Mapping[tuple[str, str], float], measure: Measure
 ) -> None:
-    """On a narrow page the columns have numbers in place of names, and figures need no key."""
+    """A heat map of each bot against each other.
+
+    On a narrow page the columns have numbers in place of names, and figures need no key.
+    """
     values = np.array([[cells.get((bot.name, other.name), np.nan) for other in bots] for bot in bots])
     rates = (values - measure.low) / (measure.high - measure.low)
     numbered = len(bots) <= MAX_BOTS_WITH_NUMBERS

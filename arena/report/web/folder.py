@@ -43,7 +43,7 @@ def write_files(folder: Path, files: Mapping[str, Callable[[], bytes]]) -> int:
 
 
 def _refuse_strangers_folder(folder: Path, wanted: Iterable[str]) -> None:
-    """Before the lock is taken, so that not even its file is left there."""
+    """Refuse a folder with others' files in the way, before the lock is taken and leaves its own file there."""
     try:
         _earlier_files(folder, wanted)
     except InputError:

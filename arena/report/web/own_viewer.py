@@ -30,7 +30,7 @@ def own_viewer_assets(game: HostedGame) -> dict[str, Callable[[], bytes]]:
 
 
 def _sealed_page(viewer: OwnViewer) -> bytes:
-    """Its policy lets it load nothing, and run only the scripts that it came with."""
+    """The viewer's page. Its policy lets it load nothing, and run only the scripts that it came with."""
     page = _DOCTYPE.sub("", viewer.page(), count=1)
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in _SCRIPT.findall(page))
     scripts = " ".join(f"'sha256-{digest}'" for digest in digests)

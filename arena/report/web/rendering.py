@@ -13,17 +13,29 @@ from arena.game.drawing import art
 from arena.game.hosted import HostedGame
 from arena.report.chart_data import percent
 from arena.report.estimates import Estimate, estimate_name
-from arena.report.web import labels
 from arena.report.web.own_viewer import own_viewer_assets
 from arena.report.web.rules_page import rules_html
 from arena.text import common_format, count, ordinal, printable, rank_range
 from arena.units import show_duration, show_size
 
 _HERE = Path(__file__).parent
+_DECISIONS = {
+    None: "not finished",
+    "bye": "bye",
+    "walkover": "walkover",
+    "wins": "",
+    "points": "won on points",
+    "seeding": "won on seeding",
+    "draw": "drawn",
+}
+"""How a meeting was decided, in the words of a bracket."""
 
 
 class _CompiledTemplates(BytecodeCache):
-    """A live site draws its pages again and again, and compiling their templates would be most of that work."""
+    """Keeps compiled templates in memory.
+
+    A live site draws its pages again and again, and compiling their templates would be most of that work.
+    """
 
     def __init__(self) -> None:
         self._code: dict[tuple[str, str], CodeType | None] = {}
@@ -60,13 +72,21 @@ def templates_for(game: HostedGame, own_folders: Sequence[Path] = ()) -> Environ
         "ordinal": ordinal,
         "percent": percent,
         "estimate": Estimate.of,
-        "signed": labels.signed,
+        "signed": _signed,
         "common_format": common_format,
-        "number": labels.number,
+        "number": _number,
     }
     templates.globals |= {"version": __version__, "game": game, "rank_range": rank_range, "root": "", "live": None}
-    templates.globals["estimate_name"] = estimate_name(game)
+    templates.globals |= {"estimate_name": estimate_name(game), "decisions": _DECISIONS}
     return templates
+
+
+def _signed(number: float | None) -> str:
+    return "\N{EN DASH}" if number is None else f"{number:+z.2f}".replace("-", "\N{MINUS SIGN}")
+
+
+def _number(value: float) -> str:
+    return f"{value:z.10g}".replace("-", "\N{MINUS SIGN}") if value % 1 in (0, 0.5) else _signed(value).lstrip("+")
 
 
 def assets_for(game: HostedGame, templates: Environment) -> dict[str, Callable[[], bytes]]:

@@ -37,13 +37,16 @@ def replay_fields(
     privacy: Privacy,
     remarks: Iterable[Remark] = (),
 ) -> dict[str, Any]:
-    """Without a game's own viewer."""
+    """All that the viewer gets of a match, without a game's own viewer."""
     fields = _result_fields(match, game, pages, published, privacy) | _remark_fields(remarks, privacy)
     return fields | game.display.web_replay(match, key)
 
 
 def _remark_fields(remarks: Iterable[Remark], privacy: Privacy) -> dict[str, Any]:
-    """Whoever gets the replay can read them all, so the caller chooses which it may hold."""
+    """The notes and marked mistakes.
+
+    Whoever gets the replay can read them all, so the caller chooses which it may hold.
+    """
     listed = [
         {
             "deal": deal or 1,
@@ -109,5 +112,5 @@ def packed_export(match: StoredMatch, game: HostedGame, privacy: Privacy) -> str
 
 
 def replay_script(fields: Mapping[str, Any]) -> bytes:
-    """ASCII, so that it reads the same whatever encoding a web host declares."""
+    """A script that shows the replay. ASCII, so that it reads the same whatever encoding a web host declares."""
     return f"showReplay({json.dumps(fields, separators=(',', ':'))});\n".encode()

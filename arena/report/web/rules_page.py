@@ -21,5 +21,5 @@ def rules_html(markdown: str) -> Markup:
 
 
 def _description(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
-    """Showing an image would take a request."""
+    """An image's description in its place, since showing it would take a request."""
     return str(escape(tokens[place].content))

@@ -23,7 +23,6 @@ from arena.report.standings import (
     unfinished_note,
 )
 from arena.report.stats import TWO_OPPONENTS
-from arena.report.web import labels
 from arena.report.web.folder import write_files
 from arena.report.web.profiles import Profiles, page_path, sketch
 from arena.report.web.rendering import assets_for, templates_for
@@ -71,7 +70,9 @@ def write_report(
 
 
 class Site:
-    """Each of `paths` is made only when it is asked for.
+    """The report's pages, charts and replays.
+
+    Each of `paths` is made only when it is asked for.
 
     A live site may add its own `template_folders`, which come first, and `menu` items, and draw its pages with `page`.
     """
@@ -211,7 +212,6 @@ class Site:
             "forfeits_in_a_margin": FORFEITS_IN_A_MARGIN,
             "chart_kinds": self.charts.kinds,
             "format": FORMAT_WORDS[self._settings.format].capitalize(),
-            "decisions": labels.DECISIONS,
             "placed": by_place(self._results.ranking.standings),
             "unfinished": unfinished_note(self._results),
             "matches_played": chart_data.matches_played(self._results),
