@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 from stored import deals_of, play_pair, store
-from tools import slow
 
 from arena.adapters.scopa.packing import pack_deals
 from arena.game import Game
@@ -113,7 +112,7 @@ def figures(settings, skills, pairs):
             return {bot.id: rows[bot.name] for bot in listed}, [match.fixture for match in results.database.matches()]
 
 
-@pytest.mark.parametrize("kind", ["round robin", "mixed partners", "swiss", *slow("gauntlet", "knockout")])
+@pytest.mark.parametrize("kind", FORMATS)
 @settings(max_examples=12)
 @given(st.integers(0, 10**6), st.sampled_from([Rules(), Rules(target=1), PRESETS["scopone"]]), st.floats(0, 1))
 def test_forfeiting_never_pays(kind, seed, rules, share):
