@@ -1,4 +1,4 @@
-"""How often the 95% intervals of ratings and ranks hold the truth. Prints the tables of docs/ratings.md."""
+"""How often the 95% intervals of ratings and ranks hold the truth. For docs/ratings.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The verdicts, lengths and interval coverage of simulated duels. Prints the tables of docs/ratings.md."""
+"""The verdicts, lengths and interval coverage of simulated duels. For docs/ratings.md."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """What the ratings of a large field cost beside those of a tenth of it, in CPU time, on made-up results.
 
-With --accuracy, how far the sparse fit is from the dense one: the table of docs/ratings.md.
+With --accuracy, how far the sparse fit is from the dense one.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Whether real identical bots are ranked apart among mixed partners. Prints the figures of docs/ratings.md."""
+"""Whether real identical bots are ranked apart among mixed partners."""
 
 import tempfile
 from itertools import combinations

@@ -2,7 +2,7 @@
 
 Both get the same number of matches, and the same fit ranks the bots afterwards. Kendall's tau compares that ranking
 with the truth. The last column is how often the ladder's 95% intervals hold the truth, though each pairing depends on
-the results before it. Prints the table of docs/ratings.md.
+the results before it. For docs/ratings.md.
 """
 
 import argparse

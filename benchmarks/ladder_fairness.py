@@ -1,6 +1,6 @@
 """What an accomplice or a lucky upload can gain on a ladder, and how well its earlier versions are rated.
 
-The real scheduler pairs made-up bots of known strengths, and the real ranking rates them. Prints the tables of
+The real scheduler pairs made-up bots of known strengths, and the real ranking rates them. For
 docs/ratings.md.
 """
 
