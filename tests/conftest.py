@@ -38,7 +38,7 @@ def _self_test_once():
 
 @pytest.fixture(autouse=True, scope="session")
 def _judge_without_search():
-    """Every duel and grading looks for mistakes, and CI's unoptimised build takes a second to search for one."""
+    """Every duel and grading looks for mistakes, and the search for them would be most of a small one's time."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("arena.search.judging.SEARCHES", False)
         yield
