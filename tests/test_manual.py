@@ -58,7 +58,11 @@ def test_the_readme_goes_from_a_script_to_a_report(command, flags):
     assert Path("results/first/report/index.html").exists()
 
 
-SHORTENED = {"review": ("--deals", 2, "--jobs", 1), "tune": ("--matches", 40), "run": ("--matches", 2, "--jobs", 1)}
+SHORTENED = {
+    "review": ("--deals", 2, "--jobs", 1),
+    "tune": ("--matches", 40, "--target", 1),
+    "run": ("--matches", 2, "--jobs", 1),
+}
 
 
 @pytest.mark.parametrize("flags", [SHORTENED, *slow({})])

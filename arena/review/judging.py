@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import logging
 import multiprocessing
-import os
 import signal
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -22,7 +20,7 @@ from arena.review.kept import add_verdicts, read_verdicts, verdicts_folder
 from arena.review.verdicts import Verdict, chance_for, verdict_on
 from arena.store.reader import Database
 from arena.store.records import BotRecord, StoredMatch
-from arena.workers.resources import choose_jobs
+from arena.workers.resources import choose_jobs, exit_with_parent
 
 _SUSPECTS = 3
 _SECONDS_TO_SUSPECT = 1.0
@@ -150,15 +148,9 @@ def _start_worker(judge: Judge) -> None:
     global _workers_judge  # each worker serves one pool
     _workers_judge = judge
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and without a traceback
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
 
 
 def _work(work: Callable[[Judge, T], R], task: T) -> R:
     with watching_for_hangs():
         return work(_workers_judge, task)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

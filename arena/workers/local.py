@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import logging
 import multiprocessing
-import os
 import signal
 import sys
 import threading
@@ -21,7 +20,7 @@ from arena.referee.pool import Program
 from arena.referee.shared_core import SharedCore
 from arena.referee.usage import Usage
 from arena.workers.batches import Batch, BatchPlayer, BatchResult, lost
-from arena.workers.resources import allowed_cores, pin_to
+from arena.workers.resources import allowed_cores, exit_with_parent, pin_to
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _FORKING = threading.Lock()
@@ -175,7 +174,7 @@ class LocalWorkers:
 def _work(pipe: Connection, new_player: Callable[[], BatchPlayer], core: int, log_handler: logging.Handler) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the director decides
     signal.signal(signal.SIGTERM, _stop)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()  # the supervisor then ends the bots
     signal.set_wakeup_fd(-1)  # it belongs to the caller's event loop, as in Jupyter
     logger = logging.getLogger("arena")
     logger.handlers, logger.propagate = [log_handler], False
@@ -196,9 +195,3 @@ def _work(pipe: Connection, new_player: Callable[[], BatchPlayer], core: int, lo
 def _stop(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.exit(0)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)  # the supervisor then ends the bots

@@ -3,8 +3,10 @@
 import contextlib
 import logging
 import math
+import multiprocessing
 import os
 import resource
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,6 +40,17 @@ def pin_to(core: int) -> None:
     if hasattr(os, "sched_setaffinity"):
         with contextlib.suppress(OSError):  # the core was taken away; this only costs speed
             os.sched_setaffinity(0, {core})
+
+
+def exit_with_parent() -> None:
+    """For a process that `multiprocessing` has started: end it at once if its parent is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def choose_jobs(wanted: int | None, bot_memory: int) -> int:
