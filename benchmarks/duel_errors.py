@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from simulation import pair_wins, win_chance
 
 from arena.game import Game
 from arena.game.hosted import HostedGame
 from arena.ratings.sequential import SequentialTest
-from arena.ratings.simulation import pair_wins, win_chance
 from arena.referee.faults import Fault
 from arena.store.records import BotRecord, Fixture, MatchRecord, Rotation
 from arena.tournament.duel import Duel, DuelVerdict

@@ -10,12 +10,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.stats import kendalltau
+from simulation import finish, holds, joined, play, table_of
 
 from arena.ratings.elo import rate
 from arena.ratings.matchups import Floats, Outcomes
-from arena.ratings.simulation import finish, holds, joined, play
 from arena.store.records import LADDER, BotRecord, Settings
-from arena.store.result_table import ResultTable
 from arena.tournament.schedulers.ladder import Ladder
 
 BOTS = 60
@@ -33,7 +32,7 @@ def ladder_pairs(elo: Floats, random: np.random.Generator) -> Iterator[Outcomes]
     ladder.change_field(dict.fromkeys(bots, 0.002))
     while turn := ladder.next_turn():
         tables = np.array([pairing.lineup for pairing in turn.pairings])
-        played = ResultTable.of_places(tables, finish(elo, tables, random))
+        played = table_of(tables, finish(elo, tables, random))
         ladder.settle(turn, turn.seconds, len(tables))
         ladder.add(played)
         yield played.outcomes(np.ones(tables.shape, bool))

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from simulation import finish, table_of
 
 from arena.ratings.elo import rate
-from arena.ratings.simulation import finish
 from arena.results.ranking import Ranking
 from arena.results.rows import Standing
 from arena.results.versions import every_version
@@ -72,7 +72,7 @@ class Contest:
         if ACCOMPLICE in self.field:
             is_thrown = np.isin(tables, [self.field[CHEAT].id, self.field[ACCOMPLICE].id]).all(axis=1)
             places[is_thrown] = 1 + (tables[is_thrown] == self.field[ACCOMPLICE].id)[:, :, None]
-        return ResultTable.of_places(tables, places)
+        return table_of(tables, places)
 
     def matches(self, name: str) -> int:
         return self._ladder.matches(self.field[name].id)

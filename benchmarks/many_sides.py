@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
+from simulation import compared, finish, holds
 
 from arena.ratings.elo import Schedule, rate
 from arena.ratings.matchups import Floats, Ints
 from arena.ratings.scores import Tables, mean_scores, surprise_of
 from arena.ratings.sequential import ScoreTest
-from arena.ratings.simulation import compared, finish, holds
 
 RATINGS_PER_CELL = 6000
 DUELS = 1000

@@ -13,10 +13,10 @@ from collections.abc import Callable
 import numpy as np
 import optuna
 from scipy.stats import binomtest
+from simulation import win_chance
 
 from arena.ratings.matchups import Floats
 from arena.ratings.sequential import SequentialTest
-from arena.ratings.simulation import win_chance
 from arena.tuning.parameters import Parameter, Values
 from arena.tuning.search import Plan, Search
 

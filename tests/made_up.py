@@ -1,9 +1,9 @@
 """Results folders of any size from known strengths. The matches have no plays, so they are quick to make."""
 
 import numpy as np
+from simulation import finish
 
 from arena.game.records import GameRecord
-from arena.ratings.simulation import finish
 from arena.store.records import Fixture, MatchRecord, Rotation, Settings
 
 

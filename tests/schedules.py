@@ -4,10 +4,10 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+from simulation import compared, finish, joined, play, schedule
 
 from arena.ratings import inverse
 from arena.ratings.elo import rate
-from arena.ratings.simulation import compared, finish, joined, play, schedule
 
 
 def met(elo, pairings, rotations, random):

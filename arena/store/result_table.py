@@ -81,16 +81,6 @@ class ResultTable(NamedTuple):
         return cls.from_columns(game, lineups, np.array(fixtures, np.int64).reshape(-1, 4).T, places, scores, faults)
 
     @classmethod
-    def of_places(cls, lineups: Ints, places: Ints) -> ResultTable:
-        """Of made-up results, for simulations."""
-        zeros, nothing = np.zeros(lineups.shape), np.zeros(len(lineups), bool)
-        teams, small = lineups[:, :, None], zeros.astype(np.int8)
-        faults, units = np.zeros(teams.shape, np.int16), np.full(len(lineups), lineups.shape[1])
-        return cls(
-            np.arange(len(lineups)), teams, places.astype(np.int8), zeros, zeros, small, faults, units, nothing, nothing
-        )
-
-    @classmethod
     def joined(cls, tables: Sequence[ResultTable]) -> ResultTable:
         return cls._make(map(np.concatenate, zip(*tables, strict=True)))
 

@@ -2,12 +2,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from simulation import pair_wins, play, schedule, win_chance
 
 from arena.ratings.elo import rate
 from arena.ratings.margins import margin_interval
 from arena.ratings.matchups import Outcomes
 from arena.ratings.sequential import SequentialTest
-from arena.ratings.simulation import pair_wins, play, schedule, win_chance
 
 
 def test_two_draws_rate_as_a_win_and_a_loss():

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
+from simulation import holds, joined, on_the_scale_of, play, schedule
 from tools import slow
 
 from arena.ratings.elo import ELO_PER_LOGIT, rate
 from arena.ratings.matchups import Outcomes
-from arena.ratings.simulation import holds, joined, on_the_scale_of, play, schedule
 from arena.store.records import Meeting
 from arena.tournament.schedulers.swiss import draw_round
 

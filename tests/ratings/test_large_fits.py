@@ -2,9 +2,11 @@ import subprocess
 import sys
 import tracemalloc
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
+import simulation
 from schedules import SCHEDULES, differences, gauntlet, ladder, made_up, met, swiss
 from tools import slow
 
@@ -12,7 +14,6 @@ from arena.ratings import inverse
 from arena.ratings.earlier_versions import rate_against
 from arena.ratings.elo import Elo, rate
 from arena.ratings.scores import Tables, mean_scores
-from arena.ratings.simulation import joined
 
 QUICK = ["Swiss", "Knockout", "Gauntlet of 3"]
 
@@ -79,7 +80,7 @@ def test_a_large_field_needs_no_entry_for_each_two_bots():
 def test_a_swiss_of_nothing_but_sweeps_gets_the_figures_of_the_dense_fit(size):
     random = np.random.default_rng(1)
     played = swiss(1e4 * random.permutation(size), random)
-    assert_close(differences(joined([played] * 10), "adaptive", most_dense=10))
+    assert_close(differences(simulation.joined([played] * 10), "adaptive", most_dense=10))
 
 
 def test_the_sparse_fit_gives_the_same_figures_again():
@@ -89,8 +90,8 @@ def test_the_sparse_fit_gives_the_same_figures_again():
 
 def test_a_small_field_does_not_import_scipy():
     program = """
-import sys, numpy as np
-from arena.ratings import earlier_versions, elo, scores, simulation
+import sys, numpy as np, simulation
+from arena.ratings import earlier_versions, elo, scores
 seats = simulation.schedule([(n, n + 1) for n in range(59)], 2)
 outcomes = simulation.play(np.zeros(60), seats, 0, np.random.default_rng(1))
 ratings = elo.rate(outcomes, None, "adaptive")
@@ -99,7 +100,7 @@ bots = outcomes.seats[:, :2]
 assert scores.mean_scores(scores.Tables(bots, bots % 3.0, bots >= 0), 1, range(60))
 assert "scipy" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", program], check=True)
+    subprocess.run([sys.executable, "-c", program], cwd=Path(simulation.__file__).parent, check=True)
 
 
 @pytest.mark.parametrize("size", [4, 16])

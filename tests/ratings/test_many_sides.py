@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from simulation import compared, finish, holds
 
 from arena.ratings.elo import rate
 from arena.ratings.scores import Tables, mean_scores
 from arena.ratings.sequential import ScoreTest
-from arena.ratings.simulation import compared, finish, holds
 
 
 def tables_of(sides, bots, rotations, random):

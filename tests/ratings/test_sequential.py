@@ -3,10 +3,10 @@ from itertools import cycle, repeat
 
 import numpy as np
 import pytest
+from simulation import pair_wins, win_chance
 from tools import slow
 
 from arena.ratings.sequential import SequentialTest
-from arena.ratings.simulation import pair_wins, win_chance
 
 
 def decide(wins, margin=20.0):

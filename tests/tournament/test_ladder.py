@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import simulation
 from stored import store
 from tools import slow
 
@@ -13,7 +14,6 @@ from arena.ratings.matchups import Outcomes
 from arena.referee.usage import Usage
 from arena.results import Results
 from arena.store.records import BotRecord, Settings
-from arena.store.result_table import ResultTable
 from arena.tournament.ladder_order import _seconds_used
 from arena.tournament.schedulers.ladder import Ladder, Turn
 from arena.workers.batches import BatchResult
@@ -22,9 +22,7 @@ from arena.workers.batches import BatchResult
 def table_of(turn, wins):
     """In each pair, the first bot wins so many matches."""
     won = np.array([[count > 0, count > 1] for count in wins])
-    return ResultTable.of_places(
-        np.array([each.lineup for each in turn.pairings]), np.stack([2 - won, 1 + won], axis=1)
-    )
+    return simulation.table_of(np.array([each.lineup for each in turn.pairings]), np.stack([2 - won, 1 + won], axis=1))
 
 
 class Simulation:

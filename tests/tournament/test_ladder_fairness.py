@@ -4,9 +4,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from simulation import finish, table_of
 
 from arena.game.records import GameRecord
-from arena.ratings.simulation import finish
 from arena.results.ranking import Ranking
 from arena.results.versions import every_version
 from arena.store.records import Settings
@@ -43,7 +43,7 @@ class Ladder:
         places[is_thrown[:, None] & is_cheat], places[is_thrown[:, None] & is_mate] = 0, self.sides + 1
         places = 1 + (places[:, None] < places[:, :, None]).sum(axis=2)
         scores = self.random.normal(size=tables.shape) + 5 * (is_thrown[:, None] & is_cheat)
-        self.played.append(ResultTable.of_places(tables, places)._replace(scores=self.sides * scores))
+        self.played.append(table_of(tables, places)._replace(scores=self.sides * scores))
 
     def round_robin(self, rotations, having=None):
         tables = combinations(self.ids, self.sides)

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from scripts import write
+from simulation import win_chance
 
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
-from arena.ratings.simulation import win_chance
 from arena.store.reader import Database
 from arena.tournament.config import config_from_flags
 from arena.tuning.parameters import parse_parameters, show_value

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.ratings.elo import ELO_PER_LOGIT, MEAN, Rating
 from arena.ratings.matchups import Floats, Ints, Outcomes
+from arena.store.result_table import ResultTable
 
 
 def win_chance(lead: Floats) -> Floats:
@@ -51,6 +52,14 @@ def finish(elo: Floats, tables: Ints, random: np.random.Generator, seat_worth: f
     if ties:
         performance = np.floor(performance / ties + random.random((len(tables), 1, sides)))
     return np.asarray(1 + (performance[:, None] > performance[:, :, None]).sum(axis=2))
+
+
+def table_of(tables: Ints, places: Ints) -> ResultTable:
+    """The places that `finish` gives, as the store would give them."""
+    zeros, nothing = np.zeros(tables.shape), np.zeros(len(tables), bool)
+    ids, teams, small = np.arange(len(tables)), tables[:, :, None], zeros.astype(np.int8)
+    faults, units = np.zeros(teams.shape, np.int16), np.full(len(tables), tables.shape[1])
+    return ResultTable(ids, teams, places.astype(np.int8), zeros, zeros, small, faults, units, nothing, nothing)
 
 
 def compared(tables: Ints, places: Ints) -> Outcomes:

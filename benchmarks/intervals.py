@@ -7,10 +7,10 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
+from simulation import holds, joined, on_the_scale_of, play, schedule
 
 from arena.ratings.elo import ELO_PER_LOGIT, Rating, Schedule, rate
 from arena.ratings.matchups import Floats, Ints, Outcomes
-from arena.ratings.simulation import holds, joined, on_the_scale_of, play, schedule
 from arena.store.records import Meeting
 from arena.tournament.schedulers.swiss import draw_round
 
