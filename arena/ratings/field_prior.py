@@ -60,7 +60,8 @@ class _Guess:
         field_variance = (squares + _ASSUMED_BOTS * _ASSUMED_SPREAD**2) / (determined + _ASSUMED_BOTS)
         prior_variance = (_TAILS * field_variance + strengths**2 + doubt) / (_TAILS + 1)
         prior_variance, field_variance = (each.clip(max=_WIDEST_SPREAD**2) for each in (prior_variance, field_variance))
-        variances = np.concatenate([prior_variance, self._lead_variance, field_variance, [self._observed.of_field]])
+        dispersion = np.sqrt(self._dispersion * self._observed.of_field)  # a whole step would swing to and fro
+        variances = np.concatenate([prior_variance, self._lead_variance, field_variance, dispersion])
         return np.concatenate([strengths, np.log(variances)])
 
     def covariance(self) -> Covariance:

@@ -36,6 +36,13 @@ def test_it_stays_close_in_a_large_field_however_badly_that_is_linked(name, anch
     assert_close(differences(*made_up(name, 800), anchor))
 
 
+@pytest.mark.parametrize(("rounds", "spread"), [(2, 800), *slow((1, 500), (1, 2500), (2, 500), (2, 2500))])
+def test_the_first_rounds_of_a_wide_swiss_are_fitted_to_the_end(rounds, spread):
+    """They tell little of the field's spread, so the fit has far to go."""
+    random = np.random.default_rng(600)
+    assert_close(differences(swiss(random.normal(0, spread, 600), random, rounds), "adaptive"))
+
+
 def test_a_chain_of_sweeps_and_separate_pairs_keeps_the_figures_that_are_shown():
     random = np.random.default_rng(1)
     elo = np.concatenate([np.cumsum(random.choice([10, 10, 10, 900], 150)), np.zeros(90)])
