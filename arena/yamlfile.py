@@ -62,7 +62,7 @@ class Value:
     def _slip(self) -> str | None:
         """A `key:value` that begins a line, or stands for a key, has been read as one text."""
         mark = self._node.start_mark
-        before = (mark.buffer or "")[mark.pointer - mark.column : mark.pointer].strip(" -")
+        before = (mark.buffer or "")[mark.index - mark.column : mark.index].strip(" -")
         is_text = isinstance(self._node, yaml.ScalarNode)
         return _space_advice(self._node.value) if is_text and (not before or before[-1] in "{,") else None
 

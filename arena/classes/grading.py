@@ -18,7 +18,7 @@ from arena.classes.grades import Grade, grades_of
 from arena.classes.marks import Formula, Mark
 from arena.classes.output import write_output
 from arena.classes.upload import Upload, in_words
-from arena.entrants.imported import is_imported
+from arena.entrants.sources import is_imported
 from arena.errors import InputError
 from arena.files.atomic import DRAFTS
 from arena.files.locks import locked

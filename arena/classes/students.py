@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from arena.entrants.imported import STUDENTS_FILE
+from arena.entrants.sources import STUDENTS_FILE
 from arena.errors import InputError
 from arena.files.atomic import write_private
 from arena.files.permissions import make_private_folder

@@ -12,4 +12,5 @@ def bots(game: str | None, form: str) -> None:
     """List a game's house bots, and every submitted bot with its game."""
     from arena.report.bots import list_bots, print_bots, print_bots_json
 
-    (print_bots_json if form == "json" else print_bots)(list_bots(game))
+    show = print_bots_json if form == "json" else print_bots
+    show(list_bots(game))

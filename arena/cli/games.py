@@ -41,10 +41,7 @@ def games(game: str | None, matches: int | None, option: tuple[str, ...], form: 
         return
     found = config_from_flags(game=game, option=option).game if option else find_game(game)
     show([found], {})
-    played = check_hosted_game(found, matches or _USUAL_MATCHES, math.inf if matches else _USUAL_SECONDS)
-    cut_short = (
-        f", in the {count(played, 'match', 'matches')} that it had time for"
-        if played < (matches or _USUAL_MATCHES)
-        else ""
-    )
+    wanted = matches or _USUAL_MATCHES
+    played = check_hosted_game(found, wanted, math.inf if matches else _USUAL_SECONDS)
+    cut_short = f", in the {count(played, 'match', 'matches')} that it had time for" if played < wanted else ""
     say(f"{found.name} passes the test{cut_short}.")

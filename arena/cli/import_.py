@@ -1,6 +1,7 @@
 """arena import"""
 
 import math
+import re
 import shlex
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +15,7 @@ def _parse_due(_context: click.Context, _option: click.Parameter, text: str | No
     if text is None:
         return None
     try:
-        due = datetime.fromisoformat(text.strip().removesuffix(" UTC") + "Z" * text.strip().endswith(" UTC"))
+        due = datetime.fromisoformat(re.sub(" UTC$", "Z", text.strip()))
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a time like '2027-03-01 18:00', with or without +01:00") from None
     return due.replace(hour=23, minute=59, second=59) if len(text.strip()) <= len("2027-03-01") else due
@@ -97,6 +98,7 @@ def import_(
         replace_corrections=replace,
         entry_size=entry_size or MAX_SIZE,
     )
-    (print_import_json if form == "json" else print_import)(done)
+    show = print_import_json if form == "json" else print_import
+    show(done)
     limit = f" --entry-size {math.ceil(entry_size / (1 << 20))}MB" if entry_size else ""
     say(f"To play them: arena run {shlex.quote(f'{out}/*')}{limit} --out results/class")

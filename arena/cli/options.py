@@ -198,5 +198,5 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as interrupt:
-        interrupt.add_note(f"Finished pairs are saved. To resume:\n  {shlex.join(['arena', *sys.argv[1:]])}")
+        interrupt.add_note(f"Finished matches are saved. To resume:\n  {shlex.join(['arena', *sys.argv[1:]])}")
         raise

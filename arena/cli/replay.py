@@ -30,5 +30,8 @@ def replay(folder: Path, match: str, seat: int | None, deal: int, number: int, r
             with review_progress() as progress:
                 review_match(database, played, database.match(match), seat, progress)
         screen = Screen(database, played, match, seat)
-    is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    (screen.step_from if is_terminal else screen.print_from)(screen.replay.find(deal, number))
+    frame = screen.replay.find(deal, number)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        screen.step_from(frame)
+    else:
+        screen.print_from(frame)

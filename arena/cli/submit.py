@@ -34,14 +34,8 @@ def submit(
     if one is refused.
     """
     if to is not None:
-        if (
-            len(references) > 1
-            or name
-            or note
-            or replace
-            or trust_bots
-            or any(flag not in (None, ()) for flag in flags.values())
-        ):
+        has_flags = any(flag not in (None, ()) for flag in flags.values())
+        if len(references) > 1 or name or note or replace or trust_bots or has_flags:
             raise click.UsageError("--to takes one bot and no other flag: the site knows its name, game and limits")
         sys.exit(_upload(references[0], to))
     require_posix()

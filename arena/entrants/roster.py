@@ -9,12 +9,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.entrants.archives import ARCHIVE_SUFFIXES
-from arena.entrants.imported import is_imported
 from arena.entrants.names import distinct_names
 from arena.entrants.private_paths import PrivatePaths
 from arena.entrants.programs import SOURCE_SUFFIXES, is_program
 from arena.entrants.sizes import MAX_SIZE
-from arena.entrants.sources import Source
+from arena.entrants.sources import Source, is_imported
 from arena.entrants.workspace import Entrant, Workspace
 
 _PAPERWORK = {".md", ".txt", ".csv", ".xlsx", ".pdf", ".html", ".png", ".yaml", ".yml", ".json", ".log", ".ini", ".db"}

@@ -1,13 +1,14 @@
 """Copying a bot's files, and nothing else, out of a file, a folder or an archive."""
 
 import hashlib
+import json
 import logging
 import os
 import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import IO
@@ -91,6 +92,20 @@ def content_hash(folder: Path) -> str:
         with path.open("rb") as file:
             digest.update(os.fsencode(path.relative_to(folder)) + b"\0" + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
+
+
+def version_of(content: str, args: Sequence[str], detail: str | None = None) -> str:
+    """Stored tournaments know bots by their versions, so an upgrade must give an unchanged bot the same one.
+
+    `content` is the hash of the files as they were handed in.
+    """
+    return hashlib.sha256(json.dumps([content, args, detail]).encode()).hexdigest()[:12]
+
+
+def refused_version(args: Sequence[str]) -> str:
+    """The version of an entry that is no bot."""
+    no_files = hashlib.sha256().hexdigest()[:32]
+    return version_of(no_files, args, "refused")
 
 
 class _Snapshot:

@@ -18,6 +18,9 @@ from arena.game.house import HouseBot
 from arena.referee.grants import NO_GRANT, Grant
 from arena.text import one_line, suggestion
 
+STUDENTS_FILE = Path(".arena-import", "students.json")
+"""In a folder that `arena import` filled. It is hidden, so FOLDER/* does not match it and no snapshot holds it."""
+
 
 class Source(Struct, frozen=True):
     """Where a bot's files are, and its arguments."""
@@ -187,3 +190,8 @@ def _numbered(bot: str, versions: dict[int, Path], number: str) -> Path:
     if int(number) not in versions:
         raise InputError(f"{bot} has no version {number}; it has {', '.join(map(str, versions)) or 'none kept'}")
     return versions[int(number)]
+
+
+def is_imported(entry: Path) -> bool:
+    """Whether it lies in a folder that `arena import` filled."""
+    return os.path.isfile(entry.parent / STUDENTS_FILE)  # noqa: PTH113 - Path's raises without permission

@@ -17,7 +17,6 @@ from arena.entrants.build import build, build_name, cache_build, missing_program
 from arena.entrants.candidates import Ranks, candidates_in, choose, through_runner
 from arena.entrants.commands import Commands
 from arena.entrants.editable import EditablePackages
-from arena.entrants.imported import is_imported
 from arena.entrants.library import converter_digest, copy_library
 from arena.entrants.manifest import MANIFEST, Recipe, is_manifest
 from arena.entrants.other_languages import language_advice
@@ -28,11 +27,10 @@ from arena.entrants.programs import read_source, says_ready
 from arena.entrants.recipes import CONVERT, converting_exports
 from arena.entrants.repairs import encoding_advice, repair
 from arena.entrants.sizes import MAX_SIZE
-from arena.entrants.snapshots import content_hash, take_snapshot
-from arena.entrants.sources import Source
+from arena.entrants.snapshots import content_hash, refused_version, take_snapshot, version_of
+from arena.entrants.sources import Source, is_imported
 from arena.entrants.submissions import SUBMITTED, is_submitted
 from arena.entrants.toolchains import is_toolchain
-from arena.entrants.versions import refused_version, version_of
 from arena.errors import HostError, InputError
 from arena.referee.faults import BotError
 from arena.referee.grants import NO_GRANT, Grant

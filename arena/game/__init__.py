@@ -20,6 +20,7 @@ def check_game(game: type[Game] | Game | str, *, matches: int = 20) -> None:
     """
     # Not at the top, so that a bot which imports this package starts quickly.
     from arena.game.conformance import check_hosted_game
-    from arena.game.finding import find_game, hosted
+    from arena.game.finding import find_game
+    from arena.game.hosting import hosted
 
     check_hosted_game(find_game(game) if isinstance(game, str) else hosted(game, repr(game)), matches)

@@ -134,7 +134,7 @@ class Screen:
 
         sides = [described(side) for side in range(self._game.side_count)]
         title = f"Match #{self._match.id}: {(' against ' if len(sides) == 2 else ', ').join(sides)}"
-        return title if self._viewer is None or len(sides) <= 2 else f"{title}\nAs seat {self._viewer} sees it"
+        return title if self._viewer is None else f"{title}\nAs seat {self._viewer} sees it"
 
     def _ending(self) -> str:
         match = self._match

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.entrants.snapshots import content_hash, take_snapshot
+from arena.entrants.snapshots import content_hash, refused_version, take_snapshot, version_of
 from arena.entrants.submissions import (
     VERSIONS,
     Details,
@@ -18,7 +18,6 @@ from arena.entrants.submissions import (
     submitted_bots,
     versions_of,
 )
-from arena.entrants.versions import refused_version, version_of
 from arena.errors import InputError
 from arena.store.reader import Database
 from arena.store.records import BotRecord

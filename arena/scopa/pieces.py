@@ -22,4 +22,5 @@ _POINTS = b",".join([b'"%b":%%d' % item.encode() for item in Points._fields])
 POINTS_JSON = b"[{%b},{%b}]" % (_POINTS, _POINTS)
 CARD_CELLS = [f",{name}".encode() for name in NAMES]
 # As in BYTE_NAMES, but unquoted and each followed by a space.
-SPACED_NAMES = [names.replace(b'"', b"").replace(b",", b" ") + b" " * bool(names) for names in BYTE_NAMES[: 5 * 256]]
+_UNQUOTED = [names.replace(b'"', b"").replace(b",", b" ") for names in BYTE_NAMES[: 5 * 256]]
+SPACED_NAMES = [names + b" " if names else b"" for names in _UNQUOTED]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from arena.entrants.sources import Source, for_game, quick_house_bots
 from arena.errors import InputError
-from arena.game.finding import SentGame
+from arena.game.reloading import SentGame
 from arena.referee.limits import Limits
 from arena.tournament.config import (
     BOT_KEYS,

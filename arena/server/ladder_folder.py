@@ -12,7 +12,7 @@ from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import InputError
 from arena.files.atomic import write_private
 from arena.files.permissions import make_private_folder
-from arena.game.finding import SentGame
+from arena.game.reloading import SentGame
 from arena.server.contest import Contest
 from arena.store.opening import FILE_NAME
 from arena.store.reader import Database

@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.game.finding import load_stored_game, stored_game
 from arena.game.hosted import HostedGame
 from arena.game.outcome import winner_of
 from arena.game.records import GameRecord
+from arena.game.reloading import load_stored_game, stored_game
 from arena.referee.faults import Fault
 from arena.referee.grants import NO_GRANT, Grant
 from arena.referee.limits import Limits

@@ -21,8 +21,9 @@ from arena.entrants.sources import Source, find_bots, other_game_of, path_source
 from arena.entrants.submissions import submitted_bots
 from arena.errors import InputError
 from arena.game.errors import watching_for_hangs
-from arena.game.finding import DEFAULT_GAME, find_game, game_difference
+from arena.game.finding import DEFAULT_GAME, find_game
 from arena.game.hosted import HostedGame
+from arena.game.reloading import game_difference
 from arena.referee.limits import Limits
 from arena.store.records import Settings
 from arena.text import one_line, slug

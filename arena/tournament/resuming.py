@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from arena.errors import InputError
-from arena.game.finding import game_difference
+from arena.game.reloading import game_difference
 from arena.referee.limits import ADMISSION, show_limit
 from arena.store.records import BotRecord, Settings
 from arena.store.writer import Entry

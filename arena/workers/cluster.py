@@ -21,8 +21,8 @@ from typing import Any
 from arena.entrants.requirements import has_requirements
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError, needs_extra
-from arena.game.finding import SentGame
 from arena.game.hosted import HostedGame
+from arena.game.reloading import SentGame
 from arena.referee.usage import Usage
 from arena.store.records import Settings
 from arena.text import one_line
@@ -219,7 +219,7 @@ class ClusterWorkers:
                 raise
             self._names = {}
             raise HostError(
-                "lost the Dask scheduler. Finished pairs are safe: run the same command to resume"
+                "lost the Dask scheduler. Finished matches are safe: run the same command to resume"
             ) from None
 
     def finish(self) -> list[dict[int, Usage]]:

@@ -18,7 +18,7 @@ from arena.entrants.library import library_digest
 from arena.entrants.snapshots import content_hash
 from arena.entrants.workspace import Entrant, Workspace
 from arena.errors import HostError, InputError
-from arena.game.finding import SentGame
+from arena.game.reloading import SentGame
 from arena.referee.limits import Limits
 from arena.referee.secrets import missing_variables
 from arena.referee.usage import Usage
@@ -30,7 +30,7 @@ IDLE_SECONDS = 60.0
 
 
 class Task(Struct, frozen=True):
-    """All that a worker needs for one batch. It holds the pairs' keys but not the seed."""
+    """All that a worker needs for one batch. It holds the rotations' keys but not the seed."""
 
     session: str
     game: SentGame

@@ -11,7 +11,7 @@ from commands import standings
 from scripts import write_folder, write_zip
 
 from arena.classes.class_folder import open_class_folder
-from arena.entrants.imported import STUDENTS_FILE
+from arena.entrants.sources import STUDENTS_FILE
 from arena.store.reader import Database
 
 ADA, BO = Pupil("Ada", 5, with_helper(1)), Pupil("Bo", 6, {"bot.py": bot(2)})

@@ -21,8 +21,9 @@ from small_games import CYCLES, NIM, bot
 from arena import api
 from arena.errors import InputError
 from arena.game import GameError
-from arena.game.finding import SentGame, find_game
+from arena.game.finding import find_game
 from arena.game.json_session import JsonSession
+from arena.game.reloading import SentGame
 from arena.report.web.rules_page import rules_html
 from arena.results import Results
 

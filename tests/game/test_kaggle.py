@@ -20,7 +20,8 @@ from arena.entrants.names import distinct_names
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.game import Game, GameError, IllegalPlay, check_game
-from arena.game.finding import find_game, hosted
+from arena.game.finding import find_game
+from arena.game.hosting import hosted
 from arena.game.json_session import JsonSession
 from arena.game.session import line_of
 from arena.referee.limits import Limits

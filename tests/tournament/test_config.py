@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from arena.entrants.roster import enter_all
 from arena.entrants.workspace import Workspace
 from arena.errors import InputError
-from arena.game.finding import SentGame
+from arena.game.reloading import SentGame
 from arena.referee.limits import Limits
 from arena.scopa import PRESETS
 from arena.tournament.config import config_for, load_config, with_flags

@@ -12,8 +12,8 @@ from arena.adapters.kaggle.options import KaggleOptions
 from arena.adapters.kaggle.replays import EpisodeStorage, KaggleViewer
 from arena.adapters.kaggle.rules import ConnectX, SimultaneousKaggle
 from arena.errors import InputError
-from arena.game.finding import hosted
 from arena.game.hosted import HostedGame, Parts
+from arena.game.hosting import hosted
 from arena.game.house import BOTS_FOLDER, RANDOM, HouseBot
 from arena.text import one_line, suggestion
 

@@ -11,8 +11,9 @@ from arena.adapters.openspiel.boards.board import DrawnBoard
 from arena.adapters.openspiel.library import library, quietly, register_python_games
 from arena.adapters.openspiel.rules import SEED_PARAMETER, DrawnOpenSpiel, OpenSpiel, SimultaneousOpenSpiel
 from arena.errors import InputError
-from arena.game.finding import GameFamily, hosted
+from arena.game.finding import GameFamily
 from arena.game.hosted import MAX_SEATS, HostedGame, Parts
+from arena.game.hosting import hosted
 from arena.text import one_line, suggestion
 
 
