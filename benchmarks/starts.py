@@ -2,6 +2,7 @@
 
 import argparse
 import resource
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -44,7 +45,10 @@ def main() -> None:
     matches = options.bots * (options.bots - 1)
 
     small = min(time_run(2, 2, options.python) for _ in range(SMALL_RUNS))
-    two, many = time_run(2, matches, options.python), time_run(options.bots, 2, options.python)
+    before = time_run(2, matches, options.python)
+    many = time_run(options.bots, 2, options.python)
+    after = time_run(2, matches, options.python)  # so that a drifting machine affects the two alike
+    two = Spent(*map(statistics.fmean, zip(before, after, strict=True)))
     show("Work", "Wall clock", "CPU time")
     show("A whole run of two matches", *(f"{seconds:.2f} s" for seconds in small))
     show(f"A match between 2 bots, of {matches:,}", *(f"{1000 * seconds / matches:.1f} ms" for seconds in two))

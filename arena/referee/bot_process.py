@@ -266,6 +266,9 @@ class BotProcess:
         self.disk.check(self._cpu_ns(), is_frozen=self._is_frozen)
         check_footprint(footprint, self.limits)
 
+    def shared_memory(self) -> int:
+        return self._process.meter.shared_memory()
+
     def _timeout(self, cpu_ns: int, slept_ns: int, *, has_answered: bool = True) -> BotError:
         silence = Silence(
             is_greeted=self.greeted,

@@ -12,8 +12,10 @@ from arena.referee.usage import CappedLog, Usage
 from arena.sandbox.command import Command
 from arena.sandbox.launcher import Launcher
 
-CAPACITY = 48
-"""Twelve bots in four seats each, at four open files a process: within the usual limit of 256."""
+CAPACITY = 128
+"""32 bots in four seats each."""
+_RECENT = 48
+"""So many processes hold a round robin's group of bots, and those that visit it."""
 WARM_MEMORY = 320 << 20
 """For the processes outside the last rotation that are quick to start again."""
 _SLOW_START_NS = 500_000_000
@@ -36,7 +38,7 @@ def own_launcher(grant: Grant, usual: Launcher) -> Launcher:
 
 
 class ProcessPool:
-    """Keeps the most recently used processes, up to `capacity` and to `spare_memory` bytes for the idle ones."""
+    """Keeps processes for later matches, up to `capacity` and to `spare_memory` bytes for the idle ones."""
 
     def __init__(
         self,
@@ -58,6 +60,7 @@ class ProcessPool:
         self._spare_memory = spare_memory
         self._processes: dict[tuple[int, Hashable], BotProcess] = {}
         self._usage: dict[int, Usage] = {}
+        self._shared_memory: dict[str, int] = {}
 
     def process(self, bot: int, role: Hashable) -> BotProcess:
         """A process of `bot`. Different roles never share one."""
@@ -87,25 +90,36 @@ class ProcessPool:
             self._own_launchers.pop(bot).close()
 
     def trim(self, seats: int, legs: int) -> None:
-        """Between matches, let go of the processes that have waited longest. A rotation has `legs` matches.
+        """Between matches, let go of the processes that there is no room for. A rotation has `legs` matches.
 
         A process whose log file keeps growing goes too, or it would pass the disk limit only for having played long.
         """
         leaving = [process for process in self._processes.values() if process.disk.is_filling_up]
-        keys = [key for key, process in self._processes.items() if process.alive and not process.disk.is_filling_up]
-        quick = [key for key in keys[: -seats * legs] if self._processes[key].start_ns < _SLOW_START_NS]
-        quick_memory = sum(self._processes[key].memory for key in quick)
+        by_age = [each for each in self._processes.values() if each.alive and not each.disk.is_filling_up]
+        # A large field comes round in the same order, so the process that has waited longest is the next one needed.
+        recent = max(_RECENT, seats * legs)
+        kept = [*reversed(by_age[:-recent]), *by_age[-recent:]]
+        quick = [process for process in kept[: -seats * legs] if process.start_ns < _SLOW_START_NS]
+        quick_memory = sum(map(self._own_memory, quick))
         while quick_memory > WARM_MEMORY:
-            keys.remove(key := quick.pop(0))
-            leaving.append(self._processes[key])
-            quick_memory -= leaving[-1].memory
-        idle_memory = sum(self._processes[key].memory for key in keys[:-seats])
-        while len(keys) > self._capacity or idle_memory > self._spare_memory:
-            leaving.append(self._processes[keys.pop(0)])
+            leaving.append(quick.pop(0))
+            kept.remove(leaving[-1])
+            quick_memory -= self._own_memory(leaving[-1])
+        idle_memory = sum(process.memory for process in kept[:-seats])
+        while len(kept) > self._capacity or idle_memory > self._spare_memory:
+            leaving.append(kept.pop(0))
             idle_memory -= leaving[-1].memory
-        self._processes = {key: self._processes[key] for key in keys}
+        staying = set(kept)
+        self._processes = {key: process for key, process in self._processes.items() if process in staying}
         dismiss(leaving)
         self._close_unused_launchers()
+
+    def _own_memory(self, process: BotProcess) -> int:
+        """What ending it would free. A forked bot may have more than half of its memory in common with others."""
+        folder = process.command.folder
+        if folder not in self._shared_memory:  # it is slow to measure, and alike in all processes of a bot
+            self._shared_memory[folder] = process.shared_memory()
+        return process.memory - self._shared_memory[folder]
 
     def begin_match_logs(self, bots: Iterable[int]) -> dict[int, CappedLog]:
         return {bot: self._usage_of(bot).begin_match_log() for bot in set(bots)}

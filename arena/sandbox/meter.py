@@ -61,6 +61,10 @@ class PortableMeter:
         except psutil.NoSuchProcess:
             return Footprint(0, 0)
 
+    def shared_memory(self) -> int:
+        """The part of its footprint that would stay in use by other processes if it ended, as far as is known."""
+        return 0
+
 
 class LinuxMeter:
     """Measures a process and all its threads on Linux, to the nanosecond and forty times as quickly as psutil."""
@@ -98,9 +102,16 @@ class LinuxMeter:
         memory = sum([_figure(status, name) for name in self._MEMORY])
         return Footprint(1024 * memory, threads, 1024 * _figure(status, b"VmStk"))
 
+    def shared_memory(self) -> int:
+        try:
+            totals = self._tasks.with_name("smaps_rollup").read_bytes()
+        except OSError:  # it has exited, or this machine lets no process look at another's maps
+            return 0
+        return 1024 * (_figure(totals, b"Anonymous") - _figure(totals, b"Pss_Anon")) if b"Pss_Anon" in totals else 0
+
 
 def _figure(status: bytes, name: bytes) -> int:
-    """The number on a line of /proc/PID/status, or 0 if the line is missing."""
+    """The number on a line of a file like /proc/PID/status, or 0 if the line is missing."""
     start = status.find(b"\n" + name + b":")
     return int(status[start : start + 48].split(None, 2)[1]) if start >= 0 else 0
 

@@ -59,6 +59,7 @@ def compile_filter(*, is_build: bool) -> bytes:
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
+    rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)  # a tree, which the kernel installs sooner than a list
     refuse, unsupported, ignore = map(seccomp.ERRNO, (errno.EPERM, errno.EOPNOTSUPP, 0))
 
     def add(action: int, names: str, *conditions: tuple[int, int, int]) -> None:

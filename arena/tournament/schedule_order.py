@@ -11,6 +11,7 @@ from arena.store.records import BenchCause, BotRecord, Fixture, Rotation, Settin
 from arena.store.writer import Writer
 from arena.tournament.agent_queue import AgentQueue, Job
 from arena.tournament.director import Settle, Work
+from arena.tournament.lookahead import Lookahead
 from arena.tournament.schedulers.field import Pairing
 from arena.tournament.schedulers.scheduler import Scheduler
 from arena.tournament.split_rotations import SplitRotations
@@ -47,6 +48,7 @@ class ScheduleOrder:
         self._arrived: dict[int, Rotation] = {}
         self._played_ahead: set[int] = set()
         """The ids of the rotations that this run has stored and not yet settled."""
+        self._lookahead = Lookahead(len(bots))
         self._ready: deque[Fixture] = deque()
         self._split = SplitRotations(settings.game.sides)
         self.agents = AgentQueue(self.bots, at_once or {}, self._is_playable)
@@ -59,7 +61,7 @@ class ScheduleOrder:
     @property
     def is_waiting(self) -> bool:
         """Whether there is work that the workers had no room for, or whose agent is resting."""
-        return bool(self._ready or self._split.waiting or self.agents)
+        return bool(self._lookahead or self._ready or self._split.waiting or self.agents)
 
     # Handing out
 
@@ -68,7 +70,8 @@ class ScheduleOrder:
         while True:
             # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
             shares = 2 * max(workers.slots(), 1)
-            self._ready.extend(islice(self._missing(settle), max(shares * self._batch_size - len(self._ready), 0)))
+            room = max(shares * self._batch_size - len(self._ready), 0)
+            self._ready.extend(islice(self._lookahead.reordered(self._missing(settle)), room))
             if self.has_stopped:
                 return None
             was_full = self.agents.is_full

@@ -133,7 +133,10 @@ class Workers(Protocol):
 
 
 class BatchPlayer:
-    """Plays batches one after another, keeping bots' processes between them. `sharing` players share the machine."""
+    """Plays batches one after another, keeping bots' processes between them.
+
+    `sharing` players share the machine, and `threads` of them this process.
+    """
 
     def __init__(
         self,
@@ -143,6 +146,7 @@ class BatchPlayer:
         *,
         confined: bool,
         sharing: int,
+        threads: int = 1,
         grants: Mapping[int, Grant] | None = None,
         core: SharedCore | None = None,
     ) -> None:
@@ -156,7 +160,7 @@ class BatchPlayer:
         self._absent: frozenset[int] = frozenset()
         self._confined = confined
         self._spare_memory = available_memory() // (2 * sharing)
-        self._capacity = idle_process_room()
+        self._capacity = idle_process_room(threads)
         self._open()
 
     def _open(self) -> None:

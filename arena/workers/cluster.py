@@ -121,8 +121,9 @@ class ClusterWorkers:
             each.content: self._archive(each) for each in entrants.values() if each.content not in slot.snapshots
         }
         private = tuple(map(str, self._workspace.private))
+        threads = sum(other.worker == slot.worker for other in self._slots)
         slot.task = remote.Task(
-            slot.session, self._game, self._limits, self._confined, entrants, archives, batch, private
+            slot.session, self._game, self._limits, self._confined, entrants, archives, batch, private, threads
         )
         with self._talking():
             key = f"arena-{secrets.token_hex(8)}"

@@ -42,6 +42,8 @@ class Task(Struct, frozen=True):
     batch: Batch
     private: tuple[str, ...]
     """The results and the entries on the director's machine, which may be this one."""
+    threads: int = 1
+    """Of its worker."""
 
 
 def fingerprint() -> str:
@@ -68,7 +70,7 @@ class _Session:
         self._workspace = Workspace(confined=task.confined, runner=game.parts.runner)
         self._workspace.keep_private(map(Path, task.private))
         sharing = os.cpu_count() or 1
-        self.player = BatchPlayer(game, task.limits, {}, confined=task.confined, sharing=sharing)
+        self.player = BatchPlayer(game, task.limits, {}, confined=task.confined, sharing=sharing, threads=task.threads)
         self.busy = threading.Lock()
         self.expiry: threading.Timer | None = None
 

@@ -80,11 +80,11 @@ def _most_workers() -> int:
     return max(idle_process_room() - _SPARE_FILES // _FILES_EACH, min(idle_process_room(), 1))
 
 
-def idle_process_room() -> int:
-    """How many processes this one can hold pipes to, besides those of the pair in play."""
+def idle_process_room(threads: int = 1) -> int:
+    """How many processes each of this one's `threads` can hold pipes to, besides those of the pair in play."""
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    free = (1 << 20 if limit == resource.RLIM_INFINITY else limit) - psutil.Process().num_fds() - _SPARE_FILES
-    return max(free // _FILES_EACH - _PROCESSES_IN_A_PAIR, 0)
+    free = (1 << 20 if limit == resource.RLIM_INFINITY else limit) - psutil.Process().num_fds()
+    return max((free // threads - _SPARE_FILES) // _FILES_EACH - _PROCESSES_IN_A_PAIR, 0)
 
 
 def available_memory() -> int:

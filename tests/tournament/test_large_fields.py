@@ -4,7 +4,7 @@ import os
 import random
 import re
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, islice
 
 import pytest
 from commands import descendants, started, wait_for
@@ -15,8 +15,10 @@ from tools import slow
 from arena.entrants.sources import find_bot
 from arena.errors import InputError
 from arena.referee import pool
-from arena.store.records import Meeting
+from arena.store.records import BotRecord, Fixture, Meeting, Settings
 from arena.tournament.config import MAX_BOTS, load_config
+from arena.tournament.lookahead import Lookahead
+from arena.tournament.schedulers.scheduler import Scheduler
 from arena.tournament.schedulers.swiss import draw_round
 from tournaments import exported, field, named, run
 
@@ -75,3 +77,54 @@ def test_warm_processes_are_bounded_by_memory_but_the_last_pairs_stay(tmp_path, 
         for one, other in combinations((1, 2, 3), 2):
             player.play(batch((one, other, one, other)))
         assert len(descendants(os.getpid(), bot.name)) == 8 + 2
+
+
+def test_a_field_that_comes_round_again_finds_most_of_its_processes_running(monkeypatch):
+    monkeypatch.setattr(pool, "_RECENT", 8)
+    monkeypatch.setattr(pool, "CAPACITY", 20)
+    with batch_player(*[find_bot(str(TRIVIAL_BOT))] * 6) as player:
+        seen, counts = set(), []
+        for visitor in 2 * [2, 3, 4, 5, 6]:
+            player.play(batch((1, visitor)))
+            seen |= {each.pid for each in descendants(os.getpid(), "")}
+            counts.append(len(seen))
+    assert counts[9] - counts[4] <= 8  # letting go of the oldest would have started all twenty again
+
+
+def test_memory_that_forked_bots_share_is_not_counted_for_each(monkeypatch):
+    with batch_player(*[find_bot("greedy")] * 4) as player:
+        player.play(batch((1, 2)))
+        memory = descendants(os.getpid(), "greedy")[-1].memory_info()
+        monkeypatch.setattr(pool, "WARM_MEMORY", 6 * (memory.rss - memory.shared))
+        player.play(batch((3, 4)))
+        assert len(descendants(os.getpid(), "greedy")) == 16
+
+
+def round_robin(size, matches):
+    bots = [BotRecord(number, f"bot{number:02}", "", 0, "", (), True, None) for number in range(size)]
+    scheduler = Scheduler(Settings(name="", seed="1", protection="none", matches=matches), bots)
+    return [Fixture(number, *pairing) for number, pairing in enumerate(iter(scheduler.next_pairing, None))]
+
+
+def starts_in(fixtures):
+    running, starts = [], 0
+    for fixture in fixtures:
+        starts += len(set(fixture.lineup).difference(running))
+        running = [*(bot for bot in running if bot not in fixture.lineup), *fixture.lineup][-12:]
+    return starts
+
+
+def test_looking_ahead_starts_each_bot_about_once_for_the_opening_rounds():
+    schedule = round_robin(60, 2)
+    assert starts_in(islice(Lookahead(60).reordered(iter(schedule)), 90)) < 70 < 170 < starts_in(schedule[:90])
+
+
+@pytest.mark.parametrize("size", [2, 7, 13, 60])
+def test_looking_ahead_plays_each_rotation_once_and_none_far_from_its_turn(size):
+    schedule, lookahead, order = round_robin(size, 6), Lookahead(size), []
+    rest = iter(schedule)
+    while some := list(islice(lookahead.reordered(rest), 5)):
+        order += some
+    assert sorted(fixture.id for fixture in order) == list(range(len(schedule)))
+    assert [fixture.round for fixture in order] == [fixture.round for fixture in schedule]
+    assert all(abs(fixture.id - turn) < 2 * size for turn, fixture in enumerate(order))
