@@ -30,6 +30,8 @@ HARMLESS_SETTINGS = {
     "root-user-action",
 }
 """They have no say in what is installed, or from where."""
+NOT_FOR_BOTS = re.compile(r"site-packages/(.*/tests|fontTools|pip|pygments/lexers)/")
+"""These would take a long time, and Python writes the bytecode of the few files that the arena imports from them."""
 
 
 def install_with_uv(arguments: list[str], settings: Mapping[str, str]) -> bool:
@@ -47,8 +49,8 @@ def install_with_uv(arguments: list[str], settings: Mapping[str, str]) -> bool:
 
 
 def write_bytecode() -> None:
-    """A bot cannot keep any, and would compile a library at every start. Nothing imports the libraries' tests."""
-    compileall.compile_dir(sysconfig.get_path("purelib"), rx=re.compile(r"site-packages/.*/tests/"), quiet=2, workers=0)
+    """A bot cannot keep any, and would compile a library at every start."""
+    compileall.compile_dir(sysconfig.get_path("purelib"), rx=NOT_FOR_BOTS, quiet=2, workers=0)
 
 
 def main() -> None:

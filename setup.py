@@ -20,7 +20,9 @@ NUMERIC = ("arena.search.", "arena.env.", "arena.scopa.wire")
 
 def extension(name, source):
     level = "-O3" if name.startswith(NUMERIC) else "-O1"
-    flags = ["-g0"] if "-O" in os.environ.get("CFLAGS", "") else ["-g0", level]
+    flags = ["-g0", "-w"]  # looking for warnings in generated code would take a tenth of the time
+    if "-O" not in os.environ.get("CFLAGS", ""):
+        flags.append(level)
     return Extension(name, [str(source)], extra_compile_args=flags, optional=True)
 
 

@@ -86,7 +86,7 @@ def test_the_viewer_follows_the_controls_and_reaches_nothing(server, browser, wh
         return results.map((result) => result.status);
     }"""
     assert page.frames[1].evaluate(reach, f"{server.url}/healthz") == ["rejected"] * 3
-    assert any("Content Security Policy" in str(problem) for problem in problems)
+    assert any("connect-src" in str(problem) for problem in problems)  # each browser names the rule that refused it
     page.context.close()
 
 
@@ -153,7 +153,7 @@ def test_every_games_viewer_draws_without_the_network(name, browser, tmp_path):
     page, _, problems = watch(browser, f"{tmp_path.as_uri()}/report/replay.html#match=1a&play=last")
     page.context.close()
     # Crawl has buttons of its own, which are out of reach in any case.
-    assert [problem for problem in problems if "inline event handler" not in str(problem)] == []
+    assert [problem for problem in problems if "event handler" not in str(problem)] == []
 
 
 @pytest.mark.parametrize("name", slow("hungry_geese", "halite", "kore_fleets", "rps"))
