@@ -81,12 +81,14 @@ def test_the_viewer_follows_the_controls_and_reaches_nothing(server, browser, wh
     assert [problem for problem in problems if "createRadialGradient" not in str(problem)] == []
 
     reach = """async (address) => {
+        window.refusedBy = [];
+        addEventListener("securitypolicyviolation", (event) => refusedBy.push(event.effectiveDirective));
         const tries = [() => document.cookie, () => parent.document.title, () => fetch(address, {mode: "no-cors"})];
         const results = await Promise.allSettled(tries.map(async (each) => each()));
         return results.map((result) => result.status);
     }"""
     assert page.frames[1].evaluate(reach, f"{server.url}/healthz") == ["rejected"] * 3
-    assert any("connect-src" in str(problem) for problem in problems)  # each browser names the rule that refused it
+    wait_for(lambda: "connect-src" in page.frames[1].evaluate("refusedBy"))
     page.context.close()
 
 
