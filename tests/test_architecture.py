@@ -43,13 +43,15 @@ def imports(module):
             yield from (name if name in MODULES or node.module == "arena" else node.module for name in names)
 
 
-GRAPH = {module: {name for name in imports(module) if name.startswith("arena.")} for module in MODULES}
+@pytest.fixture(scope="module")
+def graph():
+    return {module: {name for name in imports(module) if name.startswith("arena.")} for module in MODULES}
 
 
-def test_each_package_imports_only_from_the_layers_below():
+def test_each_package_imports_only_from_the_layers_below(graph):
     wrong = [
         f"{module} imports {name}"
-        for module, names in GRAPH.items()
+        for module, names in graph.items()
         for name in names
         if (package := module.split(".")[1]) not in ("cli", "__main__")
         and name.split(".")[1] not in MAY_IMPORT[package] | {package}
@@ -57,15 +59,15 @@ def test_each_package_imports_only_from_the_layers_below():
     assert wrong == []
 
 
-def test_no_imports_form_a_cycle():
-    assert set(graphlib.TopologicalSorter(GRAPH).static_order()) >= MODULES.keys()
+def test_no_imports_form_a_cycle(graph):
+    assert set(graphlib.TopologicalSorter(graph).static_order()) >= MODULES.keys()
 
 
-def test_nothing_outside_scopas_own_packages_imports_it():
+def test_nothing_outside_scopas_own_packages_imports_it(graph):
     def is_scopas(module):
         return module.split(".")[1] in SCOPA or module.startswith("arena.adapters.scopa")
 
-    importers = {module for module, names in GRAPH.items() if any(map(is_scopas, names))}
+    importers = {module for module, names in graph.items() if any(map(is_scopas, names))}
     assert "arena.adapters.scopa.game" in importers
     assert {module for module in importers if not is_scopas(module)} == set()
 

@@ -1,10 +1,12 @@
 """The part of the arena that bots may import, and their fork server."""
 
 import compileall
+import contextlib
 import hashlib
 import py_compile
 import shutil
 from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from arena.entrants.recipes import RUNNERS
@@ -43,8 +45,7 @@ def copy_library(folder: Path) -> None:
     for package in _PACKAGES:
         shutil.copytree(_PACKAGE / package, target / package)
     for module in (*_MODULES, *_FORK_SERVER):
-        (target / module).parent.mkdir(exist_ok=True)
-        shutil.copy2(_PACKAGE / f"{module}.py", target / f"{module}.py")
+        _copy_with_bytecode(_PACKAGE / f"{module}.py", target / f"{module}.py")
     for support in _PACKAGE.glob("_cython_support.*"):  # every compiled module imports it
         shutil.copy2(support, target)
     for script, module in RUNNERS.items():
@@ -53,3 +54,10 @@ def copy_library(folder: Path) -> None:
     for path in (target, *target.rglob("*")):
         path.chmod(0o700)  # a read-only installation must not leave a folder that cannot be removed
     compileall.compile_dir(target, quiet=2)  # bots cannot write bytecode, and would compile it at every start
+
+
+def _copy_with_bytecode(source: Path, target: Path) -> None:
+    (target.parent / "__pycache__").mkdir(parents=True, exist_ok=True)
+    shutil.copy2(source, target)
+    with contextlib.suppress(FileNotFoundError):
+        shutil.copy2(cache_from_source(source), cache_from_source(target))

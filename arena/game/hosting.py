@@ -57,7 +57,8 @@ def _instance_of(kind: object, origin: str) -> Game:
             wanted = ", ".join(("self", *arguments))
             log.warning("The arena will not call %s of %s, because it is not %s(%s)", name, kind.name, name, wanted)
     try:
-        inspect.signature(kind).bind()
+        if kind.__init__ is not object.__init__:  # Python is slow to work out that one's signature
+            inspect.signature(kind).bind()
     except TypeError:
         raise GameError(f"the __init__ of {kind.__name__} gets no arguments: put its settings in `options`") from None
     return guarded(kind.name, kind)

@@ -42,6 +42,7 @@ def sit(browser, tmp_path):
     assert not problems
 
 
+@pytest.mark.slow
 def test_chess_by_taps_and_keys_at_a_table_that_notices_what_happens_around_it(sit, tmp_path):
     bot(tmp_path, "pacer", 'max(legal, key=lambda play: play["name"] in ("Nh6", "Ng8"))')
     server, page = sit("game: openspiel:chess\nbots: [pacer.py]\n", ["pacer", None])
