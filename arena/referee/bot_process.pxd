@@ -9,6 +9,7 @@ cdef class BotProcess:
     cdef public object usage
     cdef public bytes unsent
     cdef public long long bank_ns
+    cdef public double seated_at
     cdef readonly long long memory, start_ns, move_ms
     cdef readonly object disk, command, log, limits, grant, secrets, core
     cdef readonly bint alive, greeted, needs_care

@@ -60,6 +60,8 @@ class BotProcess:
         self.bank_ns = 0
         self.memory = 0
         self.start_ns = 0
+        self.seated_at = 0.0
+        """When its pool last handed it out."""
         self.alive = True
         self.greeted = False
         self.limits = limits

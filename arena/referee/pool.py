@@ -1,5 +1,6 @@
 """Bot processes that go on from one match to the next."""
 
+import time
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ CAPACITY = 128
 """32 bots in four seats each."""
 _RECENT = 48
 """So many processes hold a round robin's group of bots, and those that visit it."""
+_LONGEST_WAIT_SECONDS = 60
+"""For any other process. Its bot may never play again."""
 WARM_MEMORY = 320 << 20
 """For the processes outside the last rotation that are quick to start again."""
 _SLOW_START_NS = 500_000_000
@@ -77,6 +80,7 @@ class ProcessPool:
             launcher = self._own_launchers.get(bot, self._launcher)
             process = BotProcess(launcher, program, self._limits_of(bot), self._usage_of(bot), grant, self._core)
         self._processes[bot, role] = process
+        process.seated_at = time.monotonic()
         return process
 
     def bot_of(self, process: object) -> int:
@@ -96,9 +100,11 @@ class ProcessPool:
         """
         leaving = [process for process in self._processes.values() if process.disk.is_filling_up]
         by_age = [each for each in self._processes.values() if each.alive and not each.disk.is_filling_up]
-        # A large field comes round in the same order, so the process that has waited longest is the next one needed.
-        recent = max(_RECENT, seats * legs)
-        kept = [*reversed(by_age[:-recent]), *by_age[-recent:]]
+        recent, long_ago = max(_RECENT, seats * legs), time.monotonic() - _LONGEST_WAIT_SECONDS
+        leaving += [process for process in by_age[:-recent] if process.seated_at < long_ago]
+        older = [process for process in by_age[:-recent] if process.seated_at >= long_ago]
+        # The first of these goes first. A large field comes round in the same order, so the oldest is needed next.
+        kept = [*reversed(older), *by_age[-recent:]]
         quick = [process for process in kept[: -seats * legs] if process.start_ns < _SLOW_START_NS]
         quick_memory = sum(map(self._own_memory, quick))
         while quick_memory > WARM_MEMORY:

@@ -71,7 +71,8 @@ class ScheduleOrder:
             # Looking two batches ahead for every slot lets the last ones shrink, so that all cores end together.
             shares = 2 * max(workers.slots(), 1)
             room = max(shares * self._batch_size - len(self._ready), 0)
-            self._ready.extend(islice(self._lookahead.reordered(self._missing(settle)), room))
+            coming = self._lookahead.reordered(self._missing(settle), is_quick=self._batch_size > 1)
+            self._ready.extend(islice(coming, room))
             if self.has_stopped:
                 return None
             was_full = self.agents.is_full

@@ -160,7 +160,7 @@ class BatchPlayer:
         self._absent: frozenset[int] = frozenset()
         self._confined = confined
         self._spare_memory = available_memory() // (2 * sharing)
-        self._capacity = idle_process_room(threads)
+        self._capacity = idle_process_room(threads, starting=2 * len(game.sides))
         self._open()
 
     def _open(self) -> None:

@@ -24,6 +24,7 @@ from arena.referee.secrets import missing_variables
 from arena.referee.usage import Usage
 from arena.sandbox.selftest import self_test
 from arena.workers.batches import Batch, BatchPlayer, BatchResult, lost
+from arena.workers.resources import allow_many_open_files
 
 IDLE_SECONDS = 60.0
 """After this long without a batch the director may be dead, so its bots and files go."""
@@ -69,6 +70,7 @@ class _Session:
         self._hello = game.hello()
         self._workspace = Workspace(confined=task.confined, runner=game.parts.runner)
         self._workspace.keep_private(map(Path, task.private))
+        allow_many_open_files()
         sharing = os.cpu_count() or 1
         self.player = BatchPlayer(game, task.limits, {}, confined=task.confined, sharing=sharing, threads=task.threads)
         self.busy = threading.Lock()

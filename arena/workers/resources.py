@@ -21,6 +21,7 @@ _FILES_EACH = 4
 """A bot's process costs its worker this many open files, and a worker costs its parent no more."""
 _SPARE_FILES = 12 + MAX_FORK_SERVERS
 _PROCESSES_IN_A_PAIR = 8
+_MANY_FILES = 10_240  # the most that macOS allows
 _MOST_WAITING = 256
 
 log = logging.getLogger(__name__)
@@ -80,11 +81,18 @@ def _most_workers() -> int:
     return max(idle_process_room() - _SPARE_FILES // _FILES_EACH, min(idle_process_room(), 1))
 
 
-def idle_process_room(threads: int = 1) -> int:
-    """How many processes each of this one's `threads` can hold pipes to, besides those of the pair in play."""
+def idle_process_room(threads: int = 1, starting: int = _PROCESSES_IN_A_PAIR) -> int:
+    """How many processes each of this one's `threads` can hold pipes to, and still be `starting` so many more."""
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     free = (1 << 20 if limit == resource.RLIM_INFINITY else limit) - psutil.Process().num_fds()
-    return max((free // threads - _SPARE_FILES) // _FILES_EACH - _PROCESSES_IN_A_PAIR, 0)
+    return max((free // threads - _SPARE_FILES) // _FILES_EACH - starting, 0)
+
+
+def allow_many_open_files() -> None:
+    """For a process whose threads each keep bots running, for which the usual limit is too low."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _MANY_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _MANY_FILES else _MANY_FILES, hard))
 
 
 def available_memory() -> int:

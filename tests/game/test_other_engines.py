@@ -14,7 +14,6 @@ from tournaments import exported
 pytestmark = pytest.mark.usefixtures("no_charts")
 
 
-@pytest.mark.slow
 def test_each_engine_on_the_page_plays_a_tournament(command):
     need("node")
     follow("other-engines", command, "--matches", "2", "--jobs", "1")

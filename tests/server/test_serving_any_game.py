@@ -107,7 +107,6 @@ def test_a_table_tells_nothing_of_a_step_before_the_persons_own_play_is_in(race)
     assert fast[-1]["places"][3] == 4
 
 
-@pytest.mark.slow
 def test_a_benched_version_is_called_that_everywhere_and_displaces_no_other(race, command, tmp_path):
     cid, source = enter(race, "Cid", racer(0)), racer(f"__import__('time').sleep(99) if {IS_BEHIND} else 0")
     (tmp_path / "bot.py").write_text(source)

@@ -3,11 +3,13 @@
 import os
 import random
 import re
+import subprocess
 from collections import Counter
 from itertools import combinations, islice
+from pathlib import Path
 
 import pytest
-from commands import descendants, started, wait_for
+from commands import ARENA, descendants, started, wait_for
 from scripts import script, write
 from tables import TRIVIAL_BOT, batch, batch_player
 from tools import slow
@@ -91,6 +93,24 @@ def test_a_field_that_comes_round_again_finds_most_of_its_processes_running(monk
     assert counts[9] - counts[4] <= 8  # letting go of the oldest would have started all twenty again
 
 
+def test_a_process_that_is_no_longer_wanted_gives_up_its_place(monkeypatch):
+    monkeypatch.setattr(pool, "_RECENT", 8)
+    with batch_player(*[find_bot(str(TRIVIAL_BOT))] * 4) as player:
+        player.play(batch((1, 2), (3, 4)))
+        before = len(descendants(os.getpid()))
+        monkeypatch.setattr(pool, "_LONGEST_WAIT_SECONDS", 0)
+        player.play(batch((3, 4)))
+        assert len(descendants(os.getpid())) == before - 8
+
+
+def test_sixteen_sides_keep_within_a_low_limit_of_open_files(tmp_path):
+    counting = Path(__file__).parents[2] / "benchmarks" / "counting.py"
+    words = ("run", TRIVIAL_BOT, "random", "--game", counting, "--option", "players=16", "--matches", 16, "--jobs", 1)
+    command = ["sh", "-c", 'ulimit -n 300 && exec "$@"', "-", *ARENA, *map(str, words), "--out", "out"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "Replaying" not in done.stderr, done.stderr
+
+
 def test_memory_that_forked_bots_share_is_not_counted_for_each(monkeypatch):
     with batch_player(*[find_bot("greedy")] * 4) as player:
         player.play(batch((1, 2)))
@@ -116,14 +136,21 @@ def starts_in(fixtures):
 
 def test_looking_ahead_starts_each_bot_about_once_for_the_opening_rounds():
     schedule = round_robin(60, 2)
-    assert starts_in(islice(Lookahead(60).reordered(iter(schedule)), 90)) < 70 < 170 < starts_in(schedule[:90])
+    opening = islice(Lookahead(60).reordered(iter(schedule), is_quick=True), 90)
+    assert starts_in(opening) < 70 < 170 < starts_in(schedule[:90])
 
 
-@pytest.mark.parametrize("size", [2, 7, 13, 60])
+@pytest.mark.parametrize(("size", "is_quick"), [(60, False), (32, True)])
+def test_slow_bots_and_small_fields_play_in_the_order_of_the_schedule(size, is_quick):
+    schedule = round_robin(size, 2)
+    assert list(Lookahead(size).reordered(iter(schedule), is_quick=is_quick)) == schedule
+
+
+@pytest.mark.parametrize("size", [2, 33, 60])
 def test_looking_ahead_plays_each_rotation_once_and_none_far_from_its_turn(size):
     schedule, lookahead, order = round_robin(size, 6), Lookahead(size), []
     rest = iter(schedule)
-    while some := list(islice(lookahead.reordered(rest), 5)):
+    while some := list(islice(lookahead.reordered(rest, is_quick=len(order) % 35 != 0), 5)):
         order += some
     assert sorted(fixture.id for fixture in order) == list(range(len(schedule)))
     assert [fixture.round for fixture in order] == [fixture.round for fixture in schedule]
