@@ -332,9 +332,11 @@ class BotProcess:
             self._read_log()
             return ending
         finally:
+            self.log.close()
             self._process.close()
 
     def _hang_up(self) -> None:
+        self.log.keep_lines_whole()
         if self._send(b""):
             self._process.close_stdin()
         self._thaw()

@@ -11,6 +11,7 @@ from arena.referee.usage import Usage, as_text
 from arena.units import show_size
 
 _LAST_WORDS = 4 << 10
+_LONGEST_HELD = 4 << 10
 
 
 class ProcessLog:
@@ -27,6 +28,8 @@ class ProcessLog:
         self._folder = os.fsencode(f"{folder}/")
         self._end = b""
         self._size_in_move = 0
+        self._unfinished: bytes | None = None
+        """The start of a line that is held back, or None if lines are passed on as they come."""
 
     def begin_move(self) -> None:
         self._size_in_move = 0
@@ -35,6 +38,21 @@ class ProcessLog:
         self._size_in_move += len(chunk)
         chunk = chunk.replace(self._folder, b"")  # its folder's path means nothing to an author
         self._end = (self._end + chunk)[-_LAST_WORDS:]
+        if self._unfinished is not None:
+            chunk = self._unfinished + chunk
+            cut = max(chunk.rfind(b"\n") + 1, len(chunk) - _LONGEST_HELD)
+            chunk, self._unfinished = chunk[:cut], chunk[cut:]
+        self._pass_on(chunk)
+
+    def keep_lines_whole(self) -> None:
+        """Until `close`, for a process that runs at the same time as others that share its bot's log."""
+        self._unfinished = b""
+
+    def close(self) -> None:
+        self._pass_on(self._unfinished or b"")
+        self._unfinished = None
+
+    def _pass_on(self, chunk: bytes) -> None:
         if chunk:
             self._usage.add_to_log(chunk, self.label().encode())
 

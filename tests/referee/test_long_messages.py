@@ -56,6 +56,17 @@ def test_hello_and_the_last_notices_arrive_whole(tmp_path):
     assert (faults, log.count("hello 1\n"), log.count("match_end 2\n")) == ([], 2, 2)
 
 
+def test_lines_that_two_processes_log_at_once_as_they_leave_stay_whole(tmp_path):
+    farewell = """import time
+for piece in ("fare", "well\\n", "bye"):
+    print(piece, end="", file=sys.stderr, flush=True)
+    time.sleep(0.01)
+"""
+    log = play(wide_nim(tmp_path, 1), script() + farewell)[1]
+    assert [line for line in log.splitlines() if line != "bye"] == ["farewell"] * 2
+    assert log.count("bye") == 2
+
+
 def test_a_bot_may_log_and_answer_before_it_has_read_the_whole_turn(tmp_path):
     bot = """
 while start := sys.stdin.readline(100):
