@@ -257,13 +257,16 @@ def test_each_match_of_a_challenge_has_its_own_log_and_notes_which_hold_nothing_
         if "forfeited" in page:
             break
     assert "the rival forfeited" in page and f'href="/submissions/{number}"' in page
-    for log in re.findall(rf"{address}/\w+", page)[:4]:
-        text, replay = author.ask(log).text, author.ask(f"/replays/{log.rpartition('/')[2]}.js").text
-        replay = json.loads(replay[11:-3])
+    logs = re.findall(rf"{address}/\w+", page)
+    replays = [json.loads(author.ask(f"/replays/{log.rpartition('/')[2]}.js").text[11:-3]) for log in logs]
+    for log, replay in zip(logs[:4], replays, strict=False):
+        text = author.ask(log).text
         own = [seat for seat, each in enumerate(replay["seats"]) if each["name"] == "Challenger"]
         plays = sum(play["seat"] in own for deal in replay["deals"] for play in deal["plays"])
         assert (text.count("mine ["), "theirs" in text, rival.ask(log).status) == (plays, False, 404)
         assert [note["text"] for note in replay["remarks"]] == ["note of mine"] * plays
+    # The rival may have crashed before its first note, so take a match in which every seat has played.
+    replay = next(each for each in replays if len(each["deals"][0]["plays"]) >= 4)
     readers = {author: {"mine"}, rival: {"theirs"}, site.organiser: {"mine", "theirs"}, site.ann: set()}
     for reader, words in (readers | {site.visitor(): set()}).items():
         answer = reader.ask(f"/replays/{replay['id']}.js")
